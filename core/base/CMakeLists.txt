@@ -1,0 +1,1 @@
+tilescope_library(base LINKS fmt::fmt tl::expected)

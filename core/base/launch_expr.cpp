@@ -1,0 +1,49 @@
+#include "core/base/launch_expr.h"
+
+#include "core/base/diagnostic.h"
+
+#include <algorithm>
+
+namespace tilescope {
+
+using Kind = LaunchExpr::Kind;
+
+LaunchInteger applyLaunchOperator(Kind kind, LaunchInteger left, LaunchInteger right) {
+  switch (kind) {
+  case Kind::Add: return left + right;
+  case Kind::Subtract: return left - right;
+  case Kind::Multiply: return left * right;
+  case Kind::FloorDiv: return left / right - (left % right < 0 ? 1 : 0);
+  case Kind::CeilDiv: return left / right + (left % right > 0 ? 1 : 0);
+  case Kind::Min: return std::min(left, right);
+  case Kind::Max: return std::max(left, right);
+  default: throw InternalError("not a launch operator");
+  }
+}
+
+LaunchExpr LaunchExpr::binary(Kind kind, LaunchExpr left, LaunchExpr right) {
+  if (left.isConstant() && right.isConstant()) {
+    const LaunchInteger folded = applyLaunchOperator(kind, left.value, right.value);
+    if (folded == static_cast<int64_t>(folded)) return constant(static_cast<int64_t>(folded));
+  }
+  const bool divides = kind == Kind::FloorDiv || kind == Kind::CeilDiv;
+  if ((kind == Kind::Add || kind == Kind::Subtract) && right.is(0)) return left;
+  if ((kind == Kind::Multiply || divides) && right.is(1)) return left;
+  if ((kind == Kind::Add && left.is(0)) || (kind == Kind::Multiply && left.is(1))) return right;
+  if ((kind == Kind::Min || kind == Kind::Max) && left == right) return left;
+  return {kind, 0, {std::move(left), std::move(right)}};
+}
+
+LaunchExpr operator+(LaunchExpr left, LaunchExpr right) {
+  return LaunchExpr::binary(Kind::Add, std::move(left), std::move(right));
+}
+
+LaunchExpr operator-(LaunchExpr left, LaunchExpr right) {
+  return LaunchExpr::binary(Kind::Subtract, std::move(left), std::move(right));
+}
+
+LaunchExpr operator*(LaunchExpr left, LaunchExpr right) {
+  return LaunchExpr::binary(Kind::Multiply, std::move(left), std::move(right));
+}
+
+} // namespace tilescope

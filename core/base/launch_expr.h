@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace tilescope {
+
+/// An integer that the launcher computes on the host, exactly, as Python does.
+struct LaunchExpr {
+  enum class Kind {
+    Constant,    ///< `value`
+    Parameter,   ///< The integer parameter number `value`, signed or unsigned as its C type is.
+    Grid,        ///< The source grid's dimension `value`.
+    Block,       ///< The source block's dimension `value`.
+    SharedBytes, ///< The dynamic shared memory asked for.
+    Resident,    ///< How many tile blocks to keep in flight when each needs scratch; any positive number is right.
+    Add,
+    Subtract,
+    Multiply,
+    FloorDiv, ///< The divisor is a positive constant.
+    CeilDiv,  ///< The divisor is a positive constant.
+    Min,
+    Max
+  };
+
+  Kind kind = Kind::Constant;
+  int64_t value = 0;
+  std::vector<LaunchExpr> operands;
+
+  static LaunchExpr constant(int64_t value) { return {Kind::Constant, value, {}}; }
+  static LaunchExpr leaf(Kind kind, int64_t index = 0) { return {kind, index, {}}; }
+  /// Folds constants and drops identities.
+  static LaunchExpr binary(Kind kind, LaunchExpr left, LaunchExpr right);
+
+  bool isConstant() const { return kind == Kind::Constant; }
+  bool is(int64_t number) const { return isConstant() && value == number; }
+  bool operator==(const LaunchExpr&) const = default;
+};
+
+LaunchExpr operator+(LaunchExpr left, LaunchExpr right);
+LaunchExpr operator-(LaunchExpr left, LaunchExpr right);
+LaunchExpr operator*(LaunchExpr left, LaunchExpr right);
+
+/// Wide enough for a product of launch values.
+using LaunchInteger = __int128;
+LaunchInteger applyLaunchOperator(LaunchExpr::Kind kind, LaunchInteger left, LaunchInteger right);
+
+/// Something a conversion assumed: `low <= high`. The launcher raises ValueError with `message` otherwise.
+struct LaunchCondition {
+  LaunchExpr low;
+  LaunchExpr high;
+  std::string message;
+
+  bool operator==(const LaunchCondition&) const = default;
+};
+
+} // namespace tilescope

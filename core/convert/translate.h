@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/base/diagnostic.h"
+#include "core/simt/kernel.h"
+#include "core/tile/program.h"
+
+namespace tilescope {
+
+enum class Form { Lifted, Faithful };
+
+struct TranslateOptions {
+  Dim3 block{256, 1, 1};
+  Form form = Form::Lifted; ///< Lifted means as far as the passes get.
+  /// Tile extents in place of the defaults, outermost first; rows, columns, then depth for a matrix product.
+  std::vector<int64_t> tile;
+};
+
+struct PassRecord {
+  std::string name;
+  bool applied = false;
+  std::string reason; ///< What it did, or what kept it from applying.
+};
+
+struct Translation {
+  Form form = Form::Faithful; ///< What was reached.
+  simt::Kernel lowered;       ///< The SIMT IR after the last pass.
+  tile::Program program;      ///< Verified.
+  std::vector<PassRecord> passes;
+  std::vector<Diagnostic> warnings;
+};
+
+/// From the front end's IR to the tile IR, for one block shape. Throws Refusal or InternalError.
+Translation translate(const simt::Kernel& kernel, const TranslateOptions& options);
+
+} // namespace tilescope

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "core/base/diagnostic.h"
+#include "core/simt/kernel.h"
+
+#include <memory>
+#include <stop_token>
+
+namespace tilescope::frontend {
+
+struct ParseRequest {
+  std::string text;
+  std::string path; ///< Names the text in diagnostics, and is where includes are looked for. Need not exist.
+  std::vector<std::string> includeFolders;
+  std::vector<std::string> defines; ///< "NAME" or "NAME=VALUE"
+  /// Template kernels to instantiate besides those the file does: "scale<64, float>".
+  std::vector<std::string> instantiations;
+  int architecture = 90; ///< Sets `__CUDA_ARCH__`.
+};
+
+/// A `<<<...>>>` that launches the kernel, with what is constant about it.
+struct LaunchSite {
+  SourceRange range;
+  std::optional<Dim3> block;
+  std::optional<int64_t> sharedBytes;
+  /// For each parameter, the bits of a scalar argument that is a constant there.
+  std::vector<std::optional<uint64_t>> arguments;
+  /// For each parameter, the dimension of the block that it is given the same variable as, or -1.
+  std::vector<int> equalsBlockDimension;
+};
+
+/// One kernel in the text, or one instantiation of a template kernel.
+struct SourceKernel {
+  std::string name;
+  std::string instantiation; ///< As in simt::Kernel.
+  SourceRange range;         ///< The whole definition.
+  SourceRange nameRange;
+  std::optional<simt::Kernel> kernel; ///< Missing if refused; an error diagnostic then says why.
+  std::vector<Diagnostic> diagnostics;
+  std::vector<LaunchSite> launchSites;
+  std::optional<int> launchBound; ///< The thread count of `__launch_bounds__`.
+  /// The extents of each static shared array, outermost first: a hint at the block's shape.
+  std::vector<std::vector<int64_t>> sharedShapes;
+};
+
+struct ParsedFile {
+  std::vector<std::string> files;      ///< What SourceRange::file indexes.
+  std::vector<Diagnostic> diagnostics; ///< Those that belong to no kernel.
+  std::vector<SourceKernel> kernels;   ///< In source order.
+};
+
+/// Owns a kept-warm child process that runs Clang under limits. One thread at a time may use it.
+class Frontend {
+public:
+  Frontend();
+  ~Frontend();
+  Frontend(const Frontend&) = delete;
+  Frontend& operator=(const Frontend&) = delete;
+
+  /// A crash, a limit or a stop request ends in a file diagnostic, and the next call works again.
+  ParsedFile parse(const ParseRequest& request, const std::stop_token& stop = {});
+
+private:
+  class Child;
+  std::unique_ptr<Child> child_;
+};
+
+} // namespace tilescope::frontend

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/base/dim3.h"
+
+#include <cstdint>
+#include <vector>
+
+namespace tilescope::sim {
+
+/// The value of one Parameter.
+struct Argument {
+  uint64_t bits = 0;           ///< Of a scalar.
+  std::vector<uint8_t> memory; ///< Behind a pointer or symbol.
+  bool isNull = false;
+};
+
+/// Everything that one run needs. A simulator changes the arguments' memory in place.
+struct Launch {
+  Dim3 grid{1, 1, 1};
+  Dim3 block{1, 1, 1};
+  int64_t sharedBytes = 0;
+  std::vector<Argument> arguments; ///< One for each parameter.
+};
+
+} // namespace tilescope::sim

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/tile/program.h"
+
+namespace tilescope::tile {
+
+/// The IR as text, with types in Tile IR's spelling: `tile<128xf32>`, `tile<ptr<f32>>`, `tensor_view<?x?xf16, ...>`.
+std::string printProgram(const Program& program, std::string_view name);
+
+} // namespace tilescope::tile

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/base/scalar_type.h"
+
+#include <string>
+#include <vector>
+
+namespace tilescope::tile {
+
+struct DType {
+  ScalarType scalar = ScalarType::I32;
+  bool isUnsigned = false; ///< Only for i8 to i64.
+
+  bool operator==(const DType&) const = default;
+};
+
+constexpr DType boolType{ScalarType::I1};
+constexpr DType int32Type{ScalarType::I32};
+
+/// Its name in `cuda.tile`: "uint32".
+std::string_view ctName(DType dtype);
+
+struct Dim {
+  int64_t extent = 1; ///< A power of two.
+  std::string name;   ///< The constant argument that holds the extent, if one does: "TILE".
+
+  bool operator==(const Dim& other) const { return extent == other.extent; }
+};
+
+/// Empty for a scalar.
+using Shape = std::vector<Dim>;
+
+int64_t elementCount(const Shape& shape);
+/// By NumPy's rule; nothing if they do not fit.
+std::optional<Shape> broadcastShapes(const Shape& a, const Shape& b);
+
+struct Type {
+  DType dtype;
+  Shape shape;
+
+  bool operator==(const Type&) const = default;
+};
+
+} // namespace tilescope::tile
