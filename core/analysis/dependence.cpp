@@ -1,0 +1,222 @@
+#include "core/analysis/dependence.h"
+
+#include "core/analysis/axes.h"
+#include "core/base/walk.h"
+
+#include <algorithm>
+
+namespace tilescope::analysis {
+namespace {
+
+using namespace simt;
+
+/// Past this many accesses to one buffer, the pairs are not examined and the order is taken to matter.
+constexpr size_t maxAccessesCompared = 256;
+
+struct Enclosing {
+  const Op* op;
+  const Region* region;
+};
+
+struct Access {
+  const Op* op;
+  std::vector<Enclosing> path; ///< Outermost first.
+  int position;                ///< In program order.
+  int syncsBefore;
+  Polynomial index;
+};
+
+bool ordersThreads(const Op& op) {
+  return info(op.code).effect == Effect::BlockSync || op.code == Opcode::WarpBarrier || op.code == Opcode::Fence ||
+         op.isVolatile;
+}
+
+class Dependences {
+public:
+  Dependences(const Kernel& kernel, const Facts& facts)
+      : kernel_(kernel), facts_(facts), axes_(inferAxes(kernel)), accesses_(kernel.buffers.size()),
+        scopes_(kernel.values.size()), used_(kernel.values.size()) {
+    collect(kernel.region);
+  }
+
+  bool isWritten(int buffer) const {
+    return std::ranges::any_of(accesses_[buffer], [](const Access& access) { return writesMemory(access.op->code); });
+  }
+
+  bool needsOrder(int buffer) const {
+    const std::vector<Access>& accesses = accesses_[buffer];
+    if (kernel_.buffers[buffer].parameter < 0) return !accesses.empty();
+    if (!isWritten(buffer)) return false;
+    if (hasFence_ || accesses.size() > maxAccessesCompared) return true;
+    for (size_t first = 0; first < accesses.size(); ++first)
+      for (size_t second = first; second < accesses.size(); ++second)
+        if (conflict(accesses[first], accesses[second])) return true;
+    return false;
+  }
+
+  bool mayCoincide(int read, int written) const {
+    if (hasFence_ || accesses_[read].empty()) return false;
+    if (std::max(accesses_[read].size(), accesses_[written].size()) > maxAccessesCompared) return false;
+    for (const Access& load : accesses_[read])
+      for (const Access& write : accesses_[written])
+        if (writesMemory(write.op->code) && maySee(load, write)) return false;
+    return true;
+  }
+
+private:
+  void collect(const Region& region) {
+    for (const ValueId argument : region.arguments) scopes_[argument] = path_;
+    for (const Op& op : region.ops) {
+      for (const ValueId operand : op.operands) used_[operand] = true;
+      for (const ValueId result : op.results) scopes_[result] = path_;
+      hasFence_ |= op.code == Opcode::Fence;
+      if (ordersThreads(op)) ++syncs_;
+      if (accessesMemory(op.code))
+        accesses_[op.target].push_back({&op, path_, position_++, syncs_, facts_.polynomial(op.index())});
+      for (const Region& nested : op.regions) {
+        path_.push_back({&op, &nested});
+        collect(nested);
+        path_.pop_back();
+      }
+    }
+  }
+
+  /// Whether the order of `a` and the later, or same, `b` may matter.
+  bool conflict(const Access& a, const Access& b) const {
+    if (!writesMemory(a.op->code) && !writesMemory(b.op->code)) return false;
+    if (commute(*a.op, *b.op)) return false;
+    if (syncBetween(a, b) || mayMeetAcrossTrips(a, b)) return true;
+    return &a != &b && mayMeetInOneTrip(a, b) && !updatesOwnElement(*a.op, *b.op);
+  }
+
+  bool maySee(const Access& load, const Access& write) const {
+    const bool follows = load.position > write.position;
+    if (!follows && commonLoops(load, write).empty()) return false;
+    if (byteSize(kernel_.accessType(*load.op)) != byteSize(kernel_.accessType(*write.op))) return true;
+    return syncBetween(load, write) || mayMeetAcrossTrips(load, write) || (follows && mayMeetInOneTrip(write, load));
+  }
+
+  bool commute(const Op& a, const Op& b) const {
+    return a.code == Opcode::Atomic && b.code == Opcode::Atomic && a.combiner == b.combiner && !used_[a.result()] &&
+           !used_[b.result()];
+  }
+
+  /// The data itself then orders the two, provided that the load is not broadcast.
+  bool updatesOwnElement(const Op& load, const Op& store) const {
+    if (load.code != Opcode::Load || store.code != Opcode::Store || load.index() != store.index()) return false;
+    const AxisSet stored = axes_[store.operands[2]] | axes_[store.predicate()];
+    return (stored & ~axes_[load.index()]) == 0 && facts_.isComputedFrom(store.operands[2], load.result());
+  }
+
+  static std::vector<const Op*> commonLoops(const Access& a, const Access& b) {
+    std::vector<const Op*> loops;
+    for (size_t depth = 0; depth < std::min(a.path.size(), b.path.size()); ++depth)
+      if (a.path[depth].op == b.path[depth].op && isLoop(a.path[depth].op->code)) loops.push_back(a.path[depth].op);
+    return loops;
+  }
+
+  static bool syncBetween(const Access& a, const Access& b) {
+    const std::vector<const Op*> loops = commonLoops(a, b);
+    return a.syncsBefore != b.syncsBefore || (!loops.empty() && anyWithin(*loops.front(), ordersThreads));
+  }
+
+  bool mayMeetInOneTrip(const Access& a, const Access& b) const {
+    for (size_t depth = 0; depth < std::min(a.path.size(), b.path.size()); ++depth)
+      if (a.path[depth].op == b.path[depth].op && a.path[depth].region != b.path[depth].region) return false;
+    if (a.index.type() != b.index.type()) return true;
+    const auto distance = facts_.exactRange(b.index - a.index);
+    return !distance || !distance->excludesZero();
+  }
+
+  bool mayMeetAcrossTrips(const Access& a, const Access& b) const {
+    return std::ranges::any_of(commonLoops(a, b), [&](const Op* loop) { return !tripsAreApart(*loop, a, b); });
+  }
+
+  /// Holds where each trip moves both indices further than they spread within a trip.
+  bool tripsAreApart(const Op& loop, const Access& a, const Access& b) const {
+    if (loop.code != Opcode::For || a.index.type() != b.index.type()) return false;
+    const auto first = splitByLoop(loop, a.index);
+    const auto second = splitByLoop(loop, b.index);
+    if (!first || !second || first->perCount != second->perCount) return false;
+    const auto offset = facts_.exactRange(first->invariant - second->invariant);
+    if (!offset) return false;
+    const Range spread = *offset + first->withinTrip - second->withinTrip;
+    const Wide move = std::max<Wide>(facts_.range(loop.operands[2]).low, 1) * first->perCount;
+    return spread.within({1 - move, move - 1});
+  }
+
+  struct LoopIndex {
+    Wide perCount; ///< The counter's coefficient, which is positive.
+    Polynomial invariant;
+    Range withinTrip;
+  };
+
+  std::optional<LoopIndex> splitByLoop(const Op& loop, const Polynomial& index) const {
+    const ValueId counter = loop.regions.front().arguments.front();
+    int64_t coefficient = 0;
+    Polynomial invariant(index.type());
+    Polynomial varying(index.type());
+    for (const auto& [monomial, factor] : index.terms()) {
+      if (monomial.size() == 1 && standsFor(monomial.front(), counter)) {
+        coefficient += factor;
+        continue;
+      }
+      const bool inside = std::ranges::any_of(monomial, [&](ValueId atom) { return variesIn(atom, loop); });
+      (inside ? varying : invariant).add(monomial, factor);
+    }
+    const auto withinTrip = facts_.exactRange(varying);
+    if (coefficient <= 0 || !withinTrip) return std::nullopt;
+    return LoopIndex{coefficient, invariant, *withinTrip};
+  }
+
+  /// An index that is in bounds loses nothing by being narrowed.
+  bool standsFor(ValueId atom, ValueId counter) const {
+    return atom == counter ||
+           (facts_.isDefinedBy(atom, Opcode::Trunc) && facts_.definition(atom).operands[0] == counter &&
+            kernel_.typeOf(atom) == ScalarType::I32);
+  }
+
+  bool variesIn(ValueId value, const Op& loop) const {
+    const Op& definition = facts_.definition(value);
+    if (isPure(definition.code) && definition.operands.empty()) return false;
+    return std::ranges::find(scopes_[value], &loop, &Enclosing::op) != scopes_[value].end();
+  }
+
+  const Kernel& kernel_;
+  const Facts& facts_;
+  std::vector<AxisSet> axes_;
+  std::vector<std::vector<Access>> accesses_;
+  std::vector<std::vector<Enclosing>> scopes_;
+  std::vector<bool> used_;
+  std::vector<Enclosing> path_;
+  int position_ = 0;
+  int syncs_ = 0;
+  bool hasFence_ = false;
+};
+
+} // namespace
+
+std::set<int> orderedBuffers(const Kernel& kernel, const Facts& facts) {
+  const Dependences dependences(kernel, facts);
+  std::set<int> ordered;
+  for (int buffer = 0; buffer < std::ssize(kernel.buffers); ++buffer)
+    if (dependences.needsOrder(buffer)) ordered.insert(buffer);
+  return ordered;
+}
+
+std::vector<std::pair<int, int>> pairsThatMayCoincide(const Kernel& kernel, const Facts& facts) {
+  const Dependences dependences(kernel, facts);
+  const auto isPointer = [&](int buffer) {
+    const int parameter = kernel.buffers[buffer].parameter;
+    return parameter >= 0 && kernel.parameters[parameter].kind == Parameter::Kind::Pointer;
+  };
+  std::vector<std::pair<int, int>> pairs;
+  for (int written = 0; written < std::ssize(kernel.buffers); ++written)
+    for (int read = 0; read < std::ssize(kernel.buffers); ++read)
+      if (isPointer(read) && isPointer(written) && dependences.isWritten(written) && !dependences.isWritten(read) &&
+          dependences.mayCoincide(read, written))
+        pairs.emplace_back(kernel.buffers[read].parameter, kernel.buffers[written].parameter);
+  return pairs;
+}
+
+} // namespace tilescope::analysis

@@ -1,0 +1,132 @@
+#include "core/analysis/launch_values.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace tilescope::analysis {
+namespace {
+
+using namespace simt;
+using Kind = LaunchExpr::Kind;
+
+/// Larger expressions would not read well in a launcher.
+constexpr int maxNodes = 40;
+
+class Translator {
+public:
+  Translator(const Kernel& kernel, const Facts& facts) : kernel_(kernel), facts_(facts) {}
+
+  std::optional<LaunchValue> finish(std::optional<LaunchExpr> expr) {
+    return expr ? std::optional(LaunchValue{std::move(*expr), std::move(conditions_)}) : std::nullopt;
+  }
+
+  std::optional<LaunchExpr> exact(ValueId value, bool asUnsigned) {
+    const ScalarType type = kernel_.typeOf(value);
+    const auto term = translate(value);
+    if (!term) return std::nullopt;
+    Range wanted = Range::of(type);
+    if (asUnsigned) wanted = {0, 2 * wanted.high + 1};
+    // A count of 2^63 or more is no size, and would not fit a LaunchExpr.
+    const auto highest = static_cast<int64_t>(std::min<Wide>(wanted.high, std::numeric_limits<int64_t>::max()));
+    const std::string name = kernel_.values[value].name.empty() ? "a size" : kernel_.values[value].name;
+    if (term->range.low < wanted.low)
+      conditions_.push_back({LaunchExpr::constant(static_cast<int64_t>(wanted.low)), term->expr,
+                             name + (asUnsigned ? " must not be negative" : " must not overflow its type")});
+    if (term->range.high > wanted.high)
+      conditions_.push_back({term->expr, LaunchExpr::constant(highest), name + " must not overflow its type"});
+    return term->expr;
+  }
+
+  std::optional<LaunchExpr> congruent(ValueId value) {
+    const auto term = translate(value);
+    return term ? std::optional(term->expr) : std::nullopt;
+  }
+
+private:
+  /// Equal to its value up to multiples of 2^width.
+  struct Term {
+    LaunchExpr expr;
+    Range range;
+  };
+
+  std::optional<Term> translate(ValueId value) {
+    const Op& op = facts_.definition(value);
+    const ScalarType type = kernel_.typeOf(value);
+    if (++nodes_ > maxNodes || !isInteger(type) || type == ScalarType::I1) return std::nullopt;
+    switch (op.code) {
+    case Opcode::Const: return Term{LaunchExpr::constant(signExtend(type, op.bits)), facts_.range(value)};
+    case Opcode::GridDim: return Term{LaunchExpr::leaf(Kind::Grid, op.target), facts_.range(value)};
+    case Opcode::Param: {
+      Range range = Range::of(type);
+      if (kernel_.parameters[op.target].isUnsigned) range = {0, 2 * range.high + 1};
+      return Term{LaunchExpr::leaf(Kind::Parameter, op.target), range};
+    }
+    case Opcode::Trunc: return translate(op.operands[0]);
+    case Opcode::SExt:
+    case Opcode::ZExt: {
+      const auto inner = exact(op.operands[0], op.code == Opcode::ZExt);
+      return inner ? std::optional(Term{*inner, facts_.range(value)}) : std::nullopt;
+    }
+    case Opcode::Add: return arithmetic(op, Kind::Add);
+    case Opcode::Sub: return arithmetic(op, Kind::Subtract);
+    case Opcode::Mul: return arithmetic(op, Kind::Multiply);
+    case Opcode::SMin:
+    case Opcode::SMax: {
+      const auto left = exact(op.operands[0], false);
+      const auto right = exact(op.operands[1], false);
+      if (!left || !right) return std::nullopt;
+      return Term{LaunchExpr::binary(op.code == Opcode::SMin ? Kind::Min : Kind::Max, *left, *right),
+                  facts_.range(value)};
+    }
+    default: return std::nullopt;
+    }
+  }
+
+  std::optional<Term> arithmetic(const Op& op, Kind kind) {
+    const auto left = translate(op.operands[0]);
+    const auto right = translate(op.operands[1]);
+    const Range representable = Range::of(ScalarType::I64);
+    if (!left || !right || !left->range.within(representable) || !right->range.within(representable))
+      return std::nullopt;
+    const Range range = kind == Kind::Add        ? left->range + right->range
+                        : kind == Kind::Subtract ? left->range - right->range
+                                                 : left->range * right->range;
+    const Range whole = Range::of(kernel_.typeOf(op.result()));
+    const bool cannotWrap = op.noSignedWrap && left->range.within(whole) && right->range.within(whole);
+    return Term{LaunchExpr::binary(kind, left->expr, right->expr), cannotWrap ? whole : range};
+  }
+
+  const Kernel& kernel_;
+  const Facts& facts_;
+  std::vector<LaunchCondition> conditions_;
+  int nodes_ = 0;
+};
+
+} // namespace
+
+std::optional<LaunchValue> launchValueOf(const Kernel& kernel, const Facts& facts, ValueId value, bool asUnsigned) {
+  Translator translator(kernel, facts);
+  return translator.finish(translator.exact(value, asUnsigned));
+}
+
+std::optional<LaunchValue> launchValueOf(const Kernel& kernel, const Facts& facts, const Polynomial& polynomial) {
+  Translator translator(kernel, facts);
+  LaunchExpr sum = LaunchExpr::constant(0);
+  for (const auto& [monomial, coefficient] : polynomial.terms()) {
+    LaunchExpr product = LaunchExpr::constant(coefficient);
+    for (const ValueId atom : monomial) {
+      const auto factor = translator.congruent(atom);
+      if (!factor) return std::nullopt;
+      product = product * *factor;
+    }
+    sum = sum + product;
+  }
+  return translator.finish(sum);
+}
+
+void addConditions(std::vector<LaunchCondition>& into, const std::vector<LaunchCondition>& conditions) {
+  for (const LaunchCondition& condition : conditions)
+    if (std::ranges::find(into, condition) == into.end()) into.push_back(condition);
+}
+
+} // namespace tilescope::analysis

@@ -1,0 +1,59 @@
+#include "core/analysis/thread_values.h"
+
+#include "core/analysis/evaluate.h"
+
+#include <algorithm>
+
+namespace tilescope::analysis {
+
+using namespace simt;
+
+std::vector<int> threadAxesInOrder(const Kernel& kernel) {
+  std::vector<int> axes;
+  for (int axis = 0; axis < std::ssize(kernel.axes); ++axis)
+    if (kernel.axes[axis].kind == Axis::Kind::Thread) axes.push_back(axis);
+  // A split adds its inner part before its outer one.
+  std::ranges::stable_sort(axes, {}, [&](int axis) { return kernel.axes[axis].dimension; });
+  return axes;
+}
+
+ThreadValues::ThreadValues(const Kernel& kernel, const Facts& facts)
+    : kernel_(kernel), facts_(facts), axes_(threadAxesInOrder(kernel)), strides_(kernel.axes.size()),
+      extents_(kernel.axes.size()) {
+  for (const int axis : axes_) {
+    strides_[axis] = threadCount_;
+    extents_[axis] = static_cast<int>(kernel.axes[axis].extent.value);
+    threadCount_ *= extents_[axis];
+  }
+}
+
+const std::vector<uint64_t>* ThreadValues::of(ValueId value) {
+  auto found = known_.find(value);
+  if (found == known_.end()) found = known_.emplace(value, enumerate(value)).first;
+  return found->second ? &*found->second : nullptr;
+}
+
+std::optional<std::vector<uint64_t>> ThreadValues::enumerate(ValueId value) {
+  const Op& op = facts_.definition(value);
+  if (op.code == Opcode::Const) return std::vector<uint64_t>(threadCount_, op.bits);
+  const bool isPosition = op.code == Opcode::Index && kernel_.axes[op.target].kind == Axis::Kind::Thread;
+  if (!isPosition && (!isPure(op.code) || crossesLanes(op.code) || op.operands.empty())) return std::nullopt;
+
+  std::vector<const std::vector<uint64_t>*> inputs;
+  for (const ValueId operand : op.operands) {
+    inputs.push_back(of(operand));
+    if (inputs.back() == nullptr) return std::nullopt;
+  }
+  std::vector<uint64_t> results(threadCount_);
+  std::vector<uint64_t> operands(inputs.size());
+  for (int thread = 0; thread < threadCount_; ++thread) {
+    for (size_t at = 0; at < inputs.size(); ++at) operands[at] = (*inputs[at])[thread];
+    const auto bits = isPosition ? std::optional<uint64_t>(coordinate(thread, op.target))
+                                 : evaluate(op.code, kernel_.typeOf(op.operands[0]), kernel_.typeOf(value), operands);
+    if (!bits) return std::nullopt;
+    results[thread] = *bits;
+  }
+  return results;
+}
+
+} // namespace tilescope::analysis
