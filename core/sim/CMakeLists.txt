@@ -1,0 +1,8 @@
+tilescope_library(sim USES simt tile)
+target_link_libraries(tilescope_sim PRIVATE nlohmann_json::nlohmann_json)
+
+# Every conversion is simulated, so these stay fast in a debug build too.
+set_source_files_properties(
+  thread_arithmetic.cpp thread_interpreter.cpp thread_memory.cpp thread_order.cpp thread_scheduler.cpp
+  contents.cpp index_probe.cpp compare.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Debug>:-O1>)

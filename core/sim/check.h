@@ -1,0 +1,61 @@
+#pragma once
+
+#include "core/base/diagnostic.h"
+#include "core/sim/inference.h"
+#include "core/tile/program.h"
+
+namespace tilescope::sim {
+
+enum class Verdict { Matches, Differs, NotChecked };
+
+/// "matches", "differs" or "not checked".
+std::string_view verdictName(Verdict verdict);
+
+/// The first element on which the two sides disagree.
+struct Difference {
+  std::string buffer;
+  int64_t index = 0; ///< In elements of the type that it was compared as.
+  std::string sourceValue;
+  std::string tileValue;
+  int64_t count = 0; ///< How many elements of that buffer disagree.
+};
+
+struct CheckResult {
+  /// Why a kernel was not checked.
+  enum class Obstacle {
+    None,
+    BadLaunchFile,
+    NoLaunch,
+    SourceFault, ///< An access out of bounds, or a deadlock.
+    Race,
+    UndefinedValue,
+    NothingWritten,
+    ThreadOrder,
+    Rounding, ///< The sides disagree only where rounding alone could decide the result.
+    Rejected, ///< The launcher would raise ValueError.
+    TooLong,
+    Stopped
+  };
+
+  Verdict verdict = Verdict::NotChecked;
+  Obstacle obstacle = Obstacle::None;
+  std::string detail; ///< To follow the verdict's name and a colon: what was compared, what differs, or why not.
+  std::optional<Difference> difference; ///< Missing also if the tile program did something undefined.
+  /// What simulating the source found, and E500 if the verdict is Differs.
+  std::vector<Diagnostic> diagnostics;
+  std::optional<Launch> source; ///< After the run, if that side ran to its end.
+  std::optional<Launch> tile;
+};
+
+/// Runs both sides on copies of the launch and compares every buffer. `kernel` is the front end's, before any pass.
+CheckResult check(const simt::Kernel& kernel, const tile::Program& program, const Launch& launch,
+                  const std::stop_token& stop = {});
+/// Infers the launch first.
+CheckResult check(const simt::Kernel& kernel, const tile::Program& program, const LaunchRequest& request,
+                  const std::stop_token& stop = {});
+
+/// Writes `folder/source/NAME.npy` and `folder/tile/NAME.npy`, for each side that ran.
+tl::expected<void, std::string> saveBuffers(const std::string& folder, const std::vector<Parameter>& parameters,
+                                            const CheckResult& result);
+
+} // namespace tilescope::sim

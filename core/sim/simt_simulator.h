@@ -1,0 +1,68 @@
+#pragma once
+
+#include "core/base/diagnostic.h"
+#include "core/sim/launch.h"
+#include "core/simt/kernel.h"
+
+#include <functional>
+#include <stop_token>
+
+namespace tilescope::sim {
+
+constexpr int64_t defaultMaxSteps = 400'000'000;
+/// Stands for the dynamic shared memory where a parameter's number is expected.
+constexpr int dynamicShared = -1;
+
+struct ThreadOptions {
+  int64_t maxSteps = defaultMaxSteps; ///< About one for each op of each thread.
+  /// The order of blocks, and of threads between barriers: 0 ascending, 1 descending, else the seed of a shuffle.
+  uint32_t order = 0;
+  bool stopAtRace = false; ///< Otherwise a race is reported and the run goes on.
+  /// Called before an access past the end of a parameter's memory or of `dynamicShared`. It may enlarge that in the
+  /// launch to `bytes` or more; if it does not, the access is out of bounds.
+  std::function<void(int parameter, int64_t bytes)> grow;
+  std::stop_token stop;
+};
+
+/// What a run knows about one piece of a parameter's memory.
+struct Written {
+  /// How far rounding may have moved the value, from the ops that computed it. Zero for an exact or copied value.
+  float error = 0;
+  ScalarType type = ScalarType::I1; ///< Of the last write, at its first piece; I1 at the others and if never written.
+  bool isCloseCall = false;         ///< It depends on a comparison or a rounding that the error could have turned.
+};
+
+struct Footprint {
+  int64_t reach = 0;           ///< One past the highest byte touched.
+  int pieceBytes = 1;          ///< The size of the kernel's narrowest access.
+  std::vector<Written> pieces; ///< Empty if the kernel has no op that writes here.
+};
+
+struct ThreadRun {
+  enum class Outcome {
+    Finished,
+    Race,        ///< E300
+    Deadlock,    ///< E301
+    OutOfBounds, ///< E302
+    Undefined,   ///< W301: an undefined value reached a global store, an address or a branch.
+    TooLong,     ///< E105
+    Stopped
+  };
+
+  Outcome outcome = Outcome::Finished; ///< Race only if nothing worse followed.
+  std::vector<Diagnostic> diagnostics; ///< The races, then what ended the run.
+  std::vector<Footprint> footprints;   ///< One for each parameter.
+  int64_t sharedReach = 0;             ///< Of the dynamic shared memory.
+  int64_t steps = 0;
+  int opsRun = 0; ///< How many of the kernel's `ops` some thread ran.
+  int ops = 0;
+  bool misaligned = false; ///< A vector access was not aligned to its size.
+
+  bool finished() const { return outcome == Outcome::Finished; }
+};
+
+/// Runs the front end's IR as a GPU might, each thread by itself from one barrier or warp op to the next. Throws
+/// InternalError if the launch does not fit the parameters, or for ops and axes that only lifting makes.
+ThreadRun runThreads(const simt::Kernel& kernel, Launch& launch, const ThreadOptions& options = {});
+
+} // namespace tilescope::sim
