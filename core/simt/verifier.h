@@ -12,4 +12,12 @@ namespace tilescope::simt {
 /// - functions are straight-line and pure.
 std::optional<std::string> verify(const Kernel& kernel);
 
+struct Fault {
+  const Op* op = nullptr; ///< Null for a fault in the declarations.
+  std::string message;
+};
+
+/// The same, with the op at fault.
+std::optional<Fault> findFault(const Kernel& kernel);
+
 } // namespace tilescope::simt

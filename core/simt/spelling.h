@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/simt/kernel.h"
+
+#include <array>
+
+// The words that the printer and the parser share, in the order of their enumerations.
+namespace tilescope::simt {
+
+constexpr std::array<std::string_view, 5> memorySpaceWords{"global", "shared", "local", "constant", "texture"};
+constexpr std::array<std::string_view, 5> axisKindWords{"block", "thread", "parallel", "private", "retired"};
+constexpr std::array<std::string_view, 13> launchExprWords{
+    "", "param", "grid", "block", "shared_bytes", "resident", "+", "-", "*", "floor_div", "ceil_div", "min", "max"};
+
+/// What an op's `target` counts.
+enum class TargetKind { None, Parameter, Axis, Dimension, Buffer, Function };
+
+inline TargetKind targetKindOf(Opcode code) {
+  switch (code) {
+  case Opcode::Param: return TargetKind::Parameter;
+  case Opcode::Index: return TargetKind::Axis;
+  case Opcode::GridDim:
+  case Opcode::BlockDim: return TargetKind::Dimension;
+  case Opcode::Present: return TargetKind::Buffer;
+  case Opcode::Call: return TargetKind::Function;
+  default: return accessesMemory(code) ? TargetKind::Buffer : TargetKind::None;
+  }
+}
+
+inline bool hasCombiner(Opcode code) { return code == Opcode::Atomic || code == Opcode::Fold || code == Opcode::Scan; }
+
+inline bool isDigit(char c) { return c >= '0' && c <= '9'; }
+inline bool isWordCharacter(char c) {
+  return isDigit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+} // namespace tilescope::simt
