@@ -1,0 +1,2 @@
+tilescope_library(frontend_protocol USES simt)
+target_link_libraries(tilescope_frontend_protocol PRIVATE nlohmann_json::nlohmann_json)

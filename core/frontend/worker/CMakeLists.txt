@@ -1,0 +1,21 @@
+find_path(TILESCOPE_CLANG_INCLUDE clang/AST/ASTContext.h HINTS /usr/lib/llvm-19/include REQUIRED)
+find_library(TILESCOPE_CLANG_LIBRARY clang-cpp HINTS ${TILESCOPE_CLANG_INCLUDE}/../lib REQUIRED)
+find_library(TILESCOPE_LLVM_LIBRARY LLVM HINTS ${TILESCOPE_CLANG_INCLUDE}/../lib REQUIRED)
+
+set(prelude ${PROJECT_SOURCE_DIR}/resources/prelude)
+file(GLOB_RECURSE prelude_files CONFIGURE_DEPENDS ${prelude}/*.h)
+add_custom_command(OUTPUT prelude_files.inc
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${prelude} -DOUTPUT=prelude_files.inc -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
+  DEPENDS ${prelude_files} embed.cmake VERBATIM)
+
+add_subdirectory(ssa)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h translate/*.cpp translate/*.h)
+add_executable(tilescope-frontend ${sources} prelude_files.inc)
+target_include_directories(tilescope-frontend SYSTEM PRIVATE ${TILESCOPE_CLANG_INCLUDE} ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(tilescope-frontend PRIVATE tilescope_frontend_protocol tilescope_frontend_ssa
+  ${TILESCOPE_CLANG_LIBRARY} ${TILESCOPE_LLVM_LIBRARY})
+target_precompile_headers(tilescope-frontend PRIVATE
+  <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/DeclTemplate.h> <clang/AST/ExprCXX.h>
+  <clang/AST/RecordLayout.h> <clang/AST/StmtCXX.h> <clang/Basic/SourceManager.h> <clang/Lex/Preprocessor.h>)
+# A time stamp in the precompiled header would defeat ccache.
+target_compile_options(tilescope-frontend PRIVATE "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")

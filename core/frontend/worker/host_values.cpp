@@ -1,0 +1,202 @@
+#include "core/frontend/worker/host_values.h"
+
+#include <clang/AST/ExprCXX.h>
+#include <clang/AST/StmtCXX.h>
+
+namespace tilescope::frontend {
+namespace {
+
+using namespace clang;
+
+bool isDim3(QualType type) {
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  return record != nullptr && record->getName() == "dim3";
+}
+
+/// A variable, or a component of a dim3 variable.
+struct Slot {
+  const VarDecl* variable = nullptr;
+  unsigned component = 0;
+};
+
+Slot slotOf(const Expr* expression) {
+  expression = expression->IgnoreParens();
+  if (const auto* name = dyn_cast<DeclRefExpr>(expression)) return {dyn_cast<VarDecl>(name->getDecl())};
+  if (const auto* member = dyn_cast<MemberExpr>(expression); member != nullptr && isDim3(member->getBase()->getType()))
+    if (const auto* field = dyn_cast<FieldDecl>(member->getMemberDecl());
+        field != nullptr && field->getFieldIndex() < 3)
+      return {slotOf(member->getBase()).variable, field->getFieldIndex()};
+  return {};
+}
+
+/// The target of an assignment, increment or decrement.
+const Expr* assignedBy(const Stmt* statement) {
+  if (const auto* operation = dyn_cast<BinaryOperator>(statement))
+    return operation->isAssignmentOp() ? operation->getLHS() : nullptr;
+  if (const auto* operation = dyn_cast<UnaryOperator>(statement))
+    return operation->isIncrementDecrementOp() ? operation->getSubExpr() : nullptr;
+  const auto* call = dyn_cast<CXXOperatorCallExpr>(statement);
+  return call != nullptr && call->isAssignmentOp() ? call->getArg(0) : nullptr;
+}
+
+struct Changes {
+  std::set<const VarDecl*> changed;
+  std::set<const VarDecl*> escaped;
+
+  explicit Changes(const Stmt* statement) { add(statement); }
+
+  /// Every use of a variable is a read, an assignment or an escape.
+  void add(const Stmt* statement) {
+    if (statement == nullptr) return;
+    if (const auto* conversion = dyn_cast<ImplicitCastExpr>(statement);
+        conversion != nullptr && slotOf(conversion->getSubExpr()).variable != nullptr &&
+        (conversion->getCastKind() == CK_LValueToRValue || conversion->getType().isConstQualified()))
+      return;
+    if (const auto* name = dyn_cast<DeclRefExpr>(statement))
+      if (const VarDecl* variable = slotOf(name).variable;
+          variable != nullptr && !variable->getType().isConstQualified())
+        escaped.insert(variable);
+    const Expr* target = assignedBy(statement);
+    for (const Stmt* child : statement->children()) {
+      if (const VarDecl* variable = child != nullptr && child == target ? slotOf(target).variable : nullptr)
+        changed.insert(variable);
+      else
+        add(child);
+    }
+  }
+};
+
+} // namespace
+
+void HostValues::run(const Stmt& body, const Visit& visit) {
+  Changes changes(&body);
+  changed_ = std::move(changes.changed);
+  escaped_ = std::move(changes.escaped);
+  statement(&body, visit);
+}
+
+void HostValues::forget(const Variables& variables) {
+  for (const VarDecl* forgotten : variables) known_.erase(forgotten);
+}
+
+HostShape& HostValues::variable(const VarDecl& declaration) {
+  if (!known_.contains(&declaration)) {
+    known_[&declaration] = {unknown(), unknown(), unknown()};
+    const Expr* initialiser = declaration.getAnyInitializer();
+    if (declaration.hasGlobalStorage() && declaration.getType().isConstQualified() && initialiser != nullptr)
+      known_[&declaration] = shape(initialiser);
+  }
+  return known_[&declaration];
+}
+
+/// Handles declarations, and plain assignments that are a whole statement.
+bool HostValues::assign(const Stmt& statement, const Visit& visit) {
+  if (const auto* group = dyn_cast<DeclStmt>(&statement)) {
+    for (const Decl* declaration : group->decls())
+      if (const auto* declared = dyn_cast<VarDecl>(declaration); declared != nullptr && declared->hasInit()) {
+        this->statement(declared->getInit(), visit);
+        const bool holdsItsValue =
+            !declared->getType()->isReferenceType() && (declared->hasLocalStorage() || !changed_.contains(declared));
+        if (holdsItsValue) known_[declared] = shape(declared->getInit());
+      }
+    return true;
+  }
+  const auto* expression = dyn_cast<Expr>(&statement);
+  if (expression == nullptr) return false;
+  const auto* plain = dyn_cast<BinaryOperator>(expression);
+  const auto* call = dyn_cast<CXXOperatorCallExpr>(expression);
+  const Expr* source = plain != nullptr && plain->getOpcode() == BO_Assign ? plain->getRHS() : nullptr;
+  if (call != nullptr && call->getOperator() == OO_Equal) source = call->getArg(1);
+  const Slot target = source != nullptr ? slotOf(assignedBy(expression)) : Slot{};
+  if (target.variable == nullptr || !target.variable->hasLocalStorage()) return false;
+  visit(*expression);
+  this->statement(source, visit);
+  const HostShape assigned = shape(source);
+  if (isDim3(expression->getType()))
+    known_[target.variable] = assigned;
+  else
+    variable(*target.variable)[target.component] = assigned[0];
+  return true;
+}
+
+void HostValues::statement(const Stmt* statement, const Visit& visit) {
+  if (statement == nullptr) return;
+  if (!isa<Expr>(statement) || isa<CUDAKernelCallExpr>(statement)) forget(escaped_);
+  if (isa<LabelStmt>(statement)) forget(changed_);
+  if (isa<SwitchCase>(statement)) forget(switched_);
+  if (assign(*statement, visit)) return;
+  if (const auto* expression = dyn_cast<Expr>(statement)) visit(*expression);
+
+  const bool repeats = isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt, LambdaExpr>(statement);
+  const auto* operation = dyn_cast<BinaryOperator>(statement);
+  const bool branches = repeats || isa<IfStmt, SwitchStmt, AbstractConditionalOperator, CXXTryStmt>(statement) ||
+                        (operation != nullptr && operation->isLogicalOp());
+  const Variables changed = branches || assignedBy(statement) != nullptr ? Changes(statement).changed : Variables{};
+  const Variables outerSwitched = isa<SwitchStmt>(statement) ? std::exchange(switched_, changed) : Variables{};
+  // A lambda may run, and change what it captured, at any later time.
+  if (isa<LambdaExpr>(statement)) {
+    escaped_.insert(changed.begin(), changed.end());
+    forget(changed_);
+  }
+  for (const Stmt* child : statement->children()) {
+    if (repeats) forget(changed);
+    const auto before = branches ? known_ : decltype(known_){};
+    this->statement(child, visit);
+    if (!branches) continue;
+    known_ = before;
+    if (!isa<IfStmt>(statement) || child != cast<IfStmt>(statement)->getThen()) forget(Changes(child).changed);
+  }
+  forget(changed);
+  if (isa<SwitchStmt>(statement)) switched_ = outerSwitched;
+}
+
+HostValue HostValues::compute(const BinaryOperator& operation) {
+  const auto left = integer(operation.getLHS()).constant;
+  const auto right = integer(operation.getRHS()).constant;
+  // Small natural numbers mean the same in every C type that can hold the result.
+  constexpr int64_t limit = std::numeric_limits<int32_t>::max();
+  if (!left || !right || std::min(*left, *right) < 0 || std::max(*left, *right) > limit) return unknown();
+  int64_t result = -1;
+  switch (operation.getOpcode()) {
+  case BO_Add: result = *left + *right; break;
+  case BO_Sub: result = *left - *right; break;
+  case BO_Mul: result = *left * *right; break;
+  case BO_Div: result = *right == 0 ? -1 : *left / *right; break;
+  case BO_Rem: result = *right == 0 ? -1 : *left % *right; break;
+  case BO_Shl: result = *right < 31 ? *left << *right : -1; break;
+  case BO_Shr: result = *right < 31 ? *left >> *right : -1; break;
+  default: break;
+  }
+  return result >= 0 && result <= limit ? HostValue{result} : unknown();
+}
+
+HostValue HostValues::integer(const Expr* expression) {
+  expression = expression->IgnoreParens();
+  if (expression->isValueDependent() || !expression->getType()->isIntegralOrEnumerationType()) return unknown();
+  if (Expr::EvalResult result; expression->EvaluateAsInt(result, ast_))
+    return {result.Val.getInt().extOrTrunc(64).getSExtValue()};
+  if (const auto* conversion = dyn_cast<CastExpr>(expression)) {
+    const bool keepsValue =
+        conversion->getCastKind() != CK_IntegralToBoolean && ast_.getTypeSize(conversion->getType()) >= 32;
+    const HostValue operand = integer(conversion->getSubExpr());
+    const bool fits =
+        !operand.constant || llvm::isUInt<31>(*operand.constant) || conversion->getCastKind() == CK_LValueToRValue;
+    return keepsValue && fits ? operand : unknown();
+  }
+  if (const auto* operation = dyn_cast<BinaryOperator>(expression)) return compute(*operation);
+  const Slot slot = slotOf(expression);
+  return slot.variable != nullptr ? variable(*slot.variable)[slot.component] : unknown();
+}
+
+HostShape HostValues::shape(const Expr* expression) {
+  if (!isDim3(expression->getType())) return {integer(expression), HostValue{1}, HostValue{1}};
+  expression = expression->IgnoreImplicit()->IgnoreParenCasts();
+  if (const auto* made = dyn_cast<CXXConstructExpr>(expression)) {
+    if (made->getNumArgs() == 3) return {integer(made->getArg(0)), integer(made->getArg(1)), integer(made->getArg(2))};
+    if (made->getNumArgs() == 1 && isDim3(made->getArg(0)->getType())) return shape(made->getArg(0));
+  }
+  if (const VarDecl* named = slotOf(expression).variable) return variable(*named);
+  return {unknown(), unknown(), unknown()};
+}
+
+} // namespace tilescope::frontend

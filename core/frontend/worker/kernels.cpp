@@ -1,0 +1,196 @@
+#include "core/frontend/worker/kernels.h"
+
+#include "core/frontend/worker/damage.h"
+#include "core/frontend/worker/launch_sites.h"
+#include "core/frontend/worker/translate/translate.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/Lex/Preprocessor.h>
+
+namespace tilescope::frontend {
+namespace {
+
+using namespace clang;
+
+constexpr size_t maxNotes = 10;
+/// Lines between the user's text and the first instantiation. They end a comment or macro that is still continued.
+constexpr int blankLines = 2;
+
+void findKernels(const DeclContext& scope, std::vector<const FunctionDecl*>& found) {
+  for (const Decl* declaration : scope.decls()) {
+    if (isa<NamespaceDecl, LinkageSpecDecl>(declaration)) findKernels(*cast<DeclContext>(declaration), found);
+    const FunctionDecl* function = declaration->getAsFunction();
+    if (function != nullptr && function->hasAttr<CUDAGlobalAttr>() && function->doesThisDeclarationHaveABody() &&
+        !function->isTemplateInstantiation())
+      found.push_back(function);
+  }
+}
+
+std::string templateArguments(const FunctionDecl& function) {
+  const TemplateArgumentList* arguments = function.getTemplateSpecializationArgs();
+  if (arguments == nullptr) return "";
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  printTemplateArgumentList(stream, arguments->asArray(), function.getASTContext().getPrintingPolicy());
+  return StringRef(text).drop_front().drop_back().trim().str();
+}
+
+std::optional<int> launchBound(const FunctionDecl& function) {
+  const auto* bounds = function.getAttr<CUDALaunchBoundsAttr>();
+  if (bounds == nullptr || bounds->getMaxThreads()->isValueDependent()) return std::nullopt;
+  const auto threads = bounds->getMaxThreads()->getIntegerConstantExpr(function.getASTContext());
+  return threads ? std::optional(static_cast<int>(threads->getExtValue())) : std::nullopt;
+}
+
+class Collector {
+public:
+  Collector(ASTContext& ast, const ParseLog& log, const ParseRequest& request)
+      : ast_(ast), log_(log), request_(request), sources_(ast, request.path), damage_(ast, log, sources_),
+        launchSites_(findLaunchSites(ast, sources_)),
+        kernels_(BeforeThanCompare<SourceLocation>(ast.getSourceManager())) {}
+
+  ParsedFile run(const Preprocessor& preprocessor) {
+    std::vector<const FunctionDecl*> functions;
+    findKernels(*ast_.getTranslationUnitDecl(), functions);
+    llvm::DenseSet<SourceLocation> names;
+    for (const FunctionDecl* function : functions) {
+      names.insert(function->getLocation());
+      addDefinition(*function, preprocessor);
+    }
+    for (const ParseLog::KernelText& text : log_.kernels)
+      if (!names.contains(text.nameLocation)) addDropped(text);
+
+    for (auto& [location, kernel] : kernels_) file_.kernels.push_back(std::move(kernel));
+    addFileDiagnostics();
+    file_.files = sources_.files();
+    return std::move(file_);
+  }
+
+private:
+  SourceKernel& add(std::string name, SourceLocation nameLocation, clang::SourceRange range) {
+    SourceKernel kernel{
+        .name = std::move(name), .range = sources_.range(range), .nameRange = sources_.range(nameLocation)};
+    return kernels_.emplace(nameLocation, std::move(kernel))->second;
+  }
+
+  void addDefinition(const FunctionDecl& function, const Preprocessor& preprocessor) {
+    const FunctionTemplateDecl* pattern = function.getDescribedFunctionTemplate();
+    if (pattern == nullptr) return addKernel(function, function, preprocessor);
+    bool isUsed = false;
+    for (const FunctionDecl* instance : pattern->specializations()) {
+      const bool isWanted = instance->isTemplateInstantiation() && (instance->isDefined() || instance->isUsed());
+      if (isWanted) {
+        addKernel(*instance, function, preprocessor);
+        isUsed = true;
+      }
+    }
+    if (isUsed) return;
+
+    SourceKernel& kernel = add(function.getNameAsString(), function.getLocation(), pattern->getSourceRange());
+    std::string parameters;
+    for (const NamedDecl* parameter : *pattern->getTemplateParameters())
+      parameters +=
+          (parameters.empty() ? "" : ", ") + (parameter->getName().empty() ? "_" : parameter->getName().str());
+    kernel.diagnostics.push_back({"E104", kernel.nameRange,
+                                  "the template '" + kernel.name + "' is not instantiated in this file",
+                                  "Give its arguments: --kernel '" + kernel.name + "<" + parameters + ">'."});
+  }
+
+  void addKernel(const FunctionDecl& function, const FunctionDecl& written, const Preprocessor& preprocessor) {
+    const FunctionTemplateDecl* pattern = written.getDescribedFunctionTemplate();
+    SourceKernel& kernel = add(function.getNameAsString(), written.getLocation(),
+                               pattern != nullptr ? pattern->getSourceRange() : written.getSourceRange());
+    kernel.instantiation = templateArguments(function);
+    kernel.launchSites = launchSites_[function.getCanonicalDecl()];
+    kernel.launchBound = launchBound(function);
+    Reach reach;
+    try {
+      const Inspector inspect = [&](const FunctionDecl& callee, const Origin& call) {
+        damage_.inspect(callee, call, reach);
+      };
+      translateKernel(function, sources_, inspect, kernel);
+    } catch (const Refusal& refusal) {
+      kernel.diagnostics.push_back(refusal.diagnostic());
+    } catch (const std::exception& error) {
+      kernel.diagnostics.push_back(
+          {"E500", kernel.nameRange, std::string("the front end failed: ") + error.what(), ""});
+    }
+    for (Diagnostic& warning : damage_.macroWarnings(reach, preprocessor))
+      kernel.diagnostics.push_back(std::move(warning));
+  }
+
+  void addDropped(const ParseLog::KernelText& text) {
+    SourceKernel& kernel = add(text.name, text.nameLocation, text.range);
+    kernel.diagnostics.push_back(damage_.explainDropped(text));
+  }
+
+  void addFileDiagnostics() {
+    for (const ParseLog::Mention& include : log_.missingIncludes)
+      file_.diagnostics.push_back({"I101", sources_.range(include.range),
+                                   "'" + include.name + "' was not found, and is read as empty",
+                                   "If a kernel needs it, name its folder with -I."});
+
+    const auto firstRequestLine = static_cast<int>(ownLines()) + blankLines;
+    size_t notes = 0;
+    int lastLine = 0;
+    for (const ParseLog::Error& error : log_.errors) {
+      const SourceRange range = sources_.range(error.location);
+      const int request = range.file == 0 ? range.line - firstRequestLine : -1;
+      if (request >= 0) {
+        if (request < std::ssize(request_.instantiations) && std::exchange(lastLine, range.line) != range.line)
+          file_.diagnostics.push_back(
+              {"E104",
+               {},
+               "cannot instantiate '" + request_.instantiations[request] + "': " + error.message,
+               "Give the kernel's name and all its template arguments."});
+      } else if (error.isPastLimit && !damage_.wasReported(error)) {
+        file_.diagnostics.push_back({"E105", range, error.message, "Simplify the code at this place."});
+      } else if (!damage_.wasReported(error) && ++notes <= maxNotes) {
+        file_.diagnostics.push_back({"I100", range, "Clang could not read this: " + error.message, ""});
+      }
+    }
+    if (notes > maxNotes)
+      file_.diagnostics.push_back(
+          {"I100", {}, "Clang could not read " + std::to_string(notes - maxNotes) + " more places", ""});
+  }
+
+  /// The number of the line on which the user's text ends.
+  unsigned ownLines() const {
+    const SourceManager& manager = ast_.getSourceManager();
+    return manager.getLineNumber(manager.getMainFileID(), request_.text.size());
+  }
+
+  ASTContext& ast_;
+  const ParseLog& log_;
+  const ParseRequest& request_;
+  SourceMap sources_;
+  Damage damage_;
+  LaunchSites launchSites_;
+  std::multimap<SourceLocation, SourceKernel, BeforeThanCompare<SourceLocation>> kernels_;
+  ParsedFile file_;
+};
+
+} // namespace
+
+std::string instantiationText(const std::vector<std::string>& requested, const std::vector<std::string>& guessed) {
+  if (requested.empty() && guessed.empty()) return "";
+  std::string text(blankLines, '\n');
+  int count = 0;
+  for (std::string name : llvm::concat<const std::string>(requested, guessed)) {
+    std::ranges::replace_if(name, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
+    text += "void __tilescope_instantiate" + std::to_string(count++) + "() { auto kernel = &" + name + "; }\n";
+  }
+  return text;
+}
+
+ParsedFile collectKernels(ASTContext& ast, const Preprocessor& preprocessor, const ParseLog& log,
+                          const ParseRequest& request) {
+  return Collector(ast, log, request).run(preprocessor);
+}
+
+bool lacksInstantiation(const SourceKernel& kernel) {
+  return !kernel.diagnostics.empty() && kernel.diagnostics.front().code == "E104";
+}
+
+} // namespace tilescope::frontend

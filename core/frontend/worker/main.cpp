@@ -1,0 +1,80 @@
+#include "core/frontend/protocol/channel.h"
+#include "core/frontend/protocol/envelope.h"
+#include "core/frontend/worker/limits.h"
+#include "core/frontend/worker/parse.h"
+#include "core/simt/text.h"
+
+#include <fstream>
+#include <iostream>
+#include <sstream>
+#include <unistd.h>
+
+namespace tilescope::frontend {
+namespace {
+
+constexpr std::string_view usage =
+    "usage: tilescope-frontend [--origins] [-IFOLDER] [-DNAME[=VALUE]] [--instantiate='NAME<...>'] FILE\n"
+    "Prints the SIMT IR and the launch sites of each kernel. tilescope itself runs it with --serve.\n";
+
+int serve() {
+  const Channel channel(STDIN_FILENO);
+  while (const auto request = channel.receive()) {
+    restartTimeLimit();
+    if (!channel.send(encode(parse(decodeRequest(*request))))) break;
+  }
+  return 0;
+}
+
+void printDiagnostics(const ParsedFile& file, const std::vector<Diagnostic>& diagnostics) {
+  for (const Diagnostic& note : diagnostics)
+    std::cout << file.files[note.range.file] << ':' << note.range.line << ':' << note.range.column << ": "
+              << severityName(note.severity()) << ' ' << note.code << ": " << note.message << ". " << note.wayRound
+              << '\n';
+}
+
+int dump(const std::vector<std::string>& arguments) {
+  ParseRequest request;
+  simt::PrintOptions options{.origins = false};
+  for (const std::string& argument : arguments) {
+    if (argument == "--origins")
+      options.origins = true;
+    else if (argument.starts_with("--instantiate="))
+      request.instantiations.push_back(argument.substr(argument.find('=') + 1));
+    else if (argument.starts_with("-I") || argument.starts_with("-D"))
+      (argument[1] == 'I' ? request.includeFolders : request.defines).push_back(argument.substr(2));
+    else
+      request.path = argument;
+  }
+  const std::ifstream input(request.path, std::ios::binary);
+  if (!input) {
+    std::cerr << usage;
+    return 2;
+  }
+  request.text = (std::ostringstream() << input.rdbuf()).str();
+
+  restartTimeLimit();
+  // Through the envelope, so that the IR is verified as it is for a client.
+  const ParsedFile file = decodeParsedFile(encode(parse(request)));
+  printDiagnostics(file, file.diagnostics);
+  for (const SourceKernel& kernel : file.kernels) {
+    std::cout << "// " << kernel.name << '<' << kernel.instantiation << "> "
+              << (kernel.kernel ? "converted\n" : "refused\n");
+    for (const LaunchSite& site : kernel.launchSites) {
+      std::cout << "// launched on line " << site.range.line;
+      if (site.block) std::cout << " with " << (*site.block)[0] << 'x' << (*site.block)[1] << 'x' << (*site.block)[2];
+      std::cout << '\n';
+    }
+    printDiagnostics(file, kernel.diagnostics);
+    if (kernel.kernel) std::cout << simt::printKernel(*kernel.kernel, options);
+  }
+  return 0;
+}
+
+} // namespace
+} // namespace tilescope::frontend
+
+int main(int count, char** values) {
+  using namespace tilescope::frontend;
+  const std::vector<std::string> arguments(values + 1, values + count);
+  return runWithinLimits([&] { return arguments == std::vector<std::string>{"--serve"} ? serve() : dump(arguments); });
+}

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/frontend/frontend.h"
+
+namespace tilescope::frontend {
+
+/// Runs Clang on the request, in this process, and translates every kernel.
+ParsedFile parse(const ParseRequest& request);
+
+} // namespace tilescope::frontend

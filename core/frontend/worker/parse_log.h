@@ -1,0 +1,60 @@
+#pragma once
+
+#include <clang/AST/Decl.h>
+#include <clang/Basic/Diagnostic.h>
+
+namespace clang {
+class Preprocessor;
+class Sema;
+} // namespace clang
+
+namespace tilescope::frontend {
+
+/// What happened during a parse, and cannot be read from the syntax tree afterwards.
+struct ParseLog {
+  struct Error {
+    clang::SourceLocation location;
+    std::string message;
+    std::string unknownName; ///< Where the error is that a name was not found.
+    bool isPastLimit = false;
+    /// An error within a template belongs only to the declarations that were being instantiated.
+    std::vector<const clang::Decl*> instantiating;
+  };
+  /// A name with a location: a missing include, or a macro that was tested while undefined.
+  struct Mention {
+    std::string name;
+    clang::SourceRange range; ///< For a macro, from its `#if` to the `#endif`.
+  };
+  /// A `__global__` function with a body, as the tokens show it.
+  struct KernelText {
+    std::string name;
+    clang::SourceLocation nameLocation;
+    clang::SourceRange range;
+  };
+
+  std::vector<Error> errors;
+  std::vector<Mention> missingIncludes;
+  std::vector<Mention> undefinedMacros; ///< Only those tested after an include was missed.
+  std::vector<KernelText> kernels;
+  std::vector<clang::SourceLocation> semicolons;
+  /// Each `name<arguments>` that stands before `<<<`, even where Clang dropped the launch.
+  std::vector<std::string> launchedTemplates;
+};
+
+/// Writes Clang's errors into a log.
+class ErrorRecorder : public clang::DiagnosticConsumer {
+public:
+  explicit ErrorRecorder(ParseLog& log) : log_(log) {}
+
+  void watch(const clang::Sema* sema) { sema_ = sema; }
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override;
+
+private:
+  ParseLog& log_;
+  const clang::Sema* sema_ = nullptr;
+};
+
+/// Has the preprocessor skip missing includes, and log those, tests of undefined macros, kernels and launches.
+void watchPreprocessor(clang::Preprocessor& preprocessor, ParseLog& log);
+
+} // namespace tilescope::frontend

@@ -1,0 +1,39 @@
+#include "core/frontend/worker/source_map.h"
+
+#include "core/frontend/worker/prelude.h"
+
+#include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Lexer.h>
+
+namespace tilescope::frontend {
+
+SourceMap::SourceMap(const clang::ASTContext& context, std::string mainPath)
+    : sources_(context.getSourceManager()), language_(context.getLangOpts()), files_{std::move(mainPath)} {
+  numbers_[sources_.getMainFileID()] = 0;
+}
+
+bool SourceMap::isInPrelude(clang::SourceLocation location) const {
+  return sources_.getFilename(sources_.getExpansionLoc(location)).starts_with(preludeFolder);
+}
+
+SourceRange SourceMap::range(clang::SourceRange range) {
+  if (range.getBegin().isInvalid() || isInPrelude(range.getBegin())) return {};
+  if (range.getEnd().isInvalid()) range.setEnd(range.getBegin());
+  clang::CharSourceRange text =
+      clang::Lexer::makeFileCharRange(clang::CharSourceRange::getTokenRange(range), sources_, language_);
+  if (text.isInvalid()) text = clang::Lexer::getAsCharRange(sources_.getExpansionRange(range), sources_, language_);
+  if (text.isInvalid()) return {};
+
+  const auto [file, begin] = sources_.getDecomposedLoc(text.getBegin());
+  const auto [endFile, endOffset] = sources_.getDecomposedLoc(text.getEnd());
+  const unsigned end = endFile == file ? std::max(begin, endOffset) : begin;
+  const auto entry = sources_.getFileEntryRefForID(file);
+  if (!entry) return {};
+  const auto [number, isNew] = numbers_.try_emplace(file, static_cast<int>(files_.size()));
+  if (isNew) files_.push_back(entry->getName().str());
+  return {number->second, static_cast<int>(sources_.getLineNumber(file, begin)),
+          static_cast<int>(sources_.getColumnNumber(file, begin)), static_cast<int>(sources_.getLineNumber(file, end)),
+          static_cast<int>(sources_.getColumnNumber(file, end))};
+}
+
+} // namespace tilescope::frontend

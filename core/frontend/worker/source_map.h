@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/base/source.h"
+
+#include <clang/AST/ASTContext.h>
+
+namespace tilescope::frontend {
+
+/// Turns Clang's locations into ranges, and numbers the files that they lie in.
+class SourceMap {
+public:
+  SourceMap(const clang::ASTContext& context, std::string mainPath);
+
+  /// Text that a macro's body supplied counts as the macro's use. Unknown within the prelude.
+  SourceRange range(clang::SourceRange range);
+  bool isInPrelude(clang::SourceLocation location) const;
+  const std::vector<std::string>& files() const { return files_; }
+
+private:
+  const clang::SourceManager& sources_;
+  const clang::LangOptions& language_;
+  std::vector<std::string> files_;
+  llvm::DenseMap<clang::FileID, int> numbers_;
+};
+
+} // namespace tilescope::frontend

@@ -1,0 +1,1 @@
+tilescope_library(frontend_ssa USES simt)

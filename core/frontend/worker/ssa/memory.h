@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/frontend/worker/ssa/variables.h"
+
+namespace tilescope::frontend {
+
+/// Loads and stores through a pointer, whether it leads into a buffer or into an object held in SSA values.
+class Memory {
+public:
+  Memory(Writer& writer, Variables& variables, const simt::Kernel& kernel)
+      : writer_(writer), variables_(variables), kernel_(kernel) {}
+
+  /// A new object that holds zeros. The layout must outlive it.
+  Pointer addObject(const Layout& layout, const std::string& name);
+  Data load(const Pointer& pointer, const Layout& layout, bool isVolatile = false);
+  void store(const Pointer& pointer, const Layout& layout, const Data& data, bool isVolatile = false);
+  /// Completes an atomic op, whose operands so far are its values, and gives its result.
+  ValueId atomic(const Pointer& pointer, simt::Op op);
+  /// An i1 that holds unless the pointer is null.
+  ValueId isPresent(const Pointer& pointer);
+
+private:
+  struct Object {
+    const Layout* layout;
+    int firstCell;
+  };
+  /// A cell that shares bytes with an access, and how many bytes after the access's first it starts.
+  struct Overlap {
+    int cell;
+    const Leaf* leaf;
+    int64_t start;
+  };
+
+  simt::Op access(Opcode code, const Pointer& pointer, const Leaf& leaf, bool isVolatile);
+  std::vector<Overlap> overlaps(const Pointer& pointer, const Leaf& leaf) const;
+  Datum readCells(const Pointer& pointer, const Leaf& leaf);
+  void writeCells(const Pointer& pointer, const Leaf& leaf, const Datum& datum);
+  ValueId shifted(ValueId value, int64_t bytes, ScalarType to);
+
+  Writer& writer_;
+  Variables& variables_;
+  const simt::Kernel& kernel_;
+  std::vector<Object> objects_;
+};
+
+} // namespace tilescope::frontend

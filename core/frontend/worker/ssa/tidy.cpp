@@ -1,0 +1,78 @@
+#include "core/frontend/worker/ssa/tidy.h"
+
+#include "core/base/walk.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace tilescope::frontend {
+namespace {
+
+using namespace simt;
+
+void replaceOperands(Body& body, std::unordered_map<ValueId, ValueId>& replacements) {
+  std::unordered_set<ValueId> zeroOffsets;
+  walk(body.region, [&](Op& op) {
+    for (ValueId& operand : op.operands)
+      while (replacements.contains(operand)) operand = replacements[operand];
+    if (op.code == Opcode::Const && op.bits == 0 && body.typeOf(op.result()) == ScalarType::I64)
+      zeroOffsets.insert(op.result());
+    // A pointer that a loop only reads has gained an offset of zero there.
+    if (op.code == Opcode::Add && zeroOffsets.contains(op.operands[0])) replacements[op.result()] = op.operands[1];
+  });
+}
+
+void dropUnusedResults(Op& branch, const std::vector<bool>& used) {
+  for (auto at = std::ssize(branch.results) - 1; at >= 0; --at) {
+    if (used[branch.results[at]]) continue;
+    branch.results.erase(branch.results.begin() + at);
+    for (Region& arm : branch.regions) arm.ops.back().operands.erase(arm.ops.back().operands.begin() + at);
+  }
+}
+
+void dropUnused(Region& region, std::vector<bool>& used) {
+  std::vector<Op> kept;
+  for (auto op = region.ops.rbegin(); op != region.ops.rend(); ++op) {
+    if (op->code == Opcode::If) dropUnusedResults(*op, used);
+    for (Region& nested : op->regions) dropUnused(nested, used);
+    const bool doesNothing = op->code == Opcode::If && op->results.empty() && op->regions[0].ops.size() == 1 &&
+                             op->regions[1].ops.size() == 1;
+    if (doesNothing || (isPure(op->code) && !used[op->result()])) continue;
+    for (const ValueId operand : op->operands) used[operand] = true;
+    kept.push_back(std::move(*op));
+  }
+  std::ranges::reverse(kept);
+  region.ops = std::move(kept);
+}
+
+void renumber(Body& body) {
+  std::vector<Value> values;
+  std::vector<ValueId> numbers(body.values.size(), -1);
+  const auto update = [&](std::vector<ValueId>& list) {
+    for (ValueId& value : list) {
+      if (numbers[value] < 0) {
+        numbers[value] = static_cast<ValueId>(values.size());
+        values.push_back(std::move(body.values[value]));
+      }
+      value = numbers[value];
+    }
+  };
+  update(body.region.arguments);
+  walk(body.region, [&](Op& op) {
+    update(op.operands);
+    update(op.results);
+    for (Region& nested : op.regions) update(nested.arguments);
+  });
+  body.values = std::move(values);
+}
+
+} // namespace
+
+void tidy(Body& body, std::unordered_map<ValueId, ValueId> replacements) {
+  replaceOperands(body, replacements);
+  std::vector<bool> used(body.values.size());
+  dropUnused(body.region, used);
+  renumber(body);
+}
+
+} // namespace tilescope::frontend

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/simt/kernel.h"
+
+#include <unordered_map>
+
+namespace tilescope::frontend {
+
+/// Removes what one-pass construction leaves behind: applies the replacements, drops pure ops and results of `if`
+/// that nothing uses, and numbers the remaining values in order.
+void tidy(simt::Body& body, std::unordered_map<simt::ValueId, simt::ValueId> replacements);
+
+} // namespace tilescope::frontend

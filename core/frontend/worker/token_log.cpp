@@ -1,0 +1,129 @@
+#include "core/frontend/worker/parse_log.h"
+
+#include "core/frontend/worker/prelude.h"
+
+#include <clang/Lex/Preprocessor.h>
+
+namespace tilescope::frontend {
+namespace {
+
+using namespace clang;
+
+class DirectiveWatcher : public PPCallbacks {
+public:
+  DirectiveWatcher(const Preprocessor& preprocessor, ParseLog& log) : preprocessor_(preprocessor), log_(log) {}
+
+  bool FileNotFound(StringRef name) override {
+    if (!isStandardHeader(name)) log_.missingIncludes.push_back({name.str(), directive()});
+    return true;
+  }
+  void Ifdef(SourceLocation, const Token& name, const MacroDefinition& macro) override { Defined(name, macro, {}); }
+  void Ifndef(SourceLocation, const Token& name, const MacroDefinition& macro) override { Defined(name, macro, {}); }
+  void Defined(const Token& name, const MacroDefinition& macro, clang::SourceRange) override {
+    if (!macro && !log_.missingIncludes.empty())
+      log_.undefinedMacros.push_back({name.getIdentifierInfo()->getName().str(), {name.getLocation(), {}}});
+  }
+  void Endif(SourceLocation end, SourceLocation begin) override {
+    const SourceManager& sources = preprocessor_.getSourceManager();
+    for (ParseLog::Mention& test : llvm::reverse(log_.undefinedMacros)) {
+      if (sources.isBeforeInTranslationUnit(test.range.getBegin(), begin)) break;
+      if (test.range.getEnd().isInvalid()) test.range.setEnd(end);
+    }
+  }
+
+private:
+  /// The end of the include's line: the lexer has just passed it.
+  SourceLocation directive() const {
+    return static_cast<Lexer*>(preprocessor_.getCurrentFileLexer())->getSourceLocation().getLocWithOffset(-1);
+  }
+
+  const Preprocessor& preprocessor_;
+  ParseLog& log_;
+};
+
+/// Follows the tokens from each `__global__` to the end of the body, and looks back from each `<<<`.
+class TokenWatcher {
+public:
+  TokenWatcher(const Preprocessor& preprocessor, ParseLog& log) : preprocessor_(preprocessor), log_(log) {}
+
+  void operator()(const Token& token) {
+    if (token.isAnnotation()) return;
+    followKernel(token);
+    if (token.is(tok::semi)) log_.semicolons.push_back(token.getLocation());
+    if (token.is(tok::lesslessless)) noteLaunch();
+    if (token.isOneOf(tok::semi, tok::l_brace, tok::r_brace)) statement_.clear();
+    statement_.push_back(token);
+  }
+
+private:
+  enum class Phase { Outside, Head, Body };
+
+  void followKernel(const Token& token) {
+    if (token.is(tok::identifier) && token.getIdentifierInfo()->getName() == "__global__") {
+      phase_ = Phase::Head;
+      kernel_ = {"", {}, token.getLocation()};
+      depth_ = 2; // Within __attribute__((...)).
+      angles_ = 0;
+      hasParameters_ = false;
+    } else if (phase_ == Phase::Head) {
+      followHead(token);
+    } else if (phase_ == Phase::Body && !token.is(tok::eof)) {
+      log_.kernels.back().range.setEnd(token.getLocation());
+      depth_ += static_cast<int>(token.is(tok::l_brace)) - static_cast<int>(token.is(tok::r_brace));
+      if (depth_ == 0) phase_ = Phase::Outside;
+    }
+  }
+
+  /// The name is the last identifier that parentheses follow; earlier ones are macros that we do not know.
+  void followHead(const Token& token) {
+    if (token.is(tok::l_brace) && hasParameters_ && (depth_ == 0 || statement_.back().is(tok::r_paren))) {
+      kernel_.range.setEnd(token.getLocation());
+      log_.kernels.push_back(kernel_);
+      phase_ = Phase::Body;
+      depth_ = 1;
+      return;
+    }
+    if (depth_ == 0) {
+      if (token.is(tok::semi)) phase_ = Phase::Outside;
+      angles_ += token.is(tok::less) ? 1 : token.is(tok::greater) ? -1 : token.is(tok::greatergreater) ? -2 : 0;
+      if (angles_ == 0 && token.is(tok::identifier)) candidate_ = token;
+      if (angles_ == 0 && token.is(tok::l_paren) &&
+          statement_.back().isOneOf(tok::identifier, tok::greater, tok::greatergreater) && candidate_) {
+        kernel_.name = candidate_->getIdentifierInfo()->getName().str();
+        kernel_.nameLocation = candidate_->getLocation();
+        hasParameters_ = true;
+      }
+    }
+    depth_ += static_cast<int>(token.is(tok::l_paren)) - static_cast<int>(token.is(tok::r_paren));
+  }
+
+  void noteLaunch() {
+    std::string text;
+    int angles = 0;
+    for (const Token& token : llvm::reverse(statement_)) {
+      if (angles == 0 && text.empty() && !token.isOneOf(tok::greater, tok::greatergreater)) return;
+      text.insert(0, preprocessor_.getSpelling(token) + " ");
+      if (angles == 0 && token.is(tok::identifier)) return log_.launchedTemplates.push_back(text);
+      angles += token.is(tok::greater) ? 1 : token.is(tok::greatergreater) ? 2 : token.is(tok::less) ? -1 : 0;
+    }
+  }
+
+  const Preprocessor& preprocessor_;
+  ParseLog& log_;
+  std::vector<Token> statement_;
+  Phase phase_ = Phase::Outside;
+  ParseLog::KernelText kernel_;
+  std::optional<Token> candidate_;
+  int depth_ = 0;
+  int angles_ = 0;
+  bool hasParameters_ = false;
+};
+
+} // namespace
+
+void watchPreprocessor(Preprocessor& preprocessor, ParseLog& log) {
+  preprocessor.addPPCallbacks(std::make_unique<DirectiveWatcher>(preprocessor, log));
+  preprocessor.setTokenWatcher(TokenWatcher(preprocessor, log));
+}
+
+} // namespace tilescope::frontend

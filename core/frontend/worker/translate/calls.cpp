@@ -1,0 +1,120 @@
+// Calls are inlined, except those of the prelude's intrinsics and pure functions.
+#include "core/frontend/worker/translate/translator.h"
+
+#include <clang/AST/Attr.h>
+
+namespace tilescope::frontend {
+namespace {
+
+using namespace clang;
+
+constexpr size_t maxCallDepth = 256;
+
+QualType resultType(const CallExpr& call, const ASTContext& ast) {
+  return call.isGLValue() ? ast.getLValueReferenceType(call.getType()) : call.getType();
+}
+
+} // namespace
+
+const FunctionDecl& Translator::calleeOf(const CallExpr& call) {
+  if (isa<CUDAKernelCallExpr>(call)) refuseConstruct(call);
+  if (const FunctionDecl* direct = call.getDirectCallee()) return *direct;
+  if (call.getCallee()->getType()->isFunctionPointerType())
+    if (const Pointer target = pointer(call.getCallee()); target.base == Pointer::Base::Function)
+      return *pointedFunctions_[target.id];
+  writer_.refuse("the function that is called here is chosen at run time",
+                 "Make it a template argument, or call each function in its own branch.");
+}
+
+Data Translator::callResult(const CallExpr& call) {
+  const FunctionDecl* direct = call.getDirectCallee();
+  if (direct != nullptr && direct->isConstexpr())
+    if (const auto known = call.isPRValue() ? constant(&call) : std::nullopt) return {*known};
+  const QualType type = resultType(call, ast_);
+  const Pointer result = allocate(type, &call);
+  this->call(result, call);
+  return load(result, type);
+}
+
+void Translator::call(const Pointer& target, const CallExpr& call) {
+  const FunctionDecl& callee = calleeOf(call);
+  if (const auto result = builtin(call, callee)) return store(target, resultType(call, ast_), *result);
+
+  llvm::ArrayRef<const Expr*> arguments(call.getArgs(), call.getNumArgs());
+  const auto* method = dyn_cast<CXXMethodDecl>(&callee);
+  const Expr* object = nullptr;
+  if (const auto* selected = dyn_cast<MemberExpr>(call.getCallee()->IgnoreParenImpCasts()); selected && method)
+    object = selected->getBase();
+  if (method != nullptr && isa<CXXOperatorCallExpr>(call)) {
+    object = arguments.front();
+    arguments = arguments.drop_front();
+  }
+  const auto self = [&] {
+    if (object == nullptr) return Pointer{};
+    return object->getType()->isPointerType() ? pointer(object) : place(object);
+  };
+
+  if (method != nullptr && method->isVirtual())
+    writer_.refuse("virtual functions are not supported", "Use a template or a switch.");
+  if (method != nullptr && method->isTrivial() && method->getOverloadedOperator() == OO_Equal) {
+    const Data data = read(arguments.front());
+    const Pointer assigned = self();
+    store(assigned, ast_.getRecordType(method->getParent()), data);
+    return store(target, resultType(call, ast_), {assigned});
+  }
+  invoke(callee, self(), arguments, target);
+}
+
+void Translator::invoke(const FunctionDecl& callee, const Pointer& self, llvm::ArrayRef<const Expr*> arguments,
+                        const Pointer& result) {
+  const std::string name = callee.getNameAsString();
+  if (const auto text = annotation(callee, "refuse:")) {
+    const size_t split = text->find('|');
+    writer_.refuse("'" + name + "' cannot be converted: " + std::string(text->substr(0, split)),
+                   std::string(text->substr(split + 1)));
+  }
+  const auto* constructor = dyn_cast<CXXConstructorDecl>(&callee);
+  const QualType type = constructor != nullptr ? ast_.getRecordType(constructor->getParent()) : callee.getReturnType();
+  const FunctionDecl* definition = callee.getDefinition();
+  // The user may define what the prelude only declares, and then that is what runs.
+  if (const auto opName = annotation(callee, "op:"); opName && definition == nullptr)
+    return store(result, type, intrinsic(callee, *opName, self, arguments));
+  if (annotation(callee, "pure")) {
+    simt::Op op{.code = Opcode::Call};
+    for (const Expr* argument : arguments) op.operands.push_back(number(argument));
+    op.target = pureFunction(*definition);
+    return store(result, type, {writer_.builder().append(std::move(op), types_.leafOf(type).type)});
+  }
+
+  context_.inspect(definition != nullptr ? *definition : callee, writer_.origin);
+  if (definition == nullptr || definition->getBody() == nullptr)
+    writer_.refuse("'" + name + "' is declared, but its definition is not in this file or its includes",
+                   "Include the file that defines it.");
+  if (definition->isVariadic() || isa<CXXDestructorDecl>(definition) || arguments.size() != definition->getNumParams())
+    writer_.refuse("this kind of call of '" + name + "' is not supported", "Call a function with plain parameters.");
+  if (std::ranges::count(frames_, definition, &Frame::function) != 0)
+    writer_.refuse("'" + name + "' is recursive", "Write the recursion as a loop.");
+  if (frames_.size() > maxCallDepth)
+    throw Refusal({"E105", userRange(writer_.origin),
+                   "calls are nested more than " + std::to_string(maxCallDepth) + " deep", "Write them as a loop."});
+
+  Frame inlined{.function = definition, .inlinedAt = writer_.origin.inlinedAt, .self = self, .result = result};
+  inlined.inlinedAt.insert(inlined.inlinedAt.begin(), writer_.origin.range);
+  inlined.namesValues = !context_.sources.isInPrelude(definition->getLocation());
+  for (size_t at = 0; at < arguments.size(); ++at) {
+    const ParmVarDecl& parameter = *definition->getParamDecl(at);
+    inlined.places[&parameter] = bind(parameter, arguments[at], inlined.namesValues);
+  }
+  runBody(std::move(inlined));
+}
+
+void Translator::runBody(Frame callee) {
+  frames_.push_back(std::move(callee));
+  inScope(Scope::Kind::Return, [&] {
+    if (const auto* constructor = dyn_cast<CXXConstructorDecl>(frame().function)) initialiseMembers(*constructor);
+    statement(frame().function->getBody());
+  });
+  frames_.pop_back();
+}
+
+} // namespace tilescope::frontend

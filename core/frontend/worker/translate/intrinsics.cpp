@@ -1,0 +1,111 @@
+// Functions without a body: those that the prelude annotates with an opcode, and Clang's builtins.
+#include "core/frontend/worker/translate/translator.h"
+
+#include <clang/Basic/Builtins.h>
+
+namespace tilescope::frontend {
+namespace {
+
+using namespace clang;
+
+constexpr int64_t maxCopiedBytes = 1024;
+
+Opcode opcodeOf(std::string_view name) {
+  if (const auto code = simt::opcodeNamed(name)) return *code;
+  throw InternalError("the prelude names the unknown opcode " + std::string(name));
+}
+
+/// The type that a pointer had before it was passed as `void*`.
+QualType pointeeOf(const Expr* argument) {
+  while (const auto* conversion = dyn_cast<CastExpr>(argument->IgnoreParens())) {
+    if (!conversion->getType()->isVoidPointerType() || !conversion->getSubExpr()->getType()->isPointerType()) break;
+    argument = conversion->getSubExpr();
+  }
+  return argument->getType()->getPointeeType();
+}
+
+} // namespace
+
+/// `name` is an opcode, "atomic:" and a combiner, "memcpy", or "pack", which makes a vector of its operands. The
+/// object of a method is the first operand.
+Data Translator::intrinsic(const FunctionDecl& callee, std::string_view name, const Pointer& self,
+                           llvm::ArrayRef<const Expr*> arguments) {
+  if (name == "memcpy") return copyBytes(arguments);
+  QualType result = callee.getReturnType();
+  std::vector<Data> operands;
+  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&callee))
+    result = ast_.getRecordType(constructor->getParent());
+  else if (const auto* method = dyn_cast<CXXMethodDecl>(&callee); method != nullptr && method->isInstance())
+    operands.push_back(load(self, method->getFunctionObjectParameterType()));
+  for (const Expr* argument : arguments) operands.push_back(value(argument));
+
+  if (name == "pack") {
+    Data all;
+    for (const Data& operand : operands) all.insert(all.end(), operand.begin(), operand.end());
+    return all;
+  }
+  const size_t colon = name.find(':');
+  simt::Op op{.code = opcodeOf(name.substr(0, colon))};
+  if (colon != std::string_view::npos) op.combiner = opcodeOf(name.substr(colon + 1));
+  return applyToLeaves(std::move(op), operands, types_.layoutOf(result));
+}
+
+/// An op on vectors works on each component, and repeats the operands that have only one.
+Data Translator::applyToLeaves(simt::Op op, const std::vector<Data>& operands, const Layout& result) {
+  const bool isAtomic = simt::isAtomic(op.code);
+  const auto forLeaf = [&](size_t leaf) {
+    op.operands.clear();
+    for (const Data& operand : llvm::drop_begin(operands, isAtomic ? 1 : 0))
+      op.operands.push_back(std::get<ValueId>(operand.at(operand.size() == 1 ? 0 : leaf)));
+    return op;
+  };
+  if (result.leaves.empty()) writer_.builder().append(forLeaf(0));
+  Data results;
+  for (const Leaf& leaf : result.leaves) {
+    simt::Op part = forLeaf(results.size());
+    results.emplace_back(
+        isAtomic ? memory_.atomic(displaced(std::get<Pointer>(operands[0].at(0)), leaf.offset), std::move(part))
+                 : writer_.builder().append(std::move(part), leaf.type));
+  }
+  return results;
+}
+
+Data Translator::copyBytes(llvm::ArrayRef<const Expr*> arguments) {
+  const Pointer target = pointer(arguments[0]);
+  const Pointer source = pointer(arguments[1]);
+  const auto count = writer_.constantOf(offset(arguments[2]));
+  if (!count || *count > maxCopiedBytes)
+    writer_.refuse("memcpy needs a constant size of at most " + std::to_string(maxCopiedBytes) + " bytes",
+                   "Copy the elements in a loop.");
+
+  // A buffer is copied in its own type. Objects held in values can be cut up in any way.
+  const Leaf written = types_.componentOf(pointeeOf(arguments[0]));
+  const Leaf copied = types_.componentOf(pointeeOf(arguments[1]));
+  Leaf piece{storedType(written.type)};
+  if (source.base == Pointer::Base::Buffer &&
+      (target.base == Pointer::Base::Object || byteSize(copied.type) < byteSize(written.type)))
+    piece.type = storedType(copied.type);
+  const auto bytes = static_cast<int64_t>(*count);
+  if (bytes % byteSize(piece.type) != 0) piece.type = ScalarType::I8;
+  Layout pieces;
+  for (; piece.offset < bytes; piece.offset = piece.end()) pieces.leaves.push_back(piece);
+  memory_.store(target, pieces, memory_.load(source, pieces));
+  return {target};
+}
+
+std::optional<Data> Translator::builtin(const CallExpr& call, const FunctionDecl& callee) {
+  if (callee.getBuiltinID() == 0 || !callee.getName().starts_with("__builtin_")) return std::nullopt;
+  switch (callee.getBuiltinID()) {
+  case Builtin::BI__builtin_expect:
+  case Builtin::BI__builtin_assume_aligned: return value(call.getArg(0));
+  case Builtin::BI__builtin_addressof: return Data{place(call.getArg(0))};
+  case Builtin::BI__builtin_memcpy: return copyBytes({call.getArgs(), call.getNumArgs()});
+  case Builtin::BI__builtin_assume:
+  case Builtin::BI__builtin_unreachable: return Data{};
+  default: break;
+  }
+  if (const auto known = constant(&call)) return Data{*known};
+  writer_.refuse("'" + callee.getNameAsString() + "' is not supported", "Use CUDA's function of the same meaning.");
+}
+
+} // namespace tilescope::frontend

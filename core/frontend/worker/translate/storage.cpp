@@ -1,0 +1,188 @@
+// Where variables live: in SSA values, or in local, shared, constant or global buffers.
+#include "core/frontend/worker/translate/translator.h"
+
+#include <clang/AST/ASTLambda.h>
+#include <clang/AST/Attr.h>
+
+namespace tilescope::frontend {
+namespace {
+
+using namespace clang;
+using simt::MemorySpace;
+
+constexpr int64_t maxVariableBytes = int64_t{1} << 30;
+/// Larger structs would swamp branches and loops with values.
+constexpr int64_t maxObjectBytes = 256;
+
+/// Clang marks constant variables `__constant__` by itself.
+template <class Attribute>
+bool isMarked(const VarDecl& variable) {
+  return llvm::any_of(variable.specific_attrs<Attribute>(), [](const Attr* mark) { return !mark->isImplicit(); });
+}
+
+} // namespace
+
+Pointer Translator::allocate(QualType type, Site site, llvm::StringRef name) {
+  if (type.isDestructedType() != QualType::DK_none)
+    writer_.refuse("'" + types_.spell(type) + "' has a destructor, which is not supported",
+                   "Call a member function where the object's life ends.");
+  if (type->isArrayType() || types_.sizeOf(type) > maxObjectBytes || context_.sitesInMemory.contains(site))
+    return addBuffer(
+        nullptr, type,
+        {.name = name.empty() ? "temporary" : name.str(), .space = MemorySpace::Local, .bytes = types_.sizeOf(type)});
+  objectSites_.push_back(site);
+  return memory_.addObject(types_.layoutOf(type), name.str());
+}
+
+Pointer Translator::addBuffer(const VarDecl* variable, QualType type, simt::Buffer buffer) {
+  if (buffer.bytes > maxVariableBytes)
+    throw Refusal({"E105", userRange(writer_.origin), "'" + buffer.name + "' is larger than 1 GB", "Make it smaller."});
+  const Leaf component = types_.componentOf(type);
+  buffer.element = storedType(component.type);
+  buffer.isUnsigned = component.isUnsigned;
+  buffer.declared = variable != nullptr ? context_.sources.range(variable->getSourceRange()) : writer_.origin.range;
+  context_.kernel.buffers.push_back(std::move(buffer));
+  return {Pointer::Base::Buffer, static_cast<int>(context_.kernel.buffers.size()) - 1};
+}
+
+void Translator::declare(const VarDecl& variable) {
+  const At at(*this, variable.getSourceRange());
+  if (variable.hasAttr<CUDASharedAttr>()) placeOf(variable);
+  if (!variable.hasLocalStorage()) return;
+  bind(variable, variable.getInit(), frame().namesValues);
+  if (const auto* decomposition = dyn_cast<DecompositionDecl>(&variable))
+    for (const BindingDecl* binding : decomposition->bindings()) {
+      if (const VarDecl* holder = binding->getHoldingVar()) declare(*holder);
+      const Pointer part = place(binding->getBinding());
+      frame().places[binding] = part;
+    }
+}
+
+Pointer Translator::bind(const VarDecl& variable, const Expr* initialiser, bool namesValues) {
+  const QualType type = variable.getType();
+  const bool isReference = type->isReferenceType();
+  const Pointer object =
+      isReference ? place(initialiser) : allocate(type, &variable, namesValues ? variable.getName() : "");
+  if (!isa<ParmVarDecl>(variable)) frame().places[&variable] = object;
+  if (!isReference && initialiser != nullptr) initialise(object, type, initialiser);
+  return object;
+}
+
+Pointer Translator::placeOf(const ValueDecl& declaration) {
+  if (const auto found = frame().places.find(&declaration); found != frame().places.end()) return found->second;
+  if (const auto captured = capturedPlace(&declaration)) return *captured;
+  if (const auto* function = dyn_cast<FunctionDecl>(&declaration)) {
+    if (!llvm::is_contained(pointedFunctions_, function)) pointedFunctions_.push_back(function);
+    return {Pointer::Base::Function,
+            static_cast<int>(llvm::find(pointedFunctions_, function) - pointedFunctions_.begin())};
+  }
+
+  const auto* variable = dyn_cast<VarDecl>(&declaration);
+  if (variable == nullptr || variable->hasLocalStorage() || variable->getType()->isReferenceType())
+    writer_.refuse("'" + declaration.getNameAsString() + "' cannot be used here", "Pass its value as an argument.");
+  if (const auto kind = annotation(*variable, "variable:")) return builtinVariable(*variable, *kind);
+  const VarDecl* key = variable->getCanonicalDecl();
+  if (!context_.staticBuffers.contains(key)) {
+    const Pointer buffer = variable->hasAttr<CUDASharedAttr>() ? sharedVariable(*variable) : symbol(*variable);
+    if (buffer.base != Pointer::Base::Buffer) return buffer;
+    context_.staticBuffers[key] = buffer.id;
+  }
+  return {Pointer::Base::Buffer, context_.staticBuffers[key]};
+}
+
+/// Where the running lambda finds a variable that it captured; for no variable, the object behind its `this`.
+std::optional<Pointer> Translator::capturedPlace(const ValueDecl* variable) {
+  if (!isLambdaCallOperator(frame().function)) return std::nullopt;
+  llvm::DenseMap<const ValueDecl*, FieldDecl*> fields;
+  FieldDecl* thisField = nullptr;
+  llvm::cast<CXXMethodDecl>(frame().function)->getParent()->getCaptureFields(fields, thisField);
+  const FieldDecl* field = variable != nullptr ? fields.lookup(variable) : thisField;
+  if (field == nullptr) return std::nullopt;
+  const Pointer slot = displaced(frame().self, types_.offsetOf(*field));
+  const bool holdsAddress =
+      field->getType()->isReferenceType() || (variable == nullptr && field->getType()->isPointerType());
+  return holdsAddress ? std::get<Pointer>(load(slot, field->getType()).at(0)) : slot;
+}
+
+Pointer Translator::builtinVariable(const VarDecl& variable, std::string_view kind) {
+  Data parts;
+  for (int dimension = 0; dimension < 3; ++dimension) {
+    simt::Op op{.code = kind == "gridDim" ? Opcode::GridDim : Opcode::BlockDim, .target = dimension};
+    if (kind == "threadIdx") op = {.code = Opcode::Index, .target = simt::threadAxis(dimension)};
+    if (kind == "blockIdx") op = {.code = Opcode::Index, .target = simt::blockAxis(dimension)};
+    parts.emplace_back(writer_.builder().append(std::move(op), ScalarType::I32));
+  }
+  return temporary(variable.getType(), &variable, parts);
+}
+
+Pointer Translator::sharedVariable(const VarDecl& variable) {
+  const QualType type = variable.getType();
+  simt::Buffer buffer{.name = variable.getNameAsString(), .space = MemorySpace::Shared};
+  if (variable.hasExternalStorage()) {
+    const std::vector<simt::Buffer>& buffers = context_.kernel.buffers;
+    if (const auto found = std::ranges::find(buffers, true, &simt::Buffer::isDynamic); found != buffers.end())
+      return {Pointer::Base::Buffer, static_cast<int>(found - buffers.begin())};
+    buffer.isDynamic = true;
+  } else {
+    buffer.bytes = types_.sizeOf(type);
+    std::vector<int64_t> shape;
+    for (const auto* array = ast_.getAsConstantArrayType(type); array != nullptr;
+         array = ast_.getAsConstantArrayType(array->getElementType()))
+      shape.push_back(array->getSExtSize());
+    if (!shape.empty()) context_.sharedShapes.push_back(std::move(shape));
+  }
+  return addBuffer(&variable, type, std::move(buffer));
+}
+
+Pointer Translator::symbol(const VarDecl& variable) {
+  const VarDecl* definition = variable.getDefinition() != nullptr ? variable.getDefinition() : &variable;
+  const QualType type = definition->getType();
+  std::string name = variable.getNameAsString();
+  const bool isReadOnly = ast_.getBaseElementType(type).isConstQualified();
+  const bool isDeviceVariable =
+      isMarked<CUDADeviceAttr>(*definition) || isMarked<CUDAConstantAttr>(*definition) || definition->isStaticLocal();
+  const Expr* initialiser = variable.getAnyInitializer(definition);
+  if (!isDeviceVariable && (!isReadOnly || initialiser == nullptr))
+    writer_.refuse("'" + name + "' is a host variable", "Pass it as a parameter, or declare it __device__.");
+  if (ast_.getBaseElementType(type)->isPointerType())
+    writer_.refuse("'" + name + "' keeps a pointer in device memory", "Pass the pointer as a parameter.");
+
+  const Leaf component = types_.componentOf(type);
+  Parameter parameter{
+      name, Parameter::Kind::Symbol, component.type, component.isUnsigned, types_.spell(type), types_.sizeOf(type)};
+  if (parameter.symbolBytes > maxVariableBytes)
+    throw Refusal({"E105", userRange(writer_.origin), "'" + name + "' is larger than 1 GB", "Make it smaller."});
+  const auto* construction = dyn_cast_or_null<CXXConstructExpr>(initialiser);
+  if (initialiser != nullptr && (construction == nullptr || construction->getParenOrBraceRange().isValid() ||
+                                 construction->getNumArgs() > 0 || construction->getConstructor()->isConstexpr())) {
+    const APValue* known = initialiser->isValueDependent() ? nullptr : definition->evaluateValue();
+    auto bytes = known != nullptr ? types_.bytesOf(*known, type) : std::nullopt;
+    if (!bytes)
+      writer_.refuse("the initialiser of '" + name + "' is not made of constant numbers",
+                     "Fill it from the host, or pass it as a parameter.");
+    // A constant that is no table is just its value.
+    if (isReadOnly && !type->isArrayType() && parameter.symbolBytes <= maxObjectBytes) {
+      Data data;
+      for (const Leaf& leaf : types_.layoutOf(type).leaves) {
+        uint64_t bits = 0;
+        std::memcpy(&bits, bytes->data() + leaf.offset, byteSize(leaf.type));
+        data.push_back(leaf.isPointer() ? Datum(Pointer{}) : writer_.constant(leaf.type, bits));
+      }
+      return temporary(type, &variable, data);
+    }
+    parameter.initial = std::move(*bytes);
+  }
+
+  std::vector<Parameter>& parameters = context_.kernel.parameters;
+  while (std::ranges::count(parameters, parameter.name, &Parameter::name) != 0) parameter.name += '_';
+  name = parameter.name;
+  parameters.push_back(std::move(parameter));
+  const bool isConstant =
+      isMarked<CUDAConstantAttr>(*definition) || (isReadOnly && !isMarked<CUDADeviceAttr>(*definition));
+  return addBuffer(definition, type,
+                   {.name = name,
+                    .space = isConstant ? MemorySpace::Constant : MemorySpace::Global,
+                    .parameter = static_cast<int>(parameters.size()) - 1});
+}
+
+} // namespace tilescope::frontend

@@ -1,0 +1,187 @@
+#pragma once
+
+#include "core/frontend/worker/ssa/address.h"
+#include "core/frontend/worker/ssa/memory.h"
+#include "core/frontend/worker/translate/translate.h"
+#include "core/frontend/worker/translate/types.h"
+
+#include <clang/AST/ExprCXX.h>
+#include <clang/AST/StmtCXX.h>
+
+#include <deque>
+#include <set>
+
+namespace tilescope::frontend {
+
+/// The declaration or expression that creates an object.
+using Site = const void*;
+
+/// What the translation of a kernel shares with that of the prelude functions it calls.
+struct KernelContext {
+  const clang::ASTContext& ast;
+  SourceMap& sources;
+  const Inspector& inspect;
+  const std::set<Site>& sitesInMemory;
+  simt::Kernel kernel;
+  std::vector<std::vector<int64_t>> sharedShapes;
+  std::map<const clang::FunctionDecl*, int> functions;
+  std::map<const clang::VarDecl*, int> staticBuffers;
+};
+
+/// Asks for another attempt, in which the site's objects are local buffers.
+struct RetryInMemory {
+  Site site;
+};
+
+/// Walks one body, inlining its calls. The parts are in the files named below.
+class Translator {
+public:
+  Translator(KernelContext& context, simt::Body& body);
+
+  void translateKernel(const clang::FunctionDecl& function);
+
+private:
+  using Flatten = Variables::Flatten;
+  using Statements = llvm::ArrayRef<const clang::Stmt*>;
+
+  /// Something that a jump leaves. Its flag holds until a jump leaves it, or a scope round it.
+  struct Scope {
+    enum class Kind { Return, Break, Continue };
+    Kind kind;
+    int flag;
+  };
+
+  /// One call that is being inlined.
+  struct Frame {
+    const clang::FunctionDecl* function = nullptr;
+    bool namesValues = true;
+    std::vector<SourceRange> inlinedAt;
+    std::map<const clang::ValueDecl*, Pointer> places;
+    std::map<const clang::OpaqueValueExpr*, Pointer> opaquePlaces;
+    Pointer self;
+    Pointer result;
+    std::vector<Scope> scopes;
+    int64_t arrayInitIndex = 0;
+  };
+
+  /// While it lives, new ops come from this range, unless it is in the prelude.
+  class At {
+  public:
+    At(Translator& translator, clang::SourceRange range);
+    ~At() { writer_.origin = std::move(outer_); }
+    At(const At&) = delete;
+    At& operator=(const At&) = delete;
+
+  private:
+    Writer& writer_;
+    Origin outer_;
+  };
+
+  Frame& frame() { return frames_.back(); }
+  Flatten flattenExpressions() const { return isPureFunction_ ? Flatten::Always : Flatten::IfCheap; }
+  Flatten flattenStatements() const { return isPureFunction_ ? Flatten::Always : Flatten::Never; }
+
+  // translator.cpp
+  void translateFunction(const clang::FunctionDecl& function);
+  int pureFunction(const clang::FunctionDecl& function);
+  void addParameter(const clang::ParmVarDecl& parameter);
+  [[noreturn]] void refuseConstruct(const clang::Stmt& construct) const;
+
+  // storage.cpp
+  Pointer allocate(clang::QualType type, Site site, llvm::StringRef name = {});
+  Pointer addBuffer(const clang::VarDecl* variable, clang::QualType type, simt::Buffer buffer);
+  void declare(const clang::VarDecl& variable);
+  Pointer bind(const clang::VarDecl& variable, const clang::Expr* initialiser, bool namesValues);
+  Pointer placeOf(const clang::ValueDecl& declaration);
+  std::optional<Pointer> capturedPlace(const clang::ValueDecl* variable);
+  Pointer builtinVariable(const clang::VarDecl& variable, std::string_view kind);
+  Pointer sharedVariable(const clang::VarDecl& variable);
+  Pointer symbol(const clang::VarDecl& variable);
+
+  // initialisers.cpp
+  void initialise(const Pointer& target, clang::QualType type, const clang::Expr* initialiser);
+  void initialiseRecord(const Pointer& target, const clang::CXXRecordDecl& record, const clang::FieldDecl* unionField,
+                        llvm::ArrayRef<clang::Expr*> parts);
+  void initialiseArray(const Pointer& target, clang::QualType type, llvm::ArrayRef<clang::Expr*> parts,
+                       const clang::Expr* filler);
+  void forEachElement(const Pointer& array, clang::QualType type, int64_t first,
+                      const std::function<void(const Pointer&)>& visit);
+  void zero(const Pointer& target, clang::QualType type);
+  void construct(const Pointer& target, clang::QualType type, const clang::CXXConstructExpr& call);
+  void initialiseMembers(const clang::CXXConstructorDecl& constructor);
+
+  // statements.cpp
+  void statement(const clang::Stmt* statement);
+  void sequence(Statements statements);
+  void ifStatement(const clang::IfStmt& branch, Statements rest);
+  void loop(const clang::Stmt& whole, const std::function<ValueId()>& test, Statements body, const clang::Expr* step);
+  void doLoop(const clang::DoStmt& loop);
+  void switchStatement(const clang::SwitchStmt& choice);
+  void returnStatement(const clang::ReturnStmt& exit);
+  ValueId condition(const clang::Stmt* declaration, const clang::Expr* test);
+  void inScope(Scope::Kind kind, const Variables::Code& code);
+  void jump(Scope::Kind kind);
+  void ifRunning(const Variables::Code& code);
+  void assumeRunning();
+
+  // expressions.cpp
+  Data value(const clang::Expr* expression);
+  ValueId number(const clang::Expr* expression) { return std::get<ValueId>(value(expression).at(0)); }
+  Pointer pointer(const clang::Expr* expression) { return std::get<Pointer>(value(expression).at(0)); }
+  Pointer place(const clang::Expr* expression);
+  Data read(const clang::Expr* expression);
+  void discard(const clang::Expr* expression);
+  std::optional<ValueId> constant(const clang::Expr* expression);
+  Data cast(const clang::CastExpr& cast);
+  Pointer toBase(Pointer object, const clang::CastExpr& cast);
+  Pointer member(const clang::MemberExpr& member);
+  Data choose(const clang::ConditionalOperator& choice, clang::QualType type,
+              const std::function<Data(const clang::Expr*)>& evaluate);
+  Data load(const Pointer& source, clang::QualType type);
+  void store(const Pointer& target, clang::QualType type, const Data& data);
+  Pointer temporary(clang::QualType type, Site site, const Data& data);
+
+  // operators.cpp
+  Datum unary(const clang::UnaryOperator& operation);
+  Datum binary(const clang::BinaryOperator& operation);
+  ValueId logical(const clang::BinaryOperator& operation);
+  ValueId arithmetic(clang::BinaryOperatorKind kind, const Leaf& type, ValueId left, ValueId right);
+  ValueId relatePointers(const clang::BinaryOperator& operation, const Pointer& left, const Pointer& right);
+  ValueId offset(const clang::Expr* count);
+  Pointer advance(const Pointer& base, clang::QualType pointerType, ValueId count, bool backwards = false);
+  /// An assignment, increment or decrement: where it wrote, and the value of the expression.
+  std::pair<Pointer, Data> assign(const clang::BinaryOperator& operation);
+  std::pair<Pointer, Data> increment(const clang::UnaryOperator& operation);
+
+  // calls.cpp
+  /// Leaves the result in `target`. That of a function which returns a reference is the pointer.
+  void call(const Pointer& target, const clang::CallExpr& call);
+  Data callResult(const clang::CallExpr& call);
+  const clang::FunctionDecl& calleeOf(const clang::CallExpr& call);
+  void invoke(const clang::FunctionDecl& callee, const Pointer& self, llvm::ArrayRef<const clang::Expr*> arguments,
+              const Pointer& result);
+  void runBody(Frame callee);
+
+  // intrinsics.cpp
+  Data intrinsic(const clang::FunctionDecl& callee, std::string_view name, const Pointer& self,
+                 llvm::ArrayRef<const clang::Expr*> arguments);
+  Data applyToLeaves(simt::Op op, const std::vector<Data>& operands, const Layout& result);
+  Data copyBytes(llvm::ArrayRef<const clang::Expr*> arguments);
+  std::optional<Data> builtin(const clang::CallExpr& call, const clang::FunctionDecl& callee);
+
+  KernelContext& context_;
+  const clang::ASTContext& ast_;
+  Writer writer_;
+  Variables variables_;
+  Memory memory_;
+  Types types_;
+  std::deque<Frame> frames_;
+  std::vector<Site> objectSites_;
+  std::vector<const clang::FunctionDecl*> pointedFunctions_;
+  bool isPureFunction_ = false;
+};
+
+/// Looks through the nodes that only wrap another expression.
+const clang::Expr* unwrap(const clang::Expr* expression);
+
+} // namespace tilescope::frontend

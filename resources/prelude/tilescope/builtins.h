@@ -1,0 +1,51 @@
+// Read before every file, in place of what nvcc includes by itself. It is parsed on every conversion, so most
+// functions are only declared, with an annotation that tells the front end what they mean:
+//
+//   __TS_OP(opcode)  one op of the SIMT IR, on each component of its operands
+//   __TS_PURE        a loop-free function of numbers, which stays a call in the IR
+//   __TS_REFUSE      a function that cannot be converted, with the reason and a way round
+//
+// Any other function with a body is inlined like the user's own.
+#pragma once
+
+#undef __CUDA_ARCH__
+#define __CUDA_ARCH__ __TILESCOPE_ARCH__
+#define __CUDACC__ 1
+#define __NVCC__ 1
+#define __CUDACC_VER_MAJOR__ 13
+#define __CUDACC_VER_MINOR__ 0
+#define CUDA_VERSION 13000
+#define CUDART_VERSION 13000
+
+// The front end finds kernels by the token __global__.
+#define __global__ __attribute__((__global__))
+#define __device__ __attribute__((__device__))
+#define __host__ __attribute__((__host__))
+#define __shared__ __attribute__((__shared__))
+#define __constant__ __attribute__((__constant__))
+#define __managed__ __device__
+#define __grid_constant__
+#define __forceinline__ __inline__
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define __builtin_align__(bytes) __align__(bytes)
+#define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
+#define __maxnreg__(count)
+
+#define __TS_BOTH __attribute__((host, device))
+#define __TS_INLINE __TS_BOTH inline
+#define __TS_OP(opcode) __attribute__((host, device, annotate("op:" #opcode)))
+#define __TS_PURE __attribute__((host, device, annotate("pure"))) inline
+#define __TS_REFUSE(reason, wayRound) __attribute__((host, device, annotate("refuse:" reason "|" wayRound)))
+
+template <bool, class T> struct __ts_enable {};
+template <class T> struct __ts_enable<true, T> { typedef T type; };
+
+#include "c_library.h"
+#include "vectors.h"
+#include "runtime.h"
+#include "threads.h"
+#include "atomics.h"
+#include "integers.h"
+#include "maths.h"
+#include "error_function.h"
+#include "cpp_library.h"
