@@ -3,6 +3,6 @@ target_link_libraries(tilescope_sim PRIVATE nlohmann_json::nlohmann_json)
 
 # Every conversion is simulated, so these stay fast in a debug build too.
 set_source_files_properties(
-  thread_arithmetic.cpp thread_interpreter.cpp thread_memory.cpp thread_order.cpp thread_scheduler.cpp
+  simt_simulator.cpp thread_arithmetic.cpp thread_memory.cpp thread_order.cpp thread_warp.cpp
   contents.cpp index_probe.cpp compare.cpp
-  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Debug>:-O1>)
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Debug>:-O2>)

@@ -22,4 +22,10 @@ struct Launch {
   std::vector<Argument> arguments; ///< One for each parameter.
 };
 
+inline bool isBlockShape(const Dim3& block) {
+  for (const int64_t extent : block)
+    if (extent < 1 || extent > maxBlockThreads) return false;
+  return volume(block) <= maxBlockThreads;
+}
+
 } // namespace tilescope::sim

@@ -54,7 +54,7 @@ struct ThreadRun {
   std::vector<Footprint> footprints;   ///< One for each parameter.
   int64_t sharedReach = 0;             ///< Of the dynamic shared memory.
   int64_t steps = 0;
-  int opsRun = 0; ///< How many of the kernel's `ops` some thread ran.
+  int opsRun = 0; ///< How many of the kernel's `ops` some thread ran. A branch counts once for each way.
   int ops = 0;
   bool misaligned = false; ///< A vector access was not aligned to its size.
 

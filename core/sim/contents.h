@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/base/scalar_type.h"
+
+#include <vector>
+
+namespace tilescope::sim {
+
+/// An endless sequence of elements, of which an array takes as many as it needs.
+struct Contents {
+  enum class Kind {
+    Fill,        ///< `first`, as bits.
+    Reals,       ///< Uniform from `low` to `high`.
+    Integers,    ///< Uniform from `first` to `first + span`, both included.
+    Offsets,     ///< From 0, never falling, and `span` apart on average.
+    Permutation, ///< No two are alike, and each is near its position.
+    Sorted       ///< Half the position: rising, and as links all lead to 0.
+  };
+
+  Kind kind = Kind::Fill;
+  ScalarType type = ScalarType::I8;
+  uint64_t seed = 0;
+  uint64_t first = 0;
+  uint64_t span = 0;
+  double low = 0;
+  double high = 0;
+  bool favoursSmall = false; ///< Half of the elements are 0 to 3 instead, so that tests for equality go both ways.
+
+  bool operator==(const Contents&) const = default;
+};
+
+/// Appends elements until the memory has at least `bytes`.
+void extendContents(std::vector<uint8_t>& memory, const Contents& contents, int64_t bytes);
+
+} // namespace tilescope::sim

@@ -1,0 +1,145 @@
+#include "core/sim/given.h"
+
+#include "core/sim/numbers.h"
+#include "core/sim/random.h"
+#include "core/sim/size_expression.h"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace tilescope::sim {
+namespace {
+
+using Kind = Parameter::Kind;
+
+constexpr int64_t maxArrayBytes = int64_t{1} << 32;
+constexpr Dim3 maxGrid{INT32_MAX, 65535, 65535};
+
+const Parameter& parameterNamed(const std::string& name, const std::vector<Parameter>& parameters) {
+  const auto found = std::ranges::find(parameters, name, &Parameter::name);
+  if (found != parameters.end()) return *found;
+  std::string names;
+  for (const Parameter& parameter : parameters) names += (names.empty() ? "" : ", ") + parameter.name;
+  throw BadLaunchFile(
+      fmt::format("args.{}: the kernel has no such parameter; it takes {}", name, names.empty() ? "none" : names));
+}
+
+Contents uniformContents(const Parameter& parameter, const std::pair<Number, Number>& ends, const std::string& where) {
+  const uint64_t low = encodeNumber(parameter.type, parameter.isUnsigned, ends.first, where);
+  const uint64_t high = encodeNumber(parameter.type, parameter.isUnsigned, ends.second, where);
+  if (isFloat(parameter.type))
+    return {.kind = Contents::Kind::Reals, .low = asDouble(ends.first), .high = asDouble(ends.second)};
+  return {.kind = Contents::Kind::Integers, .first = low, .span = truncateBits(parameter.type, high - low)};
+}
+
+void bindArray(Given& given, const ArraySpec& array, const Parameter& parameter) {
+  const std::string where = "args." + parameter.name;
+  const auto encode = [&](const Number& number) {
+    return encodeNumber(parameter.type, parameter.isUnsigned, number, where);
+  };
+  given.count = array.count;
+  given.seed = array.seed.value_or(given.seed);
+  if (array.isNull) {
+    if (parameter.kind == Kind::Symbol) throw BadLaunchFile(where + " is a variable, and cannot be null");
+    given.argument = Argument{.isNull = true};
+  } else if (array.bytes) {
+    given.argument = Argument{.memory = *array.bytes};
+  } else if (array.values) {
+    given.argument = Argument{};
+    for (const Number& number : *array.values) appendBits(given.argument->memory, parameter.type, encode(number));
+  } else if (array.fill || array.uniform) {
+    given.contents =
+        array.fill ? Contents{.first = encode(*array.fill)} : uniformContents(parameter, *array.uniform, where);
+    given.contents->type = parameter.type;
+    given.contents->seed = given.seed;
+  }
+}
+
+void fitSymbol(Given& given, const Parameter& symbol) {
+  if (!given.argument && !given.contents && !symbol.initial.empty())
+    given.argument = Argument{.memory = symbol.initial};
+  if (!given.argument) return;
+  std::vector<uint8_t>& memory = given.argument->memory;
+  if (std::ssize(memory) > symbol.symbolBytes)
+    throw BadLaunchFile(
+        fmt::format("args.{} has {} bytes, but is declared with {}", symbol.name, memory.size(), symbol.symbolBytes));
+  // As after a short cudaMemcpyToSymbol, the rest keeps what it started with.
+  for (size_t at = memory.size(); at < static_cast<size_t>(symbol.symbolBytes); ++at)
+    memory.push_back(at < symbol.initial.size() ? symbol.initial[at] : 0);
+}
+
+SizeNames namesOf(const std::vector<Parameter>& parameters, const Launch& launch) {
+  SizeNames names;
+  for (size_t number = 0; number < parameters.size(); ++number) {
+    const Parameter& parameter = parameters[number];
+    if (parameter.kind != Kind::Scalar) continue;
+    const Number value = decodeNumber(parameter.type, parameter.isUnsigned, launch.arguments[number].bits);
+    if (const auto* integer = std::get_if<int64_t>(&value)) names[parameter.name] = *integer;
+  }
+  return names;
+}
+
+} // namespace
+
+std::vector<Given> givenBy(const LaunchFile& file, const std::vector<Parameter>& parameters) {
+  std::vector<Given> all(parameters.size());
+  for (size_t number = 0; number < all.size(); ++number) all[number].seed = randomBits(file.seed, number);
+  for (const auto& [name, number] : file.scalars) {
+    const Parameter& parameter = parameterNamed(name, parameters);
+    Given& given = all[&parameter - parameters.data()];
+    if (parameter.kind == Kind::Pointer)
+      throw BadLaunchFile(fmt::format("args.{} is a pointer, and needs a list, an object or null, not a number", name));
+    if (parameter.kind == Kind::Symbol)
+      bindArray(given, {.values = std::vector{number}}, parameter);
+    else
+      given.argument = Argument{encodeNumber(parameter.type, parameter.isUnsigned, number, "args." + name)};
+  }
+  for (const auto& [name, array] : file.arrays) {
+    const Parameter& parameter = parameterNamed(name, parameters);
+    if (parameter.kind == Kind::Scalar)
+      throw BadLaunchFile(fmt::format("args.{} is a scalar, and needs a number", name));
+    bindArray(all[&parameter - parameters.data()], array, parameter);
+  }
+  for (size_t number = 0; number < all.size(); ++number)
+    if (parameters[number].kind == Kind::Symbol) fitSymbol(all[number], parameters[number]);
+  return all;
+}
+
+void applyGivenSharedBytes(const LaunchFile& file, const std::vector<Parameter>& parameters, Launch& launch) {
+  if (!file.sharedBytes) return;
+  launch.sharedBytes = evaluateSize(*file.sharedBytes, namesOf(parameters, launch), "shared_bytes");
+  if (launch.sharedBytes > maxSharedBytes)
+    throw BadLaunchFile(fmt::format("shared_bytes is {}, but the limit is {}", launch.sharedBytes, maxSharedBytes));
+}
+
+void applyGivenGrid(const LaunchFile& file, const std::vector<Parameter>& parameters, Launch& launch) {
+  if (file.grid.empty()) return;
+  const SizeNames names = namesOf(parameters, launch);
+  launch.grid = {1, 1, 1};
+  for (size_t dimension = 0; dimension < file.grid.size(); ++dimension) {
+    const int64_t blocks = launch.grid.at(dimension) = evaluateSize(file.grid[dimension], names, "grid");
+    if (blocks > maxGrid[dimension])
+      throw BadLaunchFile(fmt::format("grid has {} blocks along {}, but the limit is {}", blocks, "xyz"[dimension],
+                                      maxGrid[dimension]));
+  }
+}
+
+std::optional<int64_t> givenBytes(const Given& given, const std::vector<Parameter>& parameters, size_t number,
+                                  const Launch& launch) {
+  const Parameter& parameter = parameters[number];
+  std::optional<int64_t> bytes;
+  if (parameter.kind == Kind::Symbol) bytes = parameter.symbolBytes;
+  if (given.argument) bytes = std::ssize(given.argument->memory);
+  if (!given.count) return bytes;
+
+  const std::string where = "args." + parameter.name + ".count";
+  const int64_t count = evaluateSize(*given.count, namesOf(parameters, launch), where);
+  const int size = byteSize(parameter.type);
+  if (count > maxArrayBytes / size)
+    throw BadLaunchFile(fmt::format("{}: {} elements are past the limit of 4 GiB", where, count));
+  if (bytes && *bytes != count * size)
+    throw BadLaunchFile(fmt::format("{} is {}, but the array has {} elements", where, count, *bytes / size));
+  return count * size;
+}
+
+} // namespace tilescope::sim

@@ -1,0 +1,277 @@
+#include "core/sim/inference.h"
+
+#include "core/sim/size_expression.h"
+#include "core/sim/trial.h"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace tilescope::sim {
+namespace {
+
+using Fit = Sizing::Fit;
+using Outcome = ThreadRun::Outcome;
+
+// All in simulated steps, so that the search is the same on every machine.
+constexpr int64_t trialSteps = 30'000'000;
+constexpr int64_t searchEffort = 150'000'000;
+/// Once a launch is good, the search for a better one ends here.
+constexpr int64_t polishEffort = 3'000'000;
+/// A launch that takes fewer steps is made larger, up to about this.
+constexpr int64_t comfortableSteps = 3'000'000;
+constexpr size_t maxTrials = 200;
+constexpr int64_t largestHint = 4096;
+
+struct Shape {
+  Fit fit;
+  Dim3 grid;
+  int64_t wholeTrips;
+};
+
+/// From the most telling to the least demanding.
+constexpr std::array<Shape, 9> shapes{{{Fit::Ragged, {3, 2, 2}, 2},
+                                       {Fit::Aligned, {3, 2, 2}, 2},
+                                       {Fit::Exact, {3, 2, 2}, 2},
+                                       {Fit::Exact, {2, 2, 2}, 2},
+                                       {Fit::Ragged, {2, 2, 2}, 0},
+                                       {Fit::Exact, {2, 2, 2}, 0},
+                                       {Fit::Exact, {1, 1, 1}, 2},
+                                       {Fit::Ragged, {1, 1, 1}, 0},
+                                       {Fit::Exact, {1, 1, 1}, 0}}};
+/// The first of those that are worth trying for a kernel that takes long.
+constexpr size_t firstLeanShape = 4;
+
+/// A fault that is the kernel's own, whatever the launch, is worth more than a launch that shows nothing.
+enum class Grade { Faulty, Idle, Flawed, Writes };
+
+Grade gradeOf(const Trial& trial) {
+  switch (trial.run.outcome) {
+  case Outcome::Finished: return trial.output.changed > 0 ? Grade::Writes : Grade::Idle;
+  case Outcome::Race:
+  case Outcome::Deadlock:
+  case Outcome::Undefined: return Grade::Flawed;
+  default: return Grade::Faulty;
+  }
+}
+
+bool isMostlyFinite(const Output& output) { return 4 * (output.notNumbers + output.infinities) <= output.changed; }
+
+/// Higher is better. Among trials that fail, the first is kept: it has the most natural sizes.
+std::tuple<Grade, bool, bool, int> scoreOf(const Trial& trial) {
+  if (!trial.run.finished()) return {gradeOf(trial), false, false, 0};
+  return {gradeOf(trial), !trial.run.misaligned, isMostlyFinite(trial.output), trial.run.opsRun};
+}
+
+bool isGood(const Trial& trial) {
+  return gradeOf(trial) == Grade::Writes && !trial.run.misaligned && isMostlyFinite(trial.output);
+}
+
+bool isSame(const Draft& left, const Draft& right) {
+  return left.launch.grid == right.launch.grid && left.contents == right.contents &&
+         std::ranges::equal(left.launch.arguments, right.launch.arguments, {}, &Argument::bits, &Argument::bits);
+}
+
+class Search {
+public:
+  Search(const simt::Kernel& kernel, const LaunchRequest& request, const std::stop_token& stop)
+      : kernel_(kernel), request_(request), stop_(stop), runner_(kernel, request, stop) {}
+
+  tl::expected<Launch, LaunchError> run() {
+    if (runner_.isAllGiven()) return runner_.finish({.draft = runner_.draft({})});
+
+    tryGivenLengths();
+    tryShapes();
+    tryScalars();
+    if (best_ && isGood(*best_)) enlarge();
+    // The trial ended at its first flaw, before it had touched all that it would.
+    if (best_ && gradeOf(*best_) == Grade::Flawed) best_ = runner_.run(best_->plan, best_->draft, trialLimit(), false);
+
+    if (stop_.stop_requested()) return tl::unexpected(LaunchError{LaunchError::Kind::Stopped, "stopped"});
+    if (!best_) throw BadLaunchFile(fileFault_);
+    if (gradeOf(*best_) == Grade::Faulty && !runner_.areSizesGiven())
+      return tl::unexpected(LaunchError{
+          LaunchError::Kind::NotFound,
+          fmt::format("no valid launch could be inferred; a launch file can give one. With {}: {}",
+                      describeLaunch(kernel_.parameters, best_->draft.launch), best_->run.diagnostics.back().message)});
+    return runner_.finish(*best_);
+  }
+
+private:
+  int64_t trialLimit() const { return request_.file.scalars.empty() ? trialSteps : defaultMaxSteps; }
+
+  bool isOver() const {
+    if (stop_.stop_requested() || tried_.size() >= maxTrials || runner_.effort() > searchEffort) return true;
+    return best_ && isGood(*best_) &&
+           (best_->run.opsRun == best_->run.ops || runner_.effort() > goodAt_ + polishEffort);
+  }
+
+  /// Runs the plan unless it gives a launch that has been tried.
+  std::optional<Trial> trialOf(const Plan& plan, int64_t maxSteps) {
+    try {
+      Draft draft = runner_.draft(plan);
+      if (std::ranges::any_of(tried_, [&](const Draft& earlier) { return isSame(earlier, draft); }))
+        return std::nullopt;
+      tried_.push_back(draft);
+      return runner_.run(plan, std::move(draft), maxSteps, true);
+    } catch (const BadLaunchFile& error) {
+      // The file's sizes may make sense for other values of the scalars that it leaves open.
+      if (fileFault_.empty()) fileFault_ = error.what();
+      return std::nullopt;
+    }
+  }
+
+  std::optional<Outcome> attempt(const Plan& plan) {
+    if (isOver()) return std::nullopt;
+    std::optional<Trial> trial = trialOf(plan, trialLimit());
+    if (!trial) return std::nullopt;
+    const Outcome outcome = trial->run.outcome;
+    if (!best_ || !isGood(*best_)) goodAt_ = runner_.effort() - trial->run.steps;
+    if (!best_ || scoreOf(*trial) > scoreOf(*best_)) best_ = std::move(trial);
+    return outcome;
+  }
+
+  std::optional<uint64_t> hintFor(int parameter) const {
+    const auto& arguments = request_.hints.arguments;
+    const auto hint = parameter < std::ssize(arguments) ? arguments[parameter] : std::nullopt;
+    const ScalarType type = kernel_.parameters[parameter].type;
+    return hint && isInteger(type) && signExtend(type, *hint) > largestHint ? std::nullopt : hint;
+  }
+
+  Plan planOf(const Shape& shape) const {
+    Plan plan{{shape.fit, shape.wholeTrips}, shape.grid};
+    const std::vector<int>& dimensions = request_.hints.equalsBlockDimension;
+    for (const int parameter : runner_.freeScalars())
+      if (parameter < std::ssize(dimensions) && dimensions[parameter] >= 0 &&
+          isIntegerScalar(kernel_.parameters[parameter]))
+        plan.pinned[parameter] = request_.block.at(dimensions[parameter]);
+    return plan;
+  }
+
+  /// A launch site's constants come second: its sizes are round and its factors often 0 or 1, which hides mistakes.
+  Plan withHints(Plan plan) const {
+    for (const int parameter : runner_.freeScalars())
+      if (const auto hint = hintFor(parameter)) plan.pinned.try_emplace(parameter, *hint);
+    return plan;
+  }
+
+  /// Given arrays and one open bound, the bound is most likely their length.
+  void tryGivenLengths() {
+    std::vector<int> bounds = runner_.freeScalars();
+    std::erase_if(bounds, [&](int parameter) { return !runner_.isBound(parameter); });
+    if (bounds.size() != 1) return;
+    const std::set<int64_t> lengths = runner_.givenLengths();
+    for (auto length = lengths.rbegin(); length != lengths.rend(); ++length) {
+      Plan plan = planOf(shapes.front());
+      plan.pinned[bounds.front()] = *length;
+      attempt(plan);
+    }
+  }
+
+  void tryShapes() {
+    bool takesLong = false;
+    for (size_t shape = 0; shape < shapes.size() && !isOver(); ++shape) {
+      if (takesLong && shape < firstLeanShape) continue;
+      Plan plan = planOf(shapes[shape]);
+      const auto outcome = attempt(plan);
+      if (best_ && isGood(*best_)) continue;
+      attempt(withHints(plan));
+      // Other contents cannot mend the sizes, but they may end a loop that follows links.
+      const bool contentsMatter = outcome == Outcome::Finished || hasSteeringContents();
+      const bool skipsContents = takesLong && outcome == Outcome::TooLong;
+      takesLong = takesLong || outcome == Outcome::TooLong;
+      for (const Filling filling : {Filling::Tame, Filling::Sorted, Filling::Zero}) {
+        if (!contentsMatter || skipsContents || (best_ && isGood(*best_))) break;
+        plan.filling = filling;
+        attempt(plan);
+      }
+    }
+  }
+
+  bool hasSteeringContents() const {
+    for (size_t number = 0; number < kernel_.parameters.size(); ++number)
+      if (kernel_.parameters[number].kind != Parameter::Kind::Scalar && runner_.uses().parameters[number].flags != 0)
+        return true;
+    return false;
+  }
+
+  std::vector<int64_t> valuesToTry(int parameter, bool mends) const {
+    const int64_t threads = request_.block[0];
+    // No tiny bounds: with a single element even a racy kernel runs well.
+    if (runner_.isBound(parameter))
+      return mends ? std::vector<int64_t>{threads, 2 * threads, 64, 32, 16, 8} : std::vector<int64_t>{};
+    std::vector<int64_t> values;
+    const Use& use = runner_.uses().parameters[parameter];
+    if (mends) values = {threads, 1, 2, 0, 4, 32, 2 * threads};
+    if (use.any(Use::Equality | Use::Order) || kernel_.parameters[parameter].type == ScalarType::I1) {
+      values.insert(values.end(), runner_.uses().comparedConstants.begin(), runner_.uses().comparedConstants.end());
+      values.insert(values.end(), {0, 1});
+    }
+    return values;
+  }
+
+  /// Changes one integer at a time in the best plan so far.
+  void tryScalars() {
+    for (const int parameter : runner_.freeScalars()) {
+      if (!best_ || isFloat(kernel_.parameters[parameter].type)) continue;
+      const Plan base = best_->plan;
+      for (const int64_t value : valuesToTry(parameter, !isGood(*best_))) {
+        Plan plan = base;
+        plan.pinned[parameter] = value;
+        attempt(plan);
+      }
+    }
+  }
+
+  bool adoptIfAsGood(const Plan& plan) {
+    std::optional<Trial> trial = trialOf(plan, 2 * comfortableSteps);
+    if (!trial || scoreOf(*trial) < scoreOf(*best_)) return false;
+    best_ = std::move(trial);
+    return true;
+  }
+
+  /// A conversion may work on many blocks or trips at once, and should have to take more than one such bite.
+  void enlarge() {
+    for (const int64_t trips : {75, 19}) {
+      Plan plan = best_->plan;
+      plan.sizing.plainTrips = trips;
+      if (best_->run.steps * trips / 8 <= comfortableSteps && adoptIfAsGood(plan)) break;
+    }
+    const Dim3 grid = best_->draft.launch.grid;
+    if (volume(grid) == 1) return;
+    const bool isLine = std::ranges::count(grid, 1) == 2;
+    const bool isSquare = best_->plan.grid[0] == best_->plan.grid[1];
+    for (const Dim3& larger : isLine ? std::array<Dim3, 2>{{{19, 19, 19}, {7, 7, 7}}}
+                                     : std::array<Dim3, 2>{{{10, isSquare ? 10 : 9, 2}, {5, isSquare ? 5 : 3, 2}}}) {
+      Plan plan = best_->plan;
+      plan.grid = larger;
+      int64_t blocks = 1;
+      for (int dimension = 0; dimension < 3; ++dimension) blocks *= grid[dimension] > 1 ? larger[dimension] : 1;
+      if (best_->run.steps / volume(grid) * blocks <= comfortableSteps && adoptIfAsGood(plan)) break;
+    }
+  }
+
+  const simt::Kernel& kernel_;
+  const LaunchRequest& request_;
+  const std::stop_token& stop_;
+  TrialRunner runner_;
+  std::vector<Draft> tried_;
+  std::optional<Trial> best_;
+  int64_t goodAt_ = 0; ///< The effort spent before the first good trial.
+  std::string fileFault_;
+};
+
+} // namespace
+
+tl::expected<Launch, LaunchError> inferLaunch(const simt::Kernel& kernel, const LaunchRequest& request,
+                                              const std::stop_token& stop) {
+  if (!isBlockShape(request.block))
+    return tl::unexpected(
+        LaunchError{LaunchError::Kind::BadFile, fmt::format("a block must have 1 to {} threads", maxBlockThreads)});
+  try {
+    return Search(kernel, request, stop).run();
+  } catch (const BadLaunchFile& error) {
+    return tl::unexpected(LaunchError{LaunchError::Kind::BadFile, error.what()});
+  }
+}
+
+} // namespace tilescope::sim

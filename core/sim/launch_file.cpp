@@ -1,0 +1,226 @@
+#include "core/sim/launch_file.h"
+
+#include "core/sim/files.h"
+#include "core/sim/npy.h"
+#include "core/sim/numbers.h"
+#include "core/sim/size_expression.h"
+
+#include <filesystem>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace tilescope::sim {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+
+constexpr int maxNesting = 32;
+
+[[noreturn]] void wrongType(const std::string& where, std::string_view wanted, const Json& found) {
+  throw BadLaunchFile(fmt::format("{} must be {}, not {}", where, wanted,
+                                  found.is_primitive() ? found.dump() : std::string("this ") + found.type_name()));
+}
+
+void checkKeys(const Json& object, const std::vector<std::string_view>& known, const std::string& where) {
+  for (const auto& [key, value] : object.items())
+    if (std::ranges::find(known, key) == known.end())
+      throw BadLaunchFile(
+          fmt::format("{} has the unknown key \"{}\"; it may have {}", where, key, fmt::join(known, ", ")));
+}
+
+Number numberOf(const Json& json, const std::string& where) {
+  if (json.is_boolean()) return int64_t{json.get<bool>()};
+  if (json.is_number_unsigned()) return decodeNumber(ScalarType::I64, true, json.get<uint64_t>());
+  if (json.is_number_integer()) return json.get<int64_t>();
+  if (json.is_number()) return json.get<double>();
+  if (json == "inf" || json == "-inf" || json == "nan") return std::stod(json.get<std::string>());
+  wrongType(where, "a number", json);
+}
+
+std::vector<Number> numbersOf(const Json& json, const std::string& where) {
+  if (!json.is_array()) wrongType(where, "a list of numbers", json);
+  std::vector<Number> numbers;
+  for (const Json& item : json) numbers.push_back(numberOf(item, fmt::format("{}[{}]", where, numbers.size())));
+  return numbers;
+}
+
+std::string textOf(const Json& json, const std::string& where) {
+  if (!json.is_string()) wrongType(where, "a string", json);
+  return json.get<std::string>();
+}
+
+uint64_t seedOf(const Json& json, const std::string& where) {
+  if (!json.is_number_unsigned()) wrongType(where, "an integer from 0 up", json);
+  return json.get<uint64_t>();
+}
+
+std::string sizeOf(const Json& json, const std::string& where) {
+  if (json.is_string()) return json.get<std::string>();
+  if (!json.is_number()) wrongType(where, "an integer or an expression in a string", json);
+  return std::to_string(encodeNumber(ScalarType::I64, true, numberOf(json, where), where));
+}
+
+std::vector<std::string> shapeOf(const Json& json, const std::string& where) {
+  if (!json.is_array()) return {sizeOf(json, where)};
+  if (json.empty() || json.size() > 3) throw BadLaunchFile(where + " must have one to three sizes");
+  std::vector<std::string> sizes;
+  for (const Json& item : json) sizes.push_back(sizeOf(item, where));
+  return sizes;
+}
+
+ArraySpec arrayOf(const Json& json, const std::string& where, const std::string& folder) {
+  if (json.is_null()) return {.isNull = true};
+  if (json.is_array()) return {.values = numbersOf(json, where)};
+  checkKeys(json, {"file", "values", "fill", "uniform", "count", "seed"}, where);
+  if (json.count("file") + json.count("values") + json.count("fill") + json.count("uniform") > 1)
+    throw BadLaunchFile(where + " may have only one of file, values, fill and uniform");
+
+  ArraySpec array;
+  if (json.contains("file")) {
+    auto npy = readNpy((fs::path(folder) / textOf(json["file"], where + ".file")).string());
+    if (!npy) throw BadLaunchFile(where + ".file: " + npy.error());
+    array.bytes = std::move(npy->bytes);
+  }
+  if (json.contains("values")) array.values = numbersOf(json["values"], where + ".values");
+  if (json.contains("fill")) array.fill = numberOf(json["fill"], where + ".fill");
+  if (json.contains("uniform")) {
+    const std::vector<Number> ends = numbersOf(json["uniform"], where + ".uniform");
+    if (ends.size() != 2 || !std::isfinite(asDouble(ends[1]) - asDouble(ends[0])) ||
+        asDouble(ends[0]) > asDouble(ends[1]))
+      throw BadLaunchFile(where + ".uniform must be [low, high], both finite and low at most high");
+    array.uniform = {ends[0], ends[1]};
+  }
+  if (json.contains("count")) array.count = sizeOf(json["count"], where + ".count");
+  if (json.contains("seed")) array.seed = seedOf(json["seed"], where + ".seed");
+  return array;
+}
+
+Dim3 blockOf(const Json& json, const LaunchFile& file) {
+  SizeNames names;
+  for (const auto& [name, number] : file.scalars)
+    if (const auto* integer = std::get_if<int64_t>(&number)) names[name] = *integer;
+  Dim3 block{1, 1, 1};
+  std::ranges::transform(shapeOf(json, "block"), block.begin(),
+                         [&](const std::string& size) { return evaluateSize(size, names, "block"); });
+  if (!isBlockShape(block))
+    throw BadLaunchFile(
+        fmt::format("block must have 1 to {} threads, not {}", maxBlockThreads, fmt::join(block, " x ")));
+  return block;
+}
+
+LaunchFile launchFileOf(const Json& json, const std::string& folder) {
+  if (!json.is_object()) wrongType("a launch file", "a JSON object", json);
+  if (json.contains("format") && json["format"] != 1) wrongType("format", "1", json["format"]);
+  checkKeys(json, {"format", "kernel", "grid", "block", "shared_bytes", "seed", "args"}, "the launch");
+
+  LaunchFile file;
+  if (json.contains("kernel")) file.kernel = textOf(json["kernel"], "kernel");
+  if (json.contains("grid")) file.grid = shapeOf(json["grid"], "grid");
+  if (json.contains("shared_bytes")) file.sharedBytes = sizeOf(json["shared_bytes"], "shared_bytes");
+  if (json.contains("seed")) file.seed = seedOf(json["seed"], "seed");
+  if (json.contains("args")) {
+    if (!json["args"].is_object()) wrongType("args", "an object", json["args"]);
+    for (const auto& [name, value] : json["args"].items()) {
+      if (value.is_null() || value.is_structured())
+        file.arrays[name] = arrayOf(value, "args." + name, folder);
+      else
+        file.scalars[name] = numberOf(value, "args." + name);
+    }
+  }
+  if (json.contains("block")) file.block = blockOf(json["block"], file);
+  return file;
+}
+
+/// The fewest sizes that give the shape.
+std::vector<int64_t> trimmed(const Dim3& shape) {
+  return {shape.begin(), shape.begin() + (shape[2] != 1 ? 3 : shape[1] != 1 ? 2 : 1)};
+}
+
+std::string jsonString(const std::string& text) {
+  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string argumentText(const Parameter& parameter, const Argument& argument) {
+  if (parameter.kind != Parameter::Kind::Scalar)
+    return argument.isNull ? "null" : fmt::format("{{\"file\": {}}}", jsonString(parameter.name + ".npy"));
+  const Number number = decodeNumber(parameter.type, parameter.isUnsigned, argument.bits);
+  const double real = asDouble(number);
+  if (!std::isfinite(real)) return std::isnan(real) ? "\"nan\"" : real < 0 ? "\"-inf\"" : "\"inf\"";
+  return std::visit([](auto value) { return Json(value).dump(); }, number);
+}
+
+} // namespace
+
+tl::expected<LaunchFile, std::string> parseLaunchFile(std::string_view text, const std::string& folder) {
+  const auto limitNesting = [](int depth, Json::parse_event_t, Json&) {
+    if (depth > maxNesting) throw BadLaunchFile(fmt::format("nested more than {} deep", maxNesting));
+    return true;
+  };
+  try {
+    return launchFileOf(Json::parse(text, limitNesting, /*allow_exceptions=*/true, /*ignore_comments=*/true), folder);
+  } catch (const BadLaunchFile& error) {
+    return tl::unexpected<std::string>(error.what());
+  } catch (const Json::exception& error) {
+    const std::string message = error.what();
+    return tl::unexpected(message.substr(message.find("] ") + 2)); // Past the library's own error number.
+  }
+}
+
+tl::expected<LaunchFile, std::string> readLaunchFile(const std::string& path) {
+  const auto text = readFile(path);
+  if (!text) return tl::unexpected(text.error());
+  auto file = parseLaunchFile(*text, fs::path(path).parent_path().string());
+  if (!file) return tl::unexpected(path + ": " + file.error());
+  return file;
+}
+
+std::optional<std::string> launchFileBeside(const std::string& sourcePath) {
+  const fs::path path = fs::path(sourcePath).replace_extension(".launch.json");
+  std::error_code error;
+  return fs::exists(path, error) ? std::optional(path.string()) : std::nullopt;
+}
+
+tl::expected<void, std::string> writeArrays(const std::string& folder, const std::vector<Parameter>& parameters,
+                                            const Launch& launch) {
+  auto written = makeFolder(folder);
+  for (size_t number = 0; written && number < parameters.size(); ++number) {
+    const Parameter& parameter = parameters[number];
+    const Argument& argument = launch.arguments[number];
+    if (parameter.kind == Parameter::Kind::Scalar || argument.isNull) continue;
+    written = writeNpy(folder + "/" + parameter.name + ".npy",
+                       flatArray(parameter.type, parameter.isUnsigned, argument.memory));
+  }
+  return written;
+}
+
+tl::expected<void, std::string> writeLaunchFile(const std::string& folder, const std::string& kernel,
+                                                const std::vector<Parameter>& parameters, const Launch& launch) {
+  if (auto written = writeArrays(folder, parameters, launch); !written) return written;
+  std::vector<std::string> arguments;
+  arguments.reserve(parameters.size());
+  for (size_t number = 0; number < parameters.size(); ++number)
+    arguments.push_back(jsonString(parameters[number].name) + ": " +
+                        argumentText(parameters[number], launch.arguments[number]));
+  return replaceFile(
+      folder + "/launch.json",
+      fmt::format("{{\"format\": 1, \"kernel\": {}, \"grid\": [{}], \"block\": [{}], \"shared_bytes\": {},\n"
+                  " \"args\": {{{}}}}}\n",
+                  jsonString(kernel), fmt::join(trimmed(launch.grid), ", "), fmt::join(trimmed(launch.block), ", "),
+                  launch.sharedBytes, fmt::join(arguments, ", ")));
+}
+
+std::string describeLaunch(const std::vector<Parameter>& parameters, const Launch& launch) {
+  std::string text =
+      fmt::format("grid {}, block {}", fmt::join(trimmed(launch.grid), "x"), fmt::join(trimmed(launch.block), "x"));
+  if (launch.sharedBytes > 0) text += fmt::format(", {} shared bytes", launch.sharedBytes);
+  for (size_t number = 0; number < parameters.size(); ++number) {
+    const Parameter& parameter = parameters[number];
+    if (parameter.kind == Parameter::Kind::Scalar)
+      text += fmt::format(", {} = {}", parameter.name,
+                          formatValue(parameter.type, parameter.isUnsigned, launch.arguments[number].bits));
+  }
+  return text;
+}
+
+} // namespace tilescope::sim

@@ -1,0 +1,208 @@
+#include "core/sim/simt_simulator.h"
+
+#include "core/sim/random.h"
+#include "core/sim/thread_arithmetic.h"
+#include "core/sim/thread_warp.h"
+
+#include <bit>
+#include <numeric>
+#include <utility>
+
+namespace tilescope::sim {
+namespace {
+
+using simt::Opcode;
+using State = Thread::State;
+
+constexpr int64_t stepsBetweenPolls = 1 << 20;
+/// How long a run goes on after an undefined value, in search of the race behind it.
+constexpr int64_t stepsAfterUndefined = 8 * stepsBetweenPolls;
+
+std::vector<uint32_t> inOrder(int64_t count, uint32_t order) {
+  std::vector<uint32_t> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  if (order == 1) std::ranges::reverse(numbers);
+  if (order > 1)
+    for (int64_t at = count - 1; at > 0; --at) std::swap(numbers[at], numbers[randomBits(order, at) % (at + 1)]);
+  return numbers;
+}
+
+class Simulator {
+public:
+  Simulator(const simt::Kernel& kernel, Launch& launch, const ThreadOptions& options)
+      : launch_(launch), options_(options), program_(flatten(kernel, launch)), threads_(volume(launch.block)),
+        turns_(inOrder(volume(launch.block), options.order)), order_(static_cast<int>(threads_.size())),
+        faults_(kernel, program_, launch, options.stopAtRace),
+        memory_(kernel, program_, launch, options, order_, faults_), ran_(program_.instructions.size()),
+        maxSteps_(options.maxSteps) {}
+
+  ThreadRun run() {
+    try {
+      runGrid();
+    } catch (const Halt&) { // NOLINT(bugprone-empty-catch): the faults hold the reason.
+    }
+    ThreadRun run{.steps = steps_};
+    for (size_t pc = 0; pc < ran_.size(); ++pc) {
+      run.opsRun += std::popcount(ran_[pc]);
+      run.ops += program_.instructions[pc].code == Opcode::If ? 2 : 1;
+    }
+    faults_.conclude(run);
+    memory_.conclude(run);
+    return run;
+  }
+
+private:
+  void runGrid() {
+    if (std::ranges::min(launch_.grid) <= 0) return;
+    if (std::ranges::max(launch_.grid) > maxBlocks || launch_.grid[0] * launch_.grid[1] > maxBlocks / launch_.grid[2])
+      faults_.tooLong(0, std::to_string(maxBlocks) + " blocks");
+    for (const uint32_t block : inOrder(volume(launch_.grid), options_.order)) runBlock(block);
+  }
+
+  void runBlock(uint32_t block) {
+    blockIndex_ = coordinates(block, launch_.grid);
+    order_.beginBlock(block);
+    memory_.beginBlock();
+    for (int number = 0; number < std::ssize(threads_); ++number) threads_[number] = {.number = number};
+    do {
+      for (const uint32_t number : turns_)
+        if (threads_[number].state == State::Ready) advance(threads_[number]);
+    } while (releaseWarps() || releaseBarrier());
+  }
+
+  void start(Thread& thread) {
+    if (freeFrames_.empty()) {
+      freeFrames_.push_back(static_cast<int>(frames_.size()));
+      frames_.push_back(program_.registers);
+    }
+    thread.frame = freeFrames_.back();
+    freeFrames_.pop_back();
+    thread.registers = frames_[thread.frame].data();
+    const Dim3 threadIndex = coordinates(thread.number, launch_.block);
+    for (int dimension = 0; dimension < 3; ++dimension) {
+      thread.registers[simt::blockAxis(dimension)].bits = blockIndex_[dimension];
+      thread.registers[simt::threadAxis(dimension)].bits = threadIndex[dimension];
+    }
+    memory_.beginThread(thread);
+  }
+
+  /// Runs the thread until it must wait for others, or exits.
+  void advance(Thread& thread) {
+    if (thread.frame < 0) start(thread);
+    const Instruction* const instructions = program_.instructions.data();
+    const auto end = static_cast<uint32_t>(program_.instructions.size());
+    Register* const registers = thread.registers;
+    uint8_t* const ran = ran_.data();
+    uint32_t pc = thread.pc;
+    int64_t steps = 1;
+    for (; pc < end; ++steps) {
+      const Instruction& instruction = instructions[pc];
+      const Register& first = registers[instruction.in[0]];
+      const Opcode code = instruction.code;
+      ran[pc] |= code == Opcode::If && first.bits == 0 ? 2 : 1;
+      if (code < Opcode::Load) {
+        registers[instruction.out] =
+            compute(instruction, first, registers[instruction.in[1]], registers[instruction.in[2]], undefinedAt(pc));
+        ++pc;
+      } else if (code == Opcode::If) {
+        if (first.doubt != 0) steer(thread, pc, first.doubt);
+        pc = first.bits != 0 ? pc + 1 : instruction.target;
+      } else if (code == Opcode::Yield) {
+        if (steps > stepsBetweenPolls) spend(std::exchange(steps, 0), pc);
+        pc = instruction.target;
+      } else if (code <= Opcode::AtomicCas && !instruction.gathers) {
+        thread.pc = pc++;
+        memory_.access(thread);
+      } else if (code == Opcode::Fence) {
+        order_.fence(thread.number);
+        ++pc;
+      } else {
+        break;
+      }
+    }
+    thread.pc = pc;
+    thread.state = pc < end ? State::Waiting : State::Exited;
+    if (pc == end) freeFrames_.push_back(thread.frame);
+    spend(steps, pc);
+  }
+
+  void steer(Thread& thread, uint32_t pc, Doubt doubt) {
+    if (isUndefined(doubt)) faults_.undefined(order_.access(thread.number, pc), doubt, "a branch");
+    thread.path = closeCall;
+  }
+
+  void spend(int64_t steps, uint32_t pc) {
+    steps_ += steps;
+    if (faults_.sawUndefined()) maxSteps_ = std::min(maxSteps_, steps_ + stepsAfterUndefined);
+    if (steps_ > maxSteps_) faults_.tooLong(pc, std::to_string(options_.maxSteps) + " steps");
+    if (steps_ < nextPoll_) return;
+    nextPoll_ = steps_ + stepsBetweenPolls;
+    if (options_.stop.stop_requested()) faults_.stopped();
+  }
+
+  template <class Visit>
+  void forWarps(Visit visit) {
+    for (size_t first = 0; first < threads_.size(); first += warpSize)
+      visit(Warp(std::span(threads_).subspan(first, std::min<size_t>(warpSize, threads_.size() - first)), program_,
+                 memory_, order_, faults_));
+  }
+
+  bool releaseWarps() {
+    bool released = false;
+    forWarps([&](Warp warp) { released |= warp.release(); });
+    if (!released) forWarps([](Warp warp) { warp.reportDeadlock(); });
+    return released;
+  }
+
+  /// Every live thread waits at a barrier. False if there is none.
+  bool releaseBarrier() {
+    const auto first = std::ranges::find(threads_, State::Waiting, &Thread::state);
+    if (first == threads_.end()) return false;
+    const uint32_t pc = first->pc;
+    const Instruction& barrier = program_.instructions[pc];
+    const bool counts = barrier.code == Opcode::BarrierCount;
+    Register votes;
+    for (const Thread& thread : threads_) {
+      if (thread.state != State::Waiting) continue;
+      if (thread.pc != pc) faults_.deadlock(order_.access(first->number, pc), order_.access(thread.number, thread.pc));
+      if (!counts) continue;
+      const Register& vote = thread.registers[barrier.in[0]];
+      votes = {votes.bits + vote.bits, 0, std::max({votes.doubt, vote.doubt, thread.path})};
+    }
+    for (Thread& thread : threads_) {
+      if (thread.state != State::Waiting) continue;
+      if (counts) thread.registers[barrier.out] = votes;
+      thread.state = State::Ready;
+      ++thread.pc;
+    }
+    order_.barrier();
+    return true;
+  }
+
+  const Launch& launch_;
+  const ThreadOptions& options_;
+  ThreadProgram program_;
+  std::vector<Thread> threads_;
+  std::vector<uint32_t> turns_;
+  ThreadOrder order_;
+  Faults faults_;
+  ThreadMemory memory_;
+  /// A thread that exits passes its registers on, so a kernel without barriers needs only one set.
+  std::vector<std::vector<Register>> frames_;
+  std::vector<int> freeFrames_;
+  std::vector<uint8_t> ran_; ///< A bit for each way that a thread has left the instruction.
+  Dim3 blockIndex_{};
+  int64_t maxSteps_;
+  int64_t steps_ = 0;
+  int64_t nextPoll_ = 0;
+};
+
+} // namespace
+
+ThreadRun runThreads(const simt::Kernel& kernel, Launch& launch, const ThreadOptions& options) {
+  if (launch.arguments.size() != kernel.parameters.size() || !isBlockShape(launch.block))
+    throw InternalError("the launch does not fit the kernel " + kernel.name);
+  return Simulator(kernel, launch, options).run();
+}
+
+} // namespace tilescope::sim

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "core/sim/simt_simulator.h"
+#include "core/sim/thread_order.h"
+#include "core/sim/thread_program.h"
+
+#include <set>
+
+namespace tilescope::sim {
+
+/// Unwinds a run that cannot go on. What ended it is in the Faults.
+struct Halt {};
+
+/// The position of a block in the grid, or of a thread in the block, from its number.
+Dim3 coordinates(int64_t number, const Dim3& shape);
+
+/// Words what goes wrong in a run, and decides whether the run goes on.
+class Faults {
+public:
+  Faults(const simt::Kernel& kernel, const ThreadProgram& program, const Launch& launch, bool stopAtRace)
+      : kernel_(kernel), program_(program), launch_(launch), stopAtRace_(stopAtRace) {}
+
+  void race(const Access& earlier, const Access& later, int64_t element);
+  /// The run goes on, since a race that shows only later is often the cause. `use` is "a branch", for instance.
+  void undefined(const Access& at, Doubt doubt, std::string_view use);
+  bool sawUndefined() const { return undefined_.has_value(); }
+
+  [[noreturn]] void outOfBounds(const Access& at, int64_t element, int64_t elements);
+  [[noreturn]] void outsideOwnMask(const Access& at, uint32_t mask);
+  /// The first thread waits for the second, which waits elsewhere.
+  [[noreturn]] void deadlock(const Access& waiting, const Access& absent);
+  [[noreturn]] void tooLong(uint32_t pc, const std::string& limit);
+  [[noreturn]] void stopped();
+
+  /// Sets the outcome and the diagnostics.
+  void conclude(ThreadRun& run);
+
+private:
+  [[noreturn]] void halt(ThreadRun::Outcome outcome, Diagnostic diagnostic);
+  SourceRange rangeOf(uint32_t pc) const;
+  std::string atLine(uint32_t pc) const;
+  std::string threadName(ThreadId thread) const;
+  const simt::Buffer& bufferOf(uint32_t pc) const;
+  std::string_view verbOf(uint32_t pc) const;
+
+  const simt::Kernel& kernel_;
+  const ThreadProgram& program_;
+  const Launch& launch_;
+  bool stopAtRace_;
+  std::set<std::pair<int, int>> racingLines_;
+  std::vector<Diagnostic> races_;
+  std::optional<Diagnostic> undefined_;
+  std::optional<Diagnostic> fatal_;
+  ThreadRun::Outcome outcome_ = ThreadRun::Outcome::Finished;
+};
+
+} // namespace tilescope::sim

@@ -1,0 +1,223 @@
+#include "core/sim/thread_memory.h"
+
+#include "core/sim/thread_arithmetic.h"
+
+#include <bit>
+#include <cstring>
+
+namespace tilescope::sim {
+namespace {
+
+using simt::Opcode;
+
+static_assert(std::endian::native == std::endian::little, "device memory is copied into registers byte for byte");
+
+/// Each takes 48 bytes.
+constexpr int64_t maxShadowPieces = 16'000'000;
+/// No memory is this large, and sizes computed from it do not overflow.
+constexpr int64_t farElement = int64_t{1} << 48;
+
+} // namespace
+
+ThreadMemory::ThreadMemory(const simt::Kernel& kernel, const ThreadProgram& program, Launch& launch,
+                           const ThreadOptions& options, ThreadOrder& order, Faults& faults)
+    : program_(program), launch_(launch), options_(options), order_(order), faults_(faults),
+      spaces_(kernel.parameters.size()) {
+  for (const simt::Buffer& buffer : kernel.buffers) {
+    const size_t number = buffer.parameter >= 0 ? buffer.parameter : spaces_.size();
+    if (buffer.parameter < 0) spaces_.emplace_back();
+    Space& space = spaces_[number];
+    space.buffer = &buffer;
+    if (buffer.parameter >= 0) space.argument = &launch.arguments[number];
+    if (space.isLocal()) locals_.push_back(number);
+    spaceOfBuffer_.push_back(number);
+  }
+  for (const Instruction& instruction : program.instructions) {
+    if (!simt::accessesMemory(instruction.code)) continue;
+    Space& space = spaces_[spaceOfBuffer_[instruction.target]];
+    space.pieceShift = std::min(space.pieceShift, std::countr_zero(static_cast<unsigned>(byteSize(instruction.type))));
+    space.isWritten |= simt::writesMemory(instruction.code);
+  }
+}
+
+int64_t ThreadMemory::bytesOf(const Space& space) const {
+  if (space.argument != nullptr) return space.argument->isNull ? 0 : std::ssize(space.argument->memory);
+  return space.buffer->isDynamic ? launch_.sharedBytes : space.buffer->bytes;
+}
+
+void ThreadMemory::beginBlock() {
+  for (size_t number = launch_.arguments.size(); number < spaces_.size(); ++number) {
+    Space& space = spaces_[number];
+    if (space.isLocal()) continue;
+    std::ranges::fill(space.pieces, Piece{});
+    std::ranges::fill(space.histories, History{});
+  }
+}
+
+void ThreadMemory::beginThread(const Thread& thread) {
+  for (const size_t number : locals_) {
+    Space& space = spaces_[number];
+    const int64_t pieces = space.buffer->bytes >> space.pieceShift;
+    shadow(space, ((thread.frame + 1) * pieces) << space.pieceShift, 0);
+    std::fill_n(space.pieces.begin() + thread.frame * pieces, pieces, Piece{});
+  }
+}
+
+void ThreadMemory::shadow(Space& space, int64_t bytes, uint32_t pc) {
+  const int64_t pieces = bytes >> space.pieceShift;
+  if (pieces <= std::ssize(space.pieces)) return;
+  shadowPieces_ += pieces - std::ssize(space.pieces);
+  if (shadowPieces_ > maxShadowPieces) faults_.tooLong(pc, std::to_string(maxShadowPieces) + " written elements");
+  space.pieces.resize(pieces);
+  if (!space.isLocal()) space.histories.resize(pieces);
+  if (space.argument == nullptr) space.own.resize(bytes);
+}
+
+/// For an access past what has been touched so far, or before the start.
+void ThreadMemory::extend(Space& space, const Thread& thread, int64_t element, int size) {
+  const int width = program_.instructions[thread.pc].width;
+  const bool isNear = element >= 0 && element < farElement;
+  const int64_t end = isNear ? (element + width) * size : 0;
+  if (end > bytesOf(space) && options_.grow && (space.argument != nullptr || space.buffer->isDynamic))
+    options_.grow(space.argument != nullptr ? space.buffer->parameter : dynamicShared, end);
+  if (!isNear || end > bytesOf(space)) {
+    const int64_t elements = bytesOf(space) / size;
+    faults_.outOfBounds(order_.access(thread.number, thread.pc), isNear ? std::max(element, elements) : element,
+                        elements);
+  }
+  space.reach = end;
+  if (space.hasShadow() && !space.isLocal()) shadow(space, end, thread.pc);
+}
+
+void ThreadMemory::access(Thread& thread) {
+  const Instruction& instruction = program_.instructions[thread.pc];
+  Register* const registers = thread.registers;
+  const Register& index = registers[instruction.in[0]];
+  const Register& predicate = registers[instruction.in[1]];
+  const Doubt steering = std::max(predicate.doubt, predicate.bits != 0 ? index.doubt : 0);
+  if (isUndefined(steering))
+    faults_.undefined(order_.access(thread.number, thread.pc), steering,
+                      isUndefined(predicate.doubt) ? "a branch" : "an address");
+  if (steering != 0) thread.path = closeCall;
+  if (predicate.bits == 0) {
+    if (instruction.code != Opcode::Store) std::fill_n(registers + instruction.out, instruction.width, Register{});
+    return;
+  }
+
+  Space& space = spaces_[spaceOfBuffer_[instruction.target]];
+  const int size = (64 - instruction.unusedBits) / 8;
+  const int64_t element = asSigned(index, instruction.hasNarrowIndex ? 32 : 0);
+  if (element < 0 || element >= farElement || (element + instruction.width) * size > space.reach)
+    extend(space, thread, element, size);
+  int64_t offset = element * size;
+  if (space.isLocal())
+    offset += thread.frame * (space.buffer->bytes >> space.pieceShift << space.pieceShift);
+  else if (instruction.width > 1 && std::has_single_bit(static_cast<unsigned>(instruction.width)))
+    misaligned_ |= offset % std::min(instruction.width * size, 16) != 0;
+
+  for (int at = 0; at < instruction.width; ++at, offset += size) {
+    if (instruction.code == Opcode::Load)
+      registers[instruction.out + at] = read(space, thread, offset, size);
+    else if (instruction.code == Opcode::Store)
+      write(space, thread, offset, size, registers[instruction.in[2] + at]);
+    else
+      update(space, thread, offset, size);
+  }
+}
+
+Register ThreadMemory::read(Space& space, const Thread& thread, int64_t offset, int size) {
+  Register value;
+  if (size == 4)
+    std::memcpy(&value.bits, space.data() + offset, 4);
+  else
+    std::memcpy(&value.bits, space.data() + offset, size);
+  if (!space.hasShadow()) return value;
+
+  const Access access = order_.access(thread.number, thread.pc);
+  for (int64_t at = offset >> space.pieceShift; at < (offset + size) >> space.pieceShift; ++at) {
+    const Piece& piece = space.pieces[at];
+    value.error = std::max(value.error, piece.error);
+    value.doubt =
+        std::max(value.doubt, piece.isSet || space.argument != nullptr ? piece.doubt : undefinedAt(thread.pc));
+    if (space.isLocal()) continue;
+    History& history = space.histories[at];
+    if (!order_.precedes(history.store, thread.number)) faults_.race(history.store, access, offset / size);
+    recordOther(history, access, thread.number);
+  }
+  return value;
+}
+
+void ThreadMemory::write(Space& space, const Thread& thread, int64_t offset, int size, const Register& value) {
+  const Instruction& instruction = program_.instructions[thread.pc];
+  if (space.argument != nullptr && isUndefined(value.doubt))
+    faults_.undefined(order_.access(thread.number, thread.pc), value.doubt, "a store to " + space.buffer->name);
+
+  uint64_t old = 0;
+  std::memcpy(&old, space.data() + offset, size);
+  std::memcpy(space.data() + offset, &value.bits, size);
+  const int64_t first = offset >> space.pieceShift;
+  for (int64_t at = first; at < (offset + size) >> space.pieceShift; ++at) {
+    Piece& piece = space.pieces[at];
+    const bool changes = old != value.bits || (space.argument == nullptr && !piece.isSet);
+    piece = {value.error, std::max(value.doubt, thread.path), at == first ? instruction.type : ScalarType::I1, true};
+    if (instruction.code == Opcode::Store && !space.isLocal())
+      recordStore(space.histories[at], thread, changes, offset / size);
+  }
+}
+
+void ThreadMemory::update(Space& space, Thread& thread, int64_t offset, int size) {
+  const Instruction& instruction = program_.instructions[thread.pc];
+  order_.atomic(thread.number);
+  const Register old = read(space, thread, offset, size);
+  Register next = thread.registers[instruction.in[2]];
+  if (instruction.code == Opcode::Atomic) {
+    Instruction combine = instruction;
+    combine.code = instruction.op->combiner;
+    next = compute(combine, old, next, {}, 0);
+  } else if (instruction.code == Opcode::AtomicCas) {
+    const Doubt doubt = std::max(old.doubt, next.doubt);
+    next = old.bits == next.bits ? thread.registers[instruction.in[3]] : old;
+    next.doubt = std::max(next.doubt, doubt);
+  }
+  write(space, thread, offset, size, next);
+  thread.registers[instruction.out] = old;
+}
+
+void ThreadMemory::recordStore(History& history, const Thread& thread, bool changes, int64_t element) {
+  const Access access = order_.access(thread.number, thread.pc);
+  if (!order_.precedes(history.store, thread.number)) {
+    // Storing what is there already harms nobody, but the earlier store still races with any later change.
+    if (changes)
+      faults_.race(history.store, access, element);
+    else
+      recordOther(history, history.store, thread.number);
+  }
+  for (Access& other : history.others) {
+    if (order_.precedes(other, thread.number)) continue;
+    const Opcode code = program_.instructions[other.pc].code;
+    if (simt::isAtomic(code) ? !order_.atomicPrecedes(other, thread.number) : changes)
+      faults_.race(other, access, element);
+  }
+  history.store = access;
+}
+
+void ThreadMemory::recordOther(History& history, const Access& access, int thread) {
+  auto& [first, second] = history.others;
+  if (order_.precedes(first, thread))
+    first = access;
+  else if (second.thread / warpSize == first.thread / warpSize || order_.precedes(second, thread))
+    second = access;
+}
+
+void ThreadMemory::conclude(ThreadRun& run) const {
+  run.misaligned = misaligned_;
+  for (const Space& space : spaces_) {
+    if (space.buffer != nullptr && space.buffer->isDynamic) run.sharedReach = space.reach;
+    if (run.footprints.size() == launch_.arguments.size()) continue;
+    Footprint& footprint = run.footprints.emplace_back(Footprint{space.reach, 1 << space.pieceShift});
+    footprint.pieces.reserve(space.pieces.size());
+    for (const Piece& piece : space.pieces) footprint.pieces.push_back({piece.error, piece.type, piece.doubt != 0});
+  }
+}
+
+} // namespace tilescope::sim

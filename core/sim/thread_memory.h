@@ -1,0 +1,82 @@
+#pragma once
+
+#include "core/sim/thread_faults.h"
+
+namespace tilescope::sim {
+
+struct Thread {
+  enum class State : uint8_t { Ready, Waiting, Exited };
+
+  int number = 0; ///< In its block.
+  State state = State::Ready;
+  uint32_t pc = 0;
+  int frame = -1; ///< Which registers and local memory it holds; none until it starts.
+  Register* registers = nullptr;
+  Doubt path = 0; ///< A close call once one has steered it.
+};
+
+/// Global, shared and local memory, with the shadow that finds races and undefined values.
+class ThreadMemory {
+public:
+  ThreadMemory(const simt::Kernel& kernel, const ThreadProgram& program, Launch& launch, const ThreadOptions& options,
+               ThreadOrder& order, Faults& faults);
+
+  void beginBlock();
+  void beginThread(const Thread& thread);
+  /// Runs the load, store or atomic at the thread's `pc`.
+  void access(Thread& thread);
+  /// Sets the footprints, the reach of shared memory and `misaligned`.
+  void conclude(ThreadRun& run) const;
+
+private:
+  struct Piece {
+    float error = 0;
+    Doubt doubt = 0;
+    ScalarType type = ScalarType::I1;
+    bool isSet = false;
+  };
+
+  /// A later store conflicts with any of the three. Loads and atomics conflict only with the store.
+  struct History {
+    Access store;
+    std::array<Access, 2> others; ///< As far apart as were seen, so that one of them is unordered if any is.
+  };
+
+  /// A parameter's memory, a shared array, or a local array once for each frame.
+  struct Space {
+    const simt::Buffer* buffer = nullptr;
+    Argument* argument = nullptr;
+    std::vector<uint8_t> own;
+    int pieceShift = 3;
+    bool isWritten = false;
+    int64_t reach = 0;
+    std::vector<Piece> pieces;
+    std::vector<History> histories; ///< None for local memory.
+
+    uint8_t* data() { return argument != nullptr ? argument->memory.data() : own.data(); }
+    bool isLocal() const { return buffer->space == simt::MemorySpace::Local; }
+    bool hasShadow() const { return isWritten || argument == nullptr; }
+  };
+
+  int64_t bytesOf(const Space& space) const;
+  void extend(Space& space, const Thread& thread, int64_t element, int size);
+  void shadow(Space& space, int64_t bytes, uint32_t pc);
+  Register read(Space& space, const Thread& thread, int64_t offset, int size);
+  void write(Space& space, const Thread& thread, int64_t offset, int size, const Register& value);
+  void update(Space& space, Thread& thread, int64_t offset, int size);
+  void recordStore(History& history, const Thread& thread, bool changes, int64_t element);
+  void recordOther(History& history, const Access& access, int thread);
+
+  const ThreadProgram& program_;
+  Launch& launch_;
+  const ThreadOptions& options_;
+  ThreadOrder& order_;
+  Faults& faults_;
+  std::vector<Space> spaces_; ///< One for each parameter, then the others.
+  std::vector<size_t> spaceOfBuffer_;
+  std::vector<size_t> locals_;
+  int64_t shadowPieces_ = 0;
+  bool misaligned_ = false;
+};
+
+} // namespace tilescope::sim

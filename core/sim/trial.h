@@ -1,0 +1,69 @@
+#pragma once
+
+#include "core/sim/compare.h"
+#include "core/sim/given.h"
+#include "core/sim/guesses.h"
+
+namespace tilescope::sim {
+
+/// One guess at all that a request leaves out.
+struct Plan {
+  Sizing sizing;
+  Dim3 grid{1, 1, 1}; ///< Of the dimensions that the kernel reads.
+  Filling filling = Filling::Varied;
+  std::map<int, uint64_t> pinned; ///< Scalars that are not to be guessed or fitted.
+};
+
+/// A launch whose arrays are not made yet.
+struct Draft {
+  Launch launch;
+  std::vector<Contents> contents;
+  std::vector<std::optional<int64_t>> bytes; ///< Where the size is settled.
+};
+
+struct Trial {
+  Plan plan;
+  Draft draft;
+  ThreadRun run;
+  Output output;
+};
+
+/// Turns plans into launches for one request, and tries them. Throws BadLaunchFile.
+class TrialRunner {
+public:
+  TrialRunner(const simt::Kernel& kernel, const LaunchRequest& request, std::stop_token stop);
+
+  /// The scalar parameters that the request leaves open.
+  const std::vector<int>& freeScalars() const { return freeScalars_; }
+  const KernelUses& uses() const { return uses_; }
+  bool isBound(int parameter) const { return solver_.isBound(parameter); }
+  /// Whether the request leaves open at most what the arrays hold.
+  bool areSizesGiven() const;
+  bool isAllGiven() const;
+  /// The lengths of the arrays that the request has in full.
+  std::set<int64_t> givenLengths() const;
+  /// In simulated steps, over all drafts and trials.
+  int64_t effort() const;
+
+  Draft draft(const Plan& plan);
+  /// Arrays and shared memory of open size grow as the kernel touches them.
+  Trial run(const Plan& plan, Draft draft, int64_t maxSteps, bool stopAtRace);
+  /// The launch with its arrays, as large as the trial needed and a little more.
+  Launch finish(const Trial& trial) const;
+
+private:
+  Launch bareLaunch() const;
+  bool hasOpenSharedBytes() const;
+  Launch filled(const Draft& draft, const std::vector<int64_t>& openBytes) const;
+
+  const simt::Kernel& kernel_;
+  const LaunchRequest& request_;
+  std::stop_token stop_;
+  std::vector<Given> given_;
+  std::vector<int> freeScalars_;
+  KernelUses uses_;
+  SizeSolver solver_;
+  int64_t steps_ = 0;
+};
+
+} // namespace tilescope::sim
