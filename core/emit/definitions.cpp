@@ -1,0 +1,115 @@
+#include "core/emit/definitions.h"
+
+#include "core/base/walk.h"
+#include "core/emit/constants.h"
+#include "core/emit/inlining.h"
+#include "core/emit/python_text.h"
+#include "core/emit/statements.h"
+#include "core/emit/tidy.h"
+#include "core/emit/variables.h"
+
+#include <fmt/core.h>
+
+namespace tilescope::emit {
+namespace {
+
+using tile::Op;
+using tile::Opcode;
+
+Names scopeFor(const std::vector<Helper>& helpers) {
+  Names names;
+  reserveDeviceNames(names);
+  for (const Helper& helper : helpers) names.reserve(helper.name);
+  return names;
+}
+
+/// The layout has its arguments' names.
+void printBody(Layout& layout, const std::vector<tile::Argument>& arguments, Names names, Lines& lines) {
+  findConstants(layout, arguments);
+  chooseInlining(layout);
+  names.reserveBuiltins();
+  assignVariables(layout, names);
+  printStatements(layout, lines);
+}
+
+/// The positions of the arguments that a function's result depends on.
+std::set<size_t> neededArguments(const tile::Function& function, const std::vector<std::set<size_t>>& ofEarlier) {
+  std::vector<std::set<size_t>> needs(function.values.size());
+  for (size_t at = 0; at < function.region.arguments.size(); ++at) needs[function.region.arguments[at]] = {at};
+  for (const Op& op : function.region.ops)
+    for (size_t at = 0; at < op.operands.size() && !op.results.empty(); ++at)
+      if (op.code != Opcode::Call || ofEarlier[op.target].contains(at))
+        needs[op.result()].insert(needs[op.operands[at]].begin(), needs[op.operands[at]].end());
+  return needs[function.region.ops.back().operands[0]];
+}
+
+} // namespace
+
+void reserveDeviceNames(Names& names) {
+  for (const char* name : {"math", "range", "sync", "ZERO", "RELAXED"}) names.reserve(name);
+}
+
+std::vector<Helper> HelperPool::add(const tile::Program& program) {
+  std::vector<tile::Function> functions = program.functions;
+  std::vector<bool> isCalled(functions.size());
+  auto noteCall = [&](const Op& op) {
+    if (op.code == Opcode::Call) isCalled[op.target] = true;
+  };
+  walk(program.region, noteCall);
+  for (size_t at = functions.size(); at-- > 0;) {
+    tidy(functions[at]);
+    if (isCalled[at]) walk(functions[at].region, noteCall);
+  }
+  std::vector<Helper> helpers;
+  std::vector<std::set<size_t>> needed;
+  for (const tile::Function& function : functions) {
+    needed.push_back(neededArguments(function, needed));
+    const bool needsAll = !needed.back().empty() && needed.back().size() == function.region.arguments.size();
+    helpers.push_back({isCalled[helpers.size()] ? define(function, helpers) : "", needsAll});
+  }
+  return helpers;
+}
+
+std::string HelperPool::define(const tile::Function& function, const std::vector<Helper>& earlier) {
+  Names names = scopeFor(earlier);
+  Layout layout(function, earlier);
+  std::vector<std::string> parameters;
+  for (const tile::ValueId argument : function.region.arguments) {
+    const std::string& name = function.values[argument].name;
+    parameters.push_back(layout.variables[argument] = names.claim(name.empty() ? "x" : name));
+  }
+  Lines body;
+  printBody(layout, {}, names, body);
+  std::string& name = namesByText_[callOf(function.name, parameters) + body.text()];
+  if (name.empty()) {
+    name = moduleNames_.claim(function.name);
+    Lines& lines = definitions_.emplace_back();
+    lines.code(0, "def " + callOf(name, parameters) + ':');
+    lines.append(body);
+  }
+  return name;
+}
+
+Lines printKernel(const tile::Program& program, const KernelHeading& heading, const std::vector<Helper>& helpers) {
+  Names names = scopeFor(helpers);
+  Layout layout(program, helpers);
+  std::vector<std::string> parameters;
+  for (const tile::Argument& argument : program.arguments) {
+    const std::string name = names.claim(argument.name);
+    const bool isConstant = argument.kind == tile::Argument::Kind::Constant;
+    const bool isWide = !argument.isArray() && argument.dtype.scalar == ScalarType::I64;
+    layout.arguments.push_back(name);
+    if (!argument.isArray()) layout.variables[argument.value] = name;
+    if (isConstant) layout.extents.emplace(argument.name, name);
+    parameters.push_back(name + (isConstant ? ": ct.Constant[int]" : isWide ? ": ct.ScalarInt64" : ""));
+  }
+  Lines lines;
+  lines.code(0, program.occupancy ? fmt::format("@ct.kernel(occupancy={})", *program.occupancy) : "@ct.kernel",
+             heading.sourceLines);
+  lines.code(0, "def " + callOf(heading.name, parameters) + ':', heading.sourceLines);
+  lines.docstring(1, heading.docstring, heading.sourceLines);
+  printBody(layout, program.arguments, names, lines);
+  return lines;
+}
+
+} // namespace tilescope::emit

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/emit/layout.h"
+#include "core/emit/lines.h"
+#include "core/emit/names.h"
+
+namespace tilescope::emit {
+
+/// The helper functions of one module, each printed once however many kernels call it.
+class HelperPool {
+public:
+  /// `moduleNames` must outlive the pool.
+  explicit HelperPool(Names& moduleNames) : moduleNames_(moduleNames) {}
+
+  /// One for each function of a tidied program. Those that it never calls are not printed.
+  std::vector<Helper> add(const tile::Program& program);
+  const std::vector<Lines>& definitions() const { return definitions_; }
+
+private:
+  std::string define(const tile::Function& function, const std::vector<Helper>& earlier);
+
+  Names& moduleNames_;
+  std::map<std::string, std::string> namesByText_;
+  std::vector<Lines> definitions_;
+};
+
+struct KernelHeading {
+  std::string name;
+  std::vector<std::string> docstring;
+  std::vector<int> sourceLines;
+};
+
+/// The `@ct.kernel` of a tidied program.
+Lines printKernel(const tile::Program& program, const KernelHeading& heading, const std::vector<Helper>& helpers);
+
+/// Reserves the module-level names that kernels and helper functions use.
+void reserveDeviceNames(Names& names);
+
+} // namespace tilescope::emit

@@ -1,0 +1,126 @@
+#include "core/emit/emitter.h"
+
+#include "core/emit/definitions.h"
+#include "core/emit/launcher.h"
+#include "core/emit/python_text.h"
+#include "core/emit/runtime.h"
+#include "core/emit/tidy.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace tilescope::emit {
+namespace {
+
+/// "128", or "16x16".
+std::string blockLabel(const Dim3& block) {
+  const int rank = block[2] != 1 ? 3 : block[1] != 1 ? 2 : 1;
+  return fmt::format("{}", fmt::join(block.begin(), block.begin() + rank, "x"));
+}
+
+/// For each kernel, the Python name of each of its programs. The launchers' names are taken with them.
+std::vector<std::vector<std::string>> nameKernels(const std::vector<KernelToEmit>& kernels, Names& names) {
+  std::map<std::string, int> namesakes;
+  for (const KernelToEmit& kernel : kernels) ++namesakes[kernel.name];
+  std::vector<std::vector<std::string>> result;
+  for (const KernelToEmit& kernel : kernels) {
+    std::string wanted = kernel.name;
+    if (namesakes[wanted] > 1 && !kernel.instantiation.empty()) {
+      wanted = identifierFor(wanted + '_' + kernel.instantiation);
+      if (wanted.ends_with('_')) wanted.pop_back();
+    }
+    std::string name = names.claim(wanted);
+    while (!names.isFree("launch_" + name)) name = names.claim(wanted);
+    names.reserve("launch_" + name);
+    result.push_back({name});
+  }
+  for (size_t at = 0; at < kernels.size(); ++at)
+    for (size_t other = 1; other < kernels[at].programs.size(); ++other)
+      result[at].push_back(names.claim(result[at][0] + "_block" + blockLabel(kernels[at].programs[other]->block)));
+  return result;
+}
+
+KernelHeading headingOf(const KernelToEmit& kernel, const tile::Program& program, const std::string& name) {
+  const std::vector<int> lines = userLines({{kernel.range}});
+  return {name,
+          {fmt::format("{}{}, for blocks of {} threads.", sourceSpelling(kernel),
+                       lines.empty() ? "" : " of " + describeLines(lines), blockLabel(program.block)),
+           kernel.note},
+          lines};
+}
+
+/// The docstring comes first: a comment on either of the first two lines could declare an encoding.
+Lines printTop(std::string_view sourceName, const std::vector<std::string>& remarks,
+               const std::set<std::string>& mentioned, const RuntimePart& runtime) {
+  Lines lines;
+  lines.docstring(0, {fmt::format("cuTile kernels converted from {} by tilescope.", sourceName)});
+  if (!remarks.empty()) lines.blank();
+  for (const std::string& remark : remarks) lines.comment(0, remark);
+  if (!runtime.imports.empty()) lines.blank();
+  for (const std::string& import : runtime.imports) lines.verbatim(import);
+  if (!mentioned.contains("ct")) return lines;
+  lines.blank();
+  lines.verbatim("import cuda.tile as ct");
+  if (mentioned.contains("ZERO") || mentioned.contains("RELAXED")) lines.blank();
+  if (mentioned.contains("ZERO")) lines.verbatim("ZERO = ct.PaddingMode.ZERO");
+  if (mentioned.contains("RELAXED")) lines.verbatim("RELAXED = ct.MemoryOrder.RELAXED");
+  return lines;
+}
+
+} // namespace
+
+Module emitModule(std::string_view sourceName, const std::vector<KernelToEmit>& kernels,
+                  const std::vector<std::string>& remarks) {
+  Names names;
+  reserveDeviceNames(names);
+  names.reserveWhatHelpersUse();
+  const std::vector<std::vector<std::string>> kernelNames = nameKernels(kernels, names);
+  HelperPool helpers(names);
+
+  Module module;
+  Lines code;
+  std::set<std::string> mentioned;
+  const std::set<std::string> imports = runtimeImports();
+  auto addDefinition = [&](const Lines& definition) {
+    code.blank(2);
+    code.append(definition);
+  };
+  auto addDeviceCode = [&](const Lines& definition) {
+    addDefinition(definition);
+    // A user's variable may have the name of an import that device code has no use for.
+    for (const std::string& name : identifiersIn(definition.text()))
+      if (name == "math" || !imports.contains(name)) mentioned.insert(name);
+  };
+  for (size_t at = 0; at < kernels.size(); ++at) {
+    const int firstLine = code.count() + 3;
+    for (size_t shape = 0; shape < kernels[at].programs.size(); ++shape) {
+      tile::Program program = *kernels[at].programs[shape];
+      tidy(program);
+      addDeviceCode(
+          printKernel(program, headingOf(kernels[at], program, kernelNames[at][shape]), helpers.add(program)));
+    }
+    const Lines launcher = printLauncher(kernels[at], kernelNames[at]);
+    addDefinition(launcher);
+    for (const std::string& name : identifiersIn(launcher.text()))
+      if (name.starts_with('_')) mentioned.insert(name);
+    module.kernels.push_back({kernelNames[at][0], firstLine, code.count()});
+  }
+  std::ranges::for_each(helpers.definitions(), addDeviceCode);
+
+  const RuntimePart runtime = runtimeFor(mentioned);
+  for (const std::string& definition : runtime.definitions) {
+    code.blank(2);
+    code.verbatim(definition);
+  }
+  Lines all = printTop(sourceName, remarks, mentioned, runtime);
+  for (EmittedKernel& kernel : module.kernels) {
+    kernel.firstLine += all.count();
+    kernel.lastLine += all.count();
+  }
+  all.append(code);
+  module.text = all.text();
+  for (const Line& line : all.all()) module.sourceLines.push_back(line.sourceLines);
+  return module;
+}
+
+} // namespace tilescope::emit

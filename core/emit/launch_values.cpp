@@ -1,0 +1,85 @@
+#include "core/emit/launch_values.h"
+
+#include "core/emit/python_text.h"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace tilescope::emit {
+
+using Kind = LaunchExpr::Kind;
+
+LaunchExpr LaunchValues::folded(const LaunchExpr& expression) const {
+  if (expression.kind == Kind::Block) return LaunchExpr::constant(block_[expression.value]);
+  if (expression.operands.empty()) return expression;
+  return LaunchExpr::binary(expression.kind, folded(expression.operands[0]), folded(expression.operands[1]));
+}
+
+void LaunchValues::expect(const LaunchExpr& expression, const std::string& name) { count(folded(expression), name); }
+
+void LaunchValues::count(const LaunchExpr& expression, const std::string& name) {
+  const auto entry = std::ranges::find(entries_, expression, &Entry::expression);
+  if (entry != entries_.end()) {
+    ++entry->count;
+    if (entry->name.empty()) entry->name = name;
+    return;
+  }
+  entries_.push_back({expression, 1, name});
+  for (const LaunchExpr& operand : expression.operands) count(operand, "");
+}
+
+bool LaunchValues::mentions(const LaunchExpr& leaf) const {
+  return std::ranges::find(entries_, leaf, &Entry::expression) != entries_.end();
+}
+
+std::string LaunchValues::printTuple(const std::vector<LaunchExpr>& expressions) {
+  std::vector<std::string> texts;
+  texts.reserve(expressions.size());
+  for (const LaunchExpr& expression : expressions) texts.push_back(print(expression).text);
+  return tupleOf(texts);
+}
+
+Expression LaunchValues::printFolded(const LaunchExpr& expression) {
+  Entry& entry = *std::ranges::find(entries_, expression, &Entry::expression);
+  if (entry.isAssigned) return {entry.name};
+  Expression spelled = spell(expression);
+  auto isLeaf = [](const LaunchExpr& operand) { return operand.operands.empty(); };
+  const bool isShort = spelled.precedence < Precedence::Atom && std::ranges::all_of(expression.operands, isLeaf);
+  if (entry.count == 1 || isShort || (isLeaf(expression) && expression.kind != Kind::Resident)) return spelled;
+  if (identifiersIn(spelled.text).contains("_resident"))
+    entry.name = "resident";
+  else if (entry.name.empty() || !names_.isFree(entry.name))
+    entry.name = expression.kind == Kind::Min ? "covered" : "extent";
+  entry.name = names_.claim(entry.name);
+  entry.isAssigned = true;
+  const bool fits = spelled.text.size() < maxLineLength / 2;
+  lines_.code(depth_, entry.name + " = " + (fits ? spelled.text : spelled.atLeast(Precedence::Atom)));
+  return {entry.name};
+}
+
+Expression LaunchValues::spell(const LaunchExpr& expression) {
+  switch (expression.kind) {
+  case Kind::Constant:
+    if (expression.value == INT32_MAX) return {"2**31 - 1", Precedence::Sum};
+    return {std::to_string(expression.value), expression.value < 0 ? Precedence::Unary : Precedence::Atom};
+  case Kind::Parameter: return {parameters_[expression.value]};
+  case Kind::Grid: return {fmt::format("grid[{}]", expression.value)};
+  case Kind::SharedBytes: return {"shared_bytes"};
+  case Kind::Resident: return {"_resident(launch)"};
+  default: break;
+  }
+  const Expression left = printFolded(expression.operands[0]), right = printFolded(expression.operands[1]);
+  switch (expression.kind) {
+  case Kind::Add:
+    if (expression.operands[1].isConstant() && expression.operands[1].value < 0)
+      return infix(left, "-", {right.text.substr(1)});
+    return infix(left, "+", right);
+  case Kind::Subtract: return infix(left, "-", right);
+  case Kind::Multiply: return infix(left, "*", right);
+  case Kind::FloorDiv: return infix(left, "//", right);
+  case Kind::CeilDiv: return {callOf("_cdiv", {left.text, right.text})};
+  default: return {callOf(expression.kind == Kind::Min ? "min" : "max", {left.text, right.text})};
+  }
+}
+
+} // namespace tilescope::emit

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/base/dim3.h"
+#include "core/base/launch_expr.h"
+#include "core/emit/expression.h"
+#include "core/emit/lines.h"
+#include "core/emit/names.h"
+
+namespace tilescope::emit {
+
+/// Prints the launch expressions of one program, and gives a variable to each that stands more than once.
+class LaunchValues {
+public:
+  /// `parameters` are the Python names. Variables are assigned in `lines`, just before they are first needed.
+  LaunchValues(const Dim3& block, const std::vector<std::string>& parameters, Names& names, Lines& lines, int depth)
+      : block_(block), parameters_(parameters), names_(names), lines_(lines), depth_(depth) {}
+
+  /// Call it for each expression that will be printed, before printing any. `name` is what its variable should be
+  /// called.
+  void expect(const LaunchExpr& expression, const std::string& name = "");
+  Expression print(const LaunchExpr& expression) { return printFolded(folded(expression)); }
+  std::string printTuple(const std::vector<LaunchExpr>& expressions);
+  /// With the block's extents put in.
+  LaunchExpr folded(const LaunchExpr& expression) const;
+  bool mentions(const LaunchExpr& leaf) const;
+
+private:
+  struct Entry {
+    LaunchExpr expression;
+    int count = 0;
+    std::string name;
+    bool isAssigned = false;
+  };
+
+  void count(const LaunchExpr& expression, const std::string& name);
+  Expression printFolded(const LaunchExpr& expression);
+  Expression spell(const LaunchExpr& expression);
+
+  Dim3 block_;
+  const std::vector<std::string>& parameters_;
+  Names& names_;
+  Lines& lines_;
+  int depth_;
+  std::vector<Entry> entries_;
+};
+
+} // namespace tilescope::emit

@@ -1,0 +1,258 @@
+#include "core/emit/launcher.h"
+
+#include "core/emit/launch_values.h"
+#include "core/emit/python_text.h"
+#include "core/tile/queries.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace tilescope::emit {
+namespace {
+
+using Texts = std::vector<std::string>;
+using Kind = tile::Argument::Kind;
+
+std::string quotedDType(tile::DType dtype) { return stringLiteral(tile::ctName(dtype)); }
+
+/// The CUDA type that a parameter's values are converted to. A tf32 is held as a float.
+tile::DType dtypeOf(const Parameter& parameter) {
+  if (parameter.type == ScalarType::TF32) return {ScalarType::F32};
+  return {parameter.type, parameter.isUnsigned && isInteger(parameter.type) && parameter.type != ScalarType::I1};
+}
+
+/// The part of a launcher that launches one program.
+class ProgramLauncher {
+public:
+  ProgramLauncher(const tile::Program& program, const Texts& parameters, Names names, Lines& lines, int depth)
+      : program_(program), parameters_(parameters), names_(std::move(names)), lines_(lines), depth_(depth),
+        uses_(tile::parameterUses(program)), values_(program.block, parameters, names_, lines, depth) {}
+
+  void print(const std::string& tileKernel) {
+    expectValues();
+    add("launch = _Launch(stream)");
+    convertParameters();
+    addIf("min(grid) <= 0", "return");
+    for (const LaunchCondition& condition : program_.conditions) addCondition(condition);
+    const std::string tiles = names_.claim("tiles");
+    add(tiles + " = " + values_.printTuple(program_.grid));
+    addIf(program_.grid.size() == 1 ? tiles + "[0] <= 0" : "min(" + tiles + ") <= 0", "return");
+    keepArraysApart();
+    Texts arguments{tileKernel, tiles};
+    for (const tile::Argument& argument : program_.arguments) arguments.push_back(fill(argument));
+    addRun(arguments);
+  }
+
+private:
+  void add(const std::string& code) { lines_.code(depth_, code); }
+
+  void addIf(const std::string& condition, const std::string& action) {
+    const bool fits = 4 * static_cast<size_t>(depth_) + condition.size() + 4 <= maxLineLength;
+    add(fits ? "if " + condition + ':' : "if (" + condition + "):");
+    lines_.code(depth_ + 1, action);
+  }
+
+  void expectValues() {
+    for (const LaunchCondition& condition : program_.conditions) {
+      values_.expect(condition.low);
+      values_.expect(condition.high);
+    }
+    for (const LaunchExpr& extent : program_.grid) values_.expect(extent);
+    for (const tile::Argument& argument : program_.arguments) {
+      values_.expect(argument.size, argument.isArray() ? "" : identifierFor(argument.name));
+      if (!argument.view) continue;
+      values_.expect(argument.view->offset);
+      for (const LaunchExpr& extent : argument.view->shape) values_.expect(extent);
+      for (const LaunchExpr& stride : argument.view->strides) values_.expect(stride);
+    }
+  }
+
+  bool isNeeded(int parameter) const {
+    return values_.mentions(LaunchExpr::leaf(LaunchExpr::Kind::Parameter, parameter)) ||
+           std::ranges::any_of(program_.arguments, [&](const tile::Argument& argument) {
+             const bool fills =
+                 argument.kind == Kind::Scalar || argument.kind == Kind::Present || argument.kind == Kind::Array;
+             return fills && argument.parameter == parameter;
+           });
+  }
+
+  void convertParameters() {
+    for (int at = 0; at < std::ssize(parameters_); ++at)
+      if (isNeeded(at)) add(parameters_[at] + " = " + conversion(at));
+    if (values_.mentions(LaunchExpr::leaf(LaunchExpr::Kind::SharedBytes)))
+      add(R"(shared_bytes = _integer("shared_bytes", shared_bytes, signed=False))");
+  }
+
+  std::string conversion(int at) const {
+    const Parameter& parameter = program_.parameters[at];
+    const tile::DType dtype = dtypeOf(parameter);
+    Texts arguments{stringLiteral(parameters_[at]), parameters_[at]};
+    if (parameter.kind == Parameter::Kind::Pointer) {
+      if (uses_[at].isTested) arguments.emplace_back("optional=True");
+      return callOf("launch.array", arguments);
+    }
+    if (parameter.kind == Parameter::Kind::Symbol) {
+      arguments = {"launch", arguments[0], arguments[1], quotedDType(dtype), std::to_string(parameter.symbolBytes)};
+      std::vector<uint8_t> initial = parameter.initial;
+      while (initial.size() > 1 && initial.back() == 0) initial.pop_back();
+      if (!initial.empty()) arguments.push_back(stringLiteral(fmt::format("{:02x}", fmt::join(initial, ""))));
+      return callOf("_symbol", arguments);
+    }
+    if (parameter.type == ScalarType::I1) return callOf("_boolean", arguments);
+    if (parameter.type == ScalarType::F32) return callOf("_float", arguments);
+    if (parameter.type == ScalarType::F64) return callOf("_double_bits", arguments);
+    if (isFloat(parameter.type)) return callOf("_float_bits", {arguments[0], arguments[1], quotedDType(dtype)});
+    if (parameter.type != ScalarType::I32) arguments.push_back(fmt::format("bits={}", bitWidth(parameter.type)));
+    if (dtype.isUnsigned) arguments.emplace_back("signed=False");
+    return callOf("_integer", arguments);
+  }
+
+  void addCondition(const LaunchCondition& condition) {
+    const LaunchExpr low = values_.folded(condition.low), high = values_.folded(condition.high);
+    const std::string raise = "raise " + callOf("ValueError", {stringLiteral(condition.message)});
+    if (low == high || (low.isConstant() && high.isConstant() && low.value <= high.value)) return;
+    if (low.isConstant() && high.isConstant()) return add(raise);
+    const Expression left = values_.print(low), right = values_.print(high);
+    addIf((low.isConstant() ? infix(right, "<", left) : infix(left, ">", right)).text, raise);
+  }
+
+  void keepArraysApart() {
+    auto mayCoincide = [&](int read, int written) {
+      return std::ranges::count(program_.mayCoincide, std::pair(read, written)) > 0;
+    };
+    const int count = static_cast<int>(parameters_.size());
+    for (int written = 0; written < count; ++written) {
+      Texts arrays{parameters_[written]};
+      for (int other = 0; other < count && uses_[written].isWritten; ++other)
+        if (uses_[other].isWritten ? other > written : uses_[other].isAccessed && !mayCoincide(other, written))
+          arrays.push_back(parameters_[other]);
+      if (arrays.size() > 1) add(callOf("_check_apart", arrays));
+    }
+    for (int read = 0; read < count; ++read) {
+      Texts arguments{"launch", parameters_[read]};
+      for (int written = 0; written < count && uses_[read].isAccessed; ++written)
+        if (uses_[written].isWritten && mayCoincide(read, written)) arguments.push_back(parameters_[written]);
+      if (arguments.size() > 2) add(parameters_[read] + " = " + callOf("_unaliased", arguments));
+    }
+  }
+
+  std::string fill(const tile::Argument& argument) {
+    switch (argument.kind) {
+    case Kind::Scalar: {
+      const Parameter& parameter = program_.parameters[argument.parameter];
+      const int bits = bitWidth(argument.dtype.scalar);
+      const bool isUnsigned = dtypeOf(parameter).isUnsigned || parameter.type == ScalarType::TF32;
+      const std::string& name = parameters_[argument.parameter];
+      return isUnsigned && bitWidth(parameter.type) == bits ? callOf("_signed", {name, std::to_string(bits)}) : name;
+    }
+    case Kind::Size:
+    case Kind::Constant: return size(argument);
+    case Kind::Present: return fmt::format("0 if {}.owner is None else 1", parameters_[argument.parameter]);
+    case Kind::Array: return array(argument);
+    case Kind::Scratch:
+      return callOf("_scratch", {"launch", stringLiteral(argument.name), quotedDType(argument.dtype),
+                                 values_.print(argument.size).text});
+    case Kind::Gate: return "_gate(launch)";
+    }
+    return {};
+  }
+
+  std::string size(const tile::Argument& argument) {
+    const LaunchExpr value = values_.folded(argument.size);
+    const bool fits =
+        (value.isConstant() && value.value == static_cast<int32_t>(value.value)) ||
+        value.kind == LaunchExpr::Kind::Grid ||
+        (value.kind == LaunchExpr::Kind::Parameter && dtypeOf(program_.parameters[value.value]) == tile::int32Type);
+    const std::string text = values_.print(value).text;
+    return fits ? text : callOf("_integer", {stringLiteral(argument.name), text});
+  }
+
+  std::string array(const tile::Argument& argument) {
+    Texts arguments{parameters_[argument.parameter], quotedDType(argument.dtype)};
+    if (!argument.view) return callOf("_flat", arguments);
+    arguments.push_back(values_.printTuple(argument.view->shape));
+    arguments.push_back(values_.printTuple(argument.view->strides));
+    if (!argument.view->offset.is(0)) arguments.push_back("offset=" + values_.print(argument.view->offset).text);
+    return callOf("_view", arguments);
+  }
+
+  void addRun(const Texts& arguments) {
+    const std::string oneLine = callOf("launch.run", arguments);
+    if (4 * static_cast<size_t>(depth_) + oneLine.size() <= maxLineLength) return add(oneLine);
+    add("launch.run(");
+    for (const std::string& argument : arguments) lines_.code(depth_ + 1, argument + ',');
+    add(")");
+  }
+
+  const tile::Program& program_;
+  const Texts& parameters_;
+  Names names_;
+  Lines& lines_;
+  int depth_;
+  std::vector<tile::ParameterUse> uses_;
+  LaunchValues values_;
+};
+
+std::string blockText(const tile::Program& program) { return fmt::format("({})", fmt::join(program.block, ", ")); }
+
+void printHeading(const KernelToEmit& kernel, const std::string& name, const Texts& parameters, Lines& lines) {
+  Texts signature{"grid", "block"}, keywords{"*", "shared_bytes=0", "stream=None"}, passed;
+  for (size_t at = 0; at < parameters.size(); ++at) {
+    if (kernel.programs.front()->parameters[at].kind == Parameter::Kind::Symbol)
+      keywords.push_back(parameters[at] + "=None");
+    else
+      passed.push_back(parameters[at]);
+  }
+  signature.insert(signature.end(), passed.begin(), passed.end());
+  signature.insert(signature.end(), keywords.begin(), keywords.end());
+  const std::vector<int> sourceLines = userLines({{kernel.range}});
+  lines.code(0, "def " + callOf("launch_" + name, signature) + ':', sourceLines);
+  lines.docstring(1,
+                  {fmt::format("Stands in for {}<<<grid, block, shared_bytes, stream>>>({}).", sourceSpelling(kernel),
+                               commaList(passed))},
+                  sourceLines);
+}
+
+} // namespace
+
+std::string sourceSpelling(const KernelToEmit& kernel) {
+  return kernel.instantiation.empty() ? kernel.name : fmt::format("{}<{}>", kernel.name, kernel.instantiation);
+}
+
+Lines printLauncher(const KernelToEmit& kernel, const Texts& tileKernels) {
+  Names names;
+  for (const char* own : {"grid", "block", "shared_bytes", "stream", "launch", "min", "max", "ValueError"})
+    names.reserve(own);
+  for (const std::string& name : tileKernels) names.reserve(name);
+  // A name that needs no change is never lost to one that does.
+  const std::vector<Parameter>& given = kernel.programs.front()->parameters;
+  Texts parameters(given.size());
+  for (size_t at = 0; at < given.size(); ++at)
+    if (identifierFor(given[at].name) == given[at].name && names.isFree(given[at].name))
+      parameters[at] = names.claim(given[at].name);
+  for (size_t at = 0; at < given.size(); ++at)
+    if (parameters[at].empty()) parameters[at] = names.claim(given[at].name.empty() ? "unnamed" : given[at].name);
+
+  Lines lines;
+  printHeading(kernel, tileKernels.front(), parameters, lines);
+  Texts blocks;
+  for (const tile::Program* program : kernel.programs) blocks.push_back(blockText(*program));
+  const std::string refusal = fmt::format(
+      "raise ValueError(f\"the kernel was converted for blocks of {}, not {{block}}\")", fmt::join(blocks, " or "));
+  lines.code(1, "grid, block = _grid(grid), _dim3(block)");
+  if (blocks.size() == 1) {
+    lines.code(1, "if block != " + blocks[0] + ':');
+    lines.code(2, refusal);
+    ProgramLauncher(*kernel.programs[0], parameters, names, lines, 1).print(tileKernels[0]);
+    return lines;
+  }
+  for (size_t at = 0; at < blocks.size(); ++at) {
+    lines.code(1, fmt::format("{} block == {}:", at == 0 ? "if" : "elif", blocks[at]));
+    ProgramLauncher(*kernel.programs[at], parameters, names, lines, 2).print(tileKernels[at]);
+  }
+  lines.code(1, "else:");
+  lines.code(2, refusal);
+  return lines;
+}
+
+} // namespace tilescope::emit

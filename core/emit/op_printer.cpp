@@ -1,0 +1,289 @@
+#include "core/emit/op_printer.h"
+
+#include "core/emit/literals.h"
+#include "core/emit/python_text.h"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace tilescope::emit {
+namespace {
+
+using tile::Op;
+using tile::Opcode;
+using tile::Signature;
+using tile::ValueId;
+
+bool isOperator(Opcode code) {
+  return info(code).signature != Signature::Special && !info(code).python.starts_with("ct.");
+}
+
+bool takesBareLiterals(tile::DType dtype) {
+  return dtype.scalar != ScalarType::TF32 && (isInteger(dtype.scalar) || bitWidth(dtype.scalar) > 8);
+}
+
+std::string_view comparisonFunction(Opcode code) {
+  switch (code) {
+  case Opcode::Eq: return "ct.equal";
+  case Opcode::Ne: return "ct.not_equal";
+  case Opcode::Lt: return "ct.less";
+  case Opcode::Le: return "ct.less_equal";
+  case Opcode::Gt: return "ct.greater";
+  default: return "ct.greater_equal";
+  }
+}
+
+std::string_view opposite(std::string_view comparison) {
+  if (comparison == "==" || comparison == "!=") return comparison == "==" ? "!=" : "==";
+  if (comparison == "<" || comparison == ">=") return comparison == "<" ? ">=" : "<";
+  return comparison == ">" ? "<=" : ">";
+}
+
+} // namespace
+
+std::optional<std::string> subscriptFor(const tile::Shape& from, const tile::Shape& to) {
+  std::vector<std::string> keys;
+  size_t kept = 0;
+  for (const tile::Dim& dim : to) {
+    const bool keeps = kept < from.size() && from[kept] == dim;
+    if (!keeps && dim.extent != 1) return std::nullopt;
+    kept += keeps ? 1 : 0;
+    keys.emplace_back(keeps ? ":" : "None");
+  }
+  if (from.empty() || kept != from.size()) return std::nullopt;
+  return '[' + commaList(keys) + ']';
+}
+
+std::string OpPrinter::extent(const tile::Dim& dim) const {
+  return dim.name.empty() ? std::to_string(dim.extent) : layout_.extents.at(dim.name);
+}
+
+std::string OpPrinter::shape(const tile::Shape& shape) const {
+  Texts extents;
+  for (const tile::Dim& dim : shape) extents.push_back(extent(dim));
+  return tupleOf(extents);
+}
+
+std::string OpPrinter::indices(const Op& op, size_t first) const {
+  Texts texts;
+  for (size_t at = first; at < op.operands.size(); ++at) texts.push_back(value(op.operands[at]).text);
+  return tupleOf(texts);
+}
+
+Expression OpPrinter::constant(ValueId value, bool keepsShape, bool asBits) const {
+  const tile::Type& type = typeOf(value);
+  const uint64_t bits = layout_.constantOf(value)->bits;
+  const std::string literal = literalText(type.dtype, bits, asBits), dtype = dtypeText(type.dtype);
+  if (keepsShape && !type.shape.empty()) {
+    if (bits == 0) return {callOf("ct.zeros", {shape(type.shape), dtype})};
+    return {callOf("ct.full", {shape(type.shape), literal, dtype})};
+  }
+  if (!isDefaultDType(type.dtype)) return {callOf(dtype, {literal})};
+  return loose(value, asBits);
+}
+
+Expression OpPrinter::loose(ValueId value, bool asBits) const {
+  const Op* op = layout_.constantOf(value);
+  if (op == nullptr) return this->value(value);
+  if (!takesBareLiterals(typeOf(value).dtype)) return constant(value, false);
+  const std::string literal = literalText(typeOf(value).dtype, op->bits, asBits);
+  return {literal, literal.starts_with('-') ? Precedence::Unary : Precedence::Atom};
+}
+
+Expression OpPrinter::value(ValueId value) const {
+  return layout_.isInlined[value] ? print(*layout_.definitions[value]) : Expression{layout_.variables[value]};
+}
+
+Expression OpPrinter::opaque(ValueId value) const {
+  const Expression plain = this->value(value);
+  return layout_.maybeConstant[value] ? Expression{callOf("_runtime", {plain.text})} : plain;
+}
+
+Expression OpPrinter::merged(ValueId value) const {
+  // cuTile merges 0.0 and -0.0 from two paths into one constant, since Python calls them equal.
+  const Op* op = layout_.constantOf(value);
+  const ScalarType type = typeOf(value).dtype.scalar;
+  return op != nullptr && isFloat(type) && op->bits == encodeFloat(type, -0.0) ? opaque(value) : this->value(value);
+}
+
+/// Whether the result's shape would change if this constant operand were a scalar, as far as they all may be.
+bool OpPrinter::givesShape(const Op& op, size_t operand) const {
+  tile::Shape others;
+  for (size_t at = 0; at < op.operands.size(); ++at)
+    if (at < operand || layout_.constantOf(op.operands[at]) == nullptr)
+      others = *tile::broadcastShapes(others, typeOf(op.operands[at]).shape);
+  return tile::broadcastShapes(others, typeOf(op.operands[operand]).shape) != others;
+}
+
+std::vector<Expression> OpPrinter::elementwiseOperands(const Op& op) const {
+  const Signature signature = info(op.code).signature;
+  const bool wouldFold = !layout_.foldsExactly[op.result()] &&
+                         std::ranges::all_of(op.operands, [&](ValueId value) { return layout_.maybeConstant[value]; });
+  std::vector<Expression> operands;
+  for (size_t at = 0; at < op.operands.size(); ++at) {
+    const ValueId operand = op.operands[at];
+    if (wouldFold && at == 0)
+      operands.push_back(opaque(operand));
+    else
+      operands.push_back(givesShape(op, at) ? value(operand) : loose(operand, signature == Signature::BitBinary));
+    // Linters take a comparison with one of these for a slip.
+    const std::string& text = operands.back().text;
+    if (signature == Signature::Compare && (text == "True" || text == "False" || text == "math.nan"))
+      operands.back() = {callOf(dtypeText(typeOf(operand).dtype), {text})};
+  }
+  return operands;
+}
+
+std::optional<Infix> OpPrinter::asInfix(const Op& op) const {
+  if (!isOperator(op.code) || op.operands.size() != 2) return std::nullopt;
+  if (info(op.code).signature == Signature::Compare && op.operands[0] == op.operands[1]) return std::nullopt;
+  std::vector<Expression> operands = elementwiseOperands(op);
+  const Op* addend = op.code == Opcode::Add ? layout_.constantOf(op.operands[1]) : nullptr;
+  const uint64_t signBit = uint64_t{1} << (bitWidth(typeOf(op.operands[1]).dtype.scalar) - 1);
+  if (addend != nullptr && addend->bits != signBit && operands[1].text.starts_with('-'))
+    return Infix{operands[0], "-", {operands[1].text.substr(1)}};
+  return Infix{operands[0], info(op.code).python, operands[1]};
+}
+
+Expression OpPrinter::elementwise(const Op& op) const {
+  if (const std::optional<Infix> parts = asInfix(op)) return infix(parts->left, parts->symbol, parts->right);
+  const std::vector<Expression> operands = elementwiseOperands(op);
+  const std::string python(info(op.code).python);
+  if (operands.size() == 1 && isOperator(op.code))
+    return {python + operands[0].atLeast(Precedence::Atom), Precedence::Unary};
+  if (op.code == Opcode::Ne && isFloat(typeOf(op.operands[0]).dtype.scalar))
+    return {callOf("ct.isnan", {operands[0].text})};
+  Texts texts;
+  for (const Expression& operand : operands) texts.push_back(operand.text);
+  return {callOf(isOperator(op.code) ? comparisonFunction(op.code) : python, texts)};
+}
+
+Expression OpPrinter::where(const Op& op) const {
+  const ValueId a = op.operands[1], b = op.operands[2];
+  auto choice = [&](size_t at, bool namesDType) {
+    if (givesShape(op, at)) return value(op.operands[at]).text;
+    return (namesDType ? constant(op.operands[at], false) : loose(op.operands[at])).text;
+  };
+  const bool bothConstant = layout_.constantOf(a) != nullptr && layout_.constantOf(b) != nullptr;
+  return {callOf("ct.where", {value(op.operands[0]).text, choice(1, bothConstant), choice(2, false)})};
+}
+
+Expression OpPrinter::conversion(const Op& op) const {
+  const ValueId from = op.operands[0];
+  const std::string dtype = dtypeText(typeOf(op.result()).dtype);
+  if (op.code == Opcode::Bitcast)
+    return {callOf("ct.bitcast", {(layout_.constantOf(from) ? constant(from, true, true) : value(from)).text, dtype})};
+  if (layout_.foldsExactly[op.result()]) return {callOf(dtype, {value(from).text})};
+  return {callOf(opaque(from).atLeast(Precedence::Atom) + ".astype", {dtype})};
+}
+
+Expression OpPrinter::call(const Op& op) const {
+  const Helper& helper = layout_.helpers[op.target];
+  Texts arguments;
+  for (const ValueId operand : op.operands) arguments.push_back(opaque(operand).text);
+  const std::string text = callOf(helper.name, arguments);
+  if (helper.needsAllArguments) return {text};
+  const tile::Shape& result = typeOf(op.result()).shape;
+  return {result.empty() ? callOf("_runtime", {text}) : callOf("ct.broadcast_to", {text, shape(result)})};
+}
+
+Expression OpPrinter::reshape(const Op& op) const {
+  const Expression tile = value(op.operands[0]);
+  const tile::Shape& to = typeOf(op.result()).shape;
+  if (op.code == Opcode::Reshape)
+    if (const auto subscript = subscriptFor(typeOf(op.operands[0]).shape, to))
+      return {tile.atLeast(Precedence::Atom) + *subscript};
+  return {callOf(info(op.code).python, {tile.text, shape(to)})};
+}
+
+Expression OpPrinter::collective(const Op& op) const {
+  const bool scans = op.code == Opcode::Scan;
+  const tile::Type& type = typeOf(op.operands[0]);
+  Texts arguments{value(op.operands[0]).text};
+  std::string function;
+  if (op.combiner == Opcode::Add) function = scans ? "ct.cumsum" : "ct.sum";
+  if (op.combiner == Opcode::Mul) function = scans ? "ct.cumprod" : "ct.prod";
+  if (!scans && (op.combiner == Opcode::Min || op.combiner == Opcode::Max))
+    function = fmt::format("ct.{}", info(op.combiner).name);
+  if (!function.empty()) {
+    if (type.shape.size() > 1) arguments.push_back(fmt::format("axis={}", op.axis));
+    return {callOf(function, arguments)};
+  }
+  const std::string_view python = info(op.combiner).python;
+  const std::string combined = isOperator(op.combiner) ? infix({"a"}, python, {"b"}).text : callOf(python, {"a", "b"});
+  return {callOf(scans ? "ct.scan" : "ct.reduce", {arguments[0], std::to_string(op.axis), "lambda a, b: " + combined,
+                                                   identityText(op.combiner, type.dtype)})};
+}
+
+Expression OpPrinter::access(const Op& op) const {
+  Texts arguments{layout_.arguments[op.target]};
+  std::string function(info(op.code).python);
+  if (op.code == Opcode::Load || op.code == Opcode::Store) {
+    const bool stores = op.code == Opcode::Store;
+    arguments.push_back(indices(op, stores ? 1 : 0));
+    arguments.push_back(stores ? value(op.operands[0]).text : shape(typeOf(op.result()).shape));
+    if (!stores && op.padding == tile::Padding::Zero) arguments.emplace_back("padding_mode=ZERO");
+    if (!op.allowTma) arguments.emplace_back("allow_tma=False");
+    return {callOf(function, arguments)};
+  }
+  // The bitwise atomics insist on the array's own dtype.
+  const bool strict = op.code == Opcode::Atomic && info(op.combiner).signature == Signature::BitBinary;
+  arguments.push_back(value(op.operands[0]).text);
+  for (size_t at = 1; at < op.operands.size(); ++at) {
+    const ValueId operand = op.operands[at];
+    const Expression text = strict && layout_.constantOf(operand) ? constant(operand, false, true) : loose(operand);
+    arguments.push_back((typeOf(operand).dtype == tile::boolType ? "mask=" : "") + text.text);
+  }
+  if (op.code == Opcode::Atomic) function = fmt::format("ct.atomic_{}", info(op.combiner).name);
+  if (op.code >= Opcode::Atomic && !op.acquireRelease) arguments.emplace_back("memory_order=RELAXED");
+  return {callOf(function, arguments)};
+}
+
+Expression OpPrinter::print(const Op& op) const {
+  if (info(op.code).signature != Signature::Special) return elementwise(op);
+  const std::string_view python = info(op.code).python;
+  auto operand = [&](size_t at) { return value(op.operands[at]).text; };
+  switch (op.code) {
+  case Opcode::Const: return constant(op.result(), true);
+  case Opcode::BlockId:
+  case Opcode::NumBlocks: return {callOf(python, {std::to_string(op.axis)})};
+  case Opcode::ArrayExtent: return {fmt::format("{}.shape[{}]", layout_.arguments[op.target], op.axis)};
+  case Opcode::Arange:
+    return {callOf(python, {extent(typeOf(op.result()).shape[0]), "dtype=" + dtypeText(typeOf(op.result()).dtype)})};
+  case Opcode::Where: return where(op);
+  case Opcode::AsType:
+  case Opcode::Bitcast: return conversion(op);
+  case Opcode::Call: return call(op);
+  case Opcode::Broadcast:
+  case Opcode::Reshape: return reshape(op);
+  case Opcode::Permute: {
+    Texts order;
+    for (const int axis : op.order) order.push_back(std::to_string(axis));
+    return {callOf(python, {operand(0), tupleOf(order)})};
+  }
+  case Opcode::Extract: return {callOf(python, {operand(0), indices(op, 1), shape(typeOf(op.result()).shape)})};
+  case Opcode::Cat: return {callOf(python, {tupleOf({operand(0), operand(1)}), fmt::format("axis={}", op.axis)})};
+  case Opcode::Reduce:
+  case Opcode::Scan: return collective(op);
+  case Opcode::Mma: return {callOf(python, {operand(0), operand(1), operand(2)})};
+  case Opcode::Sync: return {callOf("sync", {layout_.arguments[op.target]})};
+  default: return access(op);
+  }
+}
+
+Expression OpPrinter::condition(ValueId value, bool negated) const {
+  const Op* op = layout_.isInlined[value] ? layout_.definitions[value] : nullptr;
+  if (op != nullptr && op->code == Opcode::Not) return condition(op->operands[0], !negated);
+  if (op != nullptr && op->code == Opcode::And && !negated)
+    return infix(condition(op->operands[0], false), "and", condition(op->operands[1], false));
+  if (!negated) return this->value(value);
+  if (op != nullptr && info(op->code).signature == Signature::Compare) {
+    // An order among floats has no opposite: both are false for NaN.
+    const bool hasOpposite = op->code <= Opcode::Ne || isInteger(typeOf(op->operands[0]).dtype.scalar);
+    if (const std::optional<Infix> parts = asInfix(*op); parts && hasOpposite)
+      return infix(parts->left, opposite(parts->symbol), parts->right);
+  }
+  return {"not " + this->value(value).atLeast(Precedence::Atom), Precedence::Not};
+}
+
+} // namespace tilescope::emit

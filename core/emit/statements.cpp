@@ -1,0 +1,244 @@
+#include "core/emit/statements.h"
+
+#include "core/emit/literals.h"
+#include "core/emit/op_printer.h"
+#include "core/emit/python_text.h"
+#include "core/tile/queries.h"
+
+#include <algorithm>
+#include <span>
+
+namespace tilescope::emit {
+namespace {
+
+using tile::Op;
+using tile::Opcode;
+using tile::ValueId;
+using Values = std::span<const ValueId>;
+
+/// What the comment beside a statement tells.
+struct Provenance {
+  std::set<int> lines;
+  std::vector<std::string> values; ///< Of the floats that are written as bits.
+
+  void add(const Provenance& other) {
+    lines.insert(other.lines.begin(), other.lines.end());
+    values.insert(values.end(), other.values.begin(), other.values.end());
+  }
+};
+
+/// `head`, then `expression`; a compound statement if it has a body.
+struct Statement {
+  std::string head;
+  Expression expression;
+  Provenance provenance;
+  std::vector<Statement> body;
+  std::vector<Statement> otherwise;
+
+  bool isIf() const { return head == "if "; }
+};
+
+using Statements = std::vector<Statement>;
+
+class StatementBuilder {
+public:
+  explicit StatementBuilder(const Layout& layout) : layout_(layout), printer_(layout) {}
+
+  Statements build() const {
+    const tile::Region& region = layout_.body.region;
+    Statements statements = statementsOf(region.ops);
+    for (const ValueId result : region.ops.back().operands)
+      statements.push_back({"return ", printer_.value(result), provenanceOf(result)});
+    return statements;
+  }
+
+private:
+  Provenance provenanceOf(ValueId value) const {
+    const bool stands = layout_.isInlined[value] && layout_.useCounts[value] == 1 && !layout_.constantOf(value);
+    return stands ? provenanceOf(*layout_.definitions[value], layout_.definitions[value]->operands) : Provenance{};
+  }
+
+  Provenance provenanceOf(const Op& op, Values operands) const {
+    const std::vector<int> lines = userLines(op.origins);
+    Provenance provenance{{lines.begin(), lines.end()}};
+    for (const ValueId operand : operands) provenance.add(provenanceOf(operand));
+    if (const Op* bits = op.code == Opcode::Bitcast ? layout_.constantOf(op.operands[0]) : nullptr)
+      if (const tile::DType dtype = layout_.body.typeOf(op.result()).dtype; isFloat(dtype.scalar))
+        provenance.values.push_back(literalText(dtype, bits->bits));
+    return provenance;
+  }
+
+  /// Leaves out the yield.
+  Statements statementsOf(std::span<const Op> ops) const {
+    Statements statements;
+    for (const Op& op : ops) {
+      if (op.code == Opcode::Yield || (op.results.size() == 1 && layout_.isInlined[op.result()])) continue;
+      if (op.code == Opcode::If) {
+        addIf(op, statements);
+      } else if (op.code == Opcode::While) {
+        addWhile(op, statements);
+      } else if (op.code == Opcode::For) {
+        addFor(op, statements);
+      } else if (op.results.empty() || layout_.useCounts[op.result()] == 0) {
+        statements.push_back({"", printer_.print(op), provenanceOf(op, op.operands)});
+      } else {
+        statements.push_back(assignment(layout_.variables[op.result()], op));
+      }
+    }
+    return statements;
+  }
+
+  Statement assignment(const std::string& variable, const Op& op) const {
+    const Provenance provenance = provenanceOf(op, op.operands);
+    const std::optional<Infix> parts = printer_.asInfix(op);
+    if (parts && parts->left.text == variable && info(op.code).signature != tile::Signature::Compare)
+      return {variable + ' ' + std::string(parts->symbol) + "= ", parts->right, provenance};
+    return {variable + " = ", printer_.print(op), provenance};
+  }
+
+  /// Assigns all at once, as far as anyone can tell: each goes before those that would overwrite what it reads.
+  void addCopies(Values targets, Values sources, const Op& cause, Statements& statements) const {
+    struct Copy {
+      std::string variable;
+      ValueId source;
+      std::set<std::string> reads;
+    };
+    std::vector<Copy> copies;
+    for (size_t at = 0; at < targets.size(); ++at) {
+      const std::string text = printer_.merged(sources[at]).text;
+      if (text != layout_.variables[targets[at]])
+        copies.push_back({layout_.variables[targets[at]], sources[at], identifiersIn(text)});
+    }
+    auto isSafe = [&](const Copy& copy) {
+      return std::ranges::none_of(
+          copies, [&](const Copy& other) { return &other != &copy && other.reads.contains(copy.variable); });
+    };
+    for (auto copy = std::ranges::find_if(copies, isSafe); copy != copies.end();
+         copy = std::ranges::find_if(copies, isSafe)) {
+      const bool computes = layout_.isInlined[copy->source] && !layout_.constantOf(copy->source);
+      statements.push_back(computes ? assignment(copy->variable, *layout_.definitions[copy->source])
+                                    : Statement{copy->variable + " = ", printer_.merged(copy->source)});
+      if (statements.back().provenance.lines.empty()) statements.back().provenance.add(provenanceOf(cause, {}));
+      copies.erase(copy);
+    }
+    if (copies.empty()) return;
+    std::vector<std::string> variables, texts;
+    Provenance provenance = provenanceOf(cause, {});
+    for (const Copy& copy : copies) {
+      variables.push_back(copy.variable);
+      texts.push_back(printer_.merged(copy.source).text);
+      provenance.add(provenanceOf(copy.source));
+    }
+    statements.push_back({commaList(variables) + " = ", {commaList(texts), Precedence::And}, provenance});
+  }
+
+  Statements bodyOf(std::span<const Op> ops, Values targets, const Op& owner) const {
+    Statements statements = statementsOf(ops);
+    addCopies(targets, ops.back().operands, owner, statements);
+    return statements;
+  }
+
+  static Statements orPass(Statements statements) {
+    if (statements.empty()) statements.push_back({"pass"});
+    return statements;
+  }
+
+  void addIf(const Op& op, Statements& statements) const {
+    Statements then = bodyOf(op.regions[0].ops, op.results, op), otherwise = bodyOf(op.regions[1].ops, op.results, op);
+    const bool negated = then.empty();
+    if (negated) std::swap(then, otherwise);
+    Statement statement{"if ", printer_.condition(op.operands[0], negated), provenanceOf(op, op.operands),
+                        orPass(std::move(then)), std::move(otherwise)};
+    if (statement.otherwise.empty() && statement.body.size() == 1 && statement.body[0].isIf() &&
+        statement.body[0].otherwise.empty()) {
+      Statement inner = std::move(statement.body[0]);
+      statement.expression = infix(statement.expression, "and", inner.expression);
+      statement.provenance.add(inner.provenance);
+      statement.body = std::move(inner.body);
+    }
+    statements.push_back(std::move(statement));
+  }
+
+  void addWhile(const Op& loop, Statements& statements) const {
+    const tile::Region& region = loop.regions[0];
+    const Op& exit = tile::exitOf(loop);
+    const std::span<const Op> ops(region.ops);
+    const size_t exitAt = &exit - ops.data();
+    Statements body = statementsOf(ops.first(exitAt));
+    const Statements rest = bodyOf(ops.subspan(exitAt + 1), region.arguments, loop);
+    Statement statement{"while ", {"True"}, provenanceOf(loop, {})};
+    const Provenance test = provenanceOf(exit, Values(exit.operands).first(1));
+    if (body.empty()) {
+      statement.expression = printer_.condition(exit.operands[0], false);
+      statement.provenance.add(test);
+    } else {
+      body.push_back({"if ", printer_.condition(exit.operands[0], true), test, {{"break", {}, test}}});
+    }
+    body.insert(body.end(), rest.begin(), rest.end());
+    statement.body = orPass(std::move(body));
+    addCopies(region.arguments, loop.operands, loop, statements);
+    statements.push_back(std::move(statement));
+    addCopies(loop.results, Values(exit.operands).subspan(1), loop, statements);
+  }
+
+  void addFor(const Op& loop, Statements& statements) const {
+    const tile::Region& region = loop.regions[0];
+    const Values carried = Values(region.arguments).subspan(1), bounds = Values(loop.operands).first(3);
+    std::vector<std::string> range;
+    for (const ValueId bound : bounds) range.push_back(printer_.value(bound).text);
+    if (range[2] == "1") range.pop_back();
+    if (range.size() == 2 && range[0] == "0") range.erase(range.begin());
+    addCopies(carried, Values(loop.operands).subspan(3), loop, statements);
+    statements.push_back({"for " + layout_.variables[region.arguments[0]] + " in ",
+                          {callOf("range", range)},
+                          provenanceOf(loop, bounds),
+                          orPass(bodyOf(region.ops, carried, loop))});
+  }
+
+  const Layout& layout_;
+  OpPrinter printer_;
+};
+
+class StatementWriter {
+public:
+  explicit StatementWriter(Lines& lines) : lines_(lines) {}
+
+  void write(const Statements& statements, int depth) {
+    for (const Statement& statement : statements) write(statement, statement.head, depth);
+  }
+
+private:
+  void write(const Statement& statement, const std::string& head, int depth) {
+    const std::string end = statement.body.empty() ? "" : ":";
+    std::string code = head + statement.expression.text + end;
+    if (4 * static_cast<size_t>(depth) + code.size() > maxLineLength)
+      code = head + statement.expression.atLeast(Precedence::Atom) + end;
+    const std::vector<int> sourceLines(statement.provenance.lines.begin(), statement.provenance.lines.end());
+    lines_.code(depth, code, sourceLines, comment(sourceLines, statement.provenance.values));
+    write(statement.body, depth + 1);
+    if (statement.otherwise.empty()) return;
+    if (statement.otherwise.size() == 1 && statement.otherwise[0].isIf())
+      return write(statement.otherwise[0], "elif ", depth);
+    lines_.code(depth, "else:", sourceLines);
+    write(statement.otherwise, depth + 1);
+  }
+
+  /// Source lines are named where they change.
+  std::string comment(const std::vector<int>& sourceLines, const std::vector<std::string>& values) {
+    std::string text = sourceLines == lastNamed_ ? "" : describeLines(sourceLines);
+    if (!sourceLines.empty()) lastNamed_ = sourceLines;
+    if (!values.empty()) text += (text.empty() ? "the bits of " : "; the bits of ") + commaList(values);
+    return text;
+  }
+
+  Lines& lines_;
+  std::vector<int> lastNamed_;
+};
+
+} // namespace
+
+void printStatements(const Layout& layout, Lines& lines) {
+  StatementWriter(lines).write(StatementBuilder(layout).build(), 1);
+}
+
+} // namespace tilescope::emit

@@ -1,0 +1,151 @@
+#include "core/emit/variables.h"
+
+#include "core/base/walk.h"
+#include "core/emit/live_ranges.h"
+#include "core/tile/queries.h"
+
+#include <algorithm>
+
+namespace tilescope::emit {
+namespace {
+
+using tile::Op;
+using tile::Opcode;
+using tile::ValueId;
+
+/// Values that share a Python variable.
+struct Group {
+  enum class Role { Plain, Counter, Fixed };
+
+  ValueId leader; ///< The rest holds only for a group that is its own leader.
+  LiveRange range;
+  std::string name;     ///< From the source.
+  std::string variable; ///< Once it has one.
+  Role role = Role::Plain;
+};
+
+class VariableAssigner {
+public:
+  VariableAssigner(Layout& layout, Names& names) : layout_(layout), names_(names) {
+    std::vector<LiveRange> ranges = liveRanges(layout);
+    for (ValueId value = 0; value < std::ssize(ranges); ++value) {
+      const std::string &given = layout.variables[value], &name = layout.body.values[value].name;
+      const bool isConstantArgument = !given.empty() && layout.maybeConstant[value];
+      groups_.push_back({value, std::move(ranges[value]), name.empty() ? given : name, given,
+                         isConstantArgument ? Group::Role::Fixed : Group::Role::Plain});
+    }
+  }
+
+  void assign() {
+    walk(layout_.body.region, [&](const Op& op) { note(op); });
+    // Copies in inner loops run most often, and were noted last.
+    for (auto copy = copies_.rbegin(); copy != copies_.rend(); ++copy)
+      if (groupOf(copy->second).role == Group::Role::Plain) tryToJoin(copy->first, copy->second);
+    joinNamesakes();
+    const std::vector<ValueId> leaders = leadersInOrder();
+    for (const ValueId leader : leaders)
+      if (Group& group = groups_[leader]; group.variable.empty() && !group.name.empty())
+        group.variable = names_.claim(group.name);
+    for (const ValueId leader : leaders)
+      if (Group& group = groups_[leader]; group.variable.empty()) group.variable = inventName(leader);
+    for (ValueId value = 0; value < std::ssize(groups_); ++value) layout_.variables[value] = groupOf(value).variable;
+  }
+
+private:
+  Group& groupOf(ValueId value) {
+    while (groups_[value].leader != value) value = groups_[value].leader = groups_[groups_[value].leader].leader;
+    return groups_[value];
+  }
+
+  void note(const Op& op) {
+    if (tile::accessesArray(op.code) && op.code >= Opcode::Gather) indices_.insert(op.operands[0]);
+    if (op.code == Opcode::Mma) accumulators_.insert(op.operands[2]);
+    if (op.code == Opcode::If)
+      for (const tile::Region& branch : op.regions)
+        for (size_t at = 0; at < op.results.size(); ++at)
+          copies_.emplace_back(op.results[at], branch.ops.back().operands[at]);
+    if (op.code != Opcode::While && op.code != Opcode::For) return;
+    const tile::Region& body = op.regions[0];
+    if (op.code == Opcode::For) groups_[body.arguments[0]].role = Group::Role::Counter;
+    for (size_t at = 0; at < op.results.size(); ++at) {
+      if (op.code == Opcode::For)
+        join(groupOf(body.arguments[1 + at]), groupOf(op.results[at]));
+      else
+        copies_.emplace_back(op.results[at], tile::exitOf(op).operands[1 + at]);
+    }
+    for (size_t at = 0; at < body.ops.back().operands.size(); ++at) {
+      const ValueId carried = body.arguments[tile::leadingArguments(op) + at];
+      copies_.emplace_back(carried, op.operands[tile::leadingOperands(op) + at]);
+      copies_.emplace_back(carried, body.ops.back().operands[at]);
+    }
+  }
+
+  static void join(Group& into, Group& from) {
+    into.range.add(from.range);
+    if (into.name.empty()) into.name = from.name;
+    if (into.variable.empty()) into.variable = from.variable;
+    from.leader = into.leader;
+  }
+
+  bool tryToJoin(ValueId first, ValueId second) {
+    Group &a = groupOf(first), &b = groupOf(second);
+    const bool namesDiffer = !a.name.empty() && !b.name.empty() && a.name != b.name;
+    if (&a == &b || b.range.empty() || namesDiffer || a.role != b.role || a.role == Group::Role::Fixed ||
+        layout_.body.typeOf(first) != layout_.body.typeOf(second) || a.range.overlaps(b.range))
+      return false;
+    join(a, b);
+    return true;
+  }
+
+  std::vector<ValueId> leadersInOrder() const {
+    std::vector<ValueId> leaders;
+    for (ValueId value = 0; value < std::ssize(groups_); ++value)
+      if (groups_[value].leader == value && !groups_[value].range.empty()) leaders.push_back(value);
+    std::ranges::sort(leaders, {}, [&](ValueId leader) { return std::pair(groups_[leader].range.start(), leader); });
+    return leaders;
+  }
+
+  void joinNamesakes() {
+    std::map<std::string, std::vector<ValueId>> earlier;
+    for (const ValueId leader : leadersInOrder()) {
+      if (groups_[leader].name.empty()) continue;
+      std::vector<ValueId>& namesakes = earlier[groups_[leader].name];
+      if (std::ranges::none_of(namesakes, [&](ValueId other) { return tryToJoin(other, leader); }))
+        namesakes.push_back(leader);
+    }
+  }
+
+  std::string inventName(ValueId value) {
+    const std::string name = describe(value);
+    return name.empty() ? names_.claimNumbered("t") : names_.claim(name);
+  }
+
+  /// A name from what the value is or does; empty if nothing stands out.
+  std::string describe(ValueId value) {
+    const tile::Type& type = layout_.body.typeOf(value);
+    if (groupOf(value).role == Group::Role::Counter) return "trip";
+    if (type.dtype == tile::boolType) return type.shape.empty() ? "holds" : "mask";
+    if (accumulators_.contains(value)) return "acc";
+    const Op* op = layout_.definitions[value];
+    if (op != nullptr && op->code == Opcode::Arange) return "lane";
+    if (op != nullptr && tile::accessesArray(op->code)) {
+      const std::string& array = layout_.arguments[op->target];
+      const char* what = tile::writesArray(op->code) ? "old" : type.shape.empty() ? "value" : "tile";
+      return array + (array.ends_with('_') ? "" : "_") + what;
+    }
+    return indices_.contains(value) ? "index" : "";
+  }
+
+  Layout& layout_;
+  Names& names_;
+  std::vector<Group> groups_;
+  std::vector<std::pair<ValueId, ValueId>> copies_; ///< To, from.
+  std::set<ValueId> indices_;
+  std::set<ValueId> accumulators_;
+};
+
+} // namespace
+
+void assignVariables(Layout& layout, Names& names) { VariableAssigner(layout, names).assign(); }
+
+} // namespace tilescope::emit

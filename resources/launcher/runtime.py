@@ -1,0 +1,364 @@
+"""The helpers that emitted modules end with.
+
+A module gets only the definitions that it uses, and the imports that those use. Two blank lines part definitions,
+and each stands after those that it uses.
+"""
+
+import contextlib
+import functools
+import importlib.util
+import math
+import operator
+import struct
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import cuda.tile as ct
+
+
+def sync(gate: Any) -> None:
+    """A barrier that tileiras keeps. The mask is never true, so nothing is written."""
+    gate.get_raw_memory().atomic_add_offset(0, 0, mask=ct.bid(0) < 0, memory_scope=ct.MemoryScope.BLOCK)
+
+
+def _runtime(constant: Any) -> Any:
+    """Hides a constant from cuTile, which would compute with it by Python's rules, not the GPU's."""
+    return ct.where(True, constant, constant)
+
+
+def _dim3(shape: Any) -> tuple[int, ...]:
+    if type(shape) is int:
+        return shape, 1, 1
+    extents = tuple(map(operator.index, shape if hasattr(shape, "__len__") else (shape,)))
+    if not 1 <= len(extents) <= 3:
+        raise ValueError(f"a grid or block has one to three dimensions, not {shape}")
+    return extents + (1,) * (3 - len(extents))
+
+
+def _grid(shape: Any) -> tuple[int, ...]:
+    grid = _dim3(shape)
+    if grid[0] >= 2**31 or grid[1] > 65535 or grid[2] > 65535:
+        raise ValueError(f"the grid {grid} is larger than CUDA allows")
+    return grid
+
+
+def _cdiv(dividend: int, divisor: int) -> int:
+    return -(-dividend // divisor)
+
+
+def _number(name: str, value: Any) -> Any:
+    number = value.item() if type(value).__module__ == "numpy" and value.ndim == 0 else value
+    if isinstance(number, (int, float)):
+        return number
+    raise ValueError(f"{name} must be a number, not {type(value).__name__}")
+
+
+def _integer(name: str, value: Any, bits: int = 32, signed: bool = True) -> int:
+    if type(value) is not int:
+        value = _number(name, value)
+    low = -(1 << bits - 1) if signed else 0
+    if not low - 1 < value < low + (1 << bits):
+        raise ValueError(f"{name} = {value} does not fit {'' if signed else 'u'}int{bits}")
+    return int(value)
+
+
+def _boolean(name: str, value: Any) -> int:
+    return int(_number(name, value) != 0)
+
+
+def _float(name: str, value: Any) -> float:
+    return value if type(value) is float else float(_number(name, value))
+
+
+def _signed(value: int, bits: int) -> int:
+    """cuTile takes signed integers only, so an unsigned one travels as its bits."""
+    return value - (value >> bits - 1 << bits)
+
+
+def _double_bits(name: str, value: Any) -> int:
+    """cuTile rounds a Python float to float32, so a double travels as its bits."""
+    return int.from_bytes(struct.pack("<d", _float(name, value)), "little", signed=True)
+
+
+def _float_bits(name: str, value: Any, dtype: str) -> int:
+    """The bits of the nearest value of a narrow float type. The 8-bit types saturate, as in CUDA."""
+    exponent_bits, fraction_bits, largest = {
+        "float32": (8, 23, 0x7F800000),
+        "float16": (5, 10, 0x7C00),
+        "bfloat16": (8, 7, 0x7F80),
+        "float8_e4m3fn": (4, 3, 0x7E),
+        "float8_e5m2": (5, 2, 0x7B),
+    }[dtype]
+    number, sign, bias = _float(name, value), 1 << exponent_bits + fraction_bits, (1 << exponent_bits - 1) - 1
+    if math.isnan(number):
+        return sign - 1
+    magnitude = largest if number else 0
+    if number and math.isfinite(number):
+        exponent = max(math.frexp(number)[1] - 1, 1 - bias)
+        steps = round(math.ldexp(abs(number), fraction_bits - exponent))
+        magnitude = min(largest, (exponent + bias - 1 << fraction_bits) + steps)
+    return magnitude | sign if math.copysign(1, number) < 0 else magnitude
+
+
+_ELEMENTS = {
+    "int8": ("|i1", 1), "int16": ("<i2", 2), "int32": ("<i4", 4), "int64": ("<i8", 8),
+    "uint8": ("|u1", 1), "uint16": ("<u2", 2), "uint32": ("<u4", 4), "uint64": ("<u8", 8),
+    "float16": ("<f2", 2), "float32": ("<f4", 4), "float64": ("<f8", 8),
+}  # fmt: skip
+
+
+class _View:
+    """What cuTile is given for an array. It keeps the memory alive."""
+
+    def __init__(self, owner: Any, pointer: int, typestr: str, shape: Any, strides: Any = None) -> None:
+        self.owner = owner
+        self.__cuda_array_interface__ = {
+            "version": 3, "data": (pointer, False), "typestr": typestr, "shape": shape, "strides": strides,
+        }  # fmt: skip
+
+
+class _Array:
+    """The bytes of a PyTorch tensor, a CuPy array or anything else with a `__cuda_array_interface__`."""
+
+    def __init__(self, name: str, owner: Any) -> None:
+        self.name, self.owner = name, owner
+        self.library: Any = None
+        self.device = self.pointer = self.nbytes = 0
+        torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
+        if torch and isinstance(owner, torch.Tensor) and owner.is_cuda:
+            self.library, self.device, self.pointer = torch, owner.get_device(), owner.data_ptr()
+            self.nbytes, contiguous = owner.nbytes, owner.is_contiguous()
+        elif cupy and isinstance(owner, cupy.ndarray):
+            self.library, self.device, self.pointer = cupy, owner.data.device_id, owner.data.ptr
+            self.nbytes, contiguous = owner.nbytes, owner.flags.c_contiguous
+        elif hasattr(owner, "__cuda_array_interface__"):
+            interface = owner.__cuda_array_interface__
+            self.pointer, self.nbytes, contiguous = interface["data"][0], int(interface["typestr"][2:]), True
+            for axis, extent in reversed(list(enumerate(interface["shape"]))):
+                contiguous &= extent <= 1 or not interface.get("strides") or interface["strides"][axis] == self.nbytes
+                self.nbytes *= extent
+        elif owner is None:
+            return
+        else:
+            raise ValueError(f"{name} must be a PyTorch tensor or CuPy array on the GPU")
+        if self.nbytes and not contiguous:
+            raise ValueError(f"{name} is not contiguous")
+
+    def element(self, dtype: str) -> tuple[str, int]:
+        typestr, size = _ELEMENTS[dtype]
+        if self.nbytes and self.pointer % size:
+            raise ValueError(f"{self.name} is not aligned for {dtype}")
+        return typestr, size
+
+
+def _flat(array: _Array, dtype: str) -> _View:
+    typestr, size = array.element(dtype)
+    if array.nbytes // size >= 2**31:
+        raise ValueError(f"{array.name} is too large for 32-bit indices")
+    return _View(array.owner, array.pointer, typestr, (array.nbytes // size,))
+
+
+def _view(array: _Array, dtype: str, shape: tuple[int, ...], strides: tuple[int, ...], offset: int = 0) -> _View:
+    """A window on an array, counted in elements. An extent below zero is zero."""
+    typestr, size = array.element(dtype)
+    span, byte_strides = 1, []
+    for extent, stride in zip(shape, strides, strict=True):
+        if stride < 0:
+            raise ValueError(f"{array.name} is viewed with a negative stride")
+        if extent >= 2**31 or stride >= 2**31:
+            raise ValueError(f"{array.name} is too large for 32-bit indices")
+        span += (extent - 1) * stride
+        byte_strides.append(stride * size)
+    if min(shape) <= 0:
+        shape, offset = tuple(max(extent, 0) for extent in shape), 0
+    elif span >= 2**31:
+        raise ValueError(f"{array.name} is too large for 32-bit indices")
+    elif offset < 0 or (offset + span) * size > array.nbytes:
+        reach = f"from {offset} to {offset + span - 1}"
+        raise ValueError(f"{array.name} has {array.nbytes // size} elements, but the kernel reaches {reach}")
+    return _View(array.owner, array.pointer + offset * size, typestr, shape, tuple(byte_strides))
+
+
+def _check_apart(array: _Array, *others: _Array) -> None:
+    for other in others:
+        overlap = array.pointer < other.pointer + other.nbytes and other.pointer < array.pointer + array.nbytes
+        if overlap and array.nbytes and other.nbytes:
+            raise ValueError(f"{array.name} overlaps {other.name}, and the kernel writes one of them")
+
+
+def _current_device(library: Any) -> Any:
+    return library.cuda.current_device() if library.__name__ == "torch" else library.cuda.runtime.getDevice()
+
+
+def _on_device(library: Any, device: int) -> Any:
+    return library.cuda.device(device) if library.__name__ == "torch" else library.cuda.Device(device)
+
+
+def _current_stream(library: Any, device: int) -> Any:
+    if library.__name__ != "torch":
+        return library.cuda.get_current_stream(device).ptr
+    raw = getattr(library._C, "_cuda_getCurrentRawStream", None)  # Microseconds quicker than the public way.
+    return raw(device) if raw else library.cuda.current_stream(device).cuda_stream
+
+
+class _Launch:
+    """One launch. Its library and device are those of its first array."""
+
+    def __init__(self, stream: Any) -> None:
+        self.stream = stream
+        self.library: Any = None
+        self.device = 0
+
+    def array(self, name: str, value: Any, optional: bool = False) -> _Array:
+        if value is None and not optional:
+            raise ValueError(f"{name} is None, and the kernel does not test it")
+        array = _Array(name, value)
+        if self.library is None:
+            self.library, self.device = array.library, array.device
+        elif array.library and array.nbytes and array.device != self.device:
+            raise ValueError(f"{name} is on GPU {array.device}, and the arrays before it on GPU {self.device}")
+        return array
+
+    def stream_handle(self) -> Any:
+        if self.stream is None:
+            return _current_stream(self.library, self.device) if self.library else 0
+        return operator.index(getattr(self.stream, "cuda_stream", getattr(self.stream, "ptr", self.stream)))
+
+    def run(self, kernel: Any, tiles: tuple[int, ...], *arguments: Any) -> None:
+        if tiles[0] >= 2**24 or (len(tiles) > 1 and max(tiles[1:]) > 65535):
+            raise ValueError(f"the grid of {tiles} tile blocks is larger than cuTile allows")
+        if self.library and _current_device(self.library) != self.device:
+            with _on_device(self.library, self.device):
+                ct.launch(self.stream_handle(), tiles, kernel, arguments)
+        else:
+            ct.launch(self.stream_handle(), tiles, kernel, arguments)
+
+
+def _library(launch: _Launch) -> Any:
+    """The library that allocates for a launch. One that was given no array of either takes what there is."""
+    if launch.library is None:
+        names = [name for name in ("cupy", "torch") if name in sys.modules]
+        names = names or [name for name in ("cupy", "torch") if importlib.util.find_spec(name)]
+        if not names:
+            raise ValueError("this kernel needs PyTorch or CuPy, to allocate memory")
+        launch.library = importlib.import_module(names[0])
+        launch.device = _current_device(launch.library)
+    return launch.library
+
+
+@contextlib.contextmanager
+def _on_stream(launch: _Launch, library: Any) -> Iterator[None]:
+    """What is allocated within belongs to the launch's stream, and so is not reused before the kernel has run."""
+    handle, device, cuda = launch.stream_handle(), launch.device, library.cuda
+    if _current_device(library) == device and _current_stream(library, device) == handle:
+        yield
+        return
+    with _on_device(library, device):
+        if library.__name__ == "torch":
+            stream = cuda.stream(cuda.ExternalStream(handle, device) if handle else cuda.default_stream(device))
+        else:
+            stream = launch.stream if hasattr(launch.stream, "ptr") else cuda.ExternalStream(handle)
+        with stream:
+            yield
+
+
+def _unaliased(launch: _Launch, array: _Array, *written: _Array) -> _Array:
+    """cuTile's arguments may not overlap, so an input that is also an output is read from a copy."""
+    aliased = False
+    for output in written:
+        if output.pointer != array.pointer:
+            _check_apart(array, output)
+        elif array.nbytes:
+            aliased = True
+    if not aliased:
+        return array
+    if array.library is None:
+        raise ValueError(f"{array.name} is also an output, which works only for PyTorch tensors and CuPy arrays")
+    with _on_stream(launch, array.library):
+        return _Array(array.name, array.owner.clone() if array.library.__name__ == "torch" else array.owner.copy())
+
+
+def _empty(library: Any, device: int, nbytes: int) -> tuple[Any, int]:
+    if library.__name__ == "torch":
+        tensor = library.empty(nbytes, dtype=library.uint8, device=device)
+        return tensor, tensor.data_ptr()
+    array = library.empty(nbytes, dtype=library.uint8)
+    return array, array.data.ptr
+
+
+def _scratch(launch: _Launch, name: str, dtype: str, count: int) -> _View:
+    if count >= 2**31:
+        raise ValueError(f"{name} needs 2**31 elements or more")
+    library, (typestr, size), count = _library(launch), _ELEMENTS[dtype], max(count, 0)
+    with _on_stream(launch, library):
+        return _View(*_empty(library, launch.device, count * size), typestr, (count,))
+
+
+@functools.cache
+def _gate_of(library: Any, device: int) -> _View:
+    with _on_device(library, device):
+        return _View(*_empty(library, device, 4), "<i4", (1,))
+
+
+def _gate(launch: _Launch) -> _View:
+    """Nothing touches the gate, so all launches on a GPU share one."""
+    return _gate_of(_library(launch), launch.device)
+
+
+@functools.cache
+def _multiprocessors(library: Any, device: int) -> int:
+    if library.__name__ == "torch":
+        return int(library.cuda.get_device_properties(device).multi_processor_count)
+    return int(library.cuda.Device(device).attributes["MultiProcessorCount"])
+
+
+def _resident(launch: _Launch) -> int:
+    """How many tile blocks to launch when each needs scratch memory of its own."""
+    return 16 * _multiprocessors(_library(launch), launch.device)
+
+
+def _element_bytes(name: str, value: Any, dtype: str) -> bytes:
+    """A number, or nested lists of them, converted as C would."""
+    if isinstance(value, (list, tuple)):
+        return b"".join(_element_bytes(name, item, dtype) for item in value)
+    if dtype == "bool_":
+        return bytes([_boolean(name, value)])
+    if dtype == "float64":
+        return struct.pack("<d", _float(name, value))
+    if "float" in dtype:
+        size = {"float32": 4, "float16": 2, "bfloat16": 2}.get(dtype, 1)
+        return _float_bits(name, value, dtype).to_bytes(size, "little")
+    size, signed = _ELEMENTS[dtype][1], dtype[0] == "i"
+    return _integer(name, value, 8 * size, signed).to_bytes(size, "little", signed=signed)
+
+
+def _host_bytes(name: str, value: Any, dtype: str, nbytes: int) -> bytes:
+    if isinstance(value, (bytes, bytearray)):
+        return bytes(value)
+    if type(value).__module__ == "numpy":
+        is_raw = value.dtype.kind == "V" or (value.dtype.name == "uint8" and value.nbytes == nbytes)
+        if is_raw or (value.dtype.name == dtype and value.dtype.isnative):
+            return bytes(value.tobytes())
+        value = value.tolist()
+    return _element_bytes(name, value, dtype)
+
+
+def _symbol(launch: _Launch, name: str, value: Any, dtype: str, nbytes: int, initial: str | None = None) -> _Array:
+    """A file-scope variable: a device array, or else host values or its initialiser (in hex), which are uploaded."""
+    if value is None:
+        if initial is None:
+            raise ValueError(f"{name} has no initialiser, so it must be given")
+        value = bytes.fromhex(initial).ljust(nbytes, b"\0")
+    if isinstance(value, (bytes, bytearray, list, tuple, int, float)) or type(value).__module__ == "numpy":
+        data, library = bytearray(_host_bytes(name, value, dtype, nbytes)), _library(launch)
+        if len(data) < nbytes:
+            raise ValueError(f"{name} needs {nbytes} bytes, not {len(data)}")
+        with _on_stream(launch, library):
+            value = library.frombuffer(data, dtype=library.uint8)
+            if library.__name__ == "torch":
+                value = value.to(launch.device, non_blocking=True)
+    array = launch.array(name, value)
+    if array.nbytes < nbytes:
+        raise ValueError(f"{name} needs {nbytes} bytes, not {array.nbytes}")
+    return array
