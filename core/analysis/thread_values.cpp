@@ -13,7 +13,7 @@ std::vector<int> threadAxesInOrder(const Kernel& kernel) {
   for (int axis = 0; axis < std::ssize(kernel.axes); ++axis)
     if (kernel.axes[axis].kind == Axis::Kind::Thread) axes.push_back(axis);
   // A split adds its inner part before its outer one.
-  std::ranges::stable_sort(axes, {}, [&](int axis) { return kernel.axes[axis].dimension; });
+  std::ranges::sort(axes, {}, [&](int axis) { return std::pair(kernel.axes[axis].dimension, axis); });
   return axes;
 }
 

@@ -26,10 +26,10 @@ LaunchExpr LaunchExpr::binary(Kind kind, LaunchExpr left, LaunchExpr right) {
     const LaunchInteger folded = applyLaunchOperator(kind, left.value, right.value);
     if (folded == static_cast<int64_t>(folded)) return constant(static_cast<int64_t>(folded));
   }
+  if (left.isConstant() && (kind == Kind::Add || kind == Kind::Multiply)) std::swap(left, right);
   const bool divides = kind == Kind::FloorDiv || kind == Kind::CeilDiv;
   if ((kind == Kind::Add || kind == Kind::Subtract) && right.is(0)) return left;
   if ((kind == Kind::Multiply || divides) && right.is(1)) return left;
-  if ((kind == Kind::Add && left.is(0)) || (kind == Kind::Multiply && left.is(1))) return right;
   if ((kind == Kind::Min || kind == Kind::Max) && left == right) return left;
   return {kind, 0, {std::move(left), std::move(right)}};
 }

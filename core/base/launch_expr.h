@@ -30,7 +30,7 @@ struct LaunchExpr {
 
   static LaunchExpr constant(int64_t value) { return {Kind::Constant, value, {}}; }
   static LaunchExpr leaf(Kind kind, int64_t index = 0) { return {kind, index, {}}; }
-  /// Folds constants and drops identities.
+  /// Folds constants, drops identities, and puts a constant term or factor last.
   static LaunchExpr binary(Kind kind, LaunchExpr left, LaunchExpr right);
 
   bool isConstant() const { return kind == Kind::Constant; }

@@ -1,0 +1,18 @@
+#include "core/lift/passes.h"
+
+#include "core/base/dead_code.h"
+#include "core/lift/rewrite.h"
+
+namespace tilescope::lift {
+
+using namespace simt;
+
+void removeDeadCode(Body& body) {
+  removeDeadOps(body, Opcode::Loop, [](const Op& op) {
+    const Effect effect = info(op.code).effect;
+    if (effect == Effect::WarpSync) return op.code == Opcode::WarpBarrier;
+    return effect == Effect::Writes || effect == Effect::BlockSync || effect == Effect::Fence;
+  });
+}
+
+} // namespace tilescope::lift

@@ -1,0 +1,53 @@
+#include "core/lift/passes.h"
+
+#include "core/lift/axis_edits.h"
+#include "core/lift/rewrite.h"
+
+namespace tilescope::lift {
+namespace {
+
+using namespace simt;
+
+/// The thread that a shuffle reads, by the rules of PTX's `shfl.sync`. A source outside the group of `width` threads
+/// gives the thread itself, except that xor may reach into earlier groups.
+ValueId sourceThread(Builder& builder, const Op& shuffle, ValueId thread) {
+  const auto number = [&](int64_t value) { return builder.integer(ScalarType::I32, value); };
+  const auto apply = [&](Opcode code, ValueId a, ValueId b) { return builder.apply(code, {a, b}); };
+  const ValueId last = apply(Opcode::And, apply(Opcode::Sub, shuffle.operands[3], number(1)), number(warpSize - 1));
+  const ValueId amount = apply(Opcode::And, shuffle.operands[2], number(warpSize - 1));
+  const ValueId inGroup = apply(Opcode::And, thread, last);
+  ValueId source = 0;
+  ValueId isValid = 0;
+  switch (shuffle.code) {
+  case Opcode::ShuffleIndex:
+    return apply(Opcode::Add, apply(Opcode::Sub, thread, inGroup), apply(Opcode::And, amount, last));
+  case Opcode::ShuffleUp:
+    source = apply(Opcode::Sub, thread, amount);
+    isValid = apply(Opcode::SGe, inGroup, amount);
+    break;
+  case Opcode::ShuffleDown:
+    source = apply(Opcode::Add, thread, amount);
+    isValid = apply(Opcode::SLe, apply(Opcode::Add, inGroup, amount), last);
+    break;
+  default:
+    source = apply(Opcode::Xor, thread, amount);
+    isValid = apply(Opcode::Or, apply(Opcode::SLe, amount, last),
+                    apply(Opcode::SLe, source, apply(Opcode::Or, thread, last)));
+  }
+  return builder.apply(Opcode::Select, {isValid, source, thread});
+}
+
+} // namespace
+
+void flattenThreads(Kernel& kernel) {
+  const int threads = fuseThreadAxes(kernel);
+  rewriteOps(kernel, [&](Builder& builder, Op& op) -> Replacement {
+    if (!isShuffle(op.code)) return std::nullopt;
+    const ValueId source = sourceThread(builder, op, builder.index(threads));
+    return std::vector{
+        builder.append({.code = Opcode::At, .operands = {op.operands[1], source}, .axes = axisBit(threads)},
+                       kernel.typeOf(op.result()))};
+  });
+}
+
+} // namespace tilescope::lift

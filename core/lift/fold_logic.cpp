@@ -1,0 +1,129 @@
+#include "core/lift/folder.h"
+
+#include <algorithm>
+#include <array>
+
+namespace tilescope::lift {
+namespace {
+
+using namespace simt;
+using Folded = std::optional<ValueId>;
+
+Opcode oppositeOf(Opcode comparison) {
+  constexpr std::array<std::pair<Opcode, Opcode>, 6> pairs{{{Opcode::Eq, Opcode::Ne},
+                                                            {Opcode::SLt, Opcode::SGe},
+                                                            {Opcode::SLe, Opcode::SGt},
+                                                            {Opcode::ULt, Opcode::UGe},
+                                                            {Opcode::ULe, Opcode::UGt},
+                                                            {Opcode::FEq, Opcode::FNe}}};
+  for (const auto& [one, other] : pairs) {
+    if (comparison == one) return other;
+    if (comparison == other) return one;
+  }
+  return Opcode::Not;
+}
+
+Folded foldNot(Folder& folder, ValueId operand) {
+  const Op inner = folder.facts().definition(operand);
+  if (inner.code == Opcode::Not) return inner.operands[0];
+  if (const Opcode opposite = oppositeOf(inner.code); opposite != Opcode::Not)
+    return folder.apply(opposite, inner.operands);
+  if (inner.code == Opcode::Or && folder.typeOf(operand) == ScalarType::I1)
+    return folder.apply(Opcode::And, {folder.apply(Opcode::Not, {inner.operands[0]}),
+                                      folder.apply(Opcode::Not, {inner.operands[1]})});
+  return std::nullopt;
+}
+
+Folded foldBitwise(Folder& folder, const Op& op) {
+  const analysis::Facts& facts = folder.facts();
+  const ScalarType type = folder.typeOf(op.result());
+  const uint64_t ones = truncateBits(type, ~uint64_t{0});
+  for (const int side : {0, 1}) {
+    const ValueId value = op.operands[side];
+    const ValueId other = op.operands[1 - side];
+    if (facts.isConstant(other, 0)) return op.code == Opcode::And ? other : value;
+    if (facts.isConstant(other, ones))
+      return op.code == Opcode::Xor ? folder.apply(Opcode::Not, {value}) : op.code == Opcode::And ? value : other;
+    if (value == other) return op.code == Opcode::Xor ? folder.constant(type, 0) : value;
+    const Op& inner = facts.definition(value);
+    if (op.code != Opcode::Xor && inner.code == op.code && std::ranges::count(inner.operands, other) > 0) return value;
+  }
+  return std::nullopt;
+}
+
+/// `a < b ? a : b` and its kin, on integers.
+Folded foldMinMax(Folder& folder, const Op& comparison, ValueId chosen, ValueId otherwise) {
+  if (comparison.code < Opcode::SLt || comparison.code > Opcode::UGe) return std::nullopt;
+  const bool inOrder = comparison.operands == std::vector{chosen, otherwise};
+  if (!inOrder && comparison.operands != std::vector{otherwise, chosen}) return std::nullopt;
+  const bool isSigned = comparison.code <= Opcode::SGe;
+  const bool isLess = comparison.code <= (isSigned ? Opcode::SLe : Opcode::ULe);
+  const Opcode least = isSigned ? Opcode::SMin : Opcode::UMin;
+  const Opcode greatest = isSigned ? Opcode::SMax : Opcode::UMax;
+  return folder.apply(isLess == inOrder ? least : greatest, comparison.operands);
+}
+
+Folded foldSelect(Folder& folder, ValueId condition, ValueId chosen, ValueId otherwise) {
+  const analysis::Facts& facts = folder.facts();
+  if (const auto known = facts.constant(condition)) return *known != 0 ? chosen : otherwise;
+  if (chosen == otherwise) return chosen;
+  const Op test = facts.definition(condition);
+  if (test.code == Opcode::Not) return folder.apply(Opcode::Select, {test.operands[0], otherwise, chosen});
+  if (folder.typeOf(chosen) == ScalarType::I1) {
+    if (facts.isConstant(otherwise, 0)) return folder.apply(Opcode::And, {condition, chosen});
+    if (facts.isConstant(chosen, 1)) return folder.apply(Opcode::Or, {condition, otherwise});
+    if (facts.isConstant(chosen, 0))
+      return folder.apply(Opcode::And, {folder.apply(Opcode::Not, {condition}), otherwise});
+    if (facts.isConstant(otherwise, 1))
+      return folder.apply(Opcode::Or, {folder.apply(Opcode::Not, {condition}), chosen});
+  }
+  const Op first = facts.definition(chosen);
+  if (first.code == Opcode::Load && first.predicate() == condition && facts.isConstant(otherwise, 0)) return chosen;
+  if (first.code == Opcode::Select && first.operands[0] == condition)
+    return folder.apply(Opcode::Select, {condition, first.operands[1], otherwise});
+  const Op second = facts.definition(otherwise);
+  if (second.code == Opcode::Select && second.operands[0] == condition)
+    return folder.apply(Opcode::Select, {condition, chosen, second.operands[2]});
+  return foldMinMax(folder, test, chosen, otherwise);
+}
+
+/// A bool that C widened, compared with zero.
+Folded foldTruthTest(Folder& folder, const Op& op) {
+  const Op widened = folder.facts().definition(op.operands[0]);
+  if (widened.code != Opcode::ZExt || folder.typeOf(widened.operands[0]) != ScalarType::I1 ||
+      !folder.facts().isConstant(op.operands[1], 0))
+    return std::nullopt;
+  return op.code == Opcode::Ne ? widened.operands[0] : folder.apply(Opcode::Not, widened.operands);
+}
+
+Folded foldConversion(Folder& folder, const Op& op) {
+  const Op inner = folder.facts().definition(op.operands[0]);
+  if (inner.code != op.code) return std::nullopt;
+  const ScalarType to = folder.typeOf(op.result());
+  if (op.code != Opcode::FConvert) return folder.cast(op.code, inner.operands[0], to);
+  const ScalarTypeInfo& from = info(folder.typeOf(inner.operands[0]));
+  const ScalarTypeInfo& through = info(folder.typeOf(op.operands[0]));
+  const bool isExact = through.exponentBits >= from.exponentBits && through.fractionBits >= from.fractionBits;
+  return isExact && from.type == to && from.bits > 8 ? Folded(inner.operands[0]) : std::nullopt;
+}
+
+} // namespace
+
+Folded foldLogic(Folder& folder, const Op& op) {
+  switch (op.code) {
+  case Opcode::Not: return foldNot(folder, op.operands[0]);
+  case Opcode::And:
+  case Opcode::Or:
+  case Opcode::Xor: return foldBitwise(folder, op);
+  case Opcode::Select: return foldSelect(folder, op.operands[0], op.operands[1], op.operands[2]);
+  case Opcode::Eq:
+  case Opcode::Ne: return foldTruthTest(folder, op);
+  case Opcode::SExt:
+  case Opcode::ZExt:
+  case Opcode::Bitcast:
+  case Opcode::FConvert: return foldConversion(folder, op);
+  default: return std::nullopt;
+  }
+}
+
+} // namespace tilescope::lift

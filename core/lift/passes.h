@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/simt/kernel.h"
+
+// Each pass is defined in the file of its name. Unless its comment says otherwise it keeps the kernel's meaning, and
+// expects a simplified kernel. pipeline.cpp has their order.
+
+namespace tilescope::lift {
+
+struct Outcome {
+  bool applied = false;
+  std::string reason; ///< What the pass did, or what kept it from applying.
+};
+
+/// Folds constants, merges equal values, cancels index arithmetic and removes what is dead.
+void simplify(simt::Kernel& kernel);
+void removeDeadCode(simt::Body& body);
+
+/// Makes the block's shape a constant.
+void fixBlockShape(simt::Kernel& kernel, const Dim3& block);
+/// Leaves accesses of one element, each of its buffer's element type, with 32-bit indices.
+void normaliseMemory(simt::Kernel& kernel);
+/// Turns loops that count upwards into `for`, and values that grow with the count into closed form.
+Outcome findCountedLoops(simt::Kernel& kernel);
+/// Unrolls each loop that contains an op which satisfies `wanted`, has a constant trip count and is not too large.
+bool unrollLoops(simt::Kernel& kernel, bool (*wanted)(const simt::Kernel&, const simt::Op&));
+/// Turns local arrays into values, where they are small or their indices become constants.
+Outcome promoteLocalArrays(simt::Kernel& kernel);
+/// Throws a Refusal if running the threads of a block in lockstep could change the kernel's meaning.
+void requireLockstep(const simt::Kernel& kernel);
+
+/// Numbers the threads along one axis, and turns shuffles into `at` along it.
+void flattenThreads(simt::Kernel& kernel);
+
+/// Turns divergent branches into predicates and selects. Needs a kernel without votes.
+Outcome predicateBranches(simt::Kernel& kernel);
+/// Replaces every exchange through shared memory and shuffles by folds, scans and broadcasts, or changes nothing.
+Outcome findCollectives(simt::Kernel& kernel);
+/// An effect that one chosen thread makes for the others runs once instead, and an atomic takes over the fold it adds.
+Outcome freeEffects(simt::Kernel& kernel);
+/// Fuses axes that are used only as `outer * extent + inner`. Needs a kernel without shared memory and shuffles.
+Outcome fuseAxes(simt::Kernel& kernel);
+/// A loop that strides over an array by the size of the grid becomes the axis that it starts from.
+Outcome absorbStrideLoops(simt::Kernel& kernel);
+/// Shortens axes past whose bound nothing happens, and drops the guards.
+Outcome cutAxesToBounds(simt::Kernel& kernel);
+/// A loop that sums the products of a row's and a column's values becomes an axis and a `contract`.
+Outcome findContractions(simt::Kernel& kernel);
+
+} // namespace tilescope::lift

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/base/walk.h"
+#include "core/simt/builder.h"
+
+#include <functional>
+#include <unordered_map>
+#include <utility>
+
+namespace tilescope::lift {
+
+using Substitution = std::unordered_map<simt::ValueId, simt::ValueId>;
+
+simt::ValueId lookUp(const Substitution& substitution, simt::ValueId value);
+/// Replaces operands throughout the region.
+void substitute(simt::Region& region, const Substitution& substitution);
+/// A copy that defines new values, which are added to `substitution`.
+simt::Op cloneOp(simt::Body& body, const simt::Op& op, Substitution& substitution);
+
+/// For each value, how many operands name it.
+std::vector<int> countUses(const simt::Body& body);
+int countOps(const simt::Region& region);
+
+template <class Test>
+const simt::Op* findOp(const simt::Region& region, Test&& test) {
+  const simt::Op* found = nullptr;
+  walk(region, [&](const simt::Op& op) {
+    if (found == nullptr && test(op)) found = &op;
+  });
+  return found;
+}
+
+/// What an op is to be replaced by: values for its results, or nothing to keep it.
+using Replacement = std::optional<std::vector<simt::ValueId>>;
+
+/// Offers each op, inner ones first, to `rewrite`, which may change it, add ops before it, or replace it.
+void rewriteOps(simt::Body& body, const std::function<Replacement(simt::Builder&, simt::Op&)>& rewrite);
+
+/// Hands a variable's name on to the value that replaces it.
+void inheritName(simt::Body& body, simt::ValueId from, simt::ValueId to);
+
+bool accessesSpace(const simt::Kernel& kernel, const simt::Op& op, simt::MemorySpace space);
+
+} // namespace tilescope::lift

@@ -1,0 +1,98 @@
+#include "core/lift/passes.h"
+
+#include "core/analysis/evaluate.h"
+#include "core/analysis/facts.h"
+#include "core/lift/rewrite.h"
+
+namespace tilescope::lift {
+namespace {
+
+using namespace simt;
+
+constexpr int maxKernelOps = 12'000;
+
+/// Runs the loop on the constants alone.
+std::optional<int> countTrips(const Kernel& kernel, const analysis::Facts& facts, const Op& loop, int limit) {
+  if (loop.code == Opcode::For) {
+    for (size_t at = 0; at < 3; ++at)
+      if (!facts.constant(loop.operands[at])) return std::nullopt;
+    const analysis::Wide distance = facts.range(loop.operands[1]).low - facts.range(loop.operands[0]).low;
+    const analysis::Wide step = facts.range(loop.operands[2]).low;
+    if (step <= 0 || distance > step * limit) return std::nullopt;
+    return distance <= 0 ? 0 : static_cast<int>((distance + step - 1) / step);
+  }
+  std::unordered_map<ValueId, std::optional<uint64_t>> known;
+  const auto valuesOf = [&](const std::vector<ValueId>& values) {
+    std::vector<std::optional<uint64_t>> bits;
+    bits.reserve(values.size());
+    for (const ValueId value : values) bits.push_back(known.contains(value) ? known[value] : facts.constant(value));
+    return bits;
+  };
+  const Region& body = loop.regions.front();
+  auto carried = valuesOf(loop.operands);
+  for (int trips = 0; trips <= limit; ++trips) {
+    for (size_t at = 0; at < carried.size(); ++at) known[body.arguments[at]] = carried[at];
+    for (const Op& op : body.ops) {
+      carried = valuesOf(op.operands);
+      if (op.code == Opcode::ExitUnless && carried[0] != 1) return carried[0] ? std::optional(trips) : std::nullopt;
+      if (!isPure(op.code) || op.operands.empty()) continue;
+      std::vector<uint64_t> operands;
+      for (const auto& bits : carried)
+        if (bits) operands.push_back(*bits);
+      known[op.result()] =
+          operands.size() < carried.size()
+              ? std::nullopt
+              : analysis::evaluate(op.code, kernel.typeOf(op.operands[0]), kernel.typeOf(op.result()), operands);
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<ValueId> unroll(Builder& builder, const Op& loop, int trips) {
+  const Region& body = loop.regions.front();
+  const bool counted = loop.code == Opcode::For;
+  std::vector<ValueId> carried(loop.operands.begin() + (counted ? 3 : 0), loop.operands.end());
+  ValueId counter = counted ? loop.operands[0] : -1;
+  // A `loop` starts one more trip, as far as its exit.
+  for (int trip = 0; trip < trips + (counted ? 0 : 1); ++trip) {
+    if (counted) carried.insert(carried.begin(), counter);
+    Substitution copies;
+    for (size_t at = 0; at < carried.size(); ++at) copies[body.arguments[at]] = carried[at];
+    for (const Op& op : body.ops) {
+      Op copy = cloneOp(builder.body(), op, copies);
+      if (op.code == Opcode::ExitUnless && trip == trips) return {copy.operands.begin() + 1, copy.operands.end()};
+      if (op.code == Opcode::Yield)
+        carried = copy.operands;
+      else if (op.code != Opcode::ExitUnless)
+        builder.append(std::move(copy));
+    }
+    if (counted) counter = builder.apply(Opcode::Add, {counter, loop.operands[2]});
+  }
+  return carried;
+}
+
+} // namespace
+
+bool unrollLoops(Kernel& kernel, bool (*wanted)(const Kernel&, const Op&)) {
+  bool unrolled = false;
+  // The bounds of an inner loop may become constants once the outer one is unrolled.
+  for (bool progress = true; progress;) {
+    progress = false;
+    const analysis::Facts facts = analysis::Facts::of(kernel);
+    int room = maxKernelOps - countOps(kernel.region);
+    rewriteOps(kernel, [&](Builder& builder, Op& op) -> Replacement {
+      if (!isLoop(op.code) || !anyWithin(op, [&](const Op& inner) { return wanted(kernel, inner); }))
+        return std::nullopt;
+      const int size = countOps(op.regions.front());
+      const auto trips = countTrips(kernel, facts, op, room / size);
+      if (!trips) return std::nullopt;
+      room -= *trips * size;
+      progress = unrolled = true;
+      return unroll(builder, op, *trips);
+    });
+    if (progress) simplify(kernel);
+  }
+  return unrolled;
+}
+
+} // namespace tilescope::lift
