@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <map>
 #include <vector>
 
@@ -20,9 +21,9 @@ public:
     if (added) added_.push_back(position);
   }
 
-  size_t enter() const { return added_.size(); }
+  std::size_t enter() const { return added_.size(); }
 
-  void leave(size_t scope) {
+  void leave(std::size_t scope) {
     for (; added_.size() > scope; added_.pop_back()) map_.erase(added_.back());
   }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/diagnostic.h"
-#include "core/simt/kernel.h"
+#include "core/lift/pipeline.h"
 #include "core/tile/program.h"
 
 namespace tilescope {
@@ -15,11 +15,7 @@ struct TranslateOptions {
   std::vector<int64_t> tile;
 };
 
-struct PassRecord {
-  std::string name;
-  bool applied = false;
-  std::string reason; ///< What it did, or what kept it from applying.
-};
+using lift::PassRecord;
 
 struct Translation {
   Form form = Form::Faithful; ///< What was reached.

@@ -1,1 +1,1 @@
-tilescope_library(tile USES base)
+tilescope_library(tile USES analysis)

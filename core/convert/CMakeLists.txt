@@ -1,0 +1,1 @@
+tilescope_library(convert USES lift tile)

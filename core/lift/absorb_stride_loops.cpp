@@ -1,0 +1,112 @@
+#include "core/lift/passes.h"
+
+#include "core/analysis/dependence.h"
+#include "core/analysis/launch_values.h"
+#include "core/lift/rewrite.h"
+#include "core/simt/combiner.h"
+
+#include <algorithm>
+
+namespace tilescope::lift {
+namespace {
+
+using namespace simt;
+
+/// The parallel axis whose index starts the loop, and whose extent is its step.
+std::optional<int> axisOfStride(const Kernel& kernel, const analysis::Facts& facts, const Op& loop) {
+  ValueId start = loop.operands[0];
+  if (facts.isDefinedBy(start, Opcode::SExt)) start = facts.definition(start).operands[0];
+  if (!facts.isDefinedBy(start, Opcode::Index)) return std::nullopt;
+  const int axis = facts.definition(start).target;
+  const auto step = analysis::launchValueOf(kernel, facts, loop.operands[2]);
+  const std::vector<int> uses = countUses(kernel);
+  const bool spansGrid = kernel.axes[axis].kind == Axis::Kind::Parallel || kernel.axes[axis].kind == Axis::Kind::Block;
+  if (!spansGrid || !step || step->expr != kernel.axes[axis].extent || uses[start] != 1 || uses[loop.operands[0]] != 1)
+    return std::nullopt;
+  return axis;
+}
+
+/// `for (...) sum += x; atomicAdd(p, sum)` is `for (...) atomicAdd(p, x)`. It does so for all carried values, or fails.
+bool sinkAtomics(Kernel& kernel, const analysis::Facts& facts, size_t position) {
+  const std::vector<int> uses = countUses(kernel);
+  std::vector<Op>& ops = kernel.region.ops;
+  Op loop = ops[position];
+  Region& body = loop.regions.front();
+  const std::vector<ValueId> next = body.ops.back().operands;
+  body.ops.pop_back();
+  for (size_t at = 0; at < loop.results.size(); ++at) {
+    const ValueId sum = body.arguments[at + 1];
+    const Op& update = facts.definition(next[at]);
+    const auto atomic = std::ranges::find_if(ops, [&](const Op& op) {
+      return op.code == Opcode::Atomic && op.operands[2] == loop.results[at] && op.combiner == update.code;
+    });
+    if (atomic == ops.end() || uses[atomic->result()] != 0 || uses[loop.results[at]] != 1 || uses[sum] != 1 ||
+        uses[next[at]] != 1 || std::ranges::count(update.operands, sum) != 1 ||
+        !facts.isConstant(loop.operands[at + 3], identityOf(update.code, kernel.typeOf(sum))) ||
+        !facts.constant(atomic->index()) || !facts.constant(atomic->predicate()))
+      return false;
+    atomic->operands[2] = update.operands[update.operands[0] == sum ? 1 : 0];
+    body.ops.push_back(std::move(*atomic));
+    ops.erase(atomic);
+  }
+  Builder(kernel, body).yield(next);
+  ops[position] = std::move(loop);
+  return true;
+}
+
+Outcome absorb(Kernel& kernel, size_t position, int axis) {
+  const analysis::Facts facts = analysis::Facts::of(kernel);
+  const auto end = analysis::launchValueOf(kernel, facts, kernel.region.ops[position].operands[1]);
+  if (!end) return {false, "the loop's bound is not the same throughout the launch"};
+  if (!analysis::orderedBuffers(kernel, facts).empty()) return {false, "the loop's trips may depend on each other"};
+  if (!sinkAtomics(kernel, facts, position)) return {false, "the loop carries a value that is not a sum for an atomic"};
+  removeDeadCode(kernel);
+
+  const auto isStrideLoop = [&](const Op& op) {
+    return op.code == Opcode::For && axisOfStride(kernel, facts, op) == axis;
+  };
+  std::vector<Op>& ops = kernel.region.ops;
+  const auto found = std::ranges::find_if(ops, isStrideLoop);
+  const auto actsOutside = [&](const Op& op) {
+    return &op != &*found && anyWithin(op, [](const Op& inner) { return writesMemory(inner.code); });
+  };
+  if (found == ops.end() || !found->results.empty() || std::ranges::any_of(ops, actsOutside))
+    return {false, "the kernel also writes outside the loop"};
+
+  Op loop = std::move(*found);
+  Region& body = loop.regions.front();
+  body.ops.pop_back();
+  substitute(body, {{body.arguments.front(), loop.operands[0]}});
+  kernel.values[loop.operands[0]].name = kernel.values[body.arguments.front()].name;
+  ops.insert(ops.erase(found), body.ops.begin(), body.ops.end());
+  // As a parallel axis its index may pass the size of the grid.
+  kernel.axes[axis].kind = Axis::Kind::Parallel;
+  kernel.axes[axis].extent = end->expr;
+  analysis::addConditions(kernel.assumptions, end->conditions);
+  kernel.assumptions.push_back({end->expr, LaunchExpr::constant(INT32_MAX), "the loop's bound must be below 2**31"});
+  return {true, "the loop over the grid became its axis"};
+}
+
+} // namespace
+
+Outcome absorbStrideLoops(Kernel& kernel) {
+  const Outcome none{false, "no loop strides by the size of the grid"};
+  if (findOp(kernel.region, [](const Op& op) { return synchronises(op.code); }) != nullptr) return none;
+  const analysis::Facts facts = analysis::Facts::of(kernel);
+  for (size_t position = 0; position < kernel.region.ops.size(); ++position) {
+    const Op& op = kernel.region.ops[position];
+    const auto axis = op.code == Opcode::For ? axisOfStride(kernel, facts, op) : std::nullopt;
+    if (!axis) continue;
+    Kernel trial = kernel;
+    Outcome outcome = absorb(trial, position, *axis);
+    if (!outcome.applied) return outcome;
+    kernel = std::move(trial);
+    // A loop along another dimension may have been nested in this one.
+    simplify(kernel);
+    absorbStrideLoops(kernel);
+    return outcome;
+  }
+  return none;
+}
+
+} // namespace tilescope::lift

@@ -1,0 +1,194 @@
+#include "core/lift/exchange_terms.h"
+
+#include "core/lift/rewrite.h"
+#include "core/simt/combiner.h"
+
+#include <cmath>
+
+namespace tilescope::lift {
+
+using namespace simt;
+
+namespace {
+
+Term ownTerm(ValueId value, int thread) { return {value, ThreadSet().set(thread)}; }
+
+bool isIdempotent(Opcode combiner) {
+  return combiner != Opcode::Add && combiner != Opcode::FAdd && combiner != Opcode::Mul && combiner != Opcode::FMul &&
+         combiner != Opcode::Xor;
+}
+
+int shuffleSource(Opcode code, int thread, uint64_t amount, uint64_t width) {
+  const auto last = static_cast<int>((width - 1) % warpSize);
+  const auto distance = static_cast<int>(amount % warpSize);
+  const int inGroup = thread & last;
+  switch (code) {
+  case Opcode::ShuffleIndex: return thread - inGroup + (distance & last);
+  case Opcode::ShuffleUp: return inGroup >= distance ? thread - distance : thread;
+  case Opcode::ShuffleDown: return inGroup + distance <= last ? thread + distance : thread;
+  default: return (thread ^ distance) <= (thread | last) ? thread ^ distance : thread;
+  }
+}
+
+} // namespace
+
+ExchangeTerms::ExchangeTerms(Kernel& kernel)
+    : kernel_(kernel), facts_(analysis::Facts::of(kernel)), threads_(kernel, facts_) {
+  Memory memory;
+  visit(kernel.region, memory);
+}
+
+const std::vector<Term>* ExchangeTerms::find(ValueId value) const {
+  const auto found = terms_.find(value);
+  return found == terms_.end() ? nullptr : &found->second;
+}
+
+Term ExchangeTerms::termOf(ValueId value, int thread) const {
+  if (const auto* known = find(value)) return (*known)[thread];
+  return facts_.constant(value) ? Term{value} : ownTerm(value, thread);
+}
+
+ThreadSet ExchangeTerms::mayHold(ValueId condition) {
+  ThreadSet possible;
+  for (int thread = 0; thread < threads_.threadCount(); ++thread) possible.set(thread);
+  for (const ValueId part : facts_.conjuncts(condition))
+    if (const auto* holds = threads_.of(part))
+      for (int thread = 0; thread < threads_.threadCount(); ++thread)
+        if ((*holds)[thread] == 0) possible.reset(thread);
+  return possible;
+}
+
+void ExchangeTerms::visit(Region& region, Memory& memory) {
+  for (Op& op : std::exchange(region.ops, {})) {
+    if (!op.regions.empty())
+      visitNested(op, memory);
+    else if (isShuffle(op.code))
+      shuffle(op);
+    else if (!accessesSpace(kernel_, op, MemorySpace::Shared))
+      compute(op);
+    else if (op.code == Opcode::Load)
+      load(op, memory);
+    else
+      store(region, op, memory);
+    region.ops.push_back(std::move(op));
+  }
+}
+
+void ExchangeTerms::forget(Memory& memory, int buffer) {
+  std::erase_if(memory, [&](const auto& slot) { return slot.first.first == buffer; });
+  forgotten_.insert(buffer);
+}
+
+/// What a branch or loop writes is known only inside it, and in a loop only within the trip.
+void ExchangeTerms::visitNested(Op& op, Memory& memory) {
+  Memory after = memory;
+  for (const Region& nested : op.regions)
+    walk(nested, [&](const Op& inner) {
+      if (writesMemory(inner.code)) forget(after, inner.target);
+    });
+  for (Region& nested : op.regions) {
+    Memory inside = isLoop(op.code) ? after : memory;
+    visit(nested, inside);
+  }
+  memory = std::move(after);
+}
+
+void ExchangeTerms::load(const Op& op, const Memory& memory) {
+  std::vector<Term>& terms = terms_[op.result()];
+  terms.resize(threads_.threadCount());
+  const auto* index = threads_.of(op.index());
+  if (index == nullptr) return;
+  for (int thread = 0; thread < threads_.threadCount(); ++thread)
+    if (const auto slot = memory.find({op.target, (*index)[thread]}); slot != memory.end())
+      terms[thread] = slot->second;
+}
+
+/// `if (p) s[t] = x` leaves `p ? x : old`, if each slot held the same value of its own thread, or all held nothing.
+std::optional<ValueId> ExchangeTerms::mergeWithOld(Region& region, const Op& store, const Memory& memory) {
+  const ThreadSet writers = mayHold(store.predicate());
+  const std::vector<uint64_t>& index = *threads_.of(store.index());
+  std::optional<ValueId> old;
+  for (int thread = 0; thread < threads_.threadCount(); ++thread) {
+    if (!writers[thread]) continue;
+    const auto slot = memory.find({store.target, index[thread]});
+    if (slot == memory.end() && !forgotten_.contains(store.target) && old.value_or(-1) == -1) {
+      old = -1;
+      continue;
+    }
+    if (slot == memory.end()) return std::nullopt;
+    const Term& held = slot->second;
+    const bool isOwn = held.threads.none() || held.threads == ThreadSet().set(thread);
+    if (held.value < 0 || !isOwn || held.infinity || old.value_or(held.value) != held.value) return std::nullopt;
+    old = held.value;
+  }
+  if (old.value_or(-1) == -1) return store.operands[2];
+  Builder builder(kernel_, region, store.origins);
+  const ValueId merged = builder.apply(Opcode::Select, {store.predicate(), store.operands[2], *old});
+  facts_.learn(region.ops.back());
+  return merged;
+}
+
+void ExchangeTerms::store(Region& region, const Op& op, Memory& memory) {
+  const auto* index = threads_.of(op.index());
+  if (index == nullptr || op.code != Opcode::Store) return forget(memory, op.target);
+  const bool isDecided = threads_.of(op.predicate()) != nullptr;
+  const std::optional<ValueId> value = isDecided ? op.operands[2] : mergeWithOld(region, op, memory);
+  const ThreadSet writers = mayHold(op.predicate());
+  Memory written;
+  for (int thread = 0; thread < threads_.threadCount(); ++thread) {
+    if (!writers[thread]) continue;
+    const auto [slot, isFirst] = written.emplace(std::pair(op.target, (*index)[thread]), Term{});
+    // Of several threads that all write a slot, any may win; if the data picks one, nothing is known.
+    if (value && isFirst)
+      slot->second = termOf(*value, thread);
+    else if (!isDecided)
+      slot->second = {};
+  }
+  for (auto& [slot, term] : written) memory[slot] = term;
+}
+
+void ExchangeTerms::shuffle(const Op& op) {
+  std::vector<Term> terms(threads_.threadCount());
+  const auto* amount = threads_.of(op.operands[2]);
+  const auto* width = threads_.of(op.operands[3]);
+  for (int thread = 0; amount != nullptr && width != nullptr && thread < threads_.threadCount(); ++thread)
+    if (const int source = shuffleSource(op.code, thread, (*amount)[thread], (*width)[thread]);
+        source < threads_.threadCount())
+      terms[thread] = termOf(op.operands[1], source);
+  terms_[op.result()] = std::move(terms);
+}
+
+void ExchangeTerms::compute(const Op& op) {
+  const auto* condition = op.code == Opcode::Select ? threads_.of(op.operands[0]) : nullptr;
+  if (condition == nullptr && !isCombiner(op.code)) return;
+  const ValueId first = op.operands[op.operands.size() - 2];
+  const ValueId second = op.operands.back();
+  if (find(first) == nullptr && find(second) == nullptr) return;
+  std::vector<Term> terms(threads_.threadCount());
+  for (int thread = 0; thread < threads_.threadCount(); ++thread)
+    terms[thread] =
+        condition != nullptr
+            ? termOf((*condition)[thread] != 0 ? first : second, thread)
+            : combine(op.code, termOf(first, thread), termOf(second, thread)).value_or(ownTerm(op.result(), thread));
+  terms_[op.result()] = std::move(terms);
+}
+
+std::optional<Term> ExchangeTerms::combine(Opcode combiner, Term a, Term b) const {
+  if (a.value < 0 || b.value < 0) return std::nullopt;
+  if (a.threads.none()) std::swap(a, b);
+  if (b.threads.none()) {
+    const ScalarType type = kernel_.typeOf(b.value);
+    const uint64_t bits = *facts_.constant(b.value);
+    if (bits == identityOf(combiner, type) || (a.value == b.value && isIdempotent(combiner))) return a;
+    const bool isInfinity = (combiner == Opcode::FMin || combiner == Opcode::FMax) &&
+                            decodeFloat(type, bits) == (combiner == Opcode::FMin ? INFINITY : -INFINITY);
+    if (!isInfinity || a.threads.none() || a.combiner.value_or(combiner) != combiner) return std::nullopt;
+    return Term{a.value, a.threads, combiner, b.value};
+  }
+  if (a.value != b.value || a.combiner.value_or(combiner) != combiner || b.combiner.value_or(combiner) != combiner)
+    return std::nullopt;
+  if (!isIdempotent(combiner) && (a.threads & b.threads).any()) return std::nullopt;
+  return Term{a.value, a.threads | b.threads, combiner, a.infinity ? a.infinity : b.infinity};
+}
+
+} // namespace tilescope::lift

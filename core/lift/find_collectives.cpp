@@ -1,0 +1,244 @@
+#include "core/lift/passes.h"
+
+#include "core/analysis/axes.h"
+#include "core/lift/axis_edits.h"
+#include "core/lift/exchange_terms.h"
+#include "core/lift/rewrite.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace tilescope::lift {
+namespace {
+
+using namespace simt;
+
+/// One op that gives every thread that needs it what its term says.
+struct Collective {
+  enum class Kind { Own, Broadcast, Fold, Scan };
+
+  Kind kind;
+  Term term; ///< Of one such thread.
+  AxisSet axes = 0;
+  int source = 0; ///< A thread whose position along `axes` a broadcast reads.
+};
+
+bool isExchange(const Kernel& kernel, const Op& op) {
+  return isShuffle(op.code) || accessesSpace(kernel, op, MemorySpace::Shared);
+}
+
+/// Walks backwards from the effects, tracking which threads need each value, and covers each needed exchange with the
+/// outermost collective that fits.
+class CollectiveFinder {
+public:
+  explicit CollectiveFinder(Kernel& kernel)
+      : kernel_(kernel), terms_(kernel), threads_(terms_.threads()), axes_(analysis::inferAxes(kernel)),
+        needed_(kernel.values.size()) {
+    for (int thread = 0; thread < threads_.threadCount(); ++thread) all_.set(thread);
+    visit(kernel.region, all_, 0);
+  }
+
+  /// Where an exchange is needed that nothing covers.
+  const std::optional<Origins>& obstacle() const { return obstacle_; }
+
+  void apply() {
+    rewriteOps(kernel_, [&](Builder& builder, Op& op) -> Replacement {
+      if (op.results.size() != 1) return std::nullopt;
+      if (const auto found = found_.find(op.result()); found != found_.end()) {
+        mergeOrigins(builder.origins, exchangeOrigins(op.result()));
+        return std::vector{replacements_[op.result()] = build(builder, found->second)};
+      }
+      if (isExchange(kernel_, op)) return std::vector{builder.constant(kernel_.typeOf(op.result()), 0)};
+      return std::nullopt;
+    });
+  }
+
+private:
+  void visit(const Region& region, const ThreadSet& active, AxisSet control) {
+    for (auto op = region.ops.rbegin(); op != region.ops.rend(); ++op) {
+      if (op->results.size() == 1) origins_[op->result()] = op->origins;
+      if (op->regions.empty()) {
+        visit(*op, active, control);
+        continue;
+      }
+      const AxisSet inner = control | analysis::controlAxes(*op, axes_);
+      for (const Region& nested : op->regions) {
+        const bool isTaken = op->code == Opcode::If && &nested == op->regions.data();
+        visit(nested, isTaken ? active & terms_.mayHold(op->operands[0]) : active, inner);
+      }
+      for (const ValueId operand : op->operands) needed_[operand] |= active;
+    }
+  }
+
+  void visit(const Op& op, const ThreadSet& active, AxisSet control) {
+    const bool isShared = accessesSpace(kernel_, op, MemorySpace::Shared);
+    // The terms take every thread to run each access.
+    if (isShared && (control & kernel_.axesOfKind(Axis::Kind::Thread)) != 0) obstacle_ = op.origins;
+    if (isShared && op.code == Opcode::Store) return;
+    const bool hasEffect = op.results.empty() || writesMemory(op.code);
+    const ThreadSet needed = hasEffect ? active : needed_[op.result()];
+    if (needed.none()) return;
+    if (const auto* terms = hasEffect ? nullptr : terms_.find(op.result()))
+      if (const auto collective = match(op.result(), *terms, needed); collective && (collective->axes & control) == 0) {
+        for (int thread = 0; thread < threads_.threadCount(); ++thread)
+          if (needed[thread]) needed_[collective->term.value] |= (*terms)[thread].threads;
+        found_.emplace(op.result(), *collective);
+        return;
+      }
+    if (isExchange(kernel_, op)) obstacle_ = op.origins;
+    for (size_t at = 0; at < op.operands.size(); ++at) needed_[op.operands[at]] |= needed & whereOperandMatters(op, at);
+  }
+
+  ThreadSet whereOperandMatters(const Op& op, size_t operand) {
+    if (accessesMemory(op.code) && operand != 1) return terms_.mayHold(op.predicate());
+    // Only an operand that the position alone decides is sure to stay as it is.
+    if (op.code == Opcode::And && kernel_.typeOf(op.result()) == ScalarType::I1 &&
+        threads_.of(op.operands[1 - operand]))
+      return terms_.mayHold(op.operands[1 - operand]);
+    if (op.code != Opcode::Select || operand == 0) return all_;
+    const ThreadSet chosen = terms_.mayHold(op.operands[0]);
+    return operand == 1 ? chosen : threads_.of(op.operands[0]) != nullptr ? all_ & ~chosen : all_;
+  }
+
+  std::optional<Collective> match(ValueId value, const std::vector<Term>& terms, const ThreadSet& needed) const {
+    std::vector<int> users;
+    for (int thread = 0; thread < threads_.threadCount(); ++thread)
+      if (needed[thread]) users.push_back(thread);
+    const Term& last = terms[users.back()];
+    const auto agrees = [&](int thread) {
+      const Term& term = terms[thread];
+      return term.value == last.value && term.infinity == last.infinity &&
+             (term.combiner == last.combiner || (!term.combiner && term.threads.count() == 1));
+    };
+    if (last.value < 0 || last.value == value || !std::ranges::all_of(users, agrees)) return std::nullopt;
+
+    const auto holds = [&](const auto& expected) {
+      return std::ranges::all_of(users, [&](int thread) { return terms[thread].threads == expected(thread); });
+    };
+    if (holds([](int) { return ThreadSet(); }) || holds([](int thread) { return ThreadSet().set(thread); }))
+      return Collective{Collective::Kind::Own, last};
+    const AxisSet threadAxes = kernel_.axesOfKind(Axis::Kind::Thread);
+    // Each subset of the thread axes, the smallest first.
+    for (AxisSet axes = threadAxes & -threadAxes; axes != 0; axes = (axes - threadAxes) & threadAxes) {
+      if (!last.combiner) {
+        const int source = firstOf(last.threads);
+        if (holds([&](int thread) { return group(thread, axes) & group(source, threadAxes & ~axes); }))
+          return Collective{Collective::Kind::Broadcast, last, axes, source};
+      } else if (holds([&](int thread) { return group(thread, axes); })) {
+        return Collective{Collective::Kind::Fold, last, axes};
+      } else if (std::has_single_bit(axes) &&
+                 holds([&](int thread) { return group(thread, axes) & ~(~ThreadSet() << (thread + 1)); })) {
+        return Collective{Collective::Kind::Scan, last, axes};
+      }
+    }
+    return std::nullopt;
+  }
+
+  int firstOf(const ThreadSet& set) const {
+    int thread = 0;
+    while (thread + 1 < threads_.threadCount() && !set[thread]) ++thread;
+    return thread;
+  }
+
+  /// The threads that differ from `thread` only along `axes`.
+  ThreadSet group(int thread, AxisSet axes) const {
+    ThreadSet members = all_;
+    for (const int axis : threads_.axes()) {
+      if ((axes & axisBit(axis)) != 0) continue;
+      auto [plane, isNew] = planes_.try_emplace({axis, threads_.coordinate(thread, axis)});
+      for (int other = 0; isNew && other < threads_.threadCount(); ++other)
+        plane->second[other] = threads_.coordinate(other, axis) == plane->first.second;
+      members &= plane->second;
+    }
+    return members;
+  }
+
+  ValueId build(Builder& builder, const Collective& collective) const {
+    const Term& term = collective.term;
+    ValueId value = lookUp(replacements_, term.value);
+    const ScalarType type = kernel_.typeOf(value);
+    if (collective.kind == Collective::Kind::Broadcast) {
+      for (const int axis : threads_.axes()) {
+        if ((collective.axes & axisBit(axis)) == 0) continue;
+        const ValueId position = builder.integer(ScalarType::I32, threads_.coordinate(collective.source, axis));
+        value = builder.append({.code = Opcode::At, .operands = {value, position}, .axes = axisBit(axis)}, type);
+      }
+    } else if (collective.kind != Collective::Kind::Own) {
+      value = builder.append({.code = collective.kind == Collective::Kind::Fold ? Opcode::Fold : Opcode::Scan,
+                              .operands = {value, builder.boolean(true)},
+                              .combiner = *term.combiner,
+                              .axes = collective.axes},
+                             type);
+    }
+    return term.infinity ? builder.apply(*term.combiner, {value, *term.infinity}) : value;
+  }
+
+  /// The source of the steps that a collective stands for: those that combine the same value.
+  Origins exchangeOrigins(ValueId value) const {
+    Origins origins;
+    const Term& term = found_.at(value).term;
+    for (const auto& [step, where] : origins_)
+      if (const auto* terms = terms_.find(step); terms != nullptr && term.combiner &&
+                                                 terms->front().value == term.value &&
+                                                 terms->front().combiner == term.combiner)
+        mergeOrigins(origins, where);
+    return origins;
+  }
+
+  Kernel& kernel_;
+  ExchangeTerms terms_;
+  analysis::ThreadValues& threads_;
+  std::vector<AxisSet> axes_;
+  std::vector<ThreadSet> needed_;
+  ThreadSet all_;
+  std::map<ValueId, Collective> found_;
+  std::map<ValueId, Origins> origins_;
+  Substitution replacements_;
+  std::optional<Origins> obstacle_;
+  mutable std::map<std::pair<int, int>, ThreadSet> planes_; ///< By axis and position along it.
+};
+
+/// Reading shared memory has no effect, so a predicate can become a select after the load.
+void unpredicateSharedLoads(Kernel& kernel) {
+  rewriteOps(kernel, [&](Builder& builder, Op& op) -> Replacement {
+    if (op.code != Opcode::Load || !accessesSpace(kernel, op, MemorySpace::Shared)) return std::nullopt;
+    const ScalarType type = kernel.accessType(op);
+    const ValueId value = builder.load(op.target, type, op.index(), builder.boolean(true));
+    return std::vector{builder.apply(Opcode::Select, {op.predicate(), value, builder.constant(type, 0)})};
+  });
+  simplify(kernel);
+}
+
+} // namespace
+
+Outcome findCollectives(Kernel& kernel) {
+  if (findOp(kernel.region, [&](const Op& op) { return isExchange(kernel, op); }) == nullptr)
+    return {false, "threads exchange nothing"};
+  Kernel whole = kernel;
+  unpredicateSharedLoads(whole);
+  const std::vector<int> threadAxes = analysis::threadAxesInOrder(whole);
+  const bool shuffles = findOp(whole.region, [](const Op& op) { return isShuffle(op.code); }) != nullptr;
+  std::optional<Origins> obstacle;
+  // First the block as it is; then, for shuffles, split into warps or smaller groups.
+  for (const int width : {0, warpSize, 16, 8, 4, 2}) {
+    Kernel trial = whole;
+    if (width != 0) {
+      if (!shuffles || threadAxes.empty()) break;
+      const int64_t extent = trial.axes[threadAxes.front()].extent.value;
+      if (extent <= width || extent % width != 0) continue;
+      splitAxis(trial, threadAxes.front(), width);
+      simplify(trial);
+    }
+    CollectiveFinder finder(trial);
+    if (!finder.obstacle()) {
+      finder.apply();
+      kernel = std::move(trial);
+      return {true, "every exchange is a fold, a scan or a broadcast"};
+    }
+    if (!obstacle) obstacle = finder.obstacle();
+  }
+  return {false, "what threads exchange on line " + std::to_string(userRange(*obstacle).line) +
+                     " is not a fold, a scan or a broadcast over a whole group of them"};
+}
+
+} // namespace tilescope::lift

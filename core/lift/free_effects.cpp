@@ -1,0 +1,112 @@
+#include "core/lift/passes.h"
+
+#include "core/analysis/axes.h"
+#include "core/analysis/dependence.h"
+#include "core/analysis/thread_values.h"
+#include "core/lift/rewrite.h"
+#include "core/simt/combiner.h"
+
+#include <algorithm>
+
+namespace tilescope::lift {
+namespace {
+
+using namespace simt;
+
+class EffectFreer {
+public:
+  explicit EffectFreer(Kernel& kernel)
+      : kernel_(kernel), facts_(analysis::Facts::of(kernel)), threads_(kernel, facts_),
+        axes_(analysis::inferAxes(kernel, {analysis::orderedBuffers(kernel, facts_)})), uses_(countUses(kernel)) {}
+
+  int run() {
+    visit(kernel_.region, 0);
+    return changed_;
+  }
+
+private:
+  void visit(Region& region, AxisSet control) {
+    for (Op& op : std::exchange(region.ops, {})) {
+      for (Region& nested : op.regions) visit(nested, control | analysis::controlAxes(op, axes_));
+      if (op.code == Opcode::Fold) foldOrigins_[op.result()] = op.origins;
+      if (op.code == Opcode::Store || (op.code == Opcode::Atomic && uses_[op.result()] == 0)) {
+        std::vector<ValueId> guards = facts_.conjuncts(op.predicate());
+        const bool unpinned = dropChosenThread(op, guards, control);
+        if ((op.code == Opcode::Atomic && takeOverFold(op, guards)) || unpinned) {
+          ++changed_;
+          Builder builder(kernel_, region, op.origins);
+          op.operands[1] = builder.boolean(true);
+          for (const ValueId guard : guards) op.operands[1] = builder.apply(Opcode::And, {op.predicate(), guard});
+        }
+      }
+      region.ops.push_back(std::move(op));
+    }
+  }
+
+  /// `if (t == 0) effect`, where nothing else about the effect depends on `t`, runs once along `t`.
+  bool dropChosenThread(Op& op, std::vector<ValueId>& guards, AxisSet control) {
+    AxisSet varying = control | axes_[op.index()] | axes_[op.operands[2]];
+    AxisSet chosen = 0;
+    std::vector<bool> passes(threads_.threadCount(), true);
+    for (const ValueId guard : guards) {
+      const auto* holds = threads_.of(guard);
+      (holds != nullptr ? chosen : varying) |= axes_[guard];
+      for (size_t thread = 0; holds != nullptr && thread < passes.size(); ++thread)
+        passes[thread] = passes[thread] && (*holds)[thread] != 0;
+    }
+    int64_t groupSize = 1;
+    for (const int axis : threads_.axes())
+      if ((chosen & axisBit(axis)) != 0) groupSize *= kernel_.axes[axis].extent.value;
+    if (chosen == 0 || (chosen & varying) != 0 ||
+        std::ranges::count(passes, true) * groupSize != threads_.threadCount())
+      return false;
+    op.axes |= chosen;
+    std::erase_if(guards, [&](ValueId guard) { return threads_.of(guard) != nullptr; });
+    return true;
+  }
+
+  /// One atomic of a fold is an atomic of each of its inputs; and one of an identity does nothing.
+  bool takeOverFold(Op& atomic, std::vector<ValueId>& guards) {
+    const ValueId original = atomic.operands[2];
+    const uint64_t identity = identityOf(atomic.combiner, kernel_.typeOf(original));
+    if (const Op& fold = facts_.definition(original);
+        fold.code == Opcode::Fold && fold.combiner == atomic.combiner && (fold.axes & ~atomic.axes) == 0) {
+      atomic.axes &= ~fold.axes;
+      atomic.operands[2] = fold.operands[0];
+      guards.push_back(fold.operands[1]);
+      mergeOrigins(atomic.origins, foldOrigins_[original]);
+    }
+    const size_t before = guards.size();
+    while (facts_.isDefinedBy(atomic.operands[2], Opcode::Select)) {
+      const Op& select = facts_.definition(atomic.operands[2]);
+      if (!facts_.isConstant(select.operands[2], identity)) break;
+      guards.push_back(select.operands[0]);
+      atomic.operands[2] = select.operands[1];
+    }
+    ValueId source = atomic.operands[2];
+    while (info(facts_.definition(source).code).signature == Signature::Cast)
+      source = facts_.definition(source).operands[0];
+    if (identity == 0 && facts_.isDefinedBy(source, Opcode::Load) &&
+        !facts_.isConstant(facts_.definition(source).predicate(), 1))
+      guards.push_back(facts_.definition(source).predicate());
+    return atomic.operands[2] != original || guards.size() != before;
+  }
+
+  Kernel& kernel_;
+  analysis::Facts facts_;
+  analysis::ThreadValues threads_;
+  std::vector<AxisSet> axes_;
+  std::vector<int> uses_;
+  std::map<ValueId, Origins> foldOrigins_;
+  int changed_ = 0;
+};
+
+} // namespace
+
+Outcome freeEffects(Kernel& kernel) {
+  const int changed = EffectFreer(kernel).run();
+  if (changed == 0) return {false, "no effect is made by one thread for the others"};
+  return {true, std::to_string(changed) + " no longer belong to a thread"};
+}
+
+} // namespace tilescope::lift

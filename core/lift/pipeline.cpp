@@ -1,0 +1,88 @@
+#include "core/lift/pipeline.h"
+
+#include "core/base/diagnostic.h"
+#include "core/lift/rewrite.h"
+#include "core/simt/verifier.h"
+
+#include <algorithm>
+
+namespace tilescope::lift {
+namespace {
+
+using namespace simt;
+
+void simplifyAndVerify(Kernel& kernel, const std::string& after) {
+  simplify(kernel);
+  if (const auto fault = verify(kernel)) throw InternalError("after " + after + ": " + *fault);
+}
+
+bool run(Kernel& kernel, const std::string& name, Outcome (*pass)(Kernel&), std::vector<PassRecord>& records) {
+  const Outcome outcome = pass(kernel);
+  if (outcome.applied) simplifyAndVerify(kernel, name);
+  records.push_back({name, outcome.applied, outcome.reason});
+  return outcome.applied;
+}
+
+bool exchanges(const Kernel& kernel, const Op& op) {
+  return isShuffle(op.code) || accessesSpace(kernel, op, MemorySpace::Shared);
+}
+
+bool votes(const Op& op) {
+  return op.code == Opcode::Ballot || op.code == Opcode::ActiveMask || op.code == Opcode::BarrierCount;
+}
+
+} // namespace
+
+Kernel prepare(Kernel kernel, const Dim3& block, std::vector<PassRecord>& records) {
+  fixBlockShape(kernel, block);
+  // What is dead must not decide a buffer's type.
+  simplify(kernel);
+  normaliseMemory(kernel);
+  simplifyAndVerify(kernel, "normalising memory");
+  run(kernel, "counted loops", findCountedLoops, records);
+  // A value that was in an array may be a loop's bound.
+  if (run(kernel, "local arrays", promoteLocalArrays, records)) run(kernel, "counted loops", findCountedLoops, records);
+  requireLockstep(kernel);
+  return kernel;
+}
+
+Kernel keepFaithful(Kernel kernel) {
+  // A constant xor needs no scratch memory.
+  unrollLoops(kernel, [](const Kernel&, const Op& op) { return op.code == Opcode::ShuffleXor; });
+  flattenThreads(kernel);
+  simplifyAndVerify(kernel, "flattening threads");
+  return kernel;
+}
+
+std::optional<Kernel> liftKernel(Kernel kernel, std::vector<PassRecord>& records) {
+  const auto needsBlock = [&](const Op& op) { return votes(op) || accessesSpace(kernel, op, MemorySpace::Local); };
+  if (const Op* op = findOp(kernel.region, needsBlock)) {
+    records.push_back({"collectives", false,
+                       std::string(votes(*op) ? "the vote" : "the local array") + " on line " +
+                           std::to_string(userRange(op->origins).line) + " needs the threads of a block"});
+    return std::nullopt;
+  }
+  // Exchanges are proved on straight-line code.
+  unrollLoops(kernel, exchanges);
+  run(kernel, "predicates", predicateBranches, records);
+  if (!run(kernel, "collectives", findCollectives, records) &&
+      findOp(kernel.region, [&](const Op& op) { return exchanges(kernel, op); }) != nullptr)
+    return std::nullopt;
+  // Axes fuse only once no fold and no chosen thread tells them apart.
+  run(kernel, "effects", freeEffects, records);
+  run(kernel, "fuse axes", fuseAxes, records);
+  run(kernel, "stride loops", absorbStrideLoops, records);
+  // Without their guards, loops stand at the top of the kernel and accesses become views.
+  run(kernel, "bounds", cutAxesToBounds, records);
+  run(kernel, "contract", findContractions, records);
+  return kernel;
+}
+
+bool isFullyLifted(const Kernel& kernel) {
+  return findOp(kernel.region, [&](const Op& op) {
+           return isLoop(op.code) && !op.results.empty() &&
+                  anyWithin(op, [](const Op& inner) { return inner.code == Opcode::Load; });
+         }) == nullptr;
+}
+
+} // namespace tilescope::lift

@@ -1,0 +1,95 @@
+#include "core/lift/passes.h"
+
+#include "core/analysis/axes.h"
+#include "core/lift/rewrite.h"
+
+namespace tilescope::lift {
+namespace {
+
+using namespace simt;
+
+class Predicator {
+public:
+  explicit Predicator(Kernel& kernel) : kernel_(kernel), axes_(analysis::inferAxes(kernel)) {}
+
+  int run() {
+    rebuild(kernel_.region, std::nullopt);
+    return flattened_;
+  }
+
+private:
+  using Guard = std::optional<ValueId>;
+
+  void rebuild(Region& region, Guard guard) {
+    for (Op& op : std::exchange(region.ops, {})) emit(region, std::move(op), guard);
+  }
+
+  /// A branch that whole blocks take stays one where it holds exchanges, which a predicate would hide.
+  bool staysBranch(const Op& op) const {
+    const AxisSet axes = axes_[op.operands[0]];
+    const auto exchanges = [&](const Op& inner) { return accessesSpace(kernel_, inner, MemorySpace::Shared); };
+    return axes == 0 || ((axes & kernel_.axesOfKind(Axis::Kind::Thread)) == 0 && anyWithin(op, exchanges));
+  }
+
+  void emit(Region& into, Op op, Guard guard) {
+    Builder builder(kernel_, into, op.origins);
+    const auto guarded = [&](ValueId condition) {
+      return guard ? builder.apply(Opcode::And, {*guard, condition}) : condition;
+    };
+    const bool flattens = op.code == Opcode::If && !staysBranch(op);
+    for (ValueId& operand : op.operands) operand = lookUp(selected_, operand);
+    if (flattens)
+      return flatten(builder, op, guarded(op.operands[0]), guarded(builder.apply(Opcode::Not, op.operands)));
+    if (accessesMemory(op.code)) op.operands[1] = guarded(op.predicate());
+    // It now runs where the source did not, and may overflow there.
+    if (guard) op.noSignedWrap = false;
+    for (Region& nested : op.regions) rebuild(nested, isLoop(op.code) ? std::nullopt : guard);
+    into.ops.push_back(isLoop(op.code) && guard ? underBranch(builder, std::move(op), *guard) : std::move(op));
+  }
+
+  void flatten(Builder& builder, Op& branch, ValueId taken, ValueId skipped) {
+    ++flattened_;
+    for (size_t side = 0; side < 2; ++side) {
+      std::vector<Op>& ops = branch.regions[side].ops;
+      for (size_t at = 0; at + 1 < ops.size(); ++at)
+        emit(builder.region(), std::move(ops[at]), side == 0 ? taken : skipped);
+    }
+    for (size_t at = 0; at < branch.results.size(); ++at) {
+      const auto yielded = [&](size_t side) { return lookUp(selected_, branch.regions[side].ops.back().operands[at]); };
+      const ValueId value = builder.apply(Opcode::Select, {branch.operands[0], yielded(0), yielded(1)});
+      selected_[branch.results[at]] = value;
+      inheritName(kernel_, branch.results[at], value);
+    }
+  }
+
+  /// A loop cannot run for lanes that skip it: it might not end.
+  Op underBranch(const Builder& builder, Op loop, ValueId guard) {
+    Op branch{
+        .code = Opcode::If, .operands = {guard}, .results = loop.results, .regions = {{}, {}}, .origins = loop.origins};
+    Builder skipped = builder.in(branch.regions[1]);
+    std::vector<ValueId> zeros;
+    for (ValueId& result : loop.results) {
+      zeros.push_back(skipped.constant(kernel_.typeOf(result), 0));
+      result = kernel_.addValue(kernel_.values[result]);
+    }
+    skipped.yield(zeros);
+    Builder taken = builder.in(branch.regions[0]);
+    taken.yield(std::vector(taken.append(std::move(loop)).results));
+    return branch;
+  }
+
+  Kernel& kernel_;
+  std::vector<AxisSet> axes_;
+  Substitution selected_;
+  int flattened_ = 0;
+};
+
+} // namespace
+
+Outcome predicateBranches(Kernel& kernel) {
+  const int flattened = Predicator(kernel).run();
+  if (flattened == 0) return {false, "no branch diverges"};
+  return {true, std::to_string(flattened) + " divergent branches became predicates"};
+}
+
+} // namespace tilescope::lift

@@ -1,0 +1,201 @@
+#include "core/tile/arithmetic.h"
+
+#include "core/base/diagnostic.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tilescope::tile {
+namespace {
+
+using Simt = simt::Opcode;
+
+enum class Sign { Either, Signed, Unsigned };
+
+struct Counterpart {
+  Simt source;
+  Opcode code;
+  Sign sign = Sign::Either;
+};
+
+using enum Sign;
+
+// clang-format off
+constexpr Counterpart counterparts[] = {
+    {Simt::Add, Opcode::Add}, {Simt::Sub, Opcode::Sub}, {Simt::Mul, Opcode::Mul}, {Simt::Shl, Opcode::Shl},
+    {Simt::SDiv, Opcode::FloorDiv, Signed}, {Simt::UDiv, Opcode::FloorDiv, Unsigned},
+    {Simt::SRem, Opcode::Mod, Signed}, {Simt::URem, Opcode::Mod, Unsigned},
+    {Simt::AShr, Opcode::Shr, Signed}, {Simt::LShr, Opcode::Shr, Unsigned},
+    {Simt::SMin, Opcode::Min, Signed}, {Simt::UMin, Opcode::Min, Unsigned},
+    {Simt::SMax, Opcode::Max, Signed}, {Simt::UMax, Opcode::Max, Unsigned},
+    {Simt::Neg, Opcode::Neg}, {Simt::Abs, Opcode::Abs, Signed},
+    {Simt::And, Opcode::And}, {Simt::Or, Opcode::Or}, {Simt::Xor, Opcode::Xor}, {Simt::Not, Opcode::Not},
+    {Simt::Eq, Opcode::Eq}, {Simt::Ne, Opcode::Ne},
+    {Simt::SLt, Opcode::Lt, Signed}, {Simt::ULt, Opcode::Lt, Unsigned},
+    {Simt::SLe, Opcode::Le, Signed}, {Simt::ULe, Opcode::Le, Unsigned},
+    {Simt::SGt, Opcode::Gt, Signed}, {Simt::UGt, Opcode::Gt, Unsigned},
+    {Simt::SGe, Opcode::Ge, Signed}, {Simt::UGe, Opcode::Ge, Unsigned},
+    {Simt::FEq, Opcode::Eq}, {Simt::FNe, Opcode::Ne}, {Simt::FLt, Opcode::Lt}, {Simt::FLe, Opcode::Le},
+    {Simt::FGt, Opcode::Gt}, {Simt::FGe, Opcode::Ge},
+    {Simt::FAdd, Opcode::Add}, {Simt::FSub, Opcode::Sub}, {Simt::FMul, Opcode::Mul}, {Simt::FDiv, Opcode::TrueDiv},
+    {Simt::FMin, Opcode::Min}, {Simt::FMax, Opcode::Max}, {Simt::Pow, Opcode::Pow}, {Simt::Atan2, Opcode::Atan2},
+    {Simt::FNeg, Opcode::Neg}, {Simt::FAbs, Opcode::Abs}, {Simt::Sqrt, Opcode::Sqrt}, {Simt::Rsqrt, Opcode::Rsqrt},
+    {Simt::Exp, Opcode::Exp}, {Simt::Exp2, Opcode::Exp2}, {Simt::Log, Opcode::Log}, {Simt::Log2, Opcode::Log2},
+    {Simt::Sin, Opcode::Sin}, {Simt::Cos, Opcode::Cos}, {Simt::Tan, Opcode::Tan},
+    {Simt::Sinh, Opcode::Sinh}, {Simt::Cosh, Opcode::Cosh}, {Simt::Tanh, Opcode::Tanh},
+    {Simt::Floor, Opcode::Floor}, {Simt::Ceil, Opcode::Ceil}, {Simt::Select, Opcode::Where},
+    {Simt::SExt, Opcode::AsType, Signed}, {Simt::ZExt, Opcode::AsType, Unsigned}, {Simt::Trunc, Opcode::AsType},
+    {Simt::SIToF, Opcode::AsType, Signed}, {Simt::UIToF, Opcode::AsType, Unsigned},
+    {Simt::FToSI, Opcode::AsType}, {Simt::FToUI, Opcode::AsType}, {Simt::FConvert, Opcode::AsType},
+    {Simt::Bitcast, Opcode::Bitcast}};
+// clang-format on
+
+const Counterpart& rowOf(Simt code) {
+  const auto* found = std::ranges::find(counterparts, code, &Counterpart::source);
+  if (found == std::end(counterparts)) throw InternalError(std::string(info(code).name) + " is not arithmetic");
+  return *found;
+}
+
+using HelperBody = std::function<ValueId(Builder&, const std::vector<ValueId>&)>;
+
+/// Calls the helper of that name and those dtypes, which is built on first use.
+ValueId callHelper(Program& program, Builder& caller, const std::string& name, const std::vector<ValueId>& operands,
+                   const std::vector<std::string>& parameterNames, const HelperBody& body) {
+  auto found = std::ranges::find_if(program.functions, [&](const Function& function) {
+    return function.name == name && std::ranges::equal(function.region.arguments, operands, [&](ValueId a, ValueId b) {
+             return function.typeOf(a).dtype == caller.dtypeOf(b);
+           });
+  });
+  if (found == program.functions.end()) {
+    Function function;
+    function.name = name;
+    Builder builder(function);
+    for (size_t at = 0; at < operands.size(); ++at)
+      function.region.arguments.push_back(builder.addValue({caller.dtypeOf(operands[at]), {}}, parameterNames[at]));
+    builder.yield({body(builder, function.region.arguments)});
+    found = program.functions.insert(program.functions.end(), std::move(function));
+  }
+  Type result = found->typeOf(found->region.ops.back().operands.front());
+  for (const ValueId operand : operands) result.shape = *broadcastShapes(result.shape, caller.typeOf(operand).shape);
+  const auto target = static_cast<int>(found - program.functions.begin());
+  return caller.append({.code = Opcode::Call, .operands = operands, .target = target}, result);
+}
+
+/// C's remainder takes the sign of the dividend, and Python's that of the divisor.
+ValueId truncatingRemainder(Program& program, Builder& caller, const std::vector<ValueId>& operands) {
+  return callHelper(program, caller, "c_mod", operands, {"a", "b"}, [](Builder& builder, const auto& in) {
+    const ValueId zero = builder.constant(builder.dtypeOf(in[0]), 0);
+    const ValueId floored = builder.suggestName(builder.apply(Opcode::Mod, in), "floored");
+    const ValueId isExact = builder.apply(Opcode::Eq, {floored, zero});
+    const ValueId signsAgree = builder.apply(Opcode::Ge, {builder.apply(Opcode::Xor, in), zero});
+    return builder.apply(Opcode::Where, {builder.apply(Opcode::Or, {isExact, signsAgree}), floored,
+                                         builder.apply(Opcode::Sub, {floored, in[1]})});
+  });
+}
+
+ValueId truncatingQuotient(Program& program, Builder& caller, const std::vector<ValueId>& operands) {
+  return callHelper(program, caller, "c_div", operands, {"a", "b"}, [&](Builder& builder, const auto& in) {
+    const ValueId multiple = builder.apply(Opcode::Sub, {in[0], truncatingRemainder(program, builder, in)});
+    return builder.apply(Opcode::FloorDiv, {multiple, in[1]});
+  });
+}
+
+ValueId floatRemainder(Program& program, Builder& caller, const std::vector<ValueId>& operands) {
+  return callHelper(program, caller, "fmod", operands, {"a", "b"}, [](Builder& builder, const auto& in) {
+    const DType bits{integerOfBytes(byteSize(builder.dtypeOf(in[0]).scalar))};
+    const ValueId size =
+        builder.apply(Opcode::Mod, {builder.apply(Opcode::Abs, {in[0]}), builder.apply(Opcode::Abs, {in[1]})});
+    const ValueId isNegative = builder.apply(Opcode::Lt, {builder.bitcast(in[0], bits), builder.constant(bits, 0)});
+    return builder.apply(Opcode::Where,
+                         {isNegative, builder.apply(Opcode::Neg, {size}), builder.suggestName(size, "size")});
+  });
+}
+
+} // namespace
+
+DType dtypeOf(const simt::Value& value) {
+  return {value.type, value.isUnsigned && isInteger(value.type) && value.type != ScalarType::I1};
+}
+
+Opcode counterpartOf(Simt code) { return rowOf(code).code; }
+
+ValueId Arithmetic::withSignOf(Simt code, ValueId value) {
+  const DType dtype = builder_.dtypeOf(value);
+  const Sign sign = rowOf(code).sign;
+  return sign == Either || dtype == boolType ? value : builder_.convert(value, {dtype.scalar, sign == Unsigned});
+}
+
+bool Arithmetic::signIsIrrelevant(const simt::Op& op) const {
+  return rowOf(op.code).sign == Either ||
+         std::ranges::all_of(op.operands, [&](simt::ValueId value) { return facts_.range(value).isNonNegative(); });
+}
+
+/// Constants follow the other operand; where two others disagree, the result's variable decides.
+void Arithmetic::agreeOnSign(const simt::Op& op, std::span<ValueId> operands) {
+  DType dtype = builder_.dtypeOf(operands[builder_.constantBits(operands.front()) ? operands.size() - 1 : 0]);
+  const auto disagrees = [&](ValueId value) {
+    return !builder_.constantBits(value) && builder_.dtypeOf(value) != dtype;
+  };
+  if (std::ranges::any_of(operands, disagrees)) dtype.isUnsigned = body_.values[op.result()].isUnsigned;
+  for (ValueId& operand : operands)
+    operand = signIsIrrelevant(op) ? builder_.convert(operand, dtype) : withSignOf(op.code, operand);
+}
+
+ValueId Arithmetic::lower(const simt::Op& op, std::vector<ValueId> operands) {
+  switch (op.code) {
+  case Simt::Const: return constant(op);
+  case Simt::Call: return callFunction(op, std::move(operands));
+  case Simt::FRem: return floatRemainder(program_, builder_, operands);
+  case Simt::Fma:
+    return builder_.apply(Opcode::Add, {builder_.apply(Opcode::Mul, {operands[0], operands[1]}), operands[2]});
+  default: break;
+  }
+  if (info(op.code).signature == simt::Signature::Cast) return cast(op, operands.front());
+  agreeOnSign(op, std::span(operands).subspan(op.code == Simt::Select ? 1 : 0));
+  if (op.code == Simt::SDiv && !signIsIrrelevant(op)) return truncatingQuotient(program_, builder_, operands);
+  if (op.code == Simt::SRem && !signIsIrrelevant(op)) return truncatingRemainder(program_, builder_, operands);
+  return builder_.apply(counterpartOf(op.code), std::move(operands));
+}
+
+ValueId Arithmetic::constant(const simt::Op& op) {
+  const DType dtype{body_.typeOf(op.result())};
+  const double value = dtype.scalar == ScalarType::F64 ? decodeFloat(dtype.scalar, op.bits) : 0;
+  // cuTile rounds every Python float to float32.
+  if (std::isnan(value) || static_cast<float>(value) != value)
+    return builder_.bitcast(builder_.constant({ScalarType::I64}, op.bits), dtype);
+  return builder_.constant(dtype, op.bits);
+}
+
+ValueId Arithmetic::cast(const simt::Op& op, ValueId value) {
+  DType to = tile::dtypeOf(body_.values[op.result()]);
+  if (op.code == Simt::Bitcast) return builder_.bitcast(value, to);
+  if (op.code == Simt::FToSI || op.code == Simt::FToUI) to.isUnsigned = op.code == Simt::FToUI;
+  return builder_.convert(signIsIrrelevant(op) ? value : withSignOf(op.code, value), to);
+}
+
+ValueId Arithmetic::callFunction(const simt::Op& op, std::vector<ValueId> operands) {
+  const simt::Function& function = kernel_.functions[op.target];
+  std::vector<std::string> names;
+  for (size_t at = 0; at < operands.size(); ++at) {
+    const simt::Value& parameter = function.values[function.region.arguments[at]];
+    operands[at] = builder_.convert(operands[at], tile::dtypeOf(parameter));
+    names.push_back(parameter.name);
+  }
+  return callHelper(program_, builder_, function.name, operands, names, [&](Builder& builder, const auto& in) {
+    const analysis::Facts facts = analysis::Facts::of(kernel_, function);
+    Arithmetic arithmetic(kernel_, function, facts, program_, builder);
+    std::vector<ValueId> lowered(function.values.size());
+    for (size_t at = 0; at < in.size(); ++at) lowered[function.region.arguments[at]] = in[at];
+    std::vector<ValueId> inputs;
+    for (const simt::Op& step : function.region.ops) {
+      inputs.clear();
+      for (const simt::ValueId operand : step.operands) inputs.push_back(lowered[operand]);
+      if (step.code != Simt::Yield)
+        lowered[step.result()] =
+            builder.suggestName(arithmetic.lower(step, inputs), function.values[step.result()].name);
+    }
+    return inputs.front();
+  });
+}
+
+} // namespace tilescope::tile

@@ -1,0 +1,194 @@
+#include "core/tile/lower.h"
+
+#include "core/analysis/axes.h"
+#include "core/analysis/dependence.h"
+#include "core/analysis/launch_values.h"
+#include "core/base/dead_code.h"
+#include "core/tile/insert_syncs.h"
+#include "core/tile/lowering.h"
+
+#include <algorithm>
+
+namespace tilescope::tile {
+namespace {
+
+using Simt = simt::Opcode;
+using Rest = Placement::Rest;
+
+LaunchExpr gridDimension(int dimension) { return LaunchExpr::leaf(LaunchExpr::Kind::Grid, dimension); }
+std::string gridName(int dimension) { return std::string("grid_") + "xyz"[dimension]; }
+
+} // namespace
+
+Program lower(const simt::Kernel& kernel, const Schedule& schedule) { return Lowering(kernel, schedule).run(); }
+
+Lowering::Lowering(const simt::Kernel& kernel, const Schedule& schedule)
+    : kernel_(kernel), schedule_(schedule), facts_(analysis::Facts::of(kernel)),
+      ordered_(analysis::orderedBuffers(kernel, facts_)), axes_(analysis::inferAxes(kernel, {ordered_})),
+      threads_(kernel, facts_), values_(kernel.values.size()) {
+  if (!schedule.mirrorsBlock) views_ = findViews(kernel, facts_, ordered_);
+  for (const Placement& placement : schedule.placements)
+    if (placement.rest == Rest::Loop) looped_ |= simt::axisBit(placement.axis);
+  walk(kernel.region, [&](const simt::Op& op) {
+    used_.insert(op.operands.begin(), op.operands.end());
+    hasFence_ |= op.code == Simt::Fence;
+    combinesLanes_ |= simt::crossesLanes(op.code) || op.code == Simt::Atomic;
+  });
+}
+
+Program Lowering::run() && {
+  program_.parameters = kernel_.parameters;
+  program_.conditions = kernel_.assumptions;
+  for (const auto& [buffer, view] : views_) analysis::addConditions(program_.conditions, view.conditions);
+  program_.occupancy = schedule_.occupancy;
+  program_.lanes = elementCount(lanes_.shapeOf(~looped_));
+  for (const Rest rest : {Rest::Grid, Rest::Loop})
+    for (const Placement& placement : schedule_.placements)
+      if (placement.rest == rest && !placement.constant.empty())
+        arguments_.constant(placement.tile, placement.constant);
+
+  mask_ = lanes_.always();
+  for (const Placement& placement : schedule_.placements)
+    if (placement.rest == Rest::None) placeAxis(placement, builder_.int32(0));
+  allocateScratch();
+  if (scratch_.empty() && exchangeScratch_.empty())
+    lowerOnGrid();
+  else
+    lowerOnResidentBlocks();
+  builder_.yield();
+
+  removeDeadOps(program_, Opcode::While, [](const Op& op) { return writesArray(op.code); });
+  insertSyncs(program_);
+  tidyArguments(program_);
+  return std::move(program_);
+}
+
+void Lowering::lowerOnGrid() {
+  for (const Placement& placement : schedule_.placements) {
+    if (placement.rest != Rest::Grid) continue;
+    const simt::Axis& axis = kernel_.axes[placement.axis];
+    if (std::ssize(program_.grid) <= axis.dimension) program_.grid.resize(axis.dimension + 1, LaunchExpr::constant(1));
+    program_.grid[axis.dimension] = LaunchExpr::binary(LaunchExpr::Kind::CeilDiv, axis.extent,
+                                                       LaunchExpr::constant(std::max<int64_t>(placement.tile, 1)));
+    placeAxis(placement, builder_.append({.code = Opcode::BlockId, .axis = axis.dimension}, {int32Type, {}}));
+  }
+  lowerOps(kernel_.region.ops);
+}
+
+/// Scratch for every source block would be too large, so each tile block runs source blocks b, b + R, ... in its own.
+void Lowering::lowerOnResidentBlocks() {
+  const LaunchExpr count = gridDimension(0) * gridDimension(1) * gridDimension(2);
+  program_.grid = {LaunchExpr::binary(LaunchExpr::Kind::Min, count, LaunchExpr::leaf(LaunchExpr::Kind::Resident))};
+  const Builder::CountedLoop loop{.start = builder_.append({.code = Opcode::BlockId}, {int32Type, {}}),
+                                  .end = arguments_.size(count, "blocks"),
+                                  .step = builder_.append({.code = Opcode::NumBlocks}, {int32Type, {}}),
+                                  .counterName = "block",
+                                  .asWhile = true};
+  builder_.countedLoop(loop, [&](ValueId block, const std::vector<ValueId>& none) {
+    for (int dimension = 0; dimension < 3; ++dimension) {
+      const ValueId extent = arguments_.size(gridDimension(dimension), gridName(dimension));
+      placeAxis(lanes_.placementOf(simt::blockAxis(dimension)),
+                dimension < 2 ? builder_.apply(Opcode::Mod, {block, extent}) : block);
+      block = builder_.apply(Opcode::FloorDiv, {block, extent});
+    }
+    lowerOps(kernel_.region.ops);
+    return none;
+  });
+}
+
+void Lowering::placeAxis(const Placement& placement, ValueId position) {
+  AxisState& state = axisStates_[placement.axis];
+  state = {position, {position}, lanes_.always()};
+  if (placement.tile == 0) return;
+  const simt::AxisSet axis = simt::axisBit(placement.axis);
+  ValueId index = builder_.append({.code = Opcode::Arange}, {int32Type, lanes_.shapeOf(axis)});
+  if (placement.rest != Rest::None) {
+    const ValueId first =
+        builder_.apply(Opcode::Mul, {position, arguments_.constant(placement.tile, placement.constant)});
+    index = builder_.apply(Opcode::Add, {first, index});
+  }
+  state.index = {index, axis};
+  const LaunchExpr& extent = kernel_.axes[placement.axis].extent;
+  if (extent.isConstant() && extent.value == placement.tile) return;
+  state.inside = {builder_.suggestName(builder_.apply(Opcode::Lt, {index, extentOf(placement.axis)}), "inside"), axis};
+}
+
+ValueId Lowering::extentOf(int axis) {
+  const LaunchExpr& extent = kernel_.axes[axis].extent;
+  for (const auto& [buffer, view] : views_) {
+    const auto found = std::ranges::find(view.axes, axis);
+    if (found == view.axes.end() || extent.isConstant()) continue;
+    const auto dimension = static_cast<int>(found - view.axes.begin());
+    return builder_.append({.code = Opcode::ArrayExtent, .target = arrayOf(buffer), .axis = dimension},
+                           {int32Type, {}});
+  }
+  return arguments_.size(extent, "extent_" + kernel_.axes[axis].name);
+}
+
+Lanes Lowering::inside(simt::AxisSet axes) {
+  Lanes mask = lanes_.always();
+  for (const int axis : lanes_.inOrder(axes)) mask = lanes_.both(mask, axisStates_.at(axis).inside);
+  return mask;
+}
+
+void Lowering::set(simt::ValueId value, Lanes lowered) {
+  builder_.suggestName(lowered.id, nameOf(value));
+  values_[value] = lowered;
+}
+
+void Lowering::lowerOps(std::span<const simt::Op> ops) {
+  for (const simt::Op& op : ops)
+    // What varies along a looped axis is lowered inside that loop.
+    if (op.results.empty() || !op.regions.empty() || isAtomic(op.code) || (axes_[op.result()] & looped_) == 0)
+      lowerOp(op);
+}
+
+void Lowering::lowerOp(const simt::Op& op) {
+  builder_.origins = op.origins;
+  if (simt::isAtomic(op.code)) return lowerAtomic(op);
+  const bool diverges = !op.regions.empty() && (analysis::controlAxes(op, axes_) & lanes_.tiled()) != 0;
+  switch (op.code) {
+  case Simt::If: return diverges ? lowerMaskedIf(op) : lowerScalarIf(op);
+  case Simt::For: return diverges ? lowerMaskedFor(op) : lowerScalarFor(op);
+  case Simt::Loop: return lowerWhile(op);
+  case Simt::Load: return lowerLoad(op);
+  case Simt::Store: return lowerStore(op);
+  // Lockstep gives what barriers ask for; insertSyncs then makes the compiler keep to it.
+  case Simt::Barrier:
+  case Simt::WarpBarrier:
+  case Simt::Fence:
+  case Simt::Yield: return;
+  default: set(op.result(), lowerValue(op));
+  }
+}
+
+Lanes Lowering::lowerValue(const simt::Op& op) {
+  switch (op.code) {
+  case Simt::Param: return {arguments_.scalar(op.target)};
+  case Simt::Present: return {arguments_.isPresent(kernel_.buffers[op.target].parameter)};
+  case Simt::Index: return axisStates_.at(op.target).index;
+  case Simt::GridDim:
+    if (std::ssize(program_.grid) > op.target && program_.grid[op.target] == gridDimension(op.target))
+      return {builder_.append({.code = Opcode::NumBlocks, .axis = op.target}, {int32Type, {}})};
+    return {arguments_.size(gridDimension(op.target), gridName(op.target))};
+  case Simt::Fold:
+    return lanes_.reduce(withIdentity(op.combiner, op.operands[0], get(op.operands[1]), op.axes),
+                         counterpartOf(op.combiner), op.axes);
+  case Simt::Scan: return lowerScan(op);
+  case Simt::Contract: return lowerContract(op);
+  case Simt::At: return lowerAt(op);
+  case Simt::Ballot:
+  case Simt::ActiveMask:
+  case Simt::BarrierCount: return lowerVote(op);
+  default: break;
+  }
+  simt::AxisSet axes = 0;
+  for (const simt::ValueId operand : op.operands) axes |= get(operand).axes;
+  std::vector<ValueId> operands(op.operands.size());
+  std::ranges::transform(op.operands, operands.begin(),
+                         [&](simt::ValueId value) { return lanes_.align(get(value), axes); });
+  // A helper may ignore an argument, or an operand be an identity; the result still has every operand's axes.
+  return {builder_.broadcast(arithmetic_.lower(op, std::move(operands)), lanes_.shapeOf(axes)), axes};
+}
+
+} // namespace tilescope::tile

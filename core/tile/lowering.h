@@ -1,0 +1,130 @@
+#pragma once
+
+#include "core/analysis/thread_values.h"
+#include "core/tile/arguments.h"
+#include "core/tile/arithmetic.h"
+#include "core/tile/lanes.h"
+#include "core/tile/views.h"
+
+namespace tilescope::tile {
+
+/// The state of one run of `lower`. Its members are defined in lower.cpp and the lower_*.cpp of their section.
+class Lowering {
+public:
+  Lowering(const simt::Kernel& kernel, const Schedule& schedule);
+  Program run() &&;
+
+private:
+  // The grid, the axes, and each op in turn.
+  void placeAxis(const Placement& placement, ValueId position);
+  void lowerOnGrid();
+  void lowerOnResidentBlocks();
+  ValueId extentOf(int axis);
+  /// Which lanes lie within the extents of `axes`, and are not padding.
+  Lanes inside(simt::AxisSet axes);
+  void lowerOps(std::span<const simt::Op> ops);
+  void lowerOp(const simt::Op& op);
+  Lanes lowerValue(const simt::Op& op);
+  Lanes get(simt::ValueId value) const { return values_[value]; }
+  void set(simt::ValueId value, Lanes lowered);
+  const std::string& nameOf(simt::ValueId value) const { return kernel_.values[value].name; }
+
+  // Control.
+  void lowerMaskedIf(const simt::Op& op);
+  void lowerScalarIf(const simt::Op& op);
+  void lowerScalarFor(const simt::Op& op);
+  void lowerMaskedFor(const simt::Op& op);
+  void lowerWhile(const simt::Op& op);
+  Builder::CountedLoop carriedBy(const simt::Op& loop);
+  std::vector<ValueId> lowerTrip(const simt::Op& loop, Lanes counter, const std::vector<ValueId>& carried, Lanes live);
+  void setResults(const simt::Op& op, const std::vector<ValueId>& results);
+  simt::AxisSet tiledAxesOf(simt::ValueId value) const { return axes_[value] & lanes_.tiled(); }
+  /// `value` in the dtype and shape that `variable` keeps through a loop or a branch.
+  ValueId fit(Lanes value, simt::ValueId variable);
+  ValueId positiveStep(const simt::Op& loop);
+  void underMask(Lanes mask, const std::function<void()>& lower);
+
+  // Memory.
+  struct Address {
+    int array;
+    Lanes index;
+    Lanes mask;
+  };
+
+  struct ScratchSlice {
+    int array;
+    ValueId start; ///< Of this tile block's part.
+  };
+
+  void allocateScratch();
+  ScratchSlice addScratch(const std::string& name, DType dtype, const LaunchExpr& count);
+  bool usesOrderedMemory(const simt::Op& op);
+  int arrayOf(int buffer);
+  Address addressOf(const simt::Op& op, Lanes mask, simt::AxisSet axes);
+  /// An operand of an access, in the shape that the ordering rules ask for.
+  ValueId accessOperand(const Address& address, Lanes value);
+  Lanes accessResult(const Address& address, Op op);
+  Lanes gather(const Address& address);
+  void scatter(const Address& address, Lanes value);
+  Lanes storedValue(const simt::Op& op, size_t operand);
+  void lowerLoad(const simt::Op& op);
+  void lowerStore(const simt::Op& op);
+  void lowerAtomic(const simt::Op& op);
+
+  // Views.
+  Op viewAccess(Opcode code, int buffer);
+  Lanes loadView(const simt::Op& op);
+  void storeView(const simt::Op& op);
+  /// Whether the value is zero in padding lanes, as a load from a view is.
+  bool isZeroPadded(simt::ValueId value, simt::AxisSet along) const;
+
+  // Across lanes.
+  struct Exchange {
+    enum class Kind { Broadcast, Flip, Scratch };
+    Kind kind = Kind::Scratch;
+    int64_t group = 0;    ///< Of a broadcast: the lanes that read one source.
+    int64_t detail = 0;   ///< The source within its group, or the bits that are flipped.
+    bool partial = false; ///< Some lanes of a flip keep their own value.
+  };
+
+  /// `value` where `mask` holds within the extents of `axes`, and the combiner's identity elsewhere.
+  Lanes withIdentity(simt::Opcode combiner, simt::ValueId value, Lanes mask, simt::AxisSet axes);
+  Lanes lowerScan(const simt::Op& op);
+  Lanes lowerContract(const simt::Op& op);
+  Exchange classify(const simt::Op& at);
+  Lanes lowerAt(const simt::Op& op);
+  ValueId flip(ValueId value, int64_t bits);
+  Lanes lowerVote(const simt::Op& op);
+
+  const simt::Kernel& kernel_;
+  const Schedule& schedule_;
+  analysis::Facts facts_;
+  std::set<int> ordered_;
+  std::vector<simt::AxisSet> axes_;
+  std::map<int, BufferView> views_;
+  analysis::ThreadValues threads_;
+  std::set<simt::ValueId> used_;
+  bool hasFence_ = false;
+  bool combinesLanes_ = false; ///< So the padding of a load may reach a result.
+  simt::AxisSet looped_ = 0;
+
+  Program program_;
+  Builder builder_{program_};
+  LaneBuilder lanes_{builder_, schedule_};
+  Arguments arguments_{kernel_, program_, builder_};
+  Arithmetic arithmetic_{kernel_, kernel_, facts_, program_, builder_};
+
+  struct AxisState {
+    ValueId position = -1; ///< Which tile along the axis.
+    Lanes index;
+    Lanes inside;
+  };
+
+  std::vector<Lanes> values_;
+  std::map<int, AxisState> axisStates_;
+  std::map<int, ScratchSlice> scratch_;
+  std::map<ScalarType, ScratchSlice> exchangeScratch_;
+  Lanes mask_; ///< The lanes that control flow has left live; padding lanes may be among them.
+};
+
+} // namespace tilescope::tile
