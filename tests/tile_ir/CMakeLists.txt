@@ -1,0 +1,1 @@
+tilescope_test(tile_ir USES sim tile)
