@@ -1,0 +1,96 @@
+#pragma once
+
+#include "core/simt/kernel.h"
+
+#include <functional>
+#include <set>
+
+namespace tilescope::patterns {
+
+using simt::ValueId;
+using ValueSet = std::set<ValueId>;
+
+/// A memory op, and what surrounds it.
+struct Access {
+  const simt::Op* op = nullptr;
+  simt::MemorySpace space = simt::MemorySpace::Global;
+  std::vector<const simt::Op*> loops;           ///< Outermost first.
+  std::vector<std::pair<ValueId, bool>> guards; ///< Each condition, with the truth that it has here.
+
+  bool isLoad() const { return op->code == simt::Opcode::Load; }
+  bool isShared() const { return space == simt::MemorySpace::Shared; }
+  bool isLocal() const { return space == simt::MemorySpace::Local; }
+  bool isGlobal() const { return !isShared() && !isLocal(); }
+  bool isIn(const simt::Op* loop) const;
+  /// What a store or atomic writes.
+  std::vector<ValueId> written() const { return {op->operands.begin() + 2, op->operands.end()}; }
+};
+
+/// An integer that a loop advances by itself, without data.
+struct Counter {
+  enum class Motion { Steps, Halves, Doubles };
+
+  const simt::Op* loop = nullptr;
+  ValueId start = -1;
+  ValueId step = -1; ///< What is added, subtracted, or scaled by.
+  Motion motion = Motion::Steps;
+};
+
+/// Where each value of a kernel comes from. It errs towards more sources: a load from a shared or local array may
+/// give anything that is stored there.
+class Flow {
+public:
+  /// The kernel must outlive it.
+  explicit Flow(const simt::Kernel& kernel);
+
+  const simt::Kernel& kernel() const { return kernel_; }
+  /// Every op, in program order.
+  const std::vector<const simt::Op*>& ops() const { return ops_; }
+  const std::vector<Access>& accesses() const { return accesses_; }
+  /// For the argument of a loop, that loop.
+  const simt::Op& definition(ValueId value) const { return *nodes_[value].op; }
+  /// The innermost loop in which the value is computed, or null.
+  const simt::Op* loopOf(ValueId value) const { return nodes_[value].loop; }
+  /// Null unless a load gives the value.
+  const Access* loadOf(ValueId value) const;
+  const Counter* counter(ValueId value) const { return nodes_[value].counter ? &*nodes_[value].counter : nullptr; }
+  std::optional<int64_t> constant(ValueId value) const;
+  bool variesByThread(ValueId value) const;
+  bool isUniform(ValueId value) const { return axes_[value] == 0; }
+  /// Whether it is computed from something read from global or shared memory.
+  bool isData(ValueId value) const { return nodes_[value].isData; }
+
+  /// The roots and all that they are computed from, without addresses, and not looking behind `stops`.
+  ValueSet sources(const std::vector<ValueId>& roots, const ValueSet& stops = {}) const;
+  /// The root and each value that it may be a copy of, through branches, loops, casts, local arrays, and any op that
+  /// `alsoThrough` accepts.
+  ValueSet copies(ValueId root, const std::function<bool(const simt::Op&)>& alsoThrough = {}) const;
+  /// The loads among the values, other than from local arrays.
+  std::vector<const Access*> loadsAmong(const ValueSet& values) const;
+
+private:
+  struct Node {
+    const simt::Op* op = nullptr;
+    const simt::Op* loop = nullptr;
+    std::vector<ValueId> inputs;
+    bool isCopy = false; ///< It equals one of its inputs.
+    bool isData = false;
+    int access = -1;
+    std::optional<Counter> counter;
+  };
+
+  void visit(const simt::Region& region, const Access& context);
+  void linkResults(const simt::Op& op);
+  void linkLoop(const simt::Op& loop);
+  void findCounter(const simt::Op& loop, ValueId argument, ValueId start, ValueId next);
+  void markData();
+  ValueSet reach(std::vector<ValueId> work, const std::function<bool(ValueId)>& enters) const;
+
+  const simt::Kernel& kernel_;
+  std::vector<simt::AxisSet> axes_;
+  std::vector<Node> nodes_; ///< One for each value, then one for the contents of each buffer.
+  std::vector<const simt::Op*> ops_;
+  std::vector<Access> accesses_;
+};
+
+} // namespace tilescope::patterns

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/simt/kernel.h"
+
+namespace tilescope::patterns {
+
+struct Evidence {
+  std::string id;    ///< "stride_halving"
+  double weight = 0; ///< Negative where it counts against the pattern.
+  SourceRange range;
+  std::string text;
+};
+
+struct Match {
+  std::string archetype = "none";
+  std::string variant;
+  double confidence = 0; ///< The sum of the weights, held between 0 and 1.
+  std::vector<Evidence> evidence;
+
+  bool isNone() const { return archetype == "none"; }
+};
+
+struct Recognition {
+  Match best;                   ///< `none`, without evidence, where no archetype reaches one half.
+  std::vector<Match> runnersUp; ///< The others that have any evidence for them, best first.
+};
+
+/// Says what a kernel from the front end resembles. It only explains: no conversion depends on it.
+Recognition recognise(const simt::Kernel& kernel);
+
+} // namespace tilescope::patterns
