@@ -1,1 +1,1 @@
-tilescope_library(convert USES lift tile)
+tilescope_library(convert USES lift tile emit frontend patterns sim)

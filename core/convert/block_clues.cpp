@@ -1,0 +1,107 @@
+#include "core/convert/block_clues.h"
+
+#include "core/patterns/indexing.h"
+
+#include <algorithm>
+
+namespace tilescope {
+namespace {
+
+using namespace simt;
+using patterns::Access;
+using patterns::Polynomial;
+
+void lower(std::optional<int64_t>& bound, int64_t value) {
+  if (value > 1) bound = std::min(bound.value_or(value), value);
+}
+
+/// Zero unless it is a positive number of a sensible size.
+int64_t plainStride(const Polynomial& stride) {
+  const int64_t value = stride.asConstant().value_or(0);
+  return value > 0 && value <= INT32_MAX ? value : 0;
+}
+
+class ClueFinder {
+public:
+  explicit ClueFinder(const Kernel& kernel) : kernel_(kernel), flow_(kernel), indexing_(flow_) {}
+
+  BlockClues find() {
+    findUsedDimensions();
+    for (const Op* op : flow_.ops())
+      if (op->code == Opcode::Add) learnStride(indexing_.of(op->result()));
+    for (const Access& access : flow_.accesses()) {
+      const bool isByAll =
+          std::ranges::none_of(access.guards, [&](const auto& guard) { return picksThreads(guard.first); });
+      if (access.op->code == Opcode::Store && access.isShared() && isByAll) learnRoom(access);
+    }
+    return clues_;
+  }
+
+private:
+  void findUsedDimensions() {
+    std::set<int> inLibraries;
+    for (const Op* op : flow_.ops()) {
+      if (op->code != Opcode::Index || op->target < threadAxis(0)) continue;
+      if (std::ranges::any_of(op->origins, [](const Origin& origin) { return origin.range.file == 0; }))
+        clues_[op->target - threadAxis(0)].isUsed = true;
+      else
+        inLibraries.insert(op->target - threadAxis(0));
+    }
+    // A library that reads all three only numbers the threads, as `thread_rank()` does.
+    if (inLibraries.size() == 3) inLibraries = {0};
+    for (const int dimension : inLibraries) clues_[dimension].isUsed = true;
+  }
+
+  /// Whether a condition is like `threadIdx.x < 32`, and not like a bounds test.
+  bool picksThreads(ValueId condition) const {
+    return flow_.variesByThread(condition) && std::ranges::none_of(flow_.sources({condition}), [&](ValueId value) {
+             const Op& op = flow_.definition(value);
+             return op.code == Opcode::Param || (op.code == Opcode::Index && op.target < threadAxis(0));
+           });
+  }
+
+  Dim3 threadStrides(const Polynomial& index) const {
+    Dim3 strides{};
+    for (int dimension = 0; dimension < 3; ++dimension)
+      strides[dimension] = plainStride(indexing_.strideAlong(index, threadAxis(dimension)));
+    return strides;
+  }
+
+  void learnStride(const Polynomial& index) {
+    const Dim3 perThread = threadStrides(index);
+    if (std::ranges::count(perThread, 0) != 2) return;
+    for (int dimension = 0; dimension < 3; ++dimension) {
+      const int64_t perBlock = plainStride(indexing_.strideAlong(index, blockAxis(dimension)));
+      if (perThread[dimension] > 0 && perBlock % perThread[dimension] == 0)
+        lower(clues_[dimension].stride, perBlock / perThread[dimension]);
+    }
+  }
+
+  /// The threads along a dimension end where the next larger term begins, or else where the array does.
+  void learnRoom(const Access& store) {
+    const Buffer& buffer = kernel_.buffers[store.op->target];
+    const Polynomial& index = indexing_.of(store);
+    if (buffer.isDynamic || index.constantTerm() < 0) return;
+    const int64_t length = buffer.bytes / byteSize(kernel_.accessType(*store.op)) - index.constantTerm();
+    const Dim3 perThread = threadStrides(index);
+    std::vector<int64_t> strides(perThread.begin(), perThread.end());
+    for (const Op* loop : store.loops) strides.push_back(plainStride(indexing_.stridePerTrip(index, loop)));
+    for (int dimension = 0; dimension < 3; ++dimension) {
+      const int64_t own = perThread[dimension];
+      if (own == 0) continue;
+      lower(clues_[dimension].room, (length + own - 1) / own);
+      for (const int64_t stride : strides) lower(clues_[dimension].room, stride / own);
+    }
+  }
+
+  const Kernel& kernel_;
+  const patterns::Flow flow_;
+  const patterns::Indexing indexing_;
+  BlockClues clues_;
+};
+
+} // namespace
+
+BlockClues findBlockClues(const Kernel& kernel) { return ClueFinder(kernel).find(); }
+
+} // namespace tilescope

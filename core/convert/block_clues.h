@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/simt/kernel.h"
+
+#include <optional>
+
+namespace tilescope {
+
+/// What a kernel's own code says about one dimension of its block.
+struct BlockClue {
+  bool isUsed = false;
+  std::optional<int64_t> stride; ///< 128 in `blockIdx.x * 128 + threadIdx.x`.
+  std::optional<int64_t> room;   ///< How many threads fit the shared arrays that all of them write.
+};
+
+using BlockClues = std::array<BlockClue, 3>;
+
+BlockClues findBlockClues(const simt::Kernel& kernel);
+
+} // namespace tilescope

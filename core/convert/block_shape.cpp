@@ -1,0 +1,74 @@
+#include "core/convert/block_shape.h"
+
+#include "core/convert/block_clues.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace tilescope {
+namespace {
+
+constexpr int64_t defaultThreads = 256;
+
+BlockChoice given(const std::vector<Dim3>& shapes, BlockOrigin origin) {
+  BlockChoice choice{.origin = origin};
+  for (const Dim3& shape : shapes) {
+    if (const std::string fault = blockFault(shape); !fault.empty())
+      throw Refusal(
+          {"E104", {}, "block " + formatShape(shape) + " cannot be launched: " + fault, "Give another block shape."});
+    if (std::ranges::find(choice.shapes, shape) == choice.shapes.end()) choice.shapes.push_back(shape);
+  }
+  return choice;
+}
+
+/// A row of 33 or of 258 is one of 32 or of 256, with padding or a halo.
+int64_t withoutPadding(int64_t room) {
+  return room >= warpSize ? room / warpSize * warpSize : std::bit_floor(static_cast<uint64_t>(room));
+}
+
+/// Shares what is left of `threads` among the open dimensions, as evenly as powers of two allow.
+void fillOpenDimensions(Dim3& shape, const std::vector<int>& open, int64_t threads) {
+  if (open.size() == 1) shape[open.front()] = std::max<int64_t>(threads / volume(shape), 1);
+  for (size_t turn = 0; open.size() > 1 && volume(shape) * 2 <= threads; ++turn) shape[open[turn % open.size()]] *= 2;
+}
+
+BlockChoice guess(const frontend::SourceKernel& kernel) {
+  const BlockClues clues = findBlockClues(*kernel.kernel);
+  const bool isBounded = kernel.launchBound.value_or(0) > 0;
+  const int64_t most = isBounded ? std::min(*kernel.launchBound, maxBlockThreads) : maxBlockThreads;
+  Dim3 shape{1, 1, 1};
+  BlockOrigin origin = BlockOrigin::Default;
+  std::vector<int> open;
+  for (int dimension = 0; dimension < 3; ++dimension) {
+    const auto& [isUsed, stride, room] = clues[dimension];
+    if (room) origin = BlockOrigin::SharedArrays;
+    if (stride && *stride <= room.value_or(maxBlockThreads)) {
+      shape[dimension] = *stride;
+      origin = std::min(origin, BlockOrigin::Indexing);
+    } else if (room) {
+      shape[dimension] = withoutPadding(*room);
+    } else if (isUsed || (dimension == 0 && isBounded)) {
+      open.push_back(dimension);
+    }
+    shape[dimension] = std::min(shape[dimension], most);
+  }
+  fillOpenDimensions(shape, open, isBounded ? most : defaultThreads);
+  for (int dimension = 2; dimension >= 0; --dimension)
+    while (shape[dimension] > 1 && (volume(shape) > most || !blockFault(shape).empty())) shape[dimension] /= 2;
+  if (isBounded && (volume(shape) == most || origin == BlockOrigin::Default)) origin = BlockOrigin::LaunchBounds;
+  return {{shape}, origin};
+}
+
+} // namespace
+
+BlockChoice chooseBlocks(const frontend::SourceKernel& kernel, const std::vector<Dim3>& asked,
+                         const sim::LaunchFile* launchFile) {
+  if (!asked.empty()) return given(asked, BlockOrigin::Option);
+  if (launchFile && launchFile->block) return given({*launchFile->block}, BlockOrigin::LaunchFile);
+  std::vector<Dim3> launched;
+  for (const frontend::LaunchSite& site : kernel.launchSites)
+    if (site.block && blockFault(*site.block).empty()) launched.push_back(*site.block);
+  return launched.empty() ? guess(kernel) : given(launched, BlockOrigin::LaunchSite);
+}
+
+} // namespace tilescope

@@ -1,0 +1,65 @@
+#include "core/convert/conversion.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace tilescope {
+
+std::string KernelResult::fullName() const { return instantiation.empty() ? name : name + "<" + instantiation + ">"; }
+
+std::string_view KernelResult::outcome() const { return form ? formName(*form) : "refused"; }
+
+std::vector<Diagnostic> Conversion::allDiagnostics() const {
+  std::vector<Diagnostic> all;
+  addOnce(all, diagnostics);
+  for (const KernelResult& kernel : kernels) addOnce(all, kernel.diagnostics);
+  return all;
+}
+
+bool Conversion::hasErrors() const {
+  return firstError(diagnostics) || std::ranges::any_of(kernels, [](const KernelResult& kernel) {
+           return !kernel.isConverted() || firstError(kernel.diagnostics);
+         });
+}
+
+const std::string& Conversion::pathOf(const SourceRange& range) const {
+  return files[range.file > 0 && range.file < std::ssize(files) ? range.file : 0];
+}
+
+std::string_view formName(Form form) { return form == Form::Lifted ? "lifted" : "faithful"; }
+
+const Diagnostic* firstError(const std::vector<Diagnostic>& diagnostics) {
+  const auto found = std::ranges::find(diagnostics, Severity::Error, &Diagnostic::severity);
+  return found == diagnostics.end() ? nullptr : &*found;
+}
+
+void addOnce(std::vector<Diagnostic>& into, const std::vector<Diagnostic>& diagnostics) {
+  for (const Diagnostic& diagnostic : diagnostics)
+    if (std::ranges::find(into, diagnostic) == into.end()) into.push_back(diagnostic);
+}
+
+std::string_view describeOrigin(BlockOrigin origin) {
+  switch (origin) {
+  case BlockOrigin::Option: return "as asked";
+  case BlockOrigin::LaunchFile: return "from the launch file";
+  case BlockOrigin::LaunchSite: return "from the launch site";
+  case BlockOrigin::LaunchBounds: return "from __launch_bounds__";
+  case BlockOrigin::SharedArrays: return "from the shared arrays";
+  case BlockOrigin::Indexing: return "a default that fits the indexing";
+  case BlockOrigin::Default: break;
+  }
+  return "the default";
+}
+
+std::string describeBlocks(const BlockChoice& blocks) {
+  std::string shapes;
+  for (const Dim3& shape : blocks.shapes) shapes += (shapes.empty() ? "" : " or ") + formatShape(shape);
+  return fmt::format("{}, {}", shapes, describeOrigin(blocks.origin));
+}
+
+std::string describeConversion(const KernelResult& kernel) {
+  return fmt::format("{} form for block {}.", kernel.form == Form::Lifted ? "Lifted" : "Faithful",
+                     describeBlocks(kernel.blocks));
+}
+
+} // namespace tilescope

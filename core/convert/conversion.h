@@ -1,0 +1,104 @@
+#pragma once
+
+#include "core/convert/shape_text.h"
+#include "core/convert/translate.h"
+#include "core/patterns/pattern.h"
+#include "core/sim/check.h"
+
+namespace tilescope {
+
+struct SourceText {
+  std::string text;
+  std::string path; ///< Names the text, and is where includes are looked for. Need not exist.
+};
+
+struct ConvertOptions {
+  std::vector<std::string> includeFolders;
+  std::vector<std::string> defines;
+  /// "NAME" or "NAME<64,float>", which also instantiates. None means every kernel.
+  std::vector<std::string> kernels;
+  std::vector<Dim3> blocks;
+  std::map<std::string, Dim3> blockOfKernel; ///< By full name; it goes before `blocks`.
+  std::optional<sim::LaunchFile> launch;     ///< For the kernel that it names, or else for all.
+  Form form = Form::Lifted;
+  std::vector<int64_t> tile;
+  int architecture = 90;
+  bool check = true;
+  bool keepIr = false;      ///< Fills in the IR texts.
+  bool keepBuffers = false; ///< Keeps each check's launch, and the buffers that both sides left.
+};
+
+/// Where a block shape came from, the most trusted first.
+enum class BlockOrigin { Option, LaunchFile, LaunchSite, LaunchBounds, SharedArrays, Indexing, Default };
+
+struct BlockChoice {
+  std::vector<Dim3> shapes;
+  BlockOrigin origin = BlockOrigin::Default;
+};
+
+/// A kernel's conversion for one block shape.
+struct ShapeResult {
+  Dim3 block{1, 1, 1};
+  Form form = Form::Faithful;
+  std::vector<PassRecord> passes;
+  std::string loweredIr; ///< The SIMT IR after the last pass.
+  std::string tileIr;
+  sim::CheckResult check;
+  std::optional<sim::Launch> launch; ///< As it was before the check ran.
+};
+
+struct KernelResult {
+  std::string name;
+  std::string instantiation;
+  SourceRange range;
+  SourceRange nameRange;
+  std::vector<Parameter> parameters;
+  std::string ir;                               ///< The SIMT IR from the front end.
+  std::optional<patterns::Recognition> pattern; ///< Missing if the front end refused the kernel.
+  BlockChoice blocks;
+  std::vector<ShapeResult> shapes; ///< Of a refused kernel, those that were translated before it failed.
+
+  std::optional<Form> form; ///< Missing if refused. Lifted only if every shape is.
+  /// Matches only if every shape does. A kernel that differs is refused.
+  sim::Verdict verdict = sim::Verdict::NotChecked;
+  std::string verdictDetail;
+  std::vector<Diagnostic> diagnostics;
+
+  std::string pythonName;
+  int firstLine = 0; ///< Of its part of the code.
+  int lastLine = 0;
+
+  bool isConverted() const { return form.has_value(); }
+  /// "scale<64, float>"
+  std::string fullName() const;
+  /// "lifted", "faithful" or "refused".
+  std::string_view outcome() const;
+};
+
+struct Conversion {
+  std::vector<std::string> files;      ///< What SourceRange::file indexes; the first is the source's own path.
+  std::vector<Diagnostic> diagnostics; ///< Those that belong to no kernel.
+  std::vector<KernelResult> kernels;
+  std::vector<std::string> missingKernels; ///< Those that were asked for and are not there.
+  std::string code;                        ///< The Python module; empty if no kernel was converted.
+  /// For each line of the code, from the first: the source lines that it stands for.
+  std::vector<std::vector<int>> sourceLines;
+  bool wasCancelled = false; ///< If so, nothing else is filled in.
+
+  /// The file's, then each kernel's, without repeats.
+  std::vector<Diagnostic> allDiagnostics() const;
+  bool hasErrors() const;
+  const std::string& pathOf(const SourceRange& range) const;
+};
+
+std::string_view formName(Form form);
+const Diagnostic* firstError(const std::vector<Diagnostic>& diagnostics);
+void addOnce(std::vector<Diagnostic>& into, const std::vector<Diagnostic>& diagnostics);
+/// "from the launch site"
+std::string_view describeOrigin(BlockOrigin origin);
+/// "128 or 256, from the launch site"
+std::string describeBlocks(const BlockChoice& blocks);
+/// "Lifted form for block 256, from the launch site."
+std::string describeConversion(const KernelResult& kernel);
+
+} // namespace tilescope

@@ -1,0 +1,124 @@
+#include "core/convert/converter.h"
+
+#include "core/convert/kernel_job.h"
+#include "core/convert/selection.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace tilescope {
+namespace {
+
+frontend::ParseRequest requestFor(const SourceText& source, const ConvertOptions& options) {
+  frontend::ParseRequest request{source.text, source.path, options.includeFolders, options.defines};
+  request.architecture = options.architecture;
+  request.instantiations = options.kernels;
+  if (options.launch) request.instantiations.push_back(options.launch->kernel);
+  std::erase_if(request.instantiations, [](const std::string& name) { return !namesInstantiation(name); });
+  return request;
+}
+
+Diagnostic noSuchKernel(std::string code, std::string message, const frontend::ParsedFile& parsed) {
+  std::vector<std::string> names;
+  for (const frontend::SourceKernel& kernel : parsed.kernels)
+    if (std::ranges::find(names, kernel.name) == names.end()) names.push_back(kernel.name);
+  return {std::move(code), {}, std::move(message), fmt::format("Name one of {}.", fmt::join(names, ", "))};
+}
+
+/// Which of the parsed kernels the options ask for. Reports the names that fit none.
+std::vector<bool> chooseKernels(const frontend::ParsedFile& parsed, const ConvertOptions& options, Conversion& result) {
+  std::vector<bool> chosen(parsed.kernels.size(), options.kernels.empty());
+  for (const std::string& name : options.kernels) {
+    const std::vector<size_t> found = kernelsNamed(parsed.kernels, name);
+    for (const size_t place : found) chosen[place] = true;
+    if (!found.empty()) continue;
+    result.missingKernels.push_back(name);
+    if (!parsed.kernels.empty())
+      result.diagnostics.push_back(noSuchKernel("E101", fmt::format("no kernel is named '{}'", name), parsed));
+  }
+  return chosen;
+}
+
+/// For each parsed kernel, the launch file if it speaks of that kernel.
+std::vector<const sim::LaunchFile*> assignLaunchFile(const frontend::ParsedFile& parsed, const ConvertOptions& options,
+                                                     Conversion& result) {
+  const sim::LaunchFile* file = options.launch ? &*options.launch : nullptr;
+  const bool namesOne = file && !file->kernel.empty();
+  std::vector<const sim::LaunchFile*> files(parsed.kernels.size(), namesOne ? nullptr : file);
+  if (!namesOne) return files;
+  const std::vector<size_t> found = kernelsNamed(parsed.kernels, file->kernel);
+  for (const size_t place : found) files[place] = file;
+  if (found.empty() && !parsed.kernels.empty())
+    result.diagnostics.push_back(noSuchKernel(
+        "E104", fmt::format("the launch file is for '{}', and no kernel has that name", file->kernel), parsed));
+  return files;
+}
+
+std::string remarkOn(const KernelResult& kernel, const Diagnostic& error) {
+  const bool hasLine = error.range.file == 0 && error.range.line > 0;
+  return fmt::format("{} {}. {}{}: {}", kernel.fullName(), kernel.isConverted() ? "has an error" : "was refused",
+                     error.code, hasLine ? fmt::format(" at line {}", error.range.line) : "", error.message);
+}
+
+Conversion assemble(Conversion result, const std::vector<KernelJob>& jobs) {
+  std::vector<emit::KernelToEmit> converted;
+  std::vector<std::string> remarks;
+  for (const KernelJob& job : jobs) {
+    const KernelResult& kernel = result.kernels.emplace_back(job.result());
+    if (kernel.isConverted()) converted.push_back(job.toEmit());
+    if (const Diagnostic* error = firstError(kernel.diagnostics)) remarks.push_back(remarkOn(kernel, *error));
+  }
+  if (converted.empty()) return result;
+
+  const std::string& path = result.files.front();
+  emit::Module module = emit::emitModule(path.substr(path.rfind('/') + 1), converted, remarks);
+  result.code = std::move(module.text);
+  result.sourceLines = std::move(module.sourceLines);
+  auto emitted = module.kernels.begin();
+  for (KernelResult& kernel : result.kernels) {
+    if (!kernel.isConverted()) continue;
+    kernel.pythonName = emitted->pythonName;
+    kernel.firstLine = emitted->firstLine;
+    kernel.lastLine = emitted->lastLine;
+    ++emitted;
+  }
+  return result;
+}
+
+} // namespace
+
+Conversion Converter::convert(const SourceText& source, const ConvertOptions& options, const std::stop_token& stop,
+                              const Preview& preview) {
+  Conversion result;
+  try {
+    result = convertFile(source, options, stop, preview);
+  } catch (const std::exception& error) {
+    result = {.files = {source.path}, .diagnostics = {internalFault({}, error.what())}};
+  }
+  if (stop.stop_requested()) return {.files = {source.path}, .wasCancelled = true};
+  return result;
+}
+
+Conversion Converter::convertFile(const SourceText& source, const ConvertOptions& options, const std::stop_token& stop,
+                                  const Preview& preview) {
+  if (!frontend_) frontend_.emplace();
+  const frontend::ParsedFile parsed = frontend_->parse(requestFor(source, options), stop);
+  Conversion result{.files = parsed.files, .diagnostics = parsed.diagnostics};
+  result.files.resize(std::max<size_t>(result.files.size(), 1));
+  result.files.front() = source.path;
+
+  const std::vector<bool> chosen = chooseKernels(parsed, options, result);
+  const std::vector<const sim::LaunchFile*> launchFiles = assignLaunchFile(parsed, options, result);
+  std::vector<KernelJob> jobs;
+  for (size_t place = 0; place < parsed.kernels.size() && !stop.stop_requested(); ++place)
+    if (chosen[place])
+      jobs.emplace_back(parsed.kernels[place], options, launchFiles[place], translator_).translate(stop);
+
+  if (options.check) {
+    if (preview && !stop.stop_requested()) preview(assemble(result, jobs));
+    for (KernelJob& job : jobs) job.check(stop);
+  }
+  return stop.stop_requested() ? result : assemble(std::move(result), jobs);
+}
+
+} // namespace tilescope

@@ -1,0 +1,184 @@
+#include "core/convert/kernel_job.h"
+
+#include "core/convert/block_shape.h"
+#include "core/simt/text.h"
+#include "core/tile/printer.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace tilescope {
+namespace {
+
+using Obstacle = sim::CheckResult::Obstacle;
+using sim::Verdict;
+
+std::string irText(const simt::Kernel& kernel) { return simt::printKernel(kernel, {.origins = false}); }
+
+/// The verdict of the worst shape, with its detail.
+void summariseChecks(KernelResult& kernel) {
+  const auto badness = [](const ShapeResult& shape) {
+    return shape.check.verdict == Verdict::Differs ? 2 : int{shape.check.verdict == Verdict::NotChecked};
+  };
+  const auto worst = std::ranges::max_element(kernel.shapes, {}, badness);
+  if (!kernel.isConverted() && (worst == kernel.shapes.end() || worst->check.verdict != Verdict::Differs)) {
+    kernel.verdictDetail = "the kernel was refused";
+    return;
+  }
+  kernel.verdict = worst->check.verdict;
+  kernel.verdictDetail = worst->check.detail;
+  if (kernel.shapes.size() == 1 || worst->check.detail.empty()) return;
+  kernel.verdictDetail += kernel.verdict == Verdict::Matches ? ", and so for each other block shape"
+                                                             : " (block " + formatShape(worst->block) + ")";
+}
+
+} // namespace
+
+Diagnostic internalFault(const SourceRange& range, std::string_view what) {
+  return {"E500", range, fmt::format("internal error: {}", what), "This is a fault in tilescope; please report it."};
+}
+
+KernelJob::KernelJob(const frontend::SourceKernel& source, const ConvertOptions& options,
+                     const sim::LaunchFile* launchFile, const Translator& translator)
+    : source_(source), options_(options), launchFile_(launchFile), translator_(translator),
+      result_{.name = source.name,
+              .instantiation = source.instantiation,
+              .range = source.range,
+              .nameRange = source.nameRange,
+              .diagnostics = source.diagnostics},
+      isRefused_(!source.kernel) {}
+
+template <class Step>
+void KernelJob::guarded(Step&& step) {
+  if (isRefused_) return;
+  try {
+    step();
+    return;
+  } catch (const Refusal& refusal) {
+    result_.diagnostics.push_back(refusal.diagnostic());
+  } catch (const std::exception& error) {
+    result_.diagnostics.push_back(internalFault({}, error.what()));
+  }
+  if (result_.diagnostics.back().range.line == 0) result_.diagnostics.back().range = source_.nameRange;
+  isRefused_ = true;
+}
+
+void KernelJob::translate(const std::stop_token& stop) {
+  guarded([&] {
+    const simt::Kernel& kernel = *source_.kernel;
+    result_.parameters = kernel.parameters;
+    if (options_.keepIr) result_.ir = irText(kernel);
+    result_.pattern = patterns::recognise(kernel);
+    const auto own = options_.blockOfKernel.find(result_.fullName());
+    result_.blocks = chooseBlocks(
+        source_, own == options_.blockOfKernel.end() ? options_.blocks : std::vector{own->second}, launchFile_);
+    for (const Dim3& block : result_.blocks.shapes)
+      if (!stop.stop_requested()) shapes_.push_back(buildOrFallBack(block));
+  });
+}
+
+KernelJob::Shape KernelJob::build(const Dim3& block, Form form) const {
+  Translation translation = translator_(*source_.kernel, {.block = block, .form = form, .tile = options_.tile});
+  // Alone first, so that a program which the emitter cannot print does not take the module with it.
+  emit::emitModule("", {{.name = source_.name, .programs = {&translation.program}}});
+  ShapeResult result{.block = block, .form = translation.form, .passes = std::move(translation.passes)};
+  result.check.detail = options_.check ? "" : "no check was asked for";
+  if (options_.keepIr) {
+    result.loweredIr = irText(translation.lowered);
+    result.tileIr = tile::printProgram(translation.program, source_.name);
+  }
+  return {std::move(result), std::move(translation.program), std::move(translation.warnings), form == Form::Lifted};
+}
+
+KernelJob::Shape KernelJob::buildOrFallBack(const Dim3& block) const {
+  try {
+    return build(block, options_.form);
+  } catch (const Refusal&) {
+    throw;
+  } catch (const std::exception& error) {
+    if (options_.form == Form::Faithful) throw;
+    return fallBack(block, fmt::format("hit an internal error ({})", error.what()));
+  }
+}
+
+KernelJob::Shape KernelJob::fallBack(const Dim3& block, std::string_view reason) const {
+  Shape faithful = build(block, Form::Faithful);
+  faithful.warnings.push_back(
+      {"W204", source_.nameRange,
+       fmt::format("the lifted form for block {} {}, so the faithful form is used", formatShape(block), reason), ""});
+  return faithful;
+}
+
+void KernelJob::check(const std::stop_token& stop) {
+  for (Shape& shape : shapes_)
+    if (!stop.stop_requested()) guarded([&] { checkShape(shape, stop); });
+}
+
+void KernelJob::checkShape(Shape& shape, const std::stop_token& stop) {
+  const simt::Kernel& kernel = *source_.kernel;
+  const Dim3 block = shape.result.block;
+  auto launch = sim::inferLaunch(kernel, launchRequest(block), stop);
+  if (!launch) {
+    const bool isBadFile = launch.error().kind == sim::LaunchError::Kind::BadFile;
+    shape.result.check = {.obstacle = isBadFile ? Obstacle::BadLaunchFile : Obstacle::NoLaunch,
+                          .detail = launch.error().message};
+    if (isBadFile)
+      shape.result.check.diagnostics = {{"E104", source_.nameRange, launch.error().message, "Mend the launch file."}};
+    return;
+  }
+
+  sim::CheckResult check;
+  std::string fault;
+  try {
+    check = sim::check(kernel, shape.program, *launch, stop);
+    if (check.verdict == Verdict::Differs) fault = fmt::format("differed from the source ({})", check.detail);
+  } catch (const std::exception& error) {
+    if (!shape.wasLifting) throw;
+    fault = fmt::format("hit an internal error in its check ({})", error.what());
+  }
+  if (!fault.empty() && shape.wasLifting) {
+    shape = fallBack(block, fault);
+    check = sim::check(kernel, shape.program, *launch, stop);
+  }
+
+  if (check.verdict == Verdict::Differs) {
+    isRefused_ = true;
+    std::erase_if(shape.warnings, [](const Diagnostic& warning) { return warning.code == "W204"; });
+  }
+  if (options_.keepBuffers)
+    shape.result.launch = std::move(*launch);
+  else
+    check.source = check.tile = std::nullopt;
+  shape.result.check = std::move(check);
+}
+
+sim::LaunchRequest KernelJob::launchRequest(const Dim3& block) const {
+  sim::LaunchRequest request{.block = block};
+  if (launchFile_) request.file = *launchFile_;
+  const auto& sites = source_.launchSites;
+  auto site = std::ranges::find(sites, std::optional(block), &frontend::LaunchSite::block);
+  if (site == sites.end()) site = std::ranges::find(sites, std::optional<Dim3>(), &frontend::LaunchSite::block);
+  if (site != sites.end()) request.hints = {site->arguments, site->equalsBlockDimension, site->sharedBytes};
+  return request;
+}
+
+KernelResult KernelJob::result() const {
+  KernelResult result = result_;
+  for (const Shape& shape : shapes_) {
+    result.shapes.push_back(shape.result);
+    addOnce(result.diagnostics, shape.warnings);
+    addOnce(result.diagnostics, shape.result.check.diagnostics);
+  }
+  const auto isLifted = [](const ShapeResult& shape) { return shape.form == Form::Lifted; };
+  if (!isRefused_) result.form = std::ranges::all_of(result.shapes, isLifted) ? Form::Lifted : Form::Faithful;
+  summariseChecks(result);
+  return result;
+}
+
+emit::KernelToEmit KernelJob::toEmit() const {
+  emit::KernelToEmit kernel{source_.name, source_.instantiation, source_.range, describeConversion(result())};
+  for (const Shape& shape : shapes_) kernel.programs.push_back(&shape.program);
+  return kernel;
+}
+
+} // namespace tilescope

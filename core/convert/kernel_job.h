@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/convert/converter.h"
+#include "core/emit/emitter.h"
+
+namespace tilescope {
+
+Diagnostic internalFault(const SourceRange& range, std::string_view what);
+
+/// One kernel on its way from the front end to the emitter. Nothing that goes wrong with it escapes.
+class KernelJob {
+public:
+  /// All must outlive the job. `launchFile` is null if there is none for this kernel.
+  KernelJob(const frontend::SourceKernel& source, const ConvertOptions& options, const sim::LaunchFile* launchFile,
+            const Translator& translator);
+
+  void translate(const std::stop_token& stop);
+  void check(const std::stop_token& stop);
+
+  KernelResult result() const;
+  /// Of a converted kernel. It points into the job.
+  emit::KernelToEmit toEmit() const;
+
+private:
+  struct Shape {
+    ShapeResult result;
+    tile::Program program;
+    std::vector<Diagnostic> warnings;
+    bool wasLifting = false; ///< The lifting passes ran, so the faithful form may be another program.
+  };
+
+  template <class Step>
+  void guarded(Step&& step);
+  Shape build(const Dim3& block, Form form) const;
+  Shape buildOrFallBack(const Dim3& block) const;
+  Shape fallBack(const Dim3& block, std::string_view reason) const;
+  void checkShape(Shape& shape, const std::stop_token& stop);
+  sim::LaunchRequest launchRequest(const Dim3& block) const;
+
+  const frontend::SourceKernel& source_;
+  const ConvertOptions& options_;
+  const sim::LaunchFile* launchFile_;
+  const Translator& translator_;
+  KernelResult result_; ///< Without what the shapes decide.
+  std::vector<Shape> shapes_;
+  bool isRefused_;
+};
+
+} // namespace tilescope
