@@ -14,6 +14,7 @@ find_package(tl-expected REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_subdirectory(core)
+add_subdirectory(app)
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()

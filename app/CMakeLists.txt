@@ -1,0 +1,4 @@
+tilescope_add_folders()
+
+add_executable(tilescope main.cpp)
+target_link_libraries(tilescope PRIVATE tilescope_cli)

@@ -1,0 +1,125 @@
+#include "app/cli/batch.h"
+
+#include "app/files/files.h"
+#include "core/convert/converter.h"
+#include "core/report/text.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <fmt/format.h>
+#include <future>
+#include <iostream>
+#include <set>
+#include <thread>
+
+namespace tilescope::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Outcome {
+  Conversion conversion;
+  bool wasRead = true;
+};
+
+Outcome unreadable(const std::string& path, std::string message) {
+  return {{.files = {path}, .diagnostics = {{"E100", {}, std::move(message), ""}}}, false};
+}
+
+Outcome convertInput(Converter& converter, const Invocation& call, const Input& input, bool isOneOfMany) {
+  const bool isPiped = input.path == "-";
+  const std::string path = isPiped ? "<stdin>" : input.path;
+  auto text = files::readText(input.path);
+  if (!text) return unreadable(path, "cannot read the file: " + text.error());
+
+  ConvertOptions options = call.options;
+  if (!options.launch && !isPiped) {
+    auto launch = files::launchFileOf(path);
+    if (!launch) return unreadable(path, "cannot use its launch file " + launch.error());
+    options.launch = std::move(*launch);
+  }
+  // To check or save a given launch is to ask for its kernel.
+  if (call.command == Invocation::Command::Check && (call.options.launch || options.keepBuffers) && options.launch &&
+      !options.launch->kernel.empty() && options.kernels.empty())
+    options.kernels = {options.launch->kernel};
+
+  Conversion conversion = converter.convert({std::move(*text), path}, options);
+  // A folder holds host code too, and a kernel that is asked for need be in only one of the files.
+  if (isOneOfMany && (input.wasFound || !call.options.kernels.empty()))
+    std::erase_if(conversion.diagnostics, [](const Diagnostic& diagnostic) { return diagnostic.code == "E101"; });
+  return {std::move(conversion)};
+}
+
+void dropBulk(Conversion& conversion) {
+  conversion.code = std::string();
+  conversion.sourceLines = std::vector<std::vector<int>>();
+  for (KernelResult& kernel : conversion.kernels)
+    for (ShapeResult& shape : kernel.shapes) shape.launch = shape.check.source = shape.check.tile = std::nullopt;
+}
+
+ExitStatus reportMissingKernels(const Invocation& call, const std::vector<Conversion>& files) {
+  ExitStatus status = Done;
+  for (const std::string& name : call.options.kernels) {
+    const auto lacksIt = [&](const Conversion& file) { return std::ranges::count(file.missingKernels, name) > 0; };
+    if (std::ranges::all_of(files, lacksIt))
+      status = files.size() > 1 ? complain(fmt::format("no file has a kernel named '{}'", name)) : BadCall;
+  }
+  return status;
+}
+
+} // namespace
+
+tl::expected<std::vector<Input>, std::string> collectInputs(const std::vector<std::string>& paths) {
+  std::vector<Input> inputs;
+  std::set<fs::path> seen;
+  const auto add = [&](Input input) {
+    std::error_code error;
+    if (seen.insert(fs::absolute(input.path, error).lexically_normal()).second) inputs.push_back(std::move(input));
+  };
+  for (const std::string& path : paths) {
+    if (path == "-" || !files::isFolder(path)) {
+      add({path, path == "-" ? "stdin.cu" : fs::path(path).filename().string()});
+      continue;
+    }
+    const auto found = files::sourcesBelow(path);
+    if (!found) return tl::unexpected(fmt::format("cannot list {}: {}", path, found.error()));
+    if (found->empty()) return tl::unexpected(fmt::format("there is no .cu or .cuh file in {}", path));
+    for (const std::string& source : *found) add({source, fs::path(source).lexically_relative(path).string(), true});
+  }
+  return inputs;
+}
+
+BatchResult runBatch(const Invocation& call, const std::vector<Input>& inputs,
+                     const std::function<ExitStatus(size_t, const Conversion&)>& deliver) {
+  const bool isMany = inputs.size() > 1;
+  std::vector<std::promise<Outcome>> promises(inputs.size());
+  std::vector<std::future<Outcome>> outcomes;
+  outcomes.reserve(inputs.size());
+  for (auto& promise : promises) outcomes.push_back(promise.get_future());
+
+  std::atomic<size_t> next = 0;
+  const auto work = [&] {
+    Converter converter;
+    for (size_t place = next++; place < inputs.size(); place = next++)
+      promises[place].set_value(convertInput(converter, call, inputs[place], isMany));
+  };
+  const size_t jobs = call.jobs > 0 ? call.jobs : std::max(std::thread::hardware_concurrency(), 1U);
+  std::vector<std::jthread> workers(std::min(jobs, inputs.size()));
+  for (std::jthread& worker : workers) worker = std::jthread(work);
+
+  BatchResult result;
+  for (size_t place = 0; place < inputs.size(); ++place) {
+    auto [conversion, wasRead] = outcomes[place].get();
+    if (isMany)
+      std::cerr << fmt::format("[{}/{}] {}\n", place + 1, inputs.size(), report::printable(inputs[place].path));
+    std::cerr << report::diagnosticLines(conversion);
+    const ExitStatus own = conversion.hasErrors() ? KernelFailed : Done;
+    result.status = std::max({result.status, wasRead ? own : BadCall, deliver(place, conversion)});
+    dropBulk(conversion);
+    result.files.push_back(std::move(conversion));
+  }
+  result.status = std::max(result.status, reportMissingKernels(call, result.files));
+  return result;
+}
+
+} // namespace tilescope::cli

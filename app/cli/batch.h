@@ -1,0 +1,28 @@
+#pragma once
+
+#include "app/cli/command_line.h"
+
+#include <functional>
+
+namespace tilescope::cli {
+
+struct Input {
+  std::string path;
+  std::string name;      ///< Its path below the folder that it was found in, or else its file name.
+  bool wasFound = false; ///< By walking a folder.
+};
+
+/// The files that the paths stand for, each once. An error is about the call as a whole.
+tl::expected<std::vector<Input>, std::string> collectInputs(const std::vector<std::string>& paths);
+
+struct BatchResult {
+  std::vector<Conversion> files; ///< In the order of the inputs, without code or buffers.
+  ExitStatus status = Done;
+};
+
+/// Converts the inputs in parallel. In their order, and on the calling thread, it prints each one's progress and
+/// diagnostics and hands it to `deliver`.
+BatchResult runBatch(const Invocation& call, const std::vector<Input>& inputs,
+                     const std::function<ExitStatus(size_t input, const Conversion&)>& deliver);
+
+} // namespace tilescope::cli

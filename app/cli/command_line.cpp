@@ -1,0 +1,139 @@
+#include "app/cli/command_line.h"
+
+#include "core/report/text.h"
+
+#include <CLI/CLI.hpp>
+
+namespace tilescope::cli {
+namespace {
+
+using Command = Invocation::Command;
+
+template <class Value>
+Value orComplain(const std::string& option, const std::string& text, tl::expected<Value, std::string> value) {
+  if (!value) throw CLI::ValidationError(option + " " + text, value.error());
+  return std::move(*value);
+}
+
+/// An option with one value, which may be given again. It never takes the paths that follow it.
+CLI::Option* addRepeated(CLI::App& app, const std::string& name, const std::string& value, const std::string& help,
+                         const std::function<void(const std::string&)>& take) {
+  const auto takeAll = [take](const std::vector<std::string>& texts) {
+    std::ranges::for_each(texts, take);
+    return true;
+  };
+  return app.add_option(name, takeAll, help)->type_name(value)->take_all();
+}
+
+CLI::Option* addSingle(CLI::App& app, const std::string& name, const std::string& value, const std::string& help,
+                       const std::function<void(const std::string&)>& take) {
+  return app.add_option_function<std::string>(name, take, help)->type_name(value);
+}
+
+int architectureNamed(const std::string& name) {
+  for (const int number : {80, 86, 87, 89, 90, 100, 103, 110, 120, 121})
+    for (const char* suffix : {"", "a", "f"})
+      if (name == "sm_" + std::to_string(number) + suffix) return number;
+  throw CLI::ValidationError("--arch " + name, "cuTile's targets run from sm_80 to sm_121, like sm_90");
+}
+
+void addCommonOptions(CLI::App& app, Invocation& call) {
+  ConvertOptions& options = call.options;
+  addRepeated(app, "--kernel", "NAME", "Only this kernel; 'NAME<64,float>' instantiates a template",
+              [&](const std::string& name) { options.kernels.push_back(name); });
+  addRepeated(
+      app, "--block", "X[,Y[,Z]]", "The block shape; repeat it, and the launcher dispatches",
+      [&](const std::string& text) { options.blocks.push_back(orComplain("--block", text, parseBlockShape(text))); });
+  addSingle(app, "--launch", "FILE", "A launch file; NAME.launch.json beside NAME.cu is found unasked",
+            [&](const std::string& path) { call.launchPath = path; });
+  addRepeated(app, "-I", "FOLDER", "Look for includes here",
+              [&](const std::string& folder) { options.includeFolders.push_back(folder); });
+  addRepeated(app, "-D", "NAME[=VALUE]", "Define a macro",
+              [&](const std::string& define) { options.defines.push_back(define); });
+  addSingle(app, "--form", "lifted|faithful", "Whole-tile operations (the default), or one lane a thread",
+            [&](const std::string& name) {
+              if (name != "lifted" && name != "faithful")
+                throw CLI::ValidationError("--form " + name, "the forms are lifted and faithful");
+              options.form = name == "lifted" ? Form::Lifted : Form::Faithful;
+            });
+  addSingle(app, "--tile", "SHAPE", "Tile extents of the lifted form, like 1024 or 128x128x64",
+            [&](const std::string& text) { options.tile = orComplain("--tile", text, parseTileShape(text)); });
+  addSingle(app, "--arch", "sm_NN", "The target, which sets __CUDA_ARCH__; sm_90 by default",
+            [&](const std::string& name) { options.architecture = architectureNamed(name); });
+  addSingle(app, "--platform", "cuda", "The source language", [](const std::string& name) {
+    if (name != "cuda") throw CLI::ValidationError("--platform " + name, "only cuda sources can be read");
+  });
+}
+
+CLI::App& addCommand(CLI::App& app, Invocation& call, Command command, const std::string& name,
+                     const std::string& help) {
+  CLI::App& added = *app.add_subcommand(name, help);
+  added.callback([&call, command] { call.command = command; });
+  added.add_option("PATH", call.paths, "CUDA files or folders; - is standard input")->required()->type_name("");
+  addCommonOptions(added, call);
+  added.add_option("-j,--jobs", call.jobs, "Files to work on at once; one for each processor by default")
+      ->check(CLI::Range(1, 256).description(""))
+      ->type_name("N");
+  if (command != Command::Check)
+    added.add_flag_callback("--no-check", [&call] { call.options.check = false; }, "Do not simulate");
+  return added;
+}
+
+void describeCommands(CLI::App& app, Invocation& call) {
+  app.set_version_flag("--version", "tilescope " TILESCOPE_VERSION);
+  app.require_subcommand(0, 1);
+  CLI::Option* files = app.add_option("FILE", call.paths, "Files or folders to open in the window")->type_name("");
+  addCommonOptions(app, call);
+  CLI::Option* panel = app.add_option("--panel", call.panel, "Bring this panel to the front")
+                           ->check(CLI::IsMember({"kernels", "source", "pattern", "cutile", "problems"}))
+                           ->type_name("NAME");
+  CLI::Option* screenshot = app.add_option("--screenshot", call.screenshot, "Save the window once it is idle, and exit")
+                                ->type_name("OUT.png");
+
+  CLI::App& convert = addCommand(app, call, Command::Convert, "convert", "Write cuTile Python for every kernel");
+  convert.add_option("-o,--output", call.output, "A file, or a folder; standard output by default")->type_name("OUT");
+
+  CLI::App& check = addCommand(app, call, Command::Check, "check", "Simulate source and conversion, and compare them");
+  check.add_option("--save", call.saveFolder, "Write each buffer to DIR/source and DIR/tile")->type_name("DIR");
+  check.add_option("--save-launch", call.saveLaunchFolder, "Write the launch that was used, with its inputs")
+      ->type_name("DIR");
+
+  CLI::App& analyze = addCommand(app, call, Command::Analyze, "analyze", "Show each kernel's pattern and evidence");
+  analyze.add_flag("--json", call.json, "Print JSON");
+  analyze.add_flag("--ir", call.simtIr, "Print the SIMT IR");
+  analyze.add_flag("--tile-ir", call.tileIr, "Print the tile IR");
+
+  for (CLI::App* command : {&convert, &check, &analyze})
+    for (CLI::Option* windowOnly : {files, panel, screenshot}) command->excludes(windowOnly);
+}
+
+} // namespace
+
+tl::expected<Invocation, ExitStatus> parseCommandLine(int argc, const char* const* argv) {
+  Invocation call;
+  CLI::App app("Converts CUDA kernels to cuTile Python. Without a command, opens the window.", "tilescope");
+  describeCommands(app, call);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& done) {
+    app.exit(done);
+    return tl::unexpected(Done);
+  } catch (const CLI::ParseError& error) {
+    return tl::unexpected(complain(std::string(error.what()) + " (see --help)"));
+  }
+  if (!call.launchPath.empty()) {
+    auto launch = sim::readLaunchFile(call.launchPath);
+    if (!launch) return tl::unexpected(complain(launch.error()));
+    call.options.launch = std::move(*launch);
+  }
+  call.options.keepIr = call.simtIr || call.tileIr;
+  call.options.keepBuffers = !call.saveFolder.empty() || !call.saveLaunchFolder.empty();
+  return call;
+}
+
+ExitStatus complain(const std::string& message) {
+  std::cerr << "tilescope: error: " + report::printable(message) + "\n";
+  return BadCall;
+}
+
+} // namespace tilescope::cli

@@ -1,0 +1,68 @@
+#include "app/cli/outputs.h"
+
+#include "app/files/files.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <fmt/format.h>
+
+namespace tilescope::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// `a.cu` gives `a.py`, and `a.cuh` beside it `a_cuh.py`.
+fs::path moduleName(fs::path name) {
+  const std::string extension = name.extension().string();
+  name.replace_extension();
+  if (extension.size() > 1 && extension != ".cu") name += "_" + extension.substr(1);
+  return name += ".py";
+}
+
+fs::path resolved(const std::string& path) {
+  std::error_code error;
+  const fs::path real = fs::weakly_canonical(fs::absolute(path, error), error);
+  return error ? fs::path(path) : real;
+}
+
+} // namespace
+
+tl::expected<std::vector<std::string>, std::string> planOutputs(const Invocation& call,
+                                                                const std::vector<Input>& inputs) {
+  std::error_code error;
+  const bool isMany = inputs.size() > 1 || inputs.front().wasFound;
+  const bool namesFolder = call.output.ends_with('/') || files::isFolder(call.output);
+  if (isMany && !namesFolder && (call.output.ends_with(".py") || fs::exists(call.output, error)))
+    return tl::unexpected(fmt::format("-o {}: several files, or a folder, need a folder to go to", call.output));
+
+  std::map<fs::path, std::string> readers{{resolved(call.launchPath), call.launchPath}};
+  for (const Input& input : inputs) readers[resolved(input.path)] = input.path;
+  std::map<fs::path, std::string> writers;
+  std::vector<std::string> outputs;
+  for (const Input& input : inputs) {
+    const std::string path = isMany || namesFolder ? (call.output / moduleName(input.name)).string() : call.output;
+    const fs::path real = resolved(path);
+    if (readers.contains(real) || (files::hasSourceExtension(real) && fs::exists(real, error)))
+      return tl::unexpected(fmt::format("the output {} would replace an input or a CUDA source", path));
+    if (const auto [other, isNew] = writers.emplace(real, input.path); !isNew)
+      return tl::unexpected(fmt::format("{} and {} would both be written to {}; name a folder that holds both, or "
+                                        "convert them one at a time",
+                                        other->second, input.path, path));
+    outputs.push_back(path);
+  }
+  return outputs;
+}
+
+ExitStatus writeOutput(const std::string& path, const Conversion& conversion) {
+  const std::string launchFile = sim::launchFileBeside(conversion.files.front()).value_or("");
+  const auto isOutput = [&](const std::string& read) { return files::isSameFile(read, path); };
+  if (std::ranges::any_of(conversion.files, isOutput) || isOutput(launchFile))
+    return complain(fmt::format("the output {} would replace an input", path));
+
+  std::error_code error;
+  if (const fs::path folder = fs::path(path).parent_path(); !folder.empty()) fs::create_directories(folder, error);
+  const auto written = error ? tl::unexpected(error.message()) : files::writeAtomically(path, conversion.code);
+  return written ? Done : complain(fmt::format("cannot write {}: {}", path, written.error()));
+}
+
+} // namespace tilescope::cli

@@ -1,0 +1,119 @@
+#include "app/files/files.h"
+
+#include <algorithm>
+#include <fcntl.h>
+#include <filesystem>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace tilescope::files {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t maxTextBytes = size_t{64} << 20;
+
+tl::unexpected<std::string> lastError() { return tl::unexpected(std::generic_category().message(errno)); }
+
+class Descriptor {
+public:
+  explicit Descriptor(int number) : number(number) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() {
+    if (number >= 0) close(number);
+  }
+
+  const int number;
+};
+
+bool writeAll(const Descriptor& file, std::string_view contents) {
+  while (!contents.empty()) {
+    const ssize_t written = write(file.number, contents.data(), contents.size());
+    if (written < 0 && errno != EINTR) return false;
+    contents.remove_prefix(std::max<ssize_t>(written, 0));
+  }
+  return true;
+}
+
+} // namespace
+
+tl::expected<std::string, std::string> readText(const std::string& path) {
+  const Descriptor file(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                    : open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (file.number < 0) return lastError();
+  std::string text;
+  std::array<char, 65536> chunk{};
+  while (text.size() <= maxTextBytes) {
+    const ssize_t count = read(file.number, chunk.data(), chunk.size());
+    if (count == 0) return text;
+    if (count < 0 && errno != EINTR) return lastError();
+    text.append(chunk.data(), std::max<ssize_t>(count, 0));
+  }
+  return tl::unexpected(fmt::format("it is larger than {} MB", maxTextBytes >> 20));
+}
+
+tl::expected<void, std::string> writeAtomically(const std::string& path, std::string_view contents) {
+  struct stat old{};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) { // A device or a pipe must be written to, not replaced.
+    const Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    if (file.number < 0 || !writeAll(file, contents)) return lastError();
+    return {};
+  }
+  if (exists && access(path.c_str(), W_OK) != 0) return lastError();
+
+  std::error_code error;
+  const fs::path target = fs::weakly_canonical(path, error);
+  if (error) return tl::unexpected(error.message());
+  const fs::path draft = target.parent_path() / fmt::format(".tilescope-{}-{}", getpid(), gettid());
+  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (file.number < 0) return lastError();
+  if ((!exists || fchmod(file.number, old.st_mode & 0777) == 0) && writeAll(file, contents) &&
+      fsync(file.number) == 0 && rename(draft.c_str(), target.c_str()) == 0)
+    return {};
+  auto failure = lastError();
+  unlink(draft.c_str());
+  return failure;
+}
+
+bool isFolder(const std::string& path) {
+  std::error_code error;
+  return fs::is_directory(path, error);
+}
+
+bool isSameFile(const std::string& first, const std::string& second) {
+  std::error_code error;
+  return fs::equivalent(first, second, error);
+}
+
+bool hasSourceExtension(const std::string& path) { return path.ends_with(".cu") || path.ends_with(".cuh"); }
+
+tl::expected<std::vector<std::string>, std::string> sourcesBelow(const std::string& folder) {
+  std::vector<std::string> found;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+    const std::string path = entry->path().string();
+    std::error_code unknownKind;
+    if (entry->path().filename().string().starts_with('.')) continue;
+    if (entry->is_directory(unknownKind)) {
+      if (entry->is_symlink(unknownKind)) continue;
+      // A folder that cannot be listed stands for its files, so that reading it reports the reason.
+      std::ranges::move(sourcesBelow(path).value_or(std::vector{path}), std::back_inserter(found));
+    } else if (hasSourceExtension(path) && !entry->is_other(unknownKind)) {
+      found.push_back(path);
+    }
+  }
+  if (error) return tl::unexpected(error.message());
+  std::ranges::sort(found);
+  return found;
+}
+
+tl::expected<std::optional<sim::LaunchFile>, std::string> launchFileOf(const std::string& sourcePath) {
+  const std::optional<std::string> path = sim::launchFileBeside(sourcePath);
+  if (!path) return std::nullopt;
+  return sim::readLaunchFile(*path).map([](sim::LaunchFile file) { return std::optional(std::move(file)); });
+}
+
+} // namespace tilescope::files

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/sim/launch_file.h"
+
+namespace tilescope::files {
+
+// An error is a sentence that leaves the path to the caller.
+
+/// "-" is standard input.
+tl::expected<std::string, std::string> readText(const std::string& path);
+/// The file keeps its old contents unless all of the new ones were written. A symbolic link is followed.
+tl::expected<void, std::string> writeAtomically(const std::string& path, std::string_view contents);
+
+bool isFolder(const std::string& path);
+bool isSameFile(const std::string& first, const std::string& second);
+bool hasSourceExtension(const std::string& path);
+/// The `.cu` and `.cuh` files below a folder, sorted. It enters no hidden or linked folder.
+tl::expected<std::vector<std::string>, std::string> sourcesBelow(const std::string& folder);
+
+/// The launch file beside a source, if it has one. Here an error starts with the launch file's path.
+tl::expected<std::optional<sim::LaunchFile>, std::string> launchFileOf(const std::string& sourcePath);
+
+} // namespace tilescope::files
