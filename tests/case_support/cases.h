@@ -17,6 +17,8 @@ struct Case {
 std::vector<std::string> caseNames();
 /// Throws std::runtime_error if the case cannot be read; so do the functions below.
 Case loadCase(const std::string& name);
+/// The first kernel in CUDA text, from the front end.
+simt::Kernel compileKernel(const std::string& source);
 /// The case's kernel, from the front end.
 simt::Kernel kernelOf(const Case& testCase);
 sim::Launch launchOf(const Case& testCase, const simt::Kernel& kernel);
