@@ -7,4 +7,7 @@ namespace tilescope::emit {
 /// Fills in `maybeConstant` and `foldsExactly`.
 void findConstants(Layout& layout, const std::vector<tile::Argument>& arguments);
 
+/// For Helper::takesConstant. `earlier` are the helpers that the function may call.
+bool takesConstant(const tile::Function& function, size_t argument, const std::vector<Helper>& earlier);
+
 } // namespace tilescope::emit

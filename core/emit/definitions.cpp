@@ -65,7 +65,10 @@ std::vector<Helper> HelperPool::add(const tile::Program& program) {
   for (const tile::Function& function : functions) {
     needed.push_back(neededArguments(function, needed));
     const bool needsAll = !needed.back().empty() && needed.back().size() == function.region.arguments.size();
-    helpers.push_back({isCalled[helpers.size()] ? define(function, helpers) : "", needsAll});
+    Helper helper{isCalled[helpers.size()] ? define(function, helpers) : "", needsAll};
+    for (size_t at = 0; at < function.region.arguments.size(); ++at)
+      helper.takesConstant.push_back(needsAll && takesConstant(function, at, helpers));
+    helpers.push_back(std::move(helper));
   }
   return helpers;
 }

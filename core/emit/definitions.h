@@ -26,7 +26,7 @@ private:
 
 struct KernelHeading {
   std::string name;
-  std::vector<std::string> docstring;
+  std::string docstring;
   std::vector<int> sourceLines;
 };
 

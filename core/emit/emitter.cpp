@@ -42,18 +42,17 @@ std::vector<std::vector<std::string>> nameKernels(const std::vector<KernelToEmit
 
 KernelHeading headingOf(const KernelToEmit& kernel, const tile::Program& program, const std::string& name) {
   const std::vector<int> lines = userLines({{kernel.range}});
-  return {name,
-          {fmt::format("{}{}, for blocks of {} threads.", sourceSpelling(kernel),
-                       lines.empty() ? "" : " of " + describeLines(lines), blockLabel(program.block)),
-           kernel.note},
-          lines};
+  std::string summary = "From " + sourceSpelling(kernel);
+  if (!lines.empty()) summary += ", " + describeLines(lines);
+  if (kernel.programs.size() > 1) summary += fmt::format(", for blocks of {} threads", blockLabel(program.block));
+  return {name, summary + (kernel.note.empty() ? "." : ". " + kernel.note), lines};
 }
 
 /// The docstring comes first: a comment on either of the first two lines could declare an encoding.
 Lines printTop(std::string_view sourceName, const std::vector<std::string>& remarks,
                const std::set<std::string>& mentioned, const RuntimePart& runtime) {
   Lines lines;
-  lines.docstring(0, {fmt::format("cuTile kernels converted from {} by tilescope.", sourceName)});
+  lines.docstring(0, fmt::format("cuTile kernels converted from {} by tilescope.", sourceName));
   if (!remarks.empty()) lines.blank();
   for (const std::string& remark : remarks) lines.comment(0, remark);
   if (!runtime.imports.empty()) lines.blank();

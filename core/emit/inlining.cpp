@@ -68,7 +68,7 @@ private:
 
   /// Gives the longest operands their variables back until the op's expression fits.
   void shorten(const Op& op, std::vector<ValueId>& inlined, size_t depth) {
-    constexpr size_t roomAtTop = 92, leastRoom = 64, notWorthAName = 16;
+    constexpr size_t roomAtTop = 100, leastRoom = 64, notWorthAName = 16;
     const size_t room = std::max(leastRoom + 4 * depth, roomAtTop) - 4 * depth;
     auto length = [&](ValueId value) { return printer_.value(value).text.size(); };
     while (!inlined.empty() && printer_.print(op).text.size() > room) {

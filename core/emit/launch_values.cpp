@@ -49,12 +49,18 @@ Expression LaunchValues::printFolded(const LaunchExpr& expression) {
   if (identifiersIn(spelled.text).contains("_resident"))
     entry.name = "resident";
   else if (entry.name.empty() || !names_.isFree(entry.name))
-    entry.name = expression.kind == Kind::Min ? "covered" : "extent";
+    entry.name = suggestName(expression);
   entry.name = names_.claim(entry.name);
   entry.isAssigned = true;
   const bool fits = spelled.text.size() < maxLineLength / 2;
   lines_.code(depth_, entry.name + " = " + (fits ? spelled.text : spelled.atLeast(Precedence::Atom)));
   return {entry.name};
+}
+
+std::string LaunchValues::suggestName(const LaunchExpr& expression) const {
+  if (expression.kind != Kind::Min) return "extent";
+  const auto bound = std::ranges::find(expression.operands, Kind::Parameter, &LaunchExpr::kind);
+  return bound == expression.operands.end() ? "covered" : "covered_" + parameters_[bound->value];
 }
 
 Expression LaunchValues::spell(const LaunchExpr& expression) {

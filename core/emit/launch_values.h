@@ -34,6 +34,7 @@ private:
 
   void count(const LaunchExpr& expression, const std::string& name);
   Expression printFolded(const LaunchExpr& expression);
+  std::string suggestName(const LaunchExpr& expression) const;
   Expression spell(const LaunchExpr& expression);
 
   Dim3 block_;

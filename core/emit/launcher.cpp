@@ -180,7 +180,10 @@ private:
     const std::string oneLine = callOf("launch.run", arguments);
     if (4 * static_cast<size_t>(depth_) + oneLine.size() <= maxLineLength) return add(oneLine);
     add("launch.run(");
-    for (const std::string& argument : arguments) lines_.code(depth_ + 1, argument + ',');
+    for (size_t at = 0; at < arguments.size(); ++at) {
+      const std::string name = at < 2 ? "" : identifierFor(program_.arguments[at - 2].name);
+      lines_.code(depth_ + 1, arguments[at] + ',', {}, arguments[at].find(name) == std::string::npos ? name : "");
+    }
     add(")");
   }
 
@@ -208,8 +211,8 @@ void printHeading(const KernelToEmit& kernel, const std::string& name, const Tex
   const std::vector<int> sourceLines = userLines({{kernel.range}});
   lines.code(0, "def " + callOf("launch_" + name, signature) + ':', sourceLines);
   lines.docstring(1,
-                  {fmt::format("Stands in for {}<<<grid, block, shared_bytes, stream>>>({}).", sourceSpelling(kernel),
-                               commaList(passed))},
+                  fmt::format("Stands in for {}<<<grid, block, shared_bytes, stream>>>({}).", sourceSpelling(kernel),
+                              commaList(passed)),
                   sourceLines);
 }
 

@@ -10,6 +10,8 @@ namespace tilescope::emit {
 struct Helper {
   std::string name;
   bool needsAllArguments = true; ///< Otherwise its result may be a constant, or smaller than the call's shape.
+  /// For each argument, whether it alone may be a constant without cuTile computing with it by Python's rules.
+  std::vector<bool> takesConstant;
 };
 
 /// How the values of one tidied body appear in Python. The steps of emitting fill it in, from top to bottom.

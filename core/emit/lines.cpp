@@ -102,19 +102,13 @@ void Lines::comment(int depth, std::string_view text) {
     lines_.push_back({indentation(depth) + "# " + line});
 }
 
-void Lines::docstring(int depth, const std::vector<std::string>& paragraphs, const std::vector<int>& sourceLines) {
+void Lines::docstring(int depth, std::string_view text, const std::vector<int>& sourceLines) {
   const std::string quotes = R"(""")";
-  std::vector<std::string> texts;
-  for (const std::string& paragraph : paragraphs) {
-    if (!texts.empty() && !paragraph.empty()) texts.emplace_back();
-    for (std::string& line : filled(stringText(paragraph), widthAt(depth, 2 * quotes.size())))
-      texts.push_back(std::move(line));
-  }
-  if (texts.empty()) return;
-  if (texts.size() > 1) texts.emplace_back();
+  std::vector<std::string> texts = filled(stringText(text), widthAt(depth, 2 * quotes.size()));
+  if (texts.size() != 1) texts.emplace_back();
   texts.front().insert(0, quotes);
   texts.back() += quotes;
-  for (const std::string& text : texts) lines_.push_back({text.empty() ? "" : indentation(depth) + text, sourceLines});
+  for (const std::string& line : texts) lines_.push_back({indentation(depth) + line, sourceLines});
 }
 
 void Lines::verbatim(std::string_view text) {
@@ -143,7 +137,7 @@ std::string describeLines(const std::vector<int>& sourceLines) {
     runs.push_back(first == last ? std::to_string(sourceLines[first])
                                  : fmt::format("{}-{}", sourceLines[first], sourceLines[last]));
   }
-  if (runs.size() > mostRuns) return fmt::format("lines {}-{}", sourceLines.front(), sourceLines.back());
+  if (runs.size() > mostRuns) runs = {runs[0], runs[1], "...", runs.back()};
   return runs.empty() ? "" : (sourceLines.size() == 1 ? "line " : "lines ") + commaList(runs);
 }
 

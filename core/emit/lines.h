@@ -20,7 +20,7 @@ public:
             const std::string& comment = "");
   /// These two take users' text.
   void comment(int depth, std::string_view text);
-  void docstring(int depth, const std::vector<std::string>& paragraphs, const std::vector<int>& sourceLines = {});
+  void docstring(int depth, std::string_view text, const std::vector<int>& sourceLines = {});
   void verbatim(std::string_view text);
   void blank(int count = 1);
   void append(const Lines& other);

@@ -94,7 +94,7 @@ private:
     read(Values(loop.operands).subspan(tile::leadingOperands(loop)), scope);
     write(carried);
     read(Values(loop.operands).first(tile::leadingOperands(loop)), scope);
-    for (const ValueId value : carried) ranges_[value].add(now_, now_);
+    for (const ValueId value : body.arguments) ranges_[value].add(now_, now_);
     const int inner = enter(scope, now_);
     define(body.arguments, inner);
     visit(body, inner);

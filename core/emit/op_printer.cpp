@@ -180,7 +180,13 @@ Expression OpPrinter::conversion(const Op& op) const {
 Expression OpPrinter::call(const Op& op) const {
   const Helper& helper = layout_.helpers[op.target];
   Texts arguments;
-  for (const ValueId operand : op.operands) arguments.push_back(opaque(operand).text);
+  bool hasConstant = false;
+  for (size_t at = 0; at < op.operands.size(); ++at) {
+    const ValueId operand = op.operands[at];
+    const bool passes = !hasConstant && helper.takesConstant[at] && layout_.constantOf(operand) && !givesShape(op, at);
+    arguments.push_back((passes ? constant(operand, false) : opaque(operand)).text);
+    hasConstant = hasConstant || passes;
+  }
   const std::string text = callOf(helper.name, arguments);
   if (helper.needsAllArguments) return {text};
   const tile::Shape& result = typeOf(op.result()).shape;

@@ -53,9 +53,14 @@ public:
   }
 
 private:
+  /// The op that is printed in place of a value, unless that is a variable or a constant.
+  const Op* computationOf(ValueId value) const {
+    return layout_.isInlined[value] && !layout_.constantOf(value) ? layout_.definitions[value] : nullptr;
+  }
+
   Provenance provenanceOf(ValueId value) const {
-    const bool stands = layout_.isInlined[value] && layout_.useCounts[value] == 1 && !layout_.constantOf(value);
-    return stands ? provenanceOf(*layout_.definitions[value], layout_.definitions[value]->operands) : Provenance{};
+    const Op* op = computationOf(value);
+    return op != nullptr && layout_.useCounts[value] == 1 ? provenanceOf(*op, op->operands) : Provenance{};
   }
 
   Provenance provenanceOf(const Op& op, Values operands) const {
@@ -102,22 +107,27 @@ private:
       std::string variable;
       ValueId source;
       std::set<std::string> reads;
+      int position;
     };
     std::vector<Copy> copies;
     for (size_t at = 0; at < targets.size(); ++at) {
       const std::string text = printer_.merged(sources[at]).text;
       if (text != layout_.variables[targets[at]])
-        copies.push_back({layout_.variables[targets[at]], sources[at], identifiersIn(text)});
+        copies.push_back({layout_.variables[targets[at]], sources[at], identifiersIn(text), static_cast<int>(at)});
     }
+    // Where there is a choice, values are computed in the program's order.
+    std::ranges::sort(copies, {}, [&](const Copy& copy) {
+      return std::pair(computationOf(copy.source) == nullptr, computationOf(copy.source) ? copy.source : copy.position);
+    });
     auto isSafe = [&](const Copy& copy) {
       return std::ranges::none_of(
           copies, [&](const Copy& other) { return &other != &copy && other.reads.contains(copy.variable); });
     };
     for (auto copy = std::ranges::find_if(copies, isSafe); copy != copies.end();
          copy = std::ranges::find_if(copies, isSafe)) {
-      const bool computes = layout_.isInlined[copy->source] && !layout_.constantOf(copy->source);
-      statements.push_back(computes ? assignment(copy->variable, *layout_.definitions[copy->source])
-                                    : Statement{copy->variable + " = ", printer_.merged(copy->source)});
+      const Op* computation = computationOf(copy->source);
+      statements.push_back(computation ? assignment(copy->variable, *computation)
+                                       : Statement{copy->variable + " = ", printer_.merged(copy->source)});
       if (statements.back().provenance.lines.empty()) statements.back().provenance.add(provenanceOf(cause, {}));
       copies.erase(copy);
     }
@@ -214,7 +224,8 @@ private:
     if (4 * static_cast<size_t>(depth) + code.size() > maxLineLength)
       code = head + statement.expression.atLeast(Precedence::Atom) + end;
     const std::vector<int> sourceLines(statement.provenance.lines.begin(), statement.provenance.lines.end());
-    lines_.code(depth, code, sourceLines, comment(sourceLines, statement.provenance.values));
+    const bool isSync = code.starts_with("sync("); // It stands for no step of the source.
+    lines_.code(depth, code, sourceLines, isSync ? "" : comment(sourceLines, statement.provenance.values));
     write(statement.body, depth + 1);
     if (statement.otherwise.empty()) return;
     if (statement.otherwise.size() == 1 && statement.otherwise[0].isIf())

@@ -26,26 +26,57 @@ public:
         if (const auto alias = aliases_.find(operand); alias != aliases_.end()) operand = alias->second;
       for (Region& nested : op.regions) simplify(nested);
       if (op.code == Opcode::If) simplifyIf(op, ops);
-      if (tile::isPure(op.code)) simplifyPure(op, ops);
+      if (tile::isPure(op.code)) {
+        simplifyPure(op, ops);
+        definitions_[op.result()] = {.code = op.code, .operands = op.operands, .bits = op.bits};
+      }
       ops.push_back(std::move(op));
     }
     region.ops = std::move(ops);
   }
 
 private:
+  const Op* definedBy(Opcode code, ValueId value) const {
+    const auto found = definitions_.find(value);
+    return found != definitions_.end() && found->second.code == code ? &found->second : nullptr;
+  }
+
+  std::string& nameOf(ValueId value) { return body_.values[value].name; }
+
+  /// `x * -1 + y` reads better as `y - x`. Only integers are the same in all their bits.
+  void simplifySigns(Op& op) {
+    const tile::Type& type = body_.typeOf(op.result());
+    if (!isInteger(type.dtype.scalar) || (op.code != Opcode::Mul && op.code != Opcode::Add)) return;
+    for (const size_t at : {1, 0}) {
+      const ValueId operand = op.operands[at], other = op.operands[1 - at];
+      const Op *factor = definedBy(Opcode::Const, operand), *negation = definedBy(Opcode::Neg, operand);
+      if (op.code == Opcode::Mul && factor != nullptr && signExtend(type.dtype.scalar, factor->bits) == -1 &&
+          body_.typeOf(other) == type) {
+        op = {Opcode::Neg, {other}, op.results, {}, op.origins};
+        return;
+      }
+      if (op.code == Opcode::Add && negation != nullptr && nameOf(operand).empty()) {
+        op = {Opcode::Sub, {other, negation->operands[0]}, op.results, {}, op.origins};
+        return;
+      }
+    }
+  }
+
   void simplifyPure(Op& op, std::vector<Op>& before) {
     const tile::Type type = body_.typeOf(op.result());
+    simplifySigns(op);
+    // A choice between two values of one variable is that variable's next value.
+    if (op.code == Opcode::Where && nameOf(op.result()).empty() && nameOf(op.operands[1]) == nameOf(op.operands[2]))
+      nameOf(op.result()) = nameOf(op.operands[1]);
+    if (op.code == Opcode::Reshape && nameOf(op.operands[0]).empty())
+      if (const Op* inner = definedBy(Opcode::Reshape, op.operands[0])) op.operands = inner->operands;
     const bool reshapes = op.code == Opcode::Broadcast || op.code == Opcode::Reshape;
-    if (reshapes && constants_.contains(op.operands[0])) {
-      op = {.code = Opcode::Const, .results = op.results, .bits = constants_[op.operands[0]]};
+    if (const Op* constant = reshapes ? definedBy(Opcode::Const, op.operands[0]) : nullptr) {
+      op = {.code = Opcode::Const, .results = op.results, .bits = constant->bits};
     } else if (reshapes || op.code == Opcode::AsType || op.code == Opcode::Bitcast) {
       if (body_.typeOf(op.operands[0]) == type) aliases_[op.result()] = op.operands[0];
     }
-    if (op.code != Opcode::Const) return;
-    if (hasLiteral(type.dtype, op.bits)) {
-      constants_[op.result()] = op.bits;
-      return;
-    }
+    if (op.code != Opcode::Const || hasLiteral(type.dtype, op.bits)) return;
     const auto bits = static_cast<ValueId>(body_.values.size());
     body_.values.push_back({{{integerOfBytes(byteSize(type.dtype.scalar))}, type.shape}});
     before.push_back({.code = Opcode::Const, .results = {bits}, .bits = op.bits});
@@ -66,7 +97,7 @@ private:
 
   tile::Body& body_;
   std::map<ValueId, ValueId> aliases_;
-  std::map<ValueId, uint64_t> constants_;
+  std::map<ValueId, Op> definitions_; ///< Of the pure ops so far: their code, operands and bits.
 };
 
 class DeadValueRemover {

@@ -15,7 +15,7 @@ using tile::ValueId;
 
 /// Values that share a Python variable.
 struct Group {
-  enum class Role { Plain, Counter, Fixed };
+  enum class Role { Plain, Counter, Argument, ConstantArgument };
 
   ValueId leader; ///< The rest holds only for a group that is its own leader.
   LiveRange range;
@@ -30,9 +30,9 @@ public:
     std::vector<LiveRange> ranges = liveRanges(layout);
     for (ValueId value = 0; value < std::ssize(ranges); ++value) {
       const std::string &given = layout.variables[value], &name = layout.body.values[value].name;
-      const bool isConstantArgument = !given.empty() && layout.maybeConstant[value];
-      groups_.push_back({value, std::move(ranges[value]), name.empty() ? given : name, given,
-                         isConstantArgument ? Group::Role::Fixed : Group::Role::Plain});
+      using enum Group::Role;
+      const Group::Role role = given.empty() ? Plain : layout.maybeConstant[value] ? ConstantArgument : Argument;
+      groups_.push_back({value, std::move(ranges[value]), name.empty() ? given : name, given, role});
     }
   }
 
@@ -40,14 +40,15 @@ public:
     walk(layout_.body.region, [&](const Op& op) { note(op); });
     // Copies in inner loops run most often, and were noted last.
     for (auto copy = copies_.rbegin(); copy != copies_.rend(); ++copy)
-      if (groupOf(copy->second).role == Group::Role::Plain) tryToJoin(copy->first, copy->second);
-    joinNamesakes();
-    const std::vector<ValueId> leaders = leadersInOrder();
-    for (const ValueId leader : leaders)
-      if (Group& group = groups_[leader]; group.variable.empty() && !group.name.empty())
-        group.variable = names_.claim(group.name);
-    for (const ValueId leader : leaders)
-      if (Group& group = groups_[leader]; group.variable.empty()) group.variable = inventName(leader);
+      if (groupOf(copy->second).role != Group::Role::Counter) tryToJoin(copy->first, copy->second);
+    // The source's names come first, so that they stay as they are.
+    claimNames(leadersInOrder());
+    std::vector<ValueId> unnamed = leadersInOrder();
+    std::erase_if(unnamed, [&](ValueId leader) { return !groups_[leader].variable.empty(); });
+    for (const ValueId leader : unnamed) groups_[leader].name = describe(leader);
+    claimNames(unnamed);
+    for (const ValueId leader : unnamed)
+      if (Group& group = groupOf(leader); group.variable.empty()) group.variable = names_.claimNumbered("t");
     for (ValueId value = 0; value < std::ssize(groups_); ++value) layout_.variables[value] = groupOf(value).variable;
   }
 
@@ -58,8 +59,9 @@ private:
   }
 
   void note(const Op& op) {
-    if (tile::accessesArray(op.code) && op.code >= Opcode::Gather) indices_.insert(op.operands[0]);
-    if (op.code == Opcode::Mma) accumulators_.insert(op.operands[2]);
+    if (tile::accessesArray(op.code) && op.code >= Opcode::Gather) noteIndex(op.operands[0], "index");
+    if (tile::writesArray(op.code)) purposes_.emplace(op.operands[op.code == Opcode::Store ? 0 : 1], "value");
+    if (op.code == Opcode::Mma) purposes_.emplace(op.operands[2], "acc");
     if (op.code == Opcode::If)
       for (const tile::Region& branch : op.regions)
         for (size_t at = 0; at < op.results.size(); ++at)
@@ -84,13 +86,18 @@ private:
     into.range.add(from.range);
     if (into.name.empty()) into.name = from.name;
     if (into.variable.empty()) into.variable = from.variable;
+    into.role = std::max(into.role, from.role);
     from.leader = into.leader;
   }
 
   bool tryToJoin(ValueId first, ValueId second) {
     Group &a = groupOf(first), &b = groupOf(second);
     const bool namesDiffer = !a.name.empty() && !b.name.empty() && a.name != b.name;
-    if (&a == &b || b.range.empty() || namesDiffer || a.role != b.role || a.role == Group::Role::Fixed ||
+    // A constant argument stays constant, and a `for` does not count in an argument.
+    const auto [lesser, greater] = std::minmax(a.role, b.role);
+    const bool rolesClash = greater == Group::Role::ConstantArgument ||
+                            (lesser == Group::Role::Counter && greater == Group::Role::Argument);
+    if (&a == &b || b.range.empty() || namesDiffer || rolesClash ||
         layout_.body.typeOf(first) != layout_.body.typeOf(second) || a.range.overlaps(b.range))
       return false;
     join(a, b);
@@ -105,19 +112,24 @@ private:
     return leaders;
   }
 
-  void joinNamesakes() {
+  /// Gives each group that has a name a variable: that of an earlier namesake if it can.
+  void claimNames(const std::vector<ValueId>& leaders) {
     std::map<std::string, std::vector<ValueId>> earlier;
-    for (const ValueId leader : leadersInOrder()) {
-      if (groups_[leader].name.empty()) continue;
-      std::vector<ValueId>& namesakes = earlier[groups_[leader].name];
-      if (std::ranges::none_of(namesakes, [&](ValueId other) { return tryToJoin(other, leader); }))
-        namesakes.push_back(leader);
+    for (const ValueId leader : leaders) {
+      Group& group = groups_[leader];
+      if (group.name.empty()) continue;
+      std::vector<ValueId>& namesakes = earlier[group.name];
+      if (std::ranges::any_of(namesakes, [&](ValueId other) { return tryToJoin(other, leader); })) continue;
+      namesakes.push_back(leader);
+      if (group.variable.empty()) group.variable = names_.claim(group.name);
     }
   }
 
-  std::string inventName(ValueId value) {
-    const std::string name = describe(value);
-    return name.empty() ? names_.claimNumbered("t") : names_.claim(name);
+  void noteIndex(ValueId value, const char* purpose) {
+    const Op* op = layout_.definitions[value];
+    if (!purposes_.emplace(value, purpose).second || op == nullptr) return;
+    if (op->code == Opcode::Broadcast || op->code == Opcode::Reshape) noteIndex(op->operands[0], purpose);
+    if (op->code == Opcode::Add && layout_.constantOf(op->operands[1]) == nullptr) noteIndex(op->operands[0], "base");
   }
 
   /// A name from what the value is or does; empty if nothing stands out.
@@ -125,7 +137,6 @@ private:
     const tile::Type& type = layout_.body.typeOf(value);
     if (groupOf(value).role == Group::Role::Counter) return "trip";
     if (type.dtype == tile::boolType) return type.shape.empty() ? "holds" : "mask";
-    if (accumulators_.contains(value)) return "acc";
     const Op* op = layout_.definitions[value];
     if (op != nullptr && op->code == Opcode::Arange) return "lane";
     if (op != nullptr && tile::accessesArray(op->code)) {
@@ -133,15 +144,21 @@ private:
       const char* what = tile::writesArray(op->code) ? "old" : type.shape.empty() ? "value" : "tile";
       return array + (array.ends_with('_') ? "" : "_") + what;
     }
-    return indices_.contains(value) ? "index" : "";
+    if (op != nullptr && op->code == Opcode::Reduce) {
+      const std::string& of = layout_.body.values[op->operands[0]].name;
+      if (op->combiner == Opcode::Add) return of.empty() ? "total" : "total_" + of;
+      if (!of.empty()) return std::string(info(op->combiner).name) + '_' + of;
+    }
+    if (op != nullptr && op->code == Opcode::Scan) return "prefix";
+    const auto purpose = purposes_.find(value);
+    return purpose == purposes_.end() ? "" : purpose->second;
   }
 
   Layout& layout_;
   Names& names_;
   std::vector<Group> groups_;
   std::vector<std::pair<ValueId, ValueId>> copies_; ///< To, from.
-  std::set<ValueId> indices_;
-  std::set<ValueId> accumulators_;
+  std::map<ValueId, const char*> purposes_;         ///< What the first use that tells makes of a value.
 };
 
 } // namespace

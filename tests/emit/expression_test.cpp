@@ -39,6 +39,12 @@ TEST(Expressions, HaveTheBracketsThatTheirMeaningNeeds) {
   EXPECT_EQ(WRITTEN(i32, s.add({AsType, {s.apply(Neg, {x})}}, {f32, {{4}}})), "(-x).astype(ct.float32)");
 }
 
+TEST(Expressions, LoseNeedlessSteps) {
+  EXPECT_EQ(WRITTEN(i32, s.apply(Add, {s.apply(Mul, {x, s.constant(-1)}), y})), "y - x");
+  EXPECT_EQ(WRITTEN(i32, s.add({Reshape, {s.add({Reshape, {x}}, {i32, {{2}, {2}}})}}, {i32, {{1}, {4}}})),
+            "x[None, :]");
+}
+
 TEST(Expressions, TakeBareLiteralsOnlyWhereTheTypeFollows) {
   EXPECT_EQ(WRITTEN(u32, s.apply(And, {x, s.bits(0xFFFF0000, u32)})), "x & 0xFFFF0000");
   EXPECT_EQ(WRITTEN(i32, s.apply(Add, {x, s.constant(-3, i32, {{4}})})), "x - 3");

@@ -32,6 +32,23 @@ TEST(Module, PrintsEachHelperOnceAndOnlyIfUsed) {
     EXPECT_THAT(text, Not(HasSubstr(absent)));
 }
 
+TEST(Module, PassesAConstantToAHelperOnlyIfNothingFolds) {
+  Sketch s;
+  const int out = s.array("out", f32);
+  s.function("quotient", 2, [](Sketch& f, Ids v) { return f.apply(Opcode::TrueDiv, v); });
+  s.function("product", 2, [](Sketch& f, Ids v) {
+    return f.apply(Opcode::Mul, {v[0], f.apply(Opcode::TrueDiv, {f.constant(1, f32), v[1]})});
+  });
+  const ValueId x = s.scalar("x", f32), zero = s.constant(0, f32);
+  for (const auto& [function, first] : {std::pair(0, x), {1, x}, {0, zero}})
+    s.scatter(out,
+              {s.constant(0), s.add({.code = Opcode::Call, .operands = {first, zero}, .target = function}, {f32})});
+  EXPECT_EQ(kernelOf(s), R"(
+ct.scatter(out, 0, quotient(x, 0.0))
+ct.scatter(out, 0, product(x, _runtime(0.0)))
+ct.scatter(out, 0, quotient(0.0, _runtime(0.0))))");
+}
+
 TEST(Module, GivesKernelsLegalAndDistinctNames) {
   const Program program = scaling(2).finish();
   std::vector<KernelToEmit> kernels{{"sum"},      {"lambda"}, {"len"}, {"m", "16, float"}, {"m", "32, float"},
@@ -96,8 +113,8 @@ if min(grid) <= 0:
     return
 if n < 2:
     raise ValueError("n must be at least 2")
-covered = min(n, grid[0] * 4)
-tiles = (_cdiv(covered, 8),)
+covered_n = min(n, grid[0] * 4)
+tiles = (_cdiv(covered_n, 8),)
 if tiles[0] <= 0:
     return
 _check_apart(y, w)
@@ -105,7 +122,7 @@ x = _unaliased(launch, x, y)
 launch.run(
     k,
     tiles,
-    _view(x, "float32", (covered,), (2,), offset=1),
+    _view(x, "float32", (covered_n,), (2,), offset=1),
     _flat(w, "float32"),
     _flat(y, "float32"),
     _signed(n, 32),

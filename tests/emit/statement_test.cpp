@@ -88,9 +88,9 @@ TEST_F(Statements, DoNotMoveALoadPastAWriteOrIntoALoop) {
   const ValueId second = read(2);
   s.forLoop(n, {}, [&](const Ids&) { return write(second); });
   EXPECT_THAT(kernelOf(s), testing::StartsWith(R"(
-t1 = ct.gather(out, 1) + 1
+value = ct.gather(out, 1) + 1
 ct.scatter(out, 0, n)
-ct.scatter(out, 0, t1)
+ct.scatter(out, 0, value)
 out_value = ct.gather(out, 2)
 for )"));
 }
