@@ -1,0 +1,1 @@
+tilescope_test(translate USES convert emit sim test_support case_support)

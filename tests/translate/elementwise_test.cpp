@@ -1,0 +1,93 @@
+#include "core/sim/check.h"
+#include "tests/support/sources.h"
+#include "tests/translate/translated.h"
+
+namespace tilescope::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+using testing::Pair;
+using tile::Opcode;
+
+std::string kernelWith(const std::string& body, const std::string& size = "int") {
+  return "__global__ void k(float* y, const float* x, " + size + " n) {\n" + body + "\n}";
+}
+
+const std::string globalIndex = "int i = blockIdx.x * blockDim.x + threadIdx.x;";
+
+class Spelling : public testing::TestWithParam<std::pair<std::string, std::string>> {};
+
+TEST_P(Spelling, BecomesViews) {
+  const Translated map(kernelWith(GetParam().second, GetParam().first));
+  EXPECT_EQ(map.lifted.form, Form::Lifted);
+  EXPECT_EQ(map.count(Opcode::Store), 1);
+  EXPECT_EQ(map.count(Opcode::Gather) + map.count(Opcode::For) + map.count(Opcode::While), 0);
+  EXPECT_THAT(map.lifted.program.mayCoincide, ElementsAre(Pair(1, 0)));
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Elementwise, Spelling,
+    testing::ValuesIn(std::vector<std::pair<std::string, std::string>>{
+        {"int", globalIndex + "if (i >= n) return; y[i] = 2 * x[i];"},
+        {"int", globalIndex + "if (n > i) *(y + i) = x[i] > 0 ? x[i] : 0;"},
+        {"int", globalIndex + "if (i <= n - 1) y[i] += x[i];"},
+        {"int", globalIndex + "if (!(i < n)) {} else y[i + 3] = x[i + 1];"},
+        {"int", "int base = 64 * blockIdx.x; if (threadIdx.x + base < n) (y + base)[threadIdx.x] = x[base + threadIdx.x];"},
+        {"unsigned", "unsigned i = threadIdx.x + (blockIdx.x << 6); if (i < n) y[i] = -x[i];"},
+        {"size_t", "size_t i = (size_t)blockIdx.x * blockDim.x + threadIdx.x; if (i < n) y[i] = -x[i];"},
+        {"long long", globalIndex + "if (i < n) y[i] = x[i] * i;"},
+        {"int", globalIndex + "for (; i < n; i += blockDim.x * gridDim.x) y[i] = x[i] + 1;"},
+        {"int", globalIndex + "int stride = gridDim.x * blockDim.x; while (i < n) { y[i] = x[i] + 1; i += stride; }"},
+        {"size_t", "for (size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x * gridDim.x) y[i] = x[i];"},
+    }));
+
+TEST(Elementwise, TwoDimensionsBecomeViewsAlsoWhenTransposed) {
+  const Translated transpose(R"(__global__ void k(float* y, const float* x, int rows, int cols) {
+    int c = blockIdx.x * 16 + threadIdx.x, r = blockIdx.y * 8 + threadIdx.y;
+    if (r < rows && c < cols) y[c * rows + r] = x[r * cols + c]; })",
+                             {16, 8, 1});
+  EXPECT_EQ(transpose.count(Opcode::Load), 1);
+  EXPECT_EQ(transpose.count(Opcode::Permute), 1);
+}
+
+TEST(Elementwise, AGuardThatLeavesOneStoreOutStays) {
+  const Translated map(kernelWith(globalIndex + "float v = 0; if (i < n) v = x[i]; y[i] = v;"));
+  EXPECT_EQ(map.count(Opcode::Gather), 1);
+}
+
+TEST(Elementwise, AStrideLoopWhoseTripsMeetStaysALoop) {
+  const Translated map(
+      kernelWith("int g = blockIdx.x * 64 + threadIdx.x; for (int i = g; i < n; i += 64 * gridDim.x) y[g] = x[i];"));
+  EXPECT_EQ(map.count(Opcode::While), 1);
+  EXPECT_GT(map.count(Opcode::Sync), 0);
+}
+
+TEST(Elementwise, InputMayNotBeOutputWhereAReadFollowsAWrite) {
+  const Translated map(R"(__global__ void k(float* y, const float* x, float* z) {
+    int i = blockIdx.x * 64 + threadIdx.x;
+    y[i] = x[i] + 1;
+    z[i] = x[i]; })");
+  EXPECT_THAT(map.lifted.program.mayCoincide, ElementsAre(Pair(1, 2)));
+  EXPECT_THAT(Translated(kernelWith("for (int j = 0; j < n; ++j) if (threadIdx.x + blockIdx.x == 0) y[j + 1] = x[j];"))
+                  .lifted.program.mayCoincide,
+              IsEmpty());
+}
+
+TEST(Elementwise, TheTileCanBeChosen) {
+  const simt::Kernel kernel = kernelFrom(kernelWith(globalIndex + "if (i < n) y[i] = x[i];"));
+  const Translation small = translate(kernel, {.block = {64, 1, 1}, .tile = {16}});
+  EXPECT_EQ(small.program.lanes, 16);
+  EXPECT_EQ(sim::check(kernel, small.program, sim::LaunchRequest{{64, 1, 1}}).verdict, sim::Verdict::Matches);
+  EXPECT_THROW(translate(kernel, {.block = {64, 1, 1}, .tile = {100}}), Refusal);
+  EXPECT_THROW(translate(kernel, {.block = {64, 1, 1}, .tile = {16, 16}}), Refusal);
+}
+
+TEST(Elementwise, AnUnsignedBoundPastIntMaxIsNotNegative) {
+  const Translated map(kernelWith(globalIndex + "if (i < n) y[i] = x[i];", "unsigned"), {64, 1, 1},
+                       R"({"grid": [2], "args": {"n": 3000000000}})");
+  EXPECT_EQ(map.count(Opcode::Store), 1);
+}
+
+} // namespace
+} // namespace tilescope::test

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/convert/translate.h"
+
+#include <gmock/gmock.h>
+
+namespace tilescope::test {
+
+/// A kernel's translation, which has been checked against its source in both forms.
+class Translated {
+public:
+  /// `launch` is the text of a launch file; what it leaves out is inferred.
+  explicit Translated(const std::string& source, Dim3 block = {64, 1, 1}, const std::string& launch = "{}");
+
+  int count(tile::Opcode code) const;
+  int countFaithful(tile::Opcode code) const;
+  bool usesScratch() const;
+
+  Translation lifted;
+  Translation faithful;
+};
+
+/// The diagnostic that the first kernel in `source` is refused with; its code is empty if it is not.
+Diagnostic refusalOf(const std::string& source, Dim3 block = {64, 1, 1});
+
+} // namespace tilescope::test
