@@ -11,7 +11,8 @@ void removeDeadCode(Body& body) {
   removeDeadOps(body, Opcode::Loop, [](const Op& op) {
     const Effect effect = info(op.code).effect;
     if (effect == Effect::WarpSync) return op.code == Opcode::WarpBarrier;
-    return effect == Effect::Writes || effect == Effect::BlockSync || effect == Effect::Fence;
+    // A loop that only polls a volatile is there to wait, and must be seen to be refused.
+    return op.isVolatile || effect == Effect::Writes || effect == Effect::BlockSync || effect == Effect::Fence;
   });
 }
 

@@ -1,1 +1,1 @@
-tilescope_test(translate USES convert emit sim test_support case_support)
+tilescope_test(translate USES convert emit sim test_support cases)
