@@ -23,6 +23,7 @@ struct Access {
   std::vector<Enclosing> path; ///< Outermost first.
   int position;                ///< In program order.
   int syncsBefore;
+  int exchangesBefore;
   Polynomial index;
 };
 
@@ -30,6 +31,9 @@ bool ordersThreads(const Op& op) {
   return info(op.code).effect == Effect::BlockSync || op.code == Opcode::WarpBarrier || op.code == Opcode::Fence ||
          op.isVolatile;
 }
+
+/// These order no memory, but a value that has passed through one has surely been read.
+bool exchangesValues(const Op& op) { return info(op.code).effect == Effect::WarpSync || crossesLanes(op.code); }
 
 class Dependences {
 public:
@@ -71,8 +75,9 @@ private:
       for (const ValueId result : op.results) scopes_[result] = path_;
       hasFence_ |= op.code == Opcode::Fence;
       if (ordersThreads(op)) ++syncs_;
+      if (exchangesValues(op)) ++exchanges_;
       if (accessesMemory(op.code))
-        accesses_[op.target].push_back({&op, path_, position_++, syncs_, facts_.polynomial(op.index())});
+        accesses_[op.target].push_back({&op, path_, position_++, syncs_, exchanges_, facts_.polynomial(op.index())});
       for (const Region& nested : op.regions) {
         path_.push_back({&op, &nested});
         collect(nested);
@@ -86,6 +91,7 @@ private:
     if (!writesMemory(a.op->code) && !writesMemory(b.op->code)) return false;
     if (commute(*a.op, *b.op)) return false;
     if (syncBetween(a, b) || mayMeetAcrossTrips(a, b)) return true;
+    if (a.exchangesBefore != b.exchangesBefore && a.index != b.index) return true;
     return &a != &b && mayMeetInOneTrip(a, b) && !updatesOwnElement(*a.op, *b.op);
   }
 
@@ -191,6 +197,7 @@ private:
   std::vector<Enclosing> path_;
   int position_ = 0;
   int syncs_ = 0;
+  int exchanges_ = 0;
   bool hasFence_ = false;
 };
 

@@ -23,11 +23,11 @@ ValueId Folder::cast(Opcode code, ValueId value, ScalarType to) {
 
 ValueId Folder::build(const analysis::Polynomial& polynomial) {
   const ScalarType type = polynomial.type();
-  // As people write indices: what is added before what is subtracted, the largest stride first, the constant last.
+  // As people write indices: what is added before what is subtracted, and the largest stride first.
   std::vector<std::pair<analysis::Polynomial::Monomial, int64_t>> terms(polynomial.terms().begin(),
                                                                         polynomial.terms().end());
   std::ranges::sort(terms, std::greater(), [](const auto& term) {
-    return std::tuple(!term.first.empty() && term.second > 0, term.first.size(), term.second, term.first);
+    return std::tuple(term.second > 0, term.first.size(), term.second, term.first);
   });
   std::optional<ValueId> sum;
   for (const auto& [monomial, coefficient] : terms) {
@@ -35,7 +35,10 @@ ValueId Folder::build(const analysis::Polynomial& polynomial) {
     const auto factor = subtracts ? -static_cast<uint64_t>(coefficient) : static_cast<uint64_t>(coefficient);
     std::optional<ValueId> product;
     for (const ValueId atom : monomial) product = product ? apply(Opcode::Mul, {*product, atom}) : atom;
-    product = product ? apply(Opcode::Mul, {*product, constant(type, factor)}) : constant(type, factor);
+    if (product && !sum && coefficient == -1)
+      product = apply(Opcode::Neg, {*product});
+    else
+      product = product ? apply(Opcode::Mul, {*product, constant(type, factor)}) : constant(type, factor);
     sum = sum ? apply(subtracts ? Opcode::Sub : Opcode::Add, {*sum, *product}) : product;
   }
   return sum ? *sum : constant(type, 0);

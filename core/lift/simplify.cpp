@@ -73,10 +73,9 @@ private:
   ValueId numberLeaf(Op op, Key key) {
     const auto [entry, isNew] = leafNumbers_.emplace(std::move(key), op.result());
     if (!isNew) return entry->second;
-    if (op.code == Opcode::Const) {
-      body_.values[op.result()].name.clear();
-      op.origins.clear();
-    }
+    if (op.code == Opcode::Const) body_.values[op.result()].name.clear();
+    // These now stand for all their uses.
+    if (op.code == Opcode::Const || op.code == Opcode::Param) op.origins.clear();
     facts_.learn(op);
     leaves_.push_back(std::move(op));
     return entry->second;

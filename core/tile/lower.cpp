@@ -8,6 +8,7 @@
 #include "core/tile/lowering.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace tilescope::tile {
 namespace {
@@ -25,14 +26,23 @@ Program lower(const simt::Kernel& kernel, const Schedule& schedule) { return Low
 Lowering::Lowering(const simt::Kernel& kernel, const Schedule& schedule)
     : kernel_(kernel), schedule_(schedule), facts_(analysis::Facts::of(kernel)),
       ordered_(analysis::orderedBuffers(kernel, facts_)), axes_(analysis::inferAxes(kernel, {ordered_})),
-      threads_(kernel, facts_), values_(kernel.values.size()) {
+      threads_(kernel, facts_), uses_(kernel.values.size()), values_(kernel.values.size()) {
   if (!schedule.mirrorsBlock) views_ = findViews(kernel, facts_, ordered_);
   for (const Placement& placement : schedule.placements)
     if (placement.rest == Rest::Loop) looped_ |= simt::axisBit(placement.axis);
   walk(kernel.region, [&](const simt::Op& op) {
-    used_.insert(op.operands.begin(), op.operands.end());
+    for (const simt::ValueId operand : op.operands) ++uses_[operand];
     hasFence_ |= op.code == Simt::Fence;
     combinesLanes_ |= simt::crossesLanes(op.code) || op.code == Simt::Atomic;
+  });
+  walk(kernel.region, [&](const simt::Op& op) {
+    const auto noteMerged = [&](const std::vector<simt::ValueId>& values, const simt::Op& merger) {
+      for (const simt::ValueId value : values)
+        if (uses_[value] == 1 && std::ranges::any_of(merger.results, [&](simt::ValueId result) { return nameOf(result) == nameOf(value); }))
+          merged_.insert(value);
+    };
+    if (op.code == Simt::Select) noteMerged(op.operands, op);
+    for (const simt::Region& nested : op.regions) noteMerged(nested.ops.back().operands, op);
   });
 }
 
@@ -87,8 +97,9 @@ void Lowering::lowerOnResidentBlocks() {
   builder_.countedLoop(loop, [&](ValueId block, const std::vector<ValueId>& none) {
     for (int dimension = 0; dimension < 3; ++dimension) {
       const ValueId extent = arguments_.size(gridDimension(dimension), gridName(dimension));
-      placeAxis(lanes_.placementOf(simt::blockAxis(dimension)),
-                dimension < 2 ? builder_.apply(Opcode::Mod, {block, extent}) : block);
+      const ValueId position = dimension < 2 ? builder_.apply(Opcode::Mod, {block, extent}) : block;
+      const int axis = simt::blockAxis(dimension);
+      placeAxis(lanes_.placementOf(axis), builder_.suggestName(position, kernel_.axes[axis].name));
       block = builder_.apply(Opcode::FloorDiv, {block, extent});
     }
     lowerOps(kernel_.region.ops);
@@ -110,7 +121,9 @@ void Lowering::placeAxis(const Placement& placement, ValueId position) {
   state.index = {index, axis};
   const LaunchExpr& extent = kernel_.axes[placement.axis].extent;
   if (extent.isConstant() && extent.value == placement.tile) return;
-  state.inside = {builder_.suggestName(builder_.apply(Opcode::Lt, {index, extentOf(placement.axis)}), "inside"), axis};
+  const bool isAlone = std::has_single_bit(lanes_.tiled());
+  const std::string name = isAlone ? "inside" : kernel_.axes[placement.axis].name + "_inside";
+  state.inside = {builder_.suggestName(builder_.apply(Opcode::Lt, {index, extentOf(placement.axis)}), name), axis};
 }
 
 ValueId Lowering::extentOf(int axis) {
@@ -132,7 +145,7 @@ Lanes Lowering::inside(simt::AxisSet axes) {
 }
 
 void Lowering::set(simt::ValueId value, Lanes lowered) {
-  builder_.suggestName(lowered.id, nameOf(value));
+  if (!merged_.contains(value)) builder_.suggestName(lowered.id, nameOf(value));
   values_[value] = lowered;
 }
 

@@ -120,7 +120,7 @@ void Lowering::lowerAtomic(const simt::Op& op) {
 
   // Lanes that update one address, and ignore what was there, combine their values first.
   const simt::AxisSet combined = axes & ~get(op.index()).axes;
-  if (!schedule_.mirrorsBlock && op.code == Simt::Atomic && !used_.contains(op.result()) && combined != 0) {
+  if (!schedule_.mirrorsBlock && op.code == Simt::Atomic && uses_[op.result()] == 0 && combined != 0) {
     data.front() =
         lanes_.reduce(withIdentity(op.combiner, op.operands[2], mask, combined), counterpartOf(op.combiner), combined);
     data.front().id = builder_.convert(data.front().id, program_.arguments[arrayOf(op.target)].dtype);

@@ -103,7 +103,9 @@ private:
   std::vector<simt::AxisSet> axes_;
   std::map<int, BufferView> views_;
   analysis::ThreadValues threads_;
-  std::set<simt::ValueId> used_;
+  std::vector<int> uses_;
+  /// Values whose one use is to become the next value of their variable. Unnamed, they print inside the `where`.
+  std::set<simt::ValueId> merged_;
   bool hasFence_ = false;
   bool combinesLanes_ = false; ///< So the padding of a load may reach a result.
   simt::AxisSet looped_ = 0;

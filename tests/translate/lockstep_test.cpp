@@ -71,6 +71,11 @@ TEST(Order, AThreadThatRereadsItsWriteNeedsASync) {
   EXPECT_EQ(reread.count(Opcode::Sync), 1);
 }
 
+TEST(Order, AWriteAfterAShuffleMayLandOnAnotherLanesElement) {
+  const Translated rotate(kernelWith("v = __shfl_xor_sync(~0u, out[2 * i], 1); out[2 * i + 1] = v;"));
+  EXPECT_EQ(rotate.countFaithful(Opcode::Sync), 1);
+}
+
 TEST(Order, AConstantXorShuffleNeedsNoScratch) {
   const Translated sum(kernelWith("for (int m = 16; m > 0; m /= 2) v += __shfl_xor_sync(~0u, v, m); out[i] = v;"));
   EXPECT_EQ(sum.countFaithful(Opcode::Sync), 0);
