@@ -232,12 +232,12 @@ Expression OpPrinter::access(const Op& op) const {
     if (!op.allowTma) arguments.emplace_back("allow_tma=False");
     return {callOf(function, arguments)};
   }
-  // The bitwise atomics insist on the array's own dtype.
-  const bool strict = op.code == Opcode::Atomic && info(op.combiner).signature == Signature::BitBinary;
+  // An atomic broadcasts its value before it looks at the dtype, so a bare literal would be an int32 or float32.
+  const bool strict = op.code >= Opcode::Atomic;
   arguments.push_back(value(op.operands[0]).text);
   for (size_t at = 1; at < op.operands.size(); ++at) {
     const ValueId operand = op.operands[at];
-    const Expression text = strict && layout_.constantOf(operand) ? constant(operand, false, true) : loose(operand);
+    const Expression text = strict && layout_.constantOf(operand) ? constant(operand, false) : loose(operand);
     arguments.push_back((typeOf(operand).dtype == tile::boolType ? "mask=" : "") + text.text);
   }
   if (op.code == Opcode::Atomic) function = fmt::format("ct.atomic_{}", info(op.combiner).name);

@@ -189,7 +189,7 @@ class Block:
         return result
 
     def tile_atomic_rmw(self, op):
-        name = op.mode.name.split("_")[0].lower()
+        name = op.mode.name.removeprefix("BITWISE_").split("_")[0].lower()
         return self.atomically(op, FUNCTIONS.get(name) or FUNCTIONS[name + "_"], op.update)
 
     def tile_atomic_cas(self, op):

@@ -1,0 +1,37 @@
+"""Emitted modules, run on the CPU through cuda.tile's own front end, compute what the tile simulator does."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from emitted_run import assert_runs_as_simulated
+from fake_libraries import fake_cupy, fake_torch
+
+ROOT = Path(__file__).parents[2]
+PROGRAM = os.environ.get("TILESCOPE", ROOT / "build" / "tilescope")
+CASES = sorted(path.parent for path in (ROOT / "tests" / "cases").glob("*/kernel.cu"))
+AWKWARD = Path(__file__).with_name("awkward.cu")
+
+in_both_forms = pytest.mark.parametrize(("form", "library"), [("faithful", fake_torch), ("lifted", fake_cupy)])
+
+
+def assert_right_and_clean(source, options, folder, library):
+    emitted = assert_runs_as_simulated(PROGRAM, source, options, folder, library)
+    lint = [sys.executable, "-m", "ruff", "check", "--isolated", "--no-cache", "--line-length=120", "--extend-select=E501"]
+    done = subprocess.run([*lint, emitted], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@in_both_forms
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_case(case, form, library, tmp_path):
+    assert_right_and_clean(case / "kernel.cu", ["--launch", case / "launch.json", "--form", form], tmp_path, library)
+
+
+@in_both_forms
+@pytest.mark.parametrize("kernel", re.findall(r"__global__ void (\w+)", AWKWARD.read_text(encoding="utf-8")))
+def test_awkward_kernel(kernel, form, library, tmp_path):
+    assert_right_and_clean(AWKWARD, ["--kernel", kernel, "--block", "40", "--form", form], tmp_path, library)
