@@ -3,6 +3,7 @@
 #include "core/lift/rewrite.h"
 #include "core/simt/combiner.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace tilescope::lift {
@@ -10,6 +11,9 @@ namespace tilescope::lift {
 using namespace simt;
 
 namespace {
+
+/// Bounds memory. An exchange past it gets no terms, and so is never covered.
+constexpr size_t maxTerms = size_t{1} << 20;
 
 Term ownTerm(ValueId value, int thread) { return {value, ThreadSet().set(thread)}; }
 
@@ -60,7 +64,9 @@ ThreadSet ExchangeTerms::mayHold(ValueId condition) {
 
 void ExchangeTerms::visit(Region& region, Memory& memory) {
   for (Op& op : std::exchange(region.ops, {})) {
-    if (!op.regions.empty())
+    if (terms_.size() * threads_.threadCount() > maxTerms)
+      memory.clear();
+    else if (!op.regions.empty())
       visitNested(op, memory);
     else if (isShuffle(op.code))
       shuffle(op);
@@ -170,7 +176,8 @@ void ExchangeTerms::compute(const Op& op) {
         condition != nullptr
             ? termOf((*condition)[thread] != 0 ? first : second, thread)
             : combine(op.code, termOf(first, thread), termOf(second, thread)).value_or(ownTerm(op.result(), thread));
-  terms_[op.result()] = std::move(terms);
+  if (std::ranges::any_of(terms, [&](const Term& term) { return term.value != op.result(); }))
+    terms_[op.result()] = std::move(terms);
 }
 
 std::optional<Term> ExchangeTerms::combine(Opcode combiner, Term a, Term b) const {
