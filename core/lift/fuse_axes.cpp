@@ -19,7 +19,7 @@ bool tryToFuse(Kernel& kernel, int outer, int inner) {
   const AxisSet both = axisBit(outer) | axisBit(inner);
   const auto tellsApart = [&](const Op& op) {
     const AxisSet named = op.axes & both;
-    return named != 0 && (named != both || op.code == Opcode::At);
+    return named != 0 && named != both;
   };
   if (!hasRoomForAxes(kernel, 1) || !usesIndex(kernel, outer) || !usesIndex(kernel, inner) ||
       findOp(kernel.region, tellsApart) != nullptr)
@@ -34,6 +34,39 @@ bool tryToFuse(Kernel& kernel, int outer, int inner) {
   return true;
 }
 
+int fuseAll(Kernel& kernel, Axis::Kind outerKind) {
+  for (int outer = 0; outer < std::ssize(kernel.axes); ++outer)
+    for (const int inner : analysis::threadAxesInOrder(kernel))
+      if (kernel.axes[outer].kind == outerKind && outer != inner && tryToFuse(kernel, outer, inner))
+        return 1 + fuseAll(kernel, outerKind);
+  return 0;
+}
+
+/// `t / 16` and `t % 16` are two axes in disguise. Splitting them pays if a part then fuses with the grid.
+int splitAndFuse(Kernel& kernel) {
+  const analysis::Facts facts = analysis::Facts::of(kernel);
+  const auto divides = [&](const Op& op) {
+    return (op.code == Opcode::SDiv || op.code == Opcode::AShr) && facts.constant(op.operands[1]) &&
+           facts.isDefinedBy(op.operands[0], Opcode::Index) &&
+           kernel.axes[facts.definition(op.operands[0]).target].kind == Axis::Kind::Thread;
+  };
+  const Op* quotient = findOp(kernel.region, divides);
+  if (quotient == nullptr || !hasRoomForAxes(kernel, 2)) return 0;
+  const int axis = facts.definition(quotient->operands[0]).target;
+  const uint64_t amount = *facts.constant(quotient->operands[1]);
+  const uint64_t width = quotient->code == Opcode::SDiv ? amount : uint64_t{1} << (amount % 64);
+  const auto follows = [&](const Op& op) {
+    return (op.code == Opcode::Scan || op.code == Opcode::At) && op.axes == axisBit(axis);
+  };
+  if (width < 2 || kernel.axes[axis].extent.value % width != 0 || findOp(kernel.region, follows) != nullptr) return 0;
+  Kernel trial = kernel;
+  splitAxis(trial, axis, static_cast<int>(width));
+  simplify(trial);
+  const int fused = fuseAll(trial, Axis::Kind::Block);
+  if (fused > 0) kernel = std::move(trial);
+  return fused;
+}
+
 } // namespace
 
 Outcome fuseAxes(Kernel& kernel) {
@@ -44,16 +77,9 @@ Outcome fuseAxes(Kernel& kernel) {
   if (findOp(kernel.region, [](const Op& op) { return synchronises(op.code); }) != nullptr)
     return {false, "the threads of a block exchange values through global memory"};
 
-  int fused = 0;
-  const auto fuseOnce = [&](Axis::Kind outerKind) {
-    const std::vector<int> threadAxes = analysis::threadAxesInOrder(kernel);
-    for (int outer = 0; outer < std::ssize(kernel.axes); ++outer)
-      for (const int inner : threadAxes)
-        if (kernel.axes[outer].kind == outerKind && outer != inner && tryToFuse(kernel, outer, inner)) return true;
-    return false;
-  };
-  for (const Axis::Kind kind : {Axis::Kind::Thread, Axis::Kind::Block})
-    while (fuseOnce(kind)) ++fused;
+  int fused = fuseAll(kernel, Axis::Kind::Thread);
+  fused += fuseAll(kernel, Axis::Kind::Block);
+  fused += splitAndFuse(kernel);
   if (fused == 0) return {false, "no two axes are used only as `outer * extent + inner`"};
   return {true, std::to_string(fused) + " pairs fused"};
 }

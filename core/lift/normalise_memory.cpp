@@ -34,7 +34,7 @@ void chooseElement(const Kernel& kernel, Buffer& buffer, const std::vector<const
   }
   if (isFloat(buffer.element) && buffer.element != F16 && buffer.element != F32 && buffer.element != F64) {
     buffer.element = integerOfBytes(size);
-    buffer.isUnsigned = true;
+    buffer.isUnsigned = false;
   }
   buffer.isUnsigned &= isInteger(buffer.element);
 }
@@ -91,8 +91,8 @@ private:
     for (int part = 0; part < parts_; ++part) {
       ValueId bits = value;
       if (parts_ > 1)
-        bits = builder_.cast(Opcode::Trunc,
-                             builder_.apply(Opcode::LShr, {reinterpret(value, wholeBits()), shiftOf(part)}), partBits());
+        bits = builder_.cast(
+            Opcode::Trunc, builder_.apply(Opcode::LShr, {reinterpret(value, wholeBits()), shiftOf(part)}), partBits());
       builder_.append(access(Opcode::Store, element, part, {reinterpret(bits, buffer_.element)}));
     }
   }
@@ -125,8 +125,8 @@ private:
     loop.regions.front().arguments = {guess};
     const Builder outer = std::exchange(builder_, builder_.in(loop.regions.front()));
     const ValueId desired = builder_.apply(op_.combiner, {reinterpret(guess, type_), op_.operands[2]});
-    const Op swap = access(Opcode::AtomicCas, 0, 0,
-                           {reinterpret(guess, buffer_.element), reinterpret(desired, buffer_.element)});
+    const Op swap =
+        access(Opcode::AtomicCas, 0, 0, {reinterpret(guess, buffer_.element), reinterpret(desired, buffer_.element)});
     const ValueId found = reinterpret(builder_.append(swap, buffer_.element), wholeBits());
     builder_.append({.code = Opcode::ExitUnless, .operands = {builder_.apply(Opcode::Ne, {found, guess}), found}});
     builder_.yield({found});

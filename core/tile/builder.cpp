@@ -68,6 +68,8 @@ ValueId Builder::apply(Opcode code, std::vector<ValueId> operands) {
       if (constantBits(operands[side]) == (isSum ? 0 : 1)) return broadcast(operands[1 - side], result.shape);
   if (isLogic && operands[0] == operands[1]) return operands[0];
   if (code == Opcode::Where && constantBits(operands[0]) == 1) return broadcast(operands[1], result.shape);
+  if (code == Opcode::Where && result.dtype == boolType && constantBits(operands[2]) == 0)
+    return broadcast(apply(Opcode::And, {operands[0], operands[1]}), result.shape);
   if (info(code).signature == Signature::Compare || info(code).signature == Signature::FloatTest)
     result.dtype = boolType;
   return append({.code = code, .operands = std::move(operands)}, std::move(result));
