@@ -36,6 +36,8 @@ bool hasAtomics(const simt::Kernel& kernel) {
   return found;
 }
 
+bool agrees(const Comparison& comparison) { return !comparison.difference && !comparison.undecided; }
+
 std::string describe(const Difference& difference, std::string_view first, std::string_view second) {
   std::string text = fmt::format("{}[{}] is {} in {} and {} in {}", difference.buffer, difference.index,
                                  difference.sourceValue, first, difference.tileValue, second);
@@ -53,6 +55,8 @@ public:
     if (run_.finished() || run_.outcome == Outcome::Race) {
       const auto tiles = runTiles(program_, tile_, maxTileSteps, stop_);
       if (passes(run_) && agreesInOrder(1)) tiles ? judge() : judge(tiles.error());
+      if (tiles && run_.outcome == Outcome::Race && agrees(compare(kernel_.parameters, run_, source_, tile_)))
+        result_.detail += "; the conversion gives what the source gave in one order of its threads";
       if (tiles) result_.tile = std::move(tile_);
       result_.source = std::move(source_);
     } else {

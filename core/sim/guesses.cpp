@@ -28,7 +28,11 @@ Contents guessIndices(const ParameterUse& use, const ContentsGuess& guess) {
     return {.kind = Kind::Offsets, .span = guess.longRows ? 37U : 3U};
   const int64_t largest = std::min({use.capacity, guess.blockThreads, int64_t{256}}) - 1;
   if (guess.filling == Filling::Tame) return integers(0, std::clamp<int64_t>(largest, 0, 2));
-  return use.any(Use::Scatter) ? Contents{.kind = Kind::Permutation} : integers(0, std::max<int64_t>(largest, 0));
+  if (use.any(Use::Scatter)) return {.kind = Kind::Permutation};
+  Contents indices = integers(0, std::max<int64_t>(largest, 0));
+  // An index that the kernel tests should often pass, however small the size that it is tested against.
+  indices.favoursSmall = use.any(Use::Order) && largest >= 3;
+  return indices;
 }
 
 Contents guessIntegers(const Parameter& parameter, const ParameterUse& use, const ContentsGuess& guess) {
@@ -54,17 +58,19 @@ Contents guessIntegers(const Parameter& parameter, const ParameterUse& use, cons
 
 } // namespace
 
-uint64_t guessScalar(const Parameter& parameter, const Use& use, int ordinal, Sizing::Fit fit) {
+uint64_t ScalarGuesser::next(const Parameter& parameter, const Use& use, bool isBound) {
+  const auto take = [](const auto& values, size_t& taken) { return values[taken++ % values.size()]; };
   // None is exact in binary, so that a double that is rounded to a float shows.
-  constexpr std::array reals{0.37, 1.63, 0.71, 0.93, 0.13, 1.29, 0.59};
-  constexpr std::array<uint64_t, 10> ragged{5, 3, 7, 4, 6, 2, 9, 11, 8, 10};
-  constexpr std::array<uint64_t, 3> round{8, 4, 16};
-  if (isFloat(parameter.type)) return encodeFloat(parameter.type, reals[ordinal % reals.size()]);
+  if (isFloat(parameter.type))
+    return encodeFloat(parameter.type, take(std::array{0.37, 1.63, 0.71, 0.93, 0.13, 1.29, 0.59}, reals_));
   if (parameter.type == ScalarType::I1) return 1;
-  if (parameter.isUnsigned && !use.any(steering | Use::Equality))
-    return truncateBits(parameter.type, (randomBits(0, ordinal) >> (66 - bitWidth(parameter.type))) |
-                                            (uint64_t{1} << (bitWidth(parameter.type) - 1)));
-  return fit == Sizing::Fit::Ragged ? ragged[ordinal % ragged.size()] : round[ordinal % round.size()];
+  const int width = bitWidth(parameter.type);
+  if (parameter.isUnsigned && !isBound && !use.any(steering | Use::Equality))
+    return (randomBits(0, others_++) >> (66 - width)) | (uint64_t{1} << (width - 1));
+  if (fit_ != Sizing::Fit::Ragged)
+    return isBound ? take(std::array{8, 16}, bounds_) : take(std::array{4, 2, 1}, others_);
+  // Those that bound nothing are radii, steps and paddings, and should be smaller than the sizes they go with.
+  return isBound ? take(std::array{5, 7, 6, 9, 8, 11, 10}, bounds_) : take(std::array{3, 2, 4, 1}, others_);
 }
 
 Contents guessContents(const Parameter& parameter, const ParameterUse& use, const ContentsGuess& guess) {

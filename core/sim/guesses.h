@@ -9,8 +9,20 @@ namespace tilescope::sim {
 /// What to fill arrays with, from the most telling to the most harmless.
 enum class Filling { Varied, Tame, Sorted, Zero };
 
-/// The bits of a first value for a scalar. `ordinal` counts the scalars of its kind before it, so that they differ.
-uint64_t guessScalar(const Parameter& parameter, const Use& use, int ordinal, Sizing::Fit fit);
+/// Gives scalars their first values, which differ from each other.
+class ScalarGuesser {
+public:
+  explicit ScalarGuesser(Sizing::Fit fit) : fit_(fit) {}
+
+  /// Its bits.
+  uint64_t next(const Parameter& parameter, const Use& use, bool isBound);
+
+private:
+  Sizing::Fit fit_;
+  size_t reals_ = 0;
+  size_t bounds_ = 0;
+  size_t others_ = 0;
+};
 
 struct ContentsGuess {
   Filling filling = Filling::Varied;

@@ -14,11 +14,11 @@ using Outcome = ThreadRun::Outcome;
 
 // All in simulated steps, so that the search is the same on every machine.
 constexpr int64_t trialSteps = 30'000'000;
-constexpr int64_t searchEffort = 150'000'000;
+constexpr int64_t searchEffort = 100'000'000;
 /// Once a launch is good, the search for a better one ends here.
 constexpr int64_t polishEffort = 3'000'000;
 /// A launch that takes fewer steps is made larger, up to about this.
-constexpr int64_t comfortableSteps = 3'000'000;
+constexpr int64_t comfortableSteps = 4'000'000;
 constexpr size_t maxTrials = 200;
 constexpr int64_t largestHint = 4096;
 
@@ -29,17 +29,18 @@ struct Shape {
 };
 
 /// From the most telling to the least demanding.
-constexpr std::array<Shape, 9> shapes{{{Fit::Ragged, {3, 2, 2}, 2},
-                                       {Fit::Aligned, {3, 2, 2}, 2},
-                                       {Fit::Exact, {3, 2, 2}, 2},
-                                       {Fit::Exact, {2, 2, 2}, 2},
-                                       {Fit::Ragged, {2, 2, 2}, 0},
-                                       {Fit::Exact, {2, 2, 2}, 0},
-                                       {Fit::Exact, {1, 1, 1}, 2},
-                                       {Fit::Ragged, {1, 1, 1}, 0},
-                                       {Fit::Exact, {1, 1, 1}, 0}}};
+constexpr std::array<Shape, 10> shapes{{{Fit::Ragged, {3, 2, 2}, 2},
+                                        {Fit::Aligned, {3, 2, 2}, 2},
+                                        {Fit::Exact, {3, 2, 2}, 2},
+                                        {Fit::Exact, {2, 2, 2}, 2},
+                                        {Fit::Binary, {2, 2, 2}, 2},
+                                        {Fit::Ragged, {2, 2, 2}, 0},
+                                        {Fit::Exact, {2, 2, 2}, 0},
+                                        {Fit::Exact, {1, 1, 1}, 2},
+                                        {Fit::Ragged, {1, 1, 1}, 0},
+                                        {Fit::Exact, {1, 1, 1}, 0}}};
 /// The first of those that are worth trying for a kernel that takes long.
-constexpr size_t firstLeanShape = 4;
+constexpr size_t firstLeanShape = 5;
 
 /// A fault that is the kernel's own, whatever the launch, is worth more than a launch that shows nothing.
 enum class Grade { Faulty, Idle, Flawed, Writes };
@@ -57,9 +58,10 @@ Grade gradeOf(const Trial& trial) {
 bool isMostlyFinite(const Output& output) { return 4 * (output.notNumbers + output.infinities) <= output.changed; }
 
 /// Higher is better. Among trials that fail, the first is kept: it has the most natural sizes.
-std::tuple<Grade, bool, bool, int> scoreOf(const Trial& trial) {
-  if (!trial.run.finished()) return {gradeOf(trial), false, false, 0};
-  return {gradeOf(trial), !trial.run.misaligned, isMostlyFinite(trial.output), trial.run.opsRun};
+std::tuple<Grade, bool, bool, bool, int> scoreOf(const Trial& trial) {
+  if (!trial.run.finished()) return {gradeOf(trial), false, false, false, 0};
+  return {gradeOf(trial), !trial.run.misaligned, isMostlyFinite(trial.output), volume(trial.draft.launch.grid) > 1,
+          trial.run.opsRun};
 }
 
 bool isGood(const Trial& trial) {

@@ -12,6 +12,8 @@ struct Argument {
   uint64_t bits = 0;           ///< Of a scalar.
   std::vector<uint8_t> memory; ///< Behind a pointer or symbol.
   bool isNull = false;
+
+  bool operator==(const Argument&) const = default;
 };
 
 /// Everything that one run needs. A simulator changes the arguments' memory in place.
@@ -20,6 +22,8 @@ struct Launch {
   Dim3 block{1, 1, 1};
   int64_t sharedBytes = 0;
   std::vector<Argument> arguments; ///< One for each parameter.
+
+  bool operator==(const Launch&) const = default;
 };
 
 inline bool isBlockShape(const Dim3& block) {

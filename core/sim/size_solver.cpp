@@ -1,6 +1,7 @@
 #include "core/sim/size_solver.h"
 
 #include <algorithm>
+#include <bit>
 #include <set>
 
 namespace tilescope::sim {
@@ -165,7 +166,7 @@ void SizeSolver::fitGrid(Launch& launch, const std::vector<int>& free) {
 ProbePoint SizeSolver::edgeOf(const Guard& guard, const Launch& launch, const Sizing& sizing) const {
   ProbePoint point;
   const auto* const block = std::ranges::find(guard.followsBlock, true);
-  if (sizing.fit != Fit::Exact) {
+  if (!sizing.isExact()) {
     if (guard.isOfGrid()) point.block = lastOf(launch.grid);
     std::ranges::transform(launch.block, point.thread.begin(), [](int64_t extent) { return extent * 3 / 5; });
     point.trip = guard.isOfGrid() ? std::min<int64_t>(sizing.wholeTrips, 1) : sizing.wholeTrips;
@@ -189,7 +190,7 @@ std::optional<int64_t> SizeSolver::solve(Launch& launch, int parameter, const Gu
                                 [&](int64_t value) { return guard.isInside(probeWith(value)); });
   if (!inside) return std::nullopt;
   const int64_t largest = std::max<int64_t>(*inside - 1, 1);
-  if (sizing.fit != Fit::Exact) return largest;
+  if (!sizing.isExact()) return largest;
   // Several values may give the same bound, as in `(n + 31) / 32`.
   const auto bound = guard.side(probeWith(largest), false);
   const auto least = leastThat(largest, [&](int64_t value) { return guard.side(probeWith(value), false) >= bound; });
@@ -216,14 +217,15 @@ void SizeSolver::fitBound(Launch& launch, int parameter, const std::vector<Guard
         return true;
     return false;
   };
+  if (sizing.fit == Fit::Binary) size = std::bit_floor(static_cast<uint64_t>(*size));
   if (sizing.fit == Fit::Aligned && *size > 8) *size -= *size % 8;
   if (sizing.fit == Fit::Ragged)
     while (*size > 8 && (*size % 2 == 0 || isTaken(*size))) --*size;
   set(launch, parameter, *size);
 }
 
-void SizeSolver::fitStride(Launch& launch, int parameter) {
-  const auto initial = static_cast<int64_t>(launch.arguments[parameter].bits);
+/// Missing if the parameter is no stride.
+std::optional<int64_t> SizeSolver::neededStride(Launch launch, int parameter) {
   const std::vector<ProbePoint> points = samplePoints(launch);
   const auto sample = [&](int64_t value) {
     set(launch, parameter, value);
@@ -238,7 +240,7 @@ void SizeSolver::fitStride(Launch& launch, int parameter) {
   int64_t widestRow = 0;
   for (int dimension = 0; dimension < 3; ++dimension)
     widestRow = std::max(widestRow, 8 * launch.grid[dimension] * launch.block[dimension]);
-  int64_t stride = initial;
+  std::optional<int64_t> stride;
   for (size_t access = 0; access < without.front().globalIndices.size(); ++access) {
     std::set<int64_t> indices;
     std::set<int64_t> shifts;
@@ -249,14 +251,31 @@ void SizeSolver::fitStride(Launch& launch, int parameter) {
       indices.insert(*base);
       shifts.insert(*shifted - *base);
     }
-    if (shifts.size() < 2) continue;
+    if (shifts.size() < 2 || *shifts.begin() < 0) continue;
     const int64_t step = *std::next(shifts.begin()) - *shifts.begin();
     const int64_t needed = ((*indices.rbegin() - *indices.begin() + 1) * middling + step - 1) / step;
     // Rows that are only read may overlap, so a doubtful stride is not worth a large array.
     if (without.front().globalIndices[access].isStore || (!isCompared_[parameter] && needed <= widestRow))
-      stride = std::max(stride, needed);
+      stride = std::max(stride.value_or(0), needed);
   }
-  set(launch, parameter, stride);
+  return stride;
+}
+
+/// The shortest first, with the longer ones at zero, since each must step over the rows of those inside it.
+void SizeSolver::fitStrides(Launch& launch, const std::map<int, int64_t>& least) {
+  std::vector<int> open;
+  for (const auto& [parameter, value] : least) set(launch, parameter, value);
+  for (const auto& [parameter, value] : least)
+    if (neededStride(launch, parameter)) open.push_back(parameter);
+  for (const int parameter : open) set(launch, parameter, 0);
+  while (!open.empty()) {
+    std::pair<int64_t, int> shortest{INT64_MAX, open.front()};
+    for (const int parameter : open)
+      if (const auto needed = neededStride(launch, parameter)) shortest = std::min(shortest, {*needed, parameter});
+    const auto [needed, parameter] = shortest;
+    set(launch, parameter, std::max(least.at(parameter), needed == INT64_MAX ? 0 : needed));
+    std::erase(open, parameter);
+  }
 }
 
 void SizeSolver::fitSizes(Launch& launch, std::vector<int> free, const Sizing& sizing) {
@@ -264,7 +283,9 @@ void SizeSolver::fitSizes(Launch& launch, std::vector<int> free, const Sizing& s
   std::ranges::sort(free, {}, [&](int parameter) { return std::pair(guardsOf_[parameter].size(), parameter); });
   std::vector<Guard> claimed;
   std::vector<std::pair<int, std::vector<Guard>>> bounds;
+  std::map<int, int64_t> others;
   for (const int parameter : free) {
+    if (!isBound(parameter)) others[parameter] = static_cast<int64_t>(launch.arguments[parameter].bits);
     std::vector<Guard> guards = guardsOf_[parameter];
     std::erase_if(guards, [&](const Guard& guard) { return std::ranges::count(claimed, guard) > 0; });
     claimed.insert(claimed.end(), guards.begin(), guards.end());
@@ -273,8 +294,7 @@ void SizeSolver::fitSizes(Launch& launch, std::vector<int> free, const Sizing& s
   // Each may depend on the others, which the second round then has.
   for (size_t round = 0; round < std::min<size_t>(free.size(), 2); ++round) {
     for (const auto& [parameter, guards] : bounds) fitBound(launch, parameter, guards, sizing);
-    for (const int parameter : free)
-      if (!isBound(parameter)) fitStride(launch, parameter);
+    fitStrides(launch, others);
   }
 }
 

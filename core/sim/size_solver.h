@@ -2,6 +2,8 @@
 
 #include "core/sim/index_probe.h"
 
+#include <map>
+
 namespace tilescope::sim {
 
 /// How sizes stand to the grid and to the steps of loops.
@@ -9,12 +11,15 @@ struct Sizing {
   enum class Fit {
     Ragged,  ///< Odd, and ending inside the last block or trip.
     Aligned, ///< The same, but multiples of 8, for vector accesses.
-    Exact    ///< Ending with the last block or trip.
+    Exact,   ///< Ending with the last block or trip.
+    Binary   ///< The same, rounded down to powers of two.
   };
 
   Fit fit = Fit::Ragged;
   int64_t wholeTrips = 2; ///< Of a loop that takes long steps, before the last one.
   int64_t plainTrips = 0; ///< About how many trips a loop takes that steps by one; 0 leaves its bound as it is.
+
+  bool isExact() const { return fit == Fit::Exact || fit == Fit::Binary; }
 };
 
 /// Fits integer parameters to a grid, or a grid to them, from what the kernel compares its indices with.
@@ -51,7 +56,8 @@ private:
   ProbePoint edgeOf(const Guard& guard, const Launch& launch, const Sizing& sizing) const;
   std::optional<int64_t> solve(Launch& launch, int parameter, const Guard& guard, const Sizing& sizing);
   void fitBound(Launch& launch, int parameter, const std::vector<Guard>& guards, const Sizing& sizing);
-  void fitStride(Launch& launch, int parameter);
+  std::optional<int64_t> neededStride(Launch launch, int parameter);
+  void fitStrides(Launch& launch, const std::map<int, int64_t>& least);
   void set(Launch& launch, int parameter, int64_t value) const;
 
   const simt::Kernel& kernel_;

@@ -60,15 +60,14 @@ Draft TrialRunner::draft(const Plan& plan) {
   Draft draft{bareLaunch()};
   Launch& launch = draft.launch;
   std::vector<int> fitted;
-  std::array<int, 2> ordinals{};
+  ScalarGuesser guesser(plan.sizing.fit);
   for (const int number : freeScalars_) {
     const Parameter& parameter = parameters[number];
-    Use use = uses_.parameters[number];
-    if (isBound(number)) use.flags |= Use::LoopBound;
-    const uint64_t guess = guessScalar(parameter, use, ordinals[isFloat(parameter.type) ? 1 : 0]++, plan.sizing.fit);
+    const Use& use = uses_.parameters[number];
+    const uint64_t guess = guesser.next(parameter, use, isBound(number));
     const auto pinned = plan.pinned.find(number);
     launch.arguments[number].bits = pinned != plan.pinned.end() ? truncateBits(parameter.type, pinned->second) : guess;
-    if (pinned == plan.pinned.end() && isIntegerScalar(parameter) && use.any(Use::Address | Use::LoopBound))
+    if (pinned == plan.pinned.end() && isIntegerScalar(parameter) && (isBound(number) || use.any(Use::Address)))
       fitted.push_back(number);
   }
 

@@ -149,7 +149,7 @@ private:
     merge(use, uses_[contentsOf(op)]);
     const ScalarType type = kernel_.accessType(op);
     use.accessBytes = std::max(use.accessBytes, byteSize(type));
-    if (op.code == Opcode::Atomic && isRead_[op.result()]) use.flags |= Use::Counter;
+    if (simt::isAtomic(op.code) && isRead_[op.result()]) use.flags |= Use::Counter;
     if (op.code != Opcode::Load) return;
     ++use.loads;
     // Floats come first, since their bits make fair integers, while random bits are often not numbers.

@@ -1,1 +1,1 @@
-tilescope_test(sim USES cases)
+tilescope_test(sim USES cases convert)
