@@ -1,6 +1,7 @@
 #include "core/frontend/worker/damage.h"
 
-#include <clang/AST/RecursiveASTVisitor.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclTemplate.h>
 #include <clang/Lex/Preprocessor.h>
 
 namespace tilescope::frontend {
@@ -22,100 +23,6 @@ bool isLibraryName(const ParseLog::Error& error) {
 
 } // namespace
 
-/// Follows the names in a declaration to their own declarations, and throws at the first damaged one.
-class Damage::Walker : public RecursiveASTVisitor<Walker> {
-public:
-  Walker(Damage& damage, Reach& reach, SourceRange use) : damage_(damage), reach_(reach), use_(use) {}
-
-  void enter(const Decl* declaration, bool isOutermost = false) {
-    if (declaration == nullptr || declaration->getLocation().isInvalid() ||
-        (damage_.sources_.isInPrelude(declaration->getLocation()) && !isOutermost) ||
-        !reach_.insert(declaration).second)
-      return;
-    check(*declaration, isOutermost);
-    if (const auto* record = dyn_cast<CXXRecordDecl>(declaration); record != nullptr && record->hasDefinition()) {
-      for (const CXXBaseSpecifier& base : record->bases()) TraverseTypeLoc(base.getTypeSourceInfo()->getTypeLoc());
-      for (FieldDecl* field : record->fields()) TraverseDecl(field);
-    } else if (const auto* function = dyn_cast<FunctionDecl>(declaration)) {
-      if (const TypeSourceInfo* signature = function->getTypeSourceInfo()) TraverseTypeLoc(signature->getTypeLoc());
-      if (const auto* constructor = dyn_cast<CXXConstructorDecl>(function))
-        for (const CXXCtorInitializer* part : constructor->inits()) TraverseStmt(part->getInit());
-      TraverseStmt(function->getBody());
-    } else {
-      TraverseDecl(const_cast<Decl*>(declaration));
-    }
-  }
-
-  bool VisitDeclRefExpr(DeclRefExpr* name) { return follow(name->getDecl(), name->getSourceRange()); }
-  bool VisitMemberExpr(MemberExpr* name) { return follow(name->getMemberDecl(), name->getSourceRange()); }
-  bool VisitCXXConstructExpr(CXXConstructExpr* call) { return follow(call->getConstructor(), call->getSourceRange()); }
-  bool VisitCXXDefaultArgExpr(CXXDefaultArgExpr* argument) { return TraverseStmt(argument->getExpr()); }
-  bool VisitTypedefTypeLoc(TypedefTypeLoc type) { return follow(type.getTypedefNameDecl(), type.getSourceRange()); }
-  bool VisitUsingTypeLoc(UsingTypeLoc type) {
-    return follow(type.getFoundDecl()->getTargetDecl(), type.getSourceRange());
-  }
-  bool VisitTypeLoc(TypeLoc type) { return follow(type.getType()->getAsTagDecl(), type.getSourceRange()); }
-  bool VisitTemplateSpecializationTypeLoc(TemplateSpecializationTypeLoc type) {
-    auto* alias = dyn_cast_or_null<TypeAliasTemplateDecl>(type.getTypePtr()->getTemplateName().getAsTemplateDecl());
-    return follow(alias, type.getSourceRange());
-  }
-  bool VisitRecoveryExpr(RecoveryExpr* broken) {
-    throw Refusal({"E103", locate(broken->getSourceRange()), "this expression depends on code that has errors",
-                   "Mend the other errors in this file."});
-  }
-
-private:
-  SourceRange locate(clang::SourceRange range) {
-    const SourceRange mapped = damage_.sources_.range(range);
-    return mapped.file == 0 && mapped.line > 0 && depth_ == 0 ? mapped : use_;
-  }
-
-  bool follow(const NamedDecl* named, clang::SourceRange where) {
-    if (named == nullptr || reach_.contains(named)) return true;
-    if (const auto* variable = dyn_cast<VarDecl>(named); variable != nullptr && variable->isLocalVarDeclOrParm())
-      return true;
-    const SourceRange outer = std::exchange(use_, locate(where));
-    ++depth_;
-    if (const auto* function = dyn_cast<FunctionDecl>(named)) {
-      checkOverloads(*function);
-      if (function->isConstexpr()) enter(function->getDefinition());
-    } else if (const auto* variable = dyn_cast<VarDecl>(named)) {
-      for (const VarDecl* other : variable->redecls()) enter(other);
-    } else if (isa<EnumConstantDecl, FieldDecl>(named)) {
-      enter(cast<Decl>(named->getDeclContext()));
-    } else {
-      enter(named);
-    }
-    --depth_;
-    use_ = outer;
-    return true;
-  }
-
-  /// A broken overload takes no part in resolution, so the call may have gone to the wrong one.
-  void checkOverloads(const FunctionDecl& chosen) {
-    const DeclContext* global = damage_.ast_.getTranslationUnitDecl();
-    for (const DeclContext* scope : {chosen.getDeclContext()->getRedeclContext(), global})
-      for (const FunctionDecl* rival : damage_.brokenFunctions(*scope))
-        if (rival->getDeclName() == chosen.getDeclName()) check(*rival, false);
-  }
-
-  void check(const Decl& declaration, bool isOutermost) {
-    const auto* named = dyn_cast<NamedDecl>(&declaration);
-    const ParseLog::Error* error = damage_.errorIn(declaration);
-    if (error != nullptr) throw Refusal(damage_.describe(*error, isOutermost ? nullptr : named, use_));
-    if (declaration.isInvalidDecl())
-      throw Refusal(
-          {"E103", use_,
-           "'" + (named != nullptr ? named->getNameAsString() : "") + "' depends on a declaration that has errors",
-           "Mend the other errors in this file, or name the folder of a missing include with -I."});
-  }
-
-  Damage& damage_;
-  Reach& reach_;
-  SourceRange use_; ///< Where the user's own code leads to what is being walked.
-  int depth_ = 0;
-};
-
 Damage::Damage(const ASTContext& ast, const ParseLog& log, SourceMap& sources)
     : ast_(ast), log_(log), sources_(sources) {
   for (const ParseLog::Error& error : log.errors)
@@ -123,29 +30,48 @@ Damage::Damage(const ASTContext& ast, const ParseLog& log, SourceMap& sources)
   llvm::sort(errors_, [&](const auto* left, const auto* right) {
     return left->location == right->location ? left < right : isBefore(left->location, right->location);
   });
+  for (const ParseLog::KernelText& kernel : log.kernels)
+    for (const ParseLog::Error* error : errorsWithin(kernel.range))
+      if (!error->isPastLimit) kernelErrors_.insert(error);
+  if (!errors_.empty()) findSuspects();
 }
 
 bool Damage::isBefore(SourceLocation left, SourceLocation right) const {
   return ast_.getSourceManager().isBeforeInTranslationUnit(left, right);
 }
 
-std::span<const ParseLog::Error* const> Damage::errorsWithin(clang::SourceRange range) const {
+template <class T, class Locate>
+std::span<const T> Damage::within(const std::vector<T>& sorted, clang::SourceRange range, Locate locate) const {
   if (range.isInvalid()) return {};
-  const auto first =
-      llvm::partition_point(errors_, [&](const auto* error) { return isBefore(error->location, range.getBegin()); });
-  return {first, std::partition_point(first, errors_.end(),
-                                      [&](const auto* error) { return !isBefore(range.getEnd(), error->location); })};
+  const auto isEarlier = [&](const T& item) { return isBefore(locate(item), range.getBegin()); };
+  const auto isNotLater = [&](const T& item) { return !isBefore(range.getEnd(), locate(item)); };
+  const auto first = llvm::partition_point(sorted, isEarlier);
+  return {first, std::partition_point(first, sorted.end(), isNotLater)};
+}
+
+std::span<const ParseLog::Error* const> Damage::errorsWithin(clang::SourceRange range) const {
+  return within(errors_, range, [](const ParseLog::Error* error) { return error->location; });
+}
+
+std::span<const Damage::Suspect> Damage::suspectsWithin(clang::SourceRange range) const {
+  return within(suspects_, range, [](const Suspect& suspect) { return suspect.location; });
+}
+
+clang::SourceRange Damage::textOf(const Decl& declaration) const {
+  if (const auto* function = dyn_cast<FunctionDecl>(&declaration))
+    if (const FunctionDecl* pattern = function->getTemplateInstantiationPattern()) {
+      const Decl* withHead = pattern->getDescribedFunctionTemplate();
+      return (withHead != nullptr ? withHead : pattern)->getSourceRange();
+    }
+  clang::SourceRange range = declaration.getSourceRange();
+  // Clang drops an initialiser that it cannot read, and the declaration then ends too early.
+  if (isa<VarDecl, TypedefNameDecl>(declaration)) range.setEnd(statementEnd(range.getEnd()));
+  return range;
 }
 
 const ParseLog::Error* Damage::errorIn(const Decl& declaration) const {
-  clang::SourceRange range = declaration.getSourceRange();
-  if (const auto* function = dyn_cast<FunctionDecl>(&declaration))
-    if (const FunctionDecl* pattern = function->getTemplateInstantiationPattern()) range = pattern->getSourceRange();
-  // Clang drops an initialiser that it cannot read, and the declaration then ends before its error.
-  if (isa<VarDecl, TypedefNameDecl>(declaration)) range.setEnd(statementEnd(range.getEnd()));
-
   const auto* record = dyn_cast<CXXRecordDecl>(&declaration);
-  for (const ParseLog::Error* error : errorsWithin(range)) {
+  for (const ParseLog::Error* error : errorsWithin(textOf(declaration))) {
     const auto isInMethod = [&](const Decl* member) {
       return member->getAsFunction() != nullptr && llvm::is_contained(errorsWithin(member->getSourceRange()), error);
     };
@@ -169,31 +95,55 @@ SourceLocation Damage::statementEnd(SourceLocation location) const {
   return end == log_.semicolons.end() ? location : *end;
 }
 
-const std::vector<const FunctionDecl*>& Damage::brokenFunctions(const DeclContext& scope) {
-  const auto [found, isNew] = brokenFunctions_.try_emplace(scope.getPrimaryContext());
-  const std::function<void(const DeclContext&)> search = [&](const DeclContext& part) {
-    for (const Decl* member : part.decls()) {
-      if (const auto* linkage = dyn_cast<LinkageSpecDecl>(member)) search(*linkage);
-      const FunctionDecl* function = member->getAsFunction();
-      if (function != nullptr && (member->isInvalidDecl() || function->isInvalidDecl()) &&
-          (function->hasAttr<CUDADeviceAttr>() || function->isConstexpr()))
-        found->second.push_back(function);
-    }
+void Damage::findBroken(const DeclContext& scope) {
+  for (const Decl* member : scope.noload_decls()) {
+    const auto* pattern = dyn_cast<TemplateDecl>(member);
+    const Decl* inner =
+        pattern != nullptr && pattern->getTemplatedDecl() != nullptr ? pattern->getTemplatedDecl() : member;
+    const auto* named = dyn_cast<NamedDecl>(member);
+    if (named != nullptr && !isa<NamespaceDecl>(named) &&
+        (member->isInvalidDecl() || inner->isInvalidDecl() || errorIn(*inner) != nullptr))
+      broken_[named->getDeclName()].push_back(named);
+    if (isa<NamespaceDecl, LinkageSpecDecl, TagDecl>(inner)) findBroken(*cast<DeclContext>(inner));
+  }
+}
+
+void Damage::findSuspects() {
+  findBroken(*ast_.getTranslationUnitDecl());
+  for (const ParseLog::Error* error : errors_)
+    for (const Decl* entity : error->instantiating)
+      if (const auto* named = dyn_cast_or_null<NamedDecl>(entity)) broken_[named->getDeclName()].push_back(named);
+  for (const ParseLog::Word& word : log_.words)
+    if (const auto found = broken_.find(word.name); found != broken_.end())
+      suspects_.push_back({word.location, found->second.front()});
+}
+
+std::optional<Diagnostic> Damage::instantiationWarning(const FunctionDecl& kernel) {
+  const TemplateArgumentList* arguments = kernel.getTemplateSpecializationArgs();
+  const auto isInt = [&](const TemplateArgument& argument) {
+    return argument.getKind() == TemplateArgument::Type && ast_.hasSameType(argument.getAsType(), ast_.IntTy);
   };
-  llvm::SmallVector<DeclContext*> parts;
-  if (isNew) const_cast<DeclContext*>(scope.getPrimaryContext())->collectAllContexts(parts);
-  for (const DeclContext* part : parts) search(*part);
-  return found->second;
+  const auto unknown = llvm::find_if(suspects_, [](const Suspect& suspect) {
+    return isa<TypedefNameDecl>(suspect.declaration) && suspect.location != suspect.declaration->getLocation();
+  });
+  if (arguments == nullptr || llvm::none_of(arguments->asArray(), isInt) || unknown == suspects_.end())
+    return std::nullopt;
+  return Diagnostic{"W100", sources_.range(unknown->declaration->getLocation()),
+                    "the type '" + unknown->declaration->getNameAsString() + "' is unknown and was read as int, so '" +
+                        kernel.getNameAsString() + "' may be meant for another type",
+                    "Give the template arguments with --kernel, or name a missing include's folder with -I."};
 }
 
 Diagnostic Damage::describe(const ParseLog::Error& error, const NamedDecl* culprit, SourceRange use) {
-  reported_.insert(&error);
+  kernelErrors_.insert(&error);
   const SourceRange range = sources_.range(error.location);
   Diagnostic diagnostic{error.isPastLimit ? "E105" : "E103", range, error.message, "Mend the code here."};
   if (isLibraryName(error)) {
     diagnostic = {"E102", range, "'" + error.unknownName + "' is not supported", "Write this part in plain CUDA."};
-  } else if (!error.unknownName.empty() && !log_.missingIncludes.empty()) {
-    diagnostic.wayRound = "If it comes from '" + log_.missingIncludes.front().name +
+  } else if (!error.unsupported.empty()) {
+    diagnostic = {"E102", range, error.unsupported + " cannot be converted", "Write this part without it."};
+  } else if (!log_.missingIncludes.empty()) {
+    diagnostic.wayRound = "If this needs '" + log_.missingIncludes.front().name +
                           "' or another include that was not found, name its folder with -I.";
   }
   if (culprit == nullptr && range.file == 0 && range.line > 0) return diagnostic;
@@ -204,10 +154,6 @@ Diagnostic Damage::describe(const ParseLog::Error& error, const NamedDecl* culpr
   if (range.line > 0)
     diagnostic.message += " (" + sources_.files()[range.file] + ":" + std::to_string(range.line) + ")";
   return diagnostic;
-}
-
-void Damage::inspect(const FunctionDecl& function, const Origin& call, Reach& reach) {
-  if (!errors_.empty() || !log_.undefinedMacros.empty()) Walker(*this, reach, userRange(call)).enter(&function, true);
 }
 
 Diagnostic Damage::explainDropped(const ParseLog::KernelText& text) {

@@ -4,7 +4,6 @@
 #include "core/frontend/worker/parse_log.h"
 #include "core/frontend/worker/source_map.h"
 
-#include <map>
 #include <set>
 #include <span>
 
@@ -26,26 +25,39 @@ public:
   Diagnostic explainDropped(const ParseLog::KernelText& text);
   /// A missing include may have defined a macro that the kernel's code depends on.
   std::vector<Diagnostic> macroWarnings(const Reach& reach, const clang::Preprocessor& preprocessor);
-  /// Whether a refusal has already told of this error.
-  bool wasReported(const ParseLog::Error& error) const { return reported_.contains(&error); }
+  /// A template argument `int` may be what Clang made of an unknown type.
+  std::optional<Diagnostic> instantiationWarning(const clang::FunctionDecl& kernel);
+  /// Whether a refusal has told of this error, or of an earlier one in the same kernel.
+  bool belongsToKernel(const ParseLog::Error& error) const { return kernelErrors_.contains(&error); }
 
 private:
   class Walker;
+  /// A word that is spelled like a broken declaration.
+  struct Suspect {
+    clang::SourceLocation location;
+    const clang::NamedDecl* declaration;
+  };
 
+  template <class T, class Locate>
+  std::span<const T> within(const std::vector<T>& sorted, clang::SourceRange range, Locate locate) const;
+  std::span<const Suspect> suspectsWithin(clang::SourceRange range) const;
+  clang::SourceRange textOf(const clang::Decl& declaration) const;
   bool isBefore(clang::SourceLocation left, clang::SourceLocation right) const;
   std::span<const ParseLog::Error* const> errorsWithin(clang::SourceRange range) const;
   /// For a class, errors in its methods do not count.
   const ParseLog::Error* errorIn(const clang::Decl& declaration) const;
   clang::SourceLocation statementEnd(clang::SourceLocation location) const;
-  const std::vector<const clang::FunctionDecl*>& brokenFunctions(const clang::DeclContext& scope);
+  void findBroken(const clang::DeclContext& scope);
+  void findSuspects();
   Diagnostic describe(const ParseLog::Error& error, const clang::NamedDecl* culprit, SourceRange use);
 
   const clang::ASTContext& ast_;
   const ParseLog& log_;
   SourceMap& sources_;
   std::vector<const ParseLog::Error*> errors_; ///< In source order.
-  std::set<const ParseLog::Error*> reported_;
-  std::map<const clang::DeclContext*, std::vector<const clang::FunctionDecl*>> brokenFunctions_;
+  std::set<const ParseLog::Error*> kernelErrors_;
+  llvm::DenseMap<clang::DeclarationName, std::vector<const clang::NamedDecl*>> broken_; ///< Outside functions.
+  std::vector<Suspect> suspects_;                                                       ///< In source order.
 };
 
 } // namespace tilescope::frontend

@@ -9,7 +9,7 @@ namespace {
 using namespace clang;
 
 bool isDim3(QualType type) {
-  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  const CXXRecordDecl* record = type.isNull() ? nullptr : type->getAsCXXRecordDecl();
   return record != nullptr && record->getName() == "dim3";
 }
 
@@ -172,7 +172,9 @@ HostValue HostValues::compute(const BinaryOperator& operation) {
 
 HostValue HostValues::integer(const Expr* expression) {
   expression = expression->IgnoreParens();
-  if (expression->isValueDependent() || !expression->getType()->isIntegralOrEnumerationType()) return unknown();
+  if (expression->getType().isNull() || expression->isValueDependent() ||
+      !expression->getType()->isIntegralOrEnumerationType())
+    return unknown();
   if (Expr::EvalResult result; expression->EvaluateAsInt(result, ast_))
     return {result.Val.getInt().extOrTrunc(64).getSExtValue()};
   if (const auto* conversion = dyn_cast<CastExpr>(expression)) {

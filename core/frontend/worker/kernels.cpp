@@ -13,12 +13,11 @@ namespace {
 
 using namespace clang;
 
-constexpr size_t maxNotes = 10;
 /// Lines between the user's text and the first instantiation. They end a comment or macro that is still continued.
 constexpr int blankLines = 2;
 
 void findKernels(const DeclContext& scope, std::vector<const FunctionDecl*>& found) {
-  for (const Decl* declaration : scope.decls()) {
+  for (const Decl* declaration : scope.noload_decls()) {
     if (isa<NamespaceDecl, LinkageSpecDecl>(declaration)) findKernels(*cast<DeclContext>(declaration), found);
     const FunctionDecl* function = declaration->getAsFunction();
     if (function != nullptr && function->hasAttr<CUDAGlobalAttr>() && function->doesThisDeclarationHaveABody() &&
@@ -79,8 +78,8 @@ private:
     if (pattern == nullptr) return addKernel(function, function, preprocessor);
     bool isUsed = false;
     for (const FunctionDecl* instance : pattern->specializations()) {
-      const bool isWanted = instance->isTemplateInstantiation() && (instance->isDefined() || instance->isUsed());
-      if (isWanted) {
+      const bool isExplicit = instance->getTemplateSpecializationKind() == TSK_ExplicitInstantiationDefinition;
+      if (isExplicit || (instance->isTemplateInstantiation() && (instance->isDefined() || instance->isUsed()))) {
         addKernel(*instance, function, preprocessor);
         isUsed = true;
       }
@@ -118,6 +117,7 @@ private:
     }
     for (Diagnostic& warning : damage_.macroWarnings(reach, preprocessor))
       kernel.diagnostics.push_back(std::move(warning));
+    if (auto warning = damage_.instantiationWarning(function)) kernel.diagnostics.push_back(std::move(*warning));
   }
 
   void addDropped(const ParseLog::KernelText& text) {
@@ -132,7 +132,7 @@ private:
                                    "If a kernel needs it, name its folder with -I."});
 
     const auto firstRequestLine = static_cast<int>(ownLines()) + blankLines;
-    size_t notes = 0;
+    std::vector<const ParseLog::Error*> harmless;
     int lastLine = 0;
     for (const ParseLog::Error& error : log_.errors) {
       const SourceRange range = sources_.range(error.location);
@@ -144,15 +144,19 @@ private:
                {},
                "cannot instantiate '" + request_.instantiations[request] + "': " + error.message,
                "Give the kernel's name and all its template arguments."});
-      } else if (error.isPastLimit && !damage_.wasReported(error)) {
+      } else if (damage_.belongsToKernel(error)) {
+        continue;
+      } else if (error.isPastLimit) {
         file_.diagnostics.push_back({"E105", range, error.message, "Simplify the code at this place."});
-      } else if (!damage_.wasReported(error) && ++notes <= maxNotes) {
-        file_.diagnostics.push_back({"I100", range, "Clang could not read this: " + error.message, ""});
+      } else {
+        harmless.push_back(&error);
       }
     }
-    if (notes > maxNotes)
-      file_.diagnostics.push_back(
-          {"I100", {}, "Clang could not read " + std::to_string(notes - maxNotes) + " more places", ""});
+    // Host code needs headers that we do not read, so its errors are expected, and one note is enough.
+    if (harmless.empty()) return;
+    const std::string others = harmless.size() == 1 ? "" : " (and " + std::to_string(harmless.size() - 1) + " more)";
+    file_.diagnostics.push_back({"I100", sources_.range(harmless.front()->location),
+                                 "code outside the kernels was skipped: " + harmless.front()->message + others, ""});
   }
 
   /// The number of the line on which the user's text ends.

@@ -107,7 +107,7 @@ private:
 
 LaunchSites findLaunchSites(const ASTContext& ast, SourceMap& sources) {
   Finder finder(ast, sources);
-  for (const Decl* declaration : ast.getTranslationUnitDecl()->decls()) finder.search(*declaration);
+  for (const Decl* declaration : ast.getTranslationUnitDecl()->noload_decls()) finder.search(*declaration);
   return std::move(finder.sites);
 }
 

@@ -2,11 +2,11 @@
 
 #include "core/frontend/protocol/channel.h"
 
-#include <llvm/Support/Compiler.h>
 #include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/thread.h>
 
 #include <csignal>
+#include <fstream>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -42,6 +42,15 @@ void installHandlers(char* signalStack) {
   llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { giveUp(LimitStatus::Memory); });
 }
 
+/// What the process holds before it starts work: little, or terabytes under a sanitizer.
+rlim_t reservedBytes() {
+  constexpr int dataField = 6;
+  std::ifstream sizes("/proc/self/statm");
+  rlim_t pages = 0;
+  for (int field = 0; field < dataField; ++field) sizes >> pages;
+  return pages * sysconf(_SC_PAGESIZE);
+}
+
 void lowerLimit(int resource, rlim_t value) {
   rlimit limit{};
   getrlimit(resource, &limit);
@@ -53,8 +62,7 @@ void lowerLimit(int resource, rlim_t value) {
 
 int runWithinLimits(const std::function<int()>& work) {
   lowerLimit(RLIMIT_CORE, 0);
-  // The sanitizer has reserved terabytes by now.
-  if (!LLVM_ADDRESS_SANITIZER_BUILD) lowerLimit(RLIMIT_DATA, rlim_t{workerMemoryMegabytes} << 20);
+  lowerLimit(RLIMIT_DATA, reservedBytes() + (rlim_t{workerMemoryMegabytes} << 20));
   int status = 0;
   llvm::thread(std::optional(stackBytes), [&] {
     char signalStack[signalStackBytes];

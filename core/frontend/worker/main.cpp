@@ -2,6 +2,7 @@
 #include "core/frontend/protocol/envelope.h"
 #include "core/frontend/worker/limits.h"
 #include "core/frontend/worker/parse.h"
+#include "core/frontend/worker/prelude_cache.h"
 #include "core/simt/text.h"
 
 #include <fstream>
@@ -14,13 +15,15 @@ namespace {
 
 constexpr std::string_view usage =
     "usage: tilescope-frontend [--origins] [-IFOLDER] [-DNAME[=VALUE]] [--instantiate='NAME<...>'] FILE\n"
-    "Prints the SIMT IR and the launch sites of each kernel. tilescope itself runs it with --serve.\n";
+    "Prints the SIMT IR and the launch sites of each kernel. "
+    "tilescope runs it with --serve, and the build with --precompile.\n";
 
 int serve() {
+  const std::string prelude = loadPrecompiledPrelude();
   const Channel channel(STDIN_FILENO);
   while (const auto request = channel.receive()) {
     restartTimeLimit();
-    if (!channel.send(encode(parse(decodeRequest(*request))))) break;
+    if (!channel.send(encode(parse(decodeRequest(*request), prelude)))) break;
   }
   return 0;
 }
@@ -54,7 +57,7 @@ int dump(const std::vector<std::string>& arguments) {
 
   restartTimeLimit();
   // Through the envelope, so that the IR is verified as it is for a client.
-  const ParsedFile file = decodeParsedFile(encode(parse(request)));
+  const ParsedFile file = decodeParsedFile(encode(parse(request, loadPrecompiledPrelude())));
   printDiagnostics(file, file.diagnostics);
   for (const SourceKernel& kernel : file.kernels) {
     std::cout << "// " << kernel.name << '<' << kernel.instantiation << "> "
@@ -70,11 +73,21 @@ int dump(const std::vector<std::string>& arguments) {
   return 0;
 }
 
+int run(const std::vector<std::string>& arguments) try {
+  const std::string mode = arguments.size() == 1 ? arguments.front() : "";
+  if (mode != "--precompile") return mode == "--serve" ? serve() : dump(arguments);
+  writePreludeCache();
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << "tilescope-frontend: " << error.what() << '\n';
+  return 1;
+}
+
 } // namespace
 } // namespace tilescope::frontend
 
 int main(int count, char** values) {
   using namespace tilescope::frontend;
   const std::vector<std::string> arguments(values + 1, values + count);
-  return runWithinLimits([&] { return arguments == std::vector<std::string>{"--serve"} ? serve() : dump(arguments); });
+  return runWithinLimits([&] { return run(arguments); });
 }

@@ -1,11 +1,9 @@
 #pragma once
 
 #include <clang/AST/Decl.h>
-#include <clang/Basic/Diagnostic.h>
 
 namespace clang {
 class Preprocessor;
-class Sema;
 } // namespace clang
 
 namespace tilescope::frontend {
@@ -16,6 +14,7 @@ struct ParseLog {
     clang::SourceLocation location;
     std::string message;
     std::string unknownName; ///< Where the error is that a name was not found.
+    std::string unsupported; ///< Where Clang rejects valid CUDA: "inline assembly".
     bool isPastLimit = false;
     /// An error within a template belongs only to the declarations that were being instantiated.
     std::vector<const clang::Decl*> instantiating;
@@ -24,6 +23,10 @@ struct ParseLog {
   struct Mention {
     std::string name;
     clang::SourceRange range; ///< For a macro, from its `#if` to the `#endif`.
+  };
+  struct Word {
+    const clang::IdentifierInfo* name;
+    clang::SourceLocation location;
   };
   /// A `__global__` function with a body, as the tokens show it.
   struct KernelText {
@@ -37,21 +40,9 @@ struct ParseLog {
   std::vector<Mention> undefinedMacros; ///< Only those tested after an include was missed.
   std::vector<KernelText> kernels;
   std::vector<clang::SourceLocation> semicolons;
+  std::vector<Word> words; ///< Every identifier, after macros.
   /// Each `name<arguments>` that stands before `<<<`, even where Clang dropped the launch.
   std::vector<std::string> launchedTemplates;
-};
-
-/// Writes Clang's errors into a log.
-class ErrorRecorder : public clang::DiagnosticConsumer {
-public:
-  explicit ErrorRecorder(ParseLog& log) : log_(log) {}
-
-  void watch(const clang::Sema* sema) { sema_ = sema; }
-  void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override;
-
-private:
-  ParseLog& log_;
-  const clang::Sema* sema_ = nullptr;
 };
 
 /// Has the preprocessor skip missing includes, and log those, tests of undefined macros, kernels and launches.

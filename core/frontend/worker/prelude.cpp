@@ -19,6 +19,8 @@ bool isStandardHeader(std::string_view header) {
                                                  "chrono",
                                                  "climits",
                                                  "cmath",
+                                                 "cooperative_groups.h",
+                                                 "cooperative_groups/reduce.h",
                                                  "cstddef",
                                                  "cstdint",
                                                  "cstdio",

@@ -4,6 +4,7 @@
 
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
+#include <llvm/Support/Path.h>
 
 namespace tilescope::frontend {
 
@@ -30,7 +31,7 @@ SourceRange SourceMap::range(clang::SourceRange range) {
   const auto entry = sources_.getFileEntryRefForID(file);
   if (!entry) return {};
   const auto [number, isNew] = numbers_.try_emplace(file, static_cast<int>(files_.size()));
-  if (isNew) files_.push_back(entry->getName().str());
+  if (isNew) files_.push_back(llvm::sys::path::remove_leading_dotslash(entry->getName()).str());
   return {number->second, static_cast<int>(sources_.getLineNumber(file, begin)),
           static_cast<int>(sources_.getColumnNumber(file, begin)), static_cast<int>(sources_.getLineNumber(file, end)),
           static_cast<int>(sources_.getColumnNumber(file, end))};

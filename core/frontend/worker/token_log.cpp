@@ -50,6 +50,7 @@ public:
     if (token.isAnnotation()) return;
     followKernel(token);
     if (token.is(tok::semi)) log_.semicolons.push_back(token.getLocation());
+    if (token.is(tok::identifier)) log_.words.push_back({token.getIdentifierInfo(), token.getLocation()});
     if (token.is(tok::lesslessless)) noteLaunch();
     if (token.isOneOf(tok::semi, tok::l_brace, tok::r_brace)) statement_.clear();
     statement_.push_back(token);

@@ -1,12 +1,11 @@
-// Read before every file, in place of what nvcc includes by itself. It is parsed on every conversion, so most
-// functions are only declared, with an annotation that tells the front end what they mean:
+// Precompiled, and read before every file in place of the toolkit's headers, so the user's macros cannot change it.
+// An annotation tells the front end what a function means:
 //
 //   __TS_OP(opcode)  one op of the SIMT IR, on each component of its operands
 //   __TS_PURE        a loop-free function of numbers, which stays a call in the IR
 //   __TS_REFUSE      a function that cannot be converted, with the reason and a way round
 //
 // Any other function with a body is inlined like the user's own.
-#pragma once
 
 #undef __CUDA_ARCH__
 #define __CUDA_ARCH__ __TILESCOPE_ARCH__
@@ -48,4 +47,7 @@ template <class T> struct __ts_enable<true, T> { typedef T type; };
 #include "integers.h"
 #include "maths.h"
 #include "error_function.h"
+#include "halves.h"
+#include "fp8.h"
+#include "groups.h"
 #include "cpp_library.h"

@@ -145,6 +145,16 @@ __TS_INLINE float ldexp(float x, int n) { return ldexpf(x, n); }
 __TS_INLINE float scalbnf(float x, int n) { return ldexpf(x, n); }
 __TS_INLINE double scalbn(double x, int n) { return ldexp(x, n); }
 
+// Scaling by 2^64 first gives a subnormal number an exponent of its own.
+__TS_INLINE double frexp(double x, int* exponent) {
+  bool isTiny = fabs(x) < DBL_MIN, isSpecial = x == 0 || !isfinite(x);
+  long long bits = __double_as_longlong(isTiny ? x * 0x1p64 : x);
+  *exponent = isSpecial ? 0 : (bits >> 52 & 2047) - (isTiny ? 1086 : 1022);
+  return isSpecial ? x : __longlong_as_double((bits & ~(2047ll << 52)) | 1022ll << 52);
+}
+__TS_INLINE float frexpf(float x, int* exponent) { return frexp(double(x), exponent); }
+__TS_INLINE float frexp(float x, int* exponent) { return frexpf(x, exponent); }
+
 #define __TS_SEVERAL_RESULTS(f, T)                                                                                     \
   __TS_INLINE void sincos##f(T x, T* sine, T* cosine) { *sine = sin(x), *cosine = cos(x); }                            \
   __TS_INLINE void sincospi##f(T x, T* sine, T* cosine) { *sine = sinpi(x), *cosine = cospi(x); }                      \
@@ -201,6 +211,26 @@ __TS_INLINE float __log10f(float x) { return log10f(x); }
 __TS_INLINE void __sincosf(float x, float* sine, float* cosine) { sincosf(x, sine, cosine); }
 __TS_INLINE float __saturatef(float x) { return fminf(fmaxf(x, 0), 1); }
 
+#define __TS_RARE(name)                                                                                                \
+  template <class T, class... More> __TS_UNWRITTEN T name(T, More...);                                                 \
+  template <class... Arguments> __TS_UNWRITTEN float name##f(Arguments...);
+#define __TS_UNWRITTEN __TS_REFUSE("this maths function is not supported", "Define it yourself, as a __device__ function.")
+__TS_RARE(erfinv)
+__TS_RARE(erfcinv)
+__TS_RARE(erfcx)
+__TS_RARE(normcdfinv)
+__TS_RARE(lgamma)
+__TS_RARE(tgamma)
+__TS_RARE(remainder)
+__TS_RARE(remquo)
+__TS_RARE(nextafter)
+__TS_RARE(ilogb)
+__TS_RARE(logb)
+__TS_RARE(rcbrt)
+__TS_RARE(rhypot)
+__TS_RARE(norm3d)
+__TS_RARE(rnorm3d)
+
 namespace std {
-using ::abs, ::fma, ::fmaf, ::isnan, ::isinf, ::isfinite, ::signbit, ::ldexp, ::modf, ::lrint, ::llrint, ::lround, ::llround;
+using ::abs, ::fma, ::fmaf, ::isnan, ::isinf, ::isfinite, ::signbit, ::ldexp, ::frexp, ::modf, ::lrint, ::llrint, ::lround, ::llround;
 } // namespace std

@@ -97,6 +97,7 @@ __TS_OP(fabs) __TS_T __habs(__TS_T);
 __TS_OP(fabs) __TS_T2 __habs2(__TS_T2);
 
 // Maths is done in float, and rounded once.
+namespace __ts_half_maths {
 #define __TS_FUNCTION(name, inFloat)                                                                                   \
   __TS_INLINE __TS_T h##name(__TS_T x) { return inFloat(float(x)); }                                                   \
   __TS_INLINE __TS_T2 h2##name(__TS_T2 pair) { return {h##name(pair.x), h##name(pair.y)}; }
@@ -117,6 +118,7 @@ __TS_FUNCTION(ceil, ceilf)
 __TS_FUNCTION(trunc, truncf)
 __TS_FUNCTION(rint, rintf)
 #undef __TS_FUNCTION
+} // namespace __ts_half_maths
 
 #define __TS_COMPARISON(name, symbol)                                                                                  \
   __TS_OP(f##name) bool __h##name(__TS_T, __TS_T);                                                                     \

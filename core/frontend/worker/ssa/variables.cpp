@@ -179,6 +179,14 @@ const Variables::Carried& Variables::carry(OpenLoop& loop, int cell, const Datum
   return carried;
 }
 
+/// Whether a pointer that was set outside the innermost loop now points elsewhere. No argument can carry that, so
+/// the loop must not depend on the old content.
+bool Variables::leavesBase(int cell, const Datum& datum) const {
+  const auto* outside = std::get_if<Pointer>(&cells_[cell].content);
+  return outside != nullptr && cells_[cell].loopDepth < loops_.size() &&
+         !outside->sharesBaseWith(std::get<Pointer>(datum));
+}
+
 Variables::Contents Variables::writtenSince(size_t mark, int cellCount) const {
   Contents contents;
   for (size_t at = mark; at < journal_.size(); ++at)
@@ -208,7 +216,8 @@ void Variables::branch(ValueId condition, const Code& ifTrue, const Code& ifFals
   }
   for (int arm = 0; arm < 2; ++arm)
     for (const auto& [cell, datum] : written[arm])
-      if (!written[1 - arm].contains(cell)) written[1 - arm][cell] = read(cell);
+      if (!written[1 - arm].contains(cell))
+        written[1 - arm][cell] = leavesBase(cell, datum) ? Pointer{Base::Mixed} : read(cell);
 
   const bool isFlat = flatten == Flatten::Always || (flatten == Flatten::IfCheap && std::ranges::all_of(arms, isCheap));
   Join join(*this, condition, std::move(arms), isFlat);
@@ -257,6 +266,10 @@ Variables::Contents Variables::closeLoop(simt::Op& loop, simt::Op& exit, const C
   Contents results;
   for (const auto& [cell, last] : next) {
     const bool wasRead = open.cells.contains(cell);
+    if (!wasRead && leavesBase(cell, last)) {
+      results[cell] = Pointer{Base::Mixed};
+      continue;
+    }
     const Carried& carried = carry(open, cell, seenFrom(loops_.size() - 1, cell));
     const Datum& leaving = atExit.contains(cell) ? atExit.at(cell) : carried.argument;
     if (!differsOnlyInValue(carried.entry, last) || !differsOnlyInValue(carried.entry, leaving)) {

@@ -64,6 +64,7 @@ private:
   ValueId newValue(int cell);
   Datum settle(int cell, Datum datum);
   const Carried& carry(OpenLoop& loop, int cell, const Datum& outside);
+  bool leavesBase(int cell, const Datum& datum) const;
   Contents writtenSince(size_t mark, int cellCount) const;
   void undoTo(size_t mark);
   Contents closeLoop(simt::Op& loop, simt::Op& exit, const Contents& atExit, const Contents& next);

@@ -8,6 +8,7 @@ namespace {
 using enum ScalarType;
 
 constexpr size_t maxValues = 400'000;
+constexpr int maxDepth = 500;
 
 } // namespace
 
@@ -16,6 +17,10 @@ simt::Builder Writer::builder() const {
     throw Refusal({"E105", userRange(origin),
                    "with its calls inlined, this kernel has more than " + std::to_string(maxValues) + " values",
                    "Write repeated calls as a loop, or split the kernel."});
+  if (depth_ > maxDepth)
+    throw Refusal({"E105", userRange(origin),
+                   "branches, early exits and loops are nested more than " + std::to_string(maxDepth) + " deep",
+                   "Use a table or a loop for the cases."});
   return {body_, *region_, origin.range.line > 0 ? Origins{origin} : Origins{}};
 }
 

@@ -23,7 +23,9 @@ public:
   template <class Write>
   void within(simt::Region& region, Write&& write) {
     simt::Region* const outer = std::exchange(region_, &region);
+    ++depth_;
     write();
+    --depth_;
     region_ = outer;
   }
 
@@ -54,6 +56,7 @@ public:
 private:
   simt::Body& body_;
   simt::Region* region_;
+  int depth_ = 0;
   std::unordered_map<ValueId, uint64_t> constants_;
 };
 

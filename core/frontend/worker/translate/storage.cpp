@@ -152,9 +152,12 @@ Pointer Translator::symbol(const VarDecl& variable) {
       name, Parameter::Kind::Symbol, component.type, component.isUnsigned, types_.spell(type), types_.sizeOf(type)};
   if (parameter.symbolBytes > maxVariableBytes)
     throw Refusal({"E105", userRange(writer_.origin), "'" + name + "' is larger than 1 GB", "Make it smaller."});
+  // CUDA allows only constructors that do nothing, unless they are constexpr.
   const auto* construction = dyn_cast_or_null<CXXConstructExpr>(initialiser);
-  if (initialiser != nullptr && (construction == nullptr || construction->getParenOrBraceRange().isValid() ||
-                                 construction->getNumArgs() > 0 || construction->getConstructor()->isConstexpr())) {
+  const bool isLeftAlone =
+      construction != nullptr && construction->getNumArgs() == 0 &&
+      (construction->getConstructor()->isTrivial() || !construction->getConstructor()->isConstexpr());
+  if (initialiser != nullptr && !isLeftAlone) {
     const APValue* known = initialiser->isValueDependent() ? nullptr : definition->evaluateValue();
     auto bytes = known != nullptr ? types_.bytesOf(*known, type) : std::nullopt;
     if (!bytes)

@@ -23,6 +23,8 @@ void Translator::translateKernel(const FunctionDecl& function) {
     frames_.push_back({.function = &function});
     const At at(*this, function.getLocation());
     context_.inspect(function, writer_.origin);
+    if (function.getBody() == nullptr)
+      writer_.refuse("this instantiation has no body in this file", "Remove its `extern template` declaration.");
     for (const ParmVarDecl* parameter : function.parameters()) addParameter(*parameter);
     inScope(Scope::Kind::Return, [&] { statement(function.getBody()); });
     writer_.builder().yield();

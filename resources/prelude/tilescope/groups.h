@@ -62,4 +62,13 @@ __TS_SUBGROUP thread_group tiled_partition(const thread_group&, unsigned);
 template <class Group> __device__ void sync(const Group& group) { group.sync(); }
 template <class Group> __device__ void synchronize(const Group& group) { group.sync(); }
 
+template <class T> struct plus {};
+template <class T> struct less {};
+template <class T> struct greater {};
+template <class T> struct bit_and {};
+template <class T> struct bit_or {};
+template <class T> struct bit_xor {};
+
+template <class Group, class T, class Combine> __TS_SUBGROUP T reduce(const Group&, T, Combine);
+
 } // namespace cooperative_groups

@@ -1,0 +1,193 @@
+// The one file that sees Clang's compiler instance and semantic analysis, whose headers are the slowest to compile.
+#include "core/frontend/worker/compiler.h"
+
+#include "core/frontend/worker/prelude.h"
+
+#include <clang/Basic/DiagnosticAST.h>
+#include <clang/Basic/DiagnosticLex.h>
+#include <clang/Basic/DiagnosticParse.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Sema/Sema.h>
+#include <clang/Sema/SemaDiagnostic.h>
+#include <clang/Serialization/ASTWriter.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+namespace tilescope::frontend {
+namespace {
+
+using namespace clang;
+
+constexpr const char* languageOptions =
+    "-triple nvptx64-nvidia-cuda -aux-triple x86_64-unknown-linux-gnu -fcuda-is-device -x cuda -target-cpu sm_90 "
+    "-target-feature +ptx80 -std=gnu++20 -fgnuc-version=4.2.1 -fcxx-exceptions -fexceptions "
+    "-fcuda-allow-variadic-functions -fno-builtin -fno-spell-checking -nostdsysteminc -nobuiltininc -nostdinc++ "
+    "-fno-caret-diagnostics -Wno-everything -Wundef";
+
+std::string inPrelude(std::string_view name) { return std::string(preludeFolder).append(name); }
+
+/// Hides pipes and devices, which an include would wait on or read for ever.
+class RegularFiles : public llvm::vfs::ProxyFileSystem {
+public:
+  RegularFiles() : ProxyFileSystem(llvm::vfs::getRealFileSystem()) {}
+
+  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const Twine& path) override {
+    if (const auto found = status(path); found && found->isOther())
+      return std::make_error_code(std::errc::no_such_file_or_directory);
+    return ProxyFileSystem::openFileForRead(path);
+  }
+};
+
+IntrusiveRefCntPtr<llvm::vfs::FileSystem> fileSystem(StringRef precompiledPrelude) {
+  auto prelude = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  for (const PreludeFile& file : preludeFiles())
+    prelude->addFile(inPrelude(file.name), 0, llvm::MemoryBuffer::getMemBuffer(file.text));
+  prelude->addFile(inPrelude("precompiled"), 0, llvm::MemoryBuffer::getMemBuffer(precompiledPrelude, "", false));
+  auto both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::makeIntrusiveRefCnt<RegularFiles>());
+  both->pushOverlay(prelude);
+  return both;
+}
+
+std::string unknownName(const clang::Diagnostic& diagnostic) {
+  switch (diagnostic.getID()) {
+  case diag::err_undeclared_var_use:
+  case diag::err_undeclared_use:
+  case diag::err_unknown_typename:
+  case diag::err_no_member:
+  case diag::err_no_template:
+  case diag::err_no_member_template:
+  case diag::err_typename_nested_not_found: break;
+  default: return "";
+  }
+  if (diagnostic.getArgKind(0) == DiagnosticsEngine::ak_identifierinfo)
+    return diagnostic.getArgIdentifier(0)->getName().str();
+  if (diagnostic.getArgKind(0) == DiagnosticsEngine::ak_declarationname)
+    return DeclarationName::getFromOpaqueInteger(diagnostic.getRawArg(0)).getAsString();
+  return "";
+}
+
+/// What Clang rejects here is valid CUDA, but has no tile form.
+std::string unsupportedConstruct(const clang::Diagnostic& diagnostic) {
+  const unsigned id = diagnostic.getID();
+  if (id == diag::err_asm_invalid_escape) return "inline assembly";
+  if (id == diag::err_need_header_before_placement_new) return "placement new";
+  const bool namesKernel =
+      id == diag::err_ref_bad_target && diagnostic.getRawArg(0) == static_cast<uint64_t>(CUDAFunctionTarget::Global);
+  return namesKernel ? "launching a kernel from the device" : "";
+}
+
+class ErrorRecorder : public DiagnosticConsumer {
+public:
+  ErrorRecorder(const CompilerInstance& compiler, ParseLog& log) : compiler_(compiler), log_(log) {}
+
+  void HandleDiagnostic(DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
+    const unsigned id = diagnostic.getID();
+    if (id == diag::warn_pp_undef_identifier && !log_.missingIncludes.empty())
+      log_.undefinedMacros.push_back({diagnostic.getArgIdentifier(0)->getName().str(), {diagnostic.getLocation(), {}}});
+    if (level < DiagnosticsEngine::Error) return;
+
+    llvm::SmallString<256> message;
+    diagnostic.FormatDiagnostic(message);
+    ParseLog::Error error{diagnostic.getLocation(), message.str().str(), unknownName(diagnostic),
+                          unsupportedConstruct(diagnostic)};
+    error.isPastLimit = id == diag::err_bracket_depth_exceeded || id == diag::err_pp_include_too_deep ||
+                        id == diag::err_template_recursion_depth_exceeded ||
+                        id == diag::err_function_scope_depth_exceeded;
+    if (compiler_.hasSema())
+      for (const Sema::CodeSynthesisContext& step : compiler_.getSema().CodeSynthesisContexts)
+        if (step.Kind == Sema::CodeSynthesisContext::TemplateInstantiation) error.instantiating.push_back(step.Entity);
+    log_.errors.push_back(std::move(error));
+  }
+
+private:
+  const CompilerInstance& compiler_;
+  ParseLog& log_;
+};
+
+void configure(CompilerInstance& compiler, const std::vector<std::string>& options, StringRef precompiledPrelude,
+               ParseLog& log) {
+  llvm::SmallVector<StringRef> words;
+  StringRef(languageOptions).split(words, ' ');
+  std::vector<std::string> arguments(words.begin(), words.end());
+  arguments.insert(arguments.end(), options.begin(), options.end());
+  std::vector<const char*> pointers(arguments.size());
+  std::ranges::transform(arguments, pointers.begin(), [](const std::string& argument) { return argument.c_str(); });
+  DiagnosticsEngine argumentErrors(new DiagnosticIDs, new DiagnosticOptions, new IgnoringDiagConsumer);
+  if (!CompilerInvocation::CreateFromArgs(compiler.getInvocation(), pointers, argumentErrors))
+    throw InternalError("Clang does not accept the front end's options");
+
+  compiler.createDiagnostics(new ErrorRecorder(compiler, log));
+  // After a fatal error Clang would say nothing more, and instantiate nothing.
+  compiler.getDiagnostics().setFatalsAsError(true);
+  compiler.createFileManager(fileSystem(precompiledPrelude));
+}
+
+class ParseAction : public ASTFrontendAction {
+public:
+  ParseAction(ParseLog& log, const SyntaxTreeUser& use) : log_(log), use_(use) {}
+
+protected:
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef) override {
+    watchPreprocessor(compiler.getPreprocessor(), log_);
+    return std::make_unique<ASTConsumer>();
+  }
+
+  void ExecuteAction() override {
+    ASTFrontendAction::ExecuteAction();
+    use_(getCompilerInstance().getASTContext(), getCompilerInstance().getPreprocessor());
+  }
+
+private:
+  ParseLog& log_;
+  const SyntaxTreeUser& use_;
+};
+
+class PrecompileAction : public ASTFrontendAction {
+public:
+  std::shared_ptr<PCHBuffer> output = std::make_shared<PCHBuffer>();
+
+protected:
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef) override {
+    return std::make_unique<PCHGenerator>(compiler.getPreprocessor(), compiler.getModuleCache(),
+                                          inPrelude("precompiled"), "", output, std::nullopt);
+  }
+  TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
+};
+
+} // namespace
+
+void runClang(const ParseRequest& request, StringRef precompiledPrelude, StringRef firstInclude, ParseLog& log,
+              const SyntaxTreeUser& use) {
+  // The prelude's folder comes first, so that a toolkit on the user's include path is not read instead.
+  std::vector<std::string> options{"-include-pch", inPrelude("precompiled"), "-I", inPrelude(""),
+                                   "-D__TILESCOPE_ARCH__=" + std::to_string(request.architecture * 10)};
+  for (const std::string& folder : request.includeFolders) options.insert(options.end(), {"-I", folder});
+  for (const std::string& define : request.defines) options.insert(options.end(), {"-D", define});
+  if (!firstInclude.empty()) options.insert(options.end(), {"-include", inPrelude(firstInclude)});
+  CompilerInstance compiler;
+  configure(compiler, options, precompiledPrelude, log);
+
+  // The text is mapped under a name of its own, beside the file: that need not exist, and may differ from the text.
+  llvm::SmallString<256> name(request.path);
+  llvm::sys::path::remove_filename(name);
+  llvm::sys::path::append(name, "<source>");
+  compiler.getPreprocessorOpts().addRemappedFile(name, llvm::MemoryBuffer::getMemBufferCopy(request.text).release());
+  compiler.getFrontendOpts().Inputs = {FrontendInputFile(name, Language::CUDA)};
+  ParseAction action(log, use);
+  compiler.ExecuteAction(action);
+}
+
+std::string precompilePrelude() {
+  ParseLog log;
+  CompilerInstance compiler;
+  configure(compiler, {inPrelude("tilescope/builtins.h")}, "", log);
+  PrecompileAction action;
+  compiler.ExecuteAction(action);
+  if (!log.errors.empty())
+    throw InternalError(log.errors.front().location.printToString(compiler.getSourceManager()) + ": " +
+                        log.errors.front().message);
+  return {action.output->Data.begin(), action.output->Data.end()};
+}
+
+} // namespace tilescope::frontend

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/frontend/frontend.h"
+#include "core/frontend/worker/parse_log.h"
+
+namespace tilescope::frontend {
+
+using SyntaxTreeUser = std::function<void(clang::ASTContext&, const clang::Preprocessor&)>;
+
+/// Runs Clang on the request's text, after the precompiled prelude and then `firstInclude`, a header of the prelude or
+/// nothing. Calls `use` while the syntax tree lives.
+void runClang(const ParseRequest& request, llvm::StringRef precompiledPrelude, llvm::StringRef firstInclude,
+              ParseLog& log, const SyntaxTreeUser& use);
+
+/// The prelude as a precompiled header. This takes a few hundred milliseconds; reading the result, one or two.
+std::string precompilePrelude();
+
+} // namespace tilescope::frontend

@@ -1,0 +1,41 @@
+#include "core/frontend/worker/prelude_cache.h"
+
+#include "core/frontend/worker/compiler.h"
+#include "core/frontend/worker/prelude.h"
+
+#include <clang/Basic/Version.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/xxhash.h>
+
+namespace tilescope::frontend {
+namespace {
+
+std::string cachePath() { return llvm::sys::fs::getMainExecutable("", nullptr) + ".pch"; }
+
+/// The cache's first line ties its contents to what they were made from.
+std::string stampOf(llvm::StringRef precompiled) {
+  uint64_t hash = llvm::xxh3_64bits(precompiled);
+  for (const PreludeFile& file : preludeFiles()) hash = hash * 31 + llvm::xxh3_64bits(llvm::StringRef(file.text));
+  return clang::getClangFullVersion() + " " + std::to_string(hash);
+}
+
+} // namespace
+
+std::string loadPrecompiledPrelude() {
+  if (const auto cache = llvm::MemoryBuffer::getFile(cachePath())) {
+    const auto [stamp, precompiled] = (*cache)->getBuffer().split('\n');
+    if (stamp == stampOf(precompiled)) return precompiled.str();
+  }
+  return precompilePrelude();
+}
+
+void writePreludeCache() {
+  const std::string precompiled = precompilePrelude();
+  llvm::Error error = llvm::writeToOutput(cachePath(), [&](llvm::raw_ostream& stream) {
+    stream << stampOf(precompiled) << '\n' << precompiled;
+    return llvm::Error::success();
+  });
+  if (error) throw std::runtime_error(llvm::toString(std::move(error)));
+}
+
+} // namespace tilescope::frontend

@@ -1,0 +1,1 @@
+tilescope_test(frontend USES test_support sim)

@@ -1,0 +1,161 @@
+#include "tests/support/sources.h"
+
+#include <gmock/gmock.h>
+
+namespace tilescope::test {
+namespace {
+
+using testing::HasSubstr;
+
+/// The kernel `k` must be refused on the line that ends in "//!", and a sound kernel after it must still convert.
+void expectRefused(const std::string& source, const std::string& code, const std::string& reason) {
+  SCOPED_TRACE(source);
+  const frontend::ParsedFile file = parseSource(source + "\n__global__ void sound(int* p) { *p = 1; }");
+  ASSERT_EQ(file.kernels.size(), 2U);
+  EXPECT_TRUE(file.kernels[1].kernel);
+  EXPECT_EQ(file.kernels[0].name, "k");
+  ASSERT_FALSE(file.kernels[0].kernel);
+  const Diagnostic& why = file.kernels[0].diagnostics.at(0);
+  EXPECT_EQ(why.code, code) << why.message;
+  EXPECT_EQ(why.range.line, 1 + std::ranges::count(source.substr(0, source.find("//!")), '\n'));
+  EXPECT_THAT(why.message, HasSubstr(reason));
+  EXPECT_FALSE(why.wayRound.empty());
+}
+
+void expectStatementRefused(const std::string& statement, const std::string& reason, const std::string& code = "E102") {
+  expectRefused("__global__ void k(int* a, int* b, int n) {\n" + statement + " //!\n}", code, reason);
+}
+
+TEST(Refusal, UnsupportedStatements) {
+  expectStatementRefused(R"(asm("mov.u32 %0, %%laneid;" : "=r"(n));)", "inline assembly");
+  expectStatementRefused(R"(asm("mov.u32 %0, %laneid;" : "=r"(n));)", "inline assembly");
+  expectStatementRefused(R"(printf("%d", n);)", "printf");
+  expectStatementRefused("*a = tex2D<float>(n, 0.f, 0.f);", "textures");
+  expectStatementRefused("if (n) goto end; *a = 1; end:;", "goto");
+  expectStatementRefused("a = new int[4];", "allocate");
+  expectStatementRefused("switch (n) { case 0: if (*a) { case 1: *b = 1; } }", "label");
+  expectStatementRefused(
+      "auto tile = cooperative_groups::tiled_partition<32>(cooperative_groups::this_thread_block());", "groups");
+  expectStatementRefused("cooperative_groups::this_grid().sync();", "barrier across blocks");
+  expectStatementRefused("cub::BlockReduce<int, 32>().Sum(n);", "'cub' is not supported");
+  expectStatementRefused("*a = lgammaf(n);", "maths function");
+  expectStatementRefused("__int128 wide = n; *a = wide * wide >> 70;", "__int128");
+  expectStatementRefused("struct { int low : 3; } bits; bits.low = n;", "bit-field");
+  expectStatementRefused("struct Guard { int* p; __device__ ~Guard() { *p = 1; } } guard{a};", "destructor");
+}
+
+TEST(Refusal, PointersWithoutOneBuffer) {
+  expectStatementRefused("*(n ? a : b) = 1;", "chosen at run time");
+  expectStatementRefused("for (int i = 0; i < n; ++i) { *a = *b; int* t = a; a = b; b = t; }", "chosen at run time");
+  expectStatementRefused("int* p = 0; for (int i = 0; i < n; ++i) { if (p) *b = 1; p = a; }", "chosen at run time");
+  expectStatementRefused("int* p = a; for (int i = 0; i < n; ++i) { if (i == 2) p = b; *p = 1; }",
+                         "chosen at run time");
+  expectStatementRefused("int* both[2] = {a, b}; *both[n] = 1;", "kept in memory");
+  expectStatementRefused("*a = a == b;", "same array");
+  expectStatementRefused("*a = (size_t)b % 16;", "address");
+}
+
+TEST(Refusal, UnsupportedDeclarations) {
+  expectRefused("struct P { int n; };\n__global__ void k(int* a,\nP p) {} //!", "E102", "struct");
+  expectRefused("__global__ void k(int** rows) {} //!", "E102", "pointers");
+  expectRefused("__device__ int f(int n) {\nreturn n ? f(n - 1) : 0; } //!\n__global__ void k(int* a) { *a = f(*a); }",
+                "E102", "recursive");
+  expectRefused("__device__ int f(int);\n__global__ void k(int* a) { *a = f(1); } //!", "E102", "definition");
+  expectRefused("__constant__ int c[2];\n__global__ void k() { c[0] = 1; } //!", "E102", "constant");
+  expectRefused("template <class T, int N>\n__global__ void k(T* a) {} //!", "E104", "not instantiated");
+}
+
+TEST(Refusal, ErrorsInTheKernel) {
+  expectStatementRefused("*a = nowhere;", "nowhere", "E103");
+  expectStatementRefused("int value = 1; *a = valeu;", "valeu", "E103");
+  expectStatementRefused("*a = 1 +;", "expected expression", "E103");
+  expectStatementRefused("*a = 1 *b = 2;", "", "E103");
+  expectRefused("__global__ void k(Unknown* a) {} //!", "E103", "Unknown");
+  expectRefused("__global__ int k(int* a) { return 1; } //!", "E101", "void");
+  expectRefused("__global__ void BOUNDS(256) k(int* a) { *a = 1; } //!\n;", "E101", "");
+}
+
+TEST(Refusal, ErrorsThatClangRepairs) {
+  const std::string uses = "\n__global__ void k(float* a) { Real v = *a; *a = v; } //!";
+  expectRefused("typedef Unknown Real;" + uses, "E103", "Unknown");
+  expectRefused("typedef Unknown Inner; using Real = Inner;" + uses, "E103", "Unknown");
+  expectRefused("typedef unknown::Type Real;" + uses, "E103", "unknown");
+  const std::string reads = "\n__global__ void k(float* a) { *a = N; } //!";
+  expectRefused("enum { M = UNKNOWN, N };" + reads, "E103", "UNKNOWN");
+  expectRefused("typedef Unknown T; constexpr int N = sizeof(T);" + reads, "E103", "Unknown");
+  expectRefused("__constant__ float N = 1 + UNKNOWN;" + reads, "E103", "UNKNOWN");
+  expectRefused("struct S { Unknown u; int i; }; const int N = sizeof(S);" + reads, "E103", "");
+  const std::string calls = "\n__global__ void k(float* a) { *a = f(*a); } //!";
+  expectRefused("__device__ int f(Unknown v) { return 1; } __device__ int f(double v) { return 2; }" + calls, "E103",
+                "Unknown");
+  expectRefused("typedef Unknown T; __device__ T f(float v) { return v; } //!" + calls, "E103", "");
+  expectRefused("__device__ float f(float v) { unknown(v); //!\nreturn v; }" + calls, "E103", "unknown");
+  expectRefused("__device__ float f(float v, int by = UNKNOWN); __device__ float f(float v, int by) { return by; }" +
+                    calls,
+                "E103", "");
+}
+
+TEST(Refusal, CodeThatVanishesWithoutAnErrorOfItsOwn) {
+  const auto expectLost = [](const std::string& declarations, const std::string& statement) {
+    expectRefused(declarations + "\n__global__ void k(float* a) {\n" + statement + " //!\n}", "E103", "");
+  };
+  expectLost("__device__ Unknown g;", "for (int i = 0; i < 4; i += g) a[i] = 1;");
+  expectLost("__device__ Unknown g;", "if (*a) *a = g;");
+  expectLost("__device__ void f(Unknown* u);", "f(0);");
+  expectLost("struct S { Unknown u; float v; };", "*a = ((S*)a)->v;");
+  expectLost("struct S { Unknown u; float v; }; typedef S T;", "T t; *a = t.v;");
+  expectLost(
+      "template <class T> struct S { typename T::type u; __device__ static void f(T* p) { *p = 1; } }; S<float> s;",
+      "S<float>::f(a);");
+  expectLost("template <class T> __device__ auto f(T v) { return v.x; } void h() { f(1.f); }", "*a = f(*a);");
+}
+
+TEST(Refusal, ABrokenDeclarationDoesNotHurtItsNamesakes) {
+  EXPECT_NO_THROW(kernelFrom(R"(Unknown n; void x(Unknown); int size = unknown(); void scale(Unknown) {}
+    struct S { int size; __device__ S() : size(1) {} void print() { unknown(); } };
+    __device__ int scale(int v) { return v; }
+    __global__ void k(int* a, int n) { S s; a[threadIdx.x] = scale(n) + s.size; })"));
+}
+
+TEST(Refusal, AnUnknownTypeThatMayHaveBecomeIntIsPointedOut) {
+  const frontend::ParsedFile file = parseSource(R"(typedef Unknown Real;
+    template <class T> __global__ void k(T* a) { *a = 1; }
+    void host(Real* a) { k<<<1, 1>>>(a); })");
+  EXPECT_EQ(file.kernels.at(0).diagnostics.at(0).code, "W100");
+}
+
+TEST(Refusal, AnErrorInOneInstantiationSparesTheOthers) {
+  const frontend::ParsedFile file = parseSource(R"(template <class T> __global__ void k(T* a) { *a %= 2; }
+    template __global__ void k(float*); template __global__ void k(int*);)");
+  ASSERT_EQ(file.kernels.size(), 2U);
+  EXPECT_FALSE(file.kernels[0].kernel);
+  EXPECT_TRUE(file.kernels[1].kernel);
+}
+
+TEST(Refusal, AKernelThatIsCutOffOrSwallowedStillAppears) {
+  for (const char* source : {"__global__ void k(int* a) { *a = 1;", "__global__ void k(int* a) { if (*a) { *a = 1; }",
+                             "void host() { if (1) {\n}\n__global__ void k(int* a) { *a = 1; }"}) {
+    const frontend::ParsedFile file = parseSource(source);
+    ASSERT_EQ(file.kernels.size(), 1U) << source;
+    EXPECT_FALSE(file.kernels[0].kernel) << source;
+    EXPECT_EQ(file.kernels[0].diagnostics.at(0).severity(), Severity::Error);
+  }
+}
+
+TEST(Refusal, GrowthPastALimit) {
+  std::string doubling = "__device__ int f0(int v) { return v * v + v * 3; }";
+  for (int level = 1; level < 30; ++level) {
+    const std::string inner = "f" + std::to_string(level - 1);
+    doubling.append("__device__ int f").append(std::to_string(level)).append("(int v) { return ");
+    doubling.append(inner).append("(").append(inner).append("(v)); }");
+  }
+  const frontend::ParsedFile file = parseSource(doubling + "__global__ void k(int* a) { *a = f29(*a); }");
+  EXPECT_EQ((file.kernels.empty() ? file.diagnostics : file.kernels[0].diagnostics).at(0).code, "E105");
+
+  std::string exits;
+  for (int exit = 0; exit < 600; ++exit) exits += "if (a[n++]) return;";
+  expectStatementRefused(exits, "nested", "E105");
+}
+
+} // namespace
+} // namespace tilescope::test
