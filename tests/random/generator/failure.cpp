@@ -1,0 +1,44 @@
+#include "tests/random/generator/failure.h"
+
+namespace tilescope::random {
+namespace {
+
+using Outcome = Trial::Outcome;
+
+sim::LaunchFile launchOf(const RandomKernel& kernel, int blocks) {
+  auto launch = sim::parseLaunchFile(kernel.launchFile(blocks), ".");
+  if (!launch) throw InternalError(launch.error());
+  return std::move(*launch);
+}
+
+/// A message without the numbers that move as the kernel shrinks.
+std::string gist(std::string message) {
+  std::erase_if(message, [](char c) { return c >= '0' && c <= '9'; });
+  return message;
+}
+
+bool failsAlike(const Trial& a, const Trial& b) {
+  if (a.outcome != b.outcome || a.check.obstacle != b.check.obstacle) return false;
+  return a.outcome == Outcome::Differs || a.outcome == Outcome::NotChecked || gist(a.detail) == gist(b.detail);
+}
+
+} // namespace
+
+std::optional<Failure> findFailure(frontend::Frontend& frontend, const RandomKernel& kernel, int blocks) {
+  const auto parsed = parseOnlyKernel(frontend, kernel.source());
+  for (const Form form : bothForms)
+    if (Trial trial = runTrial(parsed, launchOf(kernel, blocks), form); trial.outcome != Outcome::Matches)
+      return Failure{form, std::move(trial)};
+  return std::nullopt;
+}
+
+RandomKernel shrinkFailure(frontend::Frontend& frontend, RandomKernel kernel, int blocks, const Failure& failure) {
+  const sim::LaunchFile launch = launchOf(kernel, blocks);
+  kernel.tree = shrink(kernel.tree, [&](const Node& tree) {
+    const auto parsed = parseOnlyKernel(frontend, sourceText(tree));
+    return failsAlike(runTrial(parsed, launch, failure.form), failure.trial);
+  });
+  return kernel;
+}
+
+} // namespace tilescope::random

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "tests/random/generator/generator.h"
+#include "tests/trial/trial.h"
+
+namespace tilescope::random {
+
+/// Few, but more than a tile or a scratch slice holds.
+constexpr int simulatedBlocks = 5;
+
+struct Failure {
+  Form form;
+  Trial trial;
+
+  std::string describe() const { return trial.describe(form); }
+};
+
+/// The first form in which the kernel's conversion does not match it.
+std::optional<Failure> findFailure(frontend::Frontend& frontend, const RandomKernel& kernel, int blocks);
+/// A small kernel that fails in the same form and the same way.
+RandomKernel shrinkFailure(frontend::Frontend& frontend, RandomKernel kernel, int blocks, const Failure& failure);
+
+} // namespace tilescope::random

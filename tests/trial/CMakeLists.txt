@@ -1,0 +1,1 @@
+tilescope_library(trial USES convert frontend sim)

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/convert/translate.h"
+#include "core/frontend/frontend.h"
+#include "core/sim/check.h"
+#include "core/sim/launch_file.h"
+
+namespace tilescope {
+
+/// How the conversion of one source text fared in the simulators.
+struct Trial {
+  enum class Outcome { Matches, NotParsed, Refused, InternalError, NotChecked, Differs };
+
+  Outcome outcome = Outcome::Matches;
+  std::string detail;
+  Form reached = Form::Faithful;
+  sim::CheckResult check;
+
+  /// "lifted form: differs: out[3] is ..."
+  std::string describe(Form asked) const;
+};
+
+constexpr std::array bothForms{Form::Faithful, Form::Lifted};
+
+/// The text's one kernel, or the first error.
+tl::expected<simt::Kernel, std::string> parseOnlyKernel(frontend::Frontend& frontend, const std::string& source);
+/// The launch file must give the block.
+Trial runTrial(const tl::expected<simt::Kernel, std::string>& kernel, const sim::LaunchFile& launch, Form form);
+
+} // namespace tilescope
