@@ -68,7 +68,7 @@ def test_integers_are_converted_as_in_c(rt):
     [(2**31, 32, True), (-1, 32, False), (256, 8, False), (-129, 8, True), (np.nan, 32, True), (np.inf, 64, True)],
 )
 def test_an_integer_outside_its_type_is_refused(rt, value, bits, signed):
-    with pytest.raises(ValueError, match="n = .* does not fit"):
+    with pytest.raises(ValueError, match=r"n = .* does not fit"):
         rt._integer("n", value, bits, signed)
 
 

@@ -1,0 +1,1 @@
+"""Runs CUDA kernels beside their conversions on a GPU. See docs/testing.md."""
