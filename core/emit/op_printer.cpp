@@ -209,7 +209,7 @@ Expression OpPrinter::collective(const Op& op) const {
   std::string function;
   if (op.combiner == Opcode::Add) function = scans ? "ct.cumsum" : "ct.sum";
   if (op.combiner == Opcode::Mul) function = scans ? "ct.cumprod" : "ct.prod";
-  if (!scans && (op.combiner == Opcode::Min || op.combiner == Opcode::Max))
+  if (!scans && !op.keepsNan && (op.combiner == Opcode::Min || op.combiner == Opcode::Max))
     function = fmt::format("ct.{}", info(op.combiner).name);
   if (!function.empty()) {
     if (type.shape.size() > 1) arguments.push_back(fmt::format("axis={}", op.axis));

@@ -1,6 +1,7 @@
 #include "core/sim/tile_values.h"
 
 #include <algorithm>
+#include <limits>
 
 namespace tilescope::sim::tiles {
 namespace {
@@ -75,14 +76,21 @@ Elements concatenate(const Elements& a, const Elements& b, const Shape& shape, i
   return result;
 }
 
-Elements reduce(tile::Opcode combiner, Elements tile, const tile::Type& type, int axis) {
-  const Elementwise combine{combiner, type.dtype, type.dtype};
-  const int64_t inner = stridesOf(type.shape)[axis], run = inner * type.shape[axis].extent;
+Elements reduce(const tile::Op& op, Elements tile, const tile::Type& type) {
+  const Elementwise combine{op.combiner, type.dtype, type.dtype};
+  const int64_t inner = stridesOf(type.shape)[op.axis], run = inner * type.shape[op.axis].extent;
   Elements result;
   for (int64_t at = 0; at < std::ssize(tile); at += run) {
     uint64_t* const first = &tile[at];
     for (int64_t half = run / 2; half >= inner; half /= 2) combine.apply(first, first + half, first, half);
     result.insert(result.end(), first, first + inner);
+  }
+  if (isFloat(type.dtype.scalar) && !op.keepsNan &&
+      (op.combiner == tile::Opcode::Min || op.combiner == tile::Opcode::Max)) {
+    const double infinity = std::numeric_limits<double>::infinity();
+    const Elements start(result.size(),
+                         encodeFloat(type.dtype.scalar, op.combiner == tile::Opcode::Min ? infinity : -infinity));
+    combine.apply(result.data(), start.data(), result.data(), std::ssize(result));
   }
   return result;
 }

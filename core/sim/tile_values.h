@@ -25,7 +25,7 @@ void copyStrided(const uint64_t* from, const tile::Shape& shape, std::span<const
 void broadcast(const Elements& from, const tile::Shape& fromShape, const tile::Shape& toShape, Elements& out);
 
 Elements concatenate(const Elements& a, const Elements& b, const tile::Shape& shape, int axis);
-Elements reduce(tile::Opcode combiner, Elements tile, const tile::Type& type, int axis);
+Elements reduce(const tile::Op& op, Elements tile, const tile::Type& type);
 Elements scan(tile::Opcode combiner, Elements tile, const tile::Type& type, int axis);
 
 struct TypedElements {

@@ -102,10 +102,11 @@ ValueId Builder::reshape(ValueId value, const Shape& shape) {
   return append({.code = Opcode::Reshape, .operands = {value}}, {dtypeOf(value), shape});
 }
 
-ValueId Builder::reduce(ValueId value, Opcode combiner, int axis) {
+ValueId Builder::reduce(ValueId value, Opcode combiner, int axis, bool keepsNan) {
   Type result = typeOf(value);
   result.shape.erase(result.shape.begin() + axis);
-  return append({.code = Opcode::Reduce, .operands = {value}, .axis = axis, .combiner = combiner}, std::move(result));
+  return append({.code = Opcode::Reduce, .operands = {value}, .axis = axis, .combiner = combiner, .keepsNan = keepsNan},
+                std::move(result));
 }
 
 ValueId Builder::slice(ValueId value, int axis, ValueId position) {

@@ -36,7 +36,7 @@ public:
   ValueId bitcast(ValueId value, DType to);
   ValueId broadcast(ValueId value, const Shape& shape);
   ValueId reshape(ValueId value, const Shape& shape);
-  ValueId reduce(ValueId value, Opcode combiner, int axis);
+  ValueId reduce(ValueId value, Opcode combiner, int axis, bool keepsNan = false);
   /// The slice at `position` along one dimension, which keeps the extent 1.
   ValueId slice(ValueId value, int axis, ValueId position);
   void yield(std::vector<ValueId> values = {});

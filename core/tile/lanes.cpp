@@ -58,11 +58,12 @@ Lanes LaneBuilder::apply(Opcode code, const std::vector<Lanes>& operands) {
   return {builder_.apply(code, std::move(aligned)), axes};
 }
 
-Lanes LaneBuilder::reduce(Lanes value, Opcode combiner, AxisSet axes) {
+Lanes LaneBuilder::reduce(Lanes value, Opcode combiner, AxisSet axes, bool keepsNan) {
   value = spread(value, axes);
   const std::vector<int> ordered = inOrder(axes);
   for (auto axis = ordered.rbegin(); axis != ordered.rend(); ++axis)
-    value = {builder_.reduce(value.id, combiner, dimensionOf(*axis, value.axes)), value.axes & ~axisBit(*axis)};
+    value = {builder_.reduce(value.id, combiner, dimensionOf(*axis, value.axes), keepsNan),
+             value.axes & ~axisBit(*axis)};
   return value;
 }
 

@@ -30,7 +30,7 @@ public:
   Lanes spread(Lanes value, simt::AxisSet axes);
   Lanes apply(Opcode code, const std::vector<Lanes>& operands);
   /// Combines along each of `axes`, repeating a value that lacks one.
-  Lanes reduce(Lanes value, Opcode combiner, simt::AxisSet axes);
+  Lanes reduce(Lanes value, Opcode combiner, simt::AxisSet axes, bool keepsNan = false);
 
   Lanes always() { return {builder_.constant(boolType, 1)}; }
   bool isAlways(Lanes mask) const { return builder_.constantBits(mask.id) == 1; }

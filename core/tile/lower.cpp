@@ -3,6 +3,7 @@
 #include "core/analysis/axes.h"
 #include "core/analysis/dependence.h"
 #include "core/analysis/launch_values.h"
+#include "core/analysis/nan.h"
 #include "core/base/dead_code.h"
 #include "core/tile/insert_syncs.h"
 #include "core/tile/lowering.h"
@@ -26,10 +27,12 @@ Program lower(const simt::Kernel& kernel, const Schedule& schedule) { return Low
 Lowering::Lowering(const simt::Kernel& kernel, const Schedule& schedule)
     : kernel_(kernel), schedule_(schedule), facts_(analysis::Facts::of(kernel)),
       ordered_(analysis::orderedBuffers(kernel, facts_)), axes_(analysis::inferAxes(kernel, {ordered_})),
-      threads_(kernel, facts_), uses_(kernel.values.size()), values_(kernel.values.size()) {
+      threads_(kernel, facts_), mayBeNan_(analysis::mayBeNan(kernel)), uses_(kernel.values.size()),
+      values_(kernel.values.size()) {
   if (!schedule.mirrorsBlock) views_ = findViews(kernel, facts_, ordered_);
   for (const Placement& placement : schedule.placements)
     if (placement.rest == Rest::Loop) looped_ |= simt::axisBit(placement.axis);
+  if (looped_ == 0) packs_ = findPacks(kernel, facts_, ordered_);
   walk(kernel.region, [&](const simt::Op& op) {
     for (const simt::ValueId operand : op.operands) ++uses_[operand];
     hasFence_ |= op.code == Simt::Fence;
@@ -38,7 +41,8 @@ Lowering::Lowering(const simt::Kernel& kernel, const Schedule& schedule)
   walk(kernel.region, [&](const simt::Op& op) {
     const auto noteMerged = [&](const std::vector<simt::ValueId>& values, const simt::Op& merger) {
       for (const simt::ValueId value : values)
-        if (uses_[value] == 1 && std::ranges::any_of(merger.results, [&](simt::ValueId result) { return nameOf(result) == nameOf(value); }))
+        if (uses_[value] == 1 &&
+            std::ranges::any_of(merger.results, [&](simt::ValueId result) { return nameOf(result) == nameOf(value); }))
           merged_.insert(value);
     };
     if (op.code == Simt::Select) noteMerged(op.operands, op);
@@ -184,9 +188,7 @@ Lanes Lowering::lowerValue(const simt::Op& op) {
     if (std::ssize(program_.grid) > op.target && program_.grid[op.target] == gridDimension(op.target))
       return {builder_.append({.code = Opcode::NumBlocks, .axis = op.target}, {int32Type, {}})};
     return {arguments_.size(gridDimension(op.target), gridName(op.target))};
-  case Simt::Fold:
-    return lanes_.reduce(withIdentity(op.combiner, op.operands[0], get(op.operands[1]), op.axes),
-                         counterpartOf(op.combiner), op.axes);
+  case Simt::Fold: return lowerFold(op);
   case Simt::Scan: return lowerScan(op);
   case Simt::Contract: return lowerContract(op);
   case Simt::At: return lowerAt(op);

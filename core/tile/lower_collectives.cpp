@@ -15,6 +15,12 @@ Lanes Lowering::withIdentity(Simt combiner, simt::ValueId value, Lanes mask, sim
   return lanes_.masked(mask, operand, identity);
 }
 
+Lanes Lowering::lowerFold(const simt::Op& op) {
+  const bool keepsNan = (op.combiner == Simt::FMin || op.combiner == Simt::FMax) && mayBeNan_[op.operands[0]];
+  return lanes_.reduce(withIdentity(op.combiner, op.operands[0], get(op.operands[1]), op.axes),
+                       counterpartOf(op.combiner), op.axes, keepsNan);
+}
+
 Lanes Lowering::lowerScan(const simt::Op& op) {
   // Padding lanes come last, where they reach no prefix.
   const Lanes value = lanes_.spread(withIdentity(op.combiner, op.operands[0], get(op.operands[1]), 0), op.axes);

@@ -103,13 +103,20 @@ void Lowering::lowerLoad(const simt::Op& op) {
   if (views_.contains(op.target)) return set(op.result(), loadView(op));
   // A gather checks its bounds, so dead lanes can do no harm. They are masked only to save traffic.
   const bool maskFits = ordered_.contains(op.target) || (mask_.axes & ~get(op.index()).axes) == 0;
-  set(op.result(), gather(addressOf(op, maskFits ? lanes_.both(mask_, get(op.predicate())) : get(op.predicate()), 0)));
+  const Address address = addressOf(op, maskFits ? lanes_.both(mask_, get(op.predicate())) : get(op.predicate()), 0);
+  if (const auto pack = packs_.find(&op); pack == packs_.end())
+    set(op.result(), gather(address));
+  else if (pack->second.leader == &op)
+    loadPack(pack->second, address);
 }
 
 void Lowering::lowerStore(const simt::Op& op) {
   if (views_.contains(op.target)) return storeView(op);
-  const Lanes value = storedValue(op, 2);
-  scatter(addressOf(op, lanes_.both(mask_, get(op.predicate())), value.axes), value);
+  const Lanes mask = lanes_.both(mask_, get(op.predicate()));
+  if (const auto pack = packs_.find(&op); pack == packs_.end())
+    scatter(addressOf(op, mask, get(op.operands[2]).axes), storedValue(op, 2));
+  else if (pack->second.leader == &op)
+    storePack(pack->second, mask);
 }
 
 void Lowering::lowerAtomic(const simt::Op& op) {

@@ -41,8 +41,7 @@ Shape shapeAlong(const LaneBuilder& lanes, const std::vector<int>& axes) {
 } // namespace
 
 Op Lowering::viewAccess(Opcode code, int buffer) {
-  // TMA pays round a matrix product, and is several times slower on small streaming tiles.
-  Op op{.code = code, .target = arrayOf(buffer), .allowTma = looped_ != 0 && views_[buffer].axes.size() > 1};
+  Op op{.code = code, .target = arrayOf(buffer), .allowTma = schedule_.allowsTma && views_[buffer].axes.size() > 1};
   for (const int axis : views_[buffer].axes) op.operands.push_back(axisStates_.at(axis).position);
   return op;
 }

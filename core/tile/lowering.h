@@ -4,6 +4,7 @@
 #include "core/tile/arguments.h"
 #include "core/tile/arithmetic.h"
 #include "core/tile/lanes.h"
+#include "core/tile/packs.h"
 #include "core/tile/views.h"
 
 namespace tilescope::tile {
@@ -71,6 +72,10 @@ private:
   void lowerStore(const simt::Op& op);
   void lowerAtomic(const simt::Op& op);
 
+  // Packs.
+  void loadPack(const Pack& pack, const Address& address);
+  void storePack(const Pack& pack, Lanes mask);
+
   // Views.
   Op viewAccess(Opcode code, int buffer);
   Lanes loadView(const simt::Op& op);
@@ -89,6 +94,7 @@ private:
 
   /// `value` where `mask` holds within the extents of `axes`, and the combiner's identity elsewhere.
   Lanes withIdentity(simt::Opcode combiner, simt::ValueId value, Lanes mask, simt::AxisSet axes);
+  Lanes lowerFold(const simt::Op& op);
   Lanes lowerScan(const simt::Op& op);
   Lanes lowerContract(const simt::Op& op);
   Exchange classify(const simt::Op& at);
@@ -103,6 +109,8 @@ private:
   std::vector<simt::AxisSet> axes_;
   std::map<int, BufferView> views_;
   analysis::ThreadValues threads_;
+  std::map<const simt::Op*, Pack> packs_;
+  std::vector<bool> mayBeNan_;
   std::vector<int> uses_;
   /// Values whose one use is to become the next value of their variable. Unnamed, they print inside the `where`.
   std::set<simt::ValueId> merged_;

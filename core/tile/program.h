@@ -41,6 +41,7 @@ struct Op {
   Opcode combiner = Opcode::Add;
   Padding padding = Padding::Undetermined;
   bool allowTma = false;
+  bool keepsNan = false;       ///< A float Min or Max reduction of nothing but NaN may otherwise give an infinity.
   bool acquireRelease = false; ///< Atomics are relaxed otherwise.
 
   ValueId result() const { return results.front(); }

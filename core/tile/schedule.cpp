@@ -18,7 +18,7 @@ using simt::Op;
 using simt::Opcode;
 using Rest = Placement::Rest;
 
-// Elements in a tile, as measured on an H100.
+// Elements in a tile, as measured on an H100 or H200.
 constexpr int64_t streamingTile = 1024;
 constexpr int64_t reducingTile = 4096;
 constexpr int64_t loopingTile = 128; ///< Its lanes all wait for the longest loop.
@@ -68,13 +68,15 @@ std::vector<int> gridAxes(const simt::Kernel& kernel, AxisSet used) {
 Schedule productSchedule(const simt::Kernel& kernel, const analysis::ProductAxes& product, AxisSet used) {
   const bool onTensorCores = byteSize(product.operandType) == 2;
   const int64_t side = onTensorCores ? 128 : 64;
-  Schedule schedule{.occupancy = onTensorCores ? std::optional(2) : std::nullopt};
+  // float32 products run on the ordinary cores, where a shallow tile without TMA is five times as fast.
+  const bool isSingle = product.operandType == ScalarType::F32;
+  Schedule schedule{.allowsTma = !isSingle, .occupancy = onTensorCores ? std::optional(2) : std::nullopt};
   for (const int axis : gridAxes(kernel, used))
     if (axis != product.rows && axis != product.columns) schedule.placements.push_back({axis, 0, Rest::Grid});
   schedule.placements.push_back({product.rows, side, Rest::Grid, "TM"});
   for (int axis = 0; axis < std::ssize(kernel.axes); ++axis)
     if (kernel.axes[axis].kind == Axis::Kind::Private)
-      schedule.placements.push_back({axis, onTensorCores ? 64 : 16, Rest::Loop, "TK"});
+      schedule.placements.push_back({axis, onTensorCores ? 64 : isSingle ? 8 : 16, Rest::Loop, "TK"});
   schedule.placements.push_back({product.columns, side, Rest::Grid, "TN"});
   return schedule;
 }

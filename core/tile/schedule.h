@@ -22,6 +22,8 @@ struct Schedule {
   std::vector<Placement> placements; ///< In the order of the tile's dimensions. An axis left out runs once.
   /// The tile holds one source block, and is accessed as its threads access memory.
   bool mirrorsBlock = false;
+  /// TMA pays round a product on tensor cores, and is several times slower on small streaming tiles.
+  bool allowsTma = false;
   std::optional<int> occupancy;
 };
 

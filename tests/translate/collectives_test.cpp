@@ -12,7 +12,8 @@ std::string kernelWith(const std::string& body, const std::string& type = "int")
       __shared__ T s[128];
       int t = threadIdx.x, i = blockIdx.x * blockDim.x + t;
       T v = i < n ? in[i] : T(0);
-      )" + body + "\n}";
+      )" +
+         body + "\n}";
 }
 
 constexpr Dim3 block{128, 1, 1};
@@ -40,12 +41,17 @@ INSTANTIATE_TEST_SUITE_P(
         "if (i < n) s[t] = in[i] * in[i]; else s[t] = 0; __syncthreads();" + tree + addUp,
         "s[t] = 0; if (i < n) s[t] = in[i]; __syncthreads();" + tree + addUp,
         "s[t] = v + 3; __syncthreads();" + tree + addUp,
-        staged + "for (int d = 1; d < 128; d *= 2) { if (t % (2 * d) == 0) s[t] += s[t + d]; __syncthreads(); }" + addUp,
-        staged + "for (unsigned d = 1; d < blockDim.x; d *= 2) { int j = 2 * d * t; if (j < blockDim.x) s[j] += s[j + d];"
-                 "__syncthreads(); }" + addUp,
+        staged + "for (int d = 1; d < 128; d *= 2) { if (t % (2 * d) == 0) s[t] += s[t + d]; __syncthreads(); }" +
+            addUp,
+        staged +
+            "for (unsigned d = 1; d < blockDim.x; d *= 2) { int j = 2 * d * t; if (j < blockDim.x) s[j] += s[j + d];"
+            "__syncthreads(); }" +
+            addUp,
         staged + "if (t == 0) { T sum = 0; for (int j = 0; j < 128; ++j) sum += s[j]; out[blockIdx.x] = sum; }",
-        staged + "if (t < 64) s[t] += s[t + 64]; __syncthreads(); if (t < 32) { volatile T* w = s;"
-                 "for (int d = 32; d > 0; d /= 2) w[t] += w[t + d]; }" + addUp,
+        staged +
+            "if (t < 64) s[t] += s[t + 64]; __syncthreads(); if (t < 32) { volatile T* w = s;"
+            "for (int d = 32; d > 0; d /= 2) w[t] += w[t + d]; }" +
+            addUp,
         staged + "for (int d = 64; d > 0; d /= 2) { if (t < d) s[t] = max(s[t], s[t + d]); __syncthreads(); }"
                  "if (t == 0) out[blockIdx.x] = s[0];",
         warpSum + "if (t % 32 == 0) atomicAdd(out, v);", warpSum + "if ((t & 31) == 0) out[i / 32] = v;",
@@ -84,6 +90,17 @@ TEST(Collectives, ASumOverAnOddBlockLeavesPaddingOut) {
   EXPECT_EQ(sum.count(Opcode::Reduce), 1);
 }
 
+TEST(Collectives, TheMaximumOfNothingButNanIsNan) {
+  const std::string peak = "for (int d = 16; d > 0; d /= 2) v = fmaxf(v, __shfl_xor_sync(~0u, v, d));"
+                           "if (i < n) out[i] = v != v ? 1 : 2;";
+  const auto keepsNan = [](const Translated& maximum) {
+    const std::vector<tile::Op>& ops = maximum.lifted.program.region.ops;
+    return std::ranges::any_of(ops, &tile::Op::keepsNan);
+  };
+  EXPECT_TRUE(keepsNan(Translated(kernelWith("v = t < 32 ? NAN : v;" + peak, "float"), block)));
+  EXPECT_FALSE(keepsNan(Translated(kernelWith("v = fmaxf(-1e30f, t < 32 ? NAN : v);" + peak, "float"), block)));
+}
+
 TEST(Collectives, AWarpScanIsAScan) {
   const Translated scan(kernelWith("for (int d = 1; d < 32; d *= 2) { T u = __shfl_up_sync(~0u, v, d);"
                                    "if (t % 32 >= d) v += u; } if (i < n) out[i] = v;"),
@@ -105,14 +122,14 @@ TEST(Collectives, EachRowOfABlockIsFoldedApart) {
 
 TEST(Collectives, AStridedSumLosesItsLoop) {
   const Translated sum(
-      kernelWith("v = 0; for (int j = i; j < n; j += blockDim.x * gridDim.x) v += in[j];" + staged + tree + addUp), block);
+      kernelWith("v = 0; for (int j = i; j < n; j += blockDim.x * gridDim.x) v += in[j];" + staged + tree + addUp),
+      block);
   EXPECT_EQ(sum.count(Opcode::For) + sum.count(Opcode::While), 0);
   EXPECT_EQ(sum.count(Opcode::Load), 1);
 }
 
 TEST(Collectives, AnAtomicOfAConstantCountsEveryThreadOfEveryBlock) {
-  const Translated count("__global__ void k(int* out) { atomicAdd(out, 1); }", {6, 5, 2},
-                         R"({"grid": [3, 2, 2]})");
+  const Translated count("__global__ void k(int* out) { atomicAdd(out, 1); }", {6, 5, 2}, R"({"grid": [3, 2, 2]})");
   EXPECT_EQ(count.count(Opcode::Atomic), 1);
 }
 

@@ -33,13 +33,15 @@ INSTANTIATE_TEST_SUITE_P(
         {"int", globalIndex + "if (n > i) *(y + i) = x[i] > 0 ? x[i] : 0;"},
         {"int", globalIndex + "if (i <= n - 1) y[i] += x[i];"},
         {"int", globalIndex + "if (!(i < n)) {} else y[i + 3] = x[i + 1];"},
-        {"int", "int base = 64 * blockIdx.x; if (threadIdx.x + base < n) (y + base)[threadIdx.x] = x[base + threadIdx.x];"},
+        {"int",
+         "int base = 64 * blockIdx.x; if (threadIdx.x + base < n) (y + base)[threadIdx.x] = x[base + threadIdx.x];"},
         {"unsigned", "unsigned i = threadIdx.x + (blockIdx.x << 6); if (i < n) y[i] = -x[i];"},
         {"size_t", "size_t i = (size_t)blockIdx.x * blockDim.x + threadIdx.x; if (i < n) y[i] = -x[i];"},
         {"long long", globalIndex + "if (i < n) y[i] = x[i] * i;"},
         {"int", globalIndex + "for (; i < n; i += blockDim.x * gridDim.x) y[i] = x[i] + 1;"},
         {"int", globalIndex + "int stride = gridDim.x * blockDim.x; while (i < n) { y[i] = x[i] + 1; i += stride; }"},
-        {"size_t", "for (size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x * gridDim.x) y[i] = x[i];"},
+        {"size_t",
+         "for (size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x * gridDim.x) y[i] = x[i];"},
     }));
 
 TEST(Elementwise, TwoDimensionsBecomeViewsAlsoWhenTransposed) {
@@ -49,6 +51,21 @@ TEST(Elementwise, TwoDimensionsBecomeViewsAlsoWhenTransposed) {
                              {16, 8, 1});
   EXPECT_EQ(transpose.count(Opcode::Load), 1);
   EXPECT_EQ(transpose.count(Opcode::Permute), 1);
+}
+
+TEST(Elementwise, AVectorAccessStaysOneAccess) {
+  const Translated map(R"(__global__ void k(float4* y, const float4* x, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) { float4 v = x[i]; y[i] = make_float4(v.w, v.y + v.z, 1, y[i].w * v.y); } })");
+  EXPECT_EQ(map.count(Opcode::Scatter), 1);
+  EXPECT_EQ(map.countFaithful(Opcode::Scatter), 1);
+  EXPECT_EQ(map.count(Opcode::Gather), 2);
+}
+
+TEST(Elementwise, StoresThatLeaveGapsStayApart) {
+  EXPECT_EQ(Translated(kernelWith(globalIndex + "y[4 * i] = x[i]; y[4 * i + 1] = 1; y[4 * i + 3] = 2;"))
+                .count(Opcode::Scatter),
+            3);
 }
 
 TEST(Elementwise, AGuardThatLeavesOneStoreOutStays) {

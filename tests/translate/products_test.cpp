@@ -62,6 +62,7 @@ TEST(Products, OneThreadIndexMayHoldRowAndColumn) {
     for (int k = 0; k < K; ++k) sum += A[r * K + k] * B[k * N + c];
     C[r * N + c] = sum; })");
   EXPECT_EQ(product.count(Opcode::Mma), 1);
+  EXPECT_EQ(product.count(Opcode::Permute), 0);
 }
 
 TEST(Products, RowsMayRunAlongX) {
