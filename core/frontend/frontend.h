@@ -41,6 +41,7 @@ struct SourceKernel {
   std::optional<int> launchBound; ///< The thread count of `__launch_bounds__`.
   /// The extents of each static shared array, outermost first: a hint at the block's shape.
   std::vector<std::vector<int64_t>> sharedShapes;
+  std::vector<std::string> requestedAs; ///< Those of the request's instantiations that name it.
 };
 
 struct ParsedFile {

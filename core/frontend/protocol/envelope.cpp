@@ -22,7 +22,7 @@ namespace tilescope::frontend {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ParseRequest, text, path, includeFolders, defines, instantiations, architecture)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchSite, range, block, sharedBytes, arguments, equalsBlockDimension)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceKernel, name, instantiation, range, nameRange, diagnostics, launchSites,
-                                   launchBound, sharedShapes)
+                                   launchBound, sharedShapes, requestedAs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ParsedFile, files, diagnostics, kernels)
 // NOLINTEND(readability-identifier-naming)
 

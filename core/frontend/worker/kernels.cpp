@@ -16,6 +16,8 @@ using namespace clang;
 /// Lines between the user's text and the first instantiation. They end a comment or macro that is still continued.
 constexpr int blankLines = 2;
 
+std::string takerName(size_t request) { return "__tilescope_instantiate" + std::to_string(request); }
+
 void findKernels(const DeclContext& scope, std::vector<const FunctionDecl*>& found) {
   for (const Decl* declaration : scope.noload_decls()) {
     if (isa<NamespaceDecl, LinkageSpecDecl>(declaration)) findKernels(*cast<DeclContext>(declaration), found);
@@ -40,6 +42,15 @@ std::optional<int> launchBound(const FunctionDecl& function) {
   if (bounds == nullptr || bounds->getMaxThreads()->isValueDependent()) return std::nullopt;
   const auto threads = bounds->getMaxThreads()->getIntegerConstantExpr(function.getASTContext());
   return threads ? std::optional(static_cast<int>(threads->getExtValue())) : std::nullopt;
+}
+
+/// The kernel whose address the function for that request takes (see instantiationText), or null.
+const Decl* requestedKernel(ASTContext& ast, size_t request) {
+  const auto* taker =
+      ast.getTranslationUnitDecl()->lookup(&ast.Idents.get(takerName(request))).find_first<FunctionDecl>();
+  const Stmt* node = taker != nullptr ? taker->getBody() : nullptr;
+  while (node != nullptr && !isa<DeclRefExpr>(node)) node = node->children().empty() ? nullptr : *node->child_begin();
+  return node != nullptr ? cast<DeclRefExpr>(node)->getDecl()->getCanonicalDecl() : nullptr;
 }
 
 class Collector {
@@ -103,6 +114,9 @@ private:
     kernel.instantiation = templateArguments(function);
     kernel.launchSites = launchSites_[function.getCanonicalDecl()];
     kernel.launchBound = launchBound(function);
+    for (size_t request = 0; request < request_.instantiations.size(); ++request)
+      if (requestedKernel(ast_, request) == function.getCanonicalDecl())
+        kernel.requestedAs.push_back(request_.instantiations[request]);
     Reach reach;
     try {
       const Inspector inspect = [&](const FunctionDecl& callee, const Origin& call) {
@@ -183,7 +197,7 @@ std::string instantiationText(const std::vector<std::string>& requested, const s
   int count = 0;
   for (std::string name : llvm::concat<const std::string>(requested, guessed)) {
     std::ranges::replace_if(name, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
-    text += "void __tilescope_instantiate" + std::to_string(count++) + "() { auto kernel = &" + name + "; }\n";
+    text += "void " + takerName(count++) + "() { auto kernel = &" + name + "; }\n";
   }
   return text;
 }
