@@ -30,26 +30,25 @@ public:
     for (const Op* op : flow_.ops())
       if (op->code == Opcode::Add) learnStride(indexing_.of(op->result()));
     for (const Access& access : flow_.accesses()) {
+      if (access.op->code != Opcode::Store || !access.isShared()) continue;
       const bool isByAll =
           std::ranges::none_of(access.guards, [&](const auto& guard) { return picksThreads(guard.first); });
-      if (access.op->code == Opcode::Store && access.isShared() && isByAll) learnRoom(access);
+      if (isByAll) learnRoom(access);
     }
     return clues_;
   }
 
 private:
   void findUsedDimensions() {
-    std::set<int> inLibraries;
+    std::map<std::tuple<int, int, int>, std::set<int>> readAt;
     for (const Op* op : flow_.ops()) {
       if (op->code != Opcode::Index || op->target < threadAxis(0)) continue;
-      if (std::ranges::any_of(op->origins, [](const Origin& origin) { return origin.range.file == 0; }))
-        clues_[op->target - threadAxis(0)].isUsed = true;
-      else
-        inLibraries.insert(op->target - threadAxis(0));
+      const SourceRange place = userRange(op->origins);
+      readAt[{place.file, place.line, place.column}].insert(op->target - threadAxis(0));
     }
-    // A library that reads all three only numbers the threads, as `thread_rank()` does.
-    if (inLibraries.size() == 3) inLibraries = {0};
-    for (const int dimension : inLibraries) clues_[dimension].isUsed = true;
+    // One call that reads all three only numbers the threads, as `thread_rank()` does.
+    for (const auto& [place, dimensions] : readAt)
+      for (const int dimension : dimensions) clues_[dimensions.size() == 3 ? 0 : dimension].isUsed = true;
   }
 
   /// Whether a condition is like `threadIdx.x < 32`, and not like a bounds test.
@@ -102,6 +101,12 @@ private:
 
 } // namespace
 
-BlockClues findBlockClues(const Kernel& kernel) { return ClueFinder(kernel).find(); }
+BlockClues findBlockClues(const Kernel& kernel) {
+  try {
+    return ClueFinder(kernel).find();
+  } catch (const patterns::TooLarge&) {
+    return {BlockClue{.isUsed = true}};
+  }
+}
 
 } // namespace tilescope

@@ -106,6 +106,9 @@ Conversion Converter::convertFile(const SourceText& source, const ConvertOptions
   Conversion result{.files = parsed.files, .diagnostics = parsed.diagnostics};
   result.files.resize(std::max<size_t>(result.files.size(), 1));
   result.files.front() = source.path;
+  if (parsed.kernels.empty() && !firstError(result.diagnostics))
+    result.diagnostics.push_back(
+        {"E101", {}, "there is no kernel in this file", "A kernel is a __global__ function with a body."});
 
   const std::vector<bool> chosen = chooseKernels(parsed, options, result);
   const std::vector<const sim::LaunchFile*> launchFiles = assignLaunchFile(parsed, options, result);

@@ -7,9 +7,6 @@ namespace {
 
 using namespace simt;
 
-/// Each costs a walk over the kernel.
-constexpr size_t maxStores = 64;
-
 bool isQuotient(Opcode code) { return code == Opcode::SDiv || code == Opcode::UDiv; }
 bool isRemainder(Opcode code) { return code == Opcode::SRem || code == Opcode::URem; }
 
@@ -19,8 +16,7 @@ public:
 
   Match run() {
     for (const Access* output : traits_.outputs)
-      if (output->op->code == Opcode::Store && !flow_.isUniform(output->op->index()) &&
-          !indexing_.isByLeader(*output) && stores_.size() < maxStores)
+      if (output->op->code == Opcode::Store && !flow_.isUniform(output->op->index()) && !indexing_.isByLeader(*output))
         stores_.push_back({output, flow_.loadsAmong(flow_.sources(output->written()))});
     if (stores_.empty()) return match_;
 
@@ -102,6 +98,7 @@ private:
 
   /// Whether two accesses to one array reach the elements of different threads, and not the fields of one record.
   bool areApart(const Access& one, const Access& other) const {
+    flow_.spend(1);
     if (one.op->target != other.op->target) return false;
     const auto distance = (indexing_.of(one) - indexing_.of(other)).asConstant();
     const auto record = indexing_.strideAlong(indexing_.atStart(indexing_.of(one)), threadAxis(0)).asConstant();

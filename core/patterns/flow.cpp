@@ -141,11 +141,17 @@ std::optional<int64_t> Flow::constant(ValueId value) const {
 
 bool Flow::variesByThread(ValueId value) const { return (axes_[value] & kernel_.axesOfKind(Axis::Kind::Thread)) != 0; }
 
+void Flow::spend(size_t steps) const {
+  constexpr size_t limit = 500'000;
+  if ((spent_ += steps) > limit) throw TooLarge();
+}
+
 ValueSet Flow::reach(std::vector<ValueId> work, const std::function<bool(ValueId)>& enters) const {
   ValueSet seen;
   while (!work.empty()) {
     const ValueId value = work.back();
     work.pop_back();
+    spend(1);
     if (seen.insert(value).second && (value >= std::ssize(kernel_.values) || enters(value)))
       std::ranges::copy(nodes_[value].inputs, std::back_inserter(work));
   }

@@ -36,6 +36,9 @@ struct Counter {
   Motion motion = Motion::Steps;
 };
 
+/// Thrown when questions about a kernel have cost more than any explanation is worth.
+struct TooLarge : std::exception {};
+
 /// Where each value of a kernel comes from. It errs towards more sources: a load from a shared or local array may
 /// give anything that is stored there.
 class Flow {
@@ -68,6 +71,9 @@ public:
   /// The loads among the values, other than from local arrays.
   std::vector<const Access*> loadsAmong(const ValueSet& values) const;
 
+  /// Counts steps of work, and throws TooLarge past a limit. Every walk over the kernel does.
+  void spend(size_t steps) const;
+
 private:
   struct Node {
     const simt::Op* op = nullptr;
@@ -91,6 +97,7 @@ private:
   std::vector<Node> nodes_; ///< One for each value, then one for the contents of each buffer.
   std::vector<const simt::Op*> ops_;
   std::vector<Access> accesses_;
+  mutable size_t spent_ = 0;
 };
 
 } // namespace tilescope::patterns

@@ -10,8 +10,6 @@ namespace {
 
 using namespace simt;
 
-/// Evidence needs only a few of each, and each costs a walk over the kernel.
-constexpr size_t maxCandidates = 256;
 constexpr size_t minUnrolledSteps = 3;
 
 bool combines(const Op& op) { return isCombiner(op.code) || op.code == Opcode::Fma; }
@@ -23,6 +21,7 @@ std::vector<const Counter*> countersIn(const Flow& flow, const Indexing& indexin
   for (ValueSet seen; !work.empty();) {
     const ValueId value = work.back();
     work.pop_back();
+    flow.spend(1);
     if (!seen.insert(value).second) continue;
     const Op& op = flow.definition(value);
     if (const Counter* counter = flow.counter(value))
@@ -38,6 +37,7 @@ bool isRunningElement(const Flow& flow, const Indexing& indexing, ValueId value,
   const Access* load = flow.loadOf(value);
   if (!load || std::ranges::all_of(load->loops, [&](const Op* loop) { return movesWith(flow, indexing, *load, loop); }))
     return false;
+  flow.spend(flow.accesses().size());
   return std::ranges::any_of(flow.accesses(), [&](const Access& store) {
     return store.op->code == Opcode::Store && store.op->target == load->op->target &&
            indexing.of(store) == indexing.of(*load) && flow.copies(store.written().front()).contains(result);
@@ -113,7 +113,7 @@ void findMemoryExchanges(const Flow& flow, const Indexing& indexing, const Acces
     if (load->op->target != store.op->target) continue;
     const Polynomial distance = indexing.of(*load) - indexing.of(store);
     if (const auto fixed = distance.asConstant()) {
-      if (std::has_single_bit(static_cast<uint64_t>(std::abs(*fixed))))
+      if (store.isShared() && std::has_single_bit(static_cast<uint64_t>(std::abs(*fixed))))
         unrolled.emplace(std::abs(*fixed), Exchange{load->op, *fixed < 0});
       continue;
     }
@@ -134,13 +134,12 @@ bool movesWith(const Flow& flow, const Indexing& indexing, const Access& access,
 
 std::vector<Accumulation> findAccumulations(const Flow& flow, const Indexing& indexing) {
   std::vector<Accumulation> sums;
-  size_t tried = 0;
   for (const Op* op : flow.ops())
-    for (size_t place = 0; place < op->results.size() && tried < maxCandidates; ++place) {
+    for (size_t place = 0; place < op->results.size(); ++place) {
       const ValueId result = op->results[place];
       if (!flow.loopOf(result) || !flow.isData(result)) continue;
       for (const auto& [running, terms] : readings(flow, *op, place)) {
-        ++tried;
+
         if (auto sum = accumulationOf(flow, indexing, *op, result, running, terms)) {
           sums.push_back(std::move(*sum));
           break;
@@ -178,9 +177,8 @@ std::vector<Product> findProducts(const Flow& flow, const Indexing& indexing, co
 std::vector<Exchange> findExchanges(const Flow& flow, const Indexing& indexing) {
   std::vector<Exchange> exchanges;
   std::map<int64_t, Exchange> unrolled;
-  size_t tried = 0;
   for (const Access& store : flow.accesses())
-    if (store.isShared() && store.op->code == Opcode::Store && tried++ < maxCandidates)
+    if (!store.isLocal() && store.op->code == Opcode::Store)
       findMemoryExchanges(flow, indexing, store, exchanges, unrolled);
   if (unrolled.size() >= minUnrolledSteps)
     for (const auto& [distance, exchange] : unrolled) exchanges.push_back(exchange);

@@ -98,11 +98,11 @@ bool Indexing::isGather(const Access& access) const {
 }
 
 bool Indexing::picksLeader(ValueId condition, bool truth) const {
+  flow_.spend(1);
   const Op& op = flow_.definition(condition);
   if (op.code == Opcode::Not) return picksLeader(op.operands[0], !truth);
   if (op.code == (truth ? Opcode::And : Opcode::Or))
-    return picksLeader(op.operands[0], truth) ||
-           (op.operands[0] != op.operands[1] && picksLeader(op.operands[1], truth));
+    return picksLeader(op.operands[0], truth) || picksLeader(op.operands[1], truth);
   if (op.code == Opcode::If && truth && op.results.size() == 1) // A short-circuit `&&`.
     return flow_.constant(op.regions[1].ops.back().operands[0]) == 0 &&
            (picksLeader(op.operands[0], true) || picksLeader(op.regions[0].ops.back().operands[0], true));

@@ -11,14 +11,18 @@ bool weigh(Match& match, const simt::Op* at, std::string id, double weight, std:
 }
 
 Recognition recognise(const simt::Kernel& kernel) {
-  const Traits traits(kernel);
   std::vector<Match> matches;
-  for (const auto matcher : {matchElementwise, matchReduction, matchGemm}) {
-    Match match = matcher(traits);
+  try {
+    const Traits traits(kernel);
+    matches = {matchElementwise(traits), matchReduction(traits), matchGemm(traits)};
+  } catch (const TooLarge&) {
+    return {};
+  }
+  std::erase_if(matches, [](const Match& match) { return match.evidence.empty(); });
+  for (Match& match : matches) {
     double sum = 0;
     for (const Evidence& item : match.evidence) sum += item.weight;
-    match.confidence = std::clamp(std::round(sum * 100) / 100, 0.0, 1.0) + 0.0; // Never minus zero.
-    if (!match.evidence.empty()) matches.push_back(std::move(match));
+    match.confidence = sum > 0 ? std::min(std::round(sum * 100) / 100, 1.0) : 0;
   }
   std::ranges::sort(matches, {}, [](const Match& match) { return std::pair(-match.confidence, match.archetype); });
   if (matches.empty() || matches.front().confidence < 0.5) return {{}, std::move(matches)};

@@ -25,7 +25,8 @@ struct Recognition {
   std::vector<Match> runnersUp; ///< The others that have any evidence for them, best first.
 };
 
-/// Says what a kernel from the front end resembles. It only explains: no conversion depends on it.
+/// Says what a kernel from the front end resembles. It only explains: no conversion depends on it. A kernel of
+/// many thousands of ops may get `none` unexamined.
 Recognition recognise(const simt::Kernel& kernel);
 
 } // namespace tilescope::patterns

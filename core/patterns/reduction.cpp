@@ -34,8 +34,7 @@ private:
     shuffle_ = firstExchange(true);
     if (tree_)
       weigh(match_, tree_->op, tree_->doubles ? "stride_doubling" : "stride_halving", 0.45,
-            std::string("Threads combine shared elements at a stride that ") +
-                (tree_->doubles ? "doubles." : "halves."));
+            std::string("Threads combine elements at a stride that ") + (tree_->doubles ? "doubles." : "halves."));
     if (shuffle_)
       weigh(match_, shuffle_->op, "warp_fold", tree_ ? 0.05 : 0.45,
             "The lanes of a warp combine their values by shuffles.");
@@ -65,8 +64,11 @@ private:
   void weighResults() {
     const Op* single = nullptr;
     for (const Access* output : traits_.outputs) {
+      const auto isTreeArray = [&](const Access* access) { return tree_ && access->op->target == tree_->op->target; };
+      if (isTreeArray(output) && !output->loops.empty()) continue; // A step of a tree in global memory.
       const ValueSet sources = flow_.sources(output->written(), folded_);
-      const bool isFolded = std::ranges::any_of(sources, [&](ValueId value) { return folded_.contains(value); });
+      const bool isFolded = std::ranges::any_of(flow_.loadsAmong(sources), isTreeArray) ||
+                            std::ranges::any_of(sources, [&](ValueId value) { return folded_.contains(value); });
       const bool isCommon =
           isAtomic(output->op->code) && !indexing_.usesData(indexing_.of(*output)) && !indexing_.variesByLane(*output);
       if (isCommon && !atomic_ && (isFolded || flow_.isData(output->written().back()))) atomic_ = output->op;

@@ -9,30 +9,30 @@ namespace {
 
 using namespace simt;
 
+/// Whether one trip moves the index as far as the step to the next thread does.
+bool overlapsNeighbour(const Traits& traits, const Polynomial& index, const Op* loop) {
+  const Polynomial perTrip = traits.indexing.stridePerTrip(index, loop);
+  const Polynomial first = traits.indexing.atStart(index);
+  return !isZero(perTrip) && std::ranges::any_of(first.atoms(), [&](ValueId atom) {
+    const Polynomial perThread = Indexing::stride(first, atom);
+    return traits.flow.variesByThread(atom) && !traits.flow.isData(atom) &&
+           (perThread == perTrip || isZero(perThread + perTrip));
+  });
+}
+
 bool slides(const Traits& traits, const Access& load, const std::vector<const Op*>& loops) {
   const Polynomial& index = traits.indexing.of(load);
-  const Polynomial first = traits.indexing.atStart(index);
   std::set<Polynomial> directions;
+  ValueSet coordinates{load.op->index()};
   for (const ValueId atom : index.atoms()) {
     const Counter* counter = traits.flow.counter(atom);
-    if (!counter) {
-      // A clamped or wrapped coordinate, `min(x + k, width - 1)`.
-      const bool isInLoop = std::ranges::count(loops, traits.flow.loopOf(atom)) > 0;
-      const Opcode code = traits.flow.definition(atom).code;
-      const bool clamps = code == Opcode::SMin || code == Opcode::SMax || code == Opcode::Select || code == Opcode::If;
-      if (isInLoop && clamps && traits.flow.variesByThread(atom) && !traits.flow.isData(atom)) return true;
-      continue;
-    }
-    if (std::ranges::count(loops, counter->loop) == 0) continue;
-    const Polynomial perTrip = traits.indexing.stridePerTrip(index, counter->loop);
-    if (isZero(perTrip)) continue;
-    directions.insert(Indexing::stride(index, atom));
-    for (const ValueId other : first.atoms()) {
-      const Polynomial perThread = Indexing::stride(first, other);
-      const bool isCoordinate = traits.flow.variesByThread(other) && !traits.flow.isData(other);
-      if (isCoordinate && (perThread == perTrip || isZero(perThread + perTrip))) return true;
-    }
+    if (counter && std::ranges::count(loops, counter->loop) > 0) directions.insert(Indexing::stride(index, atom));
+    // What is clamped or wrapped: `x + k` in `min(x + k, width - 1)`.
+    if (!counter && !traits.flow.isData(atom)) coordinates.merge(traits.flow.sources({atom}));
   }
+  for (const Op* loop : loops)
+    for (const ValueId coordinate : coordinates)
+      if (overlapsNeighbour(traits, traits.indexing.of(coordinate), loop)) return true;
   return directions.size() > 1 && traits.exchanges.empty();
 }
 
@@ -51,6 +51,7 @@ const Op* Traits::firstOp(const std::function<bool(const Op&)>& test) const {
 }
 
 const Op* Traits::firstAccess(const std::function<bool(const Access&)>& test) const {
+  flow.spend(flow.accesses().size());
   const auto found = std::ranges::find_if(flow.accesses(), test);
   return found == flow.accesses().end() ? nullptr : found->op;
 }

@@ -22,7 +22,7 @@ struct Product {
 
 /// A step in which threads combine their values, at a distance that halves or doubles.
 struct Exchange {
-  const simt::Op* op = nullptr; ///< A shuffle, or a load from shared memory.
+  const simt::Op* op = nullptr; ///< A shuffle, or a load.
   bool looksBack = false;       ///< It takes from lower threads, as a scan does.
   bool doubles = false;
 };

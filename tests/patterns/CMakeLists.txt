@@ -1,0 +1,1 @@
+tilescope_test(patterns USES patterns frontend)
