@@ -42,8 +42,8 @@ tl::expected<std::vector<std::string>, std::string> planOutputs(const Invocation
   for (const Input& input : inputs) {
     const std::string path = isMany || namesFolder ? (call.output / moduleName(input.name)).string() : call.output;
     const fs::path real = resolved(path);
-    if (readers.contains(real) || (files::hasSourceExtension(real) && fs::exists(real, error)))
-      return tl::unexpected(fmt::format("the output {} would replace an input or a CUDA source", path));
+    if (readers.contains(real) || files::isSourceFile(path))
+      return tl::unexpected(fmt::format("the output {} would replace an input or another source file", path));
     if (const auto [other, isNew] = writers.emplace(real, input.path); !isNew)
       return tl::unexpected(fmt::format("{} and {} would both be written to {}; name a folder that holds both, or "
                                         "convert them one at a time",

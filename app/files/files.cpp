@@ -88,7 +88,12 @@ bool isSameFile(const std::string& first, const std::string& second) {
   return fs::equivalent(first, second, error);
 }
 
-bool hasSourceExtension(const std::string& path) { return path.ends_with(".cu") || path.ends_with(".cuh"); }
+bool isSourceFile(const std::string& path) {
+  constexpr std::array extensions{".cu", ".cuh", ".c",   ".cc",  ".cpp", ".cxx",
+                                  ".h",  ".hh",  ".hpp", ".hxx", ".inc", ".inl"};
+  std::error_code error;
+  return std::ranges::count(extensions, fs::canonical(path, error).extension().string()) > 0;
+}
 
 tl::expected<std::vector<std::string>, std::string> sourcesBelow(const std::string& folder) {
   std::vector<std::string> found;
@@ -101,7 +106,7 @@ tl::expected<std::vector<std::string>, std::string> sourcesBelow(const std::stri
       if (entry->is_symlink(unknownKind)) continue;
       // A folder that cannot be listed stands for its files, so that reading it reports the reason.
       std::ranges::move(sourcesBelow(path).value_or(std::vector{path}), std::back_inserter(found));
-    } else if (hasSourceExtension(path) && !entry->is_other(unknownKind)) {
+    } else if ((path.ends_with(".cu") || path.ends_with(".cuh")) && !entry->is_other(unknownKind)) {
       found.push_back(path);
     }
   }

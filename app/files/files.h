@@ -13,7 +13,8 @@ tl::expected<void, std::string> writeAtomically(const std::string& path, std::st
 
 bool isFolder(const std::string& path);
 bool isSameFile(const std::string& first, const std::string& second);
-bool hasSourceExtension(const std::string& path);
+/// Whether there is a CUDA, C or C++ source or header at the path, going by its name.
+bool isSourceFile(const std::string& path);
 /// The `.cu` and `.cuh` files below a folder, sorted. It enters no hidden or linked folder.
 tl::expected<std::vector<std::string>, std::string> sourcesBelow(const std::string& folder);
 

@@ -1,4 +1,4 @@
-// Matrix product: half precision, one thread for each result.
+// Matrix product: in half precision, the naive way.
 #include <cuda_fp16.h>
 
 __global__ void matmul(const half *A, const half *B,

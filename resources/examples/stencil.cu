@@ -1,4 +1,4 @@
-// Stencil: each inner point becomes the mean of its neighbours.
+// Stencil: the mean of four neighbours.
 __global__ void relax(const float *in, float *out,
                       int width, int height) {
   int x = blockIdx.x * blockDim.x + threadIdx.x;

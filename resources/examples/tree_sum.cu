@@ -1,5 +1,6 @@
-// Tree reduction: a sum through shared memory, halving the stride.
-__global__ void total(const float *in, float *out, int n) {
+// Tree reduction: a sum through shared memory.
+__global__ void total(const float *in,
+                      float *out, int n) {
   __shared__ float partial[256];
   int t = threadIdx.x;
   int i = blockIdx.x * blockDim.x + t;

@@ -1,5 +1,6 @@
-// Warp shuffles: each warp finds the largest of its 32 elements.
-__global__ void warp_max(const int *in, int *out, int n) {
+// Warp shuffles: the largest of each 32 elements.
+__global__ void warp_max(const int *in,
+                         int *out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   int v = i < n ? in[i] : -2147483647 - 1;
   for (int d = 16; d > 0; d /= 2)

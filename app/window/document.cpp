@@ -1,0 +1,116 @@
+#include "app/window/document.h"
+
+#include "app/files/files.h"
+
+namespace tilescope::window {
+namespace {
+
+using views::Freshness;
+
+constexpr int typingPauseMs = 250;
+
+bool failsToParse(const Conversion& result) {
+  return result.code.empty() && std::ranges::any_of(result.allDiagnostics(), [](const Diagnostic& diagnostic) {
+           return diagnostic.code == "E100" || diagnostic.code == "E101" || diagnostic.code == "E103";
+         });
+}
+
+std::optional<QByteArray> textOnDisk(const Document& document) {
+  if (!document.isOnDisk()) return std::nullopt;
+  const auto text = files::readText(document.path().toStdString());
+  return text ? std::optional(QByteArray::fromStdString(*text)) : std::nullopt;
+}
+
+} // namespace
+
+Document::Document(QString path, QByteArray text, ConvertOptions options, JobQueue& jobs)
+    : jobs_(jobs), path_(std::move(path)), text_(std::move(text)), savedText_(text_), options_(std::move(options)) {
+  pause_.setSingleShot(true);
+  connect(&pause_, &QTimer::timeout, this, &Document::convert);
+  convert();
+}
+
+Document::~Document() { jobs_.cancel(this); }
+
+bool Document::hasChangedOnDisk() const { return textOnDisk(*this).value_or(savedText_) != savedText_; }
+
+void Document::setText(QByteArray text) {
+  if (text == text_) return;
+  text_ = std::move(text);
+  pause_.start(typingPauseMs);
+  invalidate();
+}
+
+void Document::setOptions(ConvertOptions options) {
+  options_ = std::move(options);
+  pause_.start(0);
+  invalidate();
+}
+
+void Document::reload() {
+  const auto text = textOnDisk(*this);
+  if (!text || *text == savedText_ || isModified()) return;
+  savedText_ = *text;
+  Q_EMIT reloaded(*text);
+  setText(*text);
+}
+
+tl::expected<void, std::string> Document::saveAs(const QString& path) {
+  auto written = files::writeAtomically(path.toStdString(), {text_.constData(), static_cast<size_t>(text_.size())});
+  if (!written) return written;
+  savedText_ = text_;
+  if (std::exchange(path_, path) == path)
+    Q_EMIT changed();
+  else
+    setOptions(options_); // Includes and the launch file are looked for beside the new path.
+  return {};
+}
+
+int Document::kernelPlace() const {
+  if (!shown_) return -1;
+  const auto& kernels = shown_->kernels;
+  const auto named = std::ranges::find(kernels, kernelName_, &KernelResult::fullName);
+  const int last = std::ssize(kernels) - 1;
+  if (kernelPlace_ <= last && kernels[kernelPlace_].fullName() == kernelName_) return kernelPlace_;
+  return named != kernels.end() ? named - kernels.begin() : std::min(kernelPlace_, last);
+}
+
+void Document::chooseKernel(int place) {
+  kernelPlace_ = place;
+  kernelName_ = shown_->kernels[place].fullName();
+  Q_EMIT changed();
+}
+
+void Document::invalidate() {
+  ++revision_;
+  jobs_.cancel(this);
+  freshness_ = Freshness::Converting;
+  Q_EMIT changed();
+}
+
+void Document::convert() {
+  const auto deliver = [this, revision = revision_](Conversion result, bool isFinal) {
+    const auto shared = std::make_shared<const Conversion>(std::move(result));
+    QMetaObject::invokeMethod(
+        this,
+        [=, this] {
+          if (revision == revision_) accept(shared, isFinal);
+        },
+        Qt::QueuedConnection);
+  };
+  if (text_.trimmed().isEmpty()) return deliver({.files = {path_.toStdString()}}, true);
+  jobs_.submit({this, {text_.toStdString(), path_.toStdString()}, options_, deliver});
+}
+
+void Document::accept(std::shared_ptr<const Conversion> result, bool isFinal) {
+  latest_ = std::move(result);
+  if (shown_ && !shown_->code.empty() && failsToParse(*latest_)) {
+    freshness_ = Freshness::Broken;
+  } else {
+    shown_ = latest_;
+    freshness_ = isFinal ? Freshness::Fresh : Freshness::Checking;
+  }
+  Q_EMIT changed();
+}
+
+} // namespace tilescope::window

@@ -1,0 +1,81 @@
+#include "app/window/job_queue.h"
+
+#include "app/files/files.h"
+#include "core/convert/converter.h"
+
+#include <algorithm>
+
+namespace tilescope::window {
+namespace {
+
+/// The launch file is read here, because its arrays can be large.
+Conversion run(Converter& converter, JobQueue::Job& job, const std::stop_token& stop,
+               const Converter::Preview& preview) {
+  std::optional<Diagnostic> fault;
+  if (!job.options.launch && job.source.path.starts_with('/')) {
+    if (auto launch = files::launchFileOf(job.source.path))
+      job.options.launch = std::move(*launch);
+    else
+      fault = {"E104", {}, "the launch file is not used: " + launch.error(), ""};
+  }
+  Conversion result = converter.convert(job.source, job.options, stop, preview);
+  if (fault) result.diagnostics.push_back(*fault);
+  return result;
+}
+
+} // namespace
+
+void JobQueue::submit(Job job) {
+  cancel(job.owner);
+  const std::scoped_lock lock(mutex_);
+  waiting_.push_front(std::move(job));
+  makeWayForFirst();
+  wake_.notify_one();
+}
+
+void JobQueue::hurry(const void* owner) {
+  const std::scoped_lock lock(mutex_);
+  const auto job = std::ranges::find(waiting_, owner, &Job::owner);
+  if (job == waiting_.end()) return;
+  std::rotate(waiting_.begin(), job, job + 1);
+  makeWayForFirst();
+}
+
+void JobQueue::cancel(const void* owner) {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(waiting_, [&](const Job& job) { return job.owner == owner; });
+  if (!running_ || running_->owner != owner) return;
+  running_.reset();
+  stopRunning_.request_stop();
+}
+
+void JobQueue::makeWayForFirst() {
+  if (!running_) return;
+  waiting_.insert(waiting_.begin() + 1, std::move(*running_));
+  running_.reset();
+  stopRunning_.request_stop();
+}
+
+void JobQueue::work(const std::stop_token& quit) {
+  Converter converter;
+  std::unique_lock lock(mutex_);
+  while (wake_.wait(lock, quit, [&] { return !waiting_.empty(); }) && !quit.stop_requested()) {
+    running_ = std::move(waiting_.front());
+    waiting_.pop_front();
+    Job job = *running_;
+    std::stop_source stop = stopRunning_ = std::stop_source();
+    lock.unlock();
+
+    const std::stop_callback stopOnQuit(quit, [&] { stop.request_stop(); });
+    Conversion result = run(converter, job, stop.get_token(), [&](const Conversion& unchecked) {
+      const std::scoped_lock delivering(mutex_);
+      if (!stop.stop_requested()) job.deliver(unchecked, false);
+    });
+
+    lock.lock();
+    if (!stop.stop_requested()) job.deliver(std::move(result), true);
+    running_.reset();
+  }
+}
+
+} // namespace tilescope::window

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/convert/conversion.h"
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+namespace tilescope::window {
+
+/// Converts on one background thread. A job replaces the older one of the same owner, even one that is running.
+class JobQueue {
+public:
+  struct Job {
+    const void* owner = nullptr;
+    SourceText source;
+    ConvertOptions options;
+    /// Called on the background thread: with the result before its check, and then with the final one.
+    std::function<void(Conversion result, bool isFinal)> deliver;
+  };
+
+  /// The job goes ahead of all others.
+  void submit(Job job);
+  /// Lets the owner's job, if it has one, go ahead of all others.
+  void hurry(const void* owner);
+  /// When this returns, nothing more is delivered to the owner.
+  void cancel(const void* owner);
+
+private:
+  void work(const std::stop_token& quit);
+  void makeWayForFirst();
+
+  std::mutex mutex_;
+  std::condition_variable_any wake_;
+  std::deque<Job> waiting_;
+  std::optional<Job> running_;
+  std::stop_source stopRunning_;
+  std::jthread worker_{[this](const std::stop_token& quit) { work(quit); }};
+};
+
+} // namespace tilescope::window

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/convert/conversion.h"
+#include "views/common/theme.h"
+
+namespace tilescope::views {
+
+/// How a result stands to the text and options that the user sees.
+enum class Freshness {
+  Converting, ///< They have changed, and the result is of the older ones.
+  Broken,     ///< The text does not parse, and the result is the last good one.
+  Checking,   ///< The result is theirs, but its check has not finished.
+  Fresh
+};
+
+inline bool isStale(Freshness freshness) { return freshness <= Freshness::Broken; }
+
+/// A kernel's state in words. A stale result never has a verdict.
+struct Status {
+  Tone tone = Tone::Neutral;
+  QString word;     ///< "matches"
+  QString headline; ///< "Matches the source"
+  QString detail;
+};
+
+/// `kernel` is null where the text has none.
+Status statusOf(const KernelResult* kernel, Freshness freshness);
+Tone toneOf(Severity severity);
+
+} // namespace tilescope::views
