@@ -17,9 +17,10 @@ uint64_t elementAt(const Contents& contents, uint64_t position) {
   }
   switch (contents.kind) {
   case Contents::Kind::Fill: return contents.first;
-  case Contents::Kind::Reals:
-    return encodeFloat(contents.type,
-                       contents.low + (contents.high - contents.low) * (static_cast<double>(random >> 11) * 0x1p-53));
+  case Contents::Kind::Reals: {
+    const double value = contents.low + (contents.high - contents.low) * (static_cast<double>(random >> 11) * 0x1p-53);
+    return encodeFloat(contents.type, contents.hasOutliers && random % 8 == 0 ? 4 * value : value);
+  }
   case Contents::Kind::Integers:
     return contents.first + (contents.span == UINT64_MAX ? random : random % (contents.span + 1));
   case Contents::Kind::Offsets: return position == 0 ? 0 : position * contents.span + random % (contents.span + 1);

@@ -26,6 +26,8 @@ struct Contents {
   double high = 0;
   bool favoursSmall = false; ///< Half of the elements are 0 to 3 instead, so that tests for equality go both ways.
 
+  bool hasOutliers = false; ///< One real in eight is four times as large, so that clamps and thresholds act.
+
   bool operator==(const Contents&) const = default;
 };
 

@@ -20,7 +20,11 @@ Contents guessReals(const Use& use, Filling filling) {
   // Positive, for roots and logarithms, and between the first two float scalars, which often are a range's ends.
   if (filling != Filling::Varied) return {.kind = Kind::Reals, .low = 0.4, .high = 0.98};
   if (use.any(Use::Address)) return {.kind = Kind::Reals, .low = 0, .high = 0.98};
-  return {.kind = Kind::Reals, .low = -2, .high = 2, .favoursSmall = use.any(Use::Equality) && !use.any(Use::Order)};
+  return {.kind = Kind::Reals,
+          .low = -2,
+          .high = 2,
+          .favoursSmall = use.any(Use::Equality) && !use.any(Use::Order),
+          .hasOutliers = use.any(Use::Order | Use::Clamp)};
 }
 
 Contents guessIndices(const ParameterUse& use, const ContentsGuess& guess) {

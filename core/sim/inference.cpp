@@ -23,24 +23,23 @@ constexpr size_t maxTrials = 200;
 constexpr int64_t largestHint = 4096;
 
 struct Shape {
-  Fit fit;
+  Sizing sizing;
   Dim3 grid;
-  int64_t wholeTrips;
+  int weight; ///< Once a shape takes too long, only lighter ones are tried.
 };
 
 /// From the most telling to the least demanding.
-constexpr std::array<Shape, 10> shapes{{{Fit::Ragged, {3, 2, 2}, 2},
-                                        {Fit::Aligned, {3, 2, 2}, 2},
-                                        {Fit::Exact, {3, 2, 2}, 2},
-                                        {Fit::Exact, {2, 2, 2}, 2},
-                                        {Fit::Binary, {2, 2, 2}, 2},
-                                        {Fit::Ragged, {2, 2, 2}, 0},
-                                        {Fit::Exact, {2, 2, 2}, 0},
-                                        {Fit::Exact, {1, 1, 1}, 2},
-                                        {Fit::Ragged, {1, 1, 1}, 0},
-                                        {Fit::Exact, {1, 1, 1}, 0}}};
-/// The first of those that are worth trying for a kernel that takes long.
-constexpr size_t firstLeanShape = 5;
+constexpr std::array<Shape, 11> shapes{{{{Fit::Ragged}, {3, 2, 2}, 3},
+                                        {{Fit::Aligned}, {3, 2, 2}, 3},
+                                        {{Fit::Exact}, {3, 2, 2}, 3},
+                                        {{Fit::Exact}, {2, 2, 2}, 3},
+                                        {{Fit::Binary}, {2, 2, 2}, 3},
+                                        {{.fit = Fit::Ragged, .wholeTrips = 0, .threadFifths = 1}, {2, 2, 2}, 2},
+                                        {{.fit = Fit::Exact, .wholeTrips = 0}, {2, 2, 2}, 2},
+                                        {{.fit = Fit::Ragged, .wholeTrips = 0}, {1, 1, 1}, 1},
+                                        {{.fit = Fit::Exact, .wholeTrips = 0}, {1, 1, 1}, 1},
+                                        {{Fit::Exact}, {1, 1, 1}, 1},
+                                        {{.fit = Fit::Ragged, .wholeTrips = 0, .threadFifths = 1}, {1, 1, 1}, 0}}};
 
 /// A fault that is the kernel's own, whatever the launch, is worth more than a launch that shows nothing.
 enum class Grade { Faulty, Idle, Flawed, Writes };
@@ -140,7 +139,7 @@ private:
   }
 
   Plan planOf(const Shape& shape) const {
-    Plan plan{{shape.fit, shape.wholeTrips}, shape.grid};
+    Plan plan{shape.sizing, shape.grid};
     const std::vector<int>& dimensions = request_.hints.equalsBlockDimension;
     for (const int parameter : runner_.freeScalars())
       if (parameter < std::ssize(dimensions) && dimensions[parameter] >= 0 &&
@@ -170,17 +169,17 @@ private:
   }
 
   void tryShapes() {
-    bool takesLong = false;
-    for (size_t shape = 0; shape < shapes.size() && !isOver(); ++shape) {
-      if (takesLong && shape < firstLeanShape) continue;
-      Plan plan = planOf(shapes[shape]);
+    std::optional<int> tooHeavy;
+    for (const Shape& shape : shapes) {
+      if (tooHeavy && shape.weight >= *tooHeavy) continue;
+      Plan plan = planOf(shape);
       const auto outcome = attempt(plan);
       if (best_ && isGood(*best_)) continue;
       attempt(withHints(plan));
       // Other contents cannot mend the sizes, but they may end a loop that follows links.
       const bool contentsMatter = outcome == Outcome::Finished || hasSteeringContents();
-      const bool skipsContents = takesLong && outcome == Outcome::TooLong;
-      takesLong = takesLong || outcome == Outcome::TooLong;
+      const bool skipsContents = tooHeavy && outcome == Outcome::TooLong;
+      if (outcome == Outcome::TooLong) tooHeavy = shape.weight;
       for (const Filling filling : {Filling::Tame, Filling::Sorted, Filling::Zero}) {
         if (!contentsMatter || skipsContents || (best_ && isGood(*best_))) break;
         plan.filling = filling;
@@ -191,7 +190,8 @@ private:
 
   bool hasSteeringContents() const {
     for (size_t number = 0; number < kernel_.parameters.size(); ++number)
-      if (kernel_.parameters[number].kind != Parameter::Kind::Scalar && runner_.uses().parameters[number].flags != 0)
+      if (kernel_.parameters[number].kind != Parameter::Kind::Scalar &&
+          runner_.uses().parameters[number].any(~unsigned{Use::Clamp}))
         return true;
     return false;
   }

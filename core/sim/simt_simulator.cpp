@@ -29,11 +29,11 @@ std::vector<uint32_t> inOrder(int64_t count, uint32_t order) {
 
 class Simulator {
 public:
-  Simulator(const simt::Kernel& kernel, Launch& launch, const ThreadOptions& options)
+  Simulator(const simt::Kernel& kernel, Launch& launch, const ThreadOptions& options, const Overwrites& foreseen)
       : launch_(launch), options_(options), program_(flatten(kernel, launch)), threads_(volume(launch.block)),
         turns_(inOrder(volume(launch.block), options.order)), order_(static_cast<int>(threads_.size())),
         faults_(kernel, program_, launch, options.stopAtRace),
-        memory_(kernel, program_, launch, options, order_, faults_), ran_(program_.instructions.size()),
+        memory_(kernel, program_, launch, options, order_, faults_, foreseen), ran_(program_.instructions.size()),
         maxSteps_(options.maxSteps) {}
 
   ThreadRun run() {
@@ -51,12 +51,19 @@ public:
     return run;
   }
 
+  ThreadMemory& memory() { return memory_; }
+
 private:
   void runGrid() {
     if (std::ranges::min(launch_.grid) <= 0) return;
     if (std::ranges::max(launch_.grid) > maxBlocks || launch_.grid[0] * launch_.grid[1] > maxBlocks / launch_.grid[2])
       faults_.tooLong(0, std::to_string(maxBlocks) + " blocks");
-    for (const uint32_t block : inOrder(volume(launch_.grid), options_.order)) runBlock(block);
+    const int64_t share = options_.maxSteps / volume(launch_.grid);
+    if (options_.sharesSteps) pace_ = share / 2;
+    for (const uint32_t block : inOrder(volume(launch_.grid), options_.order)) {
+      pace_ += share;
+      runBlock(block);
+    }
   }
 
   void runBlock(uint32_t block) {
@@ -134,7 +141,8 @@ private:
   void spend(int64_t steps, uint32_t pc) {
     steps_ += steps;
     if (faults_.sawUndefined()) maxSteps_ = std::min(maxSteps_, steps_ + stepsAfterUndefined);
-    if (steps_ > maxSteps_) faults_.tooLong(pc, std::to_string(options_.maxSteps) + " steps");
+    if (steps_ > maxSteps_ || (options_.sharesSteps && steps_ > pace_))
+      faults_.tooLong(pc, std::to_string(options_.maxSteps) + " steps");
     if (steps_ < nextPoll_) return;
     nextPoll_ = steps_ + stepsBetweenPolls;
     if (options_.stop.stop_requested()) faults_.stopped();
@@ -193,6 +201,7 @@ private:
   std::vector<uint8_t> ran_; ///< A bit for each way that a thread has left the instruction.
   Dim3 blockIndex_{};
   int64_t maxSteps_;
+  int64_t pace_ = 0; ///< The steps that the blocks begun so far may take, if they share them.
   int64_t steps_ = 0;
   int64_t nextPoll_ = 0;
 };
@@ -202,7 +211,19 @@ private:
 ThreadRun runThreads(const simt::Kernel& kernel, Launch& launch, const ThreadOptions& options) {
   if (launch.arguments.size() != kernel.parameters.size() || !isBlockShape(launch.block))
     throw InternalError("the launch does not fit the kernel " + kernel.name);
-  return Simulator(kernel, launch, options).run();
+  Overwrites foreseen;
+  int64_t firstSteps = 0;
+  {
+    Simulator first(kernel, launch, options, foreseen);
+    ThreadRun run = first.run();
+    if (!run.finished() || first.memory().overwrites().empty()) return run;
+    first.memory().undo();
+    foreseen = first.memory().overwrites();
+    firstSteps = run.steps;
+  }
+  ThreadRun run = Simulator(kernel, launch, options, foreseen).run();
+  run.steps += firstSteps;
+  return run;
 }
 
 } // namespace tilescope::sim

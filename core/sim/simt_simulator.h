@@ -15,6 +15,7 @@ constexpr int dynamicShared = -1;
 
 struct ThreadOptions {
   int64_t maxSteps = defaultMaxSteps; ///< About one for each op of each thread.
+  bool sharesSteps = false; ///< Gives up as soon as the blocks so far have taken more than their share of those.
   /// The order of blocks, and of threads between barriers: 0 ascending, 1 descending, else the seed of a shuffle.
   uint32_t order = 0;
   bool stopAtRace = false; ///< Otherwise a race is reported and the run goes on.

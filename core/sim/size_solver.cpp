@@ -168,7 +168,8 @@ ProbePoint SizeSolver::edgeOf(const Guard& guard, const Launch& launch, const Si
   const auto* const block = std::ranges::find(guard.followsBlock, true);
   if (!sizing.isExact()) {
     if (guard.isOfGrid()) point.block = lastOf(launch.grid);
-    std::ranges::transform(launch.block, point.thread.begin(), [](int64_t extent) { return extent * 3 / 5; });
+    std::ranges::transform(launch.block, point.thread.begin(),
+                           [&](int64_t extent) { return extent * sizing.threadFifths / 5; });
     point.trip = guard.isOfGrid() ? std::min<int64_t>(sizing.wholeTrips, 1) : sizing.wholeTrips;
   } else if (guard.isOfGrid()) {
     point.block[block - guard.followsBlock.begin()] = launch.grid[block - guard.followsBlock.begin()];
@@ -197,7 +198,8 @@ std::optional<int64_t> SizeSolver::solve(Launch& launch, int parameter, const Gu
   return roundest(least.value_or(largest), largest);
 }
 
-void SizeSolver::fitBound(Launch& launch, int parameter, const std::vector<Guard>& guards, const Sizing& sizing) {
+void SizeSolver::fitBound(Launch& launch, int parameter, const std::vector<Guard>& guards, const Sizing& sizing,
+                          size_t& plainLoops) {
   const auto initial = static_cast<int64_t>(launch.arguments[parameter].bits);
   const bool isOfGrid = std::ranges::any_of(guards, &Guard::isOfGrid);
   std::optional<int64_t> size;
@@ -207,9 +209,14 @@ void SizeSolver::fitBound(Launch& launch, int parameter, const std::vector<Guard
     // The grid must reach past every guard, and every loop must get its trips.
     if (solved && (!size || (isOfGrid ? *solved < *size : *solved > *size))) size = solved;
   }
-  if (!size || (!isOfGrid && *size <= plainBound)) {
-    const int64_t longer = sizing.fit == Fit::Ragged ? sizing.plainTrips : sizing.plainTrips / 8 * 8;
-    size = std::max(initial, longer);
+  if (!size)
+    size = initial;
+  else if (!isOfGrid && *size <= plainBound) {
+    // Such loops nest, so the later ones are shorter.
+    constexpr std::array<int64_t, 4> few{5, 3, 4, 2};
+    const size_t ordinal = plainLoops++;
+    size = sizing.fit == Fit::Ragged ? std::max(few[ordinal % few.size()], sizing.plainTrips)
+                                     : std::max<int64_t>(ordinal == 0 ? 8 : 4, sizing.plainTrips / 8 * 8);
   }
   const auto isTaken = [&](int64_t value) {
     for (int other = 0; other < std::ssize(guardsOf_); ++other)
@@ -293,7 +300,8 @@ void SizeSolver::fitSizes(Launch& launch, std::vector<int> free, const Sizing& s
   }
   // Each may depend on the others, which the second round then has.
   for (size_t round = 0; round < std::min<size_t>(free.size(), 2); ++round) {
-    for (const auto& [parameter, guards] : bounds) fitBound(launch, parameter, guards, sizing);
+    size_t plainLoops = 0;
+    for (const auto& [parameter, guards] : bounds) fitBound(launch, parameter, guards, sizing, plainLoops);
     fitStrides(launch, others);
   }
 }

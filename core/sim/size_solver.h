@@ -17,7 +17,9 @@ struct Sizing {
 
   Fit fit = Fit::Ragged;
   int64_t wholeTrips = 2; ///< Of a loop that takes long steps, before the last one.
-  int64_t plainTrips = 0; ///< About how many trips a loop takes that steps by one; 0 leaves its bound as it is.
+  int64_t plainTrips = 0; ///< About how many trips a loop takes that steps by one; 0 for only a few.
+
+  int64_t threadFifths = 3; ///< How much of the last block, or of the last trip, a ragged size covers.
 
   bool isExact() const { return fit == Fit::Exact || fit == Fit::Binary; }
 };
@@ -55,7 +57,9 @@ private:
   void findBounds(Launch& launch, int parameter);
   ProbePoint edgeOf(const Guard& guard, const Launch& launch, const Sizing& sizing) const;
   std::optional<int64_t> solve(Launch& launch, int parameter, const Guard& guard, const Sizing& sizing);
-  void fitBound(Launch& launch, int parameter, const std::vector<Guard>& guards, const Sizing& sizing);
+  /// `plainLoops` counts those that bound only loops which step by one.
+  void fitBound(Launch& launch, int parameter, const std::vector<Guard>& guards, const Sizing& sizing,
+                size_t& plainLoops);
   std::optional<int64_t> neededStride(Launch launch, int parameter);
   void fitStrides(Launch& launch, const std::map<int, int64_t>& least);
   void set(Launch& launch, int parameter, int64_t value) const;

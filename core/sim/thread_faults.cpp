@@ -43,7 +43,8 @@ std::string_view Faults::verbOf(uint32_t pc) const {
   return code == Opcode::Load ? "reads" : code == Opcode::Store ? "writes" : "atomically updates";
 }
 
-void Faults::race(const Access& earlier, const Access& later, int64_t element) {
+void Faults::note(const Race& race) {
+  const auto& [earlier, later, element] = race;
   if (races_.size() >= maxRacesReported) return;
   if (!racingLines_.insert(std::minmax({rangeOf(earlier.pc).line, rangeOf(later.pc).line})).second) return;
   const bool sameBlock = earlier.thread / maxBlockThreads == later.thread / maxBlockThreads;
@@ -56,12 +57,23 @@ void Faults::race(const Access& earlier, const Access& later, int64_t element) {
                     bothWrite && earlier.pc == later.pc ? "Give each thread its own element, or use an atomic."
                     : sameBlock                         ? "Put a __syncthreads() between the two accesses."
                                 : "Blocks run in any order: use atomics, a second buffer or a second launch."});
+}
+
+void Faults::race(const Race& race) {
+  note(race);
   if (stopAtRace_) throw Halt{};
 }
 
+Doubt Faults::racingLoad(const Race& race) {
+  const uint32_t load = program_.instructions[race.later.pc].code == Opcode::Load ? race.later.pc : race.earlier.pc;
+  racingLoads_.try_emplace(load, race);
+  return undefinedAt(load);
+}
+
 void Faults::undefined(const Access& at, Doubt doubt, std::string_view use) {
-  if (undefined_) return;
   const uint32_t source = sourceOf(doubt);
+  if (const auto found = racingLoads_.find(source); found != racingLoads_.end()) return race(found->second);
+  if (undefined_) return;
   const Opcode code = program_.instructions[source].code;
   const std::string cause = simt::accessesMemory(code)
                                 ? fmt::format("{} is read before it is set", bufferOf(source).name)
@@ -121,6 +133,8 @@ void Faults::halt(Outcome outcome, Diagnostic diagnostic) {
 }
 
 void Faults::conclude(ThreadRun& run) {
+  if (races_.empty() && (undefined_ || fatal_))
+    for (const auto& [load, race] : overtaken_) note(race);
   if (outcome_ == Outcome::Finished && !races_.empty()) {
     outcome_ = Outcome::Race;
   } else if (outcome_ == Outcome::Finished && undefined_) {

@@ -4,6 +4,7 @@
 #include "core/sim/thread_order.h"
 #include "core/sim/thread_program.h"
 
+#include <map>
 #include <set>
 
 namespace tilescope::sim {
@@ -14,13 +15,23 @@ struct Halt {};
 /// The position of a block in the grid, or of a thread in the block, from its number.
 Dim3 coordinates(int64_t number, const Dim3& shape);
 
+struct Race {
+  Access earlier;
+  Access later;
+  int64_t element = 0;
+};
+
 /// Words what goes wrong in a run, and decides whether the run goes on.
 class Faults {
 public:
   Faults(const simt::Kernel& kernel, const ThreadProgram& program, const Launch& launch, bool stopAtRace)
       : kernel_(kernel), program_(program), launch_(launch), stopAtRace_(stopAtRace) {}
 
-  void race(const Access& earlier, const Access& later, int64_t element);
+  void race(const Race& race);
+  /// A race that matters only if the value of its load is used. The result is the doubt to give that value.
+  Doubt racingLoad(const Race& race);
+  /// A race whose load has already gone by. It is reported if the run goes wrong in any other way.
+  void overtakenLoad(const Race& race) { overtaken_.try_emplace(race.earlier.pc, race); }
   /// The run goes on, since a race that shows only later is often the cause. `use` is "a branch", for instance.
   void undefined(const Access& at, Doubt doubt, std::string_view use);
   bool sawUndefined() const { return undefined_.has_value(); }
@@ -37,6 +48,7 @@ public:
 
 private:
   [[noreturn]] void halt(ThreadRun::Outcome outcome, Diagnostic diagnostic);
+  void note(const Race& race);
   SourceRange rangeOf(uint32_t pc) const;
   std::string atLine(uint32_t pc) const;
   std::string threadName(ThreadId thread) const;
@@ -49,6 +61,8 @@ private:
   bool stopAtRace_;
   std::set<std::pair<int, int>> racingLines_;
   std::vector<Diagnostic> races_;
+  std::map<uint32_t, Race> racingLoads_; ///< By the load.
+  std::map<uint32_t, Race> overtaken_;
   std::optional<Diagnostic> undefined_;
   std::optional<Diagnostic> fatal_;
   ThreadRun::Outcome outcome_ = ThreadRun::Outcome::Finished;

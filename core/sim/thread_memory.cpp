@@ -14,14 +14,17 @@ static_assert(std::endian::native == std::endian::little, "device memory is copi
 
 /// Each takes 48 bytes.
 constexpr int64_t maxShadowPieces = 16'000'000;
+/// Past these, a race is reported without asking whether its load is used.
+constexpr size_t maxOverwrittenPieces = 100'000;
+constexpr size_t maxOverwritesEach = 1000;
 /// No memory is this large, and sizes computed from it do not overflow.
 constexpr int64_t farElement = int64_t{1} << 48;
 
 } // namespace
 
 ThreadMemory::ThreadMemory(const simt::Kernel& kernel, const ThreadProgram& program, Launch& launch,
-                           const ThreadOptions& options, ThreadOrder& order, Faults& faults)
-    : program_(program), launch_(launch), options_(options), order_(order), faults_(faults),
+                           const ThreadOptions& options, ThreadOrder& order, Faults& faults, const Overwrites& foreseen)
+    : program_(program), launch_(launch), options_(options), order_(order), faults_(faults), foreseen_(foreseen),
       spaces_(kernel.parameters.size()) {
   for (const simt::Buffer& buffer : kernel.buffers) {
     const size_t number = buffer.parameter >= 0 ? buffer.parameter : spaces_.size();
@@ -70,7 +73,10 @@ void ThreadMemory::shadow(Space& space, int64_t bytes, uint32_t pc) {
   if (shadowPieces_ > maxShadowPieces) faults_.tooLong(pc, std::to_string(maxShadowPieces) + " written elements");
   space.pieces.resize(pieces);
   if (!space.isLocal()) space.histories.resize(pieces);
-  if (space.argument == nullptr) space.own.resize(bytes);
+  if (space.argument == nullptr)
+    space.own.resize(bytes);
+  else
+    space.own.insert(space.own.end(), space.data() + space.own.size(), space.data() + bytes);
 }
 
 /// For an access past what has been touched so far, or before the start.
@@ -132,17 +138,12 @@ Register ThreadMemory::read(Space& space, const Thread& thread, int64_t offset, 
   else
     std::memcpy(&value.bits, space.data() + offset, size);
   if (!space.hasShadow()) return value;
-
-  const Access access = order_.access(thread.number, thread.pc);
   for (int64_t at = offset >> space.pieceShift; at < (offset + size) >> space.pieceShift; ++at) {
     const Piece& piece = space.pieces[at];
     value.error = std::max(value.error, piece.error);
     value.doubt =
         std::max(value.doubt, piece.isSet || space.argument != nullptr ? piece.doubt : undefinedAt(thread.pc));
-    if (space.isLocal()) continue;
-    History& history = space.histories[at];
-    if (!order_.precedes(history.store, thread.number)) faults_.race(history.store, access, offset / size);
-    recordOther(history, access, thread.number);
+    if (!space.isLocal()) value.doubt = std::max(value.doubt, recordLoad(space, at, thread, offset / size));
   }
   return value;
 }
@@ -158,10 +159,9 @@ void ThreadMemory::write(Space& space, const Thread& thread, int64_t offset, int
   const int64_t first = offset >> space.pieceShift;
   for (int64_t at = first; at < (offset + size) >> space.pieceShift; ++at) {
     Piece& piece = space.pieces[at];
-    const bool changes = old != value.bits || (space.argument == nullptr && !piece.isSet);
+    const bool changes = old != value.bits || isUndefined(value.doubt) || (space.argument == nullptr && !piece.isSet);
     piece = {value.error, std::max(value.doubt, thread.path), at == first ? instruction.type : ScalarType::I1, true};
-    if (instruction.code == Opcode::Store && !space.isLocal())
-      recordStore(space.histories[at], thread, changes, offset / size);
+    if (instruction.code == Opcode::Store && !space.isLocal()) recordStore(space, at, thread, changes, offset / size);
   }
 }
 
@@ -183,20 +183,56 @@ void ThreadMemory::update(Space& space, Thread& thread, int64_t offset, int size
   thread.registers[instruction.out] = old;
 }
 
-void ThreadMemory::recordStore(History& history, const Thread& thread, bool changes, int64_t element) {
+Doubt ThreadMemory::recordLoad(Space& space, int64_t piece, const Thread& thread, int64_t element) {
+  History& history = space.histories[piece];
+  const Access access = order_.access(thread.number, thread.pc);
+  recordOther(history, access, thread.number);
+  const bool isOrdered = order_.precedes(history.store, thread.number);
+  if (isOrdered && foreseen_.empty()) return 0;
+  const bool isPlain = program_.instructions[thread.pc].code == Opcode::Load;
+  if (!isOrdered && isPlain) return faults_.racingLoad({history.store, access, element});
+  if (!isOrdered) faults_.race({history.store, access, element});
+
+  const auto found = foreseen_.find({&space - spaces_.data(), piece});
+  if (!isPlain || found == foreseen_.end()) return 0;
+  for (const auto& [store, blockHorizon, warpHorizon] : found->second) {
+    if (store.time < access.time || store.thread == access.thread) continue;
+    const bool sameBlock = store.thread / maxBlockThreads == access.thread / maxBlockThreads;
+    const bool sameWarp = store.thread / warpSize == access.thread / warpSize;
+    if (sameBlock ? access.time >= (sameWarp ? warpHorizon : blockHorizon) : space.argument != nullptr)
+      return faults_.racingLoad({access, store, element});
+  }
+  return 0;
+}
+
+void ThreadMemory::recordOverwrite(const Space& space, int64_t piece, const Thread& thread, const Race& race) {
+  if (!foreseen_.empty()) return;
+  if (overwrites_.size() >= maxOverwrittenPieces) return faults_.race(race);
+  std::vector<Overwrite>& stores = overwrites_[{&space - spaces_.data(), piece}];
+  if (stores.size() >= maxOverwritesEach) return faults_.race(race);
+  if (stores.empty() || stores.back().store.time != race.later.time || stores.back().store.thread != race.later.thread)
+    stores.push_back({race.later, order_.blockHorizon(), order_.warpHorizon(thread.number)});
+  faults_.overtakenLoad(race);
+}
+
+void ThreadMemory::recordStore(Space& space, int64_t piece, const Thread& thread, bool changes, int64_t element) {
+  History& history = space.histories[piece];
   const Access access = order_.access(thread.number, thread.pc);
   if (!order_.precedes(history.store, thread.number)) {
     // Storing what is there already harms nobody, but the earlier store still races with any later change.
     if (changes)
-      faults_.race(history.store, access, element);
+      faults_.race({history.store, access, element});
     else
       recordOther(history, history.store, thread.number);
   }
   for (Access& other : history.others) {
     if (order_.precedes(other, thread.number)) continue;
     const Opcode code = program_.instructions[other.pc].code;
-    if (simt::isAtomic(code) ? !order_.atomicPrecedes(other, thread.number) : changes)
-      faults_.race(other, access, element);
+    if (simt::isAtomic(code) ? order_.atomicPrecedes(other, thread.number) : !changes) continue;
+    if (code == Opcode::Load)
+      recordOverwrite(space, piece, thread, {other, access, element});
+    else
+      faults_.race({other, access, element});
   }
   history.store = access;
 }
@@ -207,6 +243,11 @@ void ThreadMemory::recordOther(History& history, const Access& access, int threa
     first = access;
   else if (second.thread / warpSize == first.thread / warpSize || order_.precedes(second, thread))
     second = access;
+}
+
+void ThreadMemory::undo() {
+  for (Space& space : spaces_)
+    if (space.argument != nullptr) std::ranges::copy(space.own, space.data());
 }
 
 void ThreadMemory::conclude(ThreadRun& run) const {

@@ -15,16 +15,32 @@ struct Thread {
   Doubt path = 0; ///< A close call once one has steered it.
 };
 
+/// A store that changed what another thread had loaded, with nothing to order the two.
+struct Overwrite {
+  Access store;
+  uint32_t blockHorizon = 0;
+  uint32_t warpHorizon = 0;
+};
+
+/// By space and piece, in order of time.
+using Overwrites = std::map<std::pair<size_t, int64_t>, std::vector<Overwrite>>;
+
 /// Global, shared and local memory, with the shadow that finds races and undefined values.
+///
+/// A load that races gives an undefined value, and so does harm only if that is used. Where the load comes first,
+/// that is known too late, and takes a second run that foresees the overwrites of the first.
 class ThreadMemory {
 public:
   ThreadMemory(const simt::Kernel& kernel, const ThreadProgram& program, Launch& launch, const ThreadOptions& options,
-               ThreadOrder& order, Faults& faults);
+               ThreadOrder& order, Faults& faults, const Overwrites& foreseen);
 
   void beginBlock();
   void beginThread(const Thread& thread);
   /// Runs the load, store or atomic at the thread's `pc`.
   void access(Thread& thread);
+  const Overwrites& overwrites() const { return overwrites_; }
+  /// Puts back what the parameters' memory held at the start.
+  void undo();
   /// Sets the footprints, the reach of shared memory and `misaligned`.
   void conclude(ThreadRun& run) const;
 
@@ -46,7 +62,7 @@ private:
   struct Space {
     const simt::Buffer* buffer = nullptr;
     Argument* argument = nullptr;
-    std::vector<uint8_t> own;
+    std::vector<uint8_t> own; ///< For a parameter that is written, what it held at the start.
     int pieceShift = 3;
     bool isWritten = false;
     int64_t reach = 0;
@@ -64,7 +80,9 @@ private:
   Register read(Space& space, const Thread& thread, int64_t offset, int size);
   void write(Space& space, const Thread& thread, int64_t offset, int size, const Register& value);
   void update(Space& space, Thread& thread, int64_t offset, int size);
-  void recordStore(History& history, const Thread& thread, bool changes, int64_t element);
+  Doubt recordLoad(Space& space, int64_t piece, const Thread& thread, int64_t element);
+  void recordStore(Space& space, int64_t piece, const Thread& thread, bool changes, int64_t element);
+  void recordOverwrite(const Space& space, int64_t piece, const Thread& thread, const Race& race);
   void recordOther(History& history, const Access& access, int thread);
 
   const ThreadProgram& program_;
@@ -72,6 +90,8 @@ private:
   const ThreadOptions& options_;
   ThreadOrder& order_;
   Faults& faults_;
+  const Overwrites& foreseen_;
+  Overwrites overwrites_;
   std::vector<Space> spaces_; ///< One for each parameter, then the others.
   std::vector<size_t> spaceOfBuffer_;
   std::vector<size_t> locals_;

@@ -42,6 +42,10 @@ public:
     return precedesOtherwise(earlier, thread);
   }
 
+  /// What other threads of the block did from this time on is not known to be ordered before the thread.
+  uint32_t blockHorizon() const { return barrierTime_; }
+  uint32_t warpHorizon(int thread) const { return std::max(barrierTime_, warpTimes_[thread / warpSize]); }
+
   /// Atomics need no fence to be ordered among themselves.
   bool atomicPrecedes(const Access& earlier, int thread) const { return earlier.time < acquired(thread); }
 

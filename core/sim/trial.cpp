@@ -147,8 +147,12 @@ Trial TrialRunner::run(const Plan& plan, Draft draft, int64_t maxSteps, bool sto
       memory.insert(memory.end(), fresh.begin() + std::ssize(memory), fresh.end());
     }
   };
-  ThreadRun run =
-      runThreads(kernel_, launch, {.maxSteps = maxSteps, .stopAtRace = stopAtRace, .grow = grow, .stop = stop_});
+  ThreadRun run = runThreads(kernel_, launch,
+                             {.maxSteps = maxSteps,
+                              .sharesSteps = request_.file.scalars.empty(),
+                              .stopAtRace = stopAtRace,
+                              .grow = grow,
+                              .stop = stop_});
   steps_ += run.steps;
   const Output output = outputOf(run, before, launch);
   return {plan, std::move(draft), std::move(run), output};

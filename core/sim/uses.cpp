@@ -103,6 +103,8 @@ private:
     const bool divides = op.code >= Opcode::SDiv && op.code <= Opcode::URem;
     const bool shifts = op.code >= Opcode::Shl && op.code <= Opcode::AShr;
     if (divides || shifts) uses_[op.operands[1]].flags |= Use::Amount;
+    if (op.code == Opcode::FMin || op.code == Opcode::FMax)
+      for (const ValueId operand : op.operands) uses_[operand].flags |= Use::Clamp;
     if (simt::isShuffle(op.code)) uses_[op.operands[2]].flags |= Use::Amount;
     for (size_t at = op.code == Opcode::Select ? 1 : 0; at < op.operands.size(); ++at) {
       // A mask or a remainder keeps any value in range.

@@ -17,7 +17,8 @@ struct Use {
     Order = 16,     ///< It is compared with less or greater.
     Remainder = 32, ///< Its signed remainder is an address.
     Amount = 64,    ///< A divisor, a shift or a lane.
-    Counter = 128   ///< Of an array: the old value of an atomic on it is used.
+    Clamp = 128,    ///< It meets a float minimum or maximum.
+    Counter = 256   ///< Of an array: the old value of an atomic on it is used.
   };
 
   unsigned flags = 0;

@@ -135,6 +135,9 @@ INSTANTIATE_TEST_SUITE_P(
               R"(if (x < ow && y < oh) for (int i = 0; i < k; ++i) for (int j = 0; j < k; ++j) {
                    int r = y * s - pad + i, c = x * s - pad + j;
                    if (r >= 0 && r < h && c >= 0 && c < w) out[y * ow + x] += a[r * w + c]; })"},
+        Shape{
+            "AllPairs", "256", "const float* q, float* out, int n, int d",
+            R"(if (x < n) for (int j = 0; j < n; ++j) for (int i = 0; i < d; ++i) out[x] += q[x * d + i] * q[j * d + i];)"},
         Shape{"BoundedLocalArray", "32", "float* a, int d",
               "float v[8]; for (int i = 0; i < d; ++i) v[i] = a[x * d + i];"
               "for (int i = 0; i < d; ++i) a[x * d + i] = v[d - 1 - i];"},

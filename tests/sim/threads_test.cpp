@@ -148,8 +148,9 @@ TEST(SimFaults, NameUndefinedValuesThatMatter) {
   EXPECT_THAT(simulate("int a[2]; a[t] = 0; out[a[1 - t]] = 1;", 1).problems(), HasSubstr("reaches an address"));
   EXPECT_THAT(simulate("out[t] = __shfl_down_sync(~0u, t, 1);", 4).problems(), HasSubstr("a shuffle reads a lane"));
   EXPECT_THAT(simulate("if (8 / t > 1) out[t] = 1;", 2).problems(), HasSubstr("divided by zero"));
-  EXPECT_EQ(simulate("__shared__ int s[1]; if (blockIdx.x == 0) s[t] = 1; out[t] = s[t];", 1, 2).run.outcome,
-            Outcome::Undefined);
+  EXPECT_EQ(
+      simulate("__shared__ int s[1]; if (blockIdx.x == 0) s[t] = 1; if (blockIdx.x) *out = *s;", 1, 2).run.outcome,
+      Outcome::Undefined);
 }
 
 TEST(SimFaults, IgnoreUndefinedValuesThatAreDropped) {
@@ -161,8 +162,13 @@ TEST(SimFaults, IgnoreUndefinedValuesThatAreDropped) {
 
 TEST(SimRaces, AreReportedWithBothAccesses) {
   EXPECT_EQ(simulate("__shared__ int s[2]; s[t] = t;\nout[t] = s[1 - t];", 2).problems(),
-            "E300 line 2: data race: thread 1 of block 0 writes s[1] at line 2, and thread 0 of block 0 reads it at "
-            "line 3\n");
+            "E300 line 3: data race: thread 1 of block 0 reads s[0] at line 3, and thread 0 of block 0 writes it at "
+            "line 2\n");
+}
+
+TEST(SimRaces, ASecondRunStartsFromTheSameMemory) {
+  const auto result = simulate("int v = out[1]; out[4 + t] = t == 1 ? v : 7; if (t == 1) out[1] = v + 3;", 2);
+  EXPECT_THAT(firstOf(result, 6), ElementsAre(0, 3, 0, 0, 7, 0));
 }
 
 struct RaceCase {
@@ -201,6 +207,17 @@ INSTANTIATE_TEST_SUITE_P(
         RaceCase{"BetweenBlocks", "out[t] += 1; __syncthreads();", 4, 2, true},
         RaceCase{"AcrossABarrier", "out[t] = t; __syncthreads(); out[64 + t] = out[63 - t];", 64, 1, false},
         RaceCase{"WriteAfterReads", "out[1 + t] = out[0]; if (t == 63) out[0] = 1;", 64, 1, true},
+        RaceCase{"DroppedRead", "int v = out[min(t, 5)]; out[64 + t] = t <= 5 ? v : 0; if (t <= 5) out[t] = v + 1;", 64,
+                 1, false},
+        RaceCase{"ReadThatOneThreadUses", "int v = out[0]; out[64 + t] = t == 9 ? v : 0; if (t == 40) out[0] = 1;", 64,
+                 1, true},
+        RaceCase{
+            "UsedBeforeABarrierAndDroppedAfter",
+            "out[64 + t] = *out; __syncthreads(); int v = *out; out[64 + t] += t > 99 ? v : 1; if (t == 40) *out = 1;",
+            64, 1, false},
+        RaceCase{"ReadThatReachesTheOutputThroughShared",
+                 "__shared__ int s[4]; s[t] = out[t + 1]; out[t] = 1; __syncthreads(); if (t == 0) out[9] = s[2];", 4,
+                 1, true},
         RaceCase{"WithinASyncedWarp", "out[t] = t; __syncwarp(); out[64 + t] = out[t ^ 1];", 64, 1, false},
         RaceCase{"BetweenSyncedWarps", "out[t] = t; __syncwarp(); out[64 + t] = out[t ^ 32];", 64, 1, true},
         RaceCase{"OutsideTheMask", "out[t] = t; __syncwarp(t < 2 ? 3 : 12); out[8 + t] = out[t ^ 2];", 4, 1, true},
