@@ -98,8 +98,12 @@ Elements reduce(const tile::Op& op, Elements tile, const tile::Type& type) {
 Elements scan(tile::Opcode combiner, Elements tile, const tile::Type& type, int axis) {
   const Elementwise combine{combiner, type.dtype, type.dtype};
   const int64_t inner = stridesOf(type.shape)[axis], run = inner * type.shape[axis].extent;
-  for (int64_t at = 0; at < std::ssize(tile); at += inner)
-    if (at % run != 0) combine.apply(&tile[at - inner], &tile[at], &tile[at], inner);
+  // By doubling, as on the GPU: a running sum would round far more than the parallel scan that it stands for.
+  for (int64_t distance = inner; distance < run; distance *= 2) {
+    const Elements before = tile;
+    for (int64_t at = 0; at < std::ssize(tile); at += run)
+      combine.apply(&before[at], &before[at + distance], &tile[at + distance], run - distance);
+  }
   return tile;
 }
 
