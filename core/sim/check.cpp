@@ -64,6 +64,7 @@ public:
     }
     if (result_.obstacle != Obstacle::Stopped)
       result_.detail += fmt::format(" ({})", describeLaunch(kernel_.parameters, launch_));
+    if (!launch_.caveat.empty()) result_.detail += "; " + launch_.caveat;
     if (result_.verdict == Verdict::Differs)
       result_.diagnostics.push_back({"E500", kernel_.range, "the conversion failed its check: " + result_.detail,
                                      "Do not use this conversion. The faithful form may be right."});

@@ -94,7 +94,9 @@ public:
           LaunchError::Kind::NotFound,
           fmt::format("no valid launch could be inferred; a launch file can give one. With {}: {}",
                       describeLaunch(kernel_.parameters, best_->draft.launch), best_->run.diagnostics.back().message)});
-    return runner_.finish(*best_);
+    Launch launch = runner_.finish(*best_);
+    if (best_->run.finished()) launch.caveat = caveat_;
+    return launch;
   }
 
 private:
@@ -172,6 +174,7 @@ private:
     std::optional<int> tooHeavy;
     for (const Shape& shape : shapes) {
       if (tooHeavy && shape.weight >= *tooHeavy) continue;
+      if (shape.weight < shapes.front().weight) noteRace();
       Plan plan = planOf(shape);
       const auto outcome = attempt(plan);
       if (best_ && isGood(*best_)) continue;
@@ -186,6 +189,13 @@ private:
         attempt(plan);
       }
     }
+  }
+
+  /// Smaller sizes may be all that the kernel is meant for, or may only hide its fault.
+  void noteRace() {
+    if (!caveat_.empty() || !best_ || best_->run.outcome != Outcome::Race) return;
+    caveat_ = fmt::format("other sizes ({}) give a {}", describeLaunch(kernel_.parameters, best_->draft.launch),
+                          best_->run.diagnostics.front().message);
   }
 
   bool hasSteeringContents() const {
@@ -260,6 +270,7 @@ private:
   std::optional<Trial> best_;
   int64_t goodAt_ = 0; ///< The effort spent before the first good trial.
   std::string fileFault_;
+  std::string caveat_;
 };
 
 } // namespace

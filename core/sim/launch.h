@@ -3,6 +3,7 @@
 #include "core/base/dim3.h"
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 namespace tilescope::sim {
@@ -22,6 +23,7 @@ struct Launch {
   Dim3 block{1, 1, 1};
   int64_t sharedBytes = 0;
   std::vector<Argument> arguments; ///< One for each parameter.
+  std::string caveat;              ///< What a reader of its results should know about how it was inferred.
 
   bool operator==(const Launch&) const = default;
 };

@@ -76,6 +76,15 @@ TEST(Inference, DoesNotShrinkARaceAway) {
   EXPECT_THAT(Simulated(kernelWith("float* out, int n", "if (x < n) *out += x;"), "{}").problems(), StartsWith("E300"));
 }
 
+TEST(Inference, TellsOfARaceThatSmallerSizesAvoid) {
+  const Simulated result(
+      kernelWith("float* out, int n", "for (int i = threadIdx.x; i < n; i += 256) out[blockIdx.x * 64 + i % 64] += i;"),
+      "{}");
+  EXPECT_EQ(result.problems(), "");
+  EXPECT_THAT(result.before.caveat, HasSubstr("give a data race"));
+  EXPECT_EQ(Simulated(saxpy, "{}").before.caveat, "");
+}
+
 TEST(Inference, SaysWhyThereIsNoLaunch) {
   const auto launch =
       launchFrom(cases::compileKernel(kernelWith("float* out, float* in", "out[x] = in[x - 1];")), "{}");
