@@ -72,6 +72,7 @@ Module emitModule(std::string_view sourceName, const std::vector<KernelToEmit>& 
                   const std::vector<std::string>& remarks) {
   Names names;
   reserveDeviceNames(names);
+  reserveLauncherNames(names);
   names.reserveWhatHelpersUse();
   const std::vector<std::vector<std::string>> kernelNames = nameKernels(kernels, names);
   HelperPool helpers(names);
@@ -102,6 +103,12 @@ Module emitModule(std::string_view sourceName, const std::vector<KernelToEmit>& 
     addDefinition(launcher);
     for (const std::string& name : identifiersIn(launcher.text()))
       if (name.starts_with('_')) mentioned.insert(name);
+    // A kernel that had to give up its name can still be launched by it.
+    const std::string plainLauncher = "launch_" + kernels[at].name;
+    if (kernelNames[at][0] == kernels[at].name + '_' && names.isFree(plainLauncher)) {
+      code.blank(2);
+      code.code(0, names.claim(plainLauncher) + " = " + plainLauncher + '_');
+    }
     module.kernels.push_back({kernelNames[at][0], firstLine, code.count()});
   }
   std::ranges::for_each(helpers.definitions(), addDeviceCode);

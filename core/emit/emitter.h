@@ -27,6 +27,7 @@ struct Module {
 };
 
 /// One self-contained Python module. `remarks` become comments at its top, such as which kernels were refused.
+/// Throws a Refusal for a program that nests more deeply than Python allows.
 Module emitModule(std::string_view sourceName, const std::vector<KernelToEmit>& kernels,
                   const std::vector<std::string>& remarks = {});
 

@@ -222,10 +222,14 @@ std::string sourceSpelling(const KernelToEmit& kernel) {
   return kernel.instantiation.empty() ? kernel.name : fmt::format("{}<{}>", kernel.name, kernel.instantiation);
 }
 
-Lines printLauncher(const KernelToEmit& kernel, const Texts& tileKernels) {
-  Names names;
+void reserveLauncherNames(Names& names) {
   for (const char* own : {"grid", "block", "shared_bytes", "stream", "launch", "min", "max", "ValueError"})
     names.reserve(own);
+}
+
+Lines printLauncher(const KernelToEmit& kernel, const Texts& tileKernels) {
+  Names names;
+  reserveLauncherNames(names);
   for (const std::string& name : tileKernels) names.reserve(name);
   // A name that needs no change is never lost to one that does.
   const std::vector<Parameter>& given = kernel.programs.front()->parameters;

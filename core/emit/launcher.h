@@ -2,11 +2,15 @@
 
 #include "core/emit/emitter.h"
 #include "core/emit/lines.h"
+#include "core/emit/names.h"
 
 namespace tilescope::emit {
 
 /// The `launch_` function of a kernel. `tileKernels` are the Python names of its programs, and the first is its own.
 Lines printLauncher(const KernelToEmit& kernel, const std::vector<std::string>& tileKernels);
+
+/// Reserves the names that every launcher binds or uses.
+void reserveLauncherNames(Names& names);
 
 /// "saxpy", or "matmul<16, float>".
 std::string sourceSpelling(const KernelToEmit& kernel);

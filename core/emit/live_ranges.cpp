@@ -100,6 +100,8 @@ private:
     visit(body, inner);
     write(carried);
     scopes_[inner].loopEnd = now_;
+    // A reader expects nothing in a `for` to overwrite its counter.
+    if (loop.code == Opcode::For) ranges_[body.arguments[0]].add(scopes_[inner].start, now_);
   }
 
   /// Back from a use to the definition: through the whole of each loop, and through only one branch of each `if`.

@@ -1,5 +1,6 @@
 #include "core/emit/statements.h"
 
+#include "core/base/diagnostic.h"
 #include "core/emit/literals.h"
 #include "core/emit/op_printer.h"
 #include "core/emit/python_text.h"
@@ -36,6 +37,7 @@ struct Statement {
   std::vector<Statement> otherwise;
 
   bool isIf() const { return head == "if "; }
+  bool hasElif() const { return otherwise.size() == 1 && otherwise[0].isIf(); }
 };
 
 using Statements = std::vector<Statement>;
@@ -209,6 +211,24 @@ private:
   OpPrinter printer_;
 };
 
+/// Python's own limits are 20 loops and 100 levels of indentation, and cuTile recurses for each `elif`.
+void checkNesting(const Statements& statements, int loops, int indentation, int branches) {
+  constexpr int mostLoops = 19, mostIndentation = 90, mostBranches = 256;
+  for (const Statement& statement : statements) {
+    if (statement.body.empty()) continue;
+    const int inLoops = loops + (statement.isIf() ? 0 : 1);
+    if (inLoops > mostLoops || indentation >= mostIndentation || branches >= mostBranches) {
+      const int line = statement.provenance.lines.empty() ? 0 : *statement.provenance.lines.begin();
+      throw Refusal({"E105",
+                     {0, line, 1, line, 1},
+                     "loops or branches are nested more deeply than Python allows",
+                     "flatten them, or put the values of a long chain of cases in a table"});
+    }
+    checkNesting(statement.body, inLoops, indentation + 1, branches + 1);
+    checkNesting(statement.otherwise, loops, indentation + (statement.hasElif() ? 0 : 1), branches + 1);
+  }
+}
+
 class StatementWriter {
 public:
   explicit StatementWriter(Lines& lines) : lines_(lines) {}
@@ -228,8 +248,7 @@ private:
     lines_.code(depth, code, sourceLines, isSync ? "" : comment(sourceLines, statement.provenance.values));
     write(statement.body, depth + 1);
     if (statement.otherwise.empty()) return;
-    if (statement.otherwise.size() == 1 && statement.otherwise[0].isIf())
-      return write(statement.otherwise[0], "elif ", depth);
+    if (statement.hasElif()) return write(statement.otherwise[0], "elif ", depth);
     lines_.code(depth, "else:", sourceLines);
     write(statement.otherwise, depth + 1);
   }
@@ -249,7 +268,9 @@ private:
 } // namespace
 
 void printStatements(const Layout& layout, Lines& lines) {
-  StatementWriter(lines).write(StatementBuilder(layout).build(), 1);
+  const Statements statements = StatementBuilder(layout).build();
+  checkNesting(statements, 0, 1, 0);
+  StatementWriter(lines).write(statements, 1);
 }
 
 } // namespace tilescope::emit

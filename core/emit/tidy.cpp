@@ -62,14 +62,24 @@ private:
     }
   }
 
+  /// Two reshapes are one, and so are two conversions among integers if the first keeps all the bits that matter.
+  void skipNeedlessStep(Op& op) {
+    if (op.code != Opcode::Reshape && op.code != Opcode::AsType) return;
+    const Op* inner = definedBy(op.code, op.operands[0]);
+    if (inner == nullptr || !nameOf(op.operands[0]).empty()) return;
+    auto scalar = [&](ValueId value) { return body_.typeOf(value).dtype.scalar; };
+    const ScalarType from = scalar(inner->operands[0]), through = scalar(op.operands[0]), to = scalar(op.result());
+    if (op.code == Opcode::Reshape || (isInteger(from) && isInteger(through) && isInteger(to) && through >= to))
+      op.operands = inner->operands;
+  }
+
   void simplifyPure(Op& op, std::vector<Op>& before) {
     const tile::Type type = body_.typeOf(op.result());
     simplifySigns(op);
     // A choice between two values of one variable is that variable's next value.
     if (op.code == Opcode::Where && nameOf(op.result()).empty() && nameOf(op.operands[1]) == nameOf(op.operands[2]))
       nameOf(op.result()) = nameOf(op.operands[1]);
-    if (op.code == Opcode::Reshape && nameOf(op.operands[0]).empty())
-      if (const Op* inner = definedBy(Opcode::Reshape, op.operands[0])) op.operands = inner->operands;
+    skipNeedlessStep(op);
     const bool reshapes = op.code == Opcode::Broadcast || op.code == Opcode::Reshape;
     if (const Op* constant = reshapes ? definedBy(Opcode::Const, op.operands[0]) : nullptr) {
       op = {.code = Opcode::Const, .results = op.results, .bits = constant->bits};

@@ -39,8 +39,7 @@ public:
   void assign() {
     walk(layout_.body.region, [&](const Op& op) { note(op); });
     // Copies in inner loops run most often, and were noted last.
-    for (auto copy = copies_.rbegin(); copy != copies_.rend(); ++copy)
-      if (groupOf(copy->second).role != Group::Role::Counter) tryToJoin(copy->first, copy->second);
+    for (auto copy = copies_.rbegin(); copy != copies_.rend(); ++copy) tryToJoin(copy->first, copy->second);
     // The source's names come first, so that they stay as they are.
     claimNames(leadersInOrder());
     std::vector<ValueId> unnamed = leadersInOrder();
@@ -136,7 +135,7 @@ private:
   std::string describe(ValueId value) {
     const tile::Type& type = layout_.body.typeOf(value);
     if (groupOf(value).role == Group::Role::Counter) return "trip";
-    if (type.dtype == tile::boolType) return type.shape.empty() ? "holds" : "mask";
+    if (type.dtype == tile::boolType) return type.shape.empty() ? "condition" : "mask";
     const Op* op = layout_.definitions[value];
     if (op != nullptr && op->code == Opcode::Arange) return "lane";
     if (op != nullptr && tile::accessesArray(op->code)) {

@@ -40,6 +40,11 @@ TEST(Expressions, HaveTheBracketsThatTheirMeaningNeeds) {
 }
 
 TEST(Expressions, LoseNeedlessSteps) {
+  auto twice = [](Sketch& s, ValueId x, DType through, DType to) {
+    return s.add({AsType, {s.add({AsType, {x}}, {through, {{4}}})}}, {to, {{4}}});
+  };
+  EXPECT_EQ(WRITTEN(i32, twice(s, x, i64, u64)), "x.astype(ct.uint64)");
+  EXPECT_EQ(WRITTEN(i32, twice(s, x, u32, u64)), "x.astype(ct.uint32).astype(ct.uint64)");
   EXPECT_EQ(WRITTEN(i32, s.apply(Add, {s.apply(Mul, {x, s.constant(-1)}), y})), "y - x");
   EXPECT_EQ(WRITTEN(i32, s.add({Reshape, {s.add({Reshape, {x}}, {i32, {{2}, {2}}})}}, {i32, {{1}, {4}}})),
             "x[None, :]");

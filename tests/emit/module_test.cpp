@@ -62,6 +62,7 @@ TEST(Module, GivesKernelsLegalAndDistinctNames) {
   EXPECT_THAT(names, testing::ElementsAre("sum", "lambda_", "len_", "m_16_float", "m_32_float", "one", "f", "f_2",
                                           "launch_f_", "u03b1_", "scaled"));
   EXPECT_THAT(module.text, HasSubstr("def scaled_2(x):"));
+  EXPECT_THAT(module.text, HasSubstr("\nlaunch_len = launch_len_\n"));
 }
 
 TEST(Module, KeepsUsersTextInCommentsAndStrings) {

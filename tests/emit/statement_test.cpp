@@ -1,3 +1,4 @@
+#include "core/base/diagnostic.h"
 #include "tests/emit/emitted.h"
 
 namespace tilescope::emit {
@@ -131,6 +132,16 @@ TEST_F(Statements, NameTheirSourceLines) {
   const std::string before = module.text.substr(0, module.text.find("n + 1"));
   EXPECT_EQ(module.sourceLines[std::ranges::count(before, '\n')], (std::vector{4, 5}));
   EXPECT_EQ(std::ssize(module.sourceLines), std::ranges::count(module.text, '\n'));
+}
+
+TEST_F(Statements, AreRefusedWherePythonCouldNotNestThem) {
+  std::function<Ids(int)> nest = [&](int loops) {
+    return loops == 0 ? write(n) : s.forLoop(n, {}, [&](const Ids&) { return nest(loops - 1); });
+  };
+  nest(19);
+  EXPECT_THAT(kernelOf(s), HasSubstr("for k_19 in"));
+  nest(21);
+  EXPECT_THROW(kernelOf(s), Refusal);
 }
 
 TEST_F(Statements, StayWithinTheLineLength) {

@@ -1,5 +1,6 @@
 """Emitted modules, run on the CPU through cuda.tile's own front end, compute what the tile simulator does."""
 
+import ast
 import os
 import re
 import subprocess
@@ -20,7 +21,16 @@ in_both_forms = pytest.mark.parametrize(("form", "library"), [("faithful", fake_
 
 def assert_right_and_clean(source, options, folder, library):
     emitted = assert_runs_as_simulated(PROGRAM, source, options, folder, library)
-    lint = [sys.executable, "-m", "ruff", "check", "--isolated", "--no-cache", "--line-length=120", "--extend-select=E501"]
+    lint = [
+        sys.executable,
+        "-m",
+        "ruff",
+        "check",
+        "--isolated",
+        "--no-cache",
+        "--line-length=120",
+        "--extend-select=E501",
+    ]
     done = subprocess.run([*lint, emitted], capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
 
@@ -35,3 +45,16 @@ def test_case(case, form, library, tmp_path):
 @pytest.mark.parametrize("kernel", re.findall(r"__global__ void (\w+)", AWKWARD.read_text(encoding="utf-8")))
 def test_awkward_kernel(kernel, form, library, tmp_path):
     assert_right_and_clean(AWKWARD, ["--kernel", kernel, "--block", "40", "--form", form], tmp_path, library)
+
+
+def test_no_kernel_hides_a_name_that_the_launchers_use(tmp_path):
+    runtime = ast.parse((ROOT / "resources" / "launcher" / "runtime.py").read_text())
+    used = {node.id for node in ast.walk(runtime) if isinstance(node, ast.Name)}
+    local = {node.id for node in ast.walk(runtime) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    local |= {node.arg for node in ast.walk(runtime) if isinstance(node, ast.arg)}
+    names = (used - local - {"bool", "int", "float", "operator", "struct"}) | {"grid", "block", "stream", "launch"}
+    source = tmp_path / "names.cu"
+    source.write_text("".join(f"__global__ void {name}(int *out) {{ *out = 1; }}\n" for name in names))
+    done = subprocess.run([PROGRAM, "convert", "--no-check", source], capture_output=True, text=True, check=True)
+    kernels = re.findall(r"@ct.kernel\ndef (\w+)", done.stdout)
+    assert sorted(kernels) == sorted(name + "_" for name in names)
