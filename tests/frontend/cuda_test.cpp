@@ -31,8 +31,8 @@ TEST(Cuda, FloatsSaturateTo32BitsBeforeTheyAreCutShort) {
 
 TEST(Cuda, NarrowFloatsRoundAtEachStep) {
   EXPECT_THAT(runBody<float>("#include <cuda_fp8.h>\ntypedef float Out;", R"(
-    half h = 2048; h += half(1.0f); out[0] = h;
-    nv_bfloat16 b = __float2bfloat16(257.0f); out[1] = __bfloat162float(b * b);
+    half h = 2048; h += half(1.0f); out[0] = (double)h;
+    nv_bfloat16 b = nv_bfloat16(half(257.0f)); out[1] = __bfloat162float(b * b);
     half2 pair = __hfma2(__floats2half2_rn(1, 2), __float2half2_rn(3), make_half2(h, -h));
     out[2] = __low2float(pair); out[3] = __half22float2(pair).y;
     out[4] = __half_as_ushort(hsqrt(half(4))); out[5] = h > half(5) ? 1 : 0;

@@ -71,6 +71,20 @@ TEST(File, TemplatesAreInstantiatedOnRequest) {
   EXPECT_THAT(codesOf(file.diagnostics), ElementsAre("E104"));
 }
 
+TEST(File, LaunchesThatClangDropsStillInstantiate) {
+  const ParsedFile file = parseSource(R"(template <class T, int N> __global__ void k(T* a) { *a = N; }
+    template <class T> void host(T* a) { Timer timer; int n = unknown(); k<T, 2 * 4><<<timer.grid, n>>>(a); }
+    int main() { host<float>(0); host<short>(0); k<int, 1><<<1, 1>>>(0); k<int, 2><<<unknown, 1>>>(0); })");
+  EXPECT_THAT(convertedIn(file), testing::UnorderedElementsAre("k<float, 8>", "k<short, 8>", "k<int, 1>", "k<int, 2>"));
+}
+
+TEST(File, AlignmentMayFollowAMemorySpace) {
+  const ParsedFile file = parseSource(R"(__constant__ alignas(16) float c[4];
+    __global__ void k(float* a) { __shared__ alignas(float4) float s[8][4]; s[0][0] = c[0]; *a = s[0][0]; })");
+  EXPECT_THAT(file.kernels.at(0).sharedShapes, ElementsAre(ElementsAre(8, 4)));
+  EXPECT_THAT(codesOf(file.diagnostics), ElementsAre());
+}
+
 TEST(File, TextNeedNotBeAscii) {
   const ParsedFile file = parseSource("// \xe9\xff\n__global__ void größe(int* π, int $n) { *π = $n; }");
   EXPECT_THAT(convertedIn(file), ElementsAre("größe<>"));

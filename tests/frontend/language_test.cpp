@@ -107,6 +107,16 @@ SAMPLE(ReferencesAndPointersToLocals,
     return scaled(x + 1) + scaled(scaled(y, 2), 100) + scaled(2.0f * x);
   })
 
+SAMPLE(ReturnedReferences,
+  struct Pair { int a, b; };
+  template <class T> DEVICE const T& larger(const T& a, const T& b) { return a > b ? a : b; }
+  DEVICE Pair& pick(bool first, Pair& p, Pair& q) { if (first) return p; return q = {q.b, q.a}; }
+  DEVICE long f(int x, int y) {
+    Pair p{x, 1}, q{y, 2}, r = pick(x > y, p, q);
+    constexpr int steps[2] = {3, -4};
+    return larger(x, 3) * 1000 + r.a + 10 * q.b + [&](int i) { return steps[i]; }(x & 1);
+  })
+
 SAMPLE(PointerArithmetic, DEVICE long f(int x, int y) {
   int a[4][5] = {{1, 2}, {x, y, 3}}; short s[40] = {};
   int* end = &a[3][0] + 5; int* row; long sum = 0;

@@ -80,6 +80,7 @@ TEST(Refusal, ErrorsThatClangRepairs) {
   expectRefused("typedef Unknown Real;" + uses, "E103", "Unknown");
   expectRefused("typedef Unknown Inner; using Real = Inner;" + uses, "E103", "Unknown");
   expectRefused("typedef unknown::Type Real;" + uses, "E103", "unknown");
+  expectRefused("typedef unsigned long uint32_t; typedef uint32_t Real;" + uses, "E103", "redefinition");
   const std::string reads = "\n__global__ void k(float* a) { *a = N; } //!";
   expectRefused("enum { M = UNKNOWN, N };" + reads, "E103", "UNKNOWN");
   expectRefused("typedef Unknown T; constexpr int N = sizeof(T);" + reads, "E103", "Unknown");
@@ -112,9 +113,10 @@ TEST(Refusal, CodeThatVanishesWithoutAnErrorOfItsOwn) {
 
 TEST(Refusal, ABrokenDeclarationDoesNotHurtItsNamesakes) {
   EXPECT_NO_THROW(kernelFrom(R"(Unknown n; void x(Unknown); int size = unknown(); void scale(Unknown) {}
+    typedef unsigned long long uint64_t;
     struct S { int size; __device__ S() : size(1) {} void print() { unknown(); } };
     __device__ int scale(int v) { return v; }
-    __global__ void k(int* a, int n) { S s; a[threadIdx.x] = scale(n) + s.size; })"));
+    __global__ void k(uint64_t* a, int n) { S s; a[threadIdx.x] = scale(n) + s.size; })"));
 }
 
 TEST(Refusal, AnUnknownTypeThatMayHaveBecomeIntIsPointedOut) {

@@ -86,6 +86,7 @@ public:
     if (id == diag::warn_pp_undef_identifier && !log_.missingIncludes.empty())
       log_.undefinedMacros.push_back({diagnostic.getArgIdentifier(0)->getName().str(), {diagnostic.getLocation(), {}}});
     if (level < DiagnosticsEngine::Error) return;
+    if (id == diag::err_attributes_not_allowed && log_.lateAlignments.contains(diagnostic.getLocation())) return;
 
     llvm::SmallString<256> message;
     diagnostic.FormatDiagnostic(message);

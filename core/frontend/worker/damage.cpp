@@ -14,11 +14,11 @@ bool isLibraryName(const ParseLog::Error& error) {
   const StringRef name = error.unknownName;
   const auto startsName = [&](StringRef start) { return name.starts_with(start); };
   const auto isScope = [&](StringRef scope) { return StringRef(error.message).contains("namespace '" + scope.str()); };
-  return !name.empty() &&
-         (llvm::is_contained({"cub", "cuda", "cute", "cutlass", "nvcuda", "thrust", "wmma"}, name) ||
-          llvm::any_of(std::array{"__", "curand", "cuda", "cuC", "cuDoubleC", "cuFloatC", "make_cu", "tex", "surf"},
-                       startsName) ||
-          llvm::any_of(std::array{"std", "cooperative_groups"}, isScope));
+  return !name.empty() && (llvm::is_contained({"cub", "cuda", "cute", "cutlass", "nvcuda", "thrust", "wmma"}, name) ||
+                           llvm::any_of(std::array{"__", "cublas", "cufft", "curand", "cuda", "cuC", "cuDoubleC",
+                                                   "cuFloatC", "make_cu", "tex", "surf"},
+                                        startsName) ||
+                           llvm::any_of(std::array{"std", "cooperative_groups"}, isScope));
 }
 
 } // namespace

@@ -76,6 +76,7 @@ private:
     } else if (isa<EnumConstantDecl, FieldDecl>(named)) {
       enter(cast<Decl>(named->getDeclContext()));
     } else {
+      if (const auto* alias = dyn_cast<TypedefNameDecl>(named)) checkRedefinitions(*alias);
       enter(named);
     }
     --depth_;
@@ -111,6 +112,21 @@ private:
           (function->hasAttr<CUDADeviceAttr>() || function->isConstexpr()) &&
           (!scope->isRecord() || scope->Equals(chosen.getDeclContext())))
         check(*function, false);
+    }
+  }
+
+  /// A file may define `uint64_t` and its kin itself. Clang then keeps the prelude's, which is right only if they
+  /// agree.
+  void checkRedefinitions(const TypedefNameDecl& kept) {
+    const QualType type = kept.getUnderlyingType();
+    for (const NamedDecl* rival : damage_.broken_.lookup(kept.getDeclName())) {
+      const auto* alias = dyn_cast<TypedefNameDecl>(rival);
+      if (alias == nullptr || !alias->getDeclContext()->Equals(kept.getDeclContext())) continue;
+      const QualType other = alias->getUnderlyingType();
+      const bool agree = type->isIntegerType() && other->isIntegerType() &&
+                         type->isSignedIntegerType() == other->isSignedIntegerType() &&
+                         damage_.ast_.getTypeSize(type) == damage_.ast_.getTypeSize(other);
+      if (!agree) check(*alias, false);
     }
   }
 

@@ -1,22 +1,19 @@
 #include "core/frontend/worker/kernels.h"
 
 #include "core/frontend/worker/damage.h"
+#include "core/frontend/worker/instantiations.h"
 #include "core/frontend/worker/launch_sites.h"
 #include "core/frontend/worker/translate/translate.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Lex/Preprocessor.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace tilescope::frontend {
 namespace {
 
 using namespace clang;
-
-/// Lines between the user's text and the first instantiation. They end a comment or macro that is still continued.
-constexpr int blankLines = 2;
-
-std::string takerName(size_t request) { return "__tilescope_instantiate" + std::to_string(request); }
 
 void findKernels(const DeclContext& scope, std::vector<const FunctionDecl*>& found) {
   for (const Decl* declaration : scope.noload_decls()) {
@@ -140,12 +137,14 @@ private:
   }
 
   void addFileDiagnostics() {
-    for (const ParseLog::Mention& include : log_.missingIncludes)
-      file_.diagnostics.push_back({"I101", sources_.range(include.range),
-                                   "'" + include.name + "' was not found, and is read as empty",
-                                   "If a kernel needs it, name its folder with -I."});
+    llvm::SetVector<StringRef> missing;
+    for (const ParseLog::Mention& include : log_.missingIncludes) missing.insert(include.name);
+    if (!missing.empty())
+      file_.diagnostics.push_back({"I101", sources_.range(log_.missingIncludes.front().range),
+                                   "includes that were not found are read as empty: " + llvm::join(missing, ", "),
+                                   "If a kernel needs one, name its folder with -I."});
 
-    const auto firstRequestLine = static_cast<int>(ownLines()) + blankLines;
+    const auto firstRequestLine = static_cast<int>(ownLines()) + linesBeforeInstantiations;
     std::vector<const ParseLog::Error*> harmless;
     int lastLine = 0;
     for (const ParseLog::Error& error : log_.errors) {
@@ -191,24 +190,9 @@ private:
 
 } // namespace
 
-std::string instantiationText(const std::vector<std::string>& requested, const std::vector<std::string>& guessed) {
-  if (requested.empty() && guessed.empty()) return "";
-  std::string text(blankLines, '\n');
-  int count = 0;
-  for (std::string name : llvm::concat<const std::string>(requested, guessed)) {
-    std::ranges::replace_if(name, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
-    text += "void " + takerName(count++) + "() { auto kernel = &" + name + "; }\n";
-  }
-  return text;
-}
-
 ParsedFile collectKernels(ASTContext& ast, const Preprocessor& preprocessor, const ParseLog& log,
                           const ParseRequest& request) {
   return Collector(ast, log, request).run(preprocessor);
-}
-
-bool lacksInstantiation(const SourceKernel& kernel) {
-  return !kernel.diagnostics.empty() && kernel.diagnostics.front().code == "E104";
 }
 
 } // namespace tilescope::frontend

@@ -35,14 +35,21 @@ struct ParseLog {
     clang::SourceRange range;
   };
 
+  /// A `name<arguments>` that stands before `<<<`, even where Clang dropped the launch.
+  struct TemplateLaunch {
+    std::vector<std::string> tokens;
+    clang::SourceLocation location;
+  };
+
   std::vector<Error> errors;
   std::vector<Mention> missingIncludes;
   std::vector<Mention> undefinedMacros; ///< Only those tested after an include was missed.
   std::vector<KernelText> kernels;
   std::vector<clang::SourceLocation> semicolons;
   std::vector<Word> words; ///< Every identifier, after macros.
-  /// Each `name<arguments>` that stands before `<<<`, even where Clang dropped the launch.
-  std::vector<std::string> launchedTemplates;
+  std::vector<TemplateLaunch> templateLaunches;
+  /// Where `alignas` follows `__shared__` or its kin. Clang rejects that, and drops only the alignment.
+  llvm::DenseSet<clang::SourceLocation> lateAlignments;
 };
 
 /// Has the preprocessor skip missing includes, and log those, tests of undefined macros, kernels and launches.

@@ -41,6 +41,11 @@ private:
   ParseLog& log_;
 };
 
+bool isMemorySpace(const Token& token) {
+  return token.is(tok::identifier) &&
+         llvm::is_contained({"__shared__", "__constant__", "__device__"}, token.getIdentifierInfo()->getName());
+}
+
 /// Follows the tokens from each `__global__` to the end of the body, and looks back from each `<<<`.
 class TokenWatcher {
 public:
@@ -51,6 +56,8 @@ public:
     followKernel(token);
     if (token.is(tok::semi)) log_.semicolons.push_back(token.getLocation());
     if (token.is(tok::identifier)) log_.words.push_back({token.getIdentifierInfo(), token.getLocation()});
+    if (token.is(tok::kw_alignas) && llvm::any_of(statement_, isMemorySpace))
+      log_.lateAlignments.insert(token.getLocation());
     if (token.is(tok::lesslessless)) noteLaunch();
     if (token.isOneOf(tok::semi, tok::l_brace, tok::r_brace)) statement_.clear();
     statement_.push_back(token);
@@ -99,12 +106,12 @@ private:
   }
 
   void noteLaunch() {
-    std::string text;
+    std::vector<std::string> text;
     int angles = 0;
     for (const Token& token : llvm::reverse(statement_)) {
       if (angles == 0 && text.empty() && !token.isOneOf(tok::greater, tok::greatergreater)) return;
-      text.insert(0, preprocessor_.getSpelling(token) + " ");
-      if (angles == 0 && token.is(tok::identifier)) return log_.launchedTemplates.push_back(text);
+      text.insert(text.begin(), preprocessor_.getSpelling(token));
+      if (angles == 0 && token.is(tok::identifier)) return log_.templateLaunches.push_back({text, token.getLocation()});
       angles += token.is(tok::greater) ? 1 : token.is(tok::greatergreater) ? 2 : token.is(tok::less) ? -1 : 0;
     }
   }

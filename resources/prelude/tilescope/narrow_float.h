@@ -14,6 +14,7 @@ struct __attribute__((annotate("type:" __TS_IR))) __TS_T {
   __TS_OP(bitcast) __TS_T(__TS_RAW);
   __TS_OP(fconvert) __TS_T(float);
   __TS_OP(fconvert) __TS_T(double);
+  template <class Narrow, class = decltype(Narrow::__value)> __TS_BOTH explicit __TS_T(Narrow x) : __TS_T(float(x)) {}
   __TS_OP(bitcast) operator __TS_RAW() const;
   __TS_OP(fconvert) operator float() const;
   __TS_BOTH operator bool() const { return __value != 0; }

@@ -17,22 +17,60 @@ enum cudaMemcpyKind {
 extern "C" __TS_BOTH int cudaConfigureCall(dim3 grid, dim3 block, size_t sharedBytes = 0, cudaStream_t = 0);
 extern "C" __TS_BOTH int __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t sharedBytes = 0, cudaStream_t = 0);
 
-cudaError_t cudaMalloc(void*, size_t);
-cudaError_t cudaMallocManaged(void*, size_t, unsigned = 1);
-cudaError_t cudaFree(void*);
-cudaError_t cudaMemcpy(void*, const void*, size_t, cudaMemcpyKind);
-cudaError_t cudaMemset(void*, int, size_t);
-cudaError_t cudaDeviceSynchronize();
-cudaError_t cudaStreamSynchronize(cudaStream_t);
-cudaError_t cudaGetLastError();
+struct cudaDeviceProp {
+  char name[256];
+  size_t totalGlobalMem, totalConstMem, sharedMemPerBlock, sharedMemPerMultiprocessor;
+  int major, minor, multiProcessorCount, warpSize, regsPerBlock, l2CacheSize, memoryBusWidth;
+  int maxThreadsPerBlock, maxThreadsPerMultiProcessor, maxThreadsDim[3], maxGridSize[3];
+};
+enum { cudaStreamDefault, cudaStreamNonBlocking };
 const char* cudaGetErrorString(cudaError_t);
-cudaError_t cudaEventCreate(cudaEvent_t*);
-cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t = 0);
-cudaError_t cudaEventSynchronize(cudaEvent_t);
-cudaError_t cudaEventElapsedTime(float*, cudaEvent_t, cudaEvent_t);
-cudaError_t cudaEventDestroy(cudaEvent_t);
+const char* cudaGetErrorName(cudaError_t);
 
-typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
+// Host code is never run, so these accept any arguments.
+#define __TS_RUNTIME(name)                                                                                             \
+  template <class... Arguments>                                                                                        \
+  __TS_REFUSE("a tile kernel cannot call the runtime", "Make the call on the host.") cudaError_t name(Arguments...);
+__TS_RUNTIME(cudaMalloc)
+__TS_RUNTIME(cudaMallocHost)
+__TS_RUNTIME(cudaMallocManaged)
+__TS_RUNTIME(cudaMallocPitch)
+__TS_RUNTIME(cudaMallocAsync)
+__TS_RUNTIME(cudaHostAlloc)
+__TS_RUNTIME(cudaFree)
+__TS_RUNTIME(cudaFreeHost)
+__TS_RUNTIME(cudaFreeAsync)
+__TS_RUNTIME(cudaMemcpy)
+__TS_RUNTIME(cudaMemcpyAsync)
+__TS_RUNTIME(cudaMemcpy2D)
+__TS_RUNTIME(cudaMemcpyToSymbol)
+__TS_RUNTIME(cudaMemcpyFromSymbol)
+__TS_RUNTIME(cudaMemset)
+__TS_RUNTIME(cudaMemsetAsync)
+__TS_RUNTIME(cudaMemPrefetchAsync)
+__TS_RUNTIME(cudaDeviceSynchronize)
+__TS_RUNTIME(cudaDeviceReset)
+__TS_RUNTIME(cudaDeviceGetAttribute)
+__TS_RUNTIME(cudaGetDevice)
+__TS_RUNTIME(cudaSetDevice)
+__TS_RUNTIME(cudaGetDeviceCount)
+__TS_RUNTIME(cudaGetDeviceProperties)
+__TS_RUNTIME(cudaGetLastError)
+__TS_RUNTIME(cudaPeekAtLastError)
+__TS_RUNTIME(cudaStreamCreate)
+__TS_RUNTIME(cudaStreamCreateWithFlags)
+__TS_RUNTIME(cudaStreamDestroy)
+__TS_RUNTIME(cudaStreamSynchronize)
+__TS_RUNTIME(cudaStreamWaitEvent)
+__TS_RUNTIME(cudaEventCreate)
+__TS_RUNTIME(cudaEventRecord)
+__TS_RUNTIME(cudaEventSynchronize)
+__TS_RUNTIME(cudaEventElapsedTime)
+__TS_RUNTIME(cudaEventDestroy)
+__TS_RUNTIME(cudaProfilerStart)
+__TS_RUNTIME(cudaProfilerStop)
+
+typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t, CUtexObject, CUsurfObject;
 #define __TS_TEXTURE(name)                                                                                             \
   template <class T, class... Position>                                                                                \
   __TS_REFUSE("cuTile has no textures", "Pass the data as a pointer, and index it.") T name(cudaTextureObject_t, Position...);

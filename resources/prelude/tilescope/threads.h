@@ -16,6 +16,7 @@ __TS_INLINE int __syncthreads_and(int vote) { return __ts_barrier_count(!vote) =
 __TS_OP(fence) void __threadfence();
 __TS_OP(fence) void __threadfence_block();
 __TS_OP(fence) void __threadfence_system();
+__TS_INLINE void __nanosleep(unsigned) {}
 
 __TS_OP(warp_barrier) void __syncwarp(unsigned mask = 0xffffffff);
 __TS_OP(active_mask) unsigned __activemask();

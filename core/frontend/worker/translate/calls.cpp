@@ -10,10 +10,6 @@ using namespace clang;
 
 constexpr size_t maxCallDepth = 256;
 
-QualType resultType(const CallExpr& call, const ASTContext& ast) {
-  return call.isGLValue() ? ast.getLValueReferenceType(call.getType()) : call.getType();
-}
-
 } // namespace
 
 const FunctionDecl& Translator::calleeOf(const CallExpr& call) {
@@ -26,19 +22,18 @@ const FunctionDecl& Translator::calleeOf(const CallExpr& call) {
                  "Make it a template argument, or call each function in its own branch.");
 }
 
-Data Translator::callResult(const CallExpr& call) {
+Data Translator::callResult(QualType type, const CallExpr& call) {
   const FunctionDecl* direct = call.getDirectCallee();
   if (direct != nullptr && direct->isConstexpr())
     if (const auto known = call.isPRValue() ? constant(&call) : std::nullopt) return {*known};
-  const QualType type = resultType(call, ast_);
   const Pointer result = allocate(type, &call);
-  this->call(result, call);
+  this->call(result, type, call);
   return load(result, type);
 }
 
-void Translator::call(const Pointer& target, const CallExpr& call) {
+void Translator::call(const Pointer& target, QualType type, const CallExpr& call) {
   const FunctionDecl& callee = calleeOf(call);
-  if (const auto result = builtin(call, callee)) return store(target, resultType(call, ast_), *result);
+  if (const auto result = builtin(call, callee)) return store(target, type, *result);
 
   llvm::ArrayRef<const Expr*> arguments(call.getArgs(), call.getNumArgs());
   const auto* method = dyn_cast<CXXMethodDecl>(&callee);
@@ -60,21 +55,19 @@ void Translator::call(const Pointer& target, const CallExpr& call) {
     const Data data = read(arguments.front());
     const Pointer assigned = self();
     store(assigned, ast_.getRecordType(method->getParent()), data);
-    return store(target, resultType(call, ast_), {assigned});
+    return store(target, type, type->isReferenceType() ? Data{assigned} : data);
   }
-  invoke(callee, self(), arguments, target);
+  invoke(callee, self(), arguments, target, type);
 }
 
 void Translator::invoke(const FunctionDecl& callee, const Pointer& self, llvm::ArrayRef<const Expr*> arguments,
-                        const Pointer& result) {
+                        const Pointer& result, QualType type) {
   const std::string name = callee.getNameAsString();
   if (const auto text = annotation(callee, "refuse:")) {
     const size_t split = text->find('|');
     writer_.refuse("'" + name + "' cannot be converted: " + std::string(text->substr(0, split)),
                    std::string(text->substr(split + 1)));
   }
-  const auto* constructor = dyn_cast<CXXConstructorDecl>(&callee);
-  const QualType type = constructor != nullptr ? ast_.getRecordType(constructor->getParent()) : callee.getReturnType();
   const FunctionDecl* definition = callee.getDefinition();
   // The user may define what the prelude only declares, and then that is what runs.
   if (const auto opName = annotation(callee, "op:"); opName && definition == nullptr)
@@ -98,7 +91,11 @@ void Translator::invoke(const FunctionDecl& callee, const Pointer& self, llvm::A
     throw Refusal({"E105", userRange(writer_.origin),
                    "calls are nested more than " + std::to_string(maxCallDepth) + " deep", "Write them as a loop."});
 
-  Frame inlined{.function = definition, .inlinedAt = writer_.origin.inlinedAt, .self = self, .result = result};
+  Frame inlined{.function = definition,
+                .inlinedAt = writer_.origin.inlinedAt,
+                .self = self,
+                .result = result,
+                .resultType = type};
   inlined.inlinedAt.insert(inlined.inlinedAt.begin(), writer_.origin.range);
   inlined.namesValues = !context_.sources.isInPrelude(definition->getLocation());
   for (size_t at = 0; at < arguments.size(); ++at) {

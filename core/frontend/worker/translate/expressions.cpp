@@ -92,7 +92,7 @@ Data Translator::value(const Expr* expression) {
   }
   if (const auto* operation = dyn_cast<BinaryOperator>(expression)) return {binary(*operation)};
   if (const auto* operation = dyn_cast<UnaryOperator>(expression)) return {unary(*operation)};
-  if (const auto* called = dyn_cast<CallExpr>(expression)) return callResult(*called);
+  if (const auto* called = dyn_cast<CallExpr>(expression)) return callResult(type, *called);
   if (const auto* choice = dyn_cast<ConditionalOperator>(expression))
     return choose(*choice, type, [&](const Expr* arm) { return value(arm); });
   if (isa<CXXThisExpr>(expression)) return {capturedPlace(nullptr).value_or(frame().self)};
@@ -122,9 +122,12 @@ Data Translator::read(const Expr* expression) {
   if (expression->isPRValue()) return value(expression);
   const At at(*this, expression->getSourceRange());
   if (const auto* made = dyn_cast<MaterializeTemporaryExpr>(expression)) return value(made->getSubExpr());
-  // Reading in the arms needs no pointer that is chosen at run time.
+  // Reading in the arms, and where a function returns, needs no pointer that is chosen at run time.
   if (const auto* choice = dyn_cast<ConditionalOperator>(expression))
     return choose(*choice, choice->getType(), [&](const Expr* arm) { return read(arm); });
+  if (const auto* called = dyn_cast<CallExpr>(expression);
+      called != nullptr && called->getBuiltinCallee() == 0 && !called->getType().isVolatileQualified())
+    return callResult(called->getType().getUnqualifiedType(), *called);
   if (isAssignment(expression)) return assign(*llvm::cast<BinaryOperator>(expression)).second;
   if (const auto* step = dyn_cast<UnaryOperator>(expression); step != nullptr && step->isIncrementDecrementOp())
     return increment(*step).second;
@@ -163,7 +166,8 @@ Pointer Translator::place(const Expr* expression) {
     discard(comma->getLHS());
     return place(comma->getRHS());
   }
-  if (const auto* called = dyn_cast<CallExpr>(expression)) return std::get<Pointer>(callResult(*called).at(0));
+  if (const auto* called = dyn_cast<CallExpr>(expression))
+    return std::get<Pointer>(callResult(ast_.getLValueReferenceType(called->getType()), *called).at(0));
   if (const auto* choice = dyn_cast<ConditionalOperator>(expression))
     return std::get<Pointer>(choose(*choice, ast_.getPointerType(choice->getType()), [&](const Expr* arm) {
                                return Data{place(arm)};

@@ -14,7 +14,7 @@ constexpr int64_t maxUnrolledElements = 8;
 void Translator::initialise(const Pointer& target, QualType type, const Expr* initialiser) {
   if (type->isReferenceType()) return store(target, type, {place(initialiser)});
   const Expr* source = unwrap(initialiser);
-  if (!type->isRecordType() && !type->isArrayType()) return store(target, type, value(source));
+  if (!type->isArrayType() && (!type->isRecordType() || source->isGLValue())) return store(target, type, value(source));
 
   const At at(*this, source->getSourceRange());
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
@@ -30,7 +30,7 @@ void Translator::initialise(const Pointer& target, QualType type, const Expr* in
   if (const auto* lambda = dyn_cast<LambdaExpr>(source))
     return initialiseRecord(target, *record, nullptr, {lambda->capture_init_begin(), lambda->capture_init_end()});
   if (const auto* construction = dyn_cast<CXXConstructExpr>(source)) return construct(target, type, *construction);
-  if (const auto* called = dyn_cast<CallExpr>(source)) return call(target, *called);
+  if (const auto* called = dyn_cast<CallExpr>(source)) return call(target, type, *called);
   if (isa<ImplicitValueInitExpr, CXXScalarValueInitExpr>(source)) return zero(target, type);
   if (const auto* text = dyn_cast<StringLiteral>(source)) {
     const QualType element = ast_.getAsArrayType(type)->getElementType();
@@ -118,7 +118,7 @@ void Translator::construct(const Pointer& target, QualType type, const CXXConstr
     return forEachElement(target, type, 0,
                           [&](const Pointer& slot) { construct(slot, array->getElementType(), call); });
   if (call.requiresZeroInitialization()) zero(target, type);
-  if (!constructor.isTrivial()) invoke(constructor, target, {call.getArgs(), call.getNumArgs()}, target);
+  if (!constructor.isTrivial()) invoke(constructor, target, {call.getArgs(), call.getNumArgs()}, target, type);
 }
 
 void Translator::initialiseMembers(const CXXConstructorDecl& constructor) {

@@ -246,7 +246,7 @@ void Translator::switchStatement(const SwitchStmt& choice) {
 }
 
 void Translator::returnStatement(const ReturnStmt& exit) {
-  const QualType type = frame().function->getReturnType();
+  const QualType type = frame().resultType;
   if (const Expr* result = exit.getRetValue(); result != nullptr && type->isVoidType())
     discard(result);
   else if (result != nullptr)

@@ -78,6 +78,12 @@ Pointer Translator::placeOf(const ValueDecl& declaration) {
   }
 
   const auto* variable = dyn_cast<VarDecl>(&declaration);
+  // A lambda may use a constant without capturing it.
+  if (variable != nullptr && variable->hasLocalStorage() && variable->isUsableInConstantExpressions(ast_)) {
+    const Pointer copy = bind(*variable, variable->getInit(), false);
+    frame().places.erase(variable);
+    return copy;
+  }
   if (variable == nullptr || variable->hasLocalStorage() || variable->getType()->isReferenceType())
     writer_.refuse("'" + declaration.getNameAsString() + "' cannot be used here", "Pass its value as an argument.");
   if (const auto kind = annotation(*variable, "variable:")) return builtinVariable(*variable, *kind);

@@ -20,7 +20,7 @@ Translator::Translator(KernelContext& context, simt::Body& body)
 
 void Translator::translateKernel(const FunctionDecl& function) {
   try {
-    frames_.push_back({.function = &function});
+    frames_.push_back({.function = &function, .resultType = function.getReturnType()});
     const At at(*this, function.getLocation());
     context_.inspect(function, writer_.origin);
     if (function.getBody() == nullptr)
@@ -66,7 +66,7 @@ void Translator::addParameter(const ParmVarDecl& parameter) {
 
 void Translator::translateFunction(const FunctionDecl& function) {
   isPureFunction_ = true;
-  frames_.push_back({.function = &function});
+  frames_.push_back({.function = &function, .resultType = function.getReturnType()});
   for (const ParmVarDecl* parameter : function.parameters()) {
     const ValueId argument = writer_.body().addValue({types_.leafOf(parameter->getType()).type});
     writer_.region().arguments.push_back(argument);

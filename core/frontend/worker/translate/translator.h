@@ -60,6 +60,7 @@ private:
     std::map<const clang::OpaqueValueExpr*, Pointer> opaquePlaces;
     Pointer self;
     Pointer result;
+    clang::QualType resultType;
     std::vector<Scope> scopes;
     int64_t arrayInitIndex = 0;
   };
@@ -154,12 +155,12 @@ private:
   std::pair<Pointer, Data> increment(const clang::UnaryOperator& operation);
 
   // calls.cpp
-  /// Leaves the result in `target`. That of a function which returns a reference is the pointer.
-  void call(const Pointer& target, const clang::CallExpr& call);
-  Data callResult(const clang::CallExpr& call);
+  /// Leaves the result in `target`, as a `type`. A returned reference can be asked for as such, or as its value.
+  void call(const Pointer& target, clang::QualType type, const clang::CallExpr& call);
+  Data callResult(clang::QualType type, const clang::CallExpr& call);
   const clang::FunctionDecl& calleeOf(const clang::CallExpr& call);
   void invoke(const clang::FunctionDecl& callee, const Pointer& self, llvm::ArrayRef<const clang::Expr*> arguments,
-              const Pointer& result);
+              const Pointer& result, clang::QualType type);
   void runBody(Frame callee);
 
   // intrinsics.cpp
