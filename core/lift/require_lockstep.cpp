@@ -117,12 +117,28 @@ private:
     }
   }
 
+  /// Axes miss a warp's number that is computed from several of the block's dimensions; enumeration finds it.
+  bool differsInWarp(ValueId value) {
+    const auto [known, isNew] = differsInWarp_.emplace(value, (axes_[value] & lanes_) != 0);
+    if (!isNew || !known->second) return known->second;
+    const Op& op = facts_.definition(value);
+    if (const auto* bits = threads_.of(value)) {
+      known->second = false;
+      for (size_t thread = 0; thread < bits->size(); ++thread)
+        known->second |= (*bits)[thread] != (*bits)[thread - thread % warpSize];
+    } else if (isPure(op.code) && !crossesLanes(op.code) && !op.operands.empty()) {
+      known->second = std::ranges::any_of(op.operands, [&](ValueId operand) { return differsInWarp(operand); });
+    }
+    return known->second;
+  }
+
   /// Whether the branch or loop may keep from the site a thread that the site waits for.
   bool mayLeaveOut(const Site& site, const Step& step) {
     const auto* taken = step.op->code == Opcode::If ? threads_.of(step.op->operands[0]) : nullptr;
     // A barrier that only some threads reach is undefined in CUDA, so only a proven one is worth a refusal.
     if (isBarrier(*site.op)) return taken != nullptr && analysis::controlAxes(*step.op, axes_) != 0;
     if ((analysis::controlAxes(*step.op, axes_) & lanes_) == 0) return false;
+    if (step.op->code == Opcode::If && !differsInWarp(step.op->operands[0])) return false;
     const ValueId mask = site.op->operands[0];
     if (facts_.isDefinedBy(mask, Opcode::Ballot) || facts_.isDefinedBy(mask, Opcode::ActiveMask)) return false;
     if (taken == nullptr) return true;
@@ -145,7 +161,8 @@ private:
   /// Whether a thread that the control op at `depth` keeps from `site` may come to `other`.
   static bool isReachedInstead(const Site& site, size_t depth, const Site& other) {
     for (size_t at = 0; at <= depth; ++at) {
-      if (at == other.path.size() || other.path[at].op != site.path[at].op) return &other > &site && !isBarrier(*site.op);
+      if (at == other.path.size() || other.path[at].op != site.path[at].op)
+        return &other > &site && !isBarrier(*site.op);
       if (other.path[at].region != site.path[at].region) return at == depth;
       if (at < depth && isLoop(site.path[at].op->code) && !isBarrier(*site.op)) return true;
     }
@@ -155,7 +172,8 @@ private:
   [[noreturn]] static void report(const Op& op, const Op& other) {
     const std::string there = std::to_string(userRange(other.origins).line);
     if (isBarrier(op))
-      throw Refusal({"E301", userRange(op.origins), "some threads reach this barrier and others the one on line " + there,
+      throw Refusal({"E301", userRange(op.origins),
+                     "some threads reach this barrier and others the one on line " + there,
                      "move the barrier out of the branch"});
     refuse(op.origins, "threads named in this warp operation's mask may skip it and reach the one on line " + there,
            "move it out of the divergent code, or give it a mask from __ballot_sync that names only the threads that "
@@ -166,6 +184,7 @@ private:
   analysis::ThreadValues threads_;
   AxisSet lanes_;
   std::vector<AxisSet> axes_;
+  std::map<ValueId, bool> differsInWarp_;
   std::vector<Site> sites_;
   std::vector<Step> path_;
 };
@@ -177,7 +196,8 @@ void requireLockstep(const Kernel& kernel) {
   bool syncsUnderControl = false;
   walk(kernel.region, [&](const Op& op) {
     if (op.code == Opcode::Loop) refuseWaiting(kernel, facts, op);
-    if (!op.regions.empty()) syncsUnderControl |= anyWithin(op, [](const Op& inner) { return synchronises(inner.code); });
+    if (!op.regions.empty())
+      syncsUnderControl |= anyWithin(op, [](const Op& inner) { return synchronises(inner.code); });
   });
   if (!syncsUnderControl) return;
   Kernel inWarps = kernel;

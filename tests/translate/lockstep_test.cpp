@@ -107,6 +107,16 @@ TEST(Refusals, AWarpOpReachedAtDifferentPlacesIsRefused) {
   }
 }
 
+TEST(Refusals, WholeWarpsMaySkipAWarpOpInABlockOfAnyShape) {
+  const std::string body = "int f = (threadIdx.z * 4 + threadIdx.y) * 4 + threadIdx.x;"
+                           "if ((f / $ + blockIdx.x) % 2) v = __shfl_sync(~0u, v, 0); out[f] = __shfl_sync(~0u, v, 1);";
+  const auto codeFor = [&](const char* group) {
+    return refusalOf(kernelWith(std::string(body).replace(body.find('$'), 1, group)), {4, 4, 4}).code;
+  };
+  EXPECT_EQ(codeFor("32"), "");
+  EXPECT_EQ(codeFor("16"), "E102");
+}
+
 TEST(Refusals, BarriersInBothArmsOfADivergentBranchAreRefused) {
   EXPECT_EQ(refusalOf(kernelWith("if (t < 32) { out[i] = 1; __syncthreads(); } else { __syncthreads(); out[i] = out[t - 32]; }")).code,
             "E301");
