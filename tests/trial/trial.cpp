@@ -13,7 +13,8 @@ tl::expected<simt::Kernel, std::string> parseOnlyKernel(frontend::Frontend& fron
   if (file.kernels.size() == 1 && file.kernels[0].kernel) return std::move(*file.kernels[0].kernel);
   for (const Diagnostic& diagnostic : file.kernels.empty() ? file.diagnostics : file.kernels[0].diagnostics)
     if (diagnostic.severity() == Severity::Error)
-      return tl::unexpected("line " + std::to_string(diagnostic.range.line) + ": " + diagnostic.message);
+      return tl::unexpected(diagnostic.code + " on line " + std::to_string(diagnostic.range.line) + ": " +
+                            diagnostic.message);
   return tl::unexpected<std::string>("the text does not hold exactly one kernel");
 }
 

@@ -22,7 +22,7 @@ struct Trial {
 
 constexpr std::array bothForms{Form::Faithful, Form::Lifted};
 
-/// The text's one kernel, or the first error.
+/// The text's one kernel, or the first error, which starts with its code.
 tl::expected<simt::Kernel, std::string> parseOnlyKernel(frontend::Frontend& frontend, const std::string& source);
 /// The launch file must give the block.
 Trial runTrial(const tl::expected<simt::Kernel, std::string>& kernel, const sim::LaunchFile& launch, Form form);

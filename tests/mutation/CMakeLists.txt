@@ -1,0 +1,1 @@
+tilescope_test(mutation USES cases trial)
