@@ -159,10 +159,9 @@ private:
   Node plainReduction(const BlockScope& scope, int threads) {
     const Node value(dice_.pick({"a[i]", "i < n ? a[i] : 0", "i < n ? $0 : 1"}),
                      {Expressions(dice_, scope.threads.names).any(1)});
-    return Node::sequence({Collectives(dice_, statements_, threads, true).reduction(scope, value),
-                           dice_.pick<Node>({"",
-                                             "if (t == 0) out[block] = h;\nreturn;",
-                                             {"if (t == 0) $0\nreturn;", {{scope.threads.atomics[0], {0, "h"}}}}})});
+    return Node::sequence(
+        {Collectives(dice_, statements_, threads, true).reduction(scope, value),
+         dice_.pick({"", "if (t == 0) out[block] = h;\nreturn;", "if (t == 0) atomicAdd(sums, h);\nreturn;"})});
   }
 
   Node phases(const BlockScope& scope, int threads) {
