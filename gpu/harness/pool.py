@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import signal
 import time
+import traceback
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -22,12 +23,21 @@ class Task:
     arguments: tuple[Any, ...] = ()
 
 
+def failure(error: Exception) -> Result:
+    trace = "".join(traceback.format_exception(error))
+    return {"status": "error", "detail": f"{type(error).__name__}: {error}", "trace": trace}
+
+
 def _serve(connection: Connection) -> None:
     os.setpgid(0, 0)  # So that the compilers it starts end with it.
     with contextlib.suppress(EOFError):
         while True:
             task = connection.recv()
-            connection.send(task.work(*task.arguments))
+            try:
+                result = task.work(*task.arguments)
+            except Exception as error:  # Whatever one task does, the others still run.
+                result = failure(error)
+            connection.send(result)
 
 
 class _Worker:

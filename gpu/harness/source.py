@@ -46,7 +46,7 @@ def _declarations(text: str) -> Iterator[tuple[int, int]]:
                 start = token.end()
 
 
-def _without(text: str, lines: set[int]) -> str:
+def without(text: str, lines: set[int]) -> str:
     """Blanks the includes on these lines, and the declarations round the others. Other directives stay."""
     starts = [0, *(newline.end() for newline in re.finditer("\n", text))]
     places = [starts[line - 1] for line in lines if line <= len(starts)]
@@ -75,7 +75,7 @@ def compile_kernel(text: str, kernel: str, architecture: str) -> tuple[bytes, st
             (folder / "kernel.cu").write_text(text)
             done = nvcc("-ptx", "kernel.cu")
             errors += done.stderr
-            before, text = text, _without(text, {int(front or host) for front, host in _ERROR.findall(done.stderr)})
+            before, text = text, without(text, {int(front or host) for front, host in _ERROR.findall(done.stderr)})
             if done.returncode == 0 or text == before:
                 break
         ptx = (folder / "kernel.ptx").read_text() if done.returncode == 0 else ""

@@ -1,14 +1,13 @@
 """What a worker process does. Each imports the GPU's libraries itself, so that the parent never holds a context."""
 
-import traceback
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from .job import FORMS, HarnessError, Job
+from .job import FORMS, Job
 from .launcher import Arguments, load_launcher
 from .memory import Bytes, Memory
-from .pool import Result
+from .pool import Result, failure
 
 
 def guarded(work: Callable[..., Result], *arguments: Any) -> Result:
@@ -16,9 +15,8 @@ def guarded(work: Callable[..., Result], *arguments: Any) -> Result:
 
     try:
         return work(*arguments)
-    except Exception as error:  # Whatever one job does, the others still run.
-        detail = str(error) if isinstance(error, HarnessError) else f"{type(error).__name__}: {error}"
-        return {"status": "error", "detail": detail, "trace": traceback.format_exc(), "fatal": not device.is_healthy()}
+    except Exception as error:
+        return failure(error) | {"fatal": not device.is_healthy()}
 
 
 def describe() -> Result:

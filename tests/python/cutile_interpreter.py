@@ -224,7 +224,7 @@ class Block:
         memory[indices] = self[op.tile][mask]
 
 
-def _bind(argument, annotation):
+def bind(argument, annotation):
     """An argument's constraint, and the values that the kernel gets for it."""
     if annotation == ct.Constant[int]:
         return compilation.ConstantConstraint(argument), []
@@ -249,7 +249,7 @@ def launch(gpu, _stream, grid, kernel, arguments):
     """`ct.launch`, once `gpu` is bound."""
     function = kernel._pyfunc
     names = function.__code__.co_varnames[: function.__code__.co_argcount]
-    bound = [_bind(value, function.__annotations__.get(name)) for name, value in zip(names, arguments, strict=True)]
+    bound = [bind(value, function.__annotations__.get(name)) for name, value in zip(names, arguments, strict=True)]
     signature = compilation.KernelSignature([c for c, _ in bound], compilation.CallingConvention.cutile_python_v1())
     [body] = compile_tile(function, [signature], "sm_90", return_final_ir=True, return_cubin=False).final_ir
     grid = (*grid, 1, 1)[:3]

@@ -1,18 +1,16 @@
 """Emitted modules, run on the CPU through cuda.tile's own front end, compute what the tile simulator does."""
 
 import ast
-import os
 import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from built import PROGRAM, ROOT
 from emitted_run import assert_runs_as_simulated
 from fake_libraries import fake_cupy, fake_torch
 
-ROOT = Path(__file__).parents[2]
-PROGRAM = os.environ.get("TILESCOPE", ROOT / "build" / "tilescope")
 CASES = sorted(path.parent for path in (ROOT / "tests" / "cases").glob("*/kernel.cu"))
 AWKWARD = Path(__file__).with_name("awkward.cu")
 

@@ -1,0 +1,37 @@
+"""A stand-in CuPy, as the GPU harness wants a library."""
+
+import contextlib
+import sys
+from unittest import mock
+
+import cuda.tile as ct
+from fake_libraries import Gpu, fake_cupy
+
+
+class HostLibrary:
+    name = "host"
+
+    def __init__(self):
+        self.gpu = Gpu()
+        self.module = fake_cupy(self.gpu)
+
+    def upload(self, data):
+        return self.module.array(data)
+
+    def download(self, array):
+        return array.read()
+
+    def view(self, array, place):
+        return array.part(place.start, place.end - place.start)
+
+    @contextlib.contextmanager
+    def launching_with(self, launch):
+        before = sys.modules.get("cupy")
+        sys.modules["cupy"] = self.module
+        try:
+            with mock.patch.object(ct, "launch", launch):
+                yield
+        finally:
+            del sys.modules["cupy"]
+            if before:
+                sys.modules["cupy"] = before
