@@ -26,7 +26,7 @@ std::vector<std::vector<std::string>> nameKernels(const std::vector<KernelToEmit
   for (const KernelToEmit& kernel : kernels) {
     std::string wanted = kernel.name;
     if (namesakes[wanted] > 1 && !kernel.instantiation.empty()) {
-      wanted = identifierFor(wanted + '_' + kernel.instantiation);
+      wanted = identifierFor(fmt::format("{}_{}", kernel.name, kernel.instantiation));
       if (wanted.ends_with('_')) wanted.pop_back();
     }
     std::string name = names.claim(wanted);

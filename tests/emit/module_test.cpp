@@ -35,7 +35,7 @@ TEST(Module, PrintsEachHelperOnceAndOnlyIfUsed) {
 TEST(Module, PassesAConstantToAHelperOnlyIfNothingFolds) {
   Sketch s;
   const int out = s.array("out", f32);
-  s.function("quotient", 2, [](Sketch& f, Ids v) { return f.apply(Opcode::TrueDiv, v); });
+  s.function("quotient", 2, [](Sketch& f, const Ids& v) { return f.apply(Opcode::TrueDiv, v); });
   s.function("product", 2, [](Sketch& f, Ids v) {
     return f.apply(Opcode::Mul, {v[0], f.apply(Opcode::TrueDiv, {f.constant(1, f32), v[1]})});
   });
