@@ -66,7 +66,7 @@ std::string Collectives::permutation() {
 
 Node Collectives::exchange(BlockScope scope) {
   const auto chosen = scope.idle.begin() + dice_.between(0, static_cast<int>(scope.idle.size()) - 1);
-  const Array array = *chosen;
+  const Array array = std::move(*chosen);
   scope.idle.erase(chosen);
   // A jump would miss the last barrier.
   scope.inLoop = false;
