@@ -60,14 +60,15 @@ void Workspace::resetLayout() {
   for (QDockWidget* panel : docks_) removeDockWidget(panel);
   addDockWidget(Qt::TopDockWidgetArea, dock("kernels"));
   splitDockWidget(dock("kernels"), dock("source"), Qt::Horizontal);
-  splitDockWidget(dock("source"), dock("pattern"), Qt::Horizontal);
-  splitDockWidget(dock("pattern"), dock("cutile"), Qt::Horizontal);
+  splitDockWidget(dock("source"), dock("cutile"), Qt::Horizontal);
+  splitDockWidget(dock("kernels"), dock("pattern"), Qt::Vertical);
   splitDockWidget(dock("source"), dock("problems"), Qt::Vertical);
   for (QDockWidget* panel : docks_) panel->show();
-  const auto share = [](int whole, int percent) { return whole * percent / 100; };
-  resizeDocks({dock("kernels"), dock("source"), dock("pattern"), dock("cutile")},
-              {share(width(), 12), share(width(), 33), share(width(), 17), share(width(), 38)}, Qt::Horizontal);
-  resizeDocks({dock("source"), dock("problems")}, {share(height(), 78), share(height(), 22)}, Qt::Vertical);
+  const auto across = [&](int percent) { return width() * percent / 100; };
+  const auto down = [&](int percent) { return height() * percent / 100; };
+  resizeDocks({dock("kernels"), dock("source"), dock("cutile")}, {across(21), across(37), across(42)}, Qt::Horizontal);
+  resizeDocks({dock("kernels"), dock("pattern"), dock("source"), dock("problems")},
+              {down(34), down(66), down(78), down(22)}, Qt::Vertical);
 }
 
 void Workspace::showEvent(QShowEvent* event) {
@@ -159,7 +160,10 @@ void Workspace::present() {
 
 void Workspace::introduce(const KernelResult& kernel) {
   SourceRange range = kernel.nameRange;
-  if (kernel.pattern && !kernel.pattern->best.isNone()) range = kernel.pattern->best.evidence.front().range;
+  if (const Diagnostic* error = firstError(kernel.diagnostics))
+    range = error->range;
+  else if (kernel.pattern && !kernel.pattern->best.isNone())
+    range = kernel.pattern->best.evidence.front().range;
   if (range.file == 0 && selection_.lines().empty()) selection_.select({range.line}, cutile_);
 }
 

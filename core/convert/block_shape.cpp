@@ -1,5 +1,6 @@
 #include "core/convert/block_shape.h"
 
+#include "core/base/walk.h"
 #include "core/convert/block_clues.h"
 
 #include <algorithm>
@@ -32,6 +33,11 @@ void fillOpenDimensions(Dim3& shape, const std::vector<int>& open, int64_t threa
   for (size_t turn = 0; open.size() > 1 && volume(shape) * 2 <= threads; ++turn) shape[open[turn % open.size()]] *= 2;
 }
 
+bool usesWarps(const simt::Kernel& kernel) {
+  const auto isWarpOp = [](const simt::Op& op) { return info(op.code).effect == simt::Effect::WarpSync; };
+  return std::ranges::any_of(kernel.region.ops, [&](const simt::Op& op) { return anyWithin(op, isWarpOp); });
+}
+
 BlockChoice guess(const frontend::SourceKernel& kernel) {
   const BlockClues clues = findBlockClues(*kernel.kernel);
   const bool isBounded = kernel.launchBound.value_or(0) > 0;
@@ -51,6 +57,11 @@ BlockChoice guess(const frontend::SourceKernel& kernel) {
       open.push_back(dimension);
     }
     shape[dimension] = std::min(shape[dimension], most);
+  }
+  // Warp code in a block of several dimensions takes `threadIdx.x` for the lane.
+  if (open.size() > 1 && open.front() == 0 && usesWarps(*kernel.kernel)) {
+    shape[0] = warpSize;
+    open.erase(open.begin());
   }
   fillOpenDimensions(shape, open, isBounded ? most : defaultThreads);
   for (int dimension = 2; dimension >= 0; --dimension)

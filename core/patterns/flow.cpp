@@ -143,7 +143,8 @@ bool Flow::variesByThread(ValueId value) const { return (axes_[value] & kernel_.
 
 void Flow::spend(size_t steps) const {
   constexpr size_t limit = 500'000;
-  if ((spent_ += steps) > limit) throw TooLarge();
+  spent_ += steps;
+  if (spent_ > limit) throw TooLarge();
 }
 
 ValueSet Flow::reach(std::vector<ValueId> work, const std::function<bool(ValueId)>& enters) const {

@@ -111,9 +111,8 @@ private:
   void chooseVariant() {
     const Op* fence = traits_.firstOp([](const Op& op) { return op.code == Opcode::Fence; });
     const bool isSerial = traits_.exchanges.empty();
-    if (weigh(match_, fence, "last_block", 0.05, "After a fence, one block combines the results of the others.")) {
-      match_.variant = "multi_block";
-    } else if (atomic_ && (isSerial || (!shuffle_ && stridesOverGrid()))) {
+    if (weigh(match_, fence, "last_block", 0.05, "After a fence, one block combines the results of the others.") ||
+        (atomic_ && (isSerial || (!shuffle_ && stridesOverGrid())))) {
       match_.variant = "multi_block";
     } else if ((!atomic_ &&
                 weigh(match_, rowLoad(), "own_segment", 0.05, "Each row or segment is folded by itself.")) ||

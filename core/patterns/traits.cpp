@@ -33,7 +33,7 @@ bool slides(const Traits& traits, const Access& load, const std::vector<const Op
   for (const Op* loop : loops)
     for (const ValueId coordinate : coordinates)
       if (overlapsNeighbour(traits, traits.indexing.of(coordinate), loop)) return true;
-  return directions.size() > 1 && traits.exchanges.empty();
+  return directions.size() > 1 && load.isGlobal() && traits.exchanges.empty();
 }
 
 } // namespace

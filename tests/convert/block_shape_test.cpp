@@ -51,6 +51,7 @@ TEST(BlockShape, AnArrayWithASlotForEachWarpDoesNotSizeTheBlock) {
 TEST(BlockShape, TheDefaultSuitsTheDimensionsInUse) {
   EXPECT_EQ(blocksOf(kernel("v[x] = 1;")), "256, the default");
   EXPECT_EQ(blocksOf(kernel("v[threadIdx.y * n + x] = 1;")), "16x16, the default");
+  EXPECT_EQ(blocksOf(kernel("v[threadIdx.y * n + x] = __shfl_xor_sync(~0u, x, 1);")), "32x8, the default");
   EXPECT_EQ(blocksOf(kernel("v[(threadIdx.z * n + threadIdx.y) * n + x] = 1;")), "8x8x4, the default");
   EXPECT_EQ(blocksOf("__global__ void k(int *v) { v[blockIdx.x] += 1; }"), "1, the default");
   EXPECT_EQ(blocksOf(kernel("v[blockIdx.x * 128 + x] += 1;")), "128, a default that fits the indexing");

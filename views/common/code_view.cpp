@@ -20,7 +20,7 @@ QFont codeFont() {
 CodeView::CodeView(QWidget* parent) : QsciScintilla(parent) {
   setUtf8(true);
   setFrameShape(QFrame::NoFrame);
-  setWrapMode(WrapWord);
+  setWrapMode(WrapWhitespace);
   setWrapIndentMode(WrapIndentIndented);
   setExtraAscent(1);
   setExtraDescent(1);

@@ -33,6 +33,6 @@ QString plainTooltip(const QString& text);
 /// A wrapping label that never reads its text as markup.
 QLabel* plainLabel(QWidget* parent, const QString& name);
 
-inline QString toQt(std::string_view text) { return QString::fromUtf8(text.data(), std::ssize(text)); }
+inline QString toQt(std::string_view text) { return QString::fromUtf8(QByteArrayView(text)); }
 
 } // namespace tilescope::views

@@ -45,10 +45,8 @@ public:
     painter->drawText(box, Qt::TextWordWrap, index.data().toString());
     const double weight = index.data(PatternPanel::WeightRole).toDouble();
     const QRect footer = box.adjusted(0, box.height() - option.fontMetrics.height(), 0, 0);
-    if (kind == Row::Best || kind == Row::RunnerUp) {
-      if (index.data(PatternPanel::WeightRole).isValid())
-        painter->drawText(box, Qt::AlignRight, QString::number(weight, 'f', 2));
-    }
+    if (kind != Row::Evidence && index.data(PatternPanel::WeightRole).isValid())
+      painter->drawText(box, Qt::AlignRight, QString::number(weight, 'f', 2));
     painter->setFont(option.font);
     painter->setPen(theme_.muted);
     if (kind != Row::Note) painter->drawText(footer, 0, index.data(PatternPanel::SubtitleRole).toString());
@@ -113,7 +111,7 @@ void PatternPanel::present(const patterns::Recognition* recognition, bool isStal
   clear();
   setEnabled(!isStale);
   if (!recognition) {
-    addRow(Row::Note, "Once a kernel is read, its pattern and the evidence for it appear here.");
+    addRow(Row::Note, "There is no kernel that could be read, so there is no pattern to show.");
     return;
   }
   if (recognition->best.isNone()) {
@@ -137,7 +135,7 @@ QListWidgetItem* PatternPanel::addRow(Row kind, const QString& text) {
 void PatternPanel::addMatch(const patterns::Match& match, Row kind) {
   QListWidgetItem* heading = addRow(kind, toQt(match.archetype));
   heading->setData(WeightRole, match.confidence);
-  heading->setData(SubtitleRole, kind == Row::Best ? toQt(match.variant) : "considered, and scored lower");
+  heading->setData(SubtitleRole, kind == Row::Best ? toQt(match.variant) : "considered, but scored too low");
   for (const patterns::Evidence& evidence : match.evidence) {
     QListWidgetItem* row = addRow(Row::Evidence, toQt(evidence.text));
     row->setData(WeightRole, evidence.weight);
