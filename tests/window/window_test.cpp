@@ -99,7 +99,7 @@ class WindowTest : public QObject {
 
   /// Answers the next dialog of a kind to open.
   template <class Dialog, class Answer>
-  void whenAsked(Answer answer) {
+  void whenAsked(const Answer& answer) {
     auto* timer = new QTimer(window_.get());
     connect(timer, &QTimer::timeout, this, [timer, answer] {
       auto* dialog = qobject_cast<Dialog*>(QApplication::activeModalWidget());
