@@ -36,7 +36,6 @@ void applyToIntegers(tile::Opcode code, DType dtype, const Operands& operands) {
   const uint64_t sign = dtype.isUnsigned || type == ScalarType::I1 ? 0 : uint64_t{1} << (width - 1);
   auto number = [=](uint64_t a) { return static_cast<int64_t>((a ^ sign) - sign); };
   auto divide = [=](uint64_t a, uint64_t b, bool up) {
-    if (b == 0) return garbage(type, a);
     return (sign != 0 ? divideSigned(number(a), number(b), up) : a / b + (up && a % b != 0 ? 1 : 0)) & mask;
   };
   using Bits = uint64_t;
@@ -48,7 +47,7 @@ void applyToIntegers(tile::Opcode code, DType dtype, const Operands& operands) {
   case CeilDiv: return operands.each([=](Bits a, Bits b) { return divide(a, b, true); });
   case Mod:
     return operands.each(
-        [=](Bits a, Bits b) { return b == 0 ? garbage(type, a) : (a - divide(a, b, false) * b) & mask; });
+        [=](Bits a, Bits b) { return (a - divide(a, b, false) * b) & mask; });
   case Shl: return operands.each([=](Bits a, Bits b) { return b < width ? (a << b) & mask : 0; });
   case Shr:
     if (sign == 0) return operands.each([=](Bits a, Bits b) { return b < width ? a >> b : 0; });

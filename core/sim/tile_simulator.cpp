@@ -123,6 +123,9 @@ private:
     default:
       const uint64_t* a = spread(op, 0, result);
       const uint64_t* b = op.operands.size() > 1 ? spread(op, 1, result) : a;
+      const bool divides = op.code == Opcode::FloorDiv || op.code == Opcode::CeilDiv || op.code == Opcode::Mod;
+      if (divides && isInteger(dtype.scalar) && std::find(b, b + out.size(), 0) != b + out.size())
+        undefined(op, "a lane divides by zero");
       tiles::Elementwise{op.code, body_.typeOf(op.operands[0]).dtype, dtype}.apply(a, b, out.data(), out.size());
     }
   }

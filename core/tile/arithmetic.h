@@ -22,6 +22,7 @@ public:
   ValueId withSignOf(simt::Opcode code, ValueId value);
 
 private:
+  ValueId nonZeroDivisor(const simt::Op& op, ValueId divisor);
   ValueId constant(const simt::Op& op);
   ValueId cast(const simt::Op& op, ValueId value);
   ValueId callFunction(const simt::Op& op, std::vector<ValueId> operands);

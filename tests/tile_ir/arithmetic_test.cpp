@@ -35,7 +35,6 @@ TEST(TileArithmetic, DivisionFloors) {
   EXPECT_EQ(integer(Mod, i32, -7, 4), 1);
   EXPECT_EQ(integer(Mod, i8, 7, -4), -1);
   EXPECT_EQ(integer(FloorDiv, i64, INT64_MIN, -1), INT64_MIN);
-  EXPECT_GT(integer(FloorDiv, i32, 1, 0), 1 << 30);
   EXPECT_EQ(real(Mod, f32, -7.5, 2), 0.5);
   EXPECT_TRUE(std::signbit(real(Mod, f32, 4, -2)));
 }

@@ -102,6 +102,11 @@ TEST_F(TileSimulator, PadsWithZerosOrGarbage) {
   EXPECT_EQ(run(), Failure::Undefined);
 }
 
+TEST_F(TileSimulator, StopsWhereAnyLaneDividesByZero) {
+  s.scatter(out, {s.lanes(), s.apply(Mod, {s.constant(12), s.lanes()})});
+  EXPECT_EQ(run(), Failure::Undefined);
+}
+
 TEST_F(TileSimulator, StoresOnlyInsideTheView) {
   s.program.arguments[out].view = threeByThree;
   s.effect({Store, {s.constant(7, i32, {{2}, {2}}), s.constant(0), s.constant(1)}});

@@ -17,7 +17,8 @@ std::string kernelWith(const std::string& body) {
 class Faithful : public testing::TestWithParam<std::string> {};
 
 TEST_P(Faithful, MatchesInBlocksWithAndWithoutPadding) {
-  for (const int64_t threads : {64, 96}) EXPECT_GT(Translated(kernelWith(GetParam()), {threads, 1, 1}).faithful.program.lanes, 0);
+  EXPECT_EQ(Translated(kernelWith(GetParam()), {64, 1, 1}).faithful.program.lanes, 64);
+  EXPECT_EQ(Translated(kernelWith(GetParam()), {96, 1, 1}).faithful.program.lanes, 128);
 }
 
 INSTANTIATE_TEST_SUITE_P(
@@ -58,6 +59,12 @@ INSTANTIATE_TEST_SUITE_P(
                     "((float*)out)[i] = v; out[i] ^= 1;", "atomicMax(out, v); atomicMin((unsigned*)out + 1, v - 20);",
                     "int old = *out, seen; do { seen = old; old = atomicCAS(out, seen, seen + v); } while (old != seen);",
                     "((int2*)out)[i] = make_int2(v, t);"));
+
+// The tile simulator stops at a zero divisor in any lane.
+INSTANTIATE_TEST_SUITE_P(GuardedDivision, Faithful,
+                         testing::Values("int d = t - 4; out[i] = d != 0 ? v / d + v % d : 7;",
+                                         "unsigned d = t % 3; if (d) v = (unsigned)v % d; out[i] = v;",
+                                         "out[i] = 1000 / (96 - t);"));
 
 TEST(Order, AThreadsOwnUpdateNeedsNoSync) {
   EXPECT_EQ(Translated(kernelWith("out[i] += v;")).countFaithful(Opcode::Sync), 0);
