@@ -107,8 +107,8 @@ private:
     if (test.code == Opcode::Ne && (!cannotWrap || widened || !facts_.isConstant(*step, 1))) return std::nullopt;
     if ((isUnsigned || widened) && !facts_.range(loop_.operands[*position]).isNonNegative()) return std::nullopt;
 
-    const bool inclusive = test.code == Opcode::SLe || test.code == Opcode::SGe || test.code == Opcode::ULe ||
-                           test.code == Opcode::UGe;
+    const bool inclusive =
+        test.code == Opcode::SLe || test.code == Opcode::SGe || test.code == Opcode::ULe || test.code == Opcode::UGe;
     Counter counter{*position, bound, *step, inclusive, {}};
     const Range bounds = facts_.range(bound);
     const Range whole = Range::of(type);
@@ -158,7 +158,8 @@ void closeInductions(const Kernel& kernel, const Facts& facts, Builder& builder,
     ValueId trips = inside.apply(Opcode::Sub, {body.arguments.front(), loop.operands[0]});
     if (kernel.typeOf(trips) != type)
       trips = inside.cast(kernel.typeOf(trips) < type ? Opcode::ZExt : Opcode::Trunc, trips, type);
-    const ValueId closed = inside.apply(Opcode::Add, {loop.operands[at + 2], inside.apply(Opcode::Mul, {trips, *step})});
+    const ValueId closed =
+        inside.apply(Opcode::Add, {loop.operands[at + 2], inside.apply(Opcode::Mul, {trips, *step})});
     inheritName(builder.body(), argument, closed);
     substitute(body, {{argument, closed}});
     body.ops.insert(body.ops.begin(), top.ops.begin(), top.ops.end());

@@ -19,7 +19,8 @@ void fixBlockShape(Kernel& kernel, const Dim3& block) {
   }
   // The ranges of the indices rest on this. CUDA's own limits on a grid already ensure it along y and z.
   kernel.assumptions.push_back({LaunchExpr::leaf(LaunchExpr::Kind::Grid, 0) * LaunchExpr::constant(block[0]),
-                                LaunchExpr::constant(INT32_MAX), "the grid must have fewer than 2**31 threads along x"});
+                                LaunchExpr::constant(INT32_MAX),
+                                "the grid must have fewer than 2**31 threads along x"});
 }
 
 } // namespace tilescope::lift

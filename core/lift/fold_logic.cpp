@@ -29,8 +29,8 @@ Folded foldNot(Folder& folder, ValueId operand) {
   if (const Opcode opposite = oppositeOf(inner.code); opposite != Opcode::Not)
     return folder.apply(opposite, inner.operands);
   if (inner.code == Opcode::Or && folder.typeOf(operand) == ScalarType::I1)
-    return folder.apply(Opcode::And, {folder.apply(Opcode::Not, {inner.operands[0]}),
-                                      folder.apply(Opcode::Not, {inner.operands[1]})});
+    return folder.apply(
+        Opcode::And, {folder.apply(Opcode::Not, {inner.operands[0]}), folder.apply(Opcode::Not, {inner.operands[1]})});
   return std::nullopt;
 }
 

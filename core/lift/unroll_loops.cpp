@@ -39,10 +39,9 @@ std::optional<int> countTrips(const Kernel& kernel, const analysis::Facts& facts
       std::vector<uint64_t> operands;
       for (const auto& bits : carried)
         if (bits) operands.push_back(*bits);
-      known[op.result()] =
-          operands.size() < carried.size()
-              ? std::nullopt
-              : analysis::evaluate(op.code, kernel.typeOf(op.operands[0]), kernel.typeOf(op.result()), operands);
+      known[op.result()] = operands.size() < carried.size() ? std::nullopt
+                                                            : analysis::evaluate(op.code, kernel.typeOf(op.operands[0]),
+                                                                                 kernel.typeOf(op.result()), operands);
     }
   }
   return std::nullopt;

@@ -45,9 +45,7 @@ void applyToIntegers(tile::Opcode code, DType dtype, const Operands& operands) {
   case Mul: return operands.each([=](Bits a, Bits b) { return (a * b) & mask; });
   case FloorDiv: return operands.each([=](Bits a, Bits b) { return divide(a, b, false); });
   case CeilDiv: return operands.each([=](Bits a, Bits b) { return divide(a, b, true); });
-  case Mod:
-    return operands.each(
-        [=](Bits a, Bits b) { return (a - divide(a, b, false) * b) & mask; });
+  case Mod: return operands.each([=](Bits a, Bits b) { return (a - divide(a, b, false) * b) & mask; });
   case Shl: return operands.each([=](Bits a, Bits b) { return b < width ? (a << b) & mask : 0; });
   case Shr:
     if (sign == 0) return operands.each([=](Bits a, Bits b) { return b < width ? a >> b : 0; });

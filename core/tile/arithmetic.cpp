@@ -161,12 +161,14 @@ ValueId Arithmetic::lower(const simt::Op& op, std::vector<ValueId> operands) {
 /// Lanes that the source keeps from a division run it here. tileiras takes every divisor to be other than zero, and
 /// would drop the very test that guards it.
 ValueId Arithmetic::nonZeroDivisor(const simt::Op& op, ValueId divisor) {
-  if (builder_.constantBits(divisor).value_or(0) != 0 || facts_.isDefinedBy(op.operands[1], Simt::GridDim)) return divisor;
+  if (builder_.constantBits(divisor).value_or(0) != 0 || facts_.isDefinedBy(op.operands[1], Simt::GridDim))
+    return divisor;
   const DType dtype = builder_.dtypeOf(divisor);
   const ValueId one = builder_.constant(dtype, 1);
   if (builder_.constantBits(divisor)) return one;
   if (dtype.isUnsigned || signIsIrrelevant(op)) return builder_.apply(Opcode::Max, {divisor, one});
-  return builder_.apply(Opcode::Where, {builder_.apply(Opcode::Eq, {divisor, builder_.constant(dtype, 0)}), one, divisor});
+  return builder_.apply(Opcode::Where,
+                        {builder_.apply(Opcode::Eq, {divisor, builder_.constant(dtype, 0)}), one, divisor});
 }
 
 ValueId Arithmetic::constant(const simt::Op& op) {

@@ -91,8 +91,7 @@ ValueId Lowering::positiveStep(const simt::Op& loop) {
   const DType dtype{kernel_.typeOf(loop.operands[2])};
   const ValueId step = builder_.convert(get(loop.operands[2]).id, dtype);
   const bool isPositive = facts_.range(loop.operands[2]).low > 0 && get(loop.operands[2]).axes == 0;
-  return isPositive ? step
-                                                : builder_.apply(Opcode::Max, {step, builder_.constant(dtype, 1)});
+  return isPositive ? step : builder_.apply(Opcode::Max, {step, builder_.constant(dtype, 1)});
 }
 
 void Lowering::lowerScalarFor(const simt::Op& op) {

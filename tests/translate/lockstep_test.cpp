@@ -23,42 +23,45 @@ TEST_P(Faithful, MatchesInBlocksWithAndWithoutPadding) {
 
 INSTANTIATE_TEST_SUITE_P(
     Control, Faithful,
-    testing::Values("int c = 0; do { v /= 2; ++c; } while (v > 1); out[i] = c;",
-                    "int j = 0; while (j++ < t % 5) v += j; out[i] = v * 100 + j;",
-                    "int j; for (j = t % 7; j < 9; j += 2) v ^= j; out[i] = v + j;",
-                    "for (int j = 5; j >= t % 4; --j) { if (j == 3) continue; if (v % 5 == 0) break; v += j; } out[i] = v;",
-                    "int s = n - n; if (t < s) for (int j = 0; j < n; j += s) v++; out[i] = v;",
-                    "if (v > 1000000) { unsigned u = n; while (u != 1) u *= 2; v = u; } out[i] = v;",
-                    "for (unsigned u = 0x7ffffffe + t % 2; u < 0x80000003u; ++u) v += u % 3; out[i] = v;",
-                    "int a[4] = {1, 2}; a[t % 4] += v; for (int j = 0; j < 4; ++j) v = v * 3 + a[j]; out[i] = v;",
-                    "int a[40]; for (int j = 0; j < 40; ++j) a[j] = v + j; a[t % 40] = 1; out[i] = a[(v & 31) + 1];",
-                    "out[i] = v; for (int j = 0; j < t % 3; ++j) out[i] = out[i] * 2 + 1;",
-                    "out[i] = (v - 50) / (t % 5 - 7) * 1000 + (v - 50) % (t % 3 + 2) + ((unsigned)(v - 50) >> 28);",
-                    "out[i] = (int)fmodf(v - 20.5f, 3.0f) + (signed char)(v * 37) + (int)((v * 123456789012LL) >> 33);"));
+    testing::Values(
+        "int c = 0; do { v /= 2; ++c; } while (v > 1); out[i] = c;",
+        "int j = 0; while (j++ < t % 5) v += j; out[i] = v * 100 + j;",
+        "int j; for (j = t % 7; j < 9; j += 2) v ^= j; out[i] = v + j;",
+        "for (int j = 5; j >= t % 4; --j) { if (j == 3) continue; if (v % 5 == 0) break; v += j; } out[i] = v;",
+        "int s = n - n; if (t < s) for (int j = 0; j < n; j += s) v++; out[i] = v;",
+        "if (v > 1000000) { unsigned u = n; while (u != 1) u *= 2; v = u; } out[i] = v;",
+        "for (unsigned u = 0x7ffffffe + t % 2; u < 0x80000003u; ++u) v += u % 3; out[i] = v;",
+        "int a[4] = {1, 2}; a[t % 4] += v; for (int j = 0; j < 4; ++j) v = v * 3 + a[j]; out[i] = v;",
+        "int a[40]; for (int j = 0; j < 40; ++j) a[j] = v + j; a[t % 40] = 1; out[i] = a[(v & 31) + 1];",
+        "out[i] = v; for (int j = 0; j < t % 3; ++j) out[i] = out[i] * 2 + 1;",
+        "out[i] = (v - 50) / (t % 5 - 7) * 1000 + (v - 50) % (t % 3 + 2) + ((unsigned)(v - 50) >> 28);",
+        "out[i] = (int)fmodf(v - 20.5f, 3.0f) + (signed char)(v * 37) + (int)((v * 123456789012LL) >> 33);"));
 
 INSTANTIATE_TEST_SUITE_P(
     Warps, Faithful,
-    testing::Values("out[i] = __shfl_xor_sync(~0u, v, 5) + 2 * __shfl_xor_sync(~0u, v, 8, 8);",
-                    "out[i] = __shfl_up_sync(~0u, v, 3, 16) + 2 * __shfl_down_sync(~0u, v, 16);",
-                    "out[i] = __shfl_sync(~0u, v, 11, 8) + 2 * __shfl_sync(~0u, t, v);",
-                    "out[i] = __ballot_sync(~0u, v % 3 == 0) ^ __any_sync(~0u, v == 7) ^ __syncthreads_count(v & 1);",
-                    "if (t % 32 < 16) v += __shfl_xor_sync(0xffff, v, 1); out[i] = v + __shfl_xor_sync(~0u, v, 2);",
-                    "unsigned m = __ballot_sync(~0u, v & 1); if (v & 1) v = __ballot_sync(m, v & 2);"
-                    "out[i] = v ^ __ballot_sync(~0u, v & 4);",
-                    "if (t < 32) v += __shfl_xor_sync(~0u, v, 1); out[i] = __shfl_xor_sync(~0u, v, 2);",
-                    "if (i / 32 % 2) v += __shfl_xor_sync(~0u, v, 1); else v -= __shfl_xor_sync(~0u, v, 2); out[i] = v;"));
+    testing::Values(
+        "out[i] = __shfl_xor_sync(~0u, v, 5) + 2 * __shfl_xor_sync(~0u, v, 8, 8);",
+        "out[i] = __shfl_up_sync(~0u, v, 3, 16) + 2 * __shfl_down_sync(~0u, v, 16);",
+        "out[i] = __shfl_sync(~0u, v, 11, 8) + 2 * __shfl_sync(~0u, t, v);",
+        "out[i] = __ballot_sync(~0u, v % 3 == 0) ^ __any_sync(~0u, v == 7) ^ __syncthreads_count(v & 1);",
+        "if (t % 32 < 16) v += __shfl_xor_sync(0xffff, v, 1); out[i] = v + __shfl_xor_sync(~0u, v, 2);",
+        "unsigned m = __ballot_sync(~0u, v & 1); if (v & 1) v = __ballot_sync(m, v & 2);"
+        "out[i] = v ^ __ballot_sync(~0u, v & 4);",
+        "if (t < 32) v += __shfl_xor_sync(~0u, v, 1); out[i] = __shfl_xor_sync(~0u, v, 2);",
+        "if (i / 32 % 2) v += __shfl_xor_sync(~0u, v, 1); else v -= __shfl_xor_sync(~0u, v, 2); out[i] = v;"));
 
 INSTANTIATE_TEST_SUITE_P(
     Memory, Faithful,
-    testing::Values("out[i] = v; __syncthreads(); v = out[i ^ 1]; __syncthreads(); out[i] += 2 * v;",
-                    "__shared__ int flag; if (t == 0) flag = v & 1; __syncthreads();"
-                    "if (flag) { __syncthreads(); v++; } out[i] = v;",
-                    "__shared__ int bins[4]; if (t < 4) bins[t] = 0; __syncthreads(); atomicAdd(&bins[v & 3], 1);"
-                    "__syncthreads(); if (t < 4) atomicAdd(out + t, bins[t]);",
-                    "__shared__ int s[96]; s[t] = v * 65537; __syncthreads(); out[i] = ((unsigned char*)s)[t + 2] + s[t ^ 1];",
-                    "((float*)out)[i] = v; out[i] ^= 1;", "atomicMax(out, v); atomicMin((unsigned*)out + 1, v - 20);",
-                    "int old = *out, seen; do { seen = old; old = atomicCAS(out, seen, seen + v); } while (old != seen);",
-                    "((int2*)out)[i] = make_int2(v, t);"));
+    testing::Values(
+        "out[i] = v; __syncthreads(); v = out[i ^ 1]; __syncthreads(); out[i] += 2 * v;",
+        "__shared__ int flag; if (t == 0) flag = v & 1; __syncthreads();"
+        "if (flag) { __syncthreads(); v++; } out[i] = v;",
+        "__shared__ int bins[4]; if (t < 4) bins[t] = 0; __syncthreads(); atomicAdd(&bins[v & 3], 1);"
+        "__syncthreads(); if (t < 4) atomicAdd(out + t, bins[t]);",
+        "__shared__ int s[96]; s[t] = v * 65537; __syncthreads(); out[i] = ((unsigned char*)s)[t + 2] + s[t ^ 1];",
+        "((float*)out)[i] = v; out[i] ^= 1;", "atomicMax(out, v); atomicMin((unsigned*)out + 1, v - 20);",
+        "int old = *out, seen; do { seen = old; old = atomicCAS(out, seen, seen + v); } while (old != seen);",
+        "((int2*)out)[i] = make_int2(v, t);"));
 
 // The tile simulator stops at a zero divisor in any lane.
 INSTANTIATE_TEST_SUITE_P(GuardedDivision, Faithful,
@@ -106,8 +109,9 @@ TEST(Refusals, AWorkQueueDoesNotWait) {
 }
 
 TEST(Refusals, AWarpOpReachedAtDifferentPlacesIsRefused) {
-  for (const char* apart : {"if (t % 2) v = __shfl_xor_sync(~0u, v, 1); else v = __shfl_xor_sync(~0u, -v, 1); out[i] = v;",
-                            "if (v > 3) v = __shfl_sync(~0u, v, 0); out[i] = __shfl_sync(~0u, v, 1);"}) {
+  for (const char* apart :
+       {"if (t % 2) v = __shfl_xor_sync(~0u, v, 1); else v = __shfl_xor_sync(~0u, -v, 1); out[i] = v;",
+        "if (v > 3) v = __shfl_sync(~0u, v, 0); out[i] = __shfl_sync(~0u, v, 1);"}) {
     const Diagnostic refusal = refusalOf(kernelWith(apart));
     EXPECT_EQ(refusal.code, "E102") << apart;
     EXPECT_EQ(refusal.range.line, 4);
@@ -125,8 +129,11 @@ TEST(Refusals, WholeWarpsMaySkipAWarpOpInABlockOfAnyShape) {
 }
 
 TEST(Refusals, BarriersInBothArmsOfADivergentBranchAreRefused) {
-  EXPECT_EQ(refusalOf(kernelWith("if (t < 32) { out[i] = 1; __syncthreads(); } else { __syncthreads(); out[i] = out[t - 32]; }")).code,
-            "E301");
+  EXPECT_EQ(
+      refusalOf(
+          kernelWith("if (t < 32) { out[i] = 1; __syncthreads(); } else { __syncthreads(); out[i] = out[t - 32]; }"))
+          .code,
+      "E301");
 }
 
 TEST(Warnings, VolatileSharedMemoryRaisesW302) {
