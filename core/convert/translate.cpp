@@ -16,7 +16,7 @@ std::vector<Diagnostic> warnOfVolatileSharedMemory(const simt::Kernel& kernel) {
     if (op.isVolatile && kernel.buffers[op.target].space == simt::MemorySpace::Shared && warnings.empty())
       warnings.push_back({"W302", userRange(op.origins),
                           "volatile shared memory is taken to mean that the threads of a warp move together",
-                          "put __syncwarp() between the steps: since Volta, warps need not move together"});
+                          "Put __syncwarp() between the steps: since Volta, warps need not move together."});
   });
   return syncsWarps ? std::vector<Diagnostic>{} : warnings;
 }

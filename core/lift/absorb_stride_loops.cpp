@@ -90,7 +90,7 @@ Outcome absorb(Kernel& kernel, size_t position, int axis) {
 } // namespace
 
 Outcome absorbStrideLoops(Kernel& kernel) {
-  const Outcome none{false, "no loop strides by the size of the grid"};
+  Outcome none{false, "no loop strides by the size of the grid"};
   if (findOp(kernel.region, [](const Op& op) { return synchronises(op.code); }) != nullptr) return none;
   const analysis::Facts facts = analysis::Facts::of(kernel);
   for (size_t position = 0; position < kernel.region.ops.size(); ++position) {

@@ -23,10 +23,6 @@ struct Collective {
   int source = 0; ///< A thread whose position along `axes` a broadcast reads.
 };
 
-bool isExchange(const Kernel& kernel, const Op& op) {
-  return isShuffle(op.code) || accessesSpace(kernel, op, MemorySpace::Shared);
-}
-
 /// Walks backwards from the effects, tracking which threads need each value, and covers each needed exchange with the
 /// outermost collective that fits.
 class CollectiveFinder {

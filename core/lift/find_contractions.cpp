@@ -30,8 +30,8 @@ public:
     const auto start = analysis::launchValueOf(kernel_, facts_, loop.operands[0]);
     const auto end = analysis::launchValueOf(kernel_, facts_, loop.operands[1]);
     Region& body = loop.regions.front();
-    std::vector<std::vector<ValueId>> factors;
-    for (size_t at = 0; at < loop.results.size(); ++at) factors.push_back(factorsOf(body, at));
+    std::vector<std::vector<ValueId>> factors(loop.results.size());
+    for (size_t at = 0; at < factors.size(); ++at) factors[at] = factorsOf(body, at);
     if (!start || !end || !facts_.isConstant(loop.operands[2], 1) ||
         std::ranges::count(factors, std::vector<ValueId>{}) > 0)
       return false;

@@ -13,6 +13,9 @@ using namespace simt;
 using analysis::Facts;
 using analysis::Range;
 
+/// A counter with a larger constant step may be meant to wrap.
+constexpr int64_t largestAssumedStep = int64_t{1} << 20;
+
 /// The values of a loop that are the same in every trip and could be computed before it.
 class Invariants {
 public:
@@ -123,7 +126,7 @@ private:
     const auto step = analysis::launchValueOf(kernel_, facts_, counter.step);
     if (!bound || !step || !step->conditions.empty()) return false;
     const bool isParameter = bound->expr.kind == LaunchExpr::Kind::Parameter;
-    const bool isLargeStep = step->expr.isConstant() && step->expr.value > maxBlockThreads * maxBlockThreads;
+    const bool isLargeStep = step->expr.isConstant() && step->expr.value > largestAssumedStep;
     if (isLargeStep || bound->expr.isConstant() || (!isParameter && !bound->conditions.empty())) return false;
     const std::string name = isParameter ? kernel_.parameters[bound->expr.value].name : "a loop's bound";
     const std::string message = name + " must leave room for the counter of the loop that runs to it";
@@ -173,6 +176,7 @@ std::vector<ValueId> makeCounted(Kernel& kernel, Builder& builder, Op& loop, con
   for (const ValueId argument : loop.regions.front().arguments)
     counted.results.push_back(kernel.addValue(kernel.values[argument]));
   std::vector<ValueId> results;
+  results.reserve(loop.results.size());
   for (size_t at = 0; at < loop.results.size(); ++at)
     results.push_back(counted.results[*finder.positionOf(exitOf(loop).operands[at + 1])]);
 

@@ -25,8 +25,8 @@ void chooseElement(const Kernel& kernel, Buffer& buffer, const std::vector<const
   for (const Op* op : accesses) {
     if (!isAtomic(op->code)) continue;
     if (sizeOf(op) != size)
-      refuse(op->origins, "`" + buffer.name + "` is used both by an atomic and through a narrower type",
-             "keep the values that are updated atomically in an array of their own");
+      refuse(op->origins, "'" + buffer.name + "' is used both by an atomic and through a narrower type",
+             "Keep the values that are updated atomically in an array of their own.");
     if (op->code != Opcode::Atomic) continue;
     buffer.element = kernel.accessType(*op);
     if (isSignedCombiner(op->combiner) || isUnsignedCombiner(op->combiner))
@@ -118,7 +118,7 @@ private:
   ValueId retryLoop() {
     if (byteSize(type_) < 4)
       refuse(op_.origins, "cuTile has no such atomic on " + std::string(info(type_).cuda),
-             "accumulate in a 32-bit array and convert it afterwards");
+             "Accumulate in a 32-bit array and convert it afterwards.");
     Body& body = builder_.body();
     Op loop{.code = Opcode::Loop, .operands = {builder_.integer(wholeBits(), 0)}, .regions = {{}}};
     const ValueId guess = body.addValue({wholeBits(), "guess"});

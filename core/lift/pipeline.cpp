@@ -23,10 +23,6 @@ bool run(Kernel& kernel, const std::string& name, Outcome (*pass)(Kernel&), std:
   return outcome.applied;
 }
 
-bool exchanges(const Kernel& kernel, const Op& op) {
-  return isShuffle(op.code) || accessesSpace(kernel, op, MemorySpace::Shared);
-}
-
 bool votes(const Op& op) {
   return op.code == Opcode::Ballot || op.code == Opcode::ActiveMask || op.code == Opcode::BarrierCount;
 }
@@ -63,10 +59,10 @@ std::optional<Kernel> liftKernel(Kernel kernel, std::vector<PassRecord>& records
     return std::nullopt;
   }
   // Exchanges are proved on straight-line code.
-  unrollLoops(kernel, exchanges);
+  unrollLoops(kernel, isExchange);
   run(kernel, "predicates", predicateBranches, records);
   if (!run(kernel, "collectives", findCollectives, records) &&
-      findOp(kernel.region, [&](const Op& op) { return exchanges(kernel, op); }) != nullptr)
+      findOp(kernel.region, [&](const Op& op) { return isExchange(kernel, op); }) != nullptr)
     return std::nullopt;
   // Axes fuse only once no fold and no chosen thread tells them apart.
   run(kernel, "effects", freeEffects, records);

@@ -71,9 +71,9 @@ void refuseWaiting(const Kernel& kernel, const analysis::Facts& facts, const Op&
       return swap->target == op.target && swap->index() == op.index() && changing.contains(swap->operands[2]);
     });
     if (!counts && !retries)
-      refuse(op.origins, "this loop waits for another thread to write `" + kernel.buffers[op.target].name + "`",
-             "the lanes of a tile move together and cannot wait for each other: use an atomic update, a barrier or a "
-             "second kernel");
+      refuse(op.origins, "this loop waits for another thread to write '" + kernel.buffers[op.target].name + "'",
+             "The lanes of a tile move together and cannot wait for each other: use an atomic update, a barrier or a "
+             "second kernel.");
   });
 }
 
@@ -174,10 +174,10 @@ private:
     if (isBarrier(op))
       throw Refusal({"E301", userRange(op.origins),
                      "some threads reach this barrier and others the one on line " + there,
-                     "move the barrier out of the branch"});
+                     "Move the barrier out of the branch."});
     refuse(op.origins, "threads named in this warp operation's mask may skip it and reach the one on line " + there,
-           "move it out of the divergent code, or give it a mask from __ballot_sync that names only the threads that "
-           "reach it");
+           "Move it out of the divergent code, or give it a mask from __ballot_sync that names only the threads that "
+           "reach it.");
   }
 
   analysis::Facts facts_;

@@ -84,4 +84,8 @@ bool accessesSpace(const Kernel& kernel, const Op& op, MemorySpace space) {
   return accessesMemory(op.code) && kernel.buffers[op.target].space == space;
 }
 
+bool isExchange(const Kernel& kernel, const Op& op) {
+  return isShuffle(op.code) || accessesSpace(kernel, op, MemorySpace::Shared);
+}
+
 } // namespace tilescope::lift

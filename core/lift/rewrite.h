@@ -40,5 +40,7 @@ void rewriteOps(simt::Body& body, const std::function<Replacement(simt::Builder&
 void inheritName(simt::Body& body, simt::ValueId from, simt::ValueId to);
 
 bool accessesSpace(const simt::Kernel& kernel, const simt::Op& op, simt::MemorySpace space);
+/// Whether the op is a shuffle, or an access to shared memory.
+bool isExchange(const simt::Kernel& kernel, const simt::Op& op);
 
 } // namespace tilescope::lift

@@ -107,7 +107,7 @@ Schedule plainSchedule(const simt::Kernel& kernel, const Usage& usage) {
 }
 
 [[noreturn]] void refuseExtents(const simt::Kernel& kernel, const std::string& message) {
-  throw Refusal({"E104", kernel.range, message, "change the tile, or leave it to the default"});
+  throw Refusal({"E104", kernel.range, message, "Change the tile, or leave it to the default."});
 }
 
 void overrideExtents(const simt::Kernel& kernel, Schedule& schedule, const std::vector<int64_t>& extents) {
@@ -121,15 +121,16 @@ void overrideExtents(const simt::Kernel& kernel, Schedule& schedule, const std::
                               std::to_string(names.size()) + " to choose");
   for (size_t at = 0; at < extents.size(); ++at) {
     if (extents[at] < 1 || extents[at] > largestTile || !std::has_single_bit(static_cast<uint64_t>(extents[at])))
-      refuseExtents(kernel,
-                    "a tile's extents are powers of two, and " + std::to_string(extents[at]) + " is none that fits");
+      refuseExtents(kernel, "a tile's extent must be a power of two up to 2^21, not " + std::to_string(extents[at]));
     for (Placement& placement : schedule.placements)
       if (placement.constant == names[at]) placement.tile = extents[at];
   }
   int64_t elements = 1;
-  for (const Placement& placement : schedule.placements)
-    if (placement.rest != Rest::Loop && (elements *= std::max<int64_t>(placement.tile, 1)) > largestTile)
+  for (const Placement& placement : schedule.placements) {
+    if (placement.rest != Rest::Loop) elements *= std::max<int64_t>(placement.tile, 1);
+    if (elements > largestTile)
       refuseExtents(kernel, "the tile has more than " + std::to_string(largestTile) + " elements");
+  }
 }
 
 } // namespace
