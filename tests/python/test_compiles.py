@@ -4,14 +4,13 @@ import inspect
 import io
 import math
 import os
-import subprocess
-import sys
 
 import cutile_interpreter
 import pytest
 from built import PROGRAM, ROOT
 from cuda.tile import compilation
 from host_library import HostLibrary
+from lint import assert_passes_ruff
 
 from gpu.harness import prepare
 from gpu.harness.job import FORMS, Job
@@ -87,15 +86,4 @@ def test_compiles(results, build):
 
 def test_emitted_files_pass_ruff(jobs):
     assert len(list(jobs.rglob("*.py"))) == len(FORMS) * len(TARGETS)
-    lint = [
-        sys.executable,
-        "-m",
-        "ruff",
-        "check",
-        "--isolated",
-        "--no-cache",
-        "--line-length=120",
-        "--extend-select=E501",
-    ]
-    done = subprocess.run([*lint, *jobs.rglob("*.py")], capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert_passes_ruff(*jobs.rglob("*.py"))

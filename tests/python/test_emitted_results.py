@@ -3,13 +3,13 @@
 import ast
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from built import PROGRAM, ROOT
 from emitted_run import assert_runs_as_simulated
 from fake_libraries import fake_cupy, fake_torch
+from lint import assert_passes_ruff
 
 CASES = sorted(path.parent for path in (ROOT / "tests" / "cases").glob("*/kernel.cu"))
 AWKWARD = Path(__file__).with_name("awkward.cu")
@@ -19,18 +19,7 @@ in_both_forms = pytest.mark.parametrize(("form", "library"), [("faithful", fake_
 
 def assert_right_and_clean(source, options, folder, library):
     emitted = assert_runs_as_simulated(PROGRAM, source, options, folder, library)
-    lint = [
-        sys.executable,
-        "-m",
-        "ruff",
-        "check",
-        "--isolated",
-        "--no-cache",
-        "--line-length=120",
-        "--extend-select=E501",
-    ]
-    done = subprocess.run([*lint, emitted], capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert_passes_ruff(emitted)
 
 
 @in_both_forms
