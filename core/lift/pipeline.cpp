@@ -1,10 +1,9 @@
 #include "core/lift/pipeline.h"
 
+#include "core/analysis/dependence.h"
 #include "core/base/diagnostic.h"
 #include "core/lift/rewrite.h"
 #include "core/simt/verifier.h"
-
-#include <algorithm>
 
 namespace tilescope::lift {
 namespace {
@@ -75,10 +74,14 @@ std::optional<Kernel> liftKernel(Kernel kernel, std::vector<PassRecord>& records
 }
 
 bool isFullyLifted(const Kernel& kernel) {
-  return findOp(kernel.region, [&](const Op& op) {
-           return isLoop(op.code) && !op.results.empty() &&
-                  anyWithin(op, [](const Op& inner) { return inner.code == Opcode::Load; });
-         }) == nullptr;
+  const std::set<int> ordered = analysis::orderedBuffers(kernel, analysis::Facts::of(kernel));
+  // A loop may accumulate in a variable, or in memory.
+  const auto accumulates = [&](const Op& op) {
+    return isLoop(op.code) && anyWithin(op, [&](const Op& inner) {
+             return inner.code == Opcode::Load && (!op.results.empty() || ordered.contains(inner.target));
+           });
+  };
+  return findOp(kernel.region, accumulates) == nullptr;
 }
 
 } // namespace tilescope::lift

@@ -50,6 +50,7 @@ TEST_P(NoProduct, StaysALoop) {
 
 INSTANTIATE_TEST_SUITE_P(Spellings, NoProduct,
                          testing::Values(loop + "sum = sum * 0.5f + " + term + store,
+                                         loop + "C[r * N + c] += " + term + ";",
                                          loop + "sum += (float)(A[r * K + k] * B[k * N + c])" + store,
                                          "for (int k = 0; k < K && k <= r; ++k) sum += " + term + store,
                                          loop + "sum += (float)A[r * K + k] * (float)B[r * K + k]" + store));
