@@ -1,2 +1,1 @@
-tilescope_library(cases USES frontend sim)
-target_compile_definitions(tilescope_cases PRIVATE TILESCOPE_CASES_DIR="${PROJECT_SOURCE_DIR}/tests/cases")
+tilescope_library(cases USES test_support sim)

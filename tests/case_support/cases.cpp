@@ -1,6 +1,5 @@
 #include "tests/case_support/cases.h"
 
-#include "core/frontend/frontend.h"
 #include "core/sim/files.h"
 #include "core/sim/inference.h"
 #include "core/sim/npy.h"
@@ -48,30 +47,13 @@ std::string mismatch(const Parameter& parameter, const std::vector<uint8_t>& exp
 
 } // namespace
 
-std::vector<std::string> caseNames() {
-  std::vector<std::string> names;
-  for (const auto& entry : std::filesystem::directory_iterator(TILESCOPE_CASES_DIR))
-    if (entry.is_directory()) names.push_back(entry.path().filename().string());
-  std::ranges::sort(names);
-  return names;
-}
-
 Case loadCase(const std::string& name) {
-  const std::string folder = TILESCOPE_CASES_DIR "/" + name;
+  const std::string folder = test::testPath("cases/" + name);
   return {name, folder, valueOf(sim::readFile(folder + "/kernel.cu")),
           valueOf(sim::readLaunchFile(folder + "/launch.json"))};
 }
 
-simt::Kernel compileKernel(const std::string& source) {
-  frontend::ParsedFile file = frontend::Frontend().parse({.text = source, .path = "kernel.cu"});
-  if (!file.kernels.empty() && file.kernels.front().kernel) return std::move(*file.kernels.front().kernel);
-  std::string reasons = "the front end gave no kernel";
-  for (const Diagnostic& diagnostic : file.kernels.empty() ? file.diagnostics : file.kernels.front().diagnostics)
-    reasons += fmt::format("\nline {}: {}", diagnostic.range.line, diagnostic.message);
-  throw std::runtime_error(reasons);
-}
-
-simt::Kernel kernelOf(const Case& testCase) { return compileKernel(testCase.source); }
+simt::Kernel kernelOf(const Case& testCase) { return test::kernelFrom(testCase.source); }
 
 sim::Launch launchOf(const Case& testCase, const simt::Kernel& kernel) {
   auto launch = sim::inferLaunch(kernel, {testCase.launchFile.block.value(), testCase.launchFile});

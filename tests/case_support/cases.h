@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/sim/launch_file.h"
-#include "core/simt/kernel.h"
+#include "tests/support/sources.h"
 
 namespace tilescope::cases {
 
@@ -13,12 +13,8 @@ struct Case {
   sim::LaunchFile launchFile;
 };
 
-/// In alphabetical order.
-std::vector<std::string> caseNames();
 /// Throws std::runtime_error if the case cannot be read; so do the functions below.
 Case loadCase(const std::string& name);
-/// The first kernel in CUDA text, from the front end.
-simt::Kernel compileKernel(const std::string& source);
 /// The case's kernel, from the front end.
 simt::Kernel kernelOf(const Case& testCase);
 sim::Launch launchOf(const Case& testCase, const simt::Kernel& kernel);

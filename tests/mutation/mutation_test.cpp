@@ -103,7 +103,7 @@ TEST_P(Mutants, ChangeTheConversionAsTheyChangeTheSource) {
   EXPECT_GE(2 * changed, valid);
 }
 
-INSTANTIATE_TEST_SUITE_P(Cases, Mutants, testing::ValuesIn(cases::caseNames()),
+INSTANTIATE_TEST_SUITE_P(Cases, Mutants, testing::ValuesIn(test::caseNames()),
                          [](const auto& info) { return info.param; });
 
 } // namespace

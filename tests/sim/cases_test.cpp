@@ -34,10 +34,10 @@ TEST_P(SimCase, NeedsNoLaunchFile) {
   EXPECT_GE(run.opsRun, runThreads(kernel_, given).opsRun) << describeLaunch(kernel_.parameters, launch);
 }
 
-INSTANTIATE_TEST_SUITE_P(All, SimCase, testing::ValuesIn(cases::caseNames()),
+INSTANTIATE_TEST_SUITE_P(All, SimCase, testing::ValuesIn(test::caseNames()),
                          [](const auto& test) { return test.param; });
 
-TEST(SimCases, AreAllFound) { EXPECT_GE(cases::caseNames().size(), 14); }
+TEST(SimCases, AreAllFound) { EXPECT_GE(test::caseNames().size(), 14); }
 
 } // namespace
 } // namespace tilescope::sim

@@ -12,9 +12,9 @@ using Obstacle = CheckResult::Obstacle;
 constexpr Dim3 block{32, 1, 1};
 
 simt::Kernel kernelWith(const std::string& body) {
-  return cases::compileKernel("__global__ void k(int* out, float* real) {"
-                              "int i = blockIdx.x * 32 + threadIdx.x;\n" +
-                              body + "}");
+  return test::kernelFrom("__global__ void k(int* out, float* real) {"
+                          "int i = blockIdx.x * 32 + threadIdx.x;\n" +
+                          body + "}");
 }
 
 tile::Program programOf(const simt::Kernel& kernel) { return translate(kernel, {block, Form::Faithful}).program; }

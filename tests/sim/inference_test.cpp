@@ -60,7 +60,7 @@ TEST(Inference, CompletesALaunchFile) {
 }
 
 TEST(Inference, TakesHintsFromALaunchSite) {
-  const simt::Kernel kernel = cases::compileKernel(kernelWith("float* out, int threads, int n, int key", R"(
+  const simt::Kernel kernel = test::kernelFrom(kernelWith("float* out, int threads, int n, int key", R"(
     extern __shared__ float s[];
     s[threadIdx.x] = out[x]; __syncthreads();
     if (x < n && key * key == 1369) out[x] = s[threads - 1 - threadIdx.x];)"));
@@ -86,8 +86,7 @@ TEST(Inference, TellsOfARaceThatSmallerSizesAvoid) {
 }
 
 TEST(Inference, SaysWhyThereIsNoLaunch) {
-  const auto launch =
-      launchFrom(cases::compileKernel(kernelWith("float* out, float* in", "out[x] = in[x - 1];")), "{}");
+  const auto launch = launchFrom(test::kernelFrom(kernelWith("float* out, float* in", "out[x] = in[x - 1];")), "{}");
   ASSERT_FALSE(launch);
   EXPECT_EQ(launch.error().kind, LaunchError::Kind::NotFound);
   EXPECT_THAT(launch.error().message, HasSubstr("reads in[-1]"));
@@ -96,7 +95,7 @@ TEST(Inference, SaysWhyThereIsNoLaunch) {
 TEST(Inference, StopsWhenAsked) {
   const std::stop_source source;
   source.request_stop();
-  EXPECT_EQ(inferLaunch(cases::compileKernel(saxpy), {}, source.get_token()).error().kind, LaunchError::Kind::Stopped);
+  EXPECT_EQ(inferLaunch(test::kernelFrom(saxpy), {}, source.get_token()).error().kind, LaunchError::Kind::Stopped);
 }
 
 struct Shape {

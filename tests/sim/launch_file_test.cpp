@@ -51,7 +51,7 @@ TEST(LaunchFile, DrawsUniformValuesFromItsSeed) {
 }
 
 TEST(LaunchFile, NamesEachMistake) {
-  const simt::Kernel kernel = cases::compileKernel(source);
+  const simt::Kernel kernel = test::kernelFrom(source);
   const std::vector<std::pair<std::string, std::string>> mistakes{
       {"{\n\"grid\": }", "line 2"},
       {"[]", "a launch file must be a JSON object"},

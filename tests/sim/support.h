@@ -21,7 +21,7 @@ inline tl::expected<Launch, LaunchError> launchFrom(const simt::Kernel& kernel, 
 /// CUDA text, run in the launch that a launch file's text gives.
 struct Simulated {
   Simulated(const std::string& source, const std::string& json, const ThreadOptions& options = {})
-      : kernel(cases::compileKernel(source)) {
+      : kernel(test::kernelFrom(source)) {
     const auto found = launchFrom(kernel, json);
     if (!found) throw std::runtime_error(found.error().message);
     before = after = *found;

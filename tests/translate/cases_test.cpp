@@ -20,7 +20,7 @@ TEST_P(EveryCase, LeavesWhatTheGpuLeftInBothForms) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Cases, EveryCase, testing::ValuesIn(cases::caseNames()),
+INSTANTIATE_TEST_SUITE_P(Cases, EveryCase, testing::ValuesIn(test::caseNames()),
                          [](const auto& test) { return test.param; });
 
 TEST(Cases, SaxpyIsLoadsAndAStoreOnViews) {
