@@ -1,16 +1,25 @@
 add_library(tilescope_options INTERFACE)
 target_include_directories(tilescope_options INTERFACE ${PROJECT_SOURCE_DIR})
-target_compile_options(tilescope_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+target_compile_options(tilescope_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off
+  # A time stamp in a precompiled header would defeat ccache.
+  "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+include(${CMAKE_CURRENT_LIST_DIR}/precompiled.cmake)
 
 # One static library from the sources in the current folder: tilescope_library(lift USES analysis).
-# USES names the project's libraries that it may include; LINKS names outside ones.
+# USES names the project's libraries that it may include; LINKS names outside ones. QT marks one that uses Qt.
 function(tilescope_library name)
-  cmake_parse_arguments(arg "" "" "USES;LINKS" ${ARGN})
+  cmake_parse_arguments(arg "QT" "" "USES;LINKS" ${ARGN})
   file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h)
   add_library(tilescope_${name} STATIC ${sources})
   set_target_properties(tilescope_${name} PROPERTIES LINKER_LANGUAGE CXX)
   list(TRANSFORM arg_USES PREPEND tilescope_)
   target_link_libraries(tilescope_${name} PUBLIC tilescope_options ${arg_USES} ${arg_LINKS})
+  if(arg_QT)
+    set_target_properties(tilescope_${name} PROPERTIES AUTOMOC ON)
+    tilescope_precompile(tilescope_${name} qt)
+  else()
+    tilescope_precompile(tilescope_${name} standard)
+  endif()
 endfunction()
 
 # One GoogleTest program from the sources in the current folder: tilescope_test(lift USES lift).
@@ -20,8 +29,22 @@ function(tilescope_test name)
   add_executable(test_${name} ${sources})
   list(TRANSFORM arg_USES PREPEND tilescope_)
   target_link_libraries(test_${name} PRIVATE ${arg_USES} ${arg_LINKS} GTest::gmock GTest::gtest_main)
+  tilescope_precompile(test_${name} gtest)
   target_compile_definitions(test_${name} PRIVATE TILESCOPE_TESTS_DIR="${PROJECT_SOURCE_DIR}/tests")
   gtest_discover_tests(test_${name} DISCOVERY_MODE PRE_TEST)
+endfunction()
+
+# One Qt Test program from the sources in the current folder: tilescope_qt_test(window USES window).
+function(tilescope_qt_test name)
+  cmake_parse_arguments(arg "" "" "USES;LINKS" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h)
+  add_executable(test_${name} ${sources})
+  set_target_properties(test_${name} PROPERTIES AUTOMOC ON)
+  list(TRANSFORM arg_USES PREPEND tilescope_)
+  target_link_libraries(test_${name} PRIVATE ${arg_USES} ${arg_LINKS} Qt6::Test)
+  tilescope_precompile(test_${name} qt)
+  target_compile_definitions(test_${name} PRIVATE TILESCOPE_TESTS_DIR="${PROJECT_SOURCE_DIR}/tests")
+  add_test(NAME qt.${name} COMMAND test_${name} -platform offscreen)
 endfunction()
 
 # Adds every folder below the current one that has a CMakeLists.txt.

@@ -1,3 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(Qt6 REQUIRED COMPONENTS Test)
 include(GoogleTest)
+tilescope_header_set(gtest HEADERS <gmock/gmock.h> LINKS GTest::gmock OPTIONS -O0)
 tilescope_add_folders()

@@ -4,6 +4,7 @@ find_library(QSCINTILLA_LIBRARY qscintilla2_qt6 REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp */*.h)
 add_library(tilescope_views STATIC ${sources})
 set_target_properties(tilescope_views PROPERTIES AUTOMOC ON)
+tilescope_precompile(tilescope_views qt)
 target_include_directories(tilescope_views SYSTEM PUBLIC ${QSCINTILLA_INCLUDE_DIR})
 # Qt's macro would erase the name of the namespace tilescope::emit.
 target_compile_definitions(tilescope_views PUBLIC QT_NO_EMIT)

@@ -3,4 +3,4 @@ tilescope_library(cli USES convert report files)
 target_link_libraries(tilescope_cli PRIVATE CLI11::CLI11)
 # Optimising CLI11 takes long and gains nothing.
 set_source_files_properties(command_line.cpp PROPERTIES
-  COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS TILESCOPE_VERSION="${PROJECT_VERSION}")
+  SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS TILESCOPE_VERSION="${PROJECT_VERSION}")

@@ -5,4 +5,4 @@ target_link_libraries(tilescope_sim PRIVATE nlohmann_json::nlohmann_json)
 set_source_files_properties(
   simt_simulator.cpp thread_arithmetic.cpp thread_memory.cpp thread_order.cpp thread_warp.cpp
   contents.cpp index_probe.cpp compare.cpp
-  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Debug>:-O2>)
+  PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS $<$<CONFIG:Debug>:-O2>)

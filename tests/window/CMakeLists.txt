@@ -1,6 +1,1 @@
-find_package(Qt6 REQUIRED COMPONENTS Test)
-add_executable(test_window window_test.cpp)
-set_target_properties(test_window PROPERTIES AUTOMOC ON)
-target_link_libraries(test_window PRIVATE tilescope_window Qt6::Test)
-target_compile_options(test_window PRIVATE -O0)
-add_test(NAME Window COMMAND test_window -platform offscreen)
+tilescope_qt_test(window USES window)

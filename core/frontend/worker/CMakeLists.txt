@@ -17,8 +17,6 @@ target_link_libraries(tilescope-frontend PRIVATE tilescope_frontend_protocol til
 target_precompile_headers(tilescope-frontend PRIVATE
   <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/DeclTemplate.h> <clang/AST/ExprCXX.h>
   <clang/AST/RecordLayout.h> <clang/AST/StmtCXX.h> <clang/Basic/SourceManager.h> <clang/Lex/Preprocessor.h>)
-# A time stamp in the precompiled header would defeat ccache.
-target_compile_options(tilescope-frontend PRIVATE "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 # LLVM's headers poison memory under the sanitizer, which its uninstrumented libraries then never clear.
 target_compile_options(tilescope-frontend PRIVATE -fno-sanitize=all)
 add_custom_command(TARGET tilescope-frontend POST_BUILD COMMAND tilescope-frontend --precompile VERBATIM)
