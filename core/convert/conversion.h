@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/platform.h"
 #include "core/convert/shape_text.h"
 #include "core/convert/translate.h"
 #include "core/patterns/pattern.h"
@@ -24,8 +25,9 @@ struct ConvertOptions {
   std::vector<int64_t> tile;
   int architecture = 90;
   bool check = true;
-  bool keepIr = false;      ///< Fills in the IR texts.
-  bool keepBuffers = false; ///< Keeps each check's launch, and the buffers that both sides left.
+  bool keepIr = false;              ///< Fills in the IR texts.
+  bool keepBuffers = false;         ///< Keeps each check's launch, and the buffers that both sides left.
+  std::optional<Platform> platform; ///< Detected from the code unless it is given.
 };
 
 /// Where a block shape came from, the most trusted first.
@@ -84,6 +86,7 @@ struct Conversion {
   /// For each line of the code, from the first: the source lines that it stands for.
   std::vector<std::vector<int>> sourceLines;
   bool wasCancelled = false; ///< If so, nothing else is filled in.
+  Platform platform = Platform::Cuda;
 
   /// The file's, then each kernel's, without repeats.
   std::vector<Diagnostic> allDiagnostics() const;

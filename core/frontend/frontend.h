@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/diagnostic.h"
+#include "core/base/platform.h"
 #include "core/simt/kernel.h"
 
 #include <memory>
@@ -16,6 +17,7 @@ struct ParseRequest {
   /// Template kernels to instantiate besides those the file does: "scale<64, float>".
   std::vector<std::string> instantiations;
   int architecture = 90; ///< Sets `__CUDA_ARCH__`.
+  Platform platform = Platform::Cuda;
 };
 
 /// A `<<<...>>>` that launches the kernel, with what is constant about it.

@@ -74,7 +74,7 @@ std::string analysisJson(const std::vector<Conversion>& files, bool withSimtIr, 
       return json;
     };
     return Json{{"path", file.files.front()},
-                {"platform", "cuda"},
+                {"platform", platformName(file.platform)},
                 {"diagnostics", diagnosticsJson(file, file.diagnostics)},
                 {"kernels", listOf(file.kernels, describeKernel)}};
   };
