@@ -6,7 +6,13 @@
 #include "core/patterns/pattern.h"
 #include "core/sim/check.h"
 
+#include <memory>
+
 namespace tilescope {
+
+namespace inspect {
+struct Inspection;
+}
 
 struct SourceText {
   std::string text;
@@ -27,6 +33,8 @@ struct ConvertOptions {
   bool check = true;
   bool keepIr = false;              ///< Fills in the IR texts.
   bool keepBuffers = false;         ///< Keeps each check's launch, and the buffers that both sides left.
+  bool inspect = false;             ///< Fills in each kernel's inspection, and adds its findings to the diagnostics.
+  std::string gpu;                  ///< For occupancy and the predicted time. Empty means the architecture's usual one.
   std::optional<Platform> platform; ///< Detected from the code unless it is given.
 };
 
@@ -57,6 +65,8 @@ struct KernelResult {
   std::vector<Parameter> parameters;
   std::string ir;                               ///< The SIMT IR from the front end.
   std::optional<patterns::Recognition> pattern; ///< Missing if the front end refused the kernel.
+  /// See core/inspect/inspection.h. Null unless asked for, in a preview, and if the front end refused the kernel.
+  std::shared_ptr<const inspect::Inspection> inspection;
   BlockChoice blocks;
   std::vector<ShapeResult> shapes; ///< Of a refused kernel, those that were translated before it failed.
 

@@ -93,7 +93,8 @@ public:
       return tl::unexpected(LaunchError{
           LaunchError::Kind::NotFound,
           fmt::format("no valid launch could be inferred; a launch file can give one. With {}: {}",
-                      describeLaunch(kernel_.parameters, best_->draft.launch), best_->run.diagnostics.back().message)});
+                      describeLaunch(kernel_.parameters, best_->draft.launch), best_->run.diagnostics.back().message),
+          runner_.finish(*best_)});
     Launch launch = runner_.finish(*best_);
     if (best_->run.finished()) launch.caveat = caveat_;
     return launch;

@@ -29,6 +29,7 @@ struct LaunchError {
 
   Kind kind;
   std::string message;
+  std::optional<Launch> faulty; ///< With NotFound: the launch that the message tells of.
 };
 
 /// Fills in what the request leaves out, the same way each time. A file that leaves nothing out is not simulated.
