@@ -8,6 +8,8 @@
 namespace tilescope {
 
 /// Something the caller of a source kernel supplies: its parameters in order, then the symbols that it uses.
+/// A struct or vector that is passed by value is a run of *members*, one for each number, pointer and long array in it,
+/// named by their paths: "p.size.x", "p.rows.2". A long array is a Symbol.
 struct Parameter {
   enum class Kind {
     Scalar,
@@ -23,7 +25,15 @@ struct Parameter {
   std::string spelling;         ///< The type as the source has it: "const float *".
   int64_t symbolBytes = 0;      ///< The declared size of a symbol.
   std::vector<uint8_t> initial; ///< A symbol's initialiser, `symbolBytes` long; empty if it has none.
+  int64_t structBytes = 0;      ///< Of a member: the size of the whole parameter that it is part of.
+  int64_t offset = 0;           ///< Of a member: its place in that, in bytes.
+  int64_t alignment = 0;        ///< Of a pointer whose address the kernel tests: what that must be a multiple of.
 
+  bool isMember() const { return name.find('.') != std::string::npos; }
+  /// The name in the source's signature: "p" for "p.size.x".
+  std::string wholeName() const { return name.substr(0, name.find('.')); }
+  /// A `cudaTextureObject_t`, which stands for the array behind it.
+  bool isTexture() const { return spelling == "cudaTextureObject_t"; }
   bool operator==(const Parameter&) const = default;
 };
 

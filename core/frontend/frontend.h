@@ -38,6 +38,8 @@ struct SourceKernel {
   SourceRange range;         ///< The whole definition.
   SourceRange nameRange;
   std::optional<simt::Kernel> kernel; ///< Missing if refused; an error diagnostic then says why.
+  /// Of a refused kernel: its IR with unknown values in place of what cannot be converted. It is for analysis only.
+  std::optional<simt::Kernel> outline;
   std::vector<Diagnostic> diagnostics;
   std::vector<LaunchSite> launchSites;
   std::optional<int> launchBound; ///< The thread count of `__launch_bounds__`.

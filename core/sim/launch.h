@@ -17,6 +17,14 @@ struct Argument {
   bool operator==(const Argument&) const = default;
 };
 
+/// What a run printed, in any order.
+struct Printed {
+  int64_t calls = 0;
+  uint64_t digest = 0; ///< Of the formats and the integers. Floats may differ by rounding, and are left out.
+
+  bool operator==(const Printed&) const = default;
+};
+
 /// Everything that one run needs. A simulator changes the arguments' memory in place.
 struct Launch {
   Dim3 grid{1, 1, 1};
@@ -24,6 +32,7 @@ struct Launch {
   int64_t sharedBytes = 0;
   std::vector<Argument> arguments; ///< One for each parameter.
   std::string caveat;              ///< What a reader of its results should know about how it was inferred.
+  Printed printed;
 
   bool operator==(const Launch&) const = default;
 };

@@ -86,6 +86,7 @@ struct Op {
   AxisSet axes = 0;
   bool noSignedWrap = false; ///< Signed C arithmetic (add, sub, mul, neg): overflow would be undefined.
   bool isVolatile = false;
+  std::string text;
 
   ValueId result() const { return results.front(); }
   ValueId index() const { return operands[0]; }     ///< Of a memory op.

@@ -29,7 +29,7 @@ enum class Signature : uint8_t {
   Special  ///< See the opcode's row.
 };
 
-enum class Effect : uint8_t { Pure, Reads, Writes, BlockSync, WarpSync, Fence, Control };
+enum class Effect : uint8_t { Pure, Reads, Writes, BlockSync, WarpSync, Fence, Reports, Control };
 
 struct OpcodeInfo {
   std::string_view name;

@@ -72,6 +72,10 @@ private:
   void lowerStore(const simt::Op& op);
   void lowerAtomic(const simt::Op& op);
 
+  // Reports.
+  void lowerPrint(const simt::Op& op);
+  void lowerTrap(const simt::Op& op);
+
   // Packs.
   void loadPack(const Pack& pack, const Address& address);
   void storePack(const Pack& pack, Lanes mask);

@@ -35,6 +35,7 @@ const OpcodeInfo& info(Opcode code);
 
 inline bool accessesArray(Opcode code) { return code >= Opcode::Load && code <= Opcode::AtomicCas; }
 inline bool writesArray(Opcode code) { return accessesArray(code) && code != Opcode::Load && code != Opcode::Gather; }
+inline bool reports(Opcode code) { return code == Opcode::Print || code == Opcode::Assert; }
 /// No memory access, no sync and no control flow.
 inline bool isPure(Opcode code) { return code < Opcode::Load; }
 

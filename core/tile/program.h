@@ -43,6 +43,7 @@ struct Op {
   bool allowTma = false;
   bool keepsNan = false;       ///< A float Min or Max reduction of nothing but NaN may otherwise give an infinity.
   bool acquireRelease = false; ///< Atomics are relaxed otherwise.
+  std::string text;
 
   ValueId result() const { return results.front(); }
 };
