@@ -58,6 +58,14 @@ bool accessFits(const Op& op, const Types& in, const Types& out) {
          (op.code != Opcode::Atomic || combines(op, data[0]));
 }
 
+bool productFits(const Types& in, const Types& out) {
+  if (out.empty() || in.size() < 5 + out.size()) return false;
+  Types expected(3, I32);
+  expected.resize(in.size() - out.size(), in[3]);
+  expected.resize(in.size(), out[0]);
+  return in == expected && out == Types(out.size(), out[0]);
+}
+
 bool regionFits(const Body& body, const Region& region, const Types& arguments, const Types& yielded) {
   return typesOf(body, region.arguments) == arguments && !region.ops.empty() &&
          region.ops.back().code == Opcode::Yield && typesOf(body, region.ops.back().operands) == yielded;
@@ -88,6 +96,7 @@ bool fits(const Body& body, const Op& op) {
   case Opcode::WarpBarrier: return in == Types{I32} && out.empty();
   case Opcode::ExitUnless: return !in.empty() && in[0] == I1 && out.empty();
   case Opcode::Yield: return out.empty();
+  case Opcode::WarpMma: return productFits(in, out);
   default: break;
   }
 

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/intrinsics/intrinsics.h"
+
+namespace tilescope::intrinsics {
+
+/// An entry, less what its section says.
+struct Row {
+  std::string usage; ///< Its name is what stands before the first bracket or space.
+  std::string meaning;
+  std::string tileForm;
+  int ulps = 0;
+  std::string probe; ///< An expression, or statements. Empty where `usage` is that expression.
+};
+
+struct Section {
+  Category category;
+  std::string operand; ///< As in Probe.
+  std::vector<std::string> hints;
+  std::vector<Row> rows;
+};
+
+using Sections = std::vector<Section>;
+
+// Each is in the file of its name.
+Sections threadRows();
+
+} // namespace tilescope::intrinsics
