@@ -56,8 +56,19 @@ void addCommonOptions(CLI::App& app, Invocation& call) {
                 throw CLI::ValidationError("--form " + name, "the forms are lifted and faithful");
               options.form = name == "lifted" ? Form::Lifted : Form::Faithful;
             });
-  addSingle(app, "--tile", "SHAPE", "Tile extents of the lifted form, like 1024 or 128x128x64",
-            [&](const std::string& text) { options.tile = orComplain("--tile", text, parseTileShape(text)); });
+  addSingle(app, "--tile", "SHAPE[,HINT=N]", "Tile extents and hints, like 1024 or 128x128x64,occupancy=2",
+            [&](const std::string& text) {
+              const tile::Configuration asked = orComplain("--tile", text, tile::parseConfiguration(text));
+              options.tile = asked.extents;
+              options.hints = asked.hints;
+            });
+  app.add_flag("--tf32{once}")
+      ->description("Let float32 matrix products use tensor cores; =split sums three products for precision")
+      ->each([&](const std::string& way) {
+        if (way != "once" && way != "split")
+          throw CLI::ValidationError("--tf32=" + way, "it is --tf32 or --tf32=split");
+        options.tf32 = way == "split" ? tile::Tf32::Split : tile::Tf32::Once;
+      });
   addSingle(app, "--arch", "sm_NN", "The target, which sets __CUDA_ARCH__; sm_90 by default",
             [&](const std::string& name) { options.architecture = architectureNamed(name); });
   addSingle(app, "--platform", "cuda", "The source language", [](const std::string& name) {

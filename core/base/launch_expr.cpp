@@ -3,6 +3,7 @@
 #include "core/base/diagnostic.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace tilescope {
 
@@ -17,6 +18,7 @@ LaunchInteger applyLaunchOperator(Kind kind, LaunchInteger left, LaunchInteger r
   case Kind::CeilDiv: return left / right + (left % right > 0 ? 1 : 0);
   case Kind::Min: return std::min(left, right);
   case Kind::Max: return std::max(left, right);
+  case Kind::TileFor: return std::bit_ceil(static_cast<uint64_t>(std::clamp<LaunchInteger>(left, 1, right)));
   default: throw InternalError("not a launch operator");
   }
 }
@@ -32,6 +34,21 @@ LaunchExpr LaunchExpr::binary(Kind kind, LaunchExpr left, LaunchExpr right) {
   if ((kind == Kind::Multiply || divides) && right.is(1)) return left;
   if ((kind == Kind::Min || kind == Kind::Max) && left == right) return left;
   return {kind, 0, {std::move(left), std::move(right)}};
+}
+
+bool LaunchExpr::isPositive() const {
+  switch (kind) {
+  case Kind::Constant: return value > 0;
+  case Kind::Grid:
+  case Kind::Block:
+  case Kind::TileFor: return true;
+  case Kind::Add:
+  case Kind::Multiply:
+  case Kind::CeilDiv:
+  case Kind::Min: return std::ranges::all_of(operands, &LaunchExpr::isPositive);
+  case Kind::Max: return std::ranges::any_of(operands, &LaunchExpr::isPositive);
+  default: return false;
+  }
 }
 
 LaunchExpr operator+(LaunchExpr left, LaunchExpr right) {

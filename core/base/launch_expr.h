@@ -18,10 +18,11 @@ struct LaunchExpr {
     Add,
     Subtract,
     Multiply,
-    FloorDiv, ///< The divisor is a positive constant.
-    CeilDiv,  ///< The divisor is a positive constant.
+    FloorDiv, ///< The divisor is positive.
+    CeilDiv,  ///< The divisor is positive.
     Min,
-    Max
+    Max,
+    TileFor ///< The least power of two that reaches the left operand, but at most the right, a power of two.
   };
 
   Kind kind = Kind::Constant;
@@ -35,6 +36,8 @@ struct LaunchExpr {
 
   bool isConstant() const { return kind == Kind::Constant; }
   bool is(int64_t number) const { return isConstant() && value == number; }
+  /// Whether its form shows it to be 1 or more in every launch.
+  bool isPositive() const;
   bool operator==(const LaunchExpr&) const = default;
 };
 

@@ -29,9 +29,12 @@ struct ConvertOptions {
   std::optional<sim::LaunchFile> launch;     ///< For the kernel that it names, or else for all.
   Form form = Form::Lifted;
   std::vector<int64_t> tile;
+  tile::Hints hints;
+  std::map<std::string, tile::Configuration> tileOfKernel; ///< By full name; it goes before `tile` and `hints`.
+  tile::Tf32 tf32 = tile::Tf32::Never;
   int architecture = 90;
   bool check = true;
-  bool keepIr = false;              ///< Fills in the IR texts.
+  bool keepIr = false;              ///< Fills in the IRs and their texts.
   bool keepBuffers = false;         ///< Keeps each check's launch, and the buffers that both sides left.
   bool inspect = false;             ///< Fills in each kernel's inspection, and adds its findings to the diagnostics.
   std::string gpu;                  ///< For occupancy and the predicted time. Empty means the architecture's usual one.
@@ -51,6 +54,9 @@ struct ShapeResult {
   Dim3 block{1, 1, 1};
   Form form = Form::Faithful;
   std::vector<PassRecord> passes;
+  tile::Tiling tiling;
+  std::shared_ptr<const simt::Kernel> lowered;
+  std::shared_ptr<const tile::Program> program;
   std::string loweredIr; ///< The SIMT IR after the last pass.
   std::string tileIr;
   sim::CheckResult check;

@@ -78,14 +78,29 @@ void KernelJob::translate(const std::stop_token& stop) {
 }
 
 KernelJob::Shape KernelJob::build(const Dim3& block, Form form) const {
-  Translation translation = translator_(*source_.kernel, {.block = block, .form = form, .tile = options_.tile});
+  const auto own = options_.tileOfKernel.find(result_.fullName());
+  const tile::Configuration asked =
+      own == options_.tileOfKernel.end() ? tile::Configuration{options_.tile, options_.hints} : own->second;
+  Translation translation = translator_(*source_.kernel, {.block = block,
+                                                          .form = form,
+                                                          .tile = asked.extents,
+                                                          .hints = asked.hints,
+                                                          .architecture = options_.architecture,
+                                                          .tf32 = options_.tf32});
   // Alone first, so that a program which the emitter cannot print does not take the module with it.
   emit::emitModule("", {{.name = source_.name, .programs = {&translation.program}}});
-  ShapeResult result{.block = block, .form = translation.form, .passes = std::move(translation.passes)};
+  ShapeResult result{.block = block,
+                     .form = translation.form,
+                     .passes = std::move(translation.passes),
+                     .tiling = std::move(translation.tiling)};
   result.check.detail = options_.check ? "" : "no check was asked for";
   if (options_.keepIr) {
     result.loweredIr = irText(translation.lowered);
     result.tileIr = tile::printProgram(translation.program, source_.name);
+    result.lowered = std::make_shared<simt::Kernel>(std::move(translation.lowered));
+    result.program = std::make_shared<tile::Program>(translation.program);
+  } else {
+    for (PassRecord& pass : result.passes) pass.after = nullptr;
   }
   return {std::move(result), std::move(translation.program), std::move(translation.warnings), form == Form::Lifted};
 }

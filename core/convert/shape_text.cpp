@@ -1,7 +1,8 @@
 #include "core/convert/shape_text.h"
 
+#include "core/tile/configuration.h"
+
 #include <algorithm>
-#include <bit>
 #include <charconv>
 #include <fmt/format.h>
 
@@ -52,10 +53,10 @@ tl::expected<Dim3, std::string> parseBlockShape(std::string_view text) {
 }
 
 tl::expected<std::vector<int64_t>, std::string> parseTileShape(std::string_view text) {
-  std::vector<int64_t> extents = parseExtents(text);
-  if (extents.empty() || !std::ranges::all_of(extents, std::has_single_bit<uint64_t>))
-    return tl::unexpected<std::string>("a tile is one to three powers of two, like 1024 or 128x128x64");
-  return extents;
+  const auto asked = tile::parseConfiguration(text);
+  if (!asked) return tl::unexpected(asked.error());
+  if (asked->hints != tile::Hints{}) return tl::unexpected<std::string>("a tile's shape has no hints");
+  return asked->extents;
 }
 
 } // namespace tilescope

@@ -13,6 +13,9 @@ struct TranslateOptions {
   Form form = Form::Lifted; ///< Lifted means as far as the passes get.
   /// Tile extents in place of the defaults, outermost first; rows, columns, then depth for a matrix product.
   std::vector<int64_t> tile;
+  tile::Hints hints;
+  int architecture = 90;
+  tile::Tf32 tf32 = tile::Tf32::Never;
 };
 
 using lift::PassRecord;
@@ -21,6 +24,7 @@ struct Translation {
   Form form = Form::Faithful; ///< What was reached.
   simt::Kernel lowered;       ///< The SIMT IR after the last pass.
   tile::Program program;      ///< Verified.
+  tile::Tiling tiling;
   std::vector<PassRecord> passes;
   std::vector<Diagnostic> warnings;
 };

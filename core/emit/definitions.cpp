@@ -43,6 +43,14 @@ std::set<size_t> neededArguments(const tile::Function& function, const std::vect
   return needs[function.region.ops.back().operands[0]];
 }
 
+std::string decorator(const tile::Program& program) {
+  std::vector<std::string> hints;
+  if (program.ctas) hints.push_back(fmt::format("num_ctas={}", *program.ctas));
+  if (program.occupancy) hints.push_back(fmt::format("occupancy={}", *program.occupancy));
+  if (program.workerWarps) hints.push_back(fmt::format("num_worker_warps={}", *program.workerWarps));
+  return hints.empty() ? "@ct.kernel" : callOf("@ct.kernel", hints);
+}
+
 } // namespace
 
 void reserveDeviceNames(Names& names) {
@@ -107,8 +115,7 @@ Lines printKernel(const tile::Program& program, const KernelHeading& heading, co
     parameters.push_back(name + (isConstant ? ": ct.Constant[int]" : isWide ? ": ct.ScalarInt64" : ""));
   }
   Lines lines;
-  lines.code(0, program.occupancy ? fmt::format("@ct.kernel(occupancy={})", *program.occupancy) : "@ct.kernel",
-             heading.sourceLines);
+  lines.code(0, decorator(program), heading.sourceLines);
   lines.code(0, "def " + callOf(heading.name, parameters) + ':', heading.sourceLines);
   lines.docstring(1, heading.docstring, heading.sourceLines);
   printBody(layout, program.arguments, names, lines);

@@ -84,6 +84,7 @@ Expression LaunchValues::spell(const LaunchExpr& expression) {
   case Kind::Multiply: return infix(left, "*", right);
   case Kind::FloorDiv: return infix(left, "//", right);
   case Kind::CeilDiv: return {callOf("_cdiv", {left.text, right.text})};
+  case Kind::TileFor: return {callOf("_tile_for", {left.text, right.text})};
   default: return {callOf(expression.kind == Kind::Min ? "min" : "max", {left.text, right.text})};
   }
 }

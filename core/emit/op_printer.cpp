@@ -229,6 +229,7 @@ Expression OpPrinter::access(const Op& op) const {
     arguments.push_back(indices(op, stores ? 1 : 0));
     arguments.push_back(stores ? value(op.operands[0]).text : shape(typeOf(op.result()).shape));
     if (!stores && op.padding == tile::Padding::Zero) arguments.emplace_back("padding_mode=ZERO");
+    if (op.latency) arguments.push_back(fmt::format("latency={}", *op.latency));
     if (!op.allowTma) arguments.emplace_back("allow_tma=False");
     return {callOf(function, arguments)};
   }
@@ -240,6 +241,7 @@ Expression OpPrinter::access(const Op& op) const {
     const Expression text = strict && layout_.constantOf(operand) ? constant(operand, false) : loose(operand);
     arguments.push_back((typeOf(operand).dtype == tile::boolType ? "mask=" : "") + text.text);
   }
+  if (op.latency) arguments.push_back(fmt::format("latency={}", *op.latency));
   if (op.code == Opcode::Atomic) function = fmt::format("ct.atomic_{}", info(op.combiner).name);
   if (op.code >= Opcode::Atomic && !op.acquireRelease) arguments.emplace_back("memory_order=RELAXED");
   return {callOf(function, arguments)};

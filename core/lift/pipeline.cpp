@@ -18,7 +18,8 @@ void simplifyAndVerify(Kernel& kernel, const std::string& after) {
 bool run(Kernel& kernel, const std::string& name, Outcome (*pass)(Kernel&), std::vector<PassRecord>& records) {
   const Outcome outcome = pass(kernel);
   if (outcome.applied) simplifyAndVerify(kernel, name);
-  records.push_back({name, outcome.applied, outcome.reason});
+  records.push_back(
+      {name, outcome.applied, outcome.reason, outcome.applied ? std::make_shared<Kernel>(kernel) : nullptr});
   return outcome.applied;
 }
 

@@ -2,12 +2,15 @@
 
 #include "core/lift/passes.h"
 
+#include <memory>
+
 namespace tilescope::lift {
 
 struct PassRecord {
   std::string name;
   bool applied = false;
-  std::string reason; ///< What it did, or what kept it from applying.
+  std::string reason;                        ///< What it did, or what kept it from applying.
+  std::shared_ptr<const simt::Kernel> after; ///< The IR that it left, if it applied.
 };
 
 /// What both forms start from: the kernel for one block shape, simplified. Throws a Refusal if it has no lockstep form.

@@ -9,8 +9,9 @@ namespace tilescope::simt {
 
 constexpr std::array<std::string_view, 5> memorySpaceWords{"global", "shared", "local", "constant", "texture"};
 constexpr std::array<std::string_view, 5> axisKindWords{"block", "thread", "parallel", "private", "retired"};
-constexpr std::array<std::string_view, 13> launchExprWords{
-    "", "param", "grid", "block", "shared_bytes", "resident", "+", "-", "*", "floor_div", "ceil_div", "min", "max"};
+constexpr std::array<std::string_view, 14> launchExprWords{"",         "param", "grid", "block",   "shared_bytes",
+                                                           "resident", "+",     "-",    "*",       "floor_div",
+                                                           "ceil_div", "min",   "max",  "tile_for"};
 
 /// What an op's `target` counts.
 enum class TargetKind { None, Parameter, Axis, Dimension, Buffer, Function };

@@ -83,7 +83,7 @@ private:
     if (value.kind == Grid || value.kind == Block)
       require(isDimension(value.value), "a launch value has no such dimension");
     if (value.kind == FloorDiv || value.kind == CeilDiv)
-      require(value.operands[1].isConstant() && value.operands[1].value > 0, "a divisor must be a positive constant");
+      require(value.operands[1].isPositive(), "a divisor must be positive");
     for (const LaunchExpr& operand : value.operands) expr(operand);
   }
 

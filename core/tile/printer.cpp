@@ -62,6 +62,7 @@ private:
     case Kind::CeilDiv: return fmt::format("cdiv({})", expressions(value.operands));
     case Kind::Min: return fmt::format("min({})", expressions(value.operands));
     case Kind::Max: return fmt::format("max({})", expressions(value.operands));
+    case Kind::TileFor: return fmt::format("tile_for({})", expressions(value.operands));
     }
     return {};
   }

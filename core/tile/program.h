@@ -4,8 +4,11 @@
 #include "core/base/launch_expr.h"
 #include "core/base/parameter.h"
 #include "core/base/source.h"
+#include "core/tile/configuration.h"
 #include "core/tile/opcode.h"
 #include "core/tile/type.h"
+
+#include <memory>
 
 namespace tilescope::tile {
 
@@ -41,6 +44,7 @@ struct Op {
   Opcode combiner = Opcode::Add;
   Padding padding = Padding::Undetermined;
   bool allowTma = false;
+  std::optional<int> latency;
   bool keepsNan = false;       ///< A float Min or Max reduction of nothing but NaN may otherwise give an infinity.
   bool acquireRelease = false; ///< Atomics are relaxed otherwise.
   std::string text;
@@ -112,6 +116,12 @@ struct Program : Body {
 
   int64_t lanes = 0; ///< The length of the flat tile through which ordered arrays are accessed.
   std::optional<int> occupancy;
+  std::optional<int> workerWarps;
+  std::optional<int> ctas;
+
+  /// Where one of these fails the launcher runs `fallback`, which is right for every launch.
+  std::vector<LaunchCondition> suits;
+  std::shared_ptr<const Program> fallback;
 };
 
 } // namespace tilescope::tile

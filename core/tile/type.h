@@ -23,8 +23,12 @@ std::string_view ctName(DType dtype);
 struct Dim {
   int64_t extent = 1; ///< A power of two.
   std::string name;   ///< The constant argument that holds the extent, if one does: "TILE".
+  /// The launcher fits the constant to the arguments, so `extent` is only an example, and above 1.
+  bool isFitted = false;
 
-  bool operator==(const Dim& other) const { return extent == other.extent; }
+  bool operator==(const Dim& other) const {
+    return extent == other.extent && (name == other.name || (!isFitted && !other.isFitted));
+  }
 };
 
 /// Empty for a scalar.

@@ -141,8 +141,7 @@ void verifyExpression(const Program& program, const LaunchExpr& expression, std:
             subject, "a launch expression names no integer parameter");
   if (kind == Grid || kind == Block) require(isIndexOf(expression.value, program.block), subject, "no such dimension");
   if (kind == FloorDiv || kind == CeilDiv)
-    require(expression.operands[1].isConstant() && expression.operands[1].value > 0, subject,
-            "a divisor is not a positive constant");
+    require(expression.operands[1].isPositive(), subject, "a divisor may not be positive");
   for (const LaunchExpr& operand : expression.operands) verifyExpression(program, operand, subject);
 }
 

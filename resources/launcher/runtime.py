@@ -43,6 +43,11 @@ def _grid(shape: Any) -> tuple[int, ...]:
     return grid
 
 
+def _tile_for(extent: int, most: int) -> int:
+    """The least power of two that holds `extent`, but at most `most`."""
+    return min(1 << max(extent - 1, 0).bit_length(), most)
+
+
 def _cdiv(dividend: int, divisor: int) -> int:
     return -(-dividend // divisor)
 
