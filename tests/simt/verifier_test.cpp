@@ -38,7 +38,7 @@ TEST(SimtVerifier, FindsEachBrokenInvariant) {
       {"buffer s: i8 memory_space(shared) dynamic; buffer t: i8 memory_space(shared) dynamic", "", "more than one"},
       {"symbol t: i8 bytes(2) initial(00)", "", "initialiser"},
       {"assume param(x) <= 1", "", "integer parameter"},
-      {"assume ceil_div(4, 0) <= 1", "", "positive constant"},
+      {"assume ceil_div(4, 0) <= 1", "", "must be positive"},
       {"function f (%a: i32) { %b = load x[%a]; yield %b }", "", "straight-line"},
       {"function f (%a: i32) { }", "", "yields one value"},
       {"function f (%a: i1) { yield %a }", "%a: i1 = call f %n", "not the function's"},
