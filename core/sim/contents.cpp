@@ -3,8 +3,39 @@
 #include "core/sim/numbers.h"
 #include "core/sim/random.h"
 
+#include <algorithm>
+#include <array>
+
 namespace tilescope::sim {
 namespace {
+
+int64_t combine(RuleStep::Kind kind, int64_t left, int64_t right) {
+  const auto wrapping = static_cast<uint64_t>(left);
+  switch (kind) {
+  case RuleStep::Kind::Add: return static_cast<int64_t>(wrapping + right);
+  case RuleStep::Kind::Subtract: return static_cast<int64_t>(wrapping - right);
+  case RuleStep::Kind::Multiply: return static_cast<int64_t>(wrapping * right);
+  case RuleStep::Kind::Min: return std::min(left, right);
+  default: return std::max(left, right);
+  }
+}
+
+int64_t applyRule(const Rule& rule, uint64_t seed, uint64_t position) {
+  std::array<int64_t, maxRuleSteps + 1> stack; // NOLINT(cppcoreguidelines-pro-type-member-init): written before read
+  int64_t* top = stack.data();
+  *top = 0;
+  for (const RuleStep& step : rule) {
+    switch (step.kind) {
+    case RuleStep::Kind::Constant: *++top = step.value; break;
+    case RuleStep::Kind::Position: *++top = static_cast<int64_t>(position); break;
+    case RuleStep::Kind::Random: *++top = static_cast<int64_t>(randomBits(seed++, position) % step.value); break;
+    case RuleStep::Kind::Quotient: *top = *top / step.value - (*top % step.value < 0 ? 1 : 0); break;
+    case RuleStep::Kind::Remainder: *top = *top % step.value + (*top % step.value < 0 ? step.value : 0); break;
+    default: --top; *top = combine(step.kind, top[0], top[1]);
+    }
+  }
+  return *top;
+}
 
 uint64_t elementAt(const Contents& contents, uint64_t position) {
   const auto whole = [&](uint64_t value) {
@@ -27,6 +58,10 @@ uint64_t elementAt(const Contents& contents, uint64_t position) {
   case Contents::Kind::Permutation:
     return position / 32 * 32 + (position * 13 + randomBits(contents.seed, position / 32)) % 32;
   case Contents::Kind::Sorted: return whole(position / 2);
+  case Contents::Kind::ByRule: {
+    const int64_t value = applyRule(contents.rule, contents.seed, position);
+    return isFloat(contents.type) ? encodeFloat(contents.type, static_cast<double>(value)) : value;
+  }
   }
   return 0;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/scalar_type.h"
+#include "core/sim/rule.h"
 
 #include <vector>
 
@@ -14,7 +15,8 @@ struct Contents {
     Integers,    ///< Uniform from `first` to `first + span`, both included.
     Offsets,     ///< From 0, never falling, and `span` apart on average.
     Permutation, ///< No two are alike, and each is near its position.
-    Sorted       ///< Half the position: rising, and as links all lead to 0.
+    Sorted,      ///< Half the position: rising, and as links all lead to 0.
+    ByRule       ///< What `rule` gives, cut to the type's width.
   };
 
   Kind kind = Kind::Fill;
@@ -27,6 +29,7 @@ struct Contents {
   bool favoursSmall = false; ///< Half of the elements are 0 to 3 instead, so that tests for equality go both ways.
 
   bool hasOutliers = false; ///< One real in eight is four times as large, so that clamps and thresholds act.
+  Rule rule;
 
   bool operator==(const Contents&) const = default;
 };

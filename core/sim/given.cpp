@@ -32,7 +32,7 @@ Contents uniformContents(const Parameter& parameter, const std::pair<Number, Num
   return {.kind = Contents::Kind::Integers, .first = low, .span = truncateBits(parameter.type, high - low)};
 }
 
-void bindArray(Given& given, const ArraySpec& array, const Parameter& parameter) {
+void bindArray(Given& given, const ArraySpec& array, const Parameter& parameter, const SizeNames& names) {
   const std::string where = "args." + parameter.name;
   const auto encode = [&](const Number& number) {
     return encodeNumber(parameter.type, parameter.isUnsigned, number, where);
@@ -47,9 +47,14 @@ void bindArray(Given& given, const ArraySpec& array, const Parameter& parameter)
   } else if (array.values) {
     given.argument = Argument{};
     for (const Number& number : *array.values) appendBits(given.argument->memory, parameter.type, encode(number));
-  } else if (array.fill || array.uniform) {
-    given.contents =
-        array.fill ? Contents{.first = encode(*array.fill)} : uniformContents(parameter, *array.uniform, where);
+  } else if (array.fill) {
+    given.contents = Contents{.first = encode(*array.fill)};
+  } else if (array.uniform) {
+    given.contents = uniformContents(parameter, *array.uniform, where);
+  } else if (array.rule) {
+    given.contents = Contents{.kind = Contents::Kind::ByRule, .rule = compileRule(*array.rule, names, where + ".rule")};
+  }
+  if (given.contents) {
     given.contents->type = parameter.type;
     given.contents->seed = given.seed;
   }
@@ -81,6 +86,13 @@ SizeNames namesOf(const std::vector<Parameter>& parameters, const Launch& launch
 
 } // namespace
 
+SizeNames givenIntegers(const LaunchFile& file) {
+  SizeNames names;
+  for (const auto& [name, number] : file.scalars)
+    if (const auto* integer = std::get_if<int64_t>(&number)) names[name] = *integer;
+  return names;
+}
+
 std::vector<Given> givenBy(const LaunchFile& file, const std::vector<Parameter>& parameters) {
   std::vector<Given> all(parameters.size());
   for (size_t number = 0; number < all.size(); ++number) all[number].seed = randomBits(file.seed, number);
@@ -90,7 +102,7 @@ std::vector<Given> givenBy(const LaunchFile& file, const std::vector<Parameter>&
     if (parameter.kind == Kind::Pointer)
       throw BadLaunchFile(fmt::format("args.{} is a pointer, and needs a list, an object or null, not a number", name));
     if (parameter.kind == Kind::Symbol)
-      bindArray(given, {.values = std::vector{number}}, parameter);
+      bindArray(given, {.values = std::vector{number}}, parameter, {});
     else
       given.argument = Argument{encodeNumber(parameter.type, parameter.isUnsigned, number, "args." + name)};
   }
@@ -98,7 +110,7 @@ std::vector<Given> givenBy(const LaunchFile& file, const std::vector<Parameter>&
     const Parameter& parameter = parameterNamed(name, parameters);
     if (parameter.kind == Kind::Scalar)
       throw BadLaunchFile(fmt::format("args.{} is a scalar, and needs a number", name));
-    bindArray(all[&parameter - parameters.data()], array, parameter);
+    bindArray(all[&parameter - parameters.data()], array, parameter, givenIntegers(file));
   }
   for (size_t number = 0; number < all.size(); ++number)
     if (parameters[number].kind == Kind::Symbol) fitSymbol(all[number], parameters[number]);

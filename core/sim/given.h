@@ -2,6 +2,7 @@
 
 #include "core/sim/contents.h"
 #include "core/sim/launch_file.h"
+#include "core/sim/size_expression.h"
 
 namespace tilescope::sim {
 
@@ -15,6 +16,9 @@ struct Given {
   std::optional<std::string> count;
   uint64_t seed = 0;
 };
+
+/// The integer arguments that the file itself gives.
+SizeNames givenIntegers(const LaunchFile& file);
 
 // These throw BadLaunchFile.
 

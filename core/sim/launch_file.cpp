@@ -1,6 +1,7 @@
 #include "core/sim/launch_file.h"
 
 #include "core/sim/files.h"
+#include "core/sim/given.h"
 #include "core/sim/npy.h"
 #include "core/sim/numbers.h"
 #include "core/sim/size_expression.h"
@@ -72,9 +73,9 @@ std::vector<std::string> shapeOf(const Json& json, const std::string& where) {
 ArraySpec arrayOf(const Json& json, const std::string& where, const std::string& folder) {
   if (json.is_null()) return {.isNull = true};
   if (json.is_array()) return {.values = numbersOf(json, where)};
-  checkKeys(json, {"file", "values", "fill", "uniform", "count", "seed"}, where);
-  if (json.count("file") + json.count("values") + json.count("fill") + json.count("uniform") > 1)
-    throw BadLaunchFile(where + " may have only one of file, values, fill and uniform");
+  checkKeys(json, {"file", "values", "fill", "uniform", "rule", "count", "seed"}, where);
+  if (json.count("file") + json.count("values") + json.count("fill") + json.count("uniform") + json.count("rule") > 1)
+    throw BadLaunchFile(where + " may have only one of file, values, fill, uniform and rule");
 
   ArraySpec array;
   if (json.contains("file")) {
@@ -91,15 +92,14 @@ ArraySpec arrayOf(const Json& json, const std::string& where, const std::string&
       throw BadLaunchFile(where + ".uniform must be [low, high], both finite and low at most high");
     array.uniform = {ends[0], ends[1]};
   }
+  if (json.contains("rule")) array.rule = textOf(json["rule"], where + ".rule");
   if (json.contains("count")) array.count = sizeOf(json["count"], where + ".count");
   if (json.contains("seed")) array.seed = seedOf(json["seed"], where + ".seed");
   return array;
 }
 
 Dim3 blockOf(const Json& json, const LaunchFile& file) {
-  SizeNames names;
-  for (const auto& [name, number] : file.scalars)
-    if (const auto* integer = std::get_if<int64_t>(&number)) names[name] = *integer;
+  const SizeNames names = givenIntegers(file);
   Dim3 block{1, 1, 1};
   std::ranges::transform(shapeOf(json, "block"), block.begin(),
                          [&](const std::string& size) { return evaluateSize(size, names, "block"); });

@@ -14,13 +14,14 @@ namespace tilescope::sim {
 /// As JSON has it, so that 64-bit integers stay exact. `uint64_t` only from 2^63 up.
 using Number = std::variant<int64_t, uint64_t, double>;
 
-/// What a launch file says of a pointer or symbol. At most one of `bytes`, `values`, `fill` and `uniform` is set.
+/// What a launch file says of a pointer or symbol. At most one of the members from `bytes` to `rule` is set.
 struct ArraySpec {
   bool isNull = false;
   std::optional<std::vector<uint8_t>> bytes; ///< Of its `file`.
   std::optional<std::vector<Number>> values;
   std::optional<Number> fill;
   std::optional<std::pair<Number, Number>> uniform;
+  std::optional<std::string> rule; ///< An expression in each element's position.
   std::optional<uint64_t> seed;
   std::optional<std::string> count; ///< A size.
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/sim/rule.h"
+
 #include <cstdint>
 #include <map>
 #include <stdexcept>
@@ -18,5 +20,7 @@ using SizeNames = std::map<std::string, int64_t, std::less<>>;
 /// The value of integers, names, `+ - * / %`, brackets, `cdiv`, `min` and `max`. Division rounds down. Throws
 /// BadLaunchFile, with a message that starts with `where`, also for a result below zero.
 int64_t evaluateSize(const std::string& text, const SizeNames& names, const std::string& where);
+/// The same language with `i`, the position, and `random(n)`. Neither may stand in a divisor or in that `n`.
+Rule compileRule(const std::string& text, const SizeNames& names, const std::string& where);
 
 } // namespace tilescope::sim

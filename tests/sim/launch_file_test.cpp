@@ -50,6 +50,21 @@ TEST(LaunchFile, DrawsUniformValuesFromItsSeed) {
   EXPECT_NE(values, drawn("2"));
 }
 
+TEST(LaunchFile, GivesEachElementWhatItsRuleSays) {
+  const auto made = [](const std::string& rule) {
+    return Simulated(source, R"({"args": {"n": 3, "maybe": {"count": 7, "rule": ")" + rule + "\"}}}")
+        .array<int16_t>("maybe");
+  };
+  EXPECT_THAT(made("(i - 2) % n * 10 + (i - 2) / n"), ElementsAre(9, 19, 0, 10, 20, 1, 11));
+  EXPECT_THAT(made("min(cdiv(i, 2), 2) - max(i, 5)"), ElementsAre(-5, -4, -4, -3, -3, -3, -4));
+  EXPECT_THAT(made("n"), Each(3));
+  EXPECT_TRUE(std::ranges::is_sorted(made("i * 9 + random(9)")));
+  EXPECT_THAT(made("random(1000) - random(1000)"), testing::Not(Each(0)));
+  for (const char* bad : {"n / i", "i % (i + 1)", "i % 0", "random(i)", "random(0)", "j", "key"})
+    EXPECT_THROW(compileRule(bad, {{"n", 3}}, "rule"), BadLaunchFile) << bad;
+  EXPECT_THROW(evaluateSize("i", {}, "size"), BadLaunchFile);
+}
+
 TEST(LaunchFile, NamesEachMistake) {
   const simt::Kernel kernel = test::kernelFrom(source);
   const std::vector<std::pair<std::string, std::string>> mistakes{
