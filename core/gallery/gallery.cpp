@@ -10,6 +10,10 @@ constexpr auto all = std::to_array<Entry>({
 #include "entries.inc"
 });
 
+constexpr auto native = std::to_array<Entry>({
+#include "native.inc"
+});
+
 } // namespace
 
 std::string_view Entry::variant() const { return name.substr(0, name.find('-')); }
@@ -29,9 +33,12 @@ std::string Entry::path() const { return std::string(archetype) + "/" + std::str
 
 std::span<const Entry> entries() { return all; }
 
+std::span<const Entry> nativeEntries() { return native; }
+
 const Entry* find(std::string_view name) {
-  const auto found = std::ranges::find(all, name, &Entry::name);
-  return found == all.end() ? nullptr : &*found;
+  for (const std::span<const Entry> some : {entries(), nativeEntries()})
+    if (const auto found = std::ranges::find(some, name, &Entry::name); found != some.end()) return &*found;
+  return nullptr;
 }
 
 } // namespace tilescope::gallery

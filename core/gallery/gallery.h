@@ -23,7 +23,10 @@ struct Entry {
 
 /// Sorted by archetype.
 std::span<const Entry> entries();
-/// Null if there is none of that name.
+/// The five sources of gpu/tile_cuda, under the archetype "tile_cuda". They stand for no variant, and may have several
+/// kernels; the launch files are for the first.
+std::span<const Entry> nativeEntries();
+/// Among both. Null if there is none of that name.
 const Entry* find(std::string_view name);
 
 } // namespace tilescope::gallery

@@ -1,0 +1,3 @@
+int callEverythingFromC(void);
+
+int main(void) { return callEverythingFromC(); }
