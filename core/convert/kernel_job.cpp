@@ -64,6 +64,10 @@ void KernelJob::guarded(Step&& step) {
 }
 
 void KernelJob::translate(const std::stop_token& stop) {
+  if (source_.outline) {
+    if (options_.keepIr) result_.ir = irText(*source_.outline);
+    result_.pattern = patterns::recognise(*source_.outline);
+  }
   guarded([&] {
     const simt::Kernel& kernel = *source_.kernel;
     result_.parameters = kernel.parameters;

@@ -12,7 +12,7 @@ using tile::Op;
 using tile::Opcode;
 using tile::ValueId;
 
-bool isBarrier(const Op& op) { return tile::writesArray(op.code) || op.code == Opcode::Sync; }
+bool isBarrier(const Op& op) { return tile::writesArray(op.code) || op.code == Opcode::Sync || tile::reports(op.code); }
 
 class Inliner {
 public:

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <map>
 
 namespace tilescope::emit {
 namespace {
@@ -21,12 +22,35 @@ tile::DType dtypeOf(const Parameter& parameter) {
   return {parameter.type, parameter.isUnsigned && isInteger(parameter.type) && parameter.type != ScalarType::I1};
 }
 
+/// The Python names of a kernel's parameters.
+struct ParameterNames {
+  Texts passed; ///< What the caller passes: for a member, the whole struct.
+  Texts own;    ///< The variables that hold the converted values.
+};
+
+ParameterNames nameParameters(const std::vector<Parameter>& parameters, Names& names) {
+  std::map<std::string, std::string> wholes;
+  // A name that needs no change is never lost to one that does.
+  for (const Parameter& parameter : parameters)
+    if (const std::string whole = parameter.wholeName(); identifierFor(whole) == whole && names.isFree(whole))
+      wholes[whole] = names.claim(whole);
+  ParameterNames named;
+  for (const Parameter& parameter : parameters) {
+    const std::string whole = parameter.wholeName();
+    if (whole.empty() || !wholes.contains(whole)) wholes[whole] = names.claim(whole.empty() ? "unnamed" : whole);
+    named.passed.push_back(wholes[whole]);
+  }
+  for (size_t at = 0; at < parameters.size(); ++at)
+    named.own.push_back(parameters[at].isMember() ? names.claim(parameters[at].name) : named.passed[at]);
+  return named;
+}
+
 /// The part of a launcher that launches one program.
 class ProgramLauncher {
 public:
-  ProgramLauncher(const tile::Program& program, const Texts& parameters, Names names, Lines& lines, int depth)
-      : program_(program), parameters_(parameters), names_(std::move(names)), lines_(lines), depth_(depth),
-        uses_(tile::parameterUses(program)), values_(program.block, parameters, names_, lines, depth) {}
+  ProgramLauncher(const tile::Program& program, const ParameterNames& parameters, Names names, Lines& lines, int depth)
+      : program_(program), passed_(parameters.passed), parameters_(parameters.own), names_(std::move(names)), lines_(lines), depth_(depth),
+        uses_(tile::parameterUses(program)), values_(program.block, parameters_, names_, lines, depth) {}
 
   void print(const std::string& tileKernel) {
     expectValues();
@@ -77,8 +101,11 @@ private:
   }
 
   void convertParameters() {
-    for (int at = 0; at < std::ssize(parameters_); ++at)
-      if (isNeeded(at)) add(parameters_[at] + " = " + conversion(at));
+    for (int at = 0; at < std::ssize(parameters_); ++at) {
+      const int64_t alignment = program_.parameters[at].alignment;
+      if (isNeeded(at) || alignment > 0) add(parameters_[at] + " = " + conversion(at));
+      if (alignment > 0) add(callOf("_check_aligned", {parameters_[at], std::to_string(alignment)}));
+    }
     if (values_.mentions(LaunchExpr::leaf(LaunchExpr::Kind::SharedBytes)))
       add(R"(shared_bytes = _integer("shared_bytes", shared_bytes, signed=False))");
   }
@@ -87,6 +114,8 @@ private:
     const Parameter& parameter = program_.parameters[at];
     const tile::DType dtype = dtypeOf(parameter);
     Texts arguments{stringLiteral(parameters_[at]), parameters_[at]};
+    if (parameter.isMember())
+      arguments = {stringLiteral(parameter.name), callOf("_member", {stringLiteral(parameter.name), passed_[at]})};
     if (parameter.kind == Parameter::Kind::Pointer) {
       if (uses_[at].isTested) arguments.emplace_back("optional=True");
       return callOf("launch.array", arguments);
@@ -188,6 +217,7 @@ private:
   }
 
   const tile::Program& program_;
+  const Texts& passed_;
   const Texts& parameters_;
   Names names_;
   Lines& lines_;
@@ -201,9 +231,10 @@ std::string blockText(const tile::Program& program) { return fmt::format("({})",
 void printHeading(const KernelToEmit& kernel, const std::string& name, const Texts& parameters, Lines& lines) {
   Texts signature{"grid", "block"}, keywords{"*", "shared_bytes=0", "stream=None"}, passed;
   for (size_t at = 0; at < parameters.size(); ++at) {
-    if (kernel.programs.front()->parameters[at].kind == Parameter::Kind::Symbol)
+    const Parameter& parameter = kernel.programs.front()->parameters[at];
+    if (parameter.kind == Parameter::Kind::Symbol && !parameter.isMember())
       keywords.push_back(parameters[at] + "=None");
-    else
+    else if (passed.empty() || passed.back() != parameters[at])
       passed.push_back(parameters[at]);
   }
   signature.insert(signature.end(), passed.begin(), passed.end());
@@ -231,17 +262,10 @@ Lines printLauncher(const KernelToEmit& kernel, const Texts& tileKernels) {
   Names names;
   reserveLauncherNames(names);
   for (const std::string& name : tileKernels) names.reserve(name);
-  // A name that needs no change is never lost to one that does.
-  const std::vector<Parameter>& given = kernel.programs.front()->parameters;
-  Texts parameters(given.size());
-  for (size_t at = 0; at < given.size(); ++at)
-    if (identifierFor(given[at].name) == given[at].name && names.isFree(given[at].name))
-      parameters[at] = names.claim(given[at].name);
-  for (size_t at = 0; at < given.size(); ++at)
-    if (parameters[at].empty()) parameters[at] = names.claim(given[at].name.empty() ? "unnamed" : given[at].name);
+  const ParameterNames parameters = nameParameters(kernel.programs.front()->parameters, names);
 
   Lines lines;
-  printHeading(kernel, tileKernels.front(), parameters, lines);
+  printHeading(kernel, tileKernels.front(), parameters.passed, lines);
   Texts blocks;
   for (const tile::Program* program : kernel.programs) blocks.push_back(blockText(*program));
   const std::string refusal = fmt::format(

@@ -275,6 +275,13 @@ Expression OpPrinter::print(const Op& op) const {
   case Opcode::Scan: return collective(op);
   case Opcode::Mma: return {callOf(python, {operand(0), operand(1), operand(2)})};
   case Opcode::Sync: return {callOf("sync", {layout_.arguments[op.target]})};
+  case Opcode::Print: {
+    Texts arguments{stringLiteral(op.text)};
+    for (const ValueId printed : op.operands)
+      arguments.push_back((layout_.constantOf(printed) ? constant(printed, false) : value(printed)).text);
+    return {callOf(python, arguments)};
+  }
+  case Opcode::Assert: return {callOf(python, {operand(0), stringLiteral(op.text)})};
   default: return access(op);
   }
 }

@@ -146,7 +146,7 @@ private:
               &op, {op.operands[tile::leadingOperands(op) + at], body.ops.back().operands[at]}};
       }
       for (const Region& nested : op.regions) index(nested, &op);
-      if (tile::writesArray(op.code) || op.code == Opcode::Sync) keep(&op);
+      if (tile::writesArray(op.code) || op.code == Opcode::Sync || tile::reports(op.code)) keep(&op);
     }
   }
 

@@ -12,7 +12,8 @@ void removeDeadCode(Body& body) {
     const Effect effect = info(op.code).effect;
     if (effect == Effect::WarpSync) return op.code == Opcode::WarpBarrier;
     // A loop that only polls a volatile is there to wait, and must be seen to be refused.
-    return op.isVolatile || effect == Effect::Writes || effect == Effect::BlockSync || effect == Effect::Fence;
+    return op.isVolatile || effect == Effect::Writes || effect == Effect::BlockSync || effect == Effect::Fence ||
+           effect == Effect::Reports;
   });
 }
 

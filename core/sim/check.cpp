@@ -127,10 +127,22 @@ private:
       return notChecked(Obstacle::Rounding, "rounding alone could decide the result: " +
                                                 describe(*comparison.undecided, "the source", "the conversion"));
     const Output output = outputOf(run_, launch_, source_);
+    if (source_.printed != tile_.printed) return judgePrinted();
+    if (output.changed == 0 && source_.printed.calls > 0) {
+      result_.verdict = Verdict::Matches;
+      result_.detail = fmt::format("{} calls of printf, whose floats are not compared", source_.printed.calls);
+      return;
+    }
     if (output.changed == 0) return notChecked(Obstacle::NothingWritten, "the kernel changes no buffer");
     if (output.changed == output.notNumbers) return notChecked(Obstacle::NothingWritten, "the kernel writes only NaN");
     result_.verdict = Verdict::Matches;
     result_.detail = fmt::format("{} {} written", output.written, output.written == 1 ? "element" : "elements");
+  }
+
+  void judgePrinted() {
+    if (hasAtomics(kernel_)) return notChecked(Obstacle::ThreadOrder, "what is printed may depend on the order of threads");
+    result_.verdict = Verdict::Differs;
+    result_.detail = "the source and the conversion print different lines";
   }
 
   const simt::Kernel& kernel_;

@@ -73,6 +73,23 @@ void fitSymbol(Given& given, const Parameter& symbol) {
     memory.push_back(at < symbol.initial.size() ? symbol.initial[at] : 0);
 }
 
+/// A list may stand for the members of a vector or of a short array: "p.size": [3, 4].
+LaunchFile withListsAsMembers(LaunchFile file, const std::vector<Parameter>& parameters) {
+  std::erase_if(file.arrays, [&](const auto& entry) {
+    const auto& [name, array] = entry;
+    std::vector<std::string> members;
+    for (const Parameter& parameter : parameters)
+      if (parameter.name.starts_with(name + '.')) members.push_back(parameter.name);
+    if (members.empty()) return false;
+    if (!array.values || array.values->size() != members.size())
+      throw BadLaunchFile(fmt::format("args.{} has {} members, such as \"{}\": give them by name, or all in one list",
+                                      name, members.size(), members.front()));
+    for (size_t at = 0; at < members.size(); ++at) file.scalars[members[at]] = (*array.values)[at];
+    return true;
+  });
+  return file;
+}
+
 SizeNames namesOf(const std::vector<Parameter>& parameters, const Launch& launch) {
   SizeNames names;
   for (size_t number = 0; number < parameters.size(); ++number) {
@@ -94,9 +111,10 @@ SizeNames givenIntegers(const LaunchFile& file) {
 }
 
 std::vector<Given> givenBy(const LaunchFile& file, const std::vector<Parameter>& parameters) {
+  const LaunchFile spelledOut = withListsAsMembers(file, parameters);
   std::vector<Given> all(parameters.size());
   for (size_t number = 0; number < all.size(); ++number) all[number].seed = randomBits(file.seed, number);
-  for (const auto& [name, number] : file.scalars) {
+  for (const auto& [name, number] : spelledOut.scalars) {
     const Parameter& parameter = parameterNamed(name, parameters);
     Given& given = all[&parameter - parameters.data()];
     if (parameter.kind == Kind::Pointer)
@@ -106,7 +124,7 @@ std::vector<Given> givenBy(const LaunchFile& file, const std::vector<Parameter>&
     else
       given.argument = Argument{encodeNumber(parameter.type, parameter.isUnsigned, number, "args." + name)};
   }
-  for (const auto& [name, array] : file.arrays) {
+  for (const auto& [name, array] : spelledOut.arrays) {
     const Parameter& parameter = parameterNamed(name, parameters);
     if (parameter.kind == Kind::Scalar)
       throw BadLaunchFile(fmt::format("args.{} is a scalar, and needs a number", name));

@@ -98,6 +98,22 @@ ArraySpec arrayOf(const Json& json, const std::string& where, const std::string&
   return array;
 }
 
+/// A struct may have members called `count`, `values` or `seed` too. Any other key of an array marks one.
+bool isStruct(const Json& json) {
+  if (!json.is_object()) return json.is_array() && !json.empty() && json.front().is_structured();
+  return json.count("file") + json.count("fill") + json.count("uniform") == 0 &&
+         json.count("count") + json.count("values") + json.count("seed") < json.size();
+}
+
+void addArgument(LaunchFile& file, const std::string& name, const Json& value, const std::string& folder) {
+  if (isStruct(value))
+    for (const auto& [key, member] : value.items()) addArgument(file, fmt::format("{}.{}", name, key), member, folder);
+  else if (value.is_null() || value.is_structured())
+    file.arrays[name] = arrayOf(value, "args." + name, folder);
+  else
+    file.scalars[name] = numberOf(value, "args." + name);
+}
+
 Dim3 blockOf(const Json& json, const LaunchFile& file) {
   const SizeNames names = givenIntegers(file);
   Dim3 block{1, 1, 1};
@@ -121,12 +137,7 @@ LaunchFile launchFileOf(const Json& json, const std::string& folder) {
   if (json.contains("seed")) file.seed = seedOf(json["seed"], "seed");
   if (json.contains("args")) {
     if (!json["args"].is_object()) wrongType("args", "an object", json["args"]);
-    for (const auto& [name, value] : json["args"].items()) {
-      if (value.is_null() || value.is_structured())
-        file.arrays[name] = arrayOf(value, "args." + name, folder);
-      else
-        file.scalars[name] = numberOf(value, "args." + name);
-    }
+    for (const auto& [name, value] : json["args"].items()) addArgument(file, name, value, folder);
   }
   if (json.contains("block")) file.block = blockOf(json["block"], file);
   return file;

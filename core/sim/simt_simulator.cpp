@@ -1,5 +1,6 @@
 #include "core/sim/simt_simulator.h"
 
+#include "core/sim/printed.h"
 #include "core/sim/random.h"
 #include "core/sim/thread_arithmetic.h"
 #include "core/sim/thread_warp.h"
@@ -123,6 +124,8 @@ private:
       } else if (code == Opcode::Fence) {
         order_.fence(thread.number);
         ++pc;
+      } else if (code == Opcode::Print || code == Opcode::Trap) {
+        report(thread, pc++);
       } else {
         break;
       }
@@ -131,6 +134,17 @@ private:
     thread.state = pc < end ? State::Waiting : State::Exited;
     if (pc == end) freeFrames_.push_back(thread.frame);
     spend(steps, pc);
+  }
+
+  void report(const Thread& thread, uint32_t pc) {
+    const Instruction& instruction = program_.instructions[pc];
+    if (instruction.code == Opcode::Trap) faults_.trapped(order_.access(thread.number, pc), instruction.op->text);
+    std::vector<uint64_t> integers;
+    for (const Register& printed : std::span(thread.registers + instruction.in[0], instruction.width)) {
+      if (isUndefined(printed.doubt)) faults_.undefined(order_.access(thread.number, pc), printed.doubt, "printf");
+      integers.push_back(printed.bits);
+    }
+    notePrint(launch_.printed, instruction.op->text, integers);
   }
 
   void steer(Thread& thread, uint32_t pc, Doubt doubt) {
@@ -187,7 +201,7 @@ private:
     return true;
   }
 
-  const Launch& launch_;
+  Launch& launch_;
   const ThreadOptions& options_;
   ThreadProgram program_;
   std::vector<Thread> threads_;

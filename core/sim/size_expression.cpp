@@ -142,7 +142,8 @@ private:
   }
 
   Rule word() {
-    const std::string_view name(rest_.begin(), std::ranges::find_if_not(rest_, isWordCharacter));
+    const auto isInName = [](char c) { return isWordCharacter(c) || c == '.'; }; // A member is "p.n".
+    const std::string_view name(rest_.begin(), std::ranges::find_if_not(rest_, isInName));
     if (name.empty()) fail("a number or a name is missing");
     rest_.remove_prefix(name.size());
     if (isDigit(name.front())) {

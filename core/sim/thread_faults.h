@@ -37,6 +37,7 @@ public:
   bool sawUndefined() const { return undefined_.has_value(); }
 
   [[noreturn]] void outOfBounds(const Access& at, int64_t element, int64_t elements);
+  [[noreturn]] void trapped(const Access& at, const std::string& message);
   [[noreturn]] void outsideOwnMask(const Access& at, uint32_t mask);
   /// The first thread waits for the second, which waits elsewhere.
   [[noreturn]] void deadlock(const Access& waiting, const Access& absent);

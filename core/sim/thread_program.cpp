@@ -135,6 +135,14 @@ private:
       move(op, values, scope.of(op.operands, 2));
       operands = {operands[0], operands[1], values.front()};
     }
+    if (op.code == Opcode::Print) {
+      std::vector<ValueId> integers = op.operands;
+      std::erase_if(integers, [&](ValueId value) { return isFloat(scope.body.typeOf(value)); });
+      operands = allocate(integers.size());
+      move(op, operands, scope.of(integers));
+      instruction.width = static_cast<int>(integers.size());
+      operands.resize(1);
+    }
     std::ranges::copy(operands, instruction.in.begin());
     if (!results.empty()) instruction.out = results.front();
     instruction.gathers = gathers(op);

@@ -1,5 +1,6 @@
 #include "core/sim/tile_simulator.h"
 
+#include "core/sim/printed.h"
 #include "core/sim/tile_launcher.h"
 #include "core/sim/tile_values.h"
 
@@ -29,6 +30,7 @@ struct Machine {
   tiles::BoundLaunch launch;
   int64_t stepsLeft;
   const std::stop_token& stop;
+  Printed& printed;
   Dim3 block{};
 
   void spend(int64_t steps) {
@@ -96,9 +98,20 @@ private:
     case Opcode::If: return assign(op.results, run(op.regions[values_[op.operands[0]][0] != 0 ? 0 : 1]).operands);
     case Opcode::While: return runWhile(op);
     case Opcode::For: return runFor(op);
+    case Opcode::Print: return print(op);
+    case Opcode::Assert:
+      if (std::ranges::count(values_[op.operands[0]], 0) != 0) undefined(op, "it traps: " + op.text);
+      return;
     default:
       if (tile::accessesArray(op.code)) accessElements(op);
     }
+  }
+
+  void print(const Op& op) {
+    Elements integers;
+    for (const ValueId operand : op.operands)
+      if (isInteger(body_.typeOf(operand).dtype.scalar)) integers.push_back(values_[operand][0]);
+    notePrint(machine_.printed, op.text, integers);
   }
 
   void computeElementwise(const Op& op, Elements& out) {
@@ -282,7 +295,7 @@ private:
 tl::expected<void, TileFailure> runTiles(const tile::Program& program, Launch& launch, int64_t maxSteps,
                                          const std::stop_token& stop) {
   try {
-    Machine machine{program, tiles::bindArguments(program, launch), maxSteps, stop};
+    Machine machine{program, tiles::bindArguments(program, launch), maxSteps, stop, launch.printed};
     Interpreter kernel(machine, program, 1);
     for (size_t at = 0; at < machine.launch.arguments.size(); ++at)
       if (!program.arguments[at].isArray()) kernel[program.arguments[at].value] = {machine.launch.arguments[at].bits};

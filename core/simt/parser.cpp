@@ -135,6 +135,12 @@ private:
         parameter.isUnsigned = true;
       else if (in_.accept("bytes"))
         parameter.symbolBytes = integerArgument();
+      else if (in_.accept("struct_bytes"))
+        parameter.structBytes = integerArgument();
+      else if (in_.accept("offset"))
+        parameter.offset = integerArgument();
+      else if (in_.accept("alignment"))
+        parameter.alignment = integerArgument();
       else if (in_.accept("initial"))
         parameter.initial = inParentheses([&] { return in_.hexBytes(); });
       else
@@ -348,6 +354,8 @@ private:
         op.noSignedWrap = true;
       else if (in_.accept("volatile"))
         op.isVolatile = true;
+      else if (in_.accept("text"))
+        op.text = inParentheses([&] { return in_.string(); });
       else if (in_.accept("axes"))
         op.axes = inParentheses([&] { return axisList(); });
       else if (in_.accept("bits"))

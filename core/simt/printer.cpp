@@ -128,6 +128,9 @@ private:
     if (!parameter.spelling.empty()) out_ += " " + quoted(parameter.spelling);
     flag(parameter.isUnsigned, "unsigned");
     if (parameter.symbolBytes != 0) attribute("bytes", std::to_string(parameter.symbolBytes));
+    if (parameter.structBytes != 0) attribute("struct_bytes", std::to_string(parameter.structBytes));
+    if (parameter.offset != 0) attribute("offset", std::to_string(parameter.offset));
+    if (parameter.alignment != 0) attribute("alignment", std::to_string(parameter.alignment));
     if (!parameter.initial.empty()) attribute("initial", fmt::format("{:02x}", fmt::join(parameter.initial, "")));
   }
 
@@ -249,6 +252,7 @@ private:
     }
     flag(op.noSignedWrap, "nsw");
     flag(op.isVolatile, "volatile");
+    if (!op.text.empty()) attribute("text", quoted(op.text));
     // Fields that this opcode does not read are kept too.
     if (op.code != Opcode::Const && op.bits != 0) attribute("bits", fmt::format("{:#x}", op.bits));
     if (targetKindOf(op.code) == TargetKind::None && op.target != 0) attribute("target", std::to_string(op.target));

@@ -92,9 +92,11 @@ bool fits(const Body& body, const Op& op) {
 
   switch (op.code) {
   case Opcode::Barrier:
+  case Opcode::Trap:
   case Opcode::Fence: return in.empty() && out.empty();
   case Opcode::WarpBarrier: return in == Types{I32} && out.empty();
   case Opcode::ExitUnless: return !in.empty() && in[0] == I1 && out.empty();
+  case Opcode::Print:
   case Opcode::Yield: return out.empty();
   case Opcode::WarpMma: return productFits(in, out);
   default: break;

@@ -71,7 +71,7 @@ Program Lowering::run() && {
     lowerOnResidentBlocks();
   builder_.yield();
 
-  removeDeadOps(program_, Opcode::While, [](const Op& op) { return writesArray(op.code); });
+  removeDeadOps(program_, Opcode::While, [](const Op& op) { return writesArray(op.code) || reports(op.code); });
   insertSyncs(program_);
   tidyArguments(program_);
   return std::move(program_);
@@ -170,6 +170,8 @@ void Lowering::lowerOp(const simt::Op& op) {
   case Simt::Loop: return lowerWhile(op);
   case Simt::Load: return lowerLoad(op);
   case Simt::Store: return lowerStore(op);
+  case Simt::Print: return lowerPrint(op);
+  case Simt::Trap: return lowerTrap(op);
   // Lockstep gives what barriers ask for; insertSyncs then makes the compiler keep to it.
   case Simt::Barrier:
   case Simt::WarpBarrier:

@@ -127,6 +127,7 @@ private:
       text += fmt::format(" axis({})", op.axis);
     if (op.code == Permute) text += fmt::format(" order({})", fmt::join(op.order, ", "));
     if (op.padding == Padding::Zero) text += " padding(zero)";
+    if (reports(op.code)) text += fmt::format(" {:?}", op.text);
     if (op.keepsNan) text += " keeps_nan";
     if (op.allowTma) text += " allow_tma";
     if (op.acquireRelease) text += " acq_rel";

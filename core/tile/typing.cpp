@@ -110,6 +110,11 @@ public:
     case Opcode::Scan: return checkCollective();
     case Opcode::Mma: return checkMma();
     case Opcode::Sync: arity(0, 0); return require(argument().kind == Argument::Kind::Gate, "its target is not a gate");
+    case Opcode::Print:
+      arity(op_.operands.size(), 0);
+      for (size_t at = 0; at < op_.operands.size(); ++at) require(operand(at).shape.empty(), "it prints scalars only");
+      return;
+    case Opcode::Assert: arity(1, 0); return require(operand(0).dtype == boolType, "the condition is not a bool");
     default: return checkControl();
     }
   }

@@ -52,6 +52,24 @@ def _cdiv(dividend: int, divisor: int) -> int:
     return -(-dividend // divisor)
 
 
+def _member(path: str, whole: Any) -> Any:
+    """A member of a struct, such as "p.size.x". A vector may be a tuple, and a PyTorch accessor its tensor."""
+    value = whole
+    for key in path.split(".")[1:]:
+        position = int(key) if key.isdigit() else {"x": 0, "y": 1, "z": 2, "w": 3}.get(key)
+        if isinstance(value, dict) and (key in value or position in value):
+            value = value[key if key in value else position]
+        elif key in ("tensor", "sizes") and hasattr(value, "shape"):
+            value = value if key == "tensor" else tuple(value.shape)
+        elif not isinstance(value, dict) and hasattr(value, key):
+            value = getattr(value, key)
+        elif not isinstance(value, dict) and hasattr(value, "__len__") and position in range(len(value)):
+            value = value[position]
+        else:
+            raise ValueError(f"{path} is missing: a struct is a dict of its members")
+    return value
+
+
 def _number(name: str, value: Any) -> Any:
     number = value.item() if type(value).__module__ == "numpy" and value.ndim == 0 else value
     if isinstance(number, (int, float)):
@@ -190,6 +208,11 @@ def _check_apart(array: _Array, *others: _Array) -> None:
         overlap = array.pointer < other.pointer + other.nbytes and other.pointer < array.pointer + array.nbytes
         if overlap and array.nbytes and other.nbytes:
             raise ValueError(f"{array.name} overlaps {other.name}, and the kernel writes one of them")
+
+
+def _check_aligned(array: _Array, alignment: int) -> None:
+    if array.pointer % alignment:
+        raise ValueError(f"the kernel tests the address of {array.name}, which must be a multiple of {alignment}")
 
 
 def _current_device(library: Any) -> Any:

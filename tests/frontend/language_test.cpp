@@ -43,6 +43,46 @@ SAMPLE(ShortCircuits, DEVICE long f(int x, int y) {
   return a + 2 * b + 4 * c + 8 * n + 1000 * larger + (y ? x % y : -1);
 })
 
+SAMPLE(ForwardGoto, DEVICE long f(int x, int y) {
+  long sum = 0; int i;
+  if (x == 200) return -1;
+  if (x < -5) goto second;
+  if (y == 2) goto first;
+  int late;
+  for (i = 0; i < 6; ++i) {
+    for (int j = 0; j < 4; ++j) { if (i + j == x) goto next; if (i * j == y) goto first; sum += j; }
+    switch (i) { case 3: if (y > 7) goto done; break; case 4: goto next; }
+    sum *= 2;
+  next:;
+  }
+  { if (x & 1) goto over; return sum - 5; over: sum += 7; }
+first: sum += 1000;
+  if (y < 0) goto done;
+second: late = x; sum += 10000 + late;
+done: end: return sum;
+  goto end;
+})
+
+SAMPLE(ChosenPointers, struct Span { int* data; int n; DEVICE ~Span() {} }; DEVICE long f(int x, int y) {
+  int a[3] = {1, 2, 3}, b[3] = {x, y, 6}, lone = 9, other = 4;
+  int *p = a, *q = b + 1, *last = nullptr;
+  for (int i = 0; i < (x & 3); ++i) { if (last) *last += 5; *p += *q; last = p; int* t = p; p = q; q = t; }
+  (y > 2 ? lone : other) += 10;
+  Span spans[2] = {{a, 3}, {&lone, 1}};
+  long sum = 0;
+  for (int i = 0; i < spans[y & 1].n; ++i) sum += spans[y & 1].data[i];
+  return sum + 100 * *p + 1000 * (p == a) + 10000 * (last != b + 1) + b[1] + other;
+})
+
+SAMPLE(BytesAndStrings, struct Pair { short x, y; }; DEVICE long f(int x, int y) {
+  int a[8], b[8]; Pair s;
+  memset(a, y, sizeof a); memset(b, 0, sizeof b); memset(&s, x, 3);
+  a[1] = x;
+  memcpy(b, a, (x & 7) * sizeof(int));
+  const int twice = __extension__({ int t = x; t + t; });
+  return long(b[1]) + b[4] + s.x + "tilescope"[y & 7] + twice;
+})
+
 SAMPLE(BreakAndContinue, DEVICE long f(int x, int y) {
   long sum = 0; int i, j = 0;
   for (i = 0; i < 10; ++i) {

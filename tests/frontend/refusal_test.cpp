@@ -29,9 +29,10 @@ void expectStatementRefused(const std::string& statement, const std::string& rea
 TEST(Refusal, UnsupportedStatements) {
   expectStatementRefused(R"(asm("mov.u32 %0, %%laneid;" : "=r"(n));)", "inline assembly");
   expectStatementRefused(R"(asm("mov.u32 %0, %laneid;" : "=r"(n));)", "inline assembly");
-  expectStatementRefused(R"(printf("%d", n);)", "printf");
-  expectStatementRefused("*a = tex2D<float>(n, 0.f, 0.f);", "textures");
-  expectStatementRefused("if (n) goto end; *a = 1; end:;", "goto");
+  expectStatementRefused(R"(printf("%s", (char*)a);)", "printf");
+  expectStatementRefused("*a = tex2D<float>(0, 0.f, 0.f);", "textures");
+  expectStatementRefused("again: if (--*a) goto again;", "goto");
+  expectStatementRefused("if (n) goto inside; if (*b) { inside: *a = 1; }", "goto");
   expectStatementRefused("a = new int[4];", "allocate");
   expectStatementRefused("switch (n) { case 0: if (*a) { case 1: *b = 1; } }", "label");
   expectStatementRefused(
@@ -45,24 +46,42 @@ TEST(Refusal, UnsupportedStatements) {
 }
 
 TEST(Refusal, PointersWithoutOneBuffer) {
-  expectStatementRefused("*(n ? a : b) = 1;", "chosen at run time");
-  expectStatementRefused("for (int i = 0; i < n; ++i) { *a = *b; int* t = a; a = b; b = t; }", "chosen at run time");
-  expectStatementRefused("int* p = 0; for (int i = 0; i < n; ++i) { if (p) *b = 1; p = a; }", "chosen at run time");
-  expectStatementRefused("int* p = a; for (int i = 0; i < n; ++i) { if (i == 2) p = b; *p = 1; }",
-                         "chosen at run time");
-  expectStatementRefused("int* both[2] = {a, b}; *both[n] = 1;", "kept in memory");
+  expectStatementRefused("**(int**)a = 1;", "kept in global memory");
   expectStatementRefused("*a = a == b;", "same array");
-  expectStatementRefused("*a = (size_t)b % 16;", "address");
+  expectStatementRefused("*a = (size_t)b;", "address");
+  expectStatementRefused("*a = (size_t)b % 48;", "address");
+  expectStatementRefused("*a = (size_t)b - (size_t)a;", "address");
+  expectStatementRefused("*(int*)(size_t)n = 1;", "address");
 }
 
 TEST(Refusal, UnsupportedDeclarations) {
-  expectRefused("struct P { int n; };\n__global__ void k(int* a,\nP p) {} //!", "E102", "struct");
   expectRefused("__global__ void k(int** rows) {} //!", "E102", "pointers");
   expectRefused("__device__ int f(int n) {\nreturn n ? f(n - 1) : 0; } //!\n__global__ void k(int* a) { *a = f(*a); }",
                 "E102", "recursive");
   expectRefused("__device__ int f(int);\n__global__ void k(int* a) { *a = f(1); } //!", "E102", "definition");
   expectRefused("__constant__ int c[2];\n__global__ void k() { c[0] = 1; } //!", "E102", "constant");
   expectRefused("template <class T, int N>\n__global__ void k(T* a) {} //!", "E104", "not instantiated");
+}
+
+TEST(Refusal, WhatIsRefusedStillHasAnOutline) {
+  for (const std::string value : {"tex2D<float>(t, *a, 0.f)", "surf1Dread<float>(0, 4)", "fall(*a)", "f(*a)",
+                                  "*(float*)malloc(4)", "*new float"}) {
+    const frontend::ParsedFile file = parseSource(
+        "__device__ float fall(float x) { return x > 0 ? fall(x - 1) : x; }\n"
+        "__global__ void k(float* a, cudaTextureObject_t t, " + std::string(value[1] == '(' ? "float (*f)(float)" : "int") +
+        ") { a[threadIdx.x] = " + value + "; }");
+    const frontend::SourceKernel& kernel = file.kernels.at(0);
+    EXPECT_FALSE(kernel.kernel) << value;
+    EXPECT_EQ(kernel.diagnostics.at(0).code, "E102") << value;
+    ASSERT_TRUE(kernel.outline) << value;
+    EXPECT_EQ(std::ranges::count(kernel.outline->region.ops, simt::Opcode::Store, &simt::Op::code), 1) << value;
+  }
+}
+
+TEST(Refusal, ATextureThatMayConvertItsElements) {
+  expectRefused("int mode = cudaReadModeNormalizedFloat;\n"
+                "__global__ void k(float* a, cudaTextureObject_t t) { *a = tex1Dfetch<float>(t, 0); } //!",
+                "E102", "convert their elements");
 }
 
 TEST(Refusal, ErrorsInTheKernel) {

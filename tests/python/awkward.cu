@@ -67,3 +67,17 @@ __global__ void rotation(const int *in, int *out, int n) {
   } while (p + q > 0);
   out[threadIdx.x] = a + 3 * b + 5 * c + 7 * last + 11 * p + 13 * q;
 }
+
+struct Job {
+  int2 lambda;
+  const float *in[2];
+  float taps[40];
+  double scale;
+};
+
+__global__ void struct_and_reports(Job in, float *in_scale, float4 ct) {
+  const float *chosen = in.in[threadIdx.x % 2];
+  if (in.taps[threadIdx.x] > 100) __trap();
+  if (threadIdx.x == 3) printf("\"%d\\%llu\t%g\"\n", 7, 1ull << in.lambda.y, in.scale);
+  in_scale[threadIdx.x] = chosen[threadIdx.x] * in.scale + ct.w + ((size_t)in_scale % 8);
+}

@@ -82,7 +82,7 @@ class Block:
     def make_token(self, _op):
         return None
 
-    join_tokens = make_dummy = make_token
+    join_tokens = make_dummy = tile_printf = tile_assert = make_token
 
     def assume_bounded(self, op):
         return self[op.x]

@@ -46,7 +46,8 @@ def assert_runs_as_simulated(program, source, options, folder, make_library):
     for name, value in launch["args"].items():
         if isinstance(value, dict):
             value = arrays[name] = library.array(np.load(folder / value["file"]))
-        values[name] = value
+        *path, last = name.split(".")  # A struct is a dict.
+        functools.reduce(lambda struct, key: struct.setdefault(key, {}), path, values)[last] = value
     [launcher] = [function for name, function in vars(_load(emitted)).items() if name.startswith("launch_")]
     accepted = inspect.signature(launcher).parameters
     reserved = ("grid", "block", "shared_bytes", "stream")

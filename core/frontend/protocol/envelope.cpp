@@ -46,8 +46,11 @@ ParseRequest decodeRequest(std::string_view bytes) { return json::from_msgpack(b
 
 std::string encode(const ParsedFile& file) {
   json message = file;
-  for (size_t at = 0; at < file.kernels.size(); ++at)
-    if (const auto& kernel = file.kernels[at].kernel) message["kernels"][at]["ir"] = simt::printKernel(*kernel);
+  for (size_t at = 0; at < file.kernels.size(); ++at) {
+    const SourceKernel& source = file.kernels[at];
+    if (const auto& kernel = source.kernel ? source.kernel : source.outline)
+      message["kernels"][at][source.kernel ? "ir" : "outline"] = simt::printKernel(*kernel);
+  }
   return pack(message);
 }
 
@@ -56,8 +59,11 @@ ParsedFile decodeParsedFile(std::string_view bytes) {
   auto file = message.get<ParsedFile>();
   for (size_t at = 0; at < file.kernels.size(); ++at) {
     const json& entry = message["kernels"][at];
-    if (!entry.contains("ir")) continue;
     SourceKernel& source = file.kernels[at];
+    if (entry.contains("outline"))
+      if (auto outline = simt::parseKernel(entry["outline"].get_ref<const std::string&>()))
+        source.outline = std::move(*outline);
+    if (!entry.contains("ir")) continue;
     if (auto kernel = simt::parseKernel(entry["ir"].get_ref<const std::string&>()))
       source.kernel = std::move(*kernel);
     else

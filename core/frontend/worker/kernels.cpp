@@ -3,6 +3,7 @@
 #include "core/frontend/worker/damage.h"
 #include "core/frontend/worker/instantiations.h"
 #include "core/frontend/worker/launch_sites.h"
+#include "core/frontend/worker/textures.h"
 #include "core/frontend/worker/translate/translate.h"
 
 #include <clang/AST/Attr.h>
@@ -48,6 +49,15 @@ const Decl* requestedKernel(ASTContext& ast, size_t request) {
   const Stmt* node = taker != nullptr ? taker->getBody() : nullptr;
   while (node != nullptr && !isa<DeclRefExpr>(node)) node = node->children().empty() ? nullptr : *node->child_begin();
   return node != nullptr ? cast<DeclRefExpr>(node)->getDecl()->getCanonicalDecl() : nullptr;
+}
+
+/// A launch site has one entry for each parameter of the source. A struct needs one for each of its members.
+void alignWith(const std::vector<Parameter>& parameters, LaunchSite& site) {
+  for (ptrdiff_t at = 1; at < std::ssize(parameters) && at <= std::ssize(site.arguments); ++at) {
+    if (!parameters[at].isMember() || parameters[at].wholeName() != parameters[at - 1].wholeName()) continue;
+    site.arguments.insert(site.arguments.begin() + at, std::nullopt);
+    site.equalsBlockDimension.insert(site.equalsBlockDimension.begin() + at, -1);
+  }
 }
 
 class Collector {
@@ -120,8 +130,11 @@ private:
         damage_.inspect(callee, call, reach);
       };
       translateKernel(function, sources_, inspect, kernel);
+      typeTextures(*kernel.kernel, log_);
+      for (LaunchSite& site : kernel.launchSites) alignWith(kernel.kernel->parameters, site);
     } catch (const Refusal& refusal) {
       kernel.diagnostics.push_back(refusal.diagnostic());
+      if (kernel.kernel) kernel.outline = std::exchange(kernel.kernel, std::nullopt);
     } catch (const std::exception& error) {
       kernel.diagnostics.push_back(
           {"E500", kernel.nameRange, std::string("the front end failed: ") + error.what(), ""});

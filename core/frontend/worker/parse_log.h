@@ -35,14 +35,17 @@ struct ParseLog {
     clang::SourceRange range;
   };
 
-  /// A `name<arguments>` that stands before `<<<`, even where Clang dropped the launch.
+  using Tokens = std::vector<std::string>;
+  /// A `name` or `name<arguments>` that stands before `<<<`, even where Clang dropped the launch.
   struct TemplateLaunch {
-    std::vector<std::string> tokens;
+    Tokens tokens;
     clang::SourceLocation location;
+    std::vector<Tokens> declarations; ///< The aliases and constants of the blocks round it, in order.
   };
 
   std::vector<Error> errors;
   std::vector<Mention> missingIncludes;
+  bool includesTorch = false;
   std::vector<Mention> undefinedMacros; ///< Only those tested after an include was missed.
   std::vector<KernelText> kernels;
   std::vector<clang::SourceLocation> semicolons;

@@ -9,12 +9,18 @@ namespace {
 
 using namespace clang;
 
+bool isTorchHeader(StringRef name) {
+  return llvm::is_contained({"torch", "ATen", "c10", "THC"}, name.split('/').first);
+}
+
 class DirectiveWatcher : public PPCallbacks {
 public:
   DirectiveWatcher(const Preprocessor& preprocessor, ParseLog& log) : preprocessor_(preprocessor), log_(log) {}
 
   bool FileNotFound(StringRef name) override {
-    if (!isStandardHeader(name)) log_.missingIncludes.push_back({name.str(), directive()});
+    if (isTorchHeader(name))
+      log_.includesTorch = true;
+    else if (!isStandardHeader(name)) log_.missingIncludes.push_back({name.str(), directive()});
     return true;
   }
   void Ifdef(SourceLocation, const Token& name, const MacroDefinition& macro) override { Defined(name, macro, {}); }
@@ -59,6 +65,7 @@ public:
     if (token.is(tok::kw_alignas) && llvm::any_of(statement_, isMemorySpace))
       log_.lateAlignments.insert(token.getLocation());
     if (token.is(tok::lesslessless)) noteLaunch();
+    followDeclarations(token);
     if (token.isOneOf(tok::semi, tok::l_brace, tok::r_brace)) statement_.clear();
     statement_.push_back(token);
   }
@@ -105,20 +112,40 @@ private:
     depth_ += static_cast<int>(token.is(tok::l_paren)) - static_cast<int>(token.is(tok::r_paren));
   }
 
+  void followDeclarations(const Token& token) {
+    if (token.is(tok::l_brace)) blocks_.emplace_back();
+    if (blocks_.empty()) return;
+    if (token.is(tok::r_brace)) blocks_.pop_back();
+    if (!token.is(tok::semi) || statement_.size() < 3) return;
+    const Token& first = statement_[statement_[1].is(tok::kw_static) ? 2 : 1];
+    if (first.isOneOf(tok::kw_using, tok::kw_typedef, tok::kw_const, tok::kw_constexpr))
+      blocks_.back().emplace_back(statement_.begin() + 1, statement_.end());
+  }
+
+  ParseLog::Tokens spell(llvm::ArrayRef<Token> tokens) const {
+    ParseLog::Tokens spelled;
+    for (const Token& token : tokens) spelled.push_back(preprocessor_.getSpelling(token));
+    return spelled;
+  }
+
   void noteLaunch() {
-    std::vector<std::string> text;
     int angles = 0;
     for (const Token& token : llvm::reverse(statement_)) {
-      if (angles == 0 && text.empty() && !token.isOneOf(tok::greater, tok::greatergreater)) return;
-      text.insert(text.begin(), preprocessor_.getSpelling(token));
-      if (angles == 0 && token.is(tok::identifier)) return log_.templateLaunches.push_back({text, token.getLocation()});
+      if (angles == 0 && token.is(tok::identifier)) {
+        ParseLog::TemplateLaunch launch{spell({&token, &statement_.back() + 1}), token.getLocation()};
+        for (const auto& block : blocks_)
+          for (const std::vector<Token>& declaration : block) launch.declarations.push_back(spell(declaration));
+        return log_.templateLaunches.push_back(std::move(launch));
+      }
       angles += token.is(tok::greater) ? 1 : token.is(tok::greatergreater) ? 2 : token.is(tok::less) ? -1 : 0;
+      if (angles == 0 && !token.is(tok::less)) return;
     }
   }
 
   const Preprocessor& preprocessor_;
   ParseLog& log_;
   std::vector<Token> statement_;
+  std::vector<std::vector<std::vector<Token>>> blocks_; ///< For each open brace, the declarations that a launch may use.
   Phase phase_ = Phase::Outside;
   ParseLog::KernelText kernel_;
   std::optional<Token> candidate_;

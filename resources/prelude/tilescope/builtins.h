@@ -42,6 +42,7 @@ template <class T> struct __ts_enable<true, T> { typedef T type; };
 #include "c_library.h"
 #include "vectors.h"
 #include "runtime.h"
+#include "textures.h"
 #include "threads.h"
 #include "atomics.h"
 #include "integers.h"

@@ -13,7 +13,12 @@ typedef unsigned uint32_t, uint;
 
 #define NULL __null
 #define offsetof(type, member) __builtin_offsetof(type, member)
-#define assert(...) ((void)0)
+// As under NDEBUG, unless the user passes -D TILESCOPE_ASSERTS.
+#define assert(...) __TS_ASSERT(TILESCOPE_ASSERTS, #__VA_ARGS__, __VA_ARGS__)
+#define __TS_ASSERT(wanted, ...) __TS_ASSERT_IF(wanted, __VA_ARGS__)
+#define __TS_ASSERT_IF(wanted, ...) __TS_ASSERT_##wanted(__VA_ARGS__)
+#define __TS_ASSERT_TILESCOPE_ASSERTS(...) ((void)0)
+#define __TS_ASSERT_1(text, ...) ((__VA_ARGS__) ? (void)0 : __ts_trap("assertion failed: " text))
 #define EXIT_SUCCESS 0
 #define EXIT_FAILURE 1
 #define RAND_MAX 2147483647
@@ -82,10 +87,14 @@ typedef unsigned uint32_t, uint;
 
 #define __TS_ALLOCATES __TS_REFUSE("a tile kernel cannot allocate memory", "Allocate it on the host, and pass a pointer.")
 #define __TS_TIMES __TS_REFUSE("a tile kernel has no clock", "Time the kernel from the host.")
+#define __TS_C(name) __attribute__((host, device, annotate("c:" #name)))
+__TS_BOTH void* operator new(size_t, void* place) noexcept;
 extern "C" {
-__TS_OP(memcpy) void* memcpy(void*, const void*, size_t);
-__TS_REFUSE("it works on bytes", "Set the elements in a loop.") void* memset(void*, int, size_t);
-__TS_REFUSE("it prints from each thread", "Remove the call, or write the values to an array.") int printf(const char*, ...);
+__TS_C(memcpy) void* memcpy(void*, const void*, size_t);
+__TS_C(memset) void* memset(void*, int, size_t);
+__TS_C(printf) int printf(const char*, ...);
+__TS_C(trap) void __ts_trap(const char* message);
+__TS_INLINE void __trap() { __ts_trap("__trap() was called"); }
 __TS_ALLOCATES void* malloc(size_t);
 __TS_ALLOCATES void free(void*);
 __TS_TIMES clock_t clock();
@@ -103,6 +112,6 @@ void srand(unsigned);
 
 namespace std {
 using ::size_t, ::ptrdiff_t, ::intptr_t, ::uintptr_t, ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::uint8_t, ::uint16_t,
-    ::uint32_t, ::uint64_t, ::memcpy, ::printf;
+    ::uint32_t, ::uint64_t, ::memcpy, ::memset, ::printf;
 typedef decltype(nullptr) nullptr_t;
 } // namespace std

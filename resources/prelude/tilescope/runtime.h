@@ -1,4 +1,4 @@
-// Enough of the runtime's host side for launches to parse, and the device features that have no tile form.
+// Enough of the runtime's host side for launches to parse.
 #pragma once
 
 enum cudaError { cudaSuccess };
@@ -69,14 +69,3 @@ __TS_RUNTIME(cudaEventElapsedTime)
 __TS_RUNTIME(cudaEventDestroy)
 __TS_RUNTIME(cudaProfilerStart)
 __TS_RUNTIME(cudaProfilerStop)
-
-typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t, CUtexObject, CUsurfObject;
-#define __TS_TEXTURE(name)                                                                                             \
-  template <class T, class... Position>                                                                                \
-  __TS_REFUSE("cuTile has no textures", "Pass the data as a pointer, and index it.") T name(cudaTextureObject_t, Position...);
-__TS_TEXTURE(tex1Dfetch)
-__TS_TEXTURE(tex1D)
-__TS_TEXTURE(tex2D)
-__TS_TEXTURE(tex3D)
-
-__TS_REFUSE("a tile kernel cannot abort", "Write an error code to an array, and return.") void __trap();

@@ -43,9 +43,8 @@ ValueId indexIn(Writer& writer, const Pointer& pointer, int64_t unit) {
   return fine == unit ? index : writer.apply(Opcode::SDiv, {index, number(unit / fine)});
 }
 
-void refuseMixedPointer(const Writer& writer) {
-  writer.refuse("which array or variable this pointer points into is chosen at run time",
-                "Branch round the accesses instead of choosing a pointer, or keep both parts in one array.");
+void requireKnownBase(const Pointer& pointer) {
+  if (pointer.base == Pointer::Base::Mixed) throw NeedsChoice{pointer.id};
 }
 
 } // namespace tilescope::frontend

@@ -18,6 +18,7 @@ ValueId indexIn(Writer& writer, const Pointer& pointer, int64_t unit);
 /// The largest unit in which the pointer's offset is known to be whole, and which divides `unit`.
 int64_t commonUnit(const Pointer& pointer, int64_t unit);
 
-[[noreturn]] void refuseMixedPointer(const Writer& writer);
+/// Throws NeedsChoice for a Mixed pointer.
+void requireKnownBase(const Pointer& pointer);
 
 } // namespace tilescope::frontend

@@ -18,7 +18,8 @@ struct Pointer {
     Buffer,   ///< The kernel's buffer `id`.
     Object,   ///< The variable or temporary `id`, which is held in SSA values.
     Function, ///< The function that the translator numbered `id`.
-    Mixed     ///< Different ones on different paths. Using it is refused.
+    Chosen,   ///< The buffer that `which` names at run time, one of the set `id` (see Choices).
+    Mixed     ///< Different ones on different paths, which met in the cell `id`. Using it throws NeedsChoice.
   };
 
   Base base = Base::Null;
@@ -27,6 +28,7 @@ struct Pointer {
   int64_t unit = 1;
   int64_t bytes = 0;
   ValueId isSet = noValue; ///< Where the pointer is null on some paths: an i1 that is false on those.
+  ValueId which = noValue; ///< Of a Chosen pointer: an i32, the buffer's number plus one, or 0 for null.
 
   bool sharesBaseWith(const Pointer& other) const { return base == other.base && id == other.id; }
   bool operator==(const Pointer&) const = default;
@@ -59,6 +61,12 @@ struct Layout {
 /// the object in a local buffer.
 struct NeedsMemory {
   int object;
+};
+
+/// Thrown where a Mixed pointer is used. The kernel is then translated again, and the object that has this cell keeps
+/// its pointers as Chosen ones.
+struct NeedsChoice {
+  int cell;
 };
 
 /// The type that stands for a leaf in memory.

@@ -30,43 +30,75 @@ ScalarType bitsOf(ScalarType type) { return integerOfBytes(byteSize(type)); }
 
 } // namespace
 
-Pointer Memory::addObject(const Layout& layout, const std::string& name) {
-  Object object{&layout, 0};
+Pointer Memory::addObject(const Layout& layout, const std::string& name, bool chooses, std::vector<Table> tables) {
+  Object object{&layout, 0, std::move(tables)};
+  const auto nameOf = [&](const Leaf& leaf) { return name.empty() || layout.leaves.size() == 1 ? name : name + leaf.path; };
   for (const Leaf& leaf : layout.leaves) {
-    const int cell = variables_.add(leaf, name.empty() || layout.leaves.size() == 1 ? name : name + leaf.path);
+    const int cell = variables_.add(leaf, nameOf(leaf));
     if (&leaf == layout.leaves.data()) object.firstCell = cell;
   }
-  objects_.push_back(object);
+  for (const Leaf& leaf : layout.leaves)
+    if (chooses && leaf.isPointer())
+      choiceCells_[object.firstCell + static_cast<int>(&leaf - layout.leaves.data())] = {
+          choices_.addSet(), variables_.add({ScalarType::I32}, name.empty() ? "" : nameOf(leaf) + "_array"),
+          variables_.add({ScalarType::I64}, name.empty() ? "" : nameOf(leaf) + "_offset")};
+  objects_.push_back(std::move(object));
   return {Base::Object, static_cast<int>(objects_.size()) - 1};
 }
 
+int Memory::objectWith(int cell) const {
+  const auto has = [&](const Object& object) {
+    return cell >= object.firstCell && cell < object.firstCell + std::ssize(object.layout->leaves);
+  };
+  return static_cast<int>(std::ranges::find_if(objects_, has) - objects_.begin());
+}
+
+Pointer Memory::throughTable(const Pointer& pointer) const {
+  if (pointer.base != Base::Object || pointer.index != noValue) return pointer;
+  for (const Table& table : objects_[pointer.id].tables)
+    if (pointer.bytes >= table.offset && pointer.bytes < table.offset + table.bytes)
+      return displaced(table.buffer, pointer.bytes - table.offset);
+  return pointer;
+}
+
+/// The op still lacks its target, which Choices::append gives it.
 simt::Op Memory::access(Opcode code, const Pointer& pointer, const Leaf& leaf, bool isVolatile) {
-  if (pointer.base == Base::Mixed) refuseMixedPointer(writer_);
+  requireKnownBase(pointer);
   if (pointer.base == Base::Object) throw NeedsMemory{pointer.id};
-  if (pointer.base != Base::Buffer)
+  if (pointer.base != Base::Buffer && pointer.base != Base::Chosen)
     writer_.refuse("this pointer points to no data here", "Let it point into an array before it is used.");
-  if (leaf.isPointer())
-    writer_.refuse("a pointer is kept in memory here", "Keep offsets into one array instead of pointers.");
-  if (simt::writesMemory(code) && kernel_.buffers[pointer.id].space == simt::MemorySpace::Constant)
+  if (simt::writesMemory(code) && pointer.base == Base::Buffer &&
+      kernel_.buffers[pointer.id].space >= simt::MemorySpace::Constant)
     writer_.refuse("'" + kernel_.buffers[pointer.id].name + "' is constant, and is written here",
                    "Declare it __device__, or pass it as a pointer.");
   const ValueId index = indexIn(writer_, displaced(pointer, leaf.offset), byteSize(leaf.type));
-  return {.code = code, .operands = {index, writer_.boolean(true)}, .target = pointer.id, .isVolatile = isVolatile};
+  return {.code = code, .operands = {index, writer_.boolean(true)}, .isVolatile = isVolatile};
+}
+
+int Memory::setWithin(const Pointer& container) {
+  if (container.base != Base::Buffer || kernel_.buffers[container.id].parameter >= 0)
+    writer_.refuse("a pointer is kept in global memory here, and tile kernels have no addresses",
+                   "Keep offsets into one array instead of pointers.");
+  return choices_.setWithin(container.id);
 }
 
 Data Memory::load(const Pointer& pointer, const Layout& layout, bool isVolatile) {
   Data data;
   while (data.size() < layout.leaves.size()) {
     const Leaf& leaf = layout.leaves[data.size()];
-    if (pointer.base == Base::Object) {
-      data.push_back(readCells(pointer, leaf));
+    const Pointer source = displaced(throughTable(displaced(pointer, leaf.offset)), -leaf.offset);
+    if (source.base == Base::Object) {
+      data.push_back(readCells(source, leaf));
       continue;
     }
-    simt::Op op = access(Opcode::Load, pointer, leaf, isVolatile);
-    for (size_t left = accessWidth(layout, data.size()); left > 0; --left)
+    simt::Op op = access(Opcode::Load, source, leaf, isVolatile);
+    for (size_t left = source == pointer && !leaf.isPointer() ? accessWidth(layout, data.size()) : 1; left > 0; --left)
       op.results.push_back(writer_.body().addValue({storedType(leaf.type)}));
-    const std::vector<ValueId> results = writer_.builder().append(std::move(op)).results;
-    for (const ValueId result : results) data.emplace_back(writer_.reinterpret(result, leaf.type));
+    const std::vector<ValueId> results = op.results;
+    choices_.append(std::move(op), source);
+    for (const ValueId result : results)
+      data.push_back(leaf.isPointer() ? Datum(choices_.unpack(setWithin(source), result, leaf.pointeeUnit))
+                                      : writer_.reinterpret(result, leaf.type));
   }
   return data;
 }
@@ -79,9 +111,12 @@ void Memory::store(const Pointer& pointer, const Layout& layout, const Data& dat
       continue;
     }
     simt::Op op = access(Opcode::Store, pointer, leaf, isVolatile);
-    for (const size_t end = at + accessWidth(layout, at); at < end; ++at)
-      op.operands.push_back(writer_.reinterpret(std::get<ValueId>(data.at(at)), storedType(leaf.type)));
-    writer_.builder().append(std::move(op));
+    if (leaf.isPointer())
+      op.operands.push_back(choices_.pack(setWithin(pointer), std::get<Pointer>(data.at(at++))));
+    else
+      for (const size_t end = at + accessWidth(layout, at); at < end; ++at)
+        op.operands.push_back(writer_.reinterpret(std::get<ValueId>(data.at(at)), storedType(leaf.type)));
+    choices_.append(std::move(op), pointer);
   }
 }
 
@@ -89,18 +124,21 @@ ValueId Memory::atomic(const Pointer& pointer, simt::Op op) {
   const ScalarType type = writer_.typeOf(op.operands.front());
   const simt::Op address = access(op.code, pointer, {type}, false);
   op.operands.insert(op.operands.begin(), address.operands.begin(), address.operands.end());
-  op.target = address.target;
-  return writer_.builder().append(std::move(op), type);
+  const ValueId old = op.results.emplace_back(writer_.body().addValue({type}));
+  choices_.append(std::move(op), pointer);
+  return old;
 }
 
 ValueId Memory::isPresent(const Pointer& pointer) {
-  if (pointer.base == Base::Mixed) refuseMixedPointer(writer_);
-  const int parameter = pointer.base == Base::Buffer ? kernel_.buffers[pointer.id].parameter : -1;
-  const bool isArgument = parameter >= 0 && kernel_.parameters[parameter].kind == Parameter::Kind::Pointer;
-  const ValueId base = isArgument
-                           ? writer_.builder().append({.code = Opcode::Present, .target = pointer.id}, ScalarType::I1)
-                           : writer_.boolean(pointer.base != Base::Null);
-  return pointer.isSet == noValue ? base : writer_.both(base, pointer.isSet);
+  requireKnownBase(pointer);
+  const bool isChosen = pointer.base == Base::Chosen;
+  const ValueId isSet =
+      isChosen ? writer_.apply(Opcode::Ne, {pointer.which, writer_.constant(ScalarType::I32, 0)}) : pointer.isSet;
+  const bool asksCaller = isChosen || (pointer.base == Base::Buffer && mayBeNull(kernel_, pointer.id));
+  const ValueId base =
+      asksCaller ? writer_.body().addValue({ScalarType::I1}) : writer_.boolean(pointer.base != Base::Null);
+  if (asksCaller) choices_.append({.code = Opcode::Present, .results = {base}}, pointer);
+  return isSet == noValue ? base : writer_.both(base, isSet);
 }
 
 /// The cells that hold the leaf's bytes: one that contains them all, or several that they contain.
@@ -134,6 +172,11 @@ ValueId Memory::shifted(ValueId value, int64_t bytes, ScalarType to) {
 Datum Memory::readCells(const Pointer& pointer, const Leaf& leaf) {
   ValueId bits = noValue;
   for (const Overlap& overlap : overlaps(pointer, leaf)) {
+    if (const auto choice = choiceCells_.find(overlap.cell); choice != choiceCells_.end()) {
+      const auto [set, which, index] = choice->second;
+      const auto chosen = std::get<ValueId>(variables_.read(which));
+      return choices_.pointerOf(set, chosen, std::get<ValueId>(variables_.read(index)), overlap.leaf->pointeeUnit);
+    }
     const Datum held = variables_.read(overlap.cell);
     if (leaf.isPointer()) return held;
     const auto value = std::get<ValueId>(held);
@@ -146,6 +189,11 @@ Datum Memory::readCells(const Pointer& pointer, const Leaf& leaf) {
 
 void Memory::writeCells(const Pointer& pointer, const Leaf& leaf, const Datum& datum) {
   for (const Overlap& overlap : overlaps(pointer, leaf)) {
+    if (const auto choice = choiceCells_.find(overlap.cell); choice != choiceCells_.end()) {
+      const auto [set, which, index] = choice->second;
+      variables_.write(which, choices_.admit(set, std::get<Pointer>(datum)));
+      return variables_.write(index, indexIn(writer_, std::get<Pointer>(datum), overlap.leaf->pointeeUnit));
+    }
     if (leaf.isPointer()) return variables_.write(overlap.cell, datum);
     const ScalarType held = overlap.leaf->type;
     auto value = std::get<ValueId>(datum);

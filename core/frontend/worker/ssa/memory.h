@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/frontend/worker/ssa/choices.h"
 #include "core/frontend/worker/ssa/variables.h"
 
 namespace tilescope::frontend {
@@ -7,11 +8,22 @@ namespace tilescope::frontend {
 /// Loads and stores through a pointer, whether it leads into a buffer or into an object held in SSA values.
 class Memory {
 public:
-  Memory(Writer& writer, Variables& variables, const simt::Kernel& kernel)
-      : writer_(writer), variables_(variables), kernel_(kernel) {}
+  /// Bytes of an object that are not in its cells: a long array in a struct parameter.
+  struct Table {
+    int64_t offset;
+    int64_t bytes;
+    Pointer buffer;
+  };
 
-  /// A new object that holds zeros. The layout must outlive it.
-  Pointer addObject(const Layout& layout, const std::string& name);
+  Memory(Writer& writer, Variables& variables, simt::Kernel& kernel)
+      : writer_(writer), variables_(variables), kernel_(kernel), choices_(writer, kernel) {}
+
+  /// A new object that holds zeros. The layout must outlive it. If it `chooses`, its pointers may change their buffer.
+  Pointer addObject(const Layout& layout, const std::string& name, bool chooses, std::vector<Table> tables = {});
+  int objectWith(int cell) const;
+  /// The same place, in the table's buffer if it lies in one.
+  Pointer throughTable(const Pointer& pointer) const;
+  Choices& choices() { return choices_; }
   Data load(const Pointer& pointer, const Layout& layout, bool isVolatile = false);
   void store(const Pointer& pointer, const Layout& layout, const Data& data, bool isVolatile = false);
   /// Completes an atomic op, whose operands so far are its values, and gives its result.
@@ -23,6 +35,13 @@ private:
   struct Object {
     const Layout* layout;
     int firstCell;
+    std::vector<Table> tables;
+  };
+  /// The two cells that stand for a pointer's own, in an object that chooses.
+  struct Choice {
+    int set;
+    int which;
+    int index;
   };
   /// A cell that shares bytes with an access, and how many bytes after the access's first it starts.
   struct Overlap {
@@ -32,6 +51,7 @@ private:
   };
 
   simt::Op access(Opcode code, const Pointer& pointer, const Leaf& leaf, bool isVolatile);
+  int setWithin(const Pointer& container);
   std::vector<Overlap> overlaps(const Pointer& pointer, const Leaf& leaf) const;
   Datum readCells(const Pointer& pointer, const Leaf& leaf);
   void writeCells(const Pointer& pointer, const Leaf& leaf, const Datum& datum);
@@ -40,6 +60,8 @@ private:
   Writer& writer_;
   Variables& variables_;
   const simt::Kernel& kernel_;
+  Choices choices_;
+  std::map<int, Choice> choiceCells_;
   std::vector<Object> objects_;
 };
 

@@ -37,8 +37,11 @@ bool differsOnlyInValue(const Datum& entry, const Datum& later) {
   if (first == nullptr) return true;
   const auto& second = std::get<Pointer>(later);
   if (first->base == Base::Object && first->sharesBaseWith(second) && *first != second) throw NeedsMemory{first->id};
+  if (first->base == Base::Chosen) return *first == second;
   return first->sharesBaseWith(second) && first->isSet == second.isSet;
 }
+
+Pointer mixedIn(int cell) { return {Base::Mixed, cell}; }
 
 } // namespace
 
@@ -86,8 +89,8 @@ private:
     if (first == second) return first;
     const bool oneIsNull = first.base == Base::Null || second.base == Base::Null;
     Pointer merged = first.base == Base::Null ? second : first;
-    if (!oneIsNull && !first.sharesBaseWith(second)) return {Base::Mixed};
-    if (merged.base == Base::Null || merged.base == Base::Mixed) return {merged.base};
+    if (merged.base == Base::Null) return {};
+    if (merged.base > Base::Function || (!oneIsNull && !first.sharesBaseWith(second))) return mixedIn(cell);
     if (merged.base == Base::Object && (merged.index != noValue || !oneIsNull)) throw NeedsMemory{merged.id};
 
     std::array<ValueId, 2> parts{};
@@ -217,7 +220,7 @@ void Variables::branch(ValueId condition, const Code& ifTrue, const Code& ifFals
   for (int arm = 0; arm < 2; ++arm)
     for (const auto& [cell, datum] : written[arm])
       if (!written[1 - arm].contains(cell))
-        written[1 - arm][cell] = leavesBase(cell, datum) ? Pointer{Base::Mixed} : read(cell);
+        written[1 - arm][cell] = leavesBase(cell, datum) ? mixedIn(cell) : read(cell);
 
   const bool isFlat = flatten == Flatten::Always || (flatten == Flatten::IfCheap && std::ranges::all_of(arms, isCheap));
   Join join(*this, condition, std::move(arms), isFlat);
@@ -267,14 +270,14 @@ Variables::Contents Variables::closeLoop(simt::Op& loop, simt::Op& exit, const C
   for (const auto& [cell, last] : next) {
     const bool wasRead = open.cells.contains(cell);
     if (!wasRead && leavesBase(cell, last)) {
-      results[cell] = Pointer{Base::Mixed};
+      results[cell] = mixedIn(cell);
       continue;
     }
     const Carried& carried = carry(open, cell, seenFrom(loops_.size() - 1, cell));
     const Datum& leaving = atExit.contains(cell) ? atExit.at(cell) : carried.argument;
     if (!differsOnlyInValue(carried.entry, last) || !differsOnlyInValue(carried.entry, leaving)) {
-      if (wasRead) refuseMixedPointer(writer_);
-      results[cell] = Pointer{Base::Mixed};
+      if (wasRead) throw NeedsChoice{cell};
+      results[cell] = mixedIn(cell);
     } else if (varyingPart(last) != noValue && (last != carried.argument || leaving != carried.argument)) {
       loop.operands.push_back(varyingPart(carried.entry));
       region.arguments.push_back(varyingPart(carried.argument));

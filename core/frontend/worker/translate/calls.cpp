@@ -12,14 +12,12 @@ constexpr size_t maxCallDepth = 256;
 
 } // namespace
 
-const FunctionDecl& Translator::calleeOf(const CallExpr& call) {
+const FunctionDecl* Translator::calleeOf(const CallExpr& call) {
   if (isa<CUDAKernelCallExpr>(call)) refuseConstruct(call);
-  if (const FunctionDecl* direct = call.getDirectCallee()) return *direct;
-  if (call.getCallee()->getType()->isFunctionPointerType())
-    if (const Pointer target = pointer(call.getCallee()); target.base == Pointer::Base::Function)
-      return *pointedFunctions_[target.id];
-  writer_.refuse("the function that is called here is chosen at run time",
-                 "Make it a template argument, or call each function in its own branch.");
+  if (const FunctionDecl* direct = call.getDirectCallee()) return direct;
+  if (context_.refusal || !call.getCallee()->getType()->isFunctionPointerType()) return nullptr;
+  const Pointer target = pointer(call.getCallee());
+  return target.base == Pointer::Base::Function ? pointedFunctions_[target.id] : nullptr;
 }
 
 Data Translator::callResult(QualType type, const CallExpr& call) {
@@ -32,10 +30,15 @@ Data Translator::callResult(QualType type, const CallExpr& call) {
 }
 
 void Translator::call(const Pointer& target, QualType type, const CallExpr& call) {
-  const FunctionDecl& callee = calleeOf(call);
+  llvm::ArrayRef<const Expr*> arguments(call.getArgs(), call.getNumArgs());
+  const FunctionDecl* known = calleeOf(call);
+  if (known == nullptr)
+    return store(target, type,
+                 refuseAndGoOn("the function that is called here is chosen at run time",
+                               "Make it a template argument, or call each function in its own branch.", type, arguments));
+  const FunctionDecl& callee = *known;
   if (const auto result = builtin(call, callee)) return store(target, type, *result);
 
-  llvm::ArrayRef<const Expr*> arguments(call.getArgs(), call.getNumArgs());
   const auto* method = dyn_cast<CXXMethodDecl>(&callee);
   const Expr* object = nullptr;
   if (const auto* selected = dyn_cast<MemberExpr>(call.getCallee()->IgnoreParenImpCasts()); selected && method)
@@ -65,9 +68,11 @@ void Translator::invoke(const FunctionDecl& callee, const Pointer& self, llvm::A
   const std::string name = callee.getNameAsString();
   if (const auto text = annotation(callee, "refuse:")) {
     const size_t split = text->find('|');
-    writer_.refuse("'" + name + "' cannot be converted: " + std::string(text->substr(0, split)),
-                   std::string(text->substr(split + 1)));
+    return store(result, type,
+                 refuseAndGoOn("'" + name + "' cannot be converted: " + std::string(text->substr(0, split)),
+                               std::string(text->substr(split + 1)), type, arguments));
   }
+  if (const auto function = annotation(callee, "c:")) return store(result, type, libraryCall(*function, arguments));
   const FunctionDecl* definition = callee.getDefinition();
   // The user may define what the prelude only declares, and then that is what runs.
   if (const auto opName = annotation(callee, "op:"); opName && definition == nullptr)
@@ -86,7 +91,8 @@ void Translator::invoke(const FunctionDecl& callee, const Pointer& self, llvm::A
   if (definition->isVariadic() || isa<CXXDestructorDecl>(definition) || arguments.size() != definition->getNumParams())
     writer_.refuse("this kind of call of '" + name + "' is not supported", "Call a function with plain parameters.");
   if (std::ranges::count(frames_, definition, &Frame::function) != 0)
-    writer_.refuse("'" + name + "' is recursive", "Write the recursion as a loop.");
+    return store(result, type,
+                 refuseAndGoOn("'" + name + "' is recursive", "Write the recursion as a loop.", type, arguments));
   if (frames_.size() > maxCallDepth)
     throw Refusal({"E105", userRange(writer_.origin),
                    "calls are nested more than " + std::to_string(maxCallDepth) + " deep", "Write them as a loop."});

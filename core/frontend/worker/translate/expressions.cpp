@@ -39,6 +39,12 @@ bool isAssignment(const Expr* expression) {
   return operation != nullptr && operation->isAssignmentOp();
 }
 
+bool holdsJump(const Stmt* statement) {
+  return statement != nullptr && !isa<LambdaExpr>(statement) &&
+         (isa<ReturnStmt, BreakStmt, ContinueStmt, GotoStmt, LabelStmt>(statement) ||
+          llvm::any_of(statement->children(), holdsJump));
+}
+
 const BinaryOperator* asComma(const Expr* expression) {
   const auto* operation = dyn_cast<BinaryOperator>(expression);
   return operation != nullptr && operation->isCommaOp() ? operation : nullptr;
@@ -98,6 +104,20 @@ Data Translator::value(const Expr* expression) {
   if (isa<CXXThisExpr>(expression)) return {capturedPlace(nullptr).value_or(frame().self)};
   if (isa<ArrayInitIndexExpr>(expression)) return {writer_.constant(ScalarType::I64, frame().arrayInitIndex)};
   if (isa<CXXNullPtrLiteralExpr>(expression)) return {Pointer{}};
+  if (const auto* made = dyn_cast<CXXNewExpr>(expression);
+      made != nullptr && !made->isArray() && made->getOperatorNew()->isReservedGlobalPlacementOperator()) {
+    const Pointer object = pointer(made->getPlacementArg(0));
+    if (made->hasInitializer()) initialise(object, made->getAllocatedType(), made->getInitializer());
+    return {object};
+  }
+  if (isa<CXXNewExpr, CXXDeleteExpr>(expression))
+    return refuseAndGoOn("a tile kernel cannot allocate memory", "Allocate it on the host, and pass a pointer.", type);
+  if (const auto* block = dyn_cast<StmtExpr>(expression); block != nullptr && !holdsJump(block)) {
+    const Statements all(block->getSubStmt()->body_begin(), block->getSubStmt()->size());
+    const auto* last = type->isVoidType() ? nullptr : dyn_cast<Expr>(all.back());
+    sequence(last != nullptr ? all.drop_back() : all);
+    return last != nullptr ? value(last) : Data{};
+  }
 
   const auto* list = dyn_cast<InitListExpr>(expression);
   const bool isZero = isa<ImplicitValueInitExpr, CXXScalarValueInitExpr>(expression) ||
@@ -152,6 +172,8 @@ Pointer Translator::place(const Expr* expression) {
   }
   if (const auto* name = dyn_cast<DeclRefExpr>(expression)) return placeOf(*name->getDecl());
   if (const auto* selected = dyn_cast<MemberExpr>(expression)) return member(*selected);
+  if (const auto* text = dyn_cast<StringLiteral>(expression)) return stringConstant(*text);
+  if (const auto* name = dyn_cast<PredefinedExpr>(expression)) return place(name->getFunctionName());
   if (const auto* element = dyn_cast<ArraySubscriptExpr>(expression);
       element != nullptr && element->getBase()->getType()->isPointerType()) {
     const Pointer base = pointer(element->getBase());
@@ -204,6 +226,7 @@ Pointer Translator::member(const MemberExpr& member) {
   }
   const Pointer object = member.isArrow() ? pointer(member.getBase()) : place(member.getBase());
   const Pointer slot = displaced(object, types_.offsetOf(*field));
+  if (field->getType()->isArrayType()) return memory_.throughTable(slot);
   return field->getType()->isReferenceType() ? std::get<Pointer>(load(slot, field->getType()).at(0)) : slot;
 }
 
@@ -252,9 +275,8 @@ Data Translator::cast(const CastExpr& cast) {
   case CK_ToVoid: discard(operand); return {};
   case CK_PointerToBoolean: return {memory_.isPresent(pointer(operand))};
   case CK_PointerToIntegral:
-  case CK_IntegralToPointer:
-    writer_.refuse("an address is used as an integer here, and tile kernels have no addresses",
-                   "Compute with indices, and test alignment on the host.");
+    return {writer_.resize(memory_.choices().addressOf(pointer(operand)), types_.leafOf(cast.getType()).type, true)};
+  case CK_IntegralToPointer: return {memory_.choices().atAddress(offset(operand))};
   case CK_IntegralCast:
   case CK_IntegralToBoolean:
   case CK_IntegralToFloating:

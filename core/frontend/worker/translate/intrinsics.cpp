@@ -8,29 +8,17 @@ namespace {
 
 using namespace clang;
 
-constexpr int64_t maxCopiedBytes = 1024;
-
 Opcode opcodeOf(std::string_view name) {
   if (const auto code = simt::opcodeNamed(name)) return *code;
   throw InternalError("the prelude names the unknown opcode " + std::string(name));
 }
 
-/// The type that a pointer had before it was passed as `void*`.
-QualType pointeeOf(const Expr* argument) {
-  while (const auto* conversion = dyn_cast<CastExpr>(argument->IgnoreParens())) {
-    if (!conversion->getType()->isVoidPointerType() || !conversion->getSubExpr()->getType()->isPointerType()) break;
-    argument = conversion->getSubExpr();
-  }
-  return argument->getType()->getPointeeType();
-}
-
 } // namespace
 
-/// `name` is an opcode, "atomic:" and a combiner, "memcpy", or "pack", which makes a vector of its operands. The
+/// `name` is an opcode, "atomic:" and a combiner, or "pack", which makes a vector of its operands. The
 /// object of a method is the first operand.
 Data Translator::intrinsic(const FunctionDecl& callee, std::string_view name, const Pointer& self,
                            llvm::ArrayRef<const Expr*> arguments) {
-  if (name == "memcpy") return copyBytes(arguments);
   QualType result = callee.getReturnType();
   std::vector<Data> operands;
   if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&callee))
@@ -68,29 +56,6 @@ Data Translator::applyToLeaves(simt::Op op, const std::vector<Data>& operands, c
                  : writer_.builder().append(std::move(part), leaf.type));
   }
   return results;
-}
-
-Data Translator::copyBytes(llvm::ArrayRef<const Expr*> arguments) {
-  const Pointer target = pointer(arguments[0]);
-  const Pointer source = pointer(arguments[1]);
-  const auto count = writer_.constantOf(offset(arguments[2]));
-  if (!count || *count > maxCopiedBytes)
-    writer_.refuse("memcpy needs a constant size of at most " + std::to_string(maxCopiedBytes) + " bytes",
-                   "Copy the elements in a loop.");
-
-  // A buffer is copied in its own type. Objects held in values can be cut up in any way.
-  const Leaf written = types_.componentOf(pointeeOf(arguments[0]));
-  const Leaf copied = types_.componentOf(pointeeOf(arguments[1]));
-  Leaf piece{storedType(written.type)};
-  if (source.base == Pointer::Base::Buffer &&
-      (target.base == Pointer::Base::Object || byteSize(copied.type) < byteSize(written.type)))
-    piece.type = storedType(copied.type);
-  const auto bytes = static_cast<int64_t>(*count);
-  if (bytes % byteSize(piece.type) != 0) piece.type = ScalarType::I8;
-  Layout pieces;
-  for (; piece.offset < bytes; piece.offset = piece.end()) pieces.leaves.push_back(piece);
-  memory_.store(target, pieces, memory_.load(source, pieces));
-  return {target};
 }
 
 std::optional<Data> Translator::builtin(const CallExpr& call, const FunctionDecl& callee) {

@@ -64,16 +64,26 @@ ValueId Translator::relatePointers(const BinaryOperator& operation, const Pointe
     const ValueId isPresent = memory_.isPresent(left.base == Base::Null ? right : left);
     return kind == BO_NE ? isPresent : writer_.negate(isPresent);
   }
-  if (left.base == Base::Mixed || right.base == Base::Mixed) refuseMixedPointer(writer_);
+  requireKnownBase(left);
+  requireKnownBase(right);
   if (operation.isEqualityOp() && left.base == Base::Object && right.base == Base::Object && left.id != right.id)
     return writer_.boolean(kind == BO_NE);
-  if (!left.sharesBaseWith(right) || left.isSet != noValue || right.isSet != noValue)
+  // Two parameters may be one array, which we cannot see. Order and distance mean something only within one.
+  const auto isFixedParameter = [&](const Pointer& pointer) {
+    return pointer.base == Base::Buffer && mayBeNull(context_.kernel, pointer.id);
+  };
+  if (!left.sharesBaseWith(right) && isFixedParameter(left) && isFixedParameter(right))
     writer_.refuse("these pointers are not known to point into the same array", "Compare or subtract indices instead.");
 
   const int64_t size = std::max<int64_t>(types_.sizeOf(operation.getLHS()->getType()->getPointeeType()), 1);
   const int64_t unit = commonUnit(left, commonUnit(right, size));
   const ValueId first = indexIn(writer_, left, unit);
   const ValueId result = arithmetic(kind, {ScalarType::I64}, first, indexIn(writer_, right, unit));
+  if (operation.isEqualityOp() && (!left.sharesBaseWith(right) || left.isSet != right.isSet || left.which != right.which)) {
+    const ValueId which = memory_.choices().whichOf(left);
+    const ValueId byArray = arithmetic(kind, {ScalarType::I32}, which, memory_.choices().whichOf(right));
+    return kind == BO_EQ ? writer_.both(byArray, result) : writer_.either(byArray, result);
+  }
   if (kind != BO_Sub || unit == size) return result;
   return writer_.apply(Opcode::SDiv, {result, writer_.constant(ScalarType::I64, size / unit)});
 }

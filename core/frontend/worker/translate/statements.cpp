@@ -7,18 +7,34 @@ namespace {
 
 using namespace clang;
 
+using Statements = llvm::ArrayRef<const Stmt*>;
+
+bool alwaysJumps(const Stmt* statement);
+
+bool neverEnds(Statements statements) {
+  bool hasJumped = false;
+  for (const Stmt* statement : statements) hasJumped = (hasJumped && !isa<LabelStmt>(statement)) || alwaysJumps(statement);
+  return hasJumped;
+}
+
 bool alwaysJumps(const Stmt* statement) {
   if (statement == nullptr) return false;
-  if (const auto* block = dyn_cast<CompoundStmt>(statement)) return llvm::any_of(block->body(), alwaysJumps);
+  if (const auto* block = dyn_cast<CompoundStmt>(statement)) return neverEnds({block->body_begin(), block->size()});
   if (const auto* branch = dyn_cast<IfStmt>(statement))
     return alwaysJumps(branch->getThen()) && alwaysJumps(branch->getElse());
-  return isa<ReturnStmt, BreakStmt, ContinueStmt>(statement);
+  return isa<ReturnStmt, BreakStmt, ContinueStmt, GotoStmt>(statement);
+}
+
+bool jumpsTo(const Stmt* statement, const LabelDecl* label) {
+  if (statement == nullptr || isa<Expr>(statement)) return false;
+  if (const auto* jump = dyn_cast<GotoStmt>(statement)) return jump->getLabel() == label;
+  return llvm::any_of(statement->children(), [&](const Stmt* child) { return jumpsTo(child, label); });
 }
 
 /// Whether a loop with this body can end other than by its condition.
 bool mayLeaveLoop(const Stmt* statement, bool breakLeaves = true) {
   if (statement == nullptr || isa<Expr>(statement)) return false;
-  if (isa<ReturnStmt>(statement) || (breakLeaves && isa<BreakStmt>(statement))) return true;
+  if (isa<ReturnStmt, GotoStmt>(statement) || (breakLeaves && isa<BreakStmt>(statement))) return true;
   if (isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt, SwitchStmt>(statement)) breakLeaves = false;
   return llvm::any_of(statement->children(), [&](const Stmt* child) { return mayLeaveLoop(child, breakLeaves); });
 }
@@ -46,17 +62,17 @@ std::vector<Section> sectionsOf(const SwitchStmt& choice) {
 
 } // namespace
 
-void Translator::inScope(Scope::Kind kind, const Variables::Code& code) {
-  frame().scopes.push_back({kind, variables_.addFlag()});
+void Translator::inScope(Scope::Kind kind, const Variables::Code& code, const LabelDecl* label) {
+  frame().scopes.push_back({kind, variables_.addFlag(), label});
   code();
   frame().scopes.pop_back();
 }
 
-void Translator::jump(Scope::Kind kind) {
+void Translator::jump(Scope::Kind kind, const LabelDecl* label) {
   const ValueId left = writer_.boolean(false);
   for (const Scope& scope : llvm::reverse(frame().scopes)) {
     variables_.write(scope.flag, left);
-    if (scope.kind == kind) return;
+    if (scope.kind == kind && scope.label == label) return;
   }
 }
 
@@ -73,12 +89,43 @@ void Translator::ifRunning(const Variables::Code& code) {
   variables_.branch(variables_.flag(frame().scopes.back().flag), run, [] {}, flattenStatements());
 }
 
+size_t Translator::runUpToLabel(Statements statements) {
+  // The stretch grows until no jump leads from within it to a later label here. The labels inside come next.
+  size_t end = 0;
+  for (size_t at = 1; at < statements.size(); ++at)
+    for (const auto* label = dyn_cast<LabelStmt>(statements[at]); label != nullptr;
+         label = dyn_cast<LabelStmt>(label->getSubStmt())) {
+      const auto isSource = [&](const Stmt* earlier) { return jumpsTo(earlier, label->getDecl()); };
+      if (llvm::none_of(statements.take_front(std::max<size_t>(end, 1)), isSource)) continue;
+      end = at;
+    }
+  if (end == 0) return 0;
+
+  // What follows the label sees the variables that a jump passes, which C++ then lets have no initialiser.
+  std::vector<const Stmt*> passed;
+  for (const Stmt* part : statements.take_front(end))
+    if (isa<DeclStmt>(part))
+      statement(part);
+    else
+      passed.push_back(part);
+  // Each label of the statement at the end gets its scope.
+  const std::function<void(const Stmt*)> within = [&](const Stmt* next) {
+    const auto* label = dyn_cast<LabelStmt>(next);
+    if (label == nullptr) return sequence(passed);
+    inScope(Scope::Kind::Goto, [&] { within(label->getSubStmt()); }, label->getDecl());
+  };
+  within(statements[end]);
+  return end;
+}
+
 void Translator::sequence(Statements statements) {
+  const bool hasLabels = llvm::any_of(statements, llvm::IsaPred<LabelStmt>);
   for (; !statements.empty(); statements = statements.drop_front()) {
     if (writer_.constantOf(variables_.flag(frame().scopes.back().flag)) != 1U) {
       const At at(*this, statements.front()->getSourceRange());
       return ifRunning([&] { sequence(statements); });
     }
+    if (const size_t passed = hasLabels ? runUpToLabel(statements) : 0) return sequence(statements.drop_front(passed));
     const auto* branch = dyn_cast<IfStmt>(statements.front());
     if (branch != nullptr && (alwaysJumps(branch->getThen()) || alwaysJumps(branch->getElse())))
       return ifStatement(*branch, statements.drop_front());
@@ -121,6 +168,9 @@ void Translator::statement(const Stmt* statement) {
     returnStatement(*exit);
   } else if (isa<BreakStmt, ContinueStmt>(statement)) {
     jump(isa<BreakStmt>(statement) ? Scope::Kind::Break : Scope::Kind::Continue);
+  } else if (const auto* leap = dyn_cast<GotoStmt>(statement);
+             leap != nullptr && std::ranges::count(frame().scopes, leap->getLabel(), &Scope::label) != 0) {
+    jump(Scope::Kind::Goto, leap->getLabel());
   } else if (const auto* assembly = dyn_cast<GCCAsmStmt>(statement);
              assembly == nullptr || !assembly->getAsmString()->getString().empty() || !assembly->children().empty()) {
     refuseConstruct(*statement);
@@ -238,7 +288,7 @@ void Translator::switchStatement(const SwitchStmt& choice) {
         sequence(section.statements);
       };
       variables_.branch(entered, run, [] {}, flattenStatements());
-      const bool fallsThrough = llvm::none_of(section.statements, alwaysJumps);
+      const bool fallsThrough = !neverEnds(section.statements);
       entered =
           fallsThrough ? writer_.both(entered, variables_.flag(frame().scopes.back().flag)) : writer_.boolean(false);
     }

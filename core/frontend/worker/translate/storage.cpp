@@ -20,18 +20,31 @@ bool isMarked(const VarDecl& variable) {
   return llvm::any_of(variable.specific_attrs<Attribute>(), [](const Attr* mark) { return !mark->isImplicit(); });
 }
 
+/// Many classes have a destructor with nothing in it.
+bool endsQuietly(QualType type, const ASTContext& ast) {
+  const CXXRecordDecl* record = ast.getBaseElementType(type)->getAsCXXRecordDecl();
+  if (type.isDestructedType() == QualType::DK_none) return true;
+  if (record == nullptr || record->getDestructor() == nullptr) return false;
+  const FunctionDecl* destructor = record->getDestructor();
+  if (const FunctionDecl* pattern = destructor->getTemplateInstantiationPattern()) destructor = pattern;
+  const auto* body = dyn_cast_or_null<CompoundStmt>(destructor->getBody());
+  return (body != nullptr ? body->body_empty() : destructor->isDefaulted()) &&
+         llvm::all_of(record->bases(), [&](const CXXBaseSpecifier& base) { return endsQuietly(base.getType(), ast); }) &&
+         llvm::all_of(record->fields(), [&](const FieldDecl* field) { return endsQuietly(field->getType(), ast); });
+}
+
 } // namespace
 
 Pointer Translator::allocate(QualType type, Site site, llvm::StringRef name) {
-  if (type.isDestructedType() != QualType::DK_none)
+  if (!endsQuietly(type, ast_))
     writer_.refuse("'" + types_.spell(type) + "' has a destructor, which is not supported",
                    "Call a member function where the object's life ends.");
-  if (type->isArrayType() || types_.sizeOf(type) > maxObjectBytes || context_.sitesInMemory.contains(site))
+  if (type->isArrayType() || types_.sizeOf(type) > maxObjectBytes || context_.needs.memory.contains(site))
     return addBuffer(
         nullptr, type,
         {.name = name.empty() ? "temporary" : name.str(), .space = MemorySpace::Local, .bytes = types_.sizeOf(type)});
   objectSites_.push_back(site);
-  return memory_.addObject(types_.layoutOf(type), name.str());
+  return memory_.addObject(types_.layoutOf(type), name.str(), context_.needs.choice.contains(site));
 }
 
 Pointer Translator::addBuffer(const VarDecl* variable, QualType type, simt::Buffer buffer) {
@@ -143,7 +156,7 @@ Pointer Translator::sharedVariable(const VarDecl& variable) {
 Pointer Translator::symbol(const VarDecl& variable) {
   const VarDecl* definition = variable.getDefinition() != nullptr ? variable.getDefinition() : &variable;
   const QualType type = definition->getType();
-  std::string name = variable.getNameAsString();
+  const std::string name = variable.getNameAsString();
   const bool isReadOnly = ast_.getBaseElementType(type).isConstQualified();
   const bool isDeviceVariable =
       isMarked<CUDADeviceAttr>(*definition) || isMarked<CUDAConstantAttr>(*definition) || definition->isStaticLocal();
@@ -153,10 +166,8 @@ Pointer Translator::symbol(const VarDecl& variable) {
   if (ast_.getBaseElementType(type)->isPointerType())
     writer_.refuse("'" + name + "' keeps a pointer in device memory", "Pass the pointer as a parameter.");
 
-  const Leaf component = types_.componentOf(type);
-  Parameter parameter{
-      name, Parameter::Kind::Symbol, component.type, component.isUnsigned, types_.spell(type), types_.sizeOf(type)};
-  if (parameter.symbolBytes > maxVariableBytes)
+  Parameter parameter{name};
+  if (types_.sizeOf(type) > maxVariableBytes)
     throw Refusal({"E105", userRange(writer_.origin), "'" + name + "' is larger than 1 GB", "Make it smaller."});
   // CUDA allows only constructors that do nothing, unless they are constexpr.
   const auto* construction = dyn_cast_or_null<CXXConstructExpr>(initialiser);
@@ -170,7 +181,7 @@ Pointer Translator::symbol(const VarDecl& variable) {
       writer_.refuse("the initialiser of '" + name + "' is not made of constant numbers",
                      "Fill it from the host, or pass it as a parameter.");
     // A constant that is no table is just its value.
-    if (isReadOnly && !type->isArrayType() && parameter.symbolBytes <= maxObjectBytes) {
+    if (isReadOnly && !type->isArrayType() && types_.sizeOf(type) <= maxObjectBytes) {
       Data data;
       for (const Leaf& leaf : types_.layoutOf(type).leaves) {
         uint64_t bits = 0;
@@ -182,16 +193,35 @@ Pointer Translator::symbol(const VarDecl& variable) {
     parameter.initial = std::move(*bytes);
   }
 
-  std::vector<Parameter>& parameters = context_.kernel.parameters;
-  while (std::ranges::count(parameters, parameter.name, &Parameter::name) != 0) parameter.name += '_';
-  name = parameter.name;
-  parameters.push_back(std::move(parameter));
   const bool isConstant =
       isMarked<CUDAConstantAttr>(*definition) || (isReadOnly && !isMarked<CUDADeviceAttr>(*definition));
-  return addBuffer(definition, type,
-                   {.name = name,
+  return addSymbol(definition, type, std::move(parameter), isConstant);
+}
+
+/// The parameter comes with its name and its initial bytes.
+Pointer Translator::addSymbol(const VarDecl* variable, QualType type, Parameter parameter, bool isConstant) {
+  const Leaf component = types_.componentOf(type);
+  parameter.kind = Parameter::Kind::Symbol;
+  parameter.type = component.type;
+  parameter.isUnsigned = component.isUnsigned;
+  parameter.spelling = types_.spell(type);
+  parameter.symbolBytes = types_.sizeOf(type);
+  std::vector<Parameter>& parameters = context_.kernel.parameters;
+  const auto isTaken = [&](const Parameter& other) {
+    return other.name == parameter.name || other.wholeName() == parameter.name;
+  };
+  while (std::ranges::any_of(parameters, isTaken)) parameter.name += '_';
+  parameters.push_back(std::move(parameter));
+  return addBuffer(variable, type,
+                   {.name = parameters.back().name,
                     .space = isConstant ? MemorySpace::Constant : MemorySpace::Global,
                     .parameter = static_cast<int>(parameters.size()) - 1});
+}
+
+Pointer Translator::stringConstant(const StringLiteral& text) {
+  Parameter parameter{.name = "text", .initial = {text.getBytes().begin(), text.getBytes().end()}};
+  parameter.initial.resize(types_.sizeOf(text.getType()));
+  return addSymbol(nullptr, text.getType(), std::move(parameter), true);
 }
 
 } // namespace tilescope::frontend

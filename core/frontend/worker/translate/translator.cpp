@@ -28,40 +28,13 @@ void Translator::translateKernel(const FunctionDecl& function) {
     for (const ParmVarDecl* parameter : function.parameters()) addParameter(*parameter);
     inScope(Scope::Kind::Return, [&] { statement(function.getBody()); });
     writer_.builder().yield();
+    memory_.choices().resolve(variables_.replacements());
     tidy(writer_.body(), variables_.replacements());
   } catch (const NeedsMemory& need) {
-    throw RetryInMemory{objectSites_[need.object]};
+    throw Retry{&SiteNeeds::memory, objectSites_[need.object]};
+  } catch (const NeedsChoice& need) {
+    throw Retry{&SiteNeeds::choice, objectSites_[memory_.objectWith(need.cell)]};
   }
-}
-
-void Translator::addParameter(const ParmVarDecl& parameter) {
-  const At at(*this, parameter.getSourceRange());
-  std::vector<Parameter>& parameters = context_.kernel.parameters;
-  const auto position = static_cast<int>(parameters.size());
-  const QualType type = parameter.getType();
-  std::string name = parameter.getNameAsString();
-  // The parameters of a pack share one name.
-  if (name.empty()) name = "unnamed";
-  while (std::ranges::count(parameters, name, &Parameter::name) != 0) name += std::to_string(position);
-
-  const QualType held = type->isPointerType() ? type->getPointeeType() : type;
-  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  if (ast_.getBaseElementType(held)->isPointerType() || held->isFunctionType())
-    writer_.refuse("the parameter '" + name + "' points to " + (held->isFunctionType() ? "a function" : "pointers"),
-                   held->isFunctionType() ? "Make the function a template argument."
-                                          : "Pass one flat array, and offsets into it.");
-  if (type->isReferenceType() || (record != nullptr && !annotation(*record, "type:")))
-    writer_.refuse("the parameter '" + name + "' is a " + (record != nullptr ? "struct" : "reference") + ", '" +
-                       types_.spell(type) + "'",
-                   "Pass numbers and pointers as separate parameters.");
-
-  const Leaf leaf = type->isPointerType() ? types_.componentOf(held) : types_.leafOf(type);
-  parameters.push_back({name, type->isPointerType() ? Parameter::Kind::Pointer : Parameter::Kind::Scalar, leaf.type,
-                        leaf.isUnsigned, types_.spell(type)});
-  const Datum argument = type->isPointerType()
-                             ? Datum(addBuffer(&parameter, held, {.name = name, .parameter = position}))
-                             : Datum(writer_.builder().append({.code = Opcode::Param, .target = position}, leaf.type));
-  store(frame().places[&parameter] = allocate(type, &parameter, name), type, {argument});
 }
 
 void Translator::translateFunction(const FunctionDecl& function) {
@@ -95,33 +68,53 @@ void Translator::refuseConstruct(const Stmt& construct) const {
   if (isa<AsmStmt>(construct))
     writer_.refuse("inline assembly cannot be converted", "Write it with CUDA's operators and intrinsics.");
   if (isa<GotoStmt, IndirectGotoStmt>(construct))
-    writer_.refuse("goto cannot be converted", "Use break, continue or return.");
+    writer_.refuse("this goto leads backwards or into a block", "Write it as a loop, or jump forwards and outwards.");
   if (isa<SwitchCase>(construct))
     writer_.refuse("this label lies inside another statement of its switch", "Put each label directly in the switch.");
-  if (isa<CXXNewExpr, CXXDeleteExpr>(construct))
-    writer_.refuse("a tile kernel cannot allocate memory", "Allocate it on the host, and pass a pointer.");
   if (isa<CUDAKernelCallExpr>(construct))
     writer_.refuse("a tile kernel cannot launch another", "Launch both from the host.");
-  if (isa<StringLiteral, PredefinedExpr>(construct))
-    writer_.refuse("strings cannot be converted", "Copy the characters into an array.");
   writer_.refuse(std::string("this construct (Clang's ") + construct.getStmtClassName() + ") is not supported",
                  "Write it with plain expressions, loops and functions.");
 }
 
+Data Translator::refuseAndGoOn(std::string message, std::string wayRound, QualType type,
+                               llvm::ArrayRef<const Expr*> arguments) {
+  if (!context_.refusal)
+    context_.refusal = Diagnostic{"E102", userRange(writer_.origin), std::move(message), std::move(wayRound)};
+  Pointer place{Pointer::Base::Buffer};
+  for (const Expr* argument : arguments) {
+    if (!argument->getType()->isArithmeticType()) continue;
+    const ValueId position = writer_.convert(number(argument), types_.leafOf(argument->getType()), {ScalarType::I64});
+    place = advanced(writer_, place, position, types_.sizeOf(type));
+  }
+  const auto unknownMemory = [&](simt::MemorySpace space) {
+    return addBuffer(nullptr, ast_.UnsignedCharTy, {.name = "unknown", .space = space});
+  };
+  Data unknown;
+  for (const Leaf& leaf : types_.layoutOf(type).leaves) {
+    if (unknown.empty()) place.id = unknownMemory(simt::MemorySpace::Texture).id;
+    unknown.push_back(leaf.isPointer() ? unknownMemory(simt::MemorySpace::Local) : memory_.load(place, {{leaf}}).front());
+  }
+  return unknown;
+}
+
 void translateKernel(const FunctionDecl& function, SourceMap& sources, const Inspector& inspect, SourceKernel& into) {
-  std::set<Site> sitesInMemory;
-  while (!into.kernel) {
-    KernelContext context{function.getASTContext(), sources, inspect, sitesInMemory};
+  for (SiteNeeds needs; !into.kernel;) {
+    KernelContext context{function.getASTContext(), sources, inspect, needs};
     context.kernel.name = into.name;
     context.kernel.instantiation = into.instantiation;
     context.kernel.range = into.range;
     try {
       Translator(context, context.kernel).translateKernel(function);
-      into.kernel = std::move(context.kernel);
+      (context.refusal ? into.outline : into.kernel) = std::move(context.kernel);
       into.sharedShapes = std::move(context.sharedShapes);
-    } catch (const RetryInMemory& retry) {
-      if (!sitesInMemory.insert(retry.site).second) throw InternalError("a variable cannot be put in local memory");
+    } catch (const Retry& retry) {
+      if ((needs.*retry.need).insert(retry.site).second) continue;
+      throw InternalError("a variable cannot be given the storage that it needs");
+    } catch (const Refusal&) {
+      if (!context.refusal) throw;
     }
+    if (context.refusal) throw Refusal(*context.refusal);
   }
 }
 

@@ -16,20 +16,29 @@ namespace tilescope::frontend {
 /// The declaration or expression that creates an object.
 using Site = const void*;
 
+/// What earlier attempts at a kernel have learnt of its objects.
+struct SiteNeeds {
+  std::set<Site> memory; ///< Their objects are local buffers.
+  std::set<Site> choice; ///< Their pointers may change their buffer.
+};
+
 /// What the translation of a kernel shares with that of the prelude functions it calls.
 struct KernelContext {
   const clang::ASTContext& ast;
   SourceMap& sources;
   const Inspector& inspect;
-  const std::set<Site>& sitesInMemory;
+  const SiteNeeds& needs;
   simt::Kernel kernel;
   std::vector<std::vector<int64_t>> sharedShapes;
   std::map<const clang::FunctionDecl*, int> functions;
   std::map<const clang::VarDecl*, int> staticBuffers;
+  /// The first construct that cannot be converted. The rest is still translated, for analysis.
+  std::optional<Diagnostic> refusal;
 };
 
-/// Asks for another attempt, in which the site's objects are local buffers.
-struct RetryInMemory {
+/// Asks for another attempt, with the site in one more set of needs.
+struct Retry {
+  std::set<Site> SiteNeeds::* need;
   Site site;
 };
 
@@ -46,9 +55,10 @@ private:
 
   /// Something that a jump leaves. Its flag holds until a jump leaves it, or a scope round it.
   struct Scope {
-    enum class Kind { Return, Break, Continue };
+    enum class Kind { Return, Break, Continue, Goto };
     Kind kind;
     int flag;
+    const clang::LabelDecl* label = nullptr;
   };
 
   /// One call that is being inlined.
@@ -85,8 +95,15 @@ private:
   // translator.cpp
   void translateFunction(const clang::FunctionDecl& function);
   int pureFunction(const clang::FunctionDecl& function);
-  void addParameter(const clang::ParmVarDecl& parameter);
   [[noreturn]] void refuseConstruct(const clang::Stmt& construct) const;
+  /// Refuses the kernel but goes on, with a value of the type that depends on the arguments in an unknown way.
+  Data refuseAndGoOn(std::string message, std::string wayRound, clang::QualType type,
+                     llvm::ArrayRef<const clang::Expr*> arguments = {});
+
+  // parameters.cpp
+  void addParameter(const clang::ParmVarDecl& parameter);
+  void addStructParameter(const clang::ParmVarDecl& parameter, const std::string& name);
+  Datum addArgument(const clang::ParmVarDecl& parameter, clang::QualType type, const std::string& name);
 
   // storage.cpp
   Pointer allocate(clang::QualType type, Site site, llvm::StringRef name = {});
@@ -98,6 +115,8 @@ private:
   Pointer builtinVariable(const clang::VarDecl& variable, std::string_view kind);
   Pointer sharedVariable(const clang::VarDecl& variable);
   Pointer symbol(const clang::VarDecl& variable);
+  Pointer addSymbol(const clang::VarDecl* variable, clang::QualType type, Parameter parameter, bool isConstant);
+  Pointer stringConstant(const clang::StringLiteral& text);
 
   // initialisers.cpp
   void initialise(const Pointer& target, clang::QualType type, const clang::Expr* initialiser);
@@ -120,8 +139,10 @@ private:
   void switchStatement(const clang::SwitchStmt& choice);
   void returnStatement(const clang::ReturnStmt& exit);
   ValueId condition(const clang::Stmt* declaration, const clang::Expr* test);
-  void inScope(Scope::Kind kind, const Variables::Code& code);
-  void jump(Scope::Kind kind);
+  /// If the first statement jumps to a label among the others, runs those up to the label, and gives their number.
+  size_t runUpToLabel(Statements statements);
+  void inScope(Scope::Kind kind, const Variables::Code& code, const clang::LabelDecl* label = nullptr);
+  void jump(Scope::Kind kind, const clang::LabelDecl* label = nullptr);
   void ifRunning(const Variables::Code& code);
   void assumeRunning();
 
@@ -158,7 +179,8 @@ private:
   /// Leaves the result in `target`, as a `type`. A returned reference can be asked for as such, or as its value.
   void call(const Pointer& target, clang::QualType type, const clang::CallExpr& call);
   Data callResult(clang::QualType type, const clang::CallExpr& call);
-  const clang::FunctionDecl& calleeOf(const clang::CallExpr& call);
+  /// Null if it is chosen at run time.
+  const clang::FunctionDecl* calleeOf(const clang::CallExpr& call);
   void invoke(const clang::FunctionDecl& callee, const Pointer& self, llvm::ArrayRef<const clang::Expr*> arguments,
               const Pointer& result, clang::QualType type);
   void runBody(Frame callee);
@@ -167,8 +189,14 @@ private:
   Data intrinsic(const clang::FunctionDecl& callee, std::string_view name, const Pointer& self,
                  llvm::ArrayRef<const clang::Expr*> arguments);
   Data applyToLeaves(simt::Op op, const std::vector<Data>& operands, const Layout& result);
-  Data copyBytes(llvm::ArrayRef<const clang::Expr*> arguments);
   std::optional<Data> builtin(const clang::CallExpr& call, const clang::FunctionDecl& callee);
+
+  // c_library.cpp
+  /// The functions that the prelude marks "c:NAME".
+  Data libraryCall(std::string_view name, llvm::ArrayRef<const clang::Expr*> arguments);
+  /// memcpy, or memset if the second argument is a number.
+  Data copyBytes(llvm::ArrayRef<const clang::Expr*> arguments);
+  void print(llvm::ArrayRef<const clang::Expr*> arguments);
 
   KernelContext& context_;
   const clang::ASTContext& ast_;
@@ -178,6 +206,7 @@ private:
   Types types_;
   std::deque<Frame> frames_;
   std::vector<Site> objectSites_;
+  std::deque<Layout> parameterLayouts_;
   std::vector<const clang::FunctionDecl*> pointedFunctions_;
   bool isPureFunction_ = false;
 };

@@ -19,6 +19,7 @@ public:
   const Leaf& leafOf(clang::QualType type);
   /// What an array, vector or struct is made of, if that is one type; else unsigned bytes.
   Leaf componentOf(clang::QualType type) const;
+  std::optional<Leaf> uniformComponent(clang::QualType type) const;
   /// A reference takes as much as a pointer, and `void` one byte.
   int64_t sizeOf(clang::QualType type) const;
   int64_t offsetOf(const clang::FieldDecl& field) const;
@@ -29,7 +30,6 @@ public:
 
 private:
   std::optional<Leaf> numberOf(clang::QualType type) const;
-  std::optional<Leaf> uniformComponent(clang::QualType type) const;
   void flatten(clang::QualType type, int64_t offset, const std::string& path, std::vector<Leaf>& leaves) const;
   bool writeBytes(const clang::APValue& value, clang::QualType type, uint8_t* bytes) const;
   [[noreturn]] void refuseType(clang::QualType type) const;

@@ -1,0 +1,219 @@
+// Stands in for PyTorch's headers: its number types and accessors, the dispatch macros, and enough of the host side
+// for launches to parse. The front end reads it first when a file includes or names PyTorch.
+#pragma once
+
+#include "../cuda_bf16.h"
+
+namespace c10 {
+
+// PyTorch's narrow floats compute in float. With an integer the result is narrow, and with a wider float it is wide.
+#define __TS_TORCH_OPERATOR(T, op)                                                                                     \
+  __TS_INLINE T operator op(const T& a, const T& b) { return float(a) op float(b); }                                   \
+  __TS_INLINE T& operator op##=(T& a, const T& b) { return a = a op b; }                                             \
+  __TS_INLINE float& operator op##=(float& a, const T & b) { return a op##= float(b); }                               \
+  __TS_TORCH_MIXED(T, op, float, float)                                                                                \
+  __TS_TORCH_MIXED(T, op, double, double)                                                                              \
+  __TS_TORCH_MIXED(T, op, int, T)                                                                                      \
+  __TS_TORCH_MIXED(T, op, int64_t, T)
+#define __TS_TORCH_MIXED(T, op, Other, Result)                                                                         \
+  __TS_INLINE Result operator op(T a, Other b) { return Result(a) op Result(b); }                                      \
+  __TS_INLINE Result operator op(Other a, T b) { return Result(a) op Result(b); }
+#define __TS_TORCH_FLOAT(T, Native)                                                                                    \
+  struct T {                                                                                                           \
+    Native __native;                                                                                                   \
+    T() = default;                                                                                                     \
+    __TS_BOTH T(float value) : __native(value) {}                                                                      \
+    __TS_BOTH T(const Native& value) : __native(value) {}                                                              \
+    __TS_BOTH operator float() const { return __native; }                                                              \
+    __TS_BOTH operator Native() const { return __native; }                                                             \
+  };                                                                                                                   \
+  __TS_INLINE T operator-(const T& a) { return -float(a); }                                                            \
+  __TS_TORCH_OPERATOR(T, +) __TS_TORCH_OPERATOR(T, -) __TS_TORCH_OPERATOR(T, *) __TS_TORCH_OPERATOR(T, /)
+__TS_TORCH_FLOAT(Half, __half)
+__TS_TORCH_FLOAT(BFloat16, __nv_bfloat16)
+
+#define __TS_TORCH_TYPES(each)                                                                                         \
+  each(Byte, uint8_t) each(Char, int8_t) each(Short, int16_t) each(Int, int) each(Long, int64_t) each(Half, c10::Half) \
+  each(Float, float) each(Double, double) each(Bool, bool) each(BFloat16, c10::BFloat16)
+#define __TS_TORCH_ENUMERATOR(name, T) name,
+enum class ScalarType { __TS_TORCH_TYPES(__TS_TORCH_ENUMERATOR) ComplexFloat, ComplexDouble, Float8_e4m3fn, Float8_e5m2 };
+template <ScalarType> struct __ts_scalar;
+#define __TS_TORCH_SCALAR(name, T)                                                                                     \
+  template <> struct __ts_scalar<ScalarType::name> { typedef T type; };                                                \
+  constexpr ScalarType k##name = ScalarType::name;
+__TS_TORCH_TYPES(__TS_TORCH_SCALAR)
+constexpr ScalarType kFloat16 = kHalf, kFloat32 = kFloat, kFloat64 = kDouble, kUInt8 = kByte, kInt8 = kChar,
+                     kInt16 = kShort, kInt32 = kInt, kInt64 = kLong;
+
+// Host code is never run, so one type stands for options, devices, shapes and guards, and it accepts anything.
+#define __TS_ANY_CALL(Result, name) template <class... Arguments> Result name(const Arguments&...) const;
+struct __ts_any {
+  template <class... Arguments> __ts_any(const Arguments&...);
+  operator ScalarType() const;
+  int64_t operator[](int64_t) const;
+  bool operator==(const __ts_any&) const;
+  __TS_ANY_CALL(__ts_any, dtype) __TS_ANY_CALL(__ts_any, device) __TS_ANY_CALL(__ts_any, requires_grad)
+  __TS_ANY_CALL(ScalarType, scalarType) __TS_ANY_CALL(bool, is_cuda) __TS_ANY_CALL(int, index) __TS_ANY_CALL(size_t, size)
+};
+typedef __ts_any Device, TensorOptions, IntArrayRef, Scalar;
+enum DeviceType { kCPU, kCUDA };
+
+namespace cuda {
+typedef __ts_any CUDAGuard, OptionalCUDAGuard;
+struct CUDAStream {
+  operator cudaStream_t() const;
+  cudaStream_t stream() const;
+};
+CUDAStream getCurrentCUDAStream(int device = -1);
+CUDAStream getDefaultCUDAStream(int device = -1);
+cudaDeviceProp* getCurrentDeviceProperties();
+} // namespace cuda
+} // namespace c10
+
+namespace at {
+using namespace c10;
+namespace cuda {
+using namespace c10::cuda;
+template <class T> __TS_BOTH constexpr T ATenCeilDiv(T a, T b) { return (a + b - 1) / b; }
+} // namespace cuda
+template <class T> __TS_BOTH constexpr T ceil_div(T a, T b) { return (a + b - 1) / b; }
+
+template <class T> struct __ts_wider { typedef T type; };
+template <> struct __ts_wider<Half> { typedef float type; };
+template <> struct __ts_wider<BFloat16> { typedef float type; };
+template <class T> using opmath_type = typename __ts_wider<T>::type;
+template <class T, bool onDevice>
+using acc_type = std::conditional_t<__is_integral(T) && !__is_same(T, bool), int64_t,
+                                    std::conditional_t<!onDevice && __is_same(T, float), double, opmath_type<T>>>;
+
+template <class T> struct DefaultPtrTraits { typedef T* PtrType; };
+template <class T> struct RestrictPtrTraits { typedef T* PtrType; };
+
+template <class, size_t...> struct __ts_dimensions {};
+
+// A launcher takes contiguous tensors only, so an accessor's strides follow from its sizes.
+template <class T, size_t rank, template <class> class Traits = DefaultPtrTraits, class Index = int64_t>
+struct GenericPackedTensorAccessor {
+  T* tensor;
+  Index sizes[rank];
+
+  __TS_BOTH T* data() const { return tensor; }
+  __TS_BOTH Index size(Index dimension) const { return __size<0>(dimension); }
+  __TS_BOTH Index stride(Index dimension) const { return __stride<rank - 1>(dimension); }
+  __TS_BOTH decltype(auto) operator[](Index at) const {
+    if constexpr (rank == 1) return tensor[at];
+    else return __slice(tensor + at * stride(0), __make_integer_seq<__ts_dimensions, size_t, rank - 1>());
+  }
+
+  template <size_t... inner> __TS_BOTH auto __slice(T* start, __ts_dimensions<size_t, inner...>) const {
+    return GenericPackedTensorAccessor<T, rank - 1, Traits, Index>{start, {sizes[inner + 1]...}};
+  }
+  template <size_t at> __TS_BOTH Index __size(Index dimension) const {
+    if constexpr (at + 1 == rank) return sizes[at];
+    else return dimension == at ? sizes[at] : __size<at + 1>(dimension);
+  }
+  template <size_t at> __TS_BOTH Index __stride(Index dimension) const {
+    if constexpr (at == 0) return 1;
+    else return dimension < Index(at) ? sizes[at] * __stride<at - 1>(dimension) : 1;
+  }
+};
+#define __TS_TORCH_ACCESSOR template <class T, size_t rank, template <class> class Traits = DefaultPtrTraits
+__TS_TORCH_ACCESSOR, class Index = int64_t> using PackedTensorAccessor = GenericPackedTensorAccessor<T, rank, Traits, Index>;
+__TS_TORCH_ACCESSOR, class Index = int64_t> using TensorAccessor = GenericPackedTensorAccessor<T, rank, Traits, Index>;
+__TS_TORCH_ACCESSOR> using PackedTensorAccessor32 = GenericPackedTensorAccessor<T, rank, Traits, int32_t>;
+__TS_TORCH_ACCESSOR> using PackedTensorAccessor64 = GenericPackedTensorAccessor<T, rank, Traits, int64_t>;
+
+#define __TS_TENSOR_METHOD(name) __TS_ANY_CALL(Tensor, name) Tensor name(const __ts_any&, const __ts_any& = {}) const;
+struct Tensor {
+  void* data_ptr() const;
+  template <class T> T* data_ptr() const;
+  template <class T> T* data() const;
+  template <class T> T* mutable_data_ptr() const;
+  template <class T> const T* const_data_ptr() const;
+  template <class T> T item() const;
+  __TS_TORCH_ACCESSOR, class Index = int64_t> PackedTensorAccessor<T, rank, Traits, Index> packed_accessor() const;
+  __TS_TORCH_ACCESSOR> PackedTensorAccessor32<T, rank, Traits> packed_accessor32() const;
+  __TS_TORCH_ACCESSOR> PackedTensorAccessor64<T, rank, Traits> packed_accessor64() const;
+  Tensor operator[](int64_t) const;
+  __TS_ANY_CALL(int64_t, size) __TS_ANY_CALL(int64_t, stride) __TS_ANY_CALL(int64_t, numel) __TS_ANY_CALL(int64_t, dim)
+  __TS_ANY_CALL(int64_t, ndimension) __TS_ANY_CALL(int64_t, element_size) __TS_ANY_CALL(int64_t, get_device)
+  __TS_ANY_CALL(bool, is_cuda) __TS_ANY_CALL(bool, is_contiguous) __TS_ANY_CALL(bool, defined)
+  __TS_ANY_CALL(__ts_any, sizes) __TS_ANY_CALL(__ts_any, strides) __TS_ANY_CALL(__ts_any, options)
+  __TS_ANY_CALL(__ts_any, device) __TS_ANY_CALL(__ts_any, dtype) __TS_ANY_CALL(__ts_any, type)
+  __TS_ANY_CALL(ScalarType, scalar_type)
+  __TS_TENSOR_METHOD(contiguous) __TS_TENSOR_METHOD(clone) __TS_TENSOR_METHOD(to) __TS_TENSOR_METHOD(view)
+  __TS_TENSOR_METHOD(reshape) __TS_TENSOR_METHOD(permute) __TS_TENSOR_METHOD(transpose) __TS_TENSOR_METHOD(zero_)
+  __TS_TENSOR_METHOD(fill_) __TS_TENSOR_METHOD(new_empty) __TS_TENSOR_METHOD(new_zeros) __TS_TENSOR_METHOD(flatten)
+};
+#define __TS_TORCH_FACTORY(name)                                                                                       \
+  template <class... Rest> Tensor name(const __ts_any&, const Rest&...);                                               \
+  template <class... Rest> Tensor name##_like(const Tensor&, const Rest&...);
+__TS_TORCH_FACTORY(empty) __TS_TORCH_FACTORY(zeros) __TS_TORCH_FACTORY(ones) __TS_TORCH_FACTORY(full)
+__ts_any device_of(const Tensor&);
+} // namespace at
+
+namespace torch {
+using namespace at;
+}
+
+template <class T> __TS_BOTH constexpr T THCCeilDiv(T a, T b) { return (a + b - 1) / b; }
+__device__ inline at::Half atomicAdd(at::Half* to, at::Half x) { return atomicAdd(&to->__native, x.__native); }
+__device__ inline at::BFloat16 atomicAdd(at::BFloat16* to, at::BFloat16 x) { return atomicAdd(&to->__native, x.__native); }
+__device__ inline int64_t atomicAdd(int64_t* to, int64_t x) { return atomicAdd((unsigned long long*)to, (unsigned long long)x); }
+template <class T, class X> __device__ T gpuAtomicAdd(T* to, X x) { return atomicAdd(to, T(x)); }
+template <class T, class X> __device__ void gpuAtomicAddNoReturn(T* to, X x) { atomicAdd(to, T(x)); }
+__device__ inline at::Half __ldg(const at::Half* from) { return *from; }
+__device__ inline at::BFloat16 __ldg(const at::BFloat16* from) { return *from; }
+
+#define C10_HOST_DEVICE __host__ __device__
+#define C10_DEVICE __device__
+#define C10_WARP_SIZE 32
+#define C10_LAUNCH_BOUNDS_1(threads) __launch_bounds__(threads)
+#define C10_LAUNCH_BOUNDS_2(threads, blocks) __launch_bounds__(threads, blocks)
+#define CUDA_KERNEL_ASSERT(...) assert(__VA_ARGS__)
+#define TORCH_CHECK(...) ((void)0)
+#define TORCH_INTERNAL_ASSERT(...) ((void)0)
+#define AT_ASSERT(...) ((void)0)
+#define AT_ASSERTM(...) ((void)0)
+#define AT_ERROR(...) ((void)0)
+#define AT_CUDA_CHECK(...) ((void)0)
+#define C10_CUDA_CHECK(...) ((void)0)
+#define C10_CUDA_KERNEL_LAUNCH_CHECK() ((void)0)
+#define PYBIND11_MODULE(name, module) template <class Module> void __ts_bind(Module& module)
+
+// Each case runs the body with its own scalar_t, which instantiates the kernels that the body launches.
+#define __TS_DISPATCH_CASE(alias, kind, ...)                                                                           \
+  case kind: {                                                                                                         \
+    using alias = c10::__ts_scalar<kind>::type;                                                                        \
+    return __VA_ARGS__();                                                                                              \
+  }
+#define AT_DISPATCH_CASE(kind, ...) __TS_DISPATCH_CASE(scalar_t, kind, __VA_ARGS__)
+#define AT_DISPATCH_SWITCH(kind, name, ...) [&] { switch (c10::ScalarType()) { __VA_ARGS__ } }()
+#define AT_DISPATCH_CASE_FLOATING_TYPES(...) AT_DISPATCH_CASE(at::kDouble, __VA_ARGS__) AT_DISPATCH_CASE(at::kFloat, __VA_ARGS__)
+#define AT_DISPATCH_CASE_REDUCED_FLOATING_TYPES(...) AT_DISPATCH_CASE(at::kHalf, __VA_ARGS__) AT_DISPATCH_CASE(at::kBFloat16, __VA_ARGS__)
+#define AT_DISPATCH_CASE_INTEGRAL_TYPES(...)                                                                           \
+  AT_DISPATCH_CASE(at::kByte, __VA_ARGS__) AT_DISPATCH_CASE(at::kChar, __VA_ARGS__) AT_DISPATCH_CASE(at::kInt, __VA_ARGS__) \
+  AT_DISPATCH_CASE(at::kLong, __VA_ARGS__) AT_DISPATCH_CASE(at::kShort, __VA_ARGS__)
+#define AT_DISPATCH_CASE_ALL_TYPES(...) AT_DISPATCH_CASE_INTEGRAL_TYPES(__VA_ARGS__) AT_DISPATCH_CASE_FLOATING_TYPES(__VA_ARGS__)
+#define __TS_DISPATCH(set, kind, name, ...) AT_DISPATCH_SWITCH(kind, name, AT_DISPATCH_CASE_##set##_TYPES(__VA_ARGS__))
+#define __TS_DISPATCH_AND(set, a, kind, name, ...)                                                                     \
+  AT_DISPATCH_SWITCH(kind, name, AT_DISPATCH_CASE_##set##_TYPES(__VA_ARGS__) AT_DISPATCH_CASE(a, __VA_ARGS__))
+#define __TS_DISPATCH_AND2(set, a, b, kind, name, ...)                                                                 \
+  AT_DISPATCH_SWITCH(kind, name, AT_DISPATCH_CASE_##set##_TYPES(__VA_ARGS__) AT_DISPATCH_CASE(a, __VA_ARGS__) AT_DISPATCH_CASE(b, __VA_ARGS__))
+#define __TS_DISPATCH_AND3(set, a, b, c, kind, name, ...)                                                              \
+  AT_DISPATCH_SWITCH(kind, name, AT_DISPATCH_CASE_##set##_TYPES(__VA_ARGS__) AT_DISPATCH_CASE(a, __VA_ARGS__)          \
+                     AT_DISPATCH_CASE(b, __VA_ARGS__) AT_DISPATCH_CASE(c, __VA_ARGS__))
+#define AT_DISPATCH_FLOATING_TYPES(...) __TS_DISPATCH(FLOATING, __VA_ARGS__)
+#define AT_DISPATCH_FLOATING_TYPES_AND_HALF(...) __TS_DISPATCH_AND(FLOATING, at::kHalf, __VA_ARGS__)
+#define AT_DISPATCH_FLOATING_TYPES_AND(...) __TS_DISPATCH_AND(FLOATING, __VA_ARGS__)
+#define AT_DISPATCH_FLOATING_TYPES_AND2(...) __TS_DISPATCH_AND2(FLOATING, __VA_ARGS__)
+#define AT_DISPATCH_FLOATING_TYPES_AND3(...) __TS_DISPATCH_AND3(FLOATING, __VA_ARGS__)
+#define AT_DISPATCH_REDUCED_FLOATING_TYPES(...) __TS_DISPATCH(REDUCED_FLOATING, __VA_ARGS__)
+#define AT_DISPATCH_INTEGRAL_TYPES(...) __TS_DISPATCH(INTEGRAL, __VA_ARGS__)
+#define AT_DISPATCH_INTEGRAL_TYPES_AND(...) __TS_DISPATCH_AND(INTEGRAL, __VA_ARGS__)
+#define AT_DISPATCH_ALL_TYPES(...) __TS_DISPATCH(ALL, __VA_ARGS__)
+#define AT_DISPATCH_ALL_TYPES_AND(...) __TS_DISPATCH_AND(ALL, __VA_ARGS__)
+#define AT_DISPATCH_ALL_TYPES_AND2(...) __TS_DISPATCH_AND2(ALL, __VA_ARGS__)
+#define AT_DISPATCH_ALL_TYPES_AND3(...) __TS_DISPATCH_AND3(ALL, __VA_ARGS__)
+#define AT_DISPATCH_INDEX_TYPES(kind, name, ...)                                                                       \
+  AT_DISPATCH_SWITCH(kind, name, __TS_DISPATCH_CASE(index_t, at::kInt, __VA_ARGS__) __TS_DISPATCH_CASE(index_t, at::kLong, __VA_ARGS__))

@@ -1,0 +1,117 @@
+// Files taken from a project without its build: include search, templates and PyTorch extensions.
+#include "tests/frontend/running.h"
+
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <fstream>
+#include <unistd.h>
+
+namespace tilescope::test {
+namespace {
+
+using frontend::ParsedFile;
+using testing::ElementsAre;
+using testing::UnorderedElementsAre;
+
+std::vector<std::string> instantiationsIn(const ParsedFile& file) {
+  std::vector<std::string> found;
+  for (const auto& kernel : file.kernels)
+    found.push_back(kernel.kernel ? kernel.instantiation : kernel.diagnostics.at(0).message);
+  return found;
+}
+
+class Project : public testing::Test {
+protected:
+  void SetUp() override { write(".git", ""); }
+  void TearDown() override { std::filesystem::remove_all(root_); }
+
+  void write(const std::string& name, const std::string& text) const {
+    std::filesystem::create_directories((root_ / name).parent_path());
+    std::ofstream(root_ / name) << text;
+  }
+
+  /// The value of `N` after the includes.
+  std::string valueAfter(const std::string& includes, frontend::ParseRequest request = {}) const {
+    request.path = root_ / "src/ops/k.cu";
+    request.text = includes + "\ntemplate <int V = N> __global__ void k(int* a) { *a = V; }";
+    write("src/ops/k.cu", request.text);
+    return instantiationsIn(parse(request)).at(0);
+  }
+
+  const std::filesystem::path root_ = testing::TempDir() + "tilescope project " + std::to_string(getpid());
+};
+
+TEST_F(Project, IncludesAreFoundInTheParentsFolders) {
+  write("include/lib/a.h", "#define A 100");
+  write("src/Common/b.h", "#define B 20");
+  write("common/b.h", "#define B 90");
+  write("util/c.h", "#define N (A + B + 3)");
+  const std::string includes = "#include <lib/a.h>\n#include \"b.h\"\n#include \"util/c.h\"";
+  EXPECT_EQ(valueAfter(includes), "123");
+  EXPECT_EQ(valueAfter(includes, {.includeFolders = {root_ / "common"}}), "193");
+}
+
+TEST_F(Project, CompileCommandsGiveFoldersAndMacros) {
+  write("vendor/a.h", "#define A 100");
+  write("other/b.h", "#define N (A + B + C)");
+  write("build/flags.rsp", "-isystem ../other");
+  write("build/compile_commands.json", R"([{"directory": ".", "file": "../src/x.cu", "command": "nvcc -DB=90"}, 7,
+    {"directory": ".", "file": "../src/ops/k.cu", "command": "nvcc -I../vendor -D B=20 -DC=3 --options-file flags.rsp"}])");
+  const std::string includes = "#include <a.h>\n#include <b.h>";
+  EXPECT_EQ(valueAfter(includes), "123");
+  EXPECT_EQ(valueAfter(includes, {.defines = {"C=4"}}), "124");
+  write("build/compile_commands.json", "[{");
+  EXPECT_EQ(valueAfter("#define N 5"), "5");
+}
+
+TEST(Templates, AreNamedWithoutTheirNamespace) {
+  const std::string source = R"(namespace a::b { template <class T, int N> __global__ void k(T* a) { *a = N; } }
+    void host(Buffer b) { using Real = double; constexpr int wide = 2, n = 4 * wide; a::b::k<Real, n><<<b.n, 32>>>(b.p); })";
+  EXPECT_THAT(instantiationsIn(parse({.text = source, .instantiations = {"k<int, 1>"}})),
+              UnorderedElementsAre("double, 8", "int, 1"));
+}
+
+const std::string extension = R"(#include <torch/extension.h>
+  #include <ATen/cuda/CUDAContext.h>
+  template <typename scalar_t> __global__ void k(scalar_t* out, const scalar_t* in, scalar_t by, int64_t n) {
+    const at::acc_type<scalar_t, true> x = in[threadIdx.x];
+    if (threadIdx.x < n) gpuAtomicAdd(out, in[threadIdx.x] * by + 1 + exp(x) * (by > 0 ? by : scalar_t(0.5)));
+  })";
+
+TEST(PyTorch, DispatchMacrosInstantiateAndGiveTheBlock) {
+  const ParsedFile file = parseSource(extension + R"(
+    torch::Tensor run(torch::Tensor x) {
+      TORCH_CHECK(x.is_cuda(), "on the GPU");
+      auto y = torch::zeros({x.size(0), 3}, x.options());
+      const int threads = 128;
+      AT_DISPATCH_FLOATING_TYPES_AND2(at::ScalarType::Half, at::kBFloat16, x.scalar_type(), "k", ([&] {
+        k<<<(x.numel() + threads - 1) / threads, threads, 0, at::cuda::getCurrentCUDAStream()>>>(
+            y.data_ptr<scalar_t>(), x.contiguous().data_ptr<scalar_t>(), scalar_t(2), x.numel());
+      }));
+      return y;
+    }
+    PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("run", &run); })");
+  ASSERT_THAT(instantiationsIn(file), ElementsAre("double", "float", "c10::Half", "c10::BFloat16"));
+  EXPECT_THAT(file.diagnostics, testing::IsEmpty());
+  EXPECT_EQ(file.kernels[2].launchSites.at(0).block, (Dim3{128, 1, 1}));
+  EXPECT_EQ(file.kernels[2].kernel->parameters[2].type, ScalarType::F16);
+}
+
+TEST(PyTorch, ALaunchThatDoesNotParseStillInstantiates) {
+  EXPECT_THAT(instantiationsIn(parseSource(extension + R"(void run(std::vector<at::Tensor> xs) {
+      AT_DISPATCH_FLOATING_TYPES(xs[0].type(), "k", [&] { k<<<1, 32>>>(xs[0].data<scalar_t>(), xs[1].lost(), 1, 2); });
+    })")),
+              UnorderedElementsAre("double", "float"));
+}
+
+TEST(PyTorch, AnAccessorIsATensorAndItsSizes) {
+  const std::string source = R"(__global__ void k(torch::PackedTensorAccessor32<int, 3, torch::RestrictPtrTraits> a) {
+    a[1][1][2] = a.size(1) + 10 * a.stride(0) + 1000 * a[0].stride(0); })";
+  const std::vector<int> result = run<int>(source, {.arguments = {bufferOf(std::vector<int>(24)), {2}, {3}, {4}}});
+  EXPECT_EQ(result[18], 4123);
+  EXPECT_EQ(kernelFrom(source).parameters[3].name, "a.sizes.2");
+}
+
+} // namespace
+} // namespace tilescope::test
