@@ -49,8 +49,9 @@ ParameterNames nameParameters(const std::vector<Parameter>& parameters, Names& n
 class ProgramLauncher {
 public:
   ProgramLauncher(const tile::Program& program, const ParameterNames& parameters, Names names, Lines& lines, int depth)
-      : program_(program), passed_(parameters.passed), parameters_(parameters.own), names_(std::move(names)), lines_(lines), depth_(depth),
-        uses_(tile::parameterUses(program)), values_(program.block, parameters_, names_, lines, depth) {}
+      : program_(program), passed_(parameters.passed), parameters_(parameters.own), names_(std::move(names)),
+        lines_(lines), depth_(depth), uses_(tile::parameterUses(program)),
+        values_(program.block, parameters_, names_, lines, depth) {}
 
   void print(const std::string& tileKernel) {
     expectValues();

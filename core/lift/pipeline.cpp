@@ -52,8 +52,8 @@ Kernel keepFaithful(Kernel kernel) {
 
 std::optional<Kernel> liftKernel(Kernel kernel, std::vector<PassRecord>& records) {
   if (const Op* op = findOp(kernel.region, [](const Op& op) { return info(op.code).effect == Effect::Reports; })) {
-    records.push_back({"effects", false,
-                       "line " + std::to_string(userRange(op->origins).line) + " prints or traps in each thread"});
+    records.push_back(
+        {"effects", false, "line " + std::to_string(userRange(op->origins).line) + " prints or traps in each thread"});
     return std::nullopt;
   }
   const auto needsBlock = [&](const Op& op) { return votes(op) || accessesSpace(kernel, op, MemorySpace::Local); };

@@ -140,7 +140,8 @@ private:
   }
 
   void judgePrinted() {
-    if (hasAtomics(kernel_)) return notChecked(Obstacle::ThreadOrder, "what is printed may depend on the order of threads");
+    if (hasAtomics(kernel_))
+      return notChecked(Obstacle::ThreadOrder, "what is printed may depend on the order of threads");
     result_.verdict = Verdict::Differs;
     result_.detail = "the source and the conversion print different lines";
   }

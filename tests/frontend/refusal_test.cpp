@@ -66,10 +66,10 @@ TEST(Refusal, UnsupportedDeclarations) {
 TEST(Refusal, WhatIsRefusedStillHasAnOutline) {
   for (const std::string value : {"tex2D<float>(t, *a, 0.f)", "surf1Dread<float>(0, 4)", "fall(*a)", "f(*a)",
                                   "*(float*)malloc(4)", "*new float"}) {
-    const frontend::ParsedFile file = parseSource(
-        "__device__ float fall(float x) { return x > 0 ? fall(x - 1) : x; }\n"
-        "__global__ void k(float* a, cudaTextureObject_t t, " + std::string(value[1] == '(' ? "float (*f)(float)" : "int") +
-        ") { a[threadIdx.x] = " + value + "; }");
+    const frontend::ParsedFile file = parseSource("__device__ float fall(float x) { return x > 0 ? fall(x - 1) : x; }\n"
+                                                  "__global__ void k(float* a, cudaTextureObject_t t, " +
+                                                  std::string(value[1] == '(' ? "float (*f)(float)" : "int") +
+                                                  ") { a[threadIdx.x] = " + value + "; }");
     const frontend::SourceKernel& kernel = file.kernels.at(0);
     EXPECT_FALSE(kernel.kernel) << value;
     EXPECT_EQ(kernel.diagnostics.at(0).code, "E102") << value;

@@ -76,7 +76,7 @@ struct Job {
 };
 
 __global__ void struct_and_reports(Job in, float *in_scale, float4 ct) {
-  const float *chosen = in.in[threadIdx.x % 2];
+  const float *chosen = threadIdx.x % 2 ? in.in[1] : in.in[0];
   if (in.taps[threadIdx.x] > 100) __trap();
   if (threadIdx.x == 3) printf("\"%d\\%llu\t%g\"\n", 7, 1ull << in.lambda.y, in.scale);
   in_scale[threadIdx.x] = chosen[threadIdx.x] * in.scale + ct.w + ((size_t)in_scale % 8);

@@ -61,6 +61,9 @@ class Block:
                 jump, results = self.run(op.then_block if self[op.cond] else op.else_block)
                 if jump != "end_branch":
                     return jump, results
+            elif op.op == "assert":
+                assert self[op.cond].all(), op.message
+                results = ()
             elif op.op == "loop":
                 results = self.loop(op)
             else:
@@ -82,7 +85,7 @@ class Block:
     def make_token(self, _op):
         return None
 
-    join_tokens = make_dummy = tile_printf = tile_assert = make_token
+    join_tokens = make_dummy = tile_printf = make_token
 
     def assume_bounded(self, op):
         return self[op.x]

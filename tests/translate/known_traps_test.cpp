@@ -34,7 +34,8 @@ TEST(KnownTrap, ThreadIndicesAndKernelsFromMacros) {
 }
 
 TEST(KnownTrap, TemplateArgumentsBeforeALaunchInHostCodeThatIsC) {
-  const std::string source = R"(template <int threads, int items> __global__ void sort(int* a) { a[threadIdx.x] = threads / items; }
+  const std::string source =
+      R"(template <int threads, int items> __global__ void sort(int* a) { a[threadIdx.x] = threads / items; }
     int main() { int* class = malloc(4); int new[2] = {[1] = 3}; sort<512, 8><<<1, 512>>>(class); })";
   EXPECT_EQ(kernelFrom(source).instantiation, "512, 8");
   Translated{source};
@@ -54,7 +55,8 @@ TEST(KnownTrap, PaddingLanesReachNoSumAndNoAtomic) {
 }
 
 TEST(KnownTrap, ALoadStaysOnItsSideOfAnAtomic) {
-  Translated(kernelWith("float before = out[2 * i]; atomicAdd(out + 2 * i, bias); out[2 * i + 1] = out[2 * i] * 3 - before;"));
+  Translated(
+      kernelWith("float before = out[2 * i]; atomicAdd(out + 2 * i, bias); out[2 * i + 1] = out[2 * i] * 3 - before;"));
 }
 
 TEST(KnownTrap, ParametersThatDifferOnlyInCase) {

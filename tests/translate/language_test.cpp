@@ -83,7 +83,8 @@ TEST(ChosenPointer, DoubleBuffersSwapInALoop) {
 }
 
 TEST(ChosenPointer, KeptInLocalOrSharedMemory) {
-  EXPECT_FALSE(Translated(kernelWith("const float* both[2] = {a, b}; out[i] = both[0][i] - both[1][i];")).usesScratch());
+  EXPECT_FALSE(
+      Translated(kernelWith("const float* both[2] = {a, b}; out[i] = both[0][i] - both[1][i];")).usesScratch());
   Translated(kernelWith(R"(__shared__ const float* rows[2];
     if (t < 2) rows[t] = t ? a + 3 : b;
     __syncthreads();

@@ -92,7 +92,8 @@ Command commandFor(StringRef file, const std::string& database) {
   if (nearest == nullptr) return {};
   best.words = split(nearest->getString("command").value_or(""));
   if (const llvm::json::Array* arguments = nearest->getArray("arguments"))
-    for (const llvm::json::Value& argument : *arguments) best.words.push_back(argument.getAsString().value_or("").str());
+    for (const llvm::json::Value& argument : *arguments)
+      best.words.push_back(argument.getAsString().value_or("").str());
   return best;
 }
 
@@ -152,7 +153,8 @@ ParseRequest withProjectFlags(ParseRequest request) {
 
   for (const std::string& folder : parents) {
     if (&folder == parents.data() || holdsAny(folder, {".git", "CMakeLists.txt", "Makefile", "setup.py"})) add(folder);
-    for (const char* name : {"include", "Include", "inc", "common", "Common", "common/inc", "common/include", "common/cuda"})
+    for (const char* name :
+         {"include", "Include", "inc", "common", "Common", "common/inc", "common/include", "common/cuda"})
       add(within(folder, name));
   }
   return request;

@@ -56,8 +56,7 @@ bool declares(const Tokens& declaration, const std::string& name) {
 Tokens declarationsFor(Tokens needed, const std::vector<Tokens>& declarations) {
   Tokens text;
   for (const Tokens& declaration : llvm::reverse(declarations)) {
-    if (llvm::none_of(needed, [&](const std::string& name) { return declares(declaration, name); }))
-      continue;
+    if (llvm::none_of(needed, [&](const std::string& name) { return declares(declaration, name); })) continue;
     llvm::append_range(needed, declaration);
     text.insert(text.begin(), {";", "{"});
     text.insert(text.begin(), declaration.begin(), declaration.end());
@@ -143,7 +142,8 @@ Guesses guessInstantiations(const ASTContext& ast, const ParseLog& log, const Pa
     const TemplateDecl* host = round == templates.end() ? nullptr : *round;
     const Tokens name = withNamesakes(launch, **kernel, host);
     const Tokens declarations = declarationsFor(name, launch.declarations);
-    if (host == nullptr || instancesOf(*host).empty()) found.insert({llvm::join(declarations, " "), llvm::join(name, " ")});
+    if (host == nullptr || instancesOf(*host).empty())
+      found.insert({llvm::join(declarations, " "), llvm::join(name, " ")});
     if (host == nullptr) continue;
     for (const llvm::ArrayRef<TemplateArgument> arguments : instancesOf(*host))
       found.insert({llvm::join(substituted(declarations, *host, arguments), " "),

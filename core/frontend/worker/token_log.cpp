@@ -20,7 +20,8 @@ public:
   bool FileNotFound(StringRef name) override {
     if (isTorchHeader(name))
       log_.includesTorch = true;
-    else if (!isStandardHeader(name)) log_.missingIncludes.push_back({name.str(), directive()});
+    else if (!isStandardHeader(name))
+      log_.missingIncludes.push_back({name.str(), directive()});
     return true;
   }
   void Ifdef(SourceLocation, const Token& name, const MacroDefinition& macro) override { Defined(name, macro, {}); }
@@ -145,7 +146,8 @@ private:
   const Preprocessor& preprocessor_;
   ParseLog& log_;
   std::vector<Token> statement_;
-  std::vector<std::vector<std::vector<Token>>> blocks_; ///< For each open brace, the declarations that a launch may use.
+  std::vector<std::vector<std::vector<Token>>>
+      blocks_; ///< For each open brace, the declarations that a launch may use.
   Phase phase_ = Phase::Outside;
   ParseLog::KernelText kernel_;
   std::optional<Token> candidate_;

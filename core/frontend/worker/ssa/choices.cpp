@@ -168,9 +168,11 @@ Pointer Choices::unpack(int set, ValueId packed, int64_t unit) {
 ValueId Choices::addressOf(const Pointer& pointer) {
   const auto which = writer_.constantOf(whichOf(pointer));
   if (!which)
-    writer_.refuse("the address of a pointer that is chosen at run time is used as an integer", "Compute with indices.");
+    writer_.refuse("the address of a pointer that is chosen at run time is used as an integer",
+                   "Compute with indices.");
   if (pointer.base == Base::Null) return indexIn(writer_, pointer, 1);
-  const ValueId address = writer_.apply(Opcode::Add, {writer_.constant(I64, baseAddress), indexIn(writer_, pointer, 1)});
+  const ValueId address =
+      writer_.apply(Opcode::Add, {writer_.constant(I64, baseAddress), indexIn(writer_, pointer, 1)});
   addresses_[address] = pointer.id;
   return address;
 }

@@ -32,7 +32,9 @@ ScalarType bitsOf(ScalarType type) { return integerOfBytes(byteSize(type)); }
 
 Pointer Memory::addObject(const Layout& layout, const std::string& name, bool chooses, std::vector<Table> tables) {
   Object object{&layout, 0, std::move(tables)};
-  const auto nameOf = [&](const Leaf& leaf) { return name.empty() || layout.leaves.size() == 1 ? name : name + leaf.path; };
+  const auto nameOf = [&](const Leaf& leaf) {
+    return name.empty() || layout.leaves.size() == 1 ? name : name + leaf.path;
+  };
   for (const Leaf& leaf : layout.leaves) {
     const int cell = variables_.add(leaf, nameOf(leaf));
     if (&leaf == layout.leaves.data()) object.firstCell = cell;

@@ -121,7 +121,8 @@ void Translator::print(llvm::ArrayRef<const Expr*> arguments) {
     rest = rest.drop_until([](char letter) { return letter == '%'; });
     if (rest.empty()) break;
     llvm::SmallVector<StringRef> parts;
-    if (!conversion.match(rest, &parts)) return refusePrint("cuTile lacks the conversion at \"" + rest.take_front(6).str() + "\"");
+    if (!conversion.match(rest, &parts))
+      return refusePrint("cuTile lacks the conversion at \"" + rest.take_front(6).str() + "\"");
     rest = rest.drop_front(parts[0].size());
     const char letter = parts[5].front();
     if (letter == '%') {
@@ -148,7 +149,8 @@ void Translator::print(llvm::ArrayRef<const Expr*> arguments) {
     const bool isWide = !wantsFloat && !parts[4].empty() && parts[4].front() != 'h';
     if (!wantsFloat) {
       if (parts[4].starts_with("h")) printed = writer_.resize(printed, parts[4] == "h" ? I16 : I8, true);
-      const bool isUnsigned = parts[4].starts_with("h") ? letter != 'd' && letter != 'i' : types_.leafOf(type).isUnsigned;
+      const bool isUnsigned =
+          parts[4].starts_with("h") ? letter != 'd' && letter != 'i' : types_.leafOf(type).isUnsigned;
       printed = writer_.resize(printed, isWide ? I64 : I32, isUnsigned);
     }
     op.operands.push_back(printed);

@@ -35,7 +35,8 @@ void Translator::call(const Pointer& target, QualType type, const CallExpr& call
   if (known == nullptr)
     return store(target, type,
                  refuseAndGoOn("the function that is called here is chosen at run time",
-                               "Make it a template argument, or call each function in its own branch.", type, arguments));
+                               "Make it a template argument, or call each function in its own branch.", type,
+                               arguments));
   const FunctionDecl& callee = *known;
   if (const auto result = builtin(call, callee)) return store(target, type, *result);
 

@@ -79,7 +79,8 @@ ValueId Translator::relatePointers(const BinaryOperator& operation, const Pointe
   const int64_t unit = commonUnit(left, commonUnit(right, size));
   const ValueId first = indexIn(writer_, left, unit);
   const ValueId result = arithmetic(kind, {ScalarType::I64}, first, indexIn(writer_, right, unit));
-  if (operation.isEqualityOp() && (!left.sharesBaseWith(right) || left.isSet != right.isSet || left.which != right.which)) {
+  if (operation.isEqualityOp() &&
+      (!left.sharesBaseWith(right) || left.isSet != right.isSet || left.which != right.which)) {
     const ValueId which = memory_.choices().whichOf(left);
     const ValueId byArray = arithmetic(kind, {ScalarType::I32}, which, memory_.choices().whichOf(right));
     return kind == BO_EQ ? writer_.both(byArray, result) : writer_.either(byArray, result);

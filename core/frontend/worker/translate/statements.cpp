@@ -13,7 +13,8 @@ bool alwaysJumps(const Stmt* statement);
 
 bool neverEnds(Statements statements) {
   bool hasJumped = false;
-  for (const Stmt* statement : statements) hasJumped = (hasJumped && !isa<LabelStmt>(statement)) || alwaysJumps(statement);
+  for (const Stmt* statement : statements)
+    hasJumped = (hasJumped && !isa<LabelStmt>(statement)) || alwaysJumps(statement);
   return hasJumped;
 }
 

@@ -29,7 +29,8 @@ bool endsQuietly(QualType type, const ASTContext& ast) {
   if (const FunctionDecl* pattern = destructor->getTemplateInstantiationPattern()) destructor = pattern;
   const auto* body = dyn_cast_or_null<CompoundStmt>(destructor->getBody());
   return (body != nullptr ? body->body_empty() : destructor->isDefaulted()) &&
-         llvm::all_of(record->bases(), [&](const CXXBaseSpecifier& base) { return endsQuietly(base.getType(), ast); }) &&
+         llvm::all_of(record->bases(),
+                      [&](const CXXBaseSpecifier& base) { return endsQuietly(base.getType(), ast); }) &&
          llvm::all_of(record->fields(), [&](const FieldDecl* field) { return endsQuietly(field->getType(), ast); });
 }
 

@@ -93,7 +93,8 @@ Data Translator::refuseAndGoOn(std::string message, std::string wayRound, QualTy
   Data unknown;
   for (const Leaf& leaf : types_.layoutOf(type).leaves) {
     if (unknown.empty()) place.id = unknownMemory(simt::MemorySpace::Texture).id;
-    unknown.push_back(leaf.isPointer() ? unknownMemory(simt::MemorySpace::Local) : memory_.load(place, {{leaf}}).front());
+    unknown.push_back(leaf.isPointer() ? unknownMemory(simt::MemorySpace::Local)
+                                       : memory_.load(place, {{leaf}}).front());
   }
   return unknown;
 }
