@@ -1,10 +1,10 @@
 #include "core/sim/contents.h"
 
-#include "core/sim/numbers.h"
 #include "core/sim/random.h"
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 namespace tilescope::sim {
 namespace {
@@ -69,8 +69,23 @@ uint64_t elementAt(const Contents& contents, uint64_t position) {
 } // namespace
 
 void extendContents(std::vector<uint8_t>& memory, const Contents& contents, int64_t bytes) {
-  for (uint64_t position = memory.size() / byteSize(contents.type); std::ssize(memory) < bytes; ++position)
-    appendBits(memory, contents.type, elementAt(contents, position));
+  const int64_t size = byteSize(contents.type);
+  const int64_t old = std::ssize(memory);
+  if (old >= bytes) return;
+  memory.resize(old + (bytes - old + size - 1) / size * size);
+  fillContents(std::span(memory).subspan(old), contents, old);
+}
+
+void fillContents(std::span<uint8_t> part, const Contents& contents, uint64_t offset) {
+  const size_t size = byteSize(contents.type);
+  for (size_t at = 0, position = offset / size; at < part.size(); at += size, ++position) {
+    const uint64_t bits = elementAt(contents, position);
+    // A whole word is quicker to copy, and the next element overwrites what is too much.
+    if (at + sizeof bits <= part.size())
+      std::memcpy(&part[at], &bits, sizeof bits);
+    else
+      std::memcpy(&part[at], &bits, std::min(size, part.size() - at));
+  }
 }
 
 } // namespace tilescope::sim

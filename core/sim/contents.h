@@ -3,6 +3,7 @@
 #include "core/base/scalar_type.h"
 #include "core/sim/rule.h"
 
+#include <span>
 #include <vector>
 
 namespace tilescope::sim {
@@ -36,5 +37,7 @@ struct Contents {
 
 /// Appends elements until the memory has at least `bytes`.
 void extendContents(std::vector<uint8_t>& memory, const Contents& contents, int64_t bytes);
+/// The part of an array that starts at `offset` bytes, which is at an element's start.
+void fillContents(std::span<uint8_t> part, const Contents& contents, uint64_t offset);
 
 } // namespace tilescope::sim
