@@ -88,10 +88,10 @@ Conversion assemble(Conversion result, const std::vector<KernelJob>& jobs) {
 } // namespace
 
 Conversion Converter::convert(const SourceText& source, const ConvertOptions& options, const std::stop_token& stop,
-                              const Preview& preview) {
+                              const Preview& preview, const Visitor& visit) {
   Conversion result;
   try {
-    result = convertFile(source, options, stop, preview);
+    result = convertFile(source, options, stop, preview, visit);
   } catch (const std::exception& error) {
     result = {.files = {source.path}, .diagnostics = {internalFault({}, error.what())}};
   }
@@ -100,7 +100,7 @@ Conversion Converter::convert(const SourceText& source, const ConvertOptions& op
 }
 
 Conversion Converter::convertFile(const SourceText& source, const ConvertOptions& options, const std::stop_token& stop,
-                                  const Preview& preview) {
+                                  const Preview& preview, const Visitor& visit) {
   if (!frontend_) frontend_.emplace();
   const frontend::ParsedFile parsed = frontend_->parse(requestFor(source, options), stop);
   Conversion result{.files = parsed.files, .diagnostics = parsed.diagnostics};
@@ -121,6 +121,7 @@ Conversion Converter::convertFile(const SourceText& source, const ConvertOptions
     if (preview && !stop.stop_requested()) preview(assemble(result, jobs));
     for (KernelJob& job : jobs) job.check(stop);
   }
+  if (visit) std::ranges::for_each(jobs, visit);
   return stop.stop_requested() ? result : assemble(std::move(result), jobs);
 }
 

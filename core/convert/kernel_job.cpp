@@ -81,10 +81,10 @@ void KernelJob::translate(const std::stop_token& stop) {
   });
 }
 
-KernelJob::Shape KernelJob::build(const Dim3& block, Form form) const {
+KernelJob::Shape KernelJob::build(const Dim3& block, Form form, const std::optional<tile::Configuration>& tuned) const {
   const auto own = options_.tileOfKernel.find(result_.fullName());
   const tile::Configuration asked =
-      own == options_.tileOfKernel.end() ? tile::Configuration{options_.tile, options_.hints} : own->second;
+      own == options_.tileOfKernel.end() ? tuned.value_or(tile::Configuration{options_.tile, options_.hints}) : own->second;
   Translation translation = translator_(*source_.kernel, {.block = block,
                                                           .form = form,
                                                           .tile = asked.extents,
@@ -109,7 +109,26 @@ KernelJob::Shape KernelJob::build(const Dim3& block, Form form) const {
   return {std::move(result), std::move(translation.program), std::move(translation.warnings), form == Form::Lifted};
 }
 
+std::optional<KernelJob::Shape> KernelJob::buildTuned(const Dim3& block) const {
+  const std::string name = result_.fullName();
+  const bool isOpen = options_.tile.empty() && options_.hints == tile::Hints{} && !options_.tileOfKernel.contains(name);
+  if (!isOpen || options_.form != Form::Lifted || options_.tf32 != tile::Tf32::Never || !options_.launch ||
+      !options_.launch->tuned.contains(name))
+    return std::nullopt;
+  const std::string& text = options_.launch->tuned.at(name);
+  try {
+    Shape shape = build(block, Form::Lifted, tile::parseConfiguration(text).value());
+    shape.warnings.push_back({"I602", source_.nameRange,
+                              fmt::format("tuning found a faster tile, {}, and the launch file keeps it", text),
+                              "It is used unless --tile gives another."});
+    return shape;
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
 KernelJob::Shape KernelJob::buildOrFallBack(const Dim3& block) const {
+  if (auto tuned = buildTuned(block)) return std::move(*tuned);
   try {
     return build(block, options_.form);
   } catch (const Refusal&) {

@@ -18,6 +18,8 @@ public:
   void check(const std::stop_token& stop);
 
   KernelResult result() const;
+  const frontend::SourceKernel& source() const { return source_; }
+  sim::LaunchRequest launchRequest(const Dim3& block) const;
   /// Of a converted kernel. It points into the job.
   emit::KernelToEmit toEmit() const;
 
@@ -31,11 +33,12 @@ private:
 
   template <class Step>
   void guarded(Step&& step);
-  Shape build(const Dim3& block, Form form) const;
+  Shape build(const Dim3& block, Form form, const std::optional<tile::Configuration>& tuned = {}) const;
+  /// As the launch file has it from `run --tune`, if the options leave the tile open and that one still fits.
+  std::optional<Shape> buildTuned(const Dim3& block) const;
   Shape buildOrFallBack(const Dim3& block) const;
   Shape fallBack(const Dim3& block, std::string_view reason) const;
   void checkShape(Shape& shape, const std::stop_token& stop);
-  sim::LaunchRequest launchRequest(const Dim3& block) const;
 
   const frontend::SourceKernel& source_;
   const ConvertOptions& options_;

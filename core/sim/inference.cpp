@@ -20,6 +20,7 @@ constexpr int64_t polishEffort = 3'000'000;
 /// A launch that takes fewer steps is made larger, up to about this.
 constexpr int64_t comfortableSteps = 4'000'000;
 constexpr size_t maxTrials = 200;
+constexpr int64_t mostSimulatedBlocks = 1024;
 constexpr int64_t largestHint = 4096;
 
 struct Shape {
@@ -98,6 +99,14 @@ public:
     Launch launch = runner_.finish(*best_);
     if (best_->run.finished()) launch.caveat = caveat_;
     return launch;
+  }
+
+  tl::expected<Draft, LaunchError> runForDraft() {
+    if (runner_.areSizesGiven()) {
+      Draft draft = runner_.draft({});
+      if (runner_.isAllGiven() || volume(draft.launch.grid) > mostSimulatedBlocks) return draft;
+    }
+    return run().map([&](Launch launch) { return Draft{std::move(launch), best_->draft.contents, best_->draft.bytes}; });
   }
 
 private:
@@ -274,18 +283,29 @@ private:
   std::string caveat_;
 };
 
-} // namespace
-
-tl::expected<Launch, LaunchError> inferLaunch(const simt::Kernel& kernel, const LaunchRequest& request,
-                                              const std::stop_token& stop) {
+template <class Found>
+tl::expected<Found, LaunchError> search(const simt::Kernel& kernel, const LaunchRequest& request,
+                                        const std::stop_token& stop, tl::expected<Found, LaunchError> (Search::*run)()) {
   if (!isBlockShape(request.block))
     return tl::unexpected(
         LaunchError{LaunchError::Kind::BadFile, fmt::format("a block must have 1 to {} threads", maxBlockThreads)});
   try {
-    return Search(kernel, request, stop).run();
+    return (Search(kernel, request, stop).*run)();
   } catch (const BadLaunchFile& error) {
     return tl::unexpected(LaunchError{LaunchError::Kind::BadFile, error.what()});
   }
+}
+
+} // namespace
+
+tl::expected<Launch, LaunchError> inferLaunch(const simt::Kernel& kernel, const LaunchRequest& request,
+                                              const std::stop_token& stop) {
+  return search(kernel, request, stop, &Search::run);
+}
+
+tl::expected<Draft, LaunchError> inferDraft(const simt::Kernel& kernel, const LaunchRequest& request,
+                                            const std::stop_token& stop) {
+  return search(kernel, request, stop, &Search::runForDraft);
 }
 
 } // namespace tilescope::sim

@@ -5,6 +5,7 @@
 #include "core/sim/npy.h"
 #include "core/sim/numbers.h"
 #include "core/sim/size_expression.h"
+#include "core/tile/configuration.h"
 
 #include <filesystem>
 #include <fmt/format.h>
@@ -125,10 +126,22 @@ Dim3 blockOf(const Json& json, const LaunchFile& file) {
   return block;
 }
 
+std::map<std::string, std::string> tunedTilesOf(const Json& json) {
+  if (!json.is_object()) wrongType("tuned", "an object", json);
+  std::map<std::string, std::string> tiles;
+  for (const auto& [kernel, entry] : json.items()) {
+    const std::string where = "tuned." + kernel;
+    if (!entry.contains("tile")) wrongType(where, "an object with a tile", entry);
+    tiles[kernel] = textOf(entry["tile"], where + ".tile");
+    if (const auto tile = tile::parseConfiguration(tiles[kernel]); !tile) throw BadLaunchFile(where + ": " + tile.error());
+  }
+  return tiles;
+}
+
 LaunchFile launchFileOf(const Json& json, const std::string& folder) {
   if (!json.is_object()) wrongType("a launch file", "a JSON object", json);
   if (json.contains("format") && json["format"] != 1) wrongType("format", "1", json["format"]);
-  checkKeys(json, {"format", "kernel", "grid", "block", "shared_bytes", "seed", "args"}, "the launch");
+  checkKeys(json, {"format", "kernel", "grid", "block", "shared_bytes", "seed", "args", "tuned"}, "the launch");
 
   LaunchFile file;
   if (json.contains("kernel")) file.kernel = textOf(json["kernel"], "kernel");
@@ -139,6 +152,7 @@ LaunchFile launchFileOf(const Json& json, const std::string& folder) {
     if (!json["args"].is_object()) wrongType("args", "an object", json["args"]);
     for (const auto& [name, value] : json["args"].items()) addArgument(file, name, value, folder);
   }
+  if (json.contains("tuned")) file.tuned = tunedTilesOf(json["tuned"]);
   if (json.contains("block")) file.block = blockOf(json["block"], file);
   return file;
 }

@@ -35,6 +35,7 @@ struct LaunchFile {
   uint64_t seed = 0;
   std::map<std::string, Number> scalars;
   std::map<std::string, ArraySpec> arrays;
+  std::map<std::string, std::string> tuned; ///< For kernels by their full names, a tile as `--tile` takes it.
 };
 
 /// Also reads the `.npy` files that the text names, relative to `folder`.

@@ -21,6 +21,11 @@ struct Draft {
   std::vector<std::optional<int64_t>> bytes; ///< Where the size is settled.
 };
 
+/// As `inferLaunch`, with the contents that each array was filled from. Where the request settles every size of a large
+/// launch, nothing is simulated and no array is made.
+tl::expected<Draft, LaunchError> inferDraft(const simt::Kernel& kernel, const LaunchRequest& request,
+                                            const std::stop_token& stop = {});
+
 struct Trial {
   Plan plan;
   Draft draft;
