@@ -28,6 +28,7 @@ endif()
 
 add_subdirectory(core)
 add_subdirectory(views)
+add_subdirectory(gpu/runner)
 add_subdirectory(app)
 if(BUILD_TESTING)
   add_subdirectory(tests)

@@ -90,6 +90,64 @@ CLI::App& addCommand(CLI::App& app, Invocation& call, Command command, const std
   return added;
 }
 
+void addTargetOptions(CLI::App& command, Invocation& call) {
+  RunCall& run = call.run;
+  command.add_option("--via", run.target.via, "Use the GPU behind this prefix, like 'ssh host' or 'srun --gpus=1'")
+      ->type_name("COMMAND");
+  command.add_option("--runner", run.target.runner, "A tilescope-runner that is installed there; else ours is sent")
+      ->type_name("PROGRAM");
+  command.add_option("--python", run.settings.python, "The Python that has cuTile there; python3 by default")
+      ->type_name("PROGRAM");
+  command.add_flag("--json", call.json, "Print JSON");
+}
+
+void describeGpuCommands(CLI::App& app, Invocation& call) {
+  RunCall& asked = call.run;
+  const auto seconds = CLI::Range(0.001, 1e6).description("");
+  CLI::App& run =
+      addCommand(app, call, Command::Run, "run", "Run original and conversion on a GPU, compare and time them");
+  run.get_option("PATH")->required(false);
+  addTargetOptions(run, call);
+  CLI::Option* output =
+      run.add_option("-o,--output", call.output, "Write the results here as they come")->type_name("OUT.json");
+  CLI::Option* job =
+      run.add_option("--job", asked.jobFolder, "Only write the job, for a machine that cannot be reached")
+          ->type_name("DIR")
+          ->excludes(output)
+          ->excludes("--via")
+          ->excludes("--json");
+  run.add_option("--results", asked.resultsPath, "Show a saved run instead; with --tune, keep its winners")
+      ->type_name("FILE")
+      ->excludes(job);
+  CLI::Option* untimed = run.add_flag_callback("--no-time", [&] { asked.settings.isTimed = false; }, "Only compare");
+  CLI::Option* tune =
+      run.add_flag("--tune", asked.tunes, "Time other tiles too, and keep the fastest in the launch file")
+          ->excludes(untimed);
+  run.add_option("--candidates", asked.candidates, "How many tiles --tune tries; 8 by default")
+      ->check(CLI::Range(1, 256).description(""))
+      ->type_name("N")
+      ->needs(tune);
+  run.add_option("--sweep", asked.sweep, "Further sizes: auto, n, n=1024,65536 or M,N,K=256,512")->type_name("SIZES");
+  run.add_flag("--both-forms", asked.bothForms, "Run the lifted and the faithful form");
+  run.add_option("--launch-suffix", asked.launchSuffix, "Prefer NAME.WORD.json beside each NAME.cu")
+      ->type_name("WORD")
+      ->excludes("--launch");
+  run.add_flag("--native", asked.native, "Run the five kernels of tile_cuda, against their floors");
+  run.add_option("--limit", asked.settings.kernelSeconds, "When a kernel counts as hung; 10 by default")
+      ->check(seconds)
+      ->type_name("SECONDS");
+  run.add_option("--compile-limit", asked.settings.compileSeconds, "When a compiler does; 120 by default")
+      ->check(seconds)
+      ->type_name("SECONDS");
+  run.add_option("--budget", asked.settings.budgetSeconds, "End the whole job after this long")
+      ->check(seconds)
+      ->type_name("SECONDS");
+
+  CLI::App& doctor = *app.add_subcommand("doctor", "Say what running on a GPU needs, and what is missing");
+  doctor.callback([&call] { call.command = Command::Doctor; });
+  addTargetOptions(doctor, call);
+}
+
 void describeCommands(CLI::App& app, Invocation& call) {
   app.set_version_flag("--version", "tilescope " TILESCOPE_VERSION);
   app.require_subcommand(0, 1);
@@ -114,7 +172,9 @@ void describeCommands(CLI::App& app, Invocation& call) {
   analyze.add_flag("--ir", call.simtIr, "Print the SIMT IR");
   analyze.add_flag("--tile-ir", call.tileIr, "Print the tile IR");
 
-  for (CLI::App* command : {&convert, &check, &analyze})
+  describeGpuCommands(app, call);
+
+  for (CLI::App* command : app.get_subcommands({}))
     for (CLI::Option* windowOnly : {files, panel, screenshot}) command->excludes(windowOnly);
 }
 

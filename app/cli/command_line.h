@@ -1,13 +1,28 @@
 #pragma once
 
 #include "core/convert/conversion.h"
+#include "core/run/target.h"
 
 namespace tilescope::cli {
 
 enum ExitStatus { Done = 0, KernelFailed = 1, BadCall = 2 };
 
+/// The options of `run` and `doctor`.
+struct RunCall {
+  run::Target target;
+  run::Settings settings;
+  std::string jobFolder;
+  std::string resultsPath;
+  std::string launchSuffix;
+  std::optional<std::string> sweep;
+  std::optional<int> candidates;
+  bool tunes = false;
+  bool bothForms = false;
+  bool native = false;
+};
+
 struct Invocation {
-  enum class Command { Window, Convert, Check, Analyze };
+  enum class Command { Window, Convert, Check, Analyze, Run, Doctor };
 
   Command command = Command::Window;
   std::vector<std::string> paths;
@@ -21,6 +36,8 @@ struct Invocation {
   bool json = false;
   bool simtIr = false;
   bool tileIr = false;
+
+  RunCall run;
 
   std::string panel;
   std::string screenshot;

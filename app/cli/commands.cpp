@@ -1,6 +1,7 @@
 #include "app/cli/commands.h"
 
 #include "app/cli/outputs.h"
+#include "app/cli/run_command.h"
 #include "app/files/files.h"
 #include "core/report/json.h"
 #include "core/report/text.h"
@@ -96,6 +97,8 @@ ExitStatus analyze(const Invocation& call, const std::vector<Input>& inputs) {
 } // namespace
 
 ExitStatus runCommand(const Invocation& call) {
+  if (call.command == Invocation::Command::Run) return runOnGpu(call);
+  if (call.command == Invocation::Command::Doctor) return doctor(call);
   const auto inputs = collectInputs(call.paths);
   if (!inputs) return complain(inputs.error());
   ExitStatus status = Done;

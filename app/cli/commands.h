@@ -4,7 +4,7 @@
 
 namespace tilescope::cli {
 
-/// Runs `convert`, `check` or `analyze`.
+/// Runs any command but the window.
 ExitStatus runCommand(const Invocation& call);
 
 } // namespace tilescope::cli

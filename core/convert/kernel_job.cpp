@@ -83,8 +83,9 @@ void KernelJob::translate(const std::stop_token& stop) {
 
 KernelJob::Shape KernelJob::build(const Dim3& block, Form form, const std::optional<tile::Configuration>& tuned) const {
   const auto own = options_.tileOfKernel.find(result_.fullName());
-  const tile::Configuration asked =
-      own == options_.tileOfKernel.end() ? tuned.value_or(tile::Configuration{options_.tile, options_.hints}) : own->second;
+  const tile::Configuration asked = own == options_.tileOfKernel.end()
+                                        ? tuned.value_or(tile::Configuration{options_.tile, options_.hints})
+                                        : own->second;
   Translation translation = translator_(*source_.kernel, {.block = block,
                                                           .form = form,
                                                           .tile = asked.extents,

@@ -106,7 +106,8 @@ public:
       Draft draft = runner_.draft({});
       if (runner_.isAllGiven() || volume(draft.launch.grid) > mostSimulatedBlocks) return draft;
     }
-    return run().map([&](Launch launch) { return Draft{std::move(launch), best_->draft.contents, best_->draft.bytes}; });
+    return run().map(
+        [&](Launch launch) { return Draft{std::move(launch), best_->draft.contents, best_->draft.bytes}; });
   }
 
 private:
@@ -285,7 +286,8 @@ private:
 
 template <class Found>
 tl::expected<Found, LaunchError> search(const simt::Kernel& kernel, const LaunchRequest& request,
-                                        const std::stop_token& stop, tl::expected<Found, LaunchError> (Search::*run)()) {
+                                        const std::stop_token& stop,
+                                        tl::expected<Found, LaunchError> (Search::*run)()) {
   if (!isBlockShape(request.block))
     return tl::unexpected(
         LaunchError{LaunchError::Kind::BadFile, fmt::format("a block must have 1 to {} threads", maxBlockThreads)});

@@ -133,7 +133,8 @@ std::map<std::string, std::string> tunedTilesOf(const Json& json) {
     const std::string where = "tuned." + kernel;
     if (!entry.contains("tile")) wrongType(where, "an object with a tile", entry);
     tiles[kernel] = textOf(entry["tile"], where + ".tile");
-    if (const auto tile = tile::parseConfiguration(tiles[kernel]); !tile) throw BadLaunchFile(where + ": " + tile.error());
+    if (const auto tile = tile::parseConfiguration(tiles[kernel]); !tile)
+      throw BadLaunchFile(where + ": " + tile.error());
   }
   return tiles;
 }

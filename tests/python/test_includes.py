@@ -13,7 +13,7 @@ from built import PROGRAM, ROOT
 
 SOURCES = [
     path
-    for top in ("app", "core", "tests", "views")
+    for top in ("app", "core", "gpu/runner", "tests", "views")
     for path in (ROOT / top).rglob("*")
     if path.suffix in (".h", ".cpp")
 ]

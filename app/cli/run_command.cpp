@@ -1,0 +1,203 @@
+#include "app/cli/run_command.h"
+
+#include "app/cli/batch.h"
+#include "app/files/files.h"
+#include "core/report/text.h"
+#include "core/run/doctor.h"
+#include "core/run/prepare.h"
+#include "core/run/protocol/codec.h"
+#include "core/run/protocol/job_folder.h"
+#include "core/run/protocol/summary.h"
+#include "core/run/tuning.h"
+
+#include <atomic>
+#include <filesystem>
+#include <fmt/format.h>
+#include <iostream>
+#include <mutex>
+#include <thread>
+
+namespace tilescope::cli {
+namespace {
+
+/// The launch file that a source runs with, which also keeps what tuning finds. It need not exist.
+std::string launchPathOf(const Invocation& call, const std::string& source) {
+  if (!call.launchPath.empty() || source == "-") return call.launchPath;
+  const auto beside = [&](const std::string& suffix) {
+    return std::filesystem::path(source).replace_extension("." + suffix + ".json").string();
+  };
+  std::error_code error;
+  const bool hasOwn = !call.run.launchSuffix.empty() && std::filesystem::exists(beside(call.run.launchSuffix), error);
+  return beside(hasOwn ? call.run.launchSuffix : "launch");
+}
+
+tl::expected<run::Prepared, std::string> prepareInput(Converter& converter, const Invocation& call, const Input& input,
+                                                      const run::PrepareOptions& wanted, size_t number) {
+  auto text = files::readText(input.path);
+  if (!text) return tl::unexpected(fmt::format("cannot read {}: {}", input.path, text.error()));
+  ConvertOptions options = call.options;
+  std::error_code error;
+  if (const std::string path = launchPathOf(call, input.path);
+      !options.launch && std::filesystem::exists(path, error)) {
+    auto launch = sim::readLaunchFile(path);
+    if (!launch) return tl::unexpected(launch.error());
+    options.launch = std::move(*launch);
+  }
+  return run::prepare(converter, {std::move(*text), input.path == "-" ? "<stdin>" : input.path}, options, wanted,
+                      number);
+}
+
+/// Prints what is wrong with a file as a whole. What is wrong with a kernel is in the results.
+ExitStatus reportOn(const run::Prepared& prepared, bool isOneOfMany) {
+  Conversion file{.files = prepared.conversion.files, .diagnostics = prepared.conversion.diagnostics};
+  std::erase_if(file.diagnostics, [&](const Diagnostic& diagnostic) {
+    return isOneOfMany && (diagnostic.code == "E101" || diagnostic.severity() != Severity::Error);
+  });
+  std::cerr << report::diagnosticLines(file);
+  for (const std::string& remark : prepared.remarks)
+    std::cerr << "tilescope: note: " << report::printable(remark) << "\n";
+  return file.hasErrors() ? KernelFailed : Done;
+}
+
+ExitStatus fillJob(run::Job& job, const Invocation& call, const std::vector<Input>& inputs,
+                   const run::PrepareOptions& wanted) {
+  std::vector<tl::expected<run::Prepared, std::string>> parts(inputs.size());
+  std::atomic<size_t> next = 0;
+  std::mutex printing;
+  const auto work = [&] {
+    Converter converter;
+    for (size_t place = next++; place < inputs.size(); place = next++) {
+      if (const std::scoped_lock lock(printing); inputs.size() > 1)
+        std::cerr << fmt::format("[{}/{}] {}\n", place + 1, inputs.size(), report::printable(inputs[place].path));
+      parts[place] = prepareInput(converter, call, inputs[place], wanted, place);
+    }
+  };
+  {
+    const size_t jobs = call.jobs > 0 ? call.jobs : std::max(std::thread::hardware_concurrency(), 1U);
+    std::vector<std::jthread> workers(std::min(jobs, inputs.size()));
+    for (std::jthread& worker : workers) worker = std::jthread(work);
+  }
+  ExitStatus status = Done;
+  for (auto& part : parts) {
+    status = std::max(status, part ? reportOn(*part, inputs.size() > 1) : complain(part.error()));
+    if (part) run::addToJob(job, std::move(*part));
+  }
+  return status;
+}
+
+/// Only for the sources of this call, whatever paths the results name.
+ExitStatus keepWinners(const Invocation& call, const std::vector<Input>& inputs, const run::Results& results) {
+  ExitStatus status = Done;
+  for (const run::KernelRun& kernel : results.kernels) {
+    const auto winner = run::winnerOf(kernel);
+    if (!winner) {
+      if (run::wasTuned(kernel))
+        std::cerr << report::printable(kernel.name) << ": no tile was faster than the one in use\n";
+      continue;
+    }
+    std::cerr << report::diagnosticLines(
+        {.files = {kernel.path}, .diagnostics = {run::fasterTile(kernel, *winner, results.machine.card)}});
+    const auto input =
+        std::ranges::find_if(inputs, [&](const Input& one) { return files::isSameFile(one.path, kernel.path); });
+    // The file's tile is for the default form and precision.
+    const bool isUsual = call.options.form == Form::Lifted && call.options.tf32 == tile::Tf32::Never;
+    if (!call.run.tunes || !isUsual || input == inputs.end()) continue;
+    const std::string path = launchPathOf(call, input->path);
+    if (const auto kept = run::keepWinner(path, kernel.name, *winner, results.machine.card))
+      std::cerr << "tilescope: note: it is kept in " << report::printable(path) << "\n";
+    else
+      status = complain(kept.error());
+  }
+  return status;
+}
+
+ExitStatus conclude(const Invocation& call, const std::vector<Input>& inputs, const run::Results& results) {
+  ExitStatus status = run::hasPassed(results) ? Done : KernelFailed;
+  std::cout << (call.json ? run::encode(results, true) + "\n" : run::summaryText(results)) << std::flush;
+  if (call.json && !results.error.empty()) complain(results.error);
+  if (!call.output.empty())
+    if (const auto written = run::writeResults(call.output, results); !written) status = complain(written.error());
+  return std::max(status, keepWinners(call, inputs, results));
+}
+
+ExitStatus leaveJob(const std::string& folder, run::Job job) {
+  const size_t kernels = job.kernels.size();
+  ExitStatus status = Done;
+  for (const run::Kernel& kernel : job.kernels)
+    for (const std::string& reason : {kernel.problem, kernel.refusal})
+      if (!reason.empty()) {
+        std::cerr << report::printable(fmt::format("{}: {}: {}", kernel.path, kernel.name, reason)) << "\n";
+        status = KernelFailed;
+      }
+  if (const auto written = run::writeRunnableJob(folder, std::move(job)); !written) return complain(written.error());
+  std::cout << fmt::format(
+      "{0} holds a job of {1} kernel{2}. Copy it to the GPU's machine, and run {0}/tilescope-runner {0}\n",
+      report::printable(folder), kernels, kernels == 1 ? "" : "s");
+  return status;
+}
+
+run::Results execute(const Invocation& call, const run::Job& job) {
+  size_t finished = 0;
+  bool hasBegun = false;
+  return run::execute(job, call.run.target, [&](const run::Event& event, const run::Results& results) {
+    hasBegun = hasBegun || event.machine;
+    if (!hasBegun && !event.progress.empty() && !call.run.target.via.empty())
+      std::cerr << report::printable(event.progress) << "\n";
+    if (!event.kernel || event.place >= results.kernels.size()) return;
+    std::cerr << fmt::format("[{}/{}] {}\n", ++finished, job.kernels.size(),
+                             run::describeRun(results.kernels[event.place]));
+    run::Results sofar = results;
+    sofar.error = "the run has not ended";
+    if (!call.output.empty()) static_cast<void>(run::writeResults(call.output, sofar)); // The last write reports.
+  });
+}
+
+} // namespace
+
+ExitStatus runOnGpu(const Invocation& call) {
+  const RunCall& asked = call.run;
+  if (call.paths.empty() && !asked.native && asked.resultsPath.empty())
+    return complain("run needs a file or a folder, --native or --results (see --help)");
+  const auto inputs = collectInputs(call.paths);
+  if (!inputs) return complain(inputs.error());
+  const auto isOutput = [&](const Input& input) {
+    return files::isSameFile(input.path, call.output) || files::isSameFile(launchPathOf(call, input.path), call.output);
+  };
+  if (files::isSourceFile(call.output) || std::ranges::any_of(*inputs, isOutput))
+    return complain(fmt::format("-o {} would replace a source or its launch file", call.output));
+  if (!asked.resultsPath.empty()) {
+    const auto results = run::readResults(asked.resultsPath);
+    return results ? conclude(call, *inputs, *results) : complain(results.error());
+  }
+
+  run::PrepareOptions wanted{asked.settings.isTimed, asked.bothForms,
+                             asked.tunes ? asked.candidates.value_or(run::usualCandidates) : 0};
+  if (asked.sweep) {
+    const auto sweep = run::parseSweep(*asked.sweep);
+    if (!sweep) return complain(fmt::format("--sweep {}: {}", *asked.sweep, sweep.error()));
+    wanted.sweep = *sweep;
+  }
+  run::Job job{.settings = asked.settings};
+  if (asked.native) {
+    auto benchmark = run::nativeBenchmark();
+    if (!benchmark) return complain(benchmark.error());
+    job.nativeBenchmark = std::move(*benchmark);
+  }
+  const ExitStatus status = fillJob(job, call, *inputs, wanted);
+  if (job.kernels.empty() && !asked.native) return std::max(status, complain("there is no kernel to run"));
+  if (!asked.jobFolder.empty()) return std::max(status, leaveJob(asked.jobFolder, std::move(job)));
+  return std::max(status, conclude(call, *inputs, execute(call, job)));
+}
+
+ExitStatus doctor(const Invocation& call) {
+  const run::Results results = run::examine(call.run.target, call.run.settings);
+  const run::Machine& machine = results.machine;
+  std::cout << (call.json ? run::encode(results, true) + "\n" : run::partLines(machine.parts));
+  const bool isWell = std::ranges::all_of(machine.parts, [](const run::Part& part) { return part.problem.empty(); });
+  if (!call.json && !machine.card.name.empty())
+    std::cout << "\n" << report::printable(run::describeCard(machine.card)) << "\n";
+  if (!call.json && !isWell) std::cout << "\nconvert, check and analyze need none of these.\n";
+  return isWell ? Done : KernelFailed;
+}
+
+} // namespace tilescope::cli

@@ -1,0 +1,112 @@
+#include "core/run/bundle.h"
+
+#include "core/run/protocol/cuda_text.h"
+#include "core/sim/files.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <fmt/format.h>
+
+namespace tilescope::run {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A file name that is safe in an include and on any disk.
+std::string plainName(const std::string& path) {
+  std::string name = fs::path(path).filename().string().substr(0, 100);
+  std::ranges::replace_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '.'; }, '_');
+  return name;
+}
+
+bool isSameFile(const std::string& first, const std::string& second) {
+  std::error_code error;
+  return first == second || fs::equivalent(first, second, error);
+}
+
+size_t numberOf(const std::string& path, const Source& source) {
+  return std::ranges::find_if(source.paths, [&](const std::string& known) { return isSameFile(known, path); }) -
+         source.paths.begin();
+}
+
+class Bundler {
+public:
+  Bundler(const ConvertOptions& options, std::string folder)
+      : folder_(std::move(folder)), bundle_{.defines = options.defines} {
+    // The GPU's machine has a toolkit of its own.
+    std::ranges::copy_if(options.includeFolders, std::back_inserter(includeFolders_), [](const std::string& path) {
+      std::error_code error;
+      return !fs::exists(fs::path(path) / "cuda_runtime.h", error) && !fs::exists(fs::path(path) / "cuda/std", error);
+    });
+  }
+
+  Source run(const SourceText& source) {
+    add(source.path, source.text);
+    for (size_t file = 0; file < bundle_.files.size(); ++file) redirectIncludes(file);
+    return std::move(bundle_);
+  }
+
+private:
+  void add(const std::string& path, std::string text) {
+    if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+    bundle_.files.push_back({fmt::format("{}/{}-{}", folder_, bundle_.files.size(), plainName(path)), std::move(text)});
+    bundle_.paths.push_back(path);
+  }
+
+  /// Its number in the bundle.
+  std::optional<size_t> find(const Include& include, size_t from) {
+    std::vector<std::string> folders = includeFolders_;
+    if (include.isQuoted) folders.insert(folders.begin(), fs::path(bundle_.paths[from]).parent_path());
+    for (const std::string& folder : folders) {
+      const std::string path = fs::path(folder) / include.name;
+      const size_t number = numberOf(path, bundle_);
+      if (number < bundle_.paths.size()) return number;
+      if (auto text = sim::readFile(path)) {
+        add(path, std::move(*text));
+        return number;
+      }
+    }
+    return std::nullopt;
+  }
+
+  void redirectIncludes(size_t file) {
+    const std::vector<Include> includes = outlineOf(bundle_.files[file].bytes).includes;
+    for (auto include = includes.rbegin(); include != includes.rend(); ++include)
+      if (const auto found = find(*include, file))
+        bundle_.files[file].bytes.replace(include->begin, include->end - include->begin,
+                                          "#include <" + bundle_.files[*found].name + ">");
+  }
+
+  std::string folder_;
+  std::vector<std::string> includeFolders_;
+  Source bundle_;
+};
+
+std::string scopeOf(const KernelResult& kernel, const std::string& file, const Source& source) {
+  const size_t number = numberOf(file, source);
+  if (number == source.files.size()) return "";
+  const std::string& text = source.files[number].bytes;
+  const size_t place = startOfLine(text, kernel.nameRange.line) + kernel.nameRange.column - 1;
+  for (const Declaration& declaration : outlineOf(text).declarations)
+    if (declaration.begin <= place && place < declaration.end) return declaration.scope;
+  return "";
+}
+
+} // namespace
+
+Source bundleSource(const SourceText& source, const ConvertOptions& options, const std::string& folder) {
+  return Bundler(options, folder).run(source);
+}
+
+std::vector<std::string> addressesOf(const KernelResult& kernel, const std::string& file, const Source& source) {
+  const std::string name = scopeOf(kernel, file, source) + kernel.fullName();
+  std::vector<std::string> types;
+  for (const Parameter& parameter : kernel.parameters) {
+    if (parameter.isMember()) return {name}; // The whole's type is not known.
+    if (parameter.kind != Parameter::Kind::Symbol) types.push_back(parameter.spelling);
+  }
+  // The cast picks one of several overloads.
+  return {name, fmt::format("(void (*)({})){}", fmt::join(types, ", "), name)};
+}
+
+} // namespace tilescope::run

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/convert/converter.h"
+#include "core/run/launches.h"
+
+namespace tilescope::run {
+
+constexpr int usualCandidates = 8;
+
+struct PrepareOptions {
+  bool isTimed = true;
+  bool bothForms = false;
+  int candidates = 0; ///< How many tiles to try besides the default, in the order that the model ranks them.
+  std::optional<Sweep> sweep;
+};
+
+/// One file's part of a job.
+struct Prepared {
+  Conversion conversion; ///< For its diagnostics.
+  std::optional<Source> source;
+  std::vector<Kernel> kernels;
+  std::vector<std::string> remarks;
+};
+
+/// Converts the kernels that the options choose, or the one that their launch file names, and works out their
+/// launches. `number` keeps the names of its files apart from those of the job's other parts.
+Prepared prepare(Converter& converter, const SourceText& source, ConvertOptions options, const PrepareOptions& wanted,
+                 size_t number = 0, const std::stop_token& stop = {});
+
+void addToJob(Job& job, Prepared prepared);
+
+} // namespace tilescope::run

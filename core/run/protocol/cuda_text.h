@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+// The outline of a C++ file, as far as it shows without preprocessing. Places are byte offsets.
+
+namespace tilescope::run {
+
+/// One at file or namespace scope.
+struct Declaration {
+  size_t begin = 0;
+  size_t end = 0;
+  std::string scope; ///< "outer::inner::"
+};
+
+struct Include {
+  size_t begin = 0; ///< Of the directive, which ends with its line.
+  size_t end = 0;
+  std::string name;
+  bool isQuoted = false;
+};
+
+struct Outline {
+  std::vector<Declaration> declarations;
+  std::vector<Include> includes;
+};
+
+Outline outlineOf(std::string_view text);
+/// Where a line starts, counting from 1; the text's size if there is no such line.
+size_t startOfLine(std::string_view text, int line);
+/// Puts spaces for all but line ends and directives.
+void blankDeclaration(std::string& text, const Declaration& declaration);
+
+} // namespace tilescope::run

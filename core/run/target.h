@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/run/protocol/results.h"
+
+#include <functional>
+#include <stop_token>
+#include <tl/expected.hpp>
+
+namespace tilescope::run {
+
+/// Where a job runs.
+struct Target {
+  std::string via;    ///< A command that runs another, such as "ssh host". Empty means this machine.
+  std::string runner; ///< A `tilescope-runner` that is installed there. Without it, ours is sent along.
+};
+
+/// Splits at spaces, and honours quotes and backslashes as a shell does. Nothing is expanded.
+tl::expected<std::vector<std::string>, std::string> splitWords(std::string_view command);
+
+/// For a job that is to run the kernels of tile_cuda.
+tl::expected<File, std::string> nativeBenchmark();
+
+/// Is called on the thread that runs the job, after the results have taken the event in.
+using Listener = std::function<void(const Event&, const Results&)>;
+
+/// Streams the job to a runner. Whatever goes wrong is in the results, with all that ran before it.
+Results execute(const Job& job, const Target& target, const Listener& listen = {}, const std::stop_token& stop = {});
+
+/// The job's folder, with the runner in it.
+tl::expected<void, std::string> writeRunnableJob(const std::string& folder, Job job);
+
+} // namespace tilescope::run

@@ -1,0 +1,108 @@
+#include "core/run/tuning.h"
+
+#include "core/run/protocol/summary.h"
+#include "core/sim/files.h"
+#include "core/tile/configuration.h"
+
+#include <filesystem>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace tilescope::run {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json parsed(std::string_view text) { return Json::parse(text, nullptr, false, /*ignore_comments=*/true); }
+
+/// The places in an object's text that an edit needs.
+struct Places {
+  size_t afterLast = 0; ///< After its last value, or after its opening brace.
+  bool isEmpty = true;
+  std::optional<std::pair<size_t, size_t>> value; ///< Of the key that was asked for.
+};
+
+/// Where the token at `at` ends. Comments and spaces are tokens too.
+size_t tokenEnd(std::string_view text, size_t at) {
+  if (text.substr(at).starts_with("//")) return std::min(text.find('\n', at), text.size());
+  if (text.substr(at).starts_with("/*")) return text.find("*/", at + 2) + 2;
+  if (text[at] != '"') return at + 1;
+  for (++at; text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
+  return at + 1;
+}
+
+/// The text must be a valid object.
+Places placesIn(std::string_view text, const std::string& key) {
+  Places places;
+  int depth = 0;
+  std::string_view last;
+  bool isInValue = false;
+  for (size_t at = 0, end = 0; at < text.size(); at = end) {
+    end = tokenEnd(text, at);
+    const char first = text[at];
+    if (first == '/' || static_cast<unsigned char>(first) <= ' ' || (depth == 0 && first != '{')) continue;
+    depth += int{first == '{' || first == '['} - int{first == '}' || first == ']'};
+    if (depth == 0) break;
+    if (depth == 1 && first == ',') isInValue = false;
+    if (isInValue) places.value = {places.value ? places.value->first : at, end};
+    if (depth == 1 && first == ':') {
+      isInValue = parsed(last) == key;
+      if (isInValue) places.value.reset();
+      places.isEmpty = false;
+    }
+    last = text.substr(at, end - at);
+    places.afterLast = end;
+  }
+  return places;
+}
+
+std::string withMember(std::string text, const std::string& key, const std::string& value, std::string_view indent) {
+  const Places places = placesIn(text, key);
+  if (places.value) return text.replace(places.value->first, places.value->second - places.value->first, value);
+  const std::string name = Json(key).dump(-1, ' ', false, Json::error_handler_t::replace);
+  return text.insert(places.afterLast,
+                     fmt::format("{}{}: {}", places.isEmpty ? "" : fmt::format(",\n{}", indent), name, value));
+}
+
+} // namespace
+
+Diagnostic fasterTile(const KernelRun& kernel, const Winner& winner, const Card& card) {
+  return {"I602",
+          {.line = kernel.line, .column = 1, .endLine = kernel.line, .endColumn = 1},
+          fmt::format("tuning found a faster tile for {}: {} is {} times as fast as {} on the {}", kernel.name,
+                      winner.tile, formatFigure(winner.gain),
+                      winner.defaultTile.empty() ? "the default" : winner.defaultTile, card.name),
+          fmt::format("Convert with --tile {}, or with the launch file that keeps it.", winner.tile)};
+}
+
+tl::expected<std::string, std::string> withWinner(const std::string& text, const std::string& kernel,
+                                                  const Winner& winner, const Card& card) {
+  if (const auto tile = tile::parseConfiguration(winner.tile); !tile) return tl::unexpected(tile.error());
+  const std::string whole = text.empty() ? "{\"format\": 1}\n" : text;
+  const Json old = parsed(whole);
+  if (!old.is_object() || (old.contains("tuned") && !old["tuned"].is_object()))
+    return tl::unexpected<std::string>("it is not a launch file");
+  const auto place = placesIn(whole, "tuned").value;
+  const std::string tuned = place ? whole.substr(place->first, place->second - place->first) : "{}";
+  const std::string entry =
+      fmt::format(R"({{"tile": {}, "gain": {:.2f}, "gpu": {}}})", Json(winner.tile).dump(), winner.gain,
+                  Json(card.name).dump(-1, ' ', false, Json::error_handler_t::replace));
+  return withMember(whole, "tuned", withMember(tuned, kernel, entry, "           "), " ");
+}
+
+tl::expected<void, std::string> keepWinner(const std::string& launchPath, const std::string& kernel,
+                                           const Winner& winner, const Card& card) {
+  std::error_code error;
+  const auto old = std::filesystem::exists(launchPath, error) ? sim::readFile(launchPath) : std::string();
+  if (!old) return tl::unexpected(old.error());
+  const auto text = withWinner(*old, kernel, winner, card);
+  if (!text) return tl::unexpected(launchPath + ": " + text.error());
+  // A link keeps pointing at the file, and the file keeps its permissions.
+  const std::filesystem::path target = std::filesystem::weakly_canonical(launchPath, error);
+  const auto before = std::filesystem::status(target, error);
+  const auto written = sim::replaceFile(target, *text);
+  if (written && std::filesystem::exists(before)) std::filesystem::permissions(target, before.permissions(), error);
+  return written;
+}
+
+} // namespace tilescope::run

@@ -1,0 +1,262 @@
+#include "gpu/runner/compiler_child.h"
+
+#include "core/run/protocol/codec.h"
+#include "core/run/protocol/cuda_text.h"
+#include "core/sim/files.h"
+#include "gpu/runner/nvrtc.h"
+#include "gpu/runner/stand_ins.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <ranges>
+#include <set>
+#include <sstream>
+
+namespace tilescope::runner {
+namespace {
+
+using run::File;
+using run::Reply;
+
+constexpr int maxRepairs = 60;
+/// The file in which NVRTC takes the address of each kernel, one a line.
+constexpr std::string_view addressFile = "__nv_name_map";
+
+struct Error {
+  std::string file;
+  int line = 0;
+  std::string message;
+  /// For an error in a header of the toolkit's: the places that instantiated it, innermost first.
+  std::vector<std::pair<std::string, int>> users;
+};
+
+/// NVRTC writes `file(12): error: message`, and below that `... at line 5 of file`.
+std::vector<Error> errorsIn(const std::string& log) {
+  std::vector<Error> errors;
+  std::istringstream lines(log);
+  const auto numberAt = [](const std::string& line, size_t at) {
+    return static_cast<int>(std::strtol(&line[at], nullptr, 10));
+  };
+  for (std::string line; std::getline(lines, line);) {
+    const size_t close = std::min(line.find("): error"), line.find("): catastrophic error"));
+    const size_t open = line.rfind('(', close);
+    const size_t place = line.rfind(" at line ");
+    if (close != std::string::npos && open != std::string::npos && !line.starts_with(' ')) {
+      errors.push_back({line.substr(0, open), numberAt(line, open + 1), line.substr(line.find(": ", close + 3) + 2)});
+    } else if (place != std::string::npos && !errors.empty()) {
+      const size_t of = line.find(" of ", place);
+      errors.back().users.emplace_back(of == std::string::npos ? errors.back().file : line.substr(of + 4),
+                                       numberAt(line, place + 9));
+    }
+  }
+  return errors;
+}
+
+bool mentions(std::string_view text, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(words, [&](std::string_view word) { return text.find(word) != std::string_view::npos; });
+}
+
+class Compilation {
+public:
+  Compilation(const Nvrtc& nvrtc, const run::Request& request)
+      : nvrtc_(nvrtc), request_(request), files_(request.source.files), choices_(request.addresses.size()) {
+    reply_.symbols.resize(choices_.size());
+    reply_.errors.resize(choices_.size());
+    std::ranges::move(standInHeaders(), std::back_inserter(files_));
+    // Host functions are let through as device functions, as nvcc lets device code call those that are constexpr.
+    options_ = {
+        "-arch=sm_" + std::to_string(request.architecture), "-std=c++20", "-w", "-default-device", "--device-int128",
+        "--pre-include=" + files_[ownFiles()].name};
+    for (const std::string& define : request.source.defines) options_.push_back("-D" + define);
+  }
+
+  Reply run() {
+    dropPlainHostCode();
+    for (int repair = 0; repair < maxRepairs; ++repair) {
+      std::vector<size_t> kernels;
+      std::vector<std::string> addresses;
+      for (size_t kernel = 0; kernel < choices_.size(); ++kernel) {
+        if (choices_[kernel] >= request_.addresses[kernel].size()) continue;
+        kernels.push_back(kernel);
+        addresses.push_back(request_.addresses[kernel][choices_[kernel]]);
+      }
+      if (kernels.empty()) break;
+      Nvrtc::Compiled compiled = nvrtc_.compile(files_, addresses, options_);
+      if (!compiled.cubin.empty()) {
+        reply_.cubin = {"original.cubin", std::move(compiled.cubin)};
+        for (size_t place = 0; place < kernels.size(); ++place)
+          reply_.symbols[kernels[place]] = compiled.symbols[place];
+        break;
+      }
+      const std::vector<Error> errors = errorsIn(compiled.log);
+      lastError_ = errors.empty() ? compiled.log.substr(0, 400) : textOf(errors.front());
+      if (!dropIncludes(errors) && !dropDeclarations(errors) && !tryOtherAddresses(errors, kernels, addresses)) break;
+    }
+    for (size_t kernel = 0; kernel < choices_.size(); ++kernel)
+      if (reply_.symbols[kernel].empty() && reply_.errors[kernel].empty()) reply_.errors[kernel] = lastError_;
+    return reply_;
+  }
+
+private:
+  size_t ownFiles() const { return request_.source.files.size(); }
+
+  /// Among the user's files; `ownFiles()` if it is not.
+  size_t numberOf(const std::string& name) const {
+    return std::ranges::find(request_.source.files, name, &File::name) - request_.source.files.begin();
+  }
+
+  std::string textOf(const Error& error) const {
+    if (error.file == addressFile) return error.message;
+    const size_t file = numberOf(error.file);
+    return (file < request_.source.paths.size() ? request_.source.paths[file] : error.file) + ":" +
+           std::to_string(error.line) + ": " + error.message;
+  }
+
+  /// This saves rounds: NVRTC stops at a hundred errors.
+  void dropPlainHostCode() {
+    for (size_t file = 0; file < ownFiles(); ++file) {
+      std::string& text = files_[file].bytes;
+      for (const run::Declaration& declaration : run::outlineOf(text).declarations) {
+        const std::string_view code =
+            std::string_view(text).substr(declaration.begin, declaration.end - declaration.begin);
+        if (code.starts_with("int main(") ||
+            (mentions(code, {"<<<", "cudaMalloc", "cudaMemcpy", "FILE", "fprintf(", "std::string", "std::cout"}) &&
+             !mentions(code, {"__global__", "__device__", "constexpr"}) && code.ends_with('}')))
+          run::blankDeclaration(text, declaration);
+      }
+    }
+  }
+
+  bool dropIncludes(const std::vector<Error>& errors) {
+    for (const Error& error : errors) {
+      const size_t open = error.message.find("open source file \"");
+      if (open == std::string::npos) continue;
+      const size_t start = error.message.find('"', open) + 1;
+      const std::string name = error.message.substr(start, error.message.find('"', start) - start);
+      if (std::ranges::count(files_, name, &File::name) > 0) continue;
+      files_.push_back({name, ""});
+      dropMissingIncludes();
+      return true;
+    }
+    return false;
+  }
+
+  /// NVRTC stops at the first that is missing, so the others are looked for here.
+  void dropMissingIncludes() {
+    for (size_t file = 0; file < ownFiles(); ++file)
+      for (const run::Include& include : run::outlineOf(files_[file].bytes).includes) {
+        const auto holdsIt = [&](const std::string& folder) {
+          return sim::readFile(folder + "/" + include.name).has_value();
+        };
+        if (std::ranges::count(files_, include.name, &File::name) == 0 &&
+            std::ranges::none_of(nvrtc_.includeFolders(), holdsIt))
+          files_.push_back({include.name, ""});
+      }
+  }
+
+  bool dropDeclarations(const std::vector<Error>& errors) {
+    std::vector<run::Outline> outlines;
+    for (size_t file = 0; file < ownFiles(); ++file) outlines.push_back(run::outlineOf(files_[file].bytes));
+    bool hasDropped = false;
+    for (const Error& error : errors) {
+      auto places = error.users;
+      places.emplace(places.begin(), error.file, error.line);
+      const auto own =
+          std::ranges::find_if(places, [&](const auto& place) { return numberOf(place.first) < ownFiles(); });
+      if (own == places.end()) continue;
+      std::string& text = files_[numberOf(own->first)].bytes;
+      const size_t begin = run::startOfLine(text, own->second);
+      const size_t end = run::startOfLine(text, own->second + 1);
+      for (const run::Declaration& declaration : outlines[numberOf(own->first)].declarations) {
+        if (declaration.end <= begin || declaration.begin >= end) continue;
+        const std::string code = text.substr(declaration.begin, declaration.end - declaration.begin);
+        dropped_.emplace_back(code.substr(0, code.find('{')), textOf(error));
+        run::blankDeclaration(text, declaration);
+        hasDropped = true;
+      }
+    }
+    return hasDropped || dropToolkitIncludes(errors);
+  }
+
+  /// Some of the toolkit's headers are for the host alone.
+  bool dropToolkitIncludes(const std::vector<Error>& errors) {
+    if (errors.empty() || errors.front().file == addressFile || !errors.front().users.empty()) return false;
+    for (const std::string& folder : nvrtc_.includeFolders() | std::views::reverse) {
+      if (!errors.front().file.starts_with(folder + "/")) continue;
+      const std::string name = errors.front().file.substr(folder.size() + 1);
+      if (std::ranges::count(files_, name, &File::name) > 0) return false;
+      files_.push_back({name, ""});
+      return true;
+    }
+    return false;
+  }
+
+  bool tryOtherAddresses(const std::vector<Error>& errors, const std::vector<size_t>& kernels,
+                         const std::vector<std::string>& addresses) {
+    std::set<size_t> failed;
+    for (const Error& error : errors) {
+      const size_t place = error.line - 1;
+      if (error.file != addressFile || place >= kernels.size() || !failed.insert(place).second) continue;
+      const size_t kernel = kernels[place];
+      if (++choices_[kernel] < request_.addresses[kernel].size()) continue;
+      reply_.errors[kernel] =
+          whyMissing(request_.addresses[kernel].front()).value_or(addresses[place] + ": " + error.message);
+    }
+    return !failed.empty();
+  }
+
+  /// The error for which the kernel's own declaration was dropped.
+  std::optional<std::string> whyMissing(const std::string& address) const {
+    const std::string qualified = address.substr(0, address.find('<'));
+    const std::string name = qualified.substr(qualified.rfind(':') + 1);
+    for (const auto& [head, error] : dropped_)
+      if (mentions(head, {"__global__"}) && mentions(head, {name + "(", name + " ("})) return error;
+    return std::nullopt;
+  }
+
+  const Nvrtc& nvrtc_;
+  const run::Request& request_;
+  std::vector<File> files_;
+  std::vector<std::string> options_;
+  std::vector<size_t> choices_; ///< For each kernel, which of its addresses is being tried.
+  std::vector<std::pair<std::string, std::string>> dropped_; ///< The head of each declaration, and its error.
+  std::string lastError_;
+  Reply reply_;
+};
+
+/// Empty if the user has no cache.
+std::string cacheFolder() {
+  if (const char* cache = secure_getenv("XDG_CACHE_HOME")) return std::string(cache) + "/tilescope/originals";
+  const char* home = secure_getenv("HOME");
+  return home != nullptr ? std::string(home) + "/.cache/tilescope/originals" : "";
+}
+
+Reply compileOnce(const Nvrtc& nvrtc, const run::Request& request) {
+  // An entry starts with all that it was made from, so a clash of names cannot give another's code.
+  std::string key = nvrtc.version() + run::encode(request);
+  for (const File& header : standInHeaders()) key += std::to_string(std::hash<std::string>()(header.bytes));
+  const std::string folder = cacheFolder();
+  const std::string path = folder + "/" + std::to_string(std::hash<std::string>()(key));
+  if (const auto kept = sim::readFile(path); !folder.empty() && kept && kept->starts_with(key))
+    if (auto reply = run::decode<Reply>(std::string_view(*kept).substr(key.size()))) return *reply;
+
+  Reply reply = Compilation(nvrtc, request).run();
+  if (!folder.empty() && std::ranges::count(reply.symbols, "") == 0 && sim::makeFolder(folder))
+    static_cast<void>(sim::replaceFile(path, key + run::encode(reply)));
+  return reply;
+}
+
+} // namespace
+
+Reply answerAsCompiler(const run::Request& request) {
+  try {
+    const Nvrtc nvrtc(request.toolkits);
+    if (request.kind == run::Request::Kind::Compile) return compileOnce(nvrtc, request);
+    const bool hasHeaders = !nvrtc.includeFolders().empty();
+    return {.machine = {.parts = {{"NVRTC", nvrtc.version() + (hasHeaders ? "" : ", without CUDA's headers")}}}};
+  } catch (const Failure& failure) {
+    return {failure.status, failure.what()};
+  }
+}
+
+} // namespace tilescope::runner

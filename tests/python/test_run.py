@@ -1,0 +1,156 @@
+"""`tilescope run` and `doctor` from end to end: the real runner, NVRTC and Python child, on a fake driver."""
+
+import json
+import shutil
+import sys
+
+import pytest
+from built import PROGRAM
+from fake_gpu import FAULTS, FakeGpu, wait_until
+
+TWICE = FAULTS / "twice.cu"
+
+
+@pytest.fixture
+def gpu(tmp_path):
+    fake = FakeGpu(tmp_path)
+    yield fake
+    fake.assert_nothing_is_left()
+
+
+def outcomes(results):
+    """For each kernel, those of its original and its conversions."""
+    launches = {kernel["name"]: kernel["launches"][0] for kernel in results["kernels"]}
+    return {
+        name: [launch["original"], *(run["outcome"] for run in launch.get("conversions", []))]
+        for name, launch in launches.items()
+    }
+
+
+def copy_of_twice(gpu, name="twice"):
+    (gpu.folder / f"{name}.cu").write_text(TWICE.read_text().replace("twice", name))
+    launch = gpu.folder / f"{name}.launch.json"
+    launch.write_text((FAULTS / "twice.launch.json").read_text().replace("twice", name))
+    return launch
+
+
+def test_a_sound_kernel_matches_and_is_timed_over_a_sweep(gpu):
+    done = gpu.call(PROGRAM, "run", TWICE, "--sweep", "n=100", "--json", "-o", "saved.json")
+    assert done.returncode == 0, done.stdout + done.stderr
+    results = json.loads(done.stdout)
+    assert results["machine"]["card"]["name"] == "Fake GPU"
+    assert {"driver", "NVRTC", "cuda-tile", "tileiras"} < {part["name"] for part in results["machine"]["parts"]}
+    launches = results["kernels"][0]["launches"]
+    assert [(launch["work"]["size"], launch["work"]["flops"]) for launch in launches] == [(1000, 1000), (100, 100)]
+    assert launches[0]["work"]["bytes"] == 8000
+    for launch in launches:
+        [conversion] = launch["conversions"]
+        assert conversion["outcome"]["status"] == "matches"
+        for timing in (launch["original"]["timing"], conversion["outcome"]["timing"]):
+            assert 0 < timing["least_us"] <= timing["median_us"] <= timing["most_us"]
+    assert "twice n=100" in gpu.call(PROGRAM, "run", "--results", "saved.json").stdout
+
+
+def test_faults_of_originals_are_told_apart_and_the_job_goes_on(gpu):
+    copy_of_twice(gpu, "crash")
+    huge = copy_of_twice(gpu, "huge")
+    huge.write_text(huge.read_text().replace("1000", "100000000"))
+    (gpu.folder / "broken.cu").write_text("__global__ void broken(int* x) { x[0] = missing; }")
+    done = gpu.call(PROGRAM, "run", gpu.folder, FAULTS, "--no-time", "--no-check", "--limit", "3", "--json")
+    assert done.returncode == 1
+    found = outcomes(json.loads(done.stdout))
+    assert {name: sides[0]["status"] for name, sides in found.items()} == {
+        "broken": "not run",
+        "crash": "faulted",
+        "huge": "out of memory",
+        "endless": "timed out",
+        "overrun": "out of bounds",
+        "twice": "ran",
+        "wild": "out of bounds",
+    }
+    assert found["overrun"][0]["detail"] == "it wrote to y[1000], past the end of its 1000 elements"
+    assert "MiB free" in found["huge"][0]["detail"]
+    assert found["broken"][1]["status"] == "refused"
+    assert found["twice"][1]["status"] == "matches"
+
+
+PLANTED = {
+    "twice_wrong": ("launch.run(", "x = y\n    launch.run(", "differs", "y[0] is 154, not "),
+    "twice_idle": ("launch.run(", "return\n    launch.run(", "differs", "(1000 of 1000 differ)"),
+    "twice_stray": ("launch.run(", "y.pointer -= 4\n    launch.run(", "out of bounds", "y[-1], before the array's"),
+    "twice_refusing": ("launch.run(", "raise ValueError('no')\n    launch.run(", "refused", "the launcher says: no"),
+    "twice_hanging": ("launch.run(", "while y.pointer < 2**40: pass\n    launch.run(", "timed out", "after 5.00 s"),
+    "twice_dying": ("launch.run(", "__import__('os').abort()\n    launch.run(", "not compiled", "crashed (signal 6)"),
+    "twice": ("", "", "matches", ""),
+}
+
+
+def test_planted_conversions_are_reported_from_a_job_folder(gpu):
+    for name in PLANTED:
+        copy_of_twice(gpu, name)
+    sources = [f"{name}.cu" for name in PLANTED]
+    assert gpu.call(PROGRAM, "run", *sources, "--no-time", "--limit", "5", "--job", "made").returncode == 0
+    job = shutil.move(gpu.folder / "made", gpu.folder / "moved")
+    for number, (old, new, _, _) in enumerate(PLANTED.values()):
+        module = job / f"file_{number}" / "kernel_0" / "lifted.py"
+        module.write_text(module.read_text().replace(old, new, 1))
+    done = gpu.call(job / "tilescope-runner", job)
+    assert done.returncode == 1
+    found = outcomes(json.loads((job / "results.json").read_text()))
+    for name, (_, _, status, detail) in PLANTED.items():
+        assert found[name][1]["status"] == status, found[name]
+        assert detail in found[name][1].get("detail", "")
+        assert detail in done.stdout
+    # Python could not remove its folder as it aborted.
+    [left] = (gpu.folder / "tmp").iterdir()
+    shutil.rmtree(left)
+
+
+def test_the_runner_needs_only_the_c_library(gpu):
+    needed = gpu.call("readelf", "-d", PROGRAM.parent / "tilescope-runner").stdout
+    libraries = {line.split("[")[1].split(".")[0] for line in needed.splitlines() if "NEEDED" in line}
+    assert "libc" in libraries
+    assert libraries <= {"libc", "libm", "ld-linux-x86-64", "ld-linux-aarch64"}
+
+
+def test_a_killed_run_leaves_no_process_behind(gpu):
+    with gpu.start(PROGRAM, "run", FAULTS / "endless.cu", "--no-check", "--limit", "1000") as process:
+        wait_until(lambda: list((gpu.folder / "tmp").glob("*/conversion_*.py")))
+        process.kill()
+
+
+def test_the_budget_ends_a_job(gpu):
+    done = gpu.call(PROGRAM, "run", FAULTS / "endless.cu", "--no-check", "--limit", "1000", "--budget", "1.5")
+    assert done.returncode == 1
+    assert "the budget of 1.50 s was spent" in done.stdout
+
+
+def test_the_original_runs_without_python(gpu):
+    done = gpu.call(PROGRAM, "run", TWICE, "--python", "no-such-python", "--json")
+    original, conversion = outcomes(json.loads(done.stdout))["twice"]
+    assert (done.returncode, original["status"], conversion["status"]) == (1, "ran", "not run")
+    assert original["timing"]["samples"] == 15
+    assert "Python is missing" in conversion["detail"]
+
+
+def test_doctor_names_what_is_missing_and_the_command_that_mends_it(gpu):
+    lines = [line.split() for line in gpu.call(PROGRAM, "doctor").stdout.splitlines()]
+    for part in ("driver", "GPU", "NVRTC", "Python", "cuda-tile", "tileiras", "Graphviz", "a", "its"):
+        assert ["ok", part] in [line[:2] for line in lines]
+
+    bare = gpu.folder / "python"
+    bare.write_text(f'#!/bin/sh\nexec {sys.executable} -I -S "$@"\n')
+    bare.chmod(0o700)
+    done = gpu.call(PROGRAM, "doctor", "--python", bare, FAKE_GPU_MEMORY="")
+    assert done.returncode == 1
+    assert "no CUDA-capable device is detected" in done.stdout
+    assert "-m pip install -U 'cuda-tile[tileiras]'" in done.stdout
+
+
+def test_files_in_the_current_folder_and_odd_names_are_never_run(gpu):
+    (gpu.folder / "json.py").write_text("open('ran', 'w')")
+    source = gpu.folder / "a'\"; touch ran; $(touch ran)\nopen('ran', 'w').cu"
+    shutil.copy(TWICE, source)
+    done = gpu.call(PROGRAM, "run", source, "--launch", FAULTS / "twice.launch.json", "--no-time", "--via", "env")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert not (gpu.folder / "ran").exists()
