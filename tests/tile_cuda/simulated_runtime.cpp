@@ -122,6 +122,12 @@ cudaError_t cudaGetDevice(int* number) {
   return cudaSuccess;
 }
 
+// One multiprocessor, so that small batches take the paths of large ones.
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int) {
+  *value = 1;
+  return attribute == cudaDevAttrMultiProcessorCount ? cudaSuccess : cudaErrorNotSupported;
+}
+
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps*) {
   *pool = reinterpret_cast<cudaMemPool_t>(&device());
   return cudaSuccess;

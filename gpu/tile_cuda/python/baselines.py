@@ -96,7 +96,7 @@ def main() -> None:
         compare_search(library, count)
     compare_search(library, 1024, k=128)
     compare_search(library, 1024, dim=768)
-    for batch in (100, 1000, 10_000, 100_000):
+    for batch in (1, 100, 1000, 10_000, 100_000):
         compare_svd(library, solver, batch)
     compare_svd(library, solver, 10_000, side=32)
 

@@ -16,7 +16,7 @@ cudaError_t createPool(int device, cudaMemPool_t& pool) {
   properties.location.type = cudaMemLocationTypeDevice;
   properties.location.id = device;
   CUDA_CHECK(cudaMemPoolCreate(&pool, &properties));
-  uint64_t keptBytes = uint64_t{256} << 20;
+  uint64_t keptBytes = uint64_t{320} << 20;
   return cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keptBytes);
 }
 
@@ -64,6 +64,13 @@ void Call::requireRange(const char* name, int value, int least, int most) {
 void Call::requirePointer(const char* name, const void* pointer, size_t alignment) {
   if (!pointer) fail(cudaErrorInvalidValue, "%s is null", name);
   if (!isAligned(pointer, alignment)) fail(cudaErrorInvalidValue, "%s is not aligned to %zu bytes", name, alignment);
+}
+
+int Call::multiprocessors() {
+  int device = 0, count = 0;
+  if (!failed()) record("finding the device", cudaGetDevice(&device));
+  if (!failed()) record("asking the device", cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device));
+  return count;
 }
 
 float* Call::borrow(size_t floats) {

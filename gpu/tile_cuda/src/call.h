@@ -21,6 +21,7 @@ public:
   void requireRange(const char* name, int value, int least = 0, int most = INT_MAX);
   void requirePointer(const char* name, const void* pointer, size_t alignment = sizeof(float));
 
+  int multiprocessors();
   /// Device memory for the kernels of this call, which goes back in stream order. At most `maxLoans` times.
   float* borrow(size_t floats);
 

@@ -165,7 +165,7 @@ __global__ void __launch_bounds__(searchThreads, 2)
       const float peak = peakOver<groupRows / 4>(fmaxf(fmaxf(four.x, four.y), fmaxf(four.z, four.w)));
       const unsigned at = query * pitch + blockIdx.y * tileSide + 4 * x + j * half;
       if (query < queryCount) {
-        *reinterpret_cast<float4*>(scores + at) = four;
+        __stcs(reinterpret_cast<float4*>(scores + at), four); // Few are read again, so L2 should keep the rows instead.
         if (x % 8 == 0) peaks[at / groupRows] = peak;
       }
     }
@@ -270,7 +270,7 @@ struct Slab {
 };
 
 Slab chooseSlab(int dim, int rows, int queries) {
-  constexpr int maxScores = 32 << 20, maxPacked = 8 << 20, maxRows = 4 << 20, mostStreamed = 8;
+  constexpr int maxScores = 32 << 20, maxPacked = 16 << 20, maxRows = 4 << 20, mostStreamed = 8;
   const auto tiles = [](int needed, int fitting) {
     return tileSide * min(divideUp(needed, tileSide), fitting / tileSide);
   };

@@ -27,15 +27,17 @@ struct Columns {
   __device__ float& spare(int column) const { return at(column, length + count + 1, ownSlot()); }
 
   // Over the lanes that have the same matrix.
-  __device__ float sum(float x) const {
-    for (int distance = 16; distance >= slots; distance /= 2) x += __shfl_xor_sync(~0u, x, distance);
-    return x;
+  template <class... Floats>
+  __device__ void sum(Floats&... x) const {
+#pragma unroll 1
+    for (int distance = 16; distance >= slots; distance /= 2) ((x += __shfl_xor_sync(~0u, x, distance)), ...);
   }
 
   __device__ float dot(int p, int q) const {
     float total = 0;
     for (int i = threadIdx.x % 32; i < length * slots; i += 32) total += (*this)[p][i] * (*this)[q][i];
-    return sum(total);
+    sum(total);
+    return total;
   }
 
   __device__ void scale(int column, float factor) const {
@@ -78,14 +80,14 @@ __device__ __forceinline__ float removeScale(const Columns& work) {
 }
 
 // Makes two columns orthogonal, or returns false if they are so already.
-__device__ __forceinline__ bool rotate(const Columns& work, int p, int q, float tolerance) {
-  float *left = work[p], *right = work[q];
+__device__ __forceinline__ bool rotate(const Columns& work, float* __restrict__ left, float* __restrict__ right,
+                                       float tolerance) {
   float pp = 0, pq = 0, qq = 0;
   for (int i = threadIdx.x % 32; i < work.length * work.slots; i += 32) {
     const float x = left[i], y = right[i];
     pp += x * x, pq += x * y, qq += y * y;
   }
-  pp = work.sum(pp), pq = work.sum(pq), qq = work.sum(qq);
+  work.sum(pp, pq, qq);
   if (!(fminf(pp, qq) > negligible && fabsf(pq) * rsqrtf(pp * qq) > tolerance)) return false;
 
   const float cotangent = __fdividef(qq - pp, 2 * pq); // Of twice the angle.
@@ -108,7 +110,7 @@ __device__ __forceinline__ void orthogonalise(const Columns& work, int maxSweeps
   for (int sweep = 0; sweep < maxSweeps; ++sweep) {
     bool rotated = false;
     for (int round = 0; round < rounds; ++round) {
-      if (max(p, q) < work.count) rotated |= rotate(work, p, q, tolerance);
+      if (max(p, q) < work.count) rotated |= rotate(work, work[p], work[q], tolerance);
       p = p + 1 == rounds ? 0 : p + 1;
       if (warp > 0) q = q + 1 == rounds ? 0 : q + 1;
       __syncthreads();
@@ -247,9 +249,10 @@ cudaError_t tile_batch_svd(const float* matrices, float* U, float* S, float* Vt,
   const int floats = k * Columns{nullptr, max(rows, cols), k, 1}.pitch();
   const float tolerance = tol > 2 * FLT_EPSILON ? tol : 2 * FLT_EPSILON; // Rounding hides any smaller cosine.
   if (floats <= sharedFloats) {
-    // By the shape alone, so that a matrix's result does not depend on its batch.
+    // Many matrices to a block make the least work, and few the shortest wait.
+    const int blocksWanted = 2 * call.multiprocessors();
     int slots = 32;
-    while (slots * floats > sharedFloats) slots /= 2;
+    while (slots > 1 && (slots * floats > sharedFloats || divideUp(batch, slots) < blocksWanted)) slots /= 2;
     call.launch(jacobiInShared, divideUp(batch, slots), threads, slots * floats * sizeof(float), matrices, U, S, Vt,
                 rows, cols, batch, max_iters, tolerance, slots);
     return call.status();

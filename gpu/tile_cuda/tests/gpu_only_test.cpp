@@ -63,13 +63,13 @@ TEST(TileLarge, Search) {
   checkRandomSearch(64, 100'000, 1, 10);
   checkRandomSearch(64, 100'000, 10, 128);
   checkRandomSearch(33, 1000, 300, TILE_MAX_TOP_K, 1);
-  checkRandomSearch(70'001, 40, 9, 5); // Too long to pack.
+  checkRandomSearch(140'001, 40, 9, 5); // Too long to pack.
 }
 
 TEST(TileLarge, SearchInSeveralSlabs) {
   checkRandomSearch(3, 5'000'000, 2, 10);
   checkRandomSearch(2, 300'000, 130, 10);
-  checkRandomSearch(4096, 2100, 9, 200);
+  checkRandomSearch(4096, 4200, 9, 200);
 }
 
 TEST(TileLarge, TiesCrossSlabs) {
@@ -88,6 +88,13 @@ TEST(TileLarge, Svd) {
   checkRandomSvd(10'000, 32, 2);
   checkRandomSvd(32, 10'000, 2);
   checkSvd(awkwardMatrices(10'000, 32), 10'000, 32);
+}
+
+TEST(TileLarge, SvdOfEveryRankInOneBlock) {
+  const std::vector<float> some = awkwardMatrices(8, 8);
+  std::vector<float> many;
+  for (int copy = 0; copy < 1200; ++copy) many.insert(many.end(), some.begin(), some.end());
+  checkSvd(many, 8, 8);
 }
 
 TEST(TileLarge, SvdInSeveralLaunches) { checkRandomSvd(10'000, 2, 2600); }
