@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <ranges>
-#include <set>
 #include <sstream>
 
 namespace tilescope::runner {
@@ -19,7 +18,7 @@ using run::File;
 using run::Reply;
 
 constexpr int maxRepairs = 60;
-/// The file in which NVRTC takes the address of each kernel, one a line.
+/// The file in which NVRTC takes the address of each kernel.
 constexpr std::string_view addressFile = "__nv_name_map";
 
 struct Error {
@@ -67,6 +66,9 @@ public:
     options_ = {
         "-arch=sm_" + std::to_string(request.architecture), "-std=c++20", "-w", "-default-device", "--device-int128",
         "--pre-include=" + files_[ownFiles()].name};
+    // Real files rely on other headers to bring the traits and the limits along.
+    if (std::ranges::any_of(request.source.files, [](const File& file) { return mentions(file.bytes, {"std::"}); }))
+      options_.emplace_back("--pre-include=algorithm");
     for (const std::string& define : request.source.defines) options_.push_back("-D" + define);
   }
 
@@ -193,16 +195,20 @@ private:
 
   bool tryOtherAddresses(const std::vector<Error>& errors, const std::vector<size_t>& kernels,
                          const std::vector<std::string>& addresses) {
-    std::set<size_t> failed;
-    for (const Error& error : errors) {
-      const size_t place = error.line - 1;
-      if (error.file != addressFile || place >= kernels.size() || !failed.insert(place).second) continue;
+    bool hasFailed = false;
+    for (size_t place = 0; place < kernels.size(); ++place) {
+      // NVRTC names the expression in a second error on the same line.
+      const auto named = std::ranges::find_if(errors, [&](const Error& error) {
+        return error.file == addressFile && error.message.ends_with("\" " + addresses[place] + "\"");
+      });
+      if (named == errors.end()) continue;
+      hasFailed = true;
       const size_t kernel = kernels[place];
-      if (++choices_[kernel] < request_.addresses[kernel].size()) continue;
-      reply_.errors[kernel] =
-          whyMissing(request_.addresses[kernel].front()).value_or(addresses[place] + ": " + error.message);
+      const Error& cause = *std::ranges::find_if(
+          errors, [&](const Error& error) { return error.file == addressFile && error.line == named->line; });
+      if (choices_[kernel]++ == 0) reply_.errors[kernel] = whyMissing(addresses[place]).value_or(cause.message);
     }
-    return !failed.empty();
+    return hasFailed;
   }
 
   /// The error for which the kernel's own declaration was dropped.

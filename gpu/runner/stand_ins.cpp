@@ -21,23 +21,20 @@ using ::fabsf; using ::sqrtf; using ::expf; using ::logf; using ::powf; using ::
 }
 #if __has_include(<cuda/std/climits>)
 #include <cuda/std/climits>
-#include <cuda/std/cfloat>
 #include <cuda/std/cstdint>
 #else
 #define INT_MAX 2147483647
 #define INT_MIN (-INT_MAX - 1)
 #define UINT_MAX 4294967295U
+#endif
 #define FLT_MAX 3.402823466e+38F
 #define FLT_MIN 1.175494351e-38F
 #define FLT_EPSILON 1.192092896e-07F
 #define DBL_MAX 1.7976931348623157e+308
-#endif
-#ifndef INFINITY
-#define INFINITY __builtin_huge_valf()
-#endif
-#ifndef NAN
-#define NAN __builtin_nanf("")
-#endif
+#define DBL_MIN 2.2250738585072014e-308
+#define DBL_EPSILON 2.2204460492503131e-16
+#define INFINITY __builtin_bit_cast(float, 0x7f800000)
+#define NAN __builtin_bit_cast(float, 0x7fc00000)
 #define HUGE_VALF INFINITY
 #define HUGE_VAL ((double)INFINITY)
 #define M_E 2.7182818284590452354
@@ -65,6 +62,7 @@ std::string borrowed(const std::string& header, const std::vector<const char*>& 
 }
 
 constexpr const char* algorithm = R"(#pragma once
+#include <limits>
 #include <utility>
 namespace std {
 template <class T> constexpr const T& min(const T& a, const T& b) { return b < a ? b : a; }
@@ -91,9 +89,6 @@ std::vector<run::File> standInHeaders() {
                  "remove_cv",         "remove_cv_t",   "remove_reference",  "remove_reference_t",  "decay",
                  "decay_t",           "make_unsigned", "make_unsigned_t",   "make_signed",         "make_signed_t",
                  "common_type_t"})}};
-  // Real files rely on these to bring the traits and the limits along.
-  for (const char* name : {"iostream", "string", "vector", "memory"})
-    headers.push_back({name, "#include <algorithm>\n#include <limits>\n"});
   for (const char* name : {"cmath",    "math.h",   "cstdio",   "stdio.h",  "cstdlib",
                            "stdlib.h", "cstdint",  "stdint.h", "cstddef",  "stddef.h",
                            "cstring",  "string.h", "cassert",  "assert.h", "cfloat",
