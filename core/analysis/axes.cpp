@@ -73,6 +73,7 @@ private:
     case Opcode::Scan: return operands | op.axes;
     case Opcode::At: return (axes_[op.operands[0]] & ~op.axes) | axes_[op.operands[1]];
     case Opcode::BarrierCount: return everywhere_ & ~threads_;
+    case Opcode::WarpMma:
     case Opcode::ActiveMask: return everywhere_;
     case Opcode::Ballot: return (everywhere_ & ~options_.warpLanes) | axes_[op.operands[0]];
     case Opcode::Load: {

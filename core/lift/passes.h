@@ -26,6 +26,8 @@ Outcome findCountedLoops(simt::Kernel& kernel);
 bool unrollLoops(simt::Kernel& kernel, bool (*wanted)(const simt::Kernel&, const simt::Op&));
 /// Turns local arrays into values, where they are small or their indices become constants.
 Outcome promoteLocalArrays(simt::Kernel& kernel);
+/// A ballot that asks which lanes are live becomes a constant where all are. Whether there was one.
+bool foldFullBallots(simt::Kernel& kernel);
 /// Throws a Refusal if running the threads of a block in lockstep could change the kernel's meaning.
 void requireLockstep(const simt::Kernel& kernel);
 

@@ -38,6 +38,7 @@ Kernel prepare(Kernel kernel, const Dim3& block, std::vector<PassRecord>& record
   run(kernel, "counted loops", findCountedLoops, records);
   // A value that was in an array may be a loop's bound.
   if (run(kernel, "local arrays", promoteLocalArrays, records)) run(kernel, "counted loops", findCountedLoops, records);
+  if (foldFullBallots(kernel)) simplifyAndVerify(kernel, "folding ballots");
   requireLockstep(kernel);
   return kernel;
 }
@@ -61,6 +62,11 @@ std::optional<Kernel> liftKernel(Kernel kernel, std::vector<PassRecord>& records
     records.push_back({"collectives", false,
                        std::string(votes(*op) ? "the vote" : "the local array") + " on line " +
                            std::to_string(userRange(op->origins).line) + " needs the threads of a block"});
+    return std::nullopt;
+  }
+  if (const Op* op = findOp(kernel.region, [](const Op& op) { return op.code == Opcode::WarpMma; })) {
+    records.push_back({"collectives", false,
+                       "the product on line " + std::to_string(userRange(op->origins).line) + " needs whole warps"});
     return std::nullopt;
   }
   // Exchanges are proved on straight-line code.

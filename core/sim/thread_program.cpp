@@ -143,6 +143,12 @@ private:
       instruction.width = static_cast<int>(integers.size());
       operands.resize(1);
     }
+    if (op.code == Opcode::WarpMma) {
+      const Registers values = allocate(operands.size() - 3);
+      move(op, values, scope.of(op.operands, 3));
+      operands = {operands[0], operands[1], operands[2], values.front()};
+      instruction.type = scope.body.typeOf(op.operands[3]);
+    }
     std::ranges::copy(operands, instruction.in.begin());
     if (!results.empty()) instruction.out = results.front();
     instruction.gathers = gathers(op);

@@ -1,5 +1,7 @@
 #include "core/sim/thread_warp.h"
 
+#include "core/sim/thread_product.h"
+
 #include <algorithm>
 #include <bit>
 
@@ -75,7 +77,9 @@ bool Warp::releaseMasked() {
     if ((mask & alive) != group) continue;
 
     const Opcode code = instructionOf(first).code;
-    if (code != Opcode::WarpBarrier) {
+    if (code == Opcode::WarpMma) {
+      multiplyFragments(lanes_, group, program_);
+    } else if (code != Opcode::WarpBarrier) {
       const Register votes = code == Opcode::Ballot ? ballot(group) : Register{};
       forLanes(group, [&](int lane) {
         lanes_[lane].registers[instructionOf(lane).out] = code == Opcode::Ballot ? votes : shuffled(lane, group);

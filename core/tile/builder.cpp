@@ -118,6 +118,18 @@ ValueId Builder::slice(ValueId value, int axis, ValueId position) {
   return append({.code = Opcode::Extract, .operands = std::move(operands)}, std::move(result));
 }
 
+/// ct.cat joins only two at a time.
+ValueId Builder::join(std::vector<ValueId> parts) {
+  for (; parts.size() > 1; parts.resize(parts.size() / 2))
+    for (size_t at = 0; at < parts.size() / 2; ++at) {
+      Type joined = typeOf(parts[2 * at]);
+      joined.shape.back().extent *= 2;
+      const auto last = static_cast<int>(joined.shape.size()) - 1;
+      parts[at] = append({.code = Opcode::Cat, .operands = {parts[2 * at], parts[2 * at + 1]}, .axis = last}, joined);
+    }
+  return parts.front();
+}
+
 void Builder::yield(std::vector<ValueId> values) { append({.code = Opcode::Yield, .operands = std::move(values)}); }
 
 std::vector<ValueId> Builder::countedLoop(const CountedLoop& loop, const LoopBody& body) {

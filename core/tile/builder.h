@@ -39,6 +39,8 @@ public:
   ValueId reduce(ValueId value, Opcode combiner, int axis, bool keepsNan = false);
   /// The slice at `position` along one dimension, which keeps the extent 1.
   ValueId slice(ValueId value, int axis, ValueId position);
+  /// Tiles of one shape, side by side along their last dimension. Their number is a power of two.
+  ValueId join(std::vector<ValueId> parts);
   void yield(std::vector<ValueId> values = {});
 
   /// Gives the next carried values from the counter and the present ones.

@@ -172,6 +172,7 @@ void Lowering::lowerOp(const simt::Op& op) {
   case Simt::Store: return lowerStore(op);
   case Simt::Print: return lowerPrint(op);
   case Simt::Trap: return lowerTrap(op);
+  case Simt::WarpMma: return lowerWarpProduct(op);
   // Lockstep gives what barriers ask for; insertSyncs then makes the compiler keep to it.
   case Simt::Barrier:
   case Simt::WarpBarrier:

@@ -45,17 +45,9 @@ void Lowering::storePack(const Pack& pack, Lanes mask) {
   parts.reserve(pack.members.size());
   for (const simt::Op* store : pack.members)
     parts.push_back(asColumn(builder_, lanes_.spread(storedValue(*store, 2), address.index.axes).id));
-  // ct.cat joins two tiles of one shape.
-  for (; parts.size() > 1; parts.resize(parts.size() / 2))
-    for (size_t at = 0; at < parts.size() / 2; ++at) {
-      Type joined = builder_.typeOf(parts[2 * at]);
-      joined.shape.back().extent *= 2;
-      const auto last = static_cast<int>(joined.shape.size()) - 1;
-      parts[at] =
-          builder_.append({.code = Opcode::Cat, .operands = {parts[2 * at], parts[2 * at + 1]}, .axis = last}, joined);
-    }
+  const ValueId runs = builder_.join(std::move(parts));
   Op scatter = runAccess(builder_, Opcode::Scatter, pack, address.array, address.index.id);
-  scatter.operands.push_back(parts.front());
+  scatter.operands.push_back(runs);
   if (!lanes_.isAlways(address.mask))
     scatter.operands.push_back(asColumn(builder_, accessOperand(address, address.mask)));
   builder_.append(std::move(scatter));

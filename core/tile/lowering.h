@@ -105,6 +105,7 @@ private:
   Lanes lowerAt(const simt::Op& op);
   ValueId flip(ValueId value, int64_t bits);
   Lanes lowerVote(const simt::Op& op);
+  void lowerWarpProduct(const simt::Op& op);
 
   const simt::Kernel& kernel_;
   const Schedule& schedule_;
@@ -136,6 +137,7 @@ private:
 
   std::vector<Lanes> values_;
   std::map<int, AxisState> axisStates_;
+  std::map<std::vector<ValueId>, ValueId> warpSums_; ///< The matrices that lanes' values were taken from.
   std::map<int, ScratchSlice> scratch_;
   std::map<ScalarType, ScratchSlice> exchangeScratch_;
   Lanes mask_; ///< The lanes that control flow has left live; padding lanes may be among them.

@@ -20,3 +20,12 @@
 #define CUDART_SQRT_HALF M_SQRT1_2
 #define CUDART_L2E M_LOG2E
 #define CUDART_LN2 M_LN2
+#define CUDART_NAN __longlong_as_double(0xfff8000000000000)
+#define CUDART_MIN_DENORM_F __int_as_float(1)
+#define CUDART_NEG_ZERO_F (-0.0f)
+#define CUDART_THIRD_F (1.0f / 3)
+#define CUDART_2_OVER_PI_F ((float)M_2_PI)
+#define CUDART_SQRT_2_OVER_PI_F ((float)(M_2_SQRTPI * M_SQRT1_2))
+#define CUDART_L2T_F ((float)(M_LN10 * M_LOG2E))
+#define CUDART_LGE_F ((float)M_LOG10E)
+#define CUDART_LNT_F ((float)M_LN10)

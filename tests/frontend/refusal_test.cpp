@@ -35,11 +35,10 @@ TEST(Refusal, UnsupportedStatements) {
   expectStatementRefused("if (n) goto inside; if (*b) { inside: *a = 1; }", "goto");
   expectStatementRefused("a = new int[4];", "allocate");
   expectStatementRefused("switch (n) { case 0: if (*a) { case 1: *b = 1; } }", "label");
-  expectStatementRefused(
-      "auto tile = cooperative_groups::tiled_partition<32>(cooperative_groups::this_thread_block());", "groups");
+  expectStatementRefused("cooperative_groups::this_cluster();", "clusters");
   expectStatementRefused("cooperative_groups::this_grid().sync();", "barrier across blocks");
   expectStatementRefused("cub::BlockReduce<int, 32>().Sum(n);", "'cub' is not supported");
-  expectStatementRefused("*a = lgammaf(n);", "maths function");
+  expectStatementRefused("*a = lgamma(1.0 * n);", "maths function");
   expectStatementRefused("__int128 wide = n; *a = wide * wide >> 70;", "__int128");
   expectStatementRefused("struct { int low : 3; } bits; bits.low = n;", "bit-field");
   expectStatementRefused("struct Guard { int* p; __device__ ~Guard() { *p = 1; } } guard{a};", "destructor");

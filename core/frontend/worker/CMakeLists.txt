@@ -6,7 +6,7 @@ set(prelude ${PROJECT_SOURCE_DIR}/resources/prelude)
 file(GLOB_RECURSE prelude_files CONFIGURE_DEPENDS ${prelude}/*.h)
 add_custom_command(OUTPUT prelude_files.inc
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${prelude} -DOUTPUT=prelude_files.inc -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
-  DEPENDS ${prelude_files} embed.cmake VERBATIM)
+  DEPENDS ${prelude_files} ${prelude}/aliases.txt embed.cmake VERBATIM)
 
 add_subdirectory(ssa)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h translate/*.cpp translate/*.h)

@@ -5,3 +5,13 @@ foreach(name IN LISTS names)
   file(READ ${FOLDER}/${name} text)
   file(APPEND ${OUTPUT} "{\"${name}\", R\"prelude(${text})prelude\"},\n")
 endforeach()
+
+# Each alias is a header that includes one of those files.
+file(STRINGS ${FOLDER}/aliases.txt lines REGEX "^[^#]")
+foreach(line IN LISTS lines)
+  string(REPLACE " " ";" aliases ${line})
+  list(POP_FRONT aliases name)
+  foreach(alias IN LISTS aliases)
+    file(APPEND ${OUTPUT} "{\"${alias}\", \"#include <${name}>\\n\"},\n")
+  endforeach()
+endforeach()

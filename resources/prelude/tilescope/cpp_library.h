@@ -3,43 +3,87 @@
 
 namespace std {
 
-// These return values, where the standard's return references: a reference chosen at run time cannot be converted.
+template <class T> __TS_BOTH constexpr remove_reference_t<T>&& move(T&& x) { return static_cast<remove_reference_t<T>&&>(x); }
+template <class T> __TS_BOTH constexpr T&& forward(remove_reference_t<T>& x) { return static_cast<T&&>(x); }
+template <class T> __TS_BOTH constexpr void swap(T& a, T& b) { T old = a; a = b; b = old; }
+
+// These return values, where the standard's return references, which would point to one of two objects.
 template <class T> __TS_BOTH constexpr T min(const T& a, const T& b) { return b < a ? b : a; }
 template <class T> __TS_BOTH constexpr T max(const T& a, const T& b) { return a < b ? b : a; }
 template <class T> __TS_BOTH constexpr T clamp(const T& x, const T& low, const T& high) { return x < low ? low : high < x ? high : x; }
-template <class T> __TS_BOTH constexpr void swap(T& a, T& b) { T old = a; a = b; b = old; }
+
+template <class A, class B> struct pair {
+  typedef A first_type;
+  typedef B second_type;
+  A first;
+  B second;
+
+  __TS_BOTH constexpr pair() : first(), second() {}
+  __TS_BOTH constexpr pair(const A& a, const B& b) : first(a), second(b) {}
+  template <class C, class D> __TS_BOTH constexpr pair(const pair<C, D>& other) : first(other.first), second(other.second) {}
+  __TS_BOTH constexpr bool operator==(const pair& other) const { return first == other.first && second == other.second; }
+  __TS_BOTH constexpr bool operator<(const pair& other) const { return first < other.first || (!(other.first < first) && second < other.second); }
+  __TS_BOTH constexpr bool operator>(const pair& other) const { return other < *this; }
+};
+template <class A, class B> __TS_BOTH constexpr pair<A, B> make_pair(A a, B b) { return {a, b}; }
+
+template <class T = void> struct plus : __ts_typed<__ts_sum, T> {};
+template <class T = void> struct bit_and : __ts_typed<__ts_and, T> {};
+template <class T = void> struct bit_or : __ts_typed<__ts_or, T> {};
+template <class T = void> struct bit_xor : __ts_typed<__ts_xor, T> {};
+#define __TS_FUNCTOR(name, Result, symbol)                                                                             \
+  template <class T = void> struct name {                                                                              \
+    __TS_BOTH constexpr Result operator()(const T& a, const T& b) const { return a symbol b; }                         \
+  };                                                                                                                   \
+  template <> struct name<void> {                                                                                      \
+    template <class A, class B> __TS_BOTH constexpr auto operator()(const A& a, const B& b) const { return a symbol b; } \
+  };
+__TS_FUNCTOR(minus, T, -)
+__TS_FUNCTOR(multiplies, T, *)
+__TS_FUNCTOR(divides, T, /)
+__TS_FUNCTOR(less, bool, <)
+__TS_FUNCTOR(greater, bool, >)
+__TS_FUNCTOR(less_equal, bool, <=)
+__TS_FUNCTOR(greater_equal, bool, >=)
+__TS_FUNCTOR(equal_to, bool, ==)
+__TS_FUNCTOR(not_equal_to, bool, !=)
+__TS_FUNCTOR(logical_and, bool, &&)
+__TS_FUNCTOR(logical_or, bool, ||)
+
+enum memory_order { memory_order_relaxed, memory_order_consume, memory_order_acquire, memory_order_release, memory_order_acq_rel, memory_order_seq_cst };
 
 template <class T> struct numeric_limits {
-  static_assert(__is_arithmetic(T), "std::numeric_limits is supported for C's own types only");
-  static constexpr bool is_integer = __is_integral(T), is_signed = __is_signed(T), has_infinity = !is_integer;
+  static_assert(__is_arithmetic(T), "std::numeric_limits is supported for numbers only");
+  static constexpr bool is_specialized = true, is_integer = __is_integral(T), is_exact = is_integer, is_signed = __is_signed(T);
+  static constexpr bool has_infinity = !is_integer, has_quiet_NaN = !is_integer, is_iec559 = !is_integer;
+  static constexpr int radix = 2;
+  static constexpr int digits = __is_same(const T, const bool) ? 1 : is_integer ? 8 * sizeof(T) - is_signed : sizeof(T) == 4 ? 24 : 53;
+  static constexpr int max_exponent = is_integer ? 0 : sizeof(T) == 4 ? 128 : 1024, min_exponent = is_integer ? 0 : 3 - max_exponent;
   __TS_BOTH static constexpr T max() {
-    if constexpr (is_integer) return T(~0ull >> (64 - 8 * sizeof(T) + is_signed));
+    if constexpr (is_integer) return T(~0ull >> (64 - digits));
     else return sizeof(T) == 4 ? FLT_MAX : DBL_MAX;
   }
   __TS_BOTH static constexpr T lowest() { return is_signed ? -max() - is_integer : 0; }
   __TS_BOTH static constexpr T min() { return is_integer ? lowest() : T(sizeof(T) == 4 ? FLT_MIN : DBL_MIN); }
-  __TS_BOTH static constexpr T epsilon() { return T(sizeof(T) == 4 ? FLT_EPSILON : DBL_EPSILON); }
+  __TS_BOTH static constexpr T epsilon() { return is_integer ? T() : T(sizeof(T) == 4 ? FLT_EPSILON : DBL_EPSILON); }
+  __TS_BOTH static constexpr T denorm_min() { return is_integer ? T() : min() * epsilon(); }
   __TS_BOTH static constexpr T infinity() { return is_integer ? T() : T(INFINITY); }
   __TS_BOTH static constexpr T quiet_NaN() { return is_integer ? T() : T(NAN); }
 };
 
-template <class T, T v> struct integral_constant {
-  static constexpr T value = v;
-  __TS_BOTH constexpr operator T() const { return v; }
-};
-template <bool v> using bool_constant = integral_constant<bool, v>;
-typedef bool_constant<true> true_type;
-typedef bool_constant<false> false_type;
-template <class A, class B> struct is_same : bool_constant<__is_same(A, B)> {};
-template <class T> struct is_integral : bool_constant<__is_integral(T)> {};
-template <class T> struct is_floating_point : bool_constant<__is_floating_point(T)> {};
-template <class A, class B> constexpr bool is_same_v = __is_same(A, B);
-template <class T> constexpr bool is_integral_v = __is_integral(T);
-template <class T> constexpr bool is_floating_point_v = __is_floating_point(T);
-template <bool c, class T = void> struct enable_if : __ts_enable<c, T> {};
-template <bool c, class T = void> using enable_if_t = typename __ts_enable<c, T>::type;
-template <bool c, class A, class B> struct conditional { typedef A type; };
-template <class A, class B> struct conditional<false, A, B> { typedef B type; };
-template <bool c, class A, class B> using conditional_t = typename conditional<c, A, B>::type;
+#define __TS_NARROW_LIMITS(T, fractionBits, infinite)                                                                  \
+  template <> struct numeric_limits<T> {                                                                               \
+    static constexpr bool is_specialized = true, is_integer = false, is_signed = true, has_infinity = true, has_quiet_NaN = true; \
+    static constexpr int digits = fractionBits + 1;                                                                    \
+    __TS_BOTH static T max() { return T##_raw{infinite - 1}; }                                                         \
+    __TS_BOTH static T lowest() { return -max(); }                                                                     \
+    __TS_BOTH static T min() { return T##_raw{1 << fractionBits}; }                                                    \
+    __TS_BOTH static T epsilon() { return 1.0f / (1 << fractionBits); }                                                \
+    __TS_BOTH static T denorm_min() { return T##_raw{1}; }                                                             \
+    __TS_BOTH static T infinity() { return T##_raw{infinite}; }                                                        \
+    __TS_BOTH static T quiet_NaN() { return T##_raw{0x7fff}; }                                                         \
+  };
+__TS_NARROW_LIMITS(__half, 10, 0x7c00)
+__TS_NARROW_LIMITS(__nv_bfloat16, 7, 0x7f80)
 
 } // namespace std

@@ -4,6 +4,7 @@
 #define __TS_T __half
 #define __TS_T2 __half2
 #define __TS_RAW __half_raw
+#define __TS_RAW2 __half2_raw
 #define __TS_NATIVE _Float16
 #define __TS_IR "f16"
 #define __TS_NAME(before, after) before##half##after
@@ -16,6 +17,7 @@ __TS_INLINE __half2 __half2half2(__half x) { return {x, x}; }
 #define __TS_T __nv_bfloat16
 #define __TS_T2 __nv_bfloat162
 #define __TS_RAW __nv_bfloat16_raw
+#define __TS_RAW2 __nv_bfloat162_raw
 #define __TS_NATIVE __bf16
 #define __TS_IR "bf16"
 #define __TS_NAME(before, after) before##bfloat16##after

@@ -65,3 +65,25 @@ __TS_PURE unsigned __byte_perm(unsigned low, unsigned high, unsigned choice) {
   return (bytes >> (choice << 3 & 56) & 255) | (bytes >> (choice >> 1 & 56) & 255) << 8 |
          (bytes >> (choice >> 5 & 56) & 255) << 16 | (bytes >> (choice >> 9 & 56) & 255) << 24;
 }
+__TS_INLINE unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned by) { return __ts_join(low, high) << min(by, 32u) >> 32; }
+__TS_INLINE unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned by) { return __ts_join(low, high) >> min(by, 32u); }
+__TS_INLINE unsigned __nv_bswap32(unsigned x) { return __byte_perm(x, 0, 0x0123); }
+
+__TS_INLINE int __hadd(int a, int b) { return ((int64_t)a + b) >> 1; }
+__TS_INLINE int __rhadd(int a, int b) { return ((int64_t)a + b + 1) >> 1; }
+__TS_INLINE unsigned __uhadd(unsigned a, unsigned b) { return ((uint64_t)a + b) >> 1; }
+__TS_INLINE unsigned __urhadd(unsigned a, unsigned b) { return ((uint64_t)a + b + 1) >> 1; }
+
+// The place of the set bit that has `rank` set bits below it, which must exist.
+__TS_PURE unsigned __place_of_bit(unsigned mask, unsigned rank) {
+  unsigned place = __popc(mask & 0xffff) <= rank ? 16 : 0;
+  place += __popc(mask & (1u << (place + 8)) - 1) <= rank ? 8 : 0;
+  place += __popc(mask & (1u << (place + 4)) - 1) <= rank ? 4 : 0;
+  place += __popc(mask & (1u << (place + 2)) - 1) <= rank ? 2 : 0;
+  return place + (__popc(mask & (1u << (place + 1)) - 1) <= rank ? 1 : 0);
+}
+__TS_PURE unsigned __fns(unsigned mask, unsigned base, int offset) {
+  const unsigned below = __popc(mask & (1u << base) - 1), own = mask >> base & 1;
+  const unsigned rank = below + offset + (offset > 0 ? -1 : offset < 0 ? own : 0);
+  return rank < __popc(mask) && (offset != 0 || own) ? __place_of_bit(mask, rank) : 0xffffffff;
+}

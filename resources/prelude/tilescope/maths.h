@@ -56,6 +56,10 @@ __TS_BINARY_OP(atan2, atan2)
 __TS_OP(fma) float fmaf(float, float, float);
 __TS_OP(fma) float fma(float, float, float);
 __TS_OP(fma) double fma(double, double, double);
+template <class A, class B, class C>
+__TS_BOTH typename __ts_enable<__is_arithmetic(A) && __is_arithmetic(B) && __is_arithmetic(C), double>::type fma(A x, B y, C z) {
+  return fma((double)x, (double)y, (double)z);
+}
 __TS_OP(fabs) float abs(float);
 __TS_OP(fabs) double abs(double);
 
@@ -72,6 +76,13 @@ template <class T> __TS_BOTH bool isinf(T x) { return fabs(x) == INFINITY; }
 template <class T> __TS_BOTH bool isfinite(T x) { return fabs(x) < INFINITY; }
 __TS_INLINE bool signbit(float x) { return __float_as_int(x) < 0; }
 __TS_INLINE bool signbit(double x) { return __double_as_longlong(x) < 0; }
+#define __TS_CLASSES(f, T)                                                                                             \
+  __TS_INLINE int __isnan##f(T x) { return isnan(x); }                                                                 \
+  __TS_INLINE int __isinf##f(T x) { return isinf(x); }                                                                 \
+  __TS_INLINE int __finite##f(T x) { return isfinite(x); }                                                             \
+  __TS_INLINE int __signbit##f(T x) { return signbit(x); }
+__TS_CLASSES(f, float)
+__TS_CLASSES(, double)
 
 // One body, over the type T, gives the float function, its C++ overload and the double function.
 #define __TS_UNARY(name, ...)                                                                                          \
@@ -191,6 +202,7 @@ __TS_TO_INTEGER(llround, long long, round)
 __TS_ROUNDED(float, f)
 __TS_ROUNDED(double, d)
 __TS_OP(fma) float __fmaf_rn(float, float, float);
+__TS_OP(fma) float __fmaf_ieee_rn(float, float, float);
 __TS_OP(fma) double __fma_rn(double, double, double);
 __TS_OP(rsqrt) float __frsqrt_rn(float);
 __TS_OP(fconvert) float __double2float_rn(double);
@@ -211,26 +223,6 @@ __TS_INLINE float __log10f(float x) { return log10f(x); }
 __TS_INLINE void __sincosf(float x, float* sine, float* cosine) { sincosf(x, sine, cosine); }
 __TS_INLINE float __saturatef(float x) { return fminf(fmaxf(x, 0), 1); }
 
-#define __TS_RARE(name)                                                                                                \
-  template <class T, class... More> __TS_UNWRITTEN T name(T, More...);                                                 \
-  template <class... Arguments> __TS_UNWRITTEN float name##f(Arguments...);
-#define __TS_UNWRITTEN __TS_REFUSE("this maths function is not supported", "Define it yourself, as a __device__ function.")
-__TS_RARE(erfinv)
-__TS_RARE(erfcinv)
-__TS_RARE(erfcx)
-__TS_RARE(normcdfinv)
-__TS_RARE(lgamma)
-__TS_RARE(tgamma)
-__TS_RARE(remainder)
-__TS_RARE(remquo)
-__TS_RARE(nextafter)
-__TS_RARE(ilogb)
-__TS_RARE(logb)
-__TS_RARE(rcbrt)
-__TS_RARE(rhypot)
-__TS_RARE(norm3d)
-__TS_RARE(rnorm3d)
-
 namespace std {
-using ::abs, ::fma, ::fmaf, ::isnan, ::isinf, ::isfinite, ::signbit, ::ldexp, ::frexp, ::modf, ::lrint, ::llrint, ::lround, ::llround;
+using ::abs, ::labs, ::llabs, ::scalbn, ::fma, ::fmaf, ::isnan, ::isinf, ::isfinite, ::signbit, ::ldexp, ::frexp, ::modf, ::lrint, ::llrint, ::lround, ::llround;
 } // namespace std

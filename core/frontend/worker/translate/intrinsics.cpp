@@ -13,6 +13,14 @@ Opcode opcodeOf(std::string_view name) {
   throw InternalError("the prelude names the unknown opcode " + std::string(name));
 }
 
+Data warpProduct(const Writer& writer, const Data& operands, const Layout& result) {
+  simt::Op op{.code = Opcode::WarpMma};
+  for (const Datum& operand : operands) op.operands.push_back(std::get<ValueId>(operand));
+  for (const Leaf& leaf : result.leaves) op.results.push_back(writer.body().addValue({leaf.type}));
+  const std::vector<ValueId>& sums = writer.builder().append(std::move(op)).results;
+  return {sums.begin(), sums.end()};
+}
+
 } // namespace
 
 /// `name` is an opcode, "atomic:" and a combiner, or "pack", which makes a vector of its operands. The
@@ -27,11 +35,10 @@ Data Translator::intrinsic(const FunctionDecl& callee, std::string_view name, co
     operands.push_back(load(self, method->getFunctionObjectParameterType()));
   for (const Expr* argument : arguments) operands.push_back(value(argument));
 
-  if (name == "pack") {
-    Data all;
-    for (const Data& operand : operands) all.insert(all.end(), operand.begin(), operand.end());
-    return all;
-  }
+  Data all;
+  for (const Data& operand : operands) all.insert(all.end(), operand.begin(), operand.end());
+  if (name == "pack") return all;
+  if (name == "warp_mma") return warpProduct(writer_, all, types_.layoutOf(result));
   const size_t colon = name.find(':');
   simt::Op op{.code = opcodeOf(name.substr(0, colon))};
   if (colon != std::string_view::npos) op.combiner = opcodeOf(name.substr(colon + 1));
@@ -47,10 +54,17 @@ Data Translator::applyToLeaves(simt::Op op, const std::vector<Data>& operands, c
       op.operands.push_back(std::get<ValueId>(operand.at(operand.size() == 1 ? 0 : leaf)));
     return op;
   };
-  if (result.leaves.empty()) writer_.builder().append(forLeaf(0));
+  if (result.leaves.empty() && !simt::isShuffle(op.code)) writer_.builder().append(forLeaf(0));
   Data results;
   for (const Leaf& leaf : result.leaves) {
+    if (leaf.isPointer()) writer_.refuse("a pointer cannot pass between threads", "Pass its index in the array.");
     simt::Op part = forLeaf(results.size());
+    if (simt::isShuffle(op.code) && leaf.type == ScalarType::I1) {
+      part.operands[1] = writer_.resize(part.operands[1], ScalarType::I32, true);
+      const ValueId word = writer_.builder().append(std::move(part), ScalarType::I32);
+      results.emplace_back(writer_.convert(word, {ScalarType::I32}, leaf));
+      continue;
+    }
     results.emplace_back(
         isAtomic ? memory_.atomic(displaced(std::get<Pointer>(operands[0].at(0)), leaf.offset), std::move(part))
                  : writer_.builder().append(std::move(part), leaf.type));

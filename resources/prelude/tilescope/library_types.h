@@ -1,0 +1,2 @@
+#include "../cuComplex.h"
+#include "../cuda_bf16.h"
