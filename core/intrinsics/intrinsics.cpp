@@ -3,12 +3,14 @@
 #include "core/intrinsics/sections.h"
 
 #include <algorithm>
+#include <map>
 
 namespace tilescope::intrinsics {
 namespace {
 
 Intrinsic entryOf(const Section& section, const Row& row) {
-  const std::string& probe = row.probe.empty() ? row.usage : row.probe;
+  std::string probe = row.probe.empty() ? row.usage : row.probe;
+  probe.erase(probe.find_last_not_of(' ') + 1);
   const bool isStatements = probe.ends_with(';') || probe.ends_with('}');
   return {.name = row.usage.substr(0, row.usage.find_first_of("(< ")),
           .usage = row.usage,
@@ -20,11 +22,12 @@ Intrinsic entryOf(const Section& section, const Row& row) {
 }
 
 std::vector<Intrinsic> makeTable() {
+  std::multimap<Category, Section> sections;
+  for (const auto part : {threadSections, mathsSections, numberSections, librarySections, ptxSections})
+    for (const Section& section : part()) sections.emplace(section.category, section);
   std::vector<Intrinsic> entries;
-  for (const auto part : {threadRows})
-    for (const Section& section : part())
-      for (const Row& row : section.rows) entries.push_back(entryOf(section, row));
-  std::ranges::stable_sort(entries, {}, &Intrinsic::category);
+  for (const auto& [category, section] : sections)
+    for (const Row& row : section.rows) entries.push_back(entryOf(section, row));
   return entries;
 }
 

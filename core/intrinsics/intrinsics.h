@@ -27,7 +27,7 @@ enum class Category {
   Ptx
 };
 
-/// Device code that exercises an entry. tests/intrinsics/probes/support.cuh declares the names that it may use.
+/// Device code that exercises an entry. tests/intrinsics/support.cuh declares the names that it may use.
 struct Probe {
   std::string operand; ///< The type of `x`, `y` and `z`.
   std::string code;    ///< Statements that pass each result to `put`.

@@ -22,7 +22,11 @@ struct Section {
 
 using Sections = std::vector<Section>;
 
-// Each is in the file of its name.
-Sections threadRows();
+// Each is in a file of rows.
+Sections threadSections();
+Sections mathsSections();
+Sections numberSections();
+Sections librarySections();
+Sections ptxSections();
 
 } // namespace tilescope::intrinsics

@@ -102,7 +102,7 @@ Section atomics() {
           alone("atomicExch", "unsigned(x)")},
          {"atomicCAS" + scope + "(address, expected, x)",
           "Stores x if the old value is the expected one, and gives the old value.", "ct.atomic_cas", 0,
-          alone("atomicCAS", "unsigned(t & 1 ? y : z), unsigned(x)")},
+          alone("atomicCAS", "unsigned(cells[t]) + (t & 1), unsigned(x)")},
          {"atomicInc" + scope + "(address, limit)", "Counts up, and wraps to 0 past the limit. Gives the old value.",
           "a loop round ct.atomic_cas", 0, alone("atomicInc", "unsigned(x)")},
          {"atomicDec" + scope + "(address, limit)", "Counts down, and wraps to the limit at 0. Gives the old value.",
@@ -192,6 +192,6 @@ Section memory() {
 
 } // namespace
 
-Sections threadRows() { return {shuffles(), votes(), warpReductions(), atomics(), synchronisation(), memory()}; }
+Sections threadSections() { return {shuffles(), votes(), warpReductions(), atomics(), synchronisation(), memory()}; }
 
 } // namespace tilescope::intrinsics

@@ -70,15 +70,17 @@ void multiplyFragments(std::span<Thread> lanes, uint32_t group, const ThreadProg
   const auto [a, b, c] = simt::productOf(*instruction.op, instruction.type, rows);
   const Matrix left = gatherMatrix(lanes, program, a, 0, instruction.type, (signs & 1) != 0);
   const Matrix right = gatherMatrix(lanes, program, b, a.values.size(), instruction.type, (signs & 2) != 0);
-  const Matrix start = gatherMatrix(lanes, program, c, a.values.size() + b.values.size(), instruction.resultType, false);
+  const Matrix start =
+      gatherMatrix(lanes, program, c, a.values.size() + b.values.size(), instruction.resultType, false);
   const auto rowOf = [depth = static_cast<size_t>(a.columns)](const Matrix& matrix, int row) {
     return std::span(matrix).subspan(row * depth, depth);
   };
   for (int lane = 0; lane < warpSize; ++lane)
     for (int at = 0; at < std::ssize(c.values); ++at) {
       const int position = c.positionOf(lane, at);
-      lanes[lane].registers[instruction.out + at] = dotProduct(
-          rowOf(left, position / c.columns), rowOf(right, position % c.columns), start[position], instruction.resultType);
+      lanes[lane].registers[instruction.out + at] =
+          dotProduct(rowOf(left, position / c.columns), rowOf(right, position % c.columns), start[position],
+                     instruction.resultType);
     }
 }
 

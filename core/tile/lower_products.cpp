@@ -47,8 +47,8 @@ ValueId rearrange(Builder& builder, ValueId tile, const simt::Fragment& fragment
 void Lowering::lowerWarpProduct(const simt::Op& op) {
   if (threads_.threadCount() % warpSize != 0)
     throw Refusal({"E102", userRange(op.origins),
-                   "this matrix product needs whole warps, but the block has " + std::to_string(threads_.threadCount()) +
-                       " threads",
+                   "this matrix product needs whole warps, but the block has " +
+                       std::to_string(threads_.threadCount()) + " threads",
                    "Launch a multiple of 32 threads, and name that shape with --block."});
   const ScalarType factor = kernel_.typeOf(op.operands[3]);
   const auto [a, b, c] = simt::productOf(op, factor, static_cast<int>(*facts_.constant(op.operands[1])));
@@ -78,8 +78,8 @@ void Lowering::lowerWarpProduct(const simt::Op& op) {
                                     matrixOf(c, type.dtype, byRows, type.shape)}},
                       type);
 
-  const ValueId byLane = builder_.suggestName(
-      rearrange(builder_, sum, c, byRows, byLanes, {lanes, {std::ssize(op.results)}}), "fragment");
+  const ValueId byLane =
+      builder_.suggestName(rearrange(builder_, sum, c, byRows, byLanes, {lanes, {std::ssize(op.results)}}), "fragment");
   std::vector<ValueId> parts;
   for (const simt::ValueId result : op.results) {
     const ValueId column = builder_.slice(byLane, 1, builder_.int32(std::ssize(parts)));

@@ -31,39 +31,71 @@ TEST_P(Library, CollectiveBecomesOneTileOp) {
 }
 
 const Lifting liftings[] = {
-    {"WarpSum", "float", {128, 1, 1}, Opcode::Reduce,
+    {"WarpSum",
+     "float",
+     {128, 1, 1},
+     Opcode::Reduce,
      "out[i] = x / cg::reduce(cg::tiled_partition<32>(block), x * x, cg::plus<T>());"},
-    {"TileMaximum", "float", {64, 1, 1}, Opcode::Reduce,
+    {"TileMaximum",
+     "float",
+     {64, 1, 1},
+     Opcode::Reduce,
      "out[i] = x - cg::reduce(cg::tiled_partition<8>(block), x, cg::greater<T>());"},
-    {"TileOfWarps", "int", {128, 1, 1}, Opcode::Reduce,
+    {"TileOfWarps",
+     "int",
+     {128, 1, 1},
+     Opcode::Reduce,
      "out[i] = cg::reduce(cg::tiled_partition<128>(block), x, cg::less<T>());"},
-    {"RowsOfABlock", "float", {32, 4, 1}, Opcode::Reduce,
+    {"RowsOfABlock",
+     "float",
+     {32, 4, 1},
+     Opcode::Reduce,
      "auto warp = cg::tiled_partition<32>(block); x = cg::reduce(warp, x, cg::plus<T>());"
      "if (warp.thread_rank() == 0) out[blockIdx.x * warp.meta_group_size() + warp.meta_group_rank()] = x;"},
-    {"InclusiveScan", "float", {64, 1, 1}, Opcode::Scan,
+    {"InclusiveScan",
+     "float",
+     {64, 1, 1},
+     Opcode::Scan,
      "out[i] = cg::inclusive_scan(cg::tiled_partition<32>(block), x);"},
-    {"ExclusiveSumOfIntegers", "int", {64, 1, 1}, Opcode::Scan,
+    {"ExclusiveSumOfIntegers",
+     "int",
+     {64, 1, 1},
+     Opcode::Scan,
      "out[i] = cg::exclusive_scan(cg::tiled_partition<16>(block), x);"},
     {"WarpIntrinsic", "int", {64, 1, 1}, Opcode::Reduce, "out[i] = __reduce_max_sync(0xffffffff, x);"},
-    {"WarpIntrinsicInSomeWarps", "unsigned", {128, 1, 1}, Opcode::Reduce,
+    {"WarpIntrinsicInSomeWarps",
+     "unsigned",
+     {128, 1, 1},
+     Opcode::Reduce,
      "if (t / 32 == 1) return; out[i] = __reduce_add_sync(0xffffffff, x);"},
-    {"BlockSum", "float", {256, 1, 1}, Opcode::Reduce,
+    {"BlockSum",
+     "float",
+     {256, 1, 1},
+     Opcode::Reduce,
      "typedef cub::BlockReduce<T, 256> Step; __shared__ Step::TempStorage room;"
      "x = Step(room).Sum(x, 200); if (t == 0) out[blockIdx.x] = x;"},
-    {"BlockMaximumOf48", "float", {48, 1, 1}, Opcode::Reduce,
+    {"BlockMaximumOf48",
+     "float",
+     {48, 1, 1},
+     Opcode::Reduce,
      "x = cub::BlockReduce<T, 48>().Reduce(x, cub::Max()); if (t == 0) out[blockIdx.x] = x;"},
     {"BlockScan", "int", {128, 1, 1}, Opcode::Scan, "cub::BlockScan<T, 128>().ExclusiveSum(x, x); out[i] = x;"},
-    {"BlockScanOfItems", "int", {96, 1, 1}, Opcode::Scan,
+    {"BlockScanOfItems",
+     "int",
+     {96, 1, 1},
+     Opcode::Scan,
      "T items[4]; cub::BlockLoad<T, 96, 4>().Load(in + blockIdx.x * 384, items);"
-     "cub::BlockScan<T, 96>().InclusiveSum(items, items); cub::BlockStore<T, 96, 4>().Store(out + blockIdx.x * 384, items);"}};
+     "cub::BlockScan<T, 96>().InclusiveSum(items, items); cub::BlockStore<T, 96, 4>().Store(out + blockIdx.x * 384, "
+     "items);"}};
 
 INSTANTIATE_TEST_SUITE_P(, Library, testing::ValuesIn(liftings), [](const auto& each) { return each.param.name; });
 
 TEST(Libraries, StructsAndOddSizesConvert) {
   const Translated argMax(
-      kernelOf("int", "typedef cub::KeyValuePair<int, T> Pair;"
-                      "Pair best = cub::BlockReduce<Pair, 10, cub::BLOCK_REDUCE_RAKING, 7>().Reduce({t, x}, cub::ArgMax());"
-                      "if (t == 0) out[blockIdx.x] = best.key;"),
+      kernelOf("int",
+               "typedef cub::KeyValuePair<int, T> Pair;"
+               "Pair best = cub::BlockReduce<Pair, 10, cub::BLOCK_REDUCE_RAKING, 7>().Reduce({t, x}, cub::ArgMax());"
+               "if (t == 0) out[blockIdx.x] = best.key;"),
       {10, 7, 1});
   const Translated scan(kernelOf("float", "T all; cub::BlockScan<T, 40>().ExclusiveSum(x, x, all); out[i] = x + all;"),
                         {40, 1, 1});
@@ -85,9 +117,9 @@ TEST(Libraries, ThreadsThatArriveApartAreRefused) {
 }
 
 TEST(Libraries, WaitingOnAnAtomicIsRefused) {
-  EXPECT_THAT(refusalOf(kernelOf("int", "cuda::atomic_ref<T> flag(*out); while (flag.load() == 0) {} out[i + 1] = x;"))
-                  .message,
-              testing::HasSubstr("waits for another thread"));
+  EXPECT_THAT(
+      refusalOf(kernelOf("int", "cuda::atomic_ref<T> flag(*out); while (flag.load() == 0) {} out[i + 1] = x;")).message,
+      testing::HasSubstr("waits for another thread"));
 }
 
 const char* const fragments = R"(
