@@ -1,0 +1,42 @@
+# `cmake --install` and `cpack`. The programs look for each other beside their own file, so they share one folder, and
+# the command on the path is a link into it.
+include(GNUInstallDirs)
+set(programs lib/tilescope)
+set(desktop ${PROJECT_SOURCE_DIR}/packaging/desktop)
+set(component COMPONENT tilescope)
+
+install(TARGETS tilescope tilescope-window tilescope-frontend tilescope-runner RUNTIME DESTINATION ${programs} ${component})
+foreach(platform IN ITEMS cuda opencl metal)
+  install(FILES $<TARGET_FILE:tilescope-frontend>.${platform}.pch DESTINATION ${programs} ${component})
+endforeach()
+
+set(staged ${PROJECT_BINARY_DIR}/staged)
+file(MAKE_DIRECTORY ${staged})
+file(RELATIVE_PATH command /${CMAKE_INSTALL_BINDIR} /${programs}/tilescope)
+file(CREATE_LINK ${command} ${staged}/tilescope SYMBOLIC)
+install(FILES ${staged}/tilescope TYPE BIN ${component})
+
+configure_file(${desktop}/tilescope.1 ${staged}/tilescope.1 @ONLY)
+file(ARCHIVE_CREATE OUTPUT ${staged}/tilescope.1.gz PATHS ${staged}/tilescope.1 FORMAT raw COMPRESSION GZip)
+install(FILES ${staged}/tilescope.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 ${component})
+install(FILES ${desktop}/tilescope.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications ${component})
+install(FILES ${desktop}/tilescope.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps ${component})
+install(FILES ${desktop}/tilescope.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/mime/packages ${component})
+install(FILES LICENSE TYPE DOC RENAME copyright ${component})
+install(FILES README.md TYPE DOC ${component})
+install(DIRECTORY docs TYPE DOC ${component})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};tilescope;tilescope;/")
+set(CPACK_PACKAGE_CONTACT "The tilescope maintainers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Converts CUDA, OpenCL and Metal kernels to cuTile Python")
+set(CPACK_PACKAGE_DESCRIPTION "A compiler and explorer for GPU kernels. It checks each conversion in\nsimulation, and needs no GPU or CUDA toolkit for that.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# Qt loads these at run time, so the libraries do not show them.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-dejavu-core, qt6-qpa-plugins")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS graphviz)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openssh-client, python3")
+include(CPack)
