@@ -83,7 +83,7 @@ tl::expected<std::vector<Input>, std::string> collectInputs(const std::vector<st
     }
     const auto found = files::sourcesBelow(path);
     if (!found) return tl::unexpected(fmt::format("cannot list {}: {}", path, found.error()));
-    if (found->empty()) return tl::unexpected(fmt::format("there is no .cu or .cuh file in {}", path));
+    if (found->empty()) return tl::unexpected(fmt::format("there is no .cu, .cuh, .cl or .metal file in {}", path));
     for (const std::string& source : *found) add({source, fs::path(source).lexically_relative(path).string(), true});
   }
   return inputs;

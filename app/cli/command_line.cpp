@@ -71,16 +71,21 @@ void addCommonOptions(CLI::App& app, Invocation& call) {
       });
   addSingle(app, "--arch", "sm_NN", "The target, which sets __CUDA_ARCH__; sm_90 by default",
             [&](const std::string& name) { options.architecture = architectureNamed(name); });
-  addSingle(app, "--platform", "cuda", "The source language", [](const std::string& name) {
-    if (name != "cuda") throw CLI::ValidationError("--platform " + name, "only cuda sources can be read");
-  });
+  addSingle(app, "--platform", "cuda|opencl|metal", "The source language; detected from the code by default",
+            [&](const std::string& name) {
+              options.platform = platformNamed(name);
+              if (!options.platform)
+                throw CLI::ValidationError("--platform " + name, "the platforms are cuda, opencl and metal");
+            });
 }
 
 CLI::App& addCommand(CLI::App& app, Invocation& call, Command command, const std::string& name,
                      const std::string& help) {
   CLI::App& added = *app.add_subcommand(name, help);
   added.callback([&call, command] { call.command = command; });
-  added.add_option("PATH", call.paths, "CUDA files or folders; - is standard input")->required()->type_name("");
+  added.add_option("PATH", call.paths, "CUDA, OpenCL or Metal files, or folders; - is standard input")
+      ->required()
+      ->type_name("");
   addCommonOptions(added, call);
   added.add_option("-j,--jobs", call.jobs, "Files to work on at once; one for each processor by default")
       ->check(CLI::Range(1, 256).description(""))

@@ -1,6 +1,7 @@
 #include "app/cli/outputs.h"
 
 #include "app/files/files.h"
+#include "core/base/detection.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -11,11 +12,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// `a.cu` gives `a.py`, and `a.cuh` beside it `a_cuh.py`.
-fs::path moduleName(fs::path name) {
-  const std::string extension = name.extension().string();
+/// `a.cu` gives `a.py`, and `a.cuh` beside it `a_cuh.py`. So does `a.cl`, or else `a_cl.py` if it has such a neighbour.
+fs::path moduleName(fs::path name, bool hasNamesake) {
+  const std::string extension = lowerExtension(name.string());
+  const bool isPlain = extension == ".cu" || (!hasNamesake && extension != ".cuh" && platformOfExtension(extension));
   name.replace_extension();
-  if (extension.size() > 1 && extension != ".cu") name += "_" + extension.substr(1);
+  if (extension.size() > 1 && !isPlain) name += "_" + extension.substr(1);
   return name += ".py";
 }
 
@@ -37,10 +39,15 @@ tl::expected<std::vector<std::string>, std::string> planOutputs(const Invocation
 
   std::map<fs::path, std::string> readers{{resolved(call.launchPath), call.launchPath}};
   for (const Input& input : inputs) readers[resolved(input.path)] = input.path;
+  const auto stemOf = [](const Input& input) { return fs::path(input.name).replace_extension(); };
+  std::map<fs::path, int> stems;
+  for (const Input& input : inputs)
+    stems[stemOf(input)] += static_cast<int>(platformOfExtension(input.name).has_value());
   std::map<fs::path, std::string> writers;
   std::vector<std::string> outputs;
   for (const Input& input : inputs) {
-    const std::string path = isMany || namesFolder ? (call.output / moduleName(input.name)).string() : call.output;
+    const std::string path =
+        isMany || namesFolder ? (call.output / moduleName(input.name, stems[stemOf(input)] > 1)).string() : call.output;
     const fs::path real = resolved(path);
     if (readers.contains(real) || files::isSourceFile(path))
       return tl::unexpected(fmt::format("the output {} would replace an input or another source file", path));

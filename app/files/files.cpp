@@ -1,5 +1,8 @@
 #include "app/files/files.h"
 
+#include "core/base/detection.h"
+#include "core/base/source_code.h"
+
 #include <algorithm>
 #include <fcntl.h>
 #include <filesystem>
@@ -35,6 +38,14 @@ bool writeAll(const Descriptor& file, std::string_view contents) {
     contents.remove_prefix(std::max<ssize_t>(written, 0));
   }
   return true;
+}
+
+/// Whether a host program has OpenCL or Metal kernels in its strings.
+bool embedsKernels(const std::string& path) {
+  constexpr std::array extensions{".c", ".cc", ".cpp", ".cxx", ".m", ".mm", ".py", ".swift"};
+  if (std::ranges::count(extensions, lowerExtension(path)) == 0) return false;
+  const auto code = readText(path).and_then(codeOf);
+  return code && embeddedCode(*code, path);
 }
 
 } // namespace
@@ -89,10 +100,10 @@ bool isSameFile(const std::string& first, const std::string& second) {
 }
 
 bool isSourceFile(const std::string& path) {
-  constexpr std::array extensions{".cu", ".cuh", ".c",   ".cc",  ".cpp", ".cxx",
-                                  ".h",  ".hh",  ".hpp", ".hxx", ".inc", ".inl"};
+  constexpr std::array extensions{".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx", ".inc", ".inl"};
   std::error_code error;
-  return std::ranges::count(extensions, fs::canonical(path, error).extension().string()) > 0;
+  const std::string real = fs::canonical(path, error).string();
+  return platformOfExtension(real) || std::ranges::count(extensions, lowerExtension(real)) > 0;
 }
 
 tl::expected<std::vector<std::string>, std::string> sourcesBelow(const std::string& folder) {
@@ -106,7 +117,7 @@ tl::expected<std::vector<std::string>, std::string> sourcesBelow(const std::stri
       if (entry->is_symlink(unknownKind)) continue;
       // A folder that cannot be listed stands for its files, so that reading it reports the reason.
       std::ranges::move(sourcesBelow(path).value_or(std::vector{path}), std::back_inserter(found));
-    } else if ((path.ends_with(".cu") || path.ends_with(".cuh")) && !entry->is_other(unknownKind)) {
+    } else if (!entry->is_other(unknownKind) && (platformOfExtension(path) || embedsKernels(path))) {
       found.push_back(path);
     }
   }

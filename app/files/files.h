@@ -13,9 +13,10 @@ tl::expected<void, std::string> writeAtomically(const std::string& path, std::st
 
 bool isFolder(const std::string& path);
 bool isSameFile(const std::string& first, const std::string& second);
-/// Whether there is a CUDA, C or C++ source or header at the path, going by its name.
+/// Whether there is a CUDA, OpenCL, Metal, C or C++ source or header at the path, going by its name.
 bool isSourceFile(const std::string& path);
-/// The `.cu` and `.cuh` files below a folder, sorted. It enters no hidden or linked folder.
+/// The CUDA, OpenCL and Metal files below a folder, and host programs with kernels in their strings, sorted. It enters
+/// no hidden or linked folder.
 tl::expected<std::vector<std::string>, std::string> sourcesBelow(const std::string& folder);
 
 /// The launch file beside a source, if it has one. Here an error starts with the launch file's path.

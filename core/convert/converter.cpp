@@ -1,5 +1,6 @@
 #include "core/convert/converter.h"
 
+#include "core/base/source_code.h"
 #include "core/convert/kernel_job.h"
 #include "core/convert/selection.h"
 
@@ -9,13 +10,22 @@
 namespace tilescope {
 namespace {
 
-frontend::ParseRequest requestFor(const SourceText& source, const ConvertOptions& options) {
-  frontend::ParseRequest request{source.text, source.path, options.includeFolders, options.defines};
+frontend::ParseRequest requestFor(const SourceCode& code, const std::string& path, const ConvertOptions& options) {
+  frontend::ParseRequest request{code.text, path, options.includeFolders, options.defines};
+  request.platform = code.platform;
   request.architecture = options.architecture;
   request.instantiations = options.kernels;
   if (options.launch) request.instantiations.push_back(options.launch->kernel);
   std::erase_if(request.instantiations, [](const std::string& name) { return !namesInstantiation(name); });
   return request;
+}
+
+Diagnostic noKernel(Platform platform) {
+  constexpr std::array<std::string_view, 3> keywords{"__global__", "__kernel", "kernel"};
+  return {"E101",
+          {},
+          "there is no kernel in this file",
+          fmt::format("A kernel is a {} function with a body.", keywords.at(static_cast<size_t>(platform)))};
 }
 
 Diagnostic noSuchKernel(std::string code, std::string message, const frontend::ParsedFile& parsed) {
@@ -101,14 +111,15 @@ Conversion Converter::convert(const SourceText& source, const ConvertOptions& op
 
 Conversion Converter::convertFile(const SourceText& source, const ConvertOptions& options, const std::stop_token& stop,
                                   const Preview& preview, const Visitor& visit) {
+  const auto code = readSource(source.text, source.path, options.platform);
+  if (!code)
+    return {.files = {source.path}, .diagnostics = {{"E100", {}, "cannot read the file: " + code.error(), ""}}};
   if (!frontend_) frontend_.emplace();
-  const frontend::ParsedFile parsed = frontend_->parse(requestFor(source, options), stop);
-  Conversion result{.files = parsed.files, .diagnostics = parsed.diagnostics};
+  const frontend::ParsedFile parsed = frontend_->parse(requestFor(*code, source.path, options), stop);
+  Conversion result{.files = parsed.files, .diagnostics = parsed.diagnostics, .platform = code->platform};
   result.files.resize(std::max<size_t>(result.files.size(), 1));
   result.files.front() = source.path;
-  if (parsed.kernels.empty() && !firstError(result.diagnostics))
-    result.diagnostics.push_back(
-        {"E101", {}, "there is no kernel in this file", "A kernel is a __global__ function with a body."});
+  if (parsed.kernels.empty() && !firstError(result.diagnostics)) result.diagnostics.push_back(noKernel(code->platform));
 
   const std::vector<bool> chosen = chooseKernels(parsed, options, result);
   const std::vector<const sim::LaunchFile*> launchFiles = assignLaunchFile(parsed, options, result);

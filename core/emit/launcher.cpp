@@ -1,5 +1,6 @@
 #include "core/emit/launcher.h"
 
+#include "core/base/local_memory.h"
 #include "core/emit/launch_values.h"
 #include "core/emit/python_text.h"
 #include "core/tile/queries.h"
@@ -107,8 +108,12 @@ private:
       if (isNeeded(at) || alignment > 0) add(parameters_[at] + " = " + conversion(at));
       if (alignment > 0) add(callOf("_check_aligned", {parameters_[at], std::to_string(alignment)}));
     }
-    if (values_.mentions(LaunchExpr::leaf(LaunchExpr::Kind::SharedBytes)))
-      add(R"(shared_bytes = _integer("shared_bytes", shared_bytes, signed=False))");
+    if (!values_.mentions(LaunchExpr::leaf(LaunchExpr::Kind::SharedBytes))) return;
+    add(R"(shared_bytes = _integer("shared_bytes", shared_bytes, signed=False))");
+    for (size_t at = 0; at < parameters_.size(); ++at)
+      if (isLocalMemorySize(program_.parameters[at]))
+        add("shared_bytes = " +
+            callOf("_local_bytes", {stringLiteral(parameters_[at]), parameters_[at], "shared_bytes"}));
   }
 
   std::string conversion(int at) const {

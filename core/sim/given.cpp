@@ -1,11 +1,13 @@
 #include "core/sim/given.h"
 
+#include "core/base/local_memory.h"
+#include "core/base/nearest.h"
 #include "core/sim/numbers.h"
 #include "core/sim/random.h"
 #include "core/sim/size_expression.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace tilescope::sim {
 namespace {
@@ -18,10 +20,10 @@ constexpr Dim3 maxGrid{INT32_MAX, 65535, 65535};
 const Parameter& parameterNamed(const std::string& name, const std::vector<Parameter>& parameters) {
   const auto found = std::ranges::find(parameters, name, &Parameter::name);
   if (found != parameters.end()) return *found;
-  std::string names;
-  for (const Parameter& parameter : parameters) names += (names.empty() ? "" : ", ") + parameter.name;
-  throw BadLaunchFile(
-      fmt::format("args.{}: the kernel has no such parameter; it takes {}", name, names.empty() ? "none" : names));
+  std::vector<std::string_view> names(parameters.size());
+  std::ranges::transform(parameters, names.begin(), &Parameter::name);
+  throw BadLaunchFile(fmt::format("args.{}: the kernel has no such parameter; it takes {}{}{}", name,
+                                  fmt::join(names, ", "), names.empty() ? "none" : "", suggestName(name, names)));
 }
 
 Contents uniformContents(const Parameter& parameter, const std::pair<Number, Number>& ends, const std::string& where) {
@@ -126,6 +128,9 @@ std::vector<Given> givenBy(const LaunchFile& file, const std::vector<Parameter>&
   }
   for (const auto& [name, array] : spelledOut.arrays) {
     const Parameter& parameter = parameterNamed(name, parameters);
+    if (isLocalMemorySize(parameter) && array.isNull) continue;
+    if (isLocalMemorySize(parameter))
+      throw BadLaunchFile(fmt::format("args.{} is local memory, and needs its size in bytes", name));
     if (parameter.kind == Kind::Scalar)
       throw BadLaunchFile(fmt::format("args.{} is a scalar, and needs a number", name));
     bindArray(all[&parameter - parameters.data()], array, parameter, givenIntegers(file));
@@ -135,9 +140,20 @@ std::vector<Given> givenBy(const LaunchFile& file, const std::vector<Parameter>&
   return all;
 }
 
+bool givesSharedBytes(const LaunchFile& file, const std::vector<Parameter>& parameters) {
+  const auto isOpen = [&](const Parameter& size) {
+    return isLocalMemorySize(size) && !file.scalars.contains(size.name);
+  };
+  return file.sharedBytes ||
+         (std::ranges::any_of(parameters, isLocalMemorySize) && std::ranges::none_of(parameters, isOpen));
+}
+
 void applyGivenSharedBytes(const LaunchFile& file, const std::vector<Parameter>& parameters, Launch& launch) {
-  if (!file.sharedBytes) return;
-  launch.sharedBytes = evaluateSize(*file.sharedBytes, namesOf(parameters, launch), "shared_bytes");
+  if (!givesSharedBytes(file, parameters)) return;
+  launch.sharedBytes = evaluateSize(file.sharedBytes.value_or("0"), namesOf(parameters, launch), "shared_bytes");
+  for (size_t number = 0; number < parameters.size(); ++number)
+    if (isLocalMemorySize(parameters[number]) && file.scalars.contains(parameters[number].name))
+      launch.sharedBytes = std::max(launch.sharedBytes, static_cast<int64_t>(launch.arguments[number].bits));
   if (launch.sharedBytes > maxSharedBytes)
     throw BadLaunchFile(fmt::format("shared_bytes is {}, but the limit is {}", launch.sharedBytes, maxSharedBytes));
 }

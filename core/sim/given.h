@@ -26,6 +26,8 @@ SizeNames givenIntegers(const LaunchFile& file);
 std::vector<Given> givenBy(const LaunchFile& file, const std::vector<Parameter>& parameters);
 /// Each evaluates the file's sizes, if it has them, over the launch's scalars.
 void applyGivenGrid(const LaunchFile& file, const std::vector<Parameter>& parameters, Launch& launch);
+/// By `shared_bytes`, or by the size of every argument in local memory.
+bool givesSharedBytes(const LaunchFile& file, const std::vector<Parameter>& parameters);
 void applyGivenSharedBytes(const LaunchFile& file, const std::vector<Parameter>& parameters, Launch& launch);
 /// The size of the array `number`, if that is settled.
 std::optional<int64_t> givenBytes(const Given& given, const std::vector<Parameter>& parameters, size_t number,

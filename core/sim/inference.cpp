@@ -129,7 +129,7 @@ private:
       return runner_.run(plan, std::move(draft), maxSteps, true);
     } catch (const BadLaunchFile& error) {
       // The file's sizes may make sense for other values of the scalars that it leaves open.
-      if (fileFault_.empty()) fileFault_ = error.what();
+      if (fileFault_.empty()) fileFault_ = withLine(request_.file.lines, error.what());
       return std::nullopt;
     }
   }
@@ -294,7 +294,7 @@ tl::expected<Found, LaunchError> search(const simt::Kernel& kernel, const Launch
   try {
     return (Search(kernel, request, stop).*run)();
   } catch (const BadLaunchFile& error) {
-    return tl::unexpected(LaunchError{LaunchError::Kind::BadFile, error.what()});
+    return tl::unexpected(LaunchError{LaunchError::Kind::BadFile, withLine(request.file.lines, error.what())});
   }
 }
 

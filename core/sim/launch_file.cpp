@@ -1,5 +1,6 @@
 #include "core/sim/launch_file.h"
 
+#include "core/base/nearest.h"
 #include "core/sim/files.h"
 #include "core/sim/given.h"
 #include "core/sim/npy.h"
@@ -17,8 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 using Json = nlohmann::json;
 
-constexpr int maxNesting = 32;
-
 [[noreturn]] void wrongType(const std::string& where, std::string_view wanted, const Json& found) {
   throw BadLaunchFile(fmt::format("{} must be {}, not {}", where, wanted,
                                   found.is_primitive() ? found.dump() : std::string("this ") + found.type_name()));
@@ -27,8 +26,9 @@ constexpr int maxNesting = 32;
 void checkKeys(const Json& object, const std::vector<std::string_view>& known, const std::string& where) {
   for (const auto& [key, value] : object.items())
     if (std::ranges::find(known, key) == known.end())
-      throw BadLaunchFile(
-          fmt::format("{} has the unknown key \"{}\"; it may have {}", where, key, fmt::join(known, ", ")));
+      throw BadLaunchFile(fmt::format("{}: unknown key \"{}\"; it may have {}{}",
+                                      where.empty() ? key : where + "." + key, key, fmt::join(known, ", "),
+                                      suggestName(key, known)));
 }
 
 Number numberOf(const Json& json, const std::string& where) {
@@ -142,7 +142,7 @@ std::map<std::string, std::string> tunedTilesOf(const Json& json) {
 LaunchFile launchFileOf(const Json& json, const std::string& folder) {
   if (!json.is_object()) wrongType("a launch file", "a JSON object", json);
   if (json.contains("format") && json["format"] != 1) wrongType("format", "1", json["format"]);
-  checkKeys(json, {"format", "kernel", "grid", "block", "shared_bytes", "seed", "args", "tuned"}, "the launch");
+  checkKeys(json, {"format", "kernel", "grid", "block", "shared_bytes", "seed", "args", "tuned"}, "");
 
   LaunchFile file;
   if (json.contains("kernel")) file.kernel = textOf(json["kernel"], "kernel");
@@ -179,14 +179,14 @@ std::string argumentText(const Parameter& parameter, const Argument& argument) {
 } // namespace
 
 tl::expected<LaunchFile, std::string> parseLaunchFile(std::string_view text, const std::string& folder) {
-  const auto limitNesting = [](int depth, Json::parse_event_t, Json&) {
-    if (depth > maxNesting) throw BadLaunchFile(fmt::format("nested more than {} deep", maxNesting));
-    return true;
-  };
+  StrictJson strict;
   try {
-    return launchFileOf(Json::parse(text, limitNesting, /*allow_exceptions=*/true, /*ignore_comments=*/true), folder);
+    strict = toStrictJson(text);
+    LaunchFile file = launchFileOf(Json::parse(strict.text), folder);
+    file.lines = std::move(strict.lines);
+    return file;
   } catch (const BadLaunchFile& error) {
-    return tl::unexpected<std::string>(error.what());
+    return tl::unexpected(withLine(strict.lines, error.what()));
   } catch (const Json::exception& error) {
     const std::string message = error.what();
     return tl::unexpected(message.substr(message.find("] ") + 2)); // Past the library's own error number.

@@ -2,6 +2,7 @@
 
 #include "core/base/parameter.h"
 #include "core/sim/launch.h"
+#include "core/sim/lenient_json.h"
 
 #include <map>
 #include <optional>
@@ -36,6 +37,7 @@ struct LaunchFile {
   std::map<std::string, Number> scalars;
   std::map<std::string, ArraySpec> arrays;
   std::map<std::string, std::string> tuned; ///< For kernels by their full names, a tile as `--tile` takes it.
+  LinesOfPlaces lines;                      ///< For the mistakes that show only beside the kernel.
 };
 
 /// Also reads the `.npy` files that the text names, relative to `folder`.

@@ -253,7 +253,7 @@ void ThreadMemory::undo() {
 void ThreadMemory::conclude(ThreadRun& run) const {
   run.misaligned = misaligned_;
   for (const Space& space : spaces_) {
-    if (space.buffer != nullptr && space.buffer->isDynamic) run.sharedReach = space.reach;
+    if (space.buffer != nullptr && space.buffer->isDynamic) run.sharedReach = std::max(run.sharedReach, space.reach);
     if (run.footprints.size() == launch_.arguments.size()) continue;
     Footprint& footprint = run.footprints.emplace_back(Footprint{space.reach, 1 << space.pieceShift});
     footprint.pieces.reserve(space.pieces.size());

@@ -1,5 +1,6 @@
 #include "core/sim/trial.h"
 
+#include "core/base/local_memory.h"
 #include <algorithm>
 
 namespace tilescope::sim {
@@ -100,7 +101,8 @@ Draft TrialRunner::draft(const Plan& plan) {
 }
 
 bool TrialRunner::hasOpenSharedBytes() const {
-  return !request_.file.sharedBytes && std::ranges::any_of(kernel_.buffers, &simt::Buffer::isDynamic);
+  return !givesSharedBytes(request_.file, kernel_.parameters) &&
+         std::ranges::any_of(kernel_.buffers, &simt::Buffer::isDynamic);
 }
 
 bool TrialRunner::areSizesGiven() const {
@@ -169,6 +171,9 @@ Launch TrialRunner::finish(const Trial& trial) const {
     const int64_t hinted = request_.hints.sharedBytes.value_or(0);
     launch.sharedBytes = std::max(roundUp(trial.run.sharedReach, 16), hinted <= usualSharedBytes ? hinted : 0);
   }
+  for (size_t number = 0; number < given_.size(); ++number)
+    if (isLocalMemorySize(kernel_.parameters[number]) && !given_[number].argument)
+      launch.arguments[number].bits = launch.sharedBytes;
   return launch;
 }
 

@@ -2,6 +2,7 @@
 #include "core/simt/scanner.h"
 #include "core/simt/spelling.h"
 #include "core/simt/text.h"
+#include "core/simt/thread_indices.h"
 #include "core/simt/typing.h"
 #include "core/simt/verifier.h"
 
@@ -294,15 +295,38 @@ private:
       results = definitions();
       in_.expect("=");
     }
-    Op op{.code = opcode()};
-    if (hasCombiner(op.code)) op.combiner = opcode();
-    op.target = target(op.code);
-    operands(op, region);
+    Op op = launchIndex(region, !results.empty() && results.front().type == ScalarType::I64).value_or(Op{});
+    if (op.code == Opcode::Yield) {
+      op.code = opcode();
+      if (hasCombiner(op.code)) op.combiner = opcode();
+      op.target = target(op.code);
+      operands(op, region);
+    }
     for (const Definition& result : results) op.results.push_back(define(result, impliedType(op)));
     if (op.code == Opcode::Const && !results.empty()) op.bits = in_.constant(body_->typeOf(op.result()));
     attributes(op);
     opPositions_.push_back(start);
     return op;
+  }
+
+  /// `THREAD_ID[x]` and its kin, if one comes next. A linear index implies the ops behind it.
+  std::optional<Op> launchIndex(Region& region, bool isWide) {
+    for (const auto& [word, code, first] : launchIndexWords) {
+      if (!in_.accept(word)) continue;
+      in_.expect("[");
+      Op op{.code = code};
+      if (code == Opcode::Index && first == threadAxis(0) && in_.peek() == 'l') {
+        const size_t before = region.ops.size();
+        op = expandLinearIndex({*body_, region}, oneOf<int>(linearWords, "a dimension"),
+                               isWide ? ScalarType::I64 : ScalarType::I32);
+        opPositions_.insert(opPositions_.end(), region.ops.size() - before, in_.position());
+      } else {
+        op.target = first + oneOf<int>(dimensionWords, "a dimension");
+      }
+      in_.expect("]");
+      return op;
+    }
+    return std::nullopt;
   }
 
   int target(Opcode code) {

@@ -1,5 +1,7 @@
 #include "core/simt/spelling.h"
 #include "core/simt/text.h"
+#include "core/simt/thread_indices.h"
+#include "core/simt/verifier.h"
 
 #include <algorithm>
 #include <charconv>
@@ -80,7 +82,8 @@ std::string typeText(ScalarType type) { return std::string(info(type).name); }
 
 class Printer {
 public:
-  Printer(const Kernel& kernel, PrintOptions options) : kernel_(kernel), options_(options) {}
+  Printer(const Kernel& kernel, PrintOptions options, std::map<ValueId, int> linearIndices = {})
+      : kernel_(kernel), options_(options), linearIndices_(std::move(linearIndices)) {}
 
   std::string print() {
     out_ = "kernel " + nameText(kernel_.name);
@@ -209,9 +212,14 @@ private:
   void op(const Op& op) {
     line("");
     define(op.results);
-    out_.append(op.results.empty() ? "" : " = ").append(info(op.code).name);
-    flag(hasCombiner(op.code), info(op.combiner).name);
-    target(op);
+    if (!op.results.empty()) out_ += " = ";
+    if (const std::string index = launchIndex(op); !index.empty()) {
+      out_ += index;
+    } else {
+      out_ += info(op.code).name;
+      flag(hasCombiner(op.code), info(op.combiner).name);
+      target(op);
+    }
     operands(op);
     attributes(op);
     for (const Region& nested : op.regions) {
@@ -220,6 +228,20 @@ private:
       flag(isElse, "else");
       region(nested);
     }
+  }
+
+  /// "THREAD_ID[x]" and its kin, or nothing.
+  std::string launchIndex(const Op& op) const {
+    if (op.code == Opcode::Add && op.operands.empty() && !op.results.empty() && linearIndices_.contains(op.result()))
+      return fmt::format("THREAD_ID[{}]", linearWords.at(linearIndices_.at(op.result())));
+    const auto axis = static_cast<size_t>(op.target);
+    if (op.code == Opcode::Index && (axis >= std::min(launchAxes_.size(), kernel_.axes.size()) ||
+                                     kernel_.axes[axis].name != launchAxes_[axis].name))
+      return "";
+    for (const auto& [word, code, first] : launchIndexWords)
+      if (op.code == code && op.target >= first && op.target < first + 3)
+        return fmt::format("{}[{}]", word, dimensionWords.at(op.target - first));
+    return "";
   }
 
   void target(const Op& op) {
@@ -266,6 +288,8 @@ private:
 
   const Kernel& kernel_;
   PrintOptions options_;
+  std::map<ValueId, int> linearIndices_;
+  std::vector<Axis> launchAxes_ = launchAxes();
   Labels parameters_ = Labels::of(kernel_.parameters);
   Labels buffers_ = Labels::of(kernel_.buffers);
   Labels axes_ = Labels::of(kernel_.axes);
@@ -278,6 +302,11 @@ private:
 
 } // namespace
 
-std::string printKernel(const Kernel& kernel, PrintOptions options) { return Printer(kernel, options).print(); }
+std::string printKernel(const Kernel& kernel, PrintOptions options) {
+  if (options.origins || verify(kernel)) return Printer(kernel, options).print();
+  Kernel normalised = kernel;
+  std::map<ValueId, int> linearIndices = extractLinearIndices(normalised);
+  return Printer(normalised, options, std::move(linearIndices)).print();
+}
 
 } // namespace tilescope::simt

@@ -13,6 +13,19 @@ constexpr std::array<std::string_view, 14> launchExprWords{"",         "param", 
                                                            "resident", "+",     "-",    "*",       "floor_div",
                                                            "ceil_div", "min",   "max",  "tile_for"};
 
+/// `THREAD_ID[y]` is the op `code` with the target `first + 1`.
+struct LaunchIndexWord {
+  std::string_view word;
+  Opcode code;
+  int first;
+};
+constexpr std::array<LaunchIndexWord, 4> launchIndexWords{{{"THREAD_ID", Opcode::Index, threadAxis(0)},
+                                                           {"BLOCK_ID", Opcode::Index, blockAxis(0)},
+                                                           {"BLOCK_DIM", Opcode::BlockDim, 0},
+                                                           {"GRID_DIM", Opcode::GridDim, 0}}};
+constexpr std::array<std::string_view, 3> dimensionWords{"x", "y", "z"};
+constexpr std::array<std::string_view, 3> linearWords{"linear", "linear_y", "linear_z"};
+
 /// What an op's `target` counts.
 enum class TargetKind { None, Parameter, Axis, Dimension, Buffer, Function };
 

@@ -38,6 +38,10 @@ namespace tilescope::simt {
 //   }
 // }
 //
+// The launch's indices are THREAD_ID[x], BLOCK_ID[x], BLOCK_DIM[x] and GRID_DIM[x], and so for y and z.
+// THREAD_ID[linear] stands for BLOCK_ID[x] * BLOCK_DIM[x] + THREAD_ID[x]; so do linear_y and linear_z for their
+// dimensions.
+//
 // A line holds one declaration or op; `;` also ends one. These may be left out: a result's type where the operands
 // or the target give it, `when` (always), an empty `yield` or `else`, `memory_space(global)`, and a buffer's
 // `param` if it has the buffer's name.
@@ -46,7 +50,8 @@ struct PrintOptions {
   bool origins = true; ///< Source ranges are noise to a reader, but a round trip needs them.
 };
 
-/// With origins, parsing the text gives the same kernel, up to the numbering of values.
+/// With origins, parsing the text gives the same kernel, up to the numbering of values. Without them, each
+/// sum that holds a linear index is written with THREAD_ID[linear], and parsing gives a kernel of the same meaning.
 std::string printKernel(const Kernel& kernel, PrintOptions options = {});
 /// Parses and verifies. An error starts with "line:column: ".
 tl::expected<Kernel, std::string> parseKernel(std::string_view text);

@@ -47,7 +47,6 @@ private:
       require(parameter.initial.empty() || std::ssize(parameter.initial) == parameter.symbolBytes,
               "an initialiser differs in size from its symbol");
     for (const Buffer& declared : kernel_.buffers) buffer(declared);
-    require(std::ranges::count_if(kernel_.buffers, &Buffer::isDynamic) <= 1, "more than one buffer is dynamic");
     require(kernel_.axes.size() <= maxAxes, "too many axes");
     for (const Axis& axis : kernel_.axes) {
       require(isDimension(axis.dimension), "an axis has no such dimension");

@@ -8,7 +8,7 @@ namespace tilescope::simt {
 /// - each value is defined once, and used only where it is visible;
 /// - each op is well typed, and names a buffer, axis, parameter or function that exists and suits it;
 /// - each region ends in its only yield, and exit_unless stands only directly in a loop;
-/// - constant and texture memory are never written, and at most one buffer is dynamic;
+/// - constant and texture memory are never written;
 /// - functions are straight-line and pure.
 std::optional<std::string> verify(const Kernel& kernel);
 

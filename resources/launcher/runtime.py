@@ -86,6 +86,13 @@ def _integer(name: str, value: Any, bits: int = 32, signed: bool = True) -> int:
     return int(value)
 
 
+def _local_bytes(name: str, size: Any, shared_bytes: int) -> int:
+    """Each argument in local or threadgroup memory gets as much as the largest asks for."""
+    if size is None and not shared_bytes:
+        raise ValueError(f"{name} needs its size in bytes, unless shared_bytes is given")
+    return shared_bytes if size is None else max(shared_bytes, _integer(name, size, signed=False))
+
+
 def _boolean(name: str, value: Any) -> int:
     return int(_number(name, value) != 0)
 

@@ -148,7 +148,7 @@ TEST_F(Commands, WrongCallsExitWithTwo) {
   fs::create_directory("empty");
   for (const char* call :
        {"convert", "convert missing.cu", "convert empty", "convert a.cu --block 2000", "convert a.cu --tile 3",
-        "convert a.cu --form best", "convert a.cu --arch sm_35", "convert a.cu --platform metal", "convert a.cu -j 0",
+        "convert a.cu --form best", "convert a.cu --arch sm_35", "convert a.cu --platform hip", "convert a.cu -j 0",
         "convert a.cu --launch bad.json", "convert a.cu --kernel other", "convert a.cu -o plain/a.py",
         "convert a.cu > /dev/full", "check a.cu --no-check", "check a.cu --save plain/x", "covert a.cu", "a.cu",
         "a.cu convert a.cu", "a.cu --panel other"}) {

@@ -35,7 +35,7 @@ constexpr std::string_view everything = R"(kernel scale "16, float" @1:1-9:2 {
     %v: f32, %"v[1] \c3\a9": f32 = load x[%i] when %0 volatile
     %v.1: f32 = call twice %v
     %sum: f32 = fold fadd %v.1, %0 axes(row, k)
-    %1: i32 = block_dim 2
+    %1: i32 = BLOCK_DIM[z]
     %2: i32 = add %i, %1 nsw bits(0x5) target(3) combiner(smax)
     %r: f32 = for %i, %n, %n, %sum (%k: i32, %carried: f32) {
       yield %carried

@@ -35,7 +35,6 @@ TEST(SimtVerifier, FindsEachBrokenInvariant) {
       {"buffer t: i32 memory_space(constant) param(x)", "store t[%n], %n", "cannot be written"},
       {"buffer t: i32 param(n)", "", "a pointer or a symbol"},
       {"buffer s: i32 memory_space(local)", "%p = present s", "behind a pointer"},
-      {"buffer s: i8 memory_space(shared) dynamic; buffer t: i8 memory_space(shared) dynamic", "", "more than one"},
       {"symbol t: i8 bytes(2) initial(00)", "", "initialiser"},
       {"assume param(x) <= 1", "", "integer parameter"},
       {"assume ceil_div(4, 0) <= 1", "", "must be positive"},

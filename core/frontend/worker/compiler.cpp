@@ -1,11 +1,14 @@
 // The one file that sees Clang's compiler instance and semantic analysis, whose headers are the slowest to compile.
 #include "core/frontend/worker/compiler.h"
 
+#include "core/frontend/worker/dialects.h"
+#include "core/frontend/worker/file_system.h"
 #include "core/frontend/worker/prelude.h"
 
 #include <clang/Basic/DiagnosticAST.h>
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticParse.h>
+#include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/PreprocessorOptions.h>
@@ -19,32 +22,19 @@ namespace {
 
 using namespace clang;
 
-constexpr const char* languageOptions =
-    "-triple nvptx64-nvidia-cuda -aux-triple x86_64-unknown-linux-gnu -fcuda-is-device -x cuda -target-cpu sm_90 "
-    "-target-feature +ptx80 -std=gnu++20 -fgnuc-version=4.2.1 -fcxx-exceptions -fexceptions "
-    "-fcuda-allow-variadic-functions -fno-builtin -fno-spell-checking -nostdsysteminc -nobuiltininc -nostdinc++ "
-    "-fno-caret-diagnostics -Wno-everything -Wundef";
+constexpr std::string_view commonOptions =
+    "-triple nvptx64-nvidia-cuda -target-cpu sm_90 -target-feature +ptx80 -fno-builtin -fno-spell-checking "
+    "-nostdsysteminc -nobuiltininc -nostdinc++ -fallow-pch-with-compiler-errors -fno-caret-diagnostics -Wno-everything "
+    "-Wundef";
 
 std::string inPrelude(std::string_view name) { return std::string(preludeFolder).append(name); }
 
-/// Hides pipes and devices, which an include would wait on or read for ever.
-class RegularFiles : public llvm::vfs::ProxyFileSystem {
-public:
-  RegularFiles() : ProxyFileSystem(llvm::vfs::getRealFileSystem()) {}
-
-  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const Twine& path) override {
-    if (const auto found = status(path); found && found->isOther())
-      return std::make_error_code(std::errc::no_such_file_or_directory);
-    return ProxyFileSystem::openFileForRead(path);
-  }
-};
-
-IntrusiveRefCntPtr<llvm::vfs::FileSystem> fileSystem(StringRef precompiledPrelude) {
+IntrusiveRefCntPtr<llvm::vfs::FileSystem> fileSystem(StringRef precompiledPrelude, Platform platform) {
   auto prelude = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   for (const PreludeFile& file : preludeFiles())
     prelude->addFile(inPrelude(file.name), 0, llvm::MemoryBuffer::getMemBuffer(file.text));
   prelude->addFile(inPrelude("precompiled"), 0, llvm::MemoryBuffer::getMemBuffer(precompiledPrelude, "", false));
-  auto both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::makeIntrusiveRefCnt<RegularFiles>());
+  auto both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(usersFiles(platform));
   both->pushOverlay(prelude);
   return both;
 }
@@ -79,13 +69,14 @@ std::string unsupportedConstruct(const clang::Diagnostic& diagnostic) {
 
 class ErrorRecorder : public DiagnosticConsumer {
 public:
-  ErrorRecorder(const CompilerInstance& compiler, ParseLog& log) : compiler_(compiler), log_(log) {}
+  ErrorRecorder(const CompilerInstance& compiler, Platform platform, ParseLog& log)
+      : compiler_(compiler), platform_(platform), log_(log) {}
 
   void HandleDiagnostic(DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
     const unsigned id = diagnostic.getID();
     if (id == diag::warn_pp_undef_identifier && !log_.missingIncludes.empty())
       log_.undefinedMacros.push_back({diagnostic.getArgIdentifier(0)->getName().str(), {diagnostic.getLocation(), {}}});
-    if (level < DiagnosticsEngine::Error) return;
+    if (level < DiagnosticsEngine::Error || isAllowed(diagnostic, platform_)) return;
     if (id == diag::err_attributes_not_allowed && log_.lateAlignments.contains(diagnostic.getLocation())) return;
 
     llvm::SmallString<256> message;
@@ -103,13 +94,14 @@ public:
 
 private:
   const CompilerInstance& compiler_;
+  Platform platform_;
   ParseLog& log_;
 };
 
-void configure(CompilerInstance& compiler, const std::vector<std::string>& options, StringRef precompiledPrelude,
-               ParseLog& log) {
+void configure(CompilerInstance& compiler, Platform platform, const std::vector<std::string>& options,
+               StringRef precompiledPrelude, ParseLog& log) {
   llvm::SmallVector<StringRef> words;
-  StringRef(languageOptions).split(words, ' ');
+  for (const StringRef part : {commonOptions, languageOptions(platform)}) part.split(words, ' ');
   std::vector<std::string> arguments(words.begin(), words.end());
   arguments.insert(arguments.end(), options.begin(), options.end());
   std::vector<const char*> pointers(arguments.size());
@@ -118,15 +110,25 @@ void configure(CompilerInstance& compiler, const std::vector<std::string>& optio
   if (!CompilerInvocation::CreateFromArgs(compiler.getInvocation(), pointers, argumentErrors))
     throw InternalError("Clang does not accept the front end's options");
 
-  compiler.createDiagnostics(new ErrorRecorder(compiler, log));
+  compiler.createDiagnostics(new ErrorRecorder(compiler, platform, log));
   // After a fatal error Clang would say nothing more, and instantiate nothing.
   compiler.getDiagnostics().setFatalsAsError(true);
-  compiler.createFileManager(fileSystem(precompiledPrelude));
+  compiler.createFileManager(fileSystem(precompiledPrelude, platform));
 }
 
-class ParseAction : public ASTFrontendAction {
+/// OpenCL reserves `long long` for 128 bits. The functions that it shares with CUDA, and vendors' compilers, mean 64.
+class Action : public ASTFrontendAction {
+protected:
+  bool BeginInvocation(CompilerInstance& compiler) override {
+    compiler.getTarget().LongLongWidth = compiler.getTarget().LongLongAlign = 64;
+    return true;
+  }
+};
+
+class ParseAction : public Action {
 public:
-  ParseAction(ParseLog& log, const SyntaxTreeUser& use) : log_(log), use_(use) {}
+  ParseAction(const ParseRequest& request, ParseLog& log, const SyntaxTreeUser& use)
+      : request_(request), log_(log), use_(use) {}
 
 protected:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef) override {
@@ -135,23 +137,30 @@ protected:
   }
 
   void ExecuteAction() override {
+    CompilerInstance& compiler = getCompilerInstance();
+    // Metal has no double. Its prelude was read before this.
+    compiler.getLangOpts().SinglePrecisionConstants = request_.platform == Platform::Metal;
+    if (request_.platform == Platform::OpenCl) releaseKeywords(compiler.getPreprocessor(), request_.text);
     ASTFrontendAction::ExecuteAction();
-    use_(getCompilerInstance().getASTContext(), getCompilerInstance().getPreprocessor());
+    markKernels(compiler.getASTContext(), log_, request_.platform);
+    use_(compiler.getASTContext(), compiler.getPreprocessor());
   }
 
 private:
+  const ParseRequest& request_;
   ParseLog& log_;
   const SyntaxTreeUser& use_;
 };
 
-class PrecompileAction : public ASTFrontendAction {
+class PrecompileAction : public Action {
 public:
   std::shared_ptr<PCHBuffer> output = std::make_shared<PCHBuffer>();
 
 protected:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef) override {
     return std::make_unique<PCHGenerator>(compiler.getPreprocessor(), compiler.getModuleCache(),
-                                          inPrelude("precompiled"), "", output, std::nullopt);
+                                          inPrelude("precompiled"), "", output, std::nullopt,
+                                          /*AllowASTWithErrors=*/true);
   }
   TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
 };
@@ -167,24 +176,32 @@ void runClang(const ParseRequest& request, StringRef precompiledPrelude, StringR
   for (const std::string& define : request.defines) options.insert(options.end(), {"-D", define});
   if (!firstInclude.empty()) options.insert(options.end(), {"-include", inPrelude(firstInclude)});
   CompilerInstance compiler;
-  configure(compiler, options, precompiledPrelude, log);
+  configure(compiler, request.platform, options, precompiledPrelude, log);
 
   // The text is mapped under a name of its own, beside the file: that need not exist, and may differ from the text.
   llvm::SmallString<256> name(request.path);
   llvm::sys::path::remove_filename(name);
   llvm::sys::path::append(name, "<source>");
-  compiler.getPreprocessorOpts().addRemappedFile(name, llvm::MemoryBuffer::getMemBufferCopy(request.text).release());
-  compiler.getFrontendOpts().Inputs = {FrontendInputFile(name, Language::CUDA)};
-  ParseAction action(log, use);
+  const std::string code = adaptCode(request.text, request.platform);
+  compiler.getPreprocessorOpts().addRemappedFile(name, llvm::MemoryBuffer::getMemBufferCopy(code).release());
+  compiler.getFrontendOpts().Inputs = {FrontendInputFile(name, compiler.getFrontendOpts().DashX)};
+  ParseAction action(request, log, use);
   compiler.ExecuteAction(action);
 }
 
-std::string precompilePrelude() {
+std::string precompilePrelude(Platform platform) {
   ParseLog log;
   CompilerInstance compiler;
-  configure(compiler, {inPrelude("tilescope/builtins.h")}, "", log);
+  configure(compiler, platform, {inPrelude(preludeOf(platform))}, "", log);
   PrecompileAction action;
   compiler.ExecuteAction(action);
+  // The other platforms read CUDA's maths inside a namespace. Its exports to `std` fail there, and so do C's functions.
+  if (platform != Platform::Cuda)
+    std::erase_if(log.errors, [&](const ParseLog::Error& error) {
+      const SourceManager& sources = compiler.getSourceManager();
+      return error.message.ends_with("the global namespace") ||
+             sources.getFilename(sources.getExpansionLoc(error.location)).ends_with("/c_library.h");
+    });
   if (!log.errors.empty())
     throw InternalError(log.errors.front().location.printToString(compiler.getSourceManager()) + ": " +
                         log.errors.front().message);

@@ -12,7 +12,7 @@ using SyntaxTreeUser = std::function<void(clang::ASTContext&, const clang::Prepr
 void runClang(const ParseRequest& request, llvm::StringRef precompiledPrelude, llvm::StringRef firstInclude,
               ParseLog& log, const SyntaxTreeUser& use);
 
-/// The prelude as a precompiled header. This takes a few hundred milliseconds; reading the result, one or two.
-std::string precompilePrelude();
+/// A platform's prelude as a precompiled header. This takes a few hundred milliseconds; reading the result, one or two.
+std::string precompilePrelude(Platform platform);
 
 } // namespace tilescope::frontend

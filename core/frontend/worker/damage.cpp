@@ -142,6 +142,9 @@ Diagnostic Damage::describe(const ParseLog::Error& error, const NamedDecl* culpr
     diagnostic = {"E102", range, "'" + error.unknownName + "' is not supported", "Write this part in plain CUDA."};
   } else if (!error.unsupported.empty()) {
     diagnostic = {"E102", range, error.unsupported + " cannot be converted", "Write this part without it."};
+  } else if (const StringRef name = error.unknownName;
+             log_.missingIncludes.empty() && !name.empty() && name.upper() == name) {
+    diagnostic.wayRound = "If the build or the host program defines it, give it with -D " + name.str() + "=VALUE.";
   } else if (!log_.missingIncludes.empty()) {
     diagnostic.wayRound = "If this needs '" + log_.missingIncludes.front().name +
                           "' or another include that was not found, name its folder with -I.";

@@ -109,7 +109,7 @@ private:
       const FunctionDecl* function = rival->getAsFunction();
       const DeclContext* scope = rival->getDeclContext();
       if (function != nullptr && (rival->isInvalidDecl() || function->isInvalidDecl()) &&
-          (function->hasAttr<CUDADeviceAttr>() || function->isConstexpr()) &&
+          (function->hasAttr<CUDADeviceAttr>() || function->isConstexpr() || !damage_.ast_.getLangOpts().CUDA) &&
           (!scope->isRecord() || scope->Equals(chosen.getDeclContext())))
         check(*function, false);
     }

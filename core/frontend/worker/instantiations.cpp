@@ -118,7 +118,7 @@ std::string instantiationText(const std::vector<std::string>& requested, const G
   int count = 0;
   for (auto [declarations, name] : all) {
     std::ranges::replace_if(name, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
-    text.append("void " + takerName(count++) + "() { ").append(declarations).append(" auto kernel = &").append(name);
+    text.append("void " + takerName(count++) + "() { ").append(declarations).append(" auto address = &").append(name);
     text.append("; ").append(1 + std::ranges::count(declarations, '{'), '}').append("\n");
   }
   return text;

@@ -1,6 +1,7 @@
 #include "core/frontend/worker/kernels.h"
 
 #include "core/frontend/worker/damage.h"
+#include "core/frontend/worker/dialects.h"
 #include "core/frontend/worker/instantiations.h"
 #include "core/frontend/worker/launch_sites.h"
 #include "core/frontend/worker/textures.h"
@@ -132,6 +133,7 @@ private:
       translateKernel(function, sources_, inspect, kernel);
       typeTextures(*kernel.kernel, log_);
       for (LaunchSite& site : kernel.launchSites) alignWith(kernel.kernel->parameters, site);
+      completeKernel(function, kernel);
     } catch (const Refusal& refusal) {
       kernel.diagnostics.push_back(refusal.diagnostic());
       if (kernel.kernel) kernel.outline = std::exchange(kernel.kernel, std::nullopt);

@@ -1,3 +1,4 @@
+#include "core/base/source_code.h"
 #include "core/frontend/protocol/channel.h"
 #include "core/frontend/protocol/envelope.h"
 #include "core/frontend/worker/limits.h"
@@ -7,6 +8,7 @@
 
 #include <fstream>
 #include <iostream>
+#include <map>
 #include <sstream>
 #include <unistd.h>
 
@@ -19,11 +21,14 @@ constexpr std::string_view usage =
     "tilescope runs it with --serve, and the build with --precompile.\n";
 
 int serve() {
-  const std::string prelude = loadPrecompiledPrelude();
+  std::map<Platform, std::string> preludes;
   const Channel channel(STDIN_FILENO);
-  while (const auto request = channel.receive()) {
+  while (const auto message = channel.receive()) {
     restartTimeLimit();
-    if (!channel.send(encode(parse(decodeRequest(*request), prelude)))) break;
+    const ParseRequest request = decodeRequest(*message);
+    std::string& prelude = preludes[request.platform];
+    if (prelude.empty()) prelude = loadPrecompiledPrelude(request.platform);
+    if (!channel.send(encode(parse(request, prelude)))) break;
   }
   return 0;
 }
@@ -53,11 +58,14 @@ int dump(const std::vector<std::string>& arguments) {
     std::cerr << usage;
     return 2;
   }
-  request.text = (std::ostringstream() << input.rdbuf()).str();
+  auto source = readSource((std::ostringstream() << input.rdbuf()).str(), request.path);
+  if (!source) throw std::runtime_error(source.error());
+  request.text = std::move(source->text);
+  request.platform = source->platform;
 
   restartTimeLimit();
   // Through the envelope, so that the IR is verified as it is for a client.
-  const ParsedFile file = decodeParsedFile(encode(parse(request, loadPrecompiledPrelude())));
+  const ParsedFile file = decodeParsedFile(encode(parse(request, loadPrecompiledPrelude(request.platform))));
   printDiagnostics(file, file.diagnostics);
   for (const SourceKernel& kernel : file.kernels) {
     std::cout << "// " << kernel.name << '<' << kernel.instantiation << "> "
@@ -76,7 +84,7 @@ int dump(const std::vector<std::string>& arguments) {
 int run(const std::vector<std::string>& arguments) try {
   const std::string mode = arguments.size() == 1 ? arguments.front() : "";
   if (mode != "--precompile") return mode == "--serve" ? serve() : dump(arguments);
-  writePreludeCache();
+  writePreludeCaches();
   return 0;
 } catch (const std::exception& error) {
   std::cerr << "tilescope-frontend: " << error.what() << '\n';

@@ -53,6 +53,7 @@ ParsedFile parse(const ParseRequest& request, std::string_view precompiledPrelud
   const ParseRequest complete = withProjectFlags(request);
   auto [file, repairs] = parseWith({}, complete, precompiledPrelude);
   // The header changes which launches parse, so the guesses are made anew.
+  if (request.platform != Platform::Cuda) repairs.header = "";
   if (!repairs.header.empty()) {
     const std::string_view header = repairs.header;
     std::tie(file, repairs) = parseWith({.header = header}, complete, precompiledPrelude);

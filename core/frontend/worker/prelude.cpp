@@ -61,7 +61,8 @@ bool isStandardHeader(std::string_view header) {
                                                  "vector",
                                                  "vector_functions.h",
                                                  "vector_types.h"};
-  return std::ranges::find(headers, header) != std::end(headers);
+  return std::ranges::find(headers, header) != std::end(headers) || header.starts_with("simd/") ||
+         (header.starts_with("metal_") && header.find('.') == std::string_view::npos);
 }
 
 } // namespace tilescope::frontend

@@ -10,7 +10,9 @@
 namespace tilescope::frontend {
 namespace {
 
-std::string cachePath() { return llvm::sys::fs::getMainExecutable("", nullptr) + ".pch"; }
+std::string cachePath(Platform platform) {
+  return llvm::sys::fs::getMainExecutable("", nullptr) + "." + std::string(platformName(platform)) + ".pch";
+}
 
 /// The cache's first line ties its contents to what they were made from.
 std::string stampOf(llvm::StringRef precompiled) {
@@ -21,21 +23,23 @@ std::string stampOf(llvm::StringRef precompiled) {
 
 } // namespace
 
-std::string loadPrecompiledPrelude() {
-  if (const auto cache = llvm::MemoryBuffer::getFile(cachePath())) {
+std::string loadPrecompiledPrelude(Platform platform) {
+  if (const auto cache = llvm::MemoryBuffer::getFile(cachePath(platform))) {
     const auto [stamp, precompiled] = (*cache)->getBuffer().split('\n');
     if (stamp == stampOf(precompiled)) return precompiled.str();
   }
-  return precompilePrelude();
+  return precompilePrelude(platform);
 }
 
-void writePreludeCache() {
-  const std::string precompiled = precompilePrelude();
-  llvm::Error error = llvm::writeToOutput(cachePath(), [&](llvm::raw_ostream& stream) {
-    stream << stampOf(precompiled) << '\n' << precompiled;
-    return llvm::Error::success();
-  });
-  if (error) throw std::runtime_error(llvm::toString(std::move(error)));
+void writePreludeCaches() {
+  for (const Platform platform : {Platform::Cuda, Platform::OpenCl, Platform::Metal}) {
+    const std::string precompiled = precompilePrelude(platform);
+    llvm::Error error = llvm::writeToOutput(cachePath(platform), [&](llvm::raw_ostream& stream) {
+      stream << stampOf(precompiled) << '\n' << precompiled;
+      return llvm::Error::success();
+    });
+    if (error) throw std::runtime_error(llvm::toString(std::move(error)));
+  }
 }
 
 } // namespace tilescope::frontend

@@ -1,11 +1,4 @@
 // Precompiled, and read before every file in place of the toolkit's headers, so the user's macros cannot change it.
-// An annotation tells the front end what a function means:
-//
-//   __TS_OP(opcode)  one op of the SIMT IR, on each component of its operands
-//   __TS_PURE        a loop-free function of numbers, which stays a call in the IR
-//   __TS_REFUSE      a function that cannot be converted, with the reason and a way round
-//
-// Any other function with a body is inlined like the user's own.
 
 #undef __CUDA_ARCH__
 #define __CUDA_ARCH__ __TILESCOPE_ARCH__
@@ -30,15 +23,7 @@
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 #define __maxnreg__(count)
 
-#define __TS_BOTH __attribute__((host, device))
-#define __TS_INLINE __TS_BOTH inline
-#define __TS_OP(opcode) __attribute__((host, device, annotate("op:" #opcode)))
-#define __TS_PURE __attribute__((host, device, annotate("pure"))) inline
-#define __TS_REFUSE(reason, wayRound) __attribute__((host, device, annotate("refuse:" reason "|" wayRound)))
-
-template <bool, class T> struct __ts_enable {};
-template <class T> struct __ts_enable<true, T> { typedef T type; };
-
+#include "annotations.h"
 #include "c_library.h"
 #include "vectors.h"
 #include "runtime.h"

@@ -28,7 +28,8 @@ const Expr* wrapped(const Expr* expression) {
     const CastKind kind = node->getCastKind();
     const bool keepsAccess =
         node->getType().isVolatileQualified() == node->getSubExpr()->getType().isVolatileQualified();
-    if ((kind == CK_NoOp && keepsAccess) || kind == CK_ConstructorConversion || kind == CK_UserDefinedConversion)
+    if (((kind == CK_NoOp || kind == CK_AddressSpaceConversion) && keepsAccess) || kind == CK_ConstructorConversion ||
+        kind == CK_UserDefinedConversion)
       return node->getSubExpr();
   }
   return nullptr;
@@ -91,6 +92,7 @@ Data Translator::value(const Expr* expression) {
   if (expression->isGLValue()) return read(expression);
   const At at(*this, expression->getSourceRange());
   const QualType type = expression->getType();
+  if (auto components = vectorValue(expression)) return std::move(*components);
   if (const auto* conversion = dyn_cast<CastExpr>(expression)) return cast(*conversion);
   if (const auto* comma = asComma(expression)) {
     discard(comma->getLHS());
@@ -170,6 +172,7 @@ Pointer Translator::place(const Expr* expression) {
     initialise(object, expression->getType(), made != nullptr ? made->getSubExpr() : expression);
     return object;
   }
+  if (const auto component = vectorPlace(expression)) return *component;
   if (const auto* name = dyn_cast<DeclRefExpr>(expression)) return placeOf(*name->getDecl());
   if (const auto* selected = dyn_cast<MemberExpr>(expression)) return member(*selected);
   if (const auto* text = dyn_cast<StringLiteral>(expression)) return stringConstant(*text);
@@ -195,7 +198,7 @@ Pointer Translator::place(const Expr* expression) {
                                return Data{place(arm)};
                              }).at(0));
   if (const auto* conversion = dyn_cast<CastExpr>(expression)) {
-    if (conversion->getCastKind() == CK_NoOp || conversion->getCastKind() == CK_LValueBitCast)
+    if (llvm::is_contained({CK_NoOp, CK_LValueBitCast, CK_AddressSpaceConversion}, conversion->getCastKind()))
       return place(conversion->getSubExpr());
     if (!conversion->path_empty()) return toBase(place(conversion->getSubExpr()), *conversion);
   }
@@ -219,6 +222,7 @@ void Translator::discard(const Expr* expression) {
 }
 
 Pointer Translator::member(const MemberExpr& member) {
+  if (const auto components = swizzledMember(member)) return *components;
   const auto* field = dyn_cast<FieldDecl>(member.getMemberDecl());
   if (field == nullptr) {
     discard(member.getBase());
@@ -259,6 +263,7 @@ Data Translator::cast(const CastExpr& cast) {
   const Expr* operand = cast.getSubExpr();
   switch (cast.getCastKind()) {
   case CK_LValueToRValue: return read(operand);
+  case CK_AddressSpaceConversion:
   case CK_NoOp: return value(operand);
   case CK_ArrayToPointerDecay:
   case CK_FunctionToPointerDecay: return {place(operand)};

@@ -27,6 +27,7 @@ Data warpProduct(const Writer& writer, const Data& operands, const Layout& resul
 /// object of a method is the first operand.
 Data Translator::intrinsic(const FunctionDecl& callee, std::string_view name, const Pointer& self,
                            llvm::ArrayRef<const Expr*> arguments) {
+  if (name == "is_shared") return {pointsToSharedMemory(arguments.front())};
   QualType result = callee.getReturnType();
   std::vector<Data> operands;
   if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&callee))

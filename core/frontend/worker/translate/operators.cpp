@@ -40,6 +40,10 @@ ValueId Translator::arithmetic(BinaryOperatorKind kind, const Leaf& type, ValueI
                    "Use C's arithmetic operators and comparisons.");
   if (isFloat(type.type)) return writer_.apply(row->onFloat.value(), {left, right});
   if (BinaryOperator::isShiftOp(kind)) right = writer_.resize(right, type.type, true);
+  // OpenCL and Metal take the amount modulo the width.
+  if (const uint64_t last = bitWidth(type.type) - 1; BinaryOperator::isShiftOp(kind) && !ast_.getLangOpts().CUDA)
+    right = writer_.constantOf(right) ? writer_.constant(type.type, *writer_.constantOf(right) & last)
+                                      : writer_.apply(Opcode::And, {right, writer_.constant(type.type, last)});
   const bool mayOverflow = kind == BO_Add || kind == BO_Sub || kind == BO_Mul;
   return writer_.apply(type.isUnsigned ? row->onUnsigned : row->onSigned, {left, right},
                        mayOverflow && overflowIsUndefined(type));
@@ -143,6 +147,7 @@ Datum Translator::unary(const UnaryOperator& operation) {
 
 std::pair<Pointer, Data> Translator::assign(const BinaryOperator& operation) {
   const QualType type = operation.getLHS()->getType();
+  if (type->isVectorType()) return updateVector(operation.getLHS(), operation.getOpcode(), operation.getRHS());
   const auto* compound = dyn_cast<CompoundAssignOperator>(&operation);
   Data data =
       compound != nullptr && type->isPointerType() ? Data{offset(operation.getRHS())} : value(operation.getRHS());
@@ -166,6 +171,9 @@ std::pair<Pointer, Data> Translator::assign(const BinaryOperator& operation) {
 
 std::pair<Pointer, Data> Translator::increment(const UnaryOperator& operation) {
   const QualType type = operation.getSubExpr()->getType();
+  if (type->isVectorType())
+    return updateVector(operation.getSubExpr(), operation.isDecrementOp() ? BO_SubAssign : BO_AddAssign, nullptr,
+                        operation.isPostfix());
   const Pointer target = place(operation.getSubExpr());
   const Datum old = load(target, type).at(0);
   Datum next;

@@ -47,6 +47,10 @@ public:
       const QualType element = array->getElementType();
       for (int64_t at = 0; at < array->getSExtSize(); ++at)
         add({path + "." + std::to_string(at), element, offset + at * types_.sizeOf(element)});
+    } else if (const auto* vector = type->getAs<VectorType>()) {
+      const QualType element = vector->getElementType();
+      for (unsigned at = 0; at < vector->getNumElements(); ++at)
+        add({path + "." + componentName(*vector, at), element, offset + at * types_.sizeOf(element)});
     } else if (isStruct(type)) {
       addFields(whole, *type->getAsCXXRecordDecl());
     } else {
@@ -107,7 +111,8 @@ void Translator::addParameter(const ParmVarDecl& parameter) {
   if (type->isFunctionPointerType())
     refuseAndGoOn("the parameter '" + name + "' points to a function", "Make the function a template argument.",
                   ast_.VoidTy);
-  if (isStruct(type)) return addStructParameter(parameter, name);
+  if (addPlatformParameter(parameter, name)) return;
+  if (isStruct(type) || type->isVectorType()) return addStructParameter(parameter, name);
   const Datum argument = addArgument(parameter, type, name);
   store(frame().places[&parameter] = allocate(type, &parameter, name), type, {argument});
 }

@@ -62,7 +62,7 @@ Pointer Translator::addBuffer(const VarDecl* variable, QualType type, simt::Buff
 void Translator::declare(const VarDecl& variable) {
   const At at(*this, variable.getSourceRange());
   if (variable.hasAttr<CUDASharedAttr>()) placeOf(variable);
-  if (!variable.hasLocalStorage()) return;
+  if (!variable.hasLocalStorage() || platformVariable(variable)) return;
   bind(variable, variable.getInit(), frame().namesValues);
   if (const auto* decomposition = dyn_cast<DecompositionDecl>(&variable))
     for (const BindingDecl* binding : decomposition->bindings()) {
@@ -92,6 +92,7 @@ Pointer Translator::placeOf(const ValueDecl& declaration) {
   }
 
   const auto* variable = dyn_cast<VarDecl>(&declaration);
+  if (const auto special = variable != nullptr ? platformVariable(*variable) : std::nullopt) return *special;
   // A lambda may use a constant without capturing it.
   if (variable != nullptr && variable->hasLocalStorage() && variable->isUsableInConstantExpressions(ast_)) {
     const Pointer copy = bind(*variable, variable->getInit(), false);

@@ -198,6 +198,25 @@ private:
   Data copyBytes(llvm::ArrayRef<const clang::Expr*> arguments);
   void print(llvm::ArrayRef<const clang::Expr*> arguments);
 
+  // vectors.cpp; those that give an optional give nothing for other expressions
+  std::optional<Data> vectorValue(const clang::Expr* expression);
+  std::optional<Pointer> vectorPlace(const clang::Expr* expression);
+  std::vector<Pointer> componentPlaces(const clang::Expr* vector);
+  Data loadComponents(const std::vector<Pointer>& places, clang::QualType type);
+  Data combineVectors(clang::BinaryOperatorKind kind, const Data& left, clang::QualType leftType, const Data& right,
+                      clang::QualType type);
+  Data vectorUnary(const clang::UnaryOperator& operation);
+  std::pair<Pointer, Data> updateVector(const clang::Expr* target, clang::BinaryOperatorKind kind,
+                                        const clang::Expr* operand, bool givesOld = false);
+
+  // address_spaces.cpp; the first three give false or nothing for what is as in CUDA
+  bool addPlatformParameter(const clang::ParmVarDecl& parameter, const std::string& name);
+  std::optional<Pointer> platformVariable(const clang::VarDecl& variable);
+  std::optional<Pointer> swizzledMember(const clang::MemberExpr& member);
+  Data attributeValue(std::string_view function, clang::QualType type);
+  ValueId functionConstant(const clang::VarDecl& variable);
+  ValueId pointsToSharedMemory(const clang::Expr* address);
+
   KernelContext& context_;
   const clang::ASTContext& ast_;
   Writer writer_;
@@ -208,6 +227,7 @@ private:
   std::vector<Site> objectSites_;
   std::deque<Layout> parameterLayouts_;
   std::vector<const clang::FunctionDecl*> pointedFunctions_;
+  std::set<const clang::VarDecl*> constantsInProgress_;
   bool isPureFunction_ = false;
 };
 

@@ -27,7 +27,17 @@ std::optional<std::string_view> annotation(const Decl& declaration, std::string_
   return std::nullopt;
 }
 
-std::string Types::spell(QualType type) const { return type.getAsString(context_.getPrintingPolicy()); }
+std::string componentName(const VectorType& vector, unsigned place) {
+  return vector.getNumElements() <= 4 ? std::string(1, "xyzw"[place]) : std::to_string(place);
+}
+
+std::string Types::spell(QualType type) const {
+  std::string text = type.getAsString(context_.getPrintingPolicy());
+  // Clang puts these on every OpenCL type.
+  for (const std::string_view space : {"__generic ", "__private ", "__global ", "__private"})
+    for (size_t at = text.find(space); at != std::string::npos; at = text.find(space)) text.erase(at, space.size());
+  return text;
+}
 
 void Types::refuseType(QualType type) const {
   writer_.refuse("values of the type '" + spell(type) + "' are not supported",
@@ -38,7 +48,7 @@ std::optional<Leaf> Types::numberOf(QualType type) const {
   if (type->isBooleanType()) return Leaf{ScalarType::I1};
   if (type->isIntegralOrEnumerationType() && !type->isBitIntType() && sizeOf(type) <= 8)
     return Leaf{integerOfBytes(static_cast<int>(sizeOf(type))), type->isUnsignedIntegerOrEnumerationType()};
-  if (type->isFloat16Type()) return Leaf{ScalarType::F16};
+  if (type->isFloat16Type() || type->isHalfType()) return Leaf{ScalarType::F16};
   if (type->isBFloat16Type()) return Leaf{ScalarType::BF16};
   if (type->isSpecificBuiltinType(BuiltinType::Float)) return Leaf{ScalarType::F32};
   if (type->isSpecificBuiltinType(BuiltinType::Double)) return Leaf{ScalarType::F64};
@@ -50,6 +60,7 @@ std::optional<Leaf> Types::numberOf(QualType type) const {
 
 std::optional<Leaf> Types::uniformComponent(QualType type) const {
   type = context_.getBaseElementType(type);
+  if (const auto* vector = type->getAs<VectorType>()) type = vector->getElementType();
   if (auto number = numberOf(type)) return number;
   const CXXRecordDecl* record = definedRecord(type);
   if (record == nullptr) return std::nullopt;
@@ -110,6 +121,10 @@ void Types::flatten(QualType type, int64_t offset, const std::string& path, std:
     const int64_t stride = sizeOf(array->getElementType());
     for (int64_t at = 0; at * stride < sizeOf(type); ++at)
       flatten(array->getElementType(), offset + at * stride, path + "_" + std::to_string(at), leaves);
+  } else if (const auto* vector = type->getAs<VectorType>()) {
+    for (unsigned at = 0; at < vector->getNumElements(); ++at)
+      flatten(vector->getElementType(), offset + at * sizeOf(vector->getElementType()),
+              path + "_" + componentName(*vector, at), leaves);
   } else if (record == nullptr || record->isDynamicClass()) {
     refuseType(type);
   } else if (record->isUnion()) {
@@ -155,6 +170,12 @@ bool Types::writeBytes(const APValue& value, QualType type, uint8_t* bytes) cons
     return true;
   }
   bool isPlain = true;
+  if (value.isVector()) {
+    const QualType element = type->castAs<VectorType>()->getElementType();
+    for (unsigned at = 0; at < value.getVectorLength(); ++at)
+      writeBytes(value.getVectorElt(at), element, bytes + at * sizeOf(element));
+    return true;
+  }
   if (value.isArray()) {
     const QualType element = context_.getAsArrayType(type)->getElementType();
     for (unsigned at = 0; isPlain && at < value.getArraySize(); ++at)

@@ -9,6 +9,9 @@ namespace tilescope::frontend {
 /// What follows `prefix` in the prelude's annotation of a declaration: "sqrt" for "op:".
 std::optional<std::string_view> annotation(const clang::Decl& declaration, std::string_view prefix);
 
+/// "x" to "w" in a short vector of OpenCL, and a number in a long one.
+std::string componentName(const clang::VectorType& vector, unsigned place);
+
 /// C types as leaves. Each query refuses, at the writer's origin, a type that we cannot hold.
 class Types {
 public:

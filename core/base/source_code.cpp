@@ -1,0 +1,124 @@
+#include "core/base/source_code.h"
+
+#include "core/base/decoding.h"
+#include "core/base/detection.h"
+#include "core/base/tokens.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+namespace tilescope {
+namespace {
+
+constexpr size_t none = std::string_view::npos;
+
+void blank(std::string& text, size_t begin, size_t end) {
+  end = std::min(end, text.size());
+  for (size_t at = begin; at < end; ++at)
+    if (text[at] != '\n') text[at] = ' ';
+}
+
+bool isUnusualSpace(std::string_view character) {
+  constexpr std::array<std::string_view, 7> single{"\u00a0", "\u00ad", "\u202f", "\u205f",
+                                                   "\u2060", "\u3000", "\ufeff"};
+  return std::ranges::count(single, character) > 0 || (character >= "\u2000" && character <= "\u200f");
+}
+
+/// Gives unusual spaces, and each character of a comment, one byte.
+std::string withPlainCharacters(std::string_view text) {
+  if (std::ranges::all_of(text, [](char byte) { return (byte & 0x80) == 0; })) return std::string(text);
+  std::string plain;
+  size_t done = 0;
+  const auto copyUpTo = [&](size_t end, bool isComment, bool isString) {
+    while (done < end) {
+      const int length = std::max(std::countl_one(static_cast<uint8_t>(text[done])), 1);
+      const std::string_view character = text.substr(done, length);
+      plain += length > 1 && !isString && isUnusualSpace(character) ? " " : length > 1 && isComment ? "?" : character;
+      done += character.size();
+    }
+  };
+  for (const Token& token : tokensOf(text)) {
+    if (token.kind <= Token::Kind::Sign) continue;
+    const auto begin = static_cast<size_t>(token.text.data() - text.data());
+    copyUpTo(begin, false, false);
+    copyUpTo(begin + token.text.size(), !token.isString(), token.isString());
+  }
+  copyUpTo(text.size(), false, false);
+  return plain;
+}
+
+/// `%%cuda`, `%%writefile a.cu` and `!nvcc a.cu`, before the code.
+void blankNotebookCommands(std::string& text) {
+  for (size_t at = text.find_first_not_of(" \t\n"); at != none && (text[at] == '%' || text[at] == '!');
+       at = text.find_first_not_of(" \t\n", at))
+    blank(text, at, text.find('\n', at));
+}
+
+struct Fence {
+  size_t begin;
+  size_t end;
+  std::string language;
+};
+
+/// Those outside comments: a file's documentation may have its own.
+std::vector<Fence> fencesOf(std::string_view text) {
+  std::vector<Fence> fences;
+  if (text.find("```") == none && text.find("~~~") == none) return fences;
+  for (const Token& token : tokensOf(text)) {
+    const auto begin = static_cast<size_t>(token.text.data() - text.data());
+    const std::string_view rest = text.substr(begin);
+    if (token.kind != Token::Kind::Sign || (!rest.starts_with("```") && !rest.starts_with("~~~"))) continue;
+    const size_t before = text.substr(0, begin).find_last_not_of(" \t");
+    if (before != none && text[before] != '\n') continue;
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    const std::string_view label = line.substr(std::min(line.find_first_not_of("`~ \t{."), line.size()));
+    fences.push_back({begin, begin + line.size(),
+                      lowerExtension("." + std::string(label.substr(0, label.find_first_of(" \t}.")))).substr(1)});
+  }
+  return fences;
+}
+
+void blankMarkdown(std::string& text) {
+  constexpr std::array<std::string_view, 17> languages{"",         "c",   "c++",    "cc",    "cpp",  "cxx",
+                                                       "h",        "hpp", "cu",     "cuh",   "cuda", "cuda-c",
+                                                       "cuda-cpp", "cl",  "opencl", "metal", "msl"};
+  std::vector<Fence> fences = fencesOf(text);
+  if (fences.empty()) return;
+  // A selection may have missed the opening fence, or the closing one.
+  if (fences.size() % 2 == 1 && fences.front().language.empty() && text.find('}') < fences.front().begin)
+    fences.insert(fences.begin(), {0, 0, ""});
+  if (fences.size() % 2 == 1) fences.push_back({text.size(), text.size(), ""});
+  size_t done = 0;
+  for (size_t at = 0; at < fences.size(); at += 2) {
+    if (std::ranges::count(languages, fences[at].language) == 0) continue;
+    blank(text, done, fences[at].end);
+    done = fences[at + 1].begin;
+  }
+  blank(text, done, text.size());
+}
+
+} // namespace
+
+tl::expected<std::string, std::string> codeOf(std::string_view bytes) {
+  return decodeText(bytes).map([](const DecodedText& decoded) {
+    std::string code = withPlainCharacters(decoded.text);
+    // Zeros that pad a file, and the mark that DOS ends one with.
+    blank(code, code.find_last_not_of(std::string_view("\0\x1a\n", 3)) + 1, code.size());
+    blankMarkdown(code);
+    blankNotebookCommands(code);
+    return code;
+  });
+}
+
+tl::expected<SourceCode, std::string> readSource(std::string_view bytes, std::string_view path,
+                                                 std::optional<Platform> platform) {
+  return codeOf(bytes).map([&](std::string code) {
+    if (platform != Platform::Cuda)
+      if (auto embedded = embeddedCode(code, path)) code = std::move(*embedded);
+    const Platform found = platform ? *platform : detectPlatform(code, path);
+    return SourceCode{std::move(code), found};
+  });
+}
+
+} // namespace tilescope

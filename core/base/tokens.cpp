@@ -1,0 +1,80 @@
+#include "core/base/tokens.h"
+
+#include <algorithm>
+#include <string>
+
+namespace tilescope {
+namespace {
+
+constexpr size_t none = std::string_view::npos;
+
+bool isLetterOrDigit(char c) { return c == '_' || (c >= '0' && c <= '9') || ((c | 32) >= 'a' && (c | 32) <= 'z'); }
+
+class Tokeniser {
+public:
+  Tokeniser(std::string_view text, Syntax syntax) : rest_(text), isPython_(syntax == Syntax::Python) {}
+
+  std::vector<Token> run() {
+    while (!rest_.empty())
+      if (rest_[0] == ' ' || (rest_[0] >= '\t' && rest_[0] <= '\r'))
+        rest_.remove_prefix(1);
+      else if (!comment() && !rawString() && !quoted())
+        wordOrSign();
+    return std::move(tokens_);
+  }
+
+private:
+  /// Takes the text from `begin` to `end`, and skips `closing` characters after it.
+  bool take(Token::Kind kind, size_t begin, size_t end, size_t closing = 0) {
+    end = std::min(end, rest_.size());
+    tokens_.push_back({kind, rest_.substr(begin, end - begin)});
+    rest_.remove_prefix(std::min(end + closing, rest_.size()));
+    return true;
+  }
+
+  bool comment() {
+    if (rest_.starts_with(isPython_ ? "#" : "//")) return take(Token::Kind::Comment, 0, rest_.find('\n'));
+    return !isPython_ && rest_.starts_with("/*") && take(Token::Kind::Comment, 0, rest_.find("*/", 2), 2);
+  }
+
+  bool rawString() {
+    constexpr size_t longestOpening = 19;
+    const size_t open = rest_.starts_with("R\"") ? rest_.substr(0, longestOpening).find('(') : none;
+    if (open == none || isPython_) return false;
+    const std::string closing = ')' + std::string(rest_.substr(2, open - 2)) + '"';
+    return take(Token::Kind::RawString, open + 1, rest_.find(closing, open), closing.size());
+  }
+
+  bool quoted() {
+    if (rest_[0] != '"' && rest_[0] != '\'') return false;
+    const bool isTriple = rest_.starts_with(R"(""")") || (isPython_ && rest_.starts_with("'''"));
+    const std::string_view quote = rest_.substr(0, isTriple ? 3 : 1);
+    // An apostrophe in prose or between digits must not hide the rest of its line.
+    constexpr size_t longestCharacter = 6;
+    const size_t limit = quote == "'" && !isPython_ ? std::min(longestCharacter, rest_.size()) : rest_.size();
+    size_t end = quote.size();
+    for (; end < limit && (isTriple || rest_[end] != '\n'); end += rest_[end] == '\\' ? 2 : 1)
+      if (rest_.substr(end).starts_with(quote)) return take(Token::Kind::String, quote.size(), end, quote.size());
+    return take(Token::Kind::Sign, 0, 1, limit == rest_.size() ? end - 1 : 0);
+  }
+
+  void wordOrSign() {
+    const auto length = static_cast<size_t>(std::ranges::find_if_not(rest_, isLetterOrDigit) - rest_.begin());
+    take(length > 0 ? Token::Kind::Word : Token::Kind::Sign, 0, std::max<size_t>(length, 1));
+  }
+
+  std::string_view rest_;
+  bool isPython_;
+  std::vector<Token> tokens_;
+};
+
+} // namespace
+
+std::vector<Token> tokensOf(std::string_view text, Syntax syntax) { return Tokeniser(text, syntax).run(); }
+
+std::vector<Token> withoutComments(std::vector<Token> tokens) {
+  std::erase_if(tokens, [](const Token& token) { return token.kind == Token::Kind::Comment; });
+  return tokens;
+}
+
+} // namespace tilescope

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+namespace tilescope {
+
+/// A piece of source text, as far as can be told without its macros.
+struct Token {
+  enum class Kind { Word, Sign, String, RawString, Comment };
+
+  Kind kind;
+  std::string_view text; ///< A view of the source. A sign is one character, and a string has no quotes.
+
+  bool isString() const { return kind == Kind::String || kind == Kind::RawString; }
+  /// Whether it is this word or sign.
+  bool is(std::string_view spelling) const { return kind <= Kind::Sign && text == spelling; }
+};
+
+enum class Syntax { C, Python };
+
+/// Any text gives tokens: a quote that is not closed on its line is a sign.
+std::vector<Token> tokensOf(std::string_view text, Syntax syntax = Syntax::C);
+std::vector<Token> withoutComments(std::vector<Token> tokens);
+
+} // namespace tilescope

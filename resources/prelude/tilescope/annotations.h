@@ -1,0 +1,17 @@
+// An annotation tells the front end what a function means:
+//
+//   __TS_OP(opcode)  one op of the SIMT IR, on each component of its operands
+//   __TS_PURE        a loop-free function of numbers, which stays a call in the IR
+//   __TS_REFUSE      a function that cannot be converted, with the reason and a way round
+//
+// Any other function with a body is inlined like the user's own.
+#pragma once
+
+#define __TS_BOTH __attribute__((host, device))
+#define __TS_INLINE __TS_BOTH inline
+#define __TS_OP(opcode) __attribute__((host, device, annotate("op:" #opcode)))
+#define __TS_PURE __attribute__((host, device, annotate("pure"))) inline
+#define __TS_REFUSE(reason, wayRound) __attribute__((host, device, annotate("refuse:" reason "|" wayRound)))
+
+template <bool, class T> struct __ts_enable {};
+template <class T> struct __ts_enable<true, T> { typedef T type; };

@@ -1,0 +1,1 @@
+tilescope_test(input USES convert)

@@ -1,0 +1,116 @@
+#include "core/base/decoding.h"
+#include "core/convert/converter.h"
+
+#include <gmock/gmock.h>
+
+#include <fstream>
+
+namespace tilescope {
+namespace {
+
+using namespace std::string_literals;
+using testing::HasSubstr;
+
+const std::string clean = R"(// note
+#define SCALE(x) \
+  (2 * (x))
+__global__ void twice(float* v) { /* note */ v[threadIdx.x] = SCALE(v[threadIdx.x]); }
+// note
+/* note */ __global__ void broken(float* v) { v[0] = unknown; }
+)";
+
+std::string replaced(std::string text, std::string_view old, std::string_view with) {
+  for (size_t at = text.find(old); at != std::string::npos; at = text.find(old, at + with.size()))
+    text.replace(at, old.size(), with);
+  return text;
+}
+
+std::string widened(std::string_view ascii, size_t before, size_t after) {
+  std::string bytes;
+  for (const char letter : ascii) bytes.append(before, '\0').append(1, letter).append(after, '\0');
+  return bytes;
+}
+
+/// Each comment has four characters.
+std::vector<std::pair<std::string, TextFormat>> savedForms() {
+  return {{replaced(clean, "\n", "\r\n"), {.lineEnd = "\r\n"}},
+          {replaced(clean, "\n", "\r"), {.lineEnd = "\r"}},
+          {"\xef\xbb\xbf" + clean, {.hasByteOrderMark = true}},
+          {"\xff\xfe" + widened(replaced(clean, "\n", "\r\n"), 0, 1), {"UTF-16LE", true, "\r\n"}},
+          {"\xfe\xff" + widened(clean, 1, 0), {"UTF-16BE", true}},
+          {widened(clean, 0, 1), {"UTF-16LE"}},
+          {"\xff\xfe\0\0"s + widened(clean, 0, 3), {"UTF-32LE", true}},
+          {replaced(clean, "note", "é😀注ß"), {}},
+          {replaced(replaced(clean, "note", "caf\xe9"), "  ", "\xa0\xa0"), {"CP1252"}},
+          {replaced(clean, "note", "\x81 \x8d\xff"), {"ISO-8859-1"}},
+          // The last byte of each of these two is a backslash.
+          {replaced(clean, "note", "\xcf\xf2\xc1\xbf\xbc\xd3\xd5\x5c"), {"GB18030"}},
+          {replaced(clean, "note", "\x8c\x76\x8e\x5a\x89\xc2\x94\x5c"), {"CP932"}},
+          {replaced(clean, " ", "\u00a0"), {}},
+          {replaced(clean, " ", "\t"), {}},
+          {clean.substr(0, clean.size() - 1), {}},
+          {clean + "\x1a", {}}};
+}
+
+/// The code, and the diagnostics with their places.
+std::string outcomeOf(const std::string& bytes, const std::string& path = "a.cu") {
+  static Converter converter;
+  const Conversion conversion = converter.convert({bytes, path}, {.check = false});
+  std::string text = conversion.code;
+  for (const Diagnostic& note : conversion.allDiagnostics())
+    text += note.code + " " + std::to_string(note.range.line) + ":" + std::to_string(note.range.column) + " " +
+            note.message + "\n";
+  return text;
+}
+
+TEST(SavedFiles, GiveWhatACleanOneGives) {
+  const std::string expected = outcomeOf(clean);
+  EXPECT_THAT(expected, HasSubstr("def launch_twice"));
+  EXPECT_THAT(expected, HasSubstr("E103 6:54"));
+  for (const auto& [bytes, format] : savedForms())
+    EXPECT_EQ(outcomeOf(bytes), expected) << format.encoding << "\n" << bytes;
+}
+
+TEST(SavedFiles, AreSavedAsTheyWere) {
+  for (const auto& [bytes, format] : savedForms()) {
+    const DecodedText decoded = decodeText(bytes).value();
+    EXPECT_EQ(decoded.format, format) << decoded.format.encoding << " for " << format.encoding;
+    EXPECT_EQ(decodeText(decoded.text).value().text, decoded.text);
+    EXPECT_EQ(encodeText(decoded.text, decoded.format), bytes) << format.encoding;
+  }
+  EXPECT_EQ(encodeText("a\n// 注", {"CP1252"}).error(), "line 2 has a character that CP1252 cannot hold");
+}
+
+TEST(SavedFiles, AreReadAsHeadersToo) {
+  const std::string header = testing::TempDir() + "saved header ü.h";
+  for (const auto& [bytes, format] : savedForms()) {
+    std::ofstream(header, std::ios::binary) << bytes;
+    const std::string outcome = outcomeOf("#include \"saved header ü.h\"\n", testing::TempDir() + "a.cu");
+    EXPECT_THAT(outcome, HasSubstr("def launch_twice")) << format.encoding;
+    EXPECT_THAT(outcome, HasSubstr("E103 6:54")) << format.encoding;
+  }
+  std::remove(header.c_str());
+}
+
+TEST(SavedFiles, MayBePastedFromMarkdownOrANotebook) {
+  const std::string expected = outcomeOf("\n\n" + clean);
+  for (const std::string& pasted :
+       {"\n```cuda\n" + clean + "```\n", "Here's the kernel:\n```\n" + clean + "```\nRun it:\n```sh\nnvcc a.cu {\n```",
+        "\n~~~C++\n" + clean, "\n\n" + clean + "```\nThat's all {", "%%cuda\n\n" + clean,
+        "%%writefile a.cu\n!nvcc\n" + clean, "/* ```\n``` */\n" + clean})
+    EXPECT_EQ(outcomeOf(pasted), expected) << pasted;
+}
+
+TEST(BadFiles, GetAClearDiagnostic) {
+  EXPECT_THAT(outcomeOf(""), HasSubstr("E101 0:0 there is no kernel"));
+  EXPECT_THAT(outcomeOf("It's only prose, about a \"kernel."), HasSubstr("E101 0:0 there is no kernel"));
+  EXPECT_EQ(outcomeOf("\177ELF\2\1\1\0\0\0\3\0>\0\1"s),
+            "E100 0:0 cannot read the file: it is a binary file, not text\n");
+  const std::string cutOff = outcomeOf(clean.substr(0, clean.find("unknown")));
+  EXPECT_THAT(cutOff, HasSubstr("def launch_twice"));
+  EXPECT_THAT(cutOff, testing::ContainsRegex("E10[13] 6:"));
+  EXPECT_THAT(outcomeOf("#include \"/dev/zero\"\n#include </dev/stdin>\n" + clean), HasSubstr("def launch_twice"));
+}
+
+} // namespace
+} // namespace tilescope

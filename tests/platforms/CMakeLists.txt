@@ -1,0 +1,1 @@
+tilescope_test(platforms USES convert)
