@@ -7,17 +7,14 @@ namespace {
 
 using namespace simt;
 
-bool isQuotient(Opcode code) { return code == Opcode::SDiv || code == Opcode::UDiv; }
-bool isRemainder(Opcode code) { return code == Opcode::SRem || code == Opcode::URem; }
-
 class ElementwiseMatcher {
 public:
   explicit ElementwiseMatcher(const Traits& traits) : traits_(traits), flow_(traits.flow), indexing_(traits.indexing) {}
 
   Match run() {
-    for (const Access* output : traits_.outputs)
-      if (output->op->code == Opcode::Store && !flow_.isUniform(output->op->index()) && !indexing_.isByLeader(*output))
-        stores_.push_back({output, flow_.loadsAmong(flow_.sources(output->written()))});
+    for (const Output& output : traits_.outputs)
+      if (output.isStore() && !flow_.isUniform(output.op()->index()) && !isByOneThread(*output.access))
+        stores_.push_back({output.access, flow_.loadsAmong(flow_.sources(output.access->written()))});
     if (stores_.empty()) return match_;
 
     const Op* first = stores_.front().access->op;
@@ -40,6 +37,10 @@ private:
     std::vector<const Access*> loads; ///< All that its value is computed from.
   };
 
+  bool isByOneThread(const Access& store) const {
+    return indexing_.isByLeader(store) && !indexing_.variesByLane(store);
+  }
+
   const Op* firstLoad(const std::function<bool(const Access& load, const Store& store)>& test) const {
     for (const Store& store : stores_)
       for (const Access* load : store.loads)
@@ -58,12 +59,13 @@ private:
 
   /// `(i % cols) * rows + i / cols`
   bool swapsDigits(const Polynomial& index) const {
-    const auto has = [&](auto&& kind, bool isFastest) {
+    const auto has = [&](auto isKind, bool isFastest) {
       return std::ranges::any_of(index.atoms(), [&](ValueId atom) {
-        return kind(flow_.definition(atom).code) && (Indexing::stride(index, atom).asConstant() == 1) == isFastest;
+        return !flow_.isUniform(atom) && (indexing_.*isKind)(atom) &&
+               (Indexing::stride(index, atom).asConstant() == 1) == isFastest;
       });
     };
-    return has(isQuotient, true) && has(isRemainder, false);
+    return has(&Indexing::isQuotient, true) && has(&Indexing::isRemainder, false);
   }
 
   bool transposes(const Access& read, const Access& written) const {
@@ -72,37 +74,46 @@ private:
     return (demotesFastest(from, to) && demotesFastest(to, from)) || swapsDigits(from) != swapsDigits(to);
   }
 
+  bool isCopy(const Store& store) const {
+    return store.loads.size() == 2 || !elementsOf(flow_, store.access->written().front()).nearest.empty();
+  }
+
   bool isStaged(const Access& load, const std::function<bool(const Access& store)>& test) const {
     return traits_.firstAccess(
         [&](const Access& store) { return !store.isLoad() && store.op->target == load.op->target && test(store); });
   }
 
+  /// Indices count elements of the type that is accessed, and packed types differ.
+  static bool areAligned(const Polynomial& one, const Polynomial& other) {
+    const auto ratio = [](const Polynomial& left, const Polynomial& right) {
+      const auto found = ratioOf(left - number(left.constantTerm()), right - number(right.constantTerm()));
+      return found && found->asConstant() > 1;
+    };
+    return one == other || ratio(one, other) || ratio(other, one);
+  }
+
   void weighReads() {
     const Op* swapped = firstLoad([&](const Access& load, const Store& store) {
       if (load.isGlobal()) return store.loads.size() == 1 && transposes(load, *store.access);
-      return store.loads.size() == 2 &&
-             isStaged(load, [&](const Access& staging) { return transposes(load, staging); });
+      const auto turns = [&](const Access& staging) {
+        const Polynomial first = indexing_.atStart(indexing_.of(staging));
+        const bool isReordered = !isZero(indexing_.strideAlong(first, threadAxis(1))) &&
+                                 !(indexing_.atStart(indexing_.of(load)) - first).asConstant();
+        return transposes(load, staging) || isReordered;
+      };
+      return isCopy(store) && isStaged(load, turns);
     });
     if (weigh(match_, swapped, "swapped_coordinates", 0.35, "An element is read with its row and column swapped.")) {
       match_.variant = "transpose";
       return;
     }
     const Op* aligned = firstLoad([&](const Access& load, const Store& store) {
-      return load.isGlobal() && indexing_.of(load) == indexing_.of(*store.access);
+      return load.isGlobal() && areAligned(indexing_.of(load), indexing_.of(*store.access));
     });
     if (weigh(match_, aligned, "same_index", 0.35, "An input is read at the index that is written.")) return;
     const Op* other = firstLoad([](const Access& load, const Store&) { return load.isGlobal(); });
-    if (!weigh(match_, other, "own_input", 0.1, "A result is computed from inputs at another index."))
+    if (!weigh(match_, other, "own_input", 0.25, "A result is computed from inputs at another index."))
       weigh(match_, stores_.front().access->op, "no_input", 0.2, "A result is computed from its position alone.");
-  }
-
-  /// Whether two accesses to one array reach the elements of different threads, and not the fields of one record.
-  bool areApart(const Access& one, const Access& other) const {
-    flow_.spend(1);
-    if (one.op->target != other.op->target) return false;
-    const auto distance = (indexing_.of(one) - indexing_.of(other)).asConstant();
-    const auto record = indexing_.strideAlong(indexing_.atStart(indexing_.of(one)), threadAxis(0)).asConstant();
-    return !distance || std::abs(*distance) >= std::max<int64_t>(record.value_or(1), 1);
   }
 
   /// A loop that hands something computed from its loads on to its next trip.
@@ -118,30 +129,34 @@ private:
     });
   }
 
+  const Op* search() const {
+    return traits_.firstOp(
+        [&](const Op& op) { return op.code == Opcode::Loop && flow_.isData(exitOf(op).operands[0]); });
+  }
+
   void weighObjections() {
-    const bool carries =
-        weigh(match_, recurrence(), "running_value", -0.5, "A loop carries a value from element to element.");
-    const Op* neighbour = firstLoad([&](const Access& load, const Store& store) {
-      const auto isApart = [&](const Access* other) { return areApart(load, *other); };
-      return std::ranges::any_of(store.loads, isApart) || isApart(store.access);
-    });
-    if (!carries)
-      weigh(match_, neighbour, "neighbours", -0.5,
-            "A result needs other threads' elements of an array, as in a stencil.");
+    if (!weigh(match_, recurrence(), "running_value", -0.5, "A loop carries a value from element to element."))
+      weigh(match_, search(), "open_loop", -0.25, "Each thread loops until its own data says stop.");
+    if (traits_.neighbourhood.overlaps)
+      weigh(match_, traits_.neighbourhood.load->op, "neighbours", -0.4,
+            "A result needs other threads' elements of an array.");
 
     const Op* exchange = traits_.firstOp([](const Op& op) { return isShuffle(op.code) || op.code == Opcode::Ballot; });
+    if (!exchange && !traits_.exchanges.empty()) exchange = traits_.exchanges.front().op;
     if (!exchange && match_.variant != "transpose")
-      exchange = firstLoad([&](const Access& load, const Store&) {
-        return load.isShared() &&
-               isStaged(load, [&](const Access& store) { return indexing_.of(store) != indexing_.of(load); });
+      exchange = firstLoad([&](const Access& load, const Store& store) {
+        const auto isElsewhere = [&](const Access& staging) {
+          return indexing_.atStart(indexing_.of(staging)) != indexing_.atStart(indexing_.of(load));
+        };
+        return load.isShared() && !isCopy(store) && isStaged(load, isElsewhere);
       });
     weigh(match_, exchange, "threads_exchange", -0.4, "Threads pass values to one another.");
     weigh(match_, traits_.firstAccess([](const Access& access) { return isAtomic(access.op->code); }), "atomic_update",
           -0.5, "Threads update common elements with an atomic.");
-    const auto isIndirect = [&](const Access& access) {
-      return !access.isLocal() && indexing_.usesData(indexing_.of(access));
-    };
-    weigh(match_, traits_.firstAccess(isIndirect), "indirect_access", -0.4, "An address is read from memory.");
+    const auto scatters = [&](const Output& output) { return traits_.isIndirect(*output.access); };
+    const auto gathers = [&](const Access& access) { return access.isGlobal() && traits_.isIndirect(access); };
+    if (!weigh(match_, traits_.firstOutput(scatters), "scatter", -0.4, "Data decides where a result goes."))
+      weigh(match_, traits_.firstAccess(gathers), "indirect_access", -0.15, "An address is read from memory.");
   }
 
   const Traits& traits_;

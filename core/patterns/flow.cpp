@@ -30,6 +30,7 @@ void Flow::visit(const Region& region, const Access& context) {
       access.space = kernel_.buffers[op.target].space;
       access.guards.emplace_back(op.predicate(), true);
     }
+    if (isLoop(op.code)) outerLoops_[&op] = context.loops.empty() ? nullptr : context.loops.back();
     for (const Region& nested : op.regions) {
       Access inner = context;
       if (isLoop(op.code))
@@ -37,8 +38,10 @@ void Flow::visit(const Region& region, const Access& context) {
       else
         inner.guards.emplace_back(op.operands[0], &nested == &op.regions.front());
       for (const ValueId argument : nested.arguments) nodes_[argument] = {.op = &op, .loop = &op, .isCopy = true};
+      values_.insert(values_.end(), nested.arguments.begin(), nested.arguments.end());
       visit(nested, inner);
     }
+    values_.insert(values_.end(), op.results.begin(), op.results.end());
     linkResults(op);
   }
 }
@@ -129,6 +132,24 @@ void Flow::markData() {
   }
 }
 
+void Flow::linkMemory(const std::function<std::vector<const Access*>(const Access&)>& feeders) {
+  for (const Access& access : accesses_) {
+    std::vector<ValueId> inputs = access.written();
+    if (access.isLoad())
+      for (const Access* write : feeders(access))
+        std::ranges::copy(isAtomic(write->op->code) ? write->op->results : write->written(),
+                          std::back_inserter(inputs));
+    spend(inputs.size());
+    for (const ValueId result : access.op->results) nodes_[result].inputs = inputs;
+  }
+}
+
+std::vector<const Op*> Flow::loopsAround(ValueId value) const {
+  std::vector<const Op*> loops;
+  for (const Op* loop = loopOf(value); loop; loop = outerLoops_.at(loop)) loops.insert(loops.begin(), loop);
+  return loops;
+}
+
 const Access* Flow::loadOf(ValueId value) const {
   const int access = nodes_[value].access;
   return access >= 0 && accesses_[access].isLoad() ? &accesses_[access] : nullptr;
@@ -142,7 +163,7 @@ std::optional<int64_t> Flow::constant(ValueId value) const {
 bool Flow::variesByThread(ValueId value) const { return (axes_[value] & kernel_.axesOfKind(Axis::Kind::Thread)) != 0; }
 
 void Flow::spend(size_t steps) const {
-  constexpr size_t limit = 500'000;
+  constexpr size_t limit = 1'000'000;
   spent_ += steps;
   if (spent_ > limit) throw TooLarge();
 }

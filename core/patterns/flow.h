@@ -3,6 +3,7 @@
 #include "core/simt/kernel.h"
 
 #include <functional>
+#include <map>
 #include <set>
 
 namespace tilescope::patterns {
@@ -49,11 +50,15 @@ public:
   const simt::Kernel& kernel() const { return kernel_; }
   /// Every op, in program order.
   const std::vector<const simt::Op*>& ops() const { return ops_; }
+  /// Every value, each after its inputs unless a loop carries them back.
+  const std::vector<ValueId>& values() const { return values_; }
   const std::vector<Access>& accesses() const { return accesses_; }
   /// For the argument of a loop, that loop.
   const simt::Op& definition(ValueId value) const { return *nodes_[value].op; }
   /// The innermost loop in which the value is computed, or null.
   const simt::Op* loopOf(ValueId value) const { return nodes_[value].loop; }
+  /// That loop and those round it, outermost first.
+  std::vector<const simt::Op*> loopsAround(ValueId value) const;
   /// Null unless a load gives the value.
   const Access* loadOf(ValueId value) const;
   const Counter* counter(ValueId value) const { return nodes_[value].counter ? &*nodes_[value].counter : nullptr; }
@@ -70,6 +75,13 @@ public:
   ValueSet copies(ValueId root, const std::function<bool(const simt::Op&)>& alsoThrough = {}) const;
   /// The loads among the values, other than from local arrays.
   std::vector<const Access*> loadsAmong(const ValueSet& values) const;
+
+  /// Narrows what each load may give to what the writes that `feeders` names have written, in any memory space.
+  void linkMemory(const std::function<std::vector<const Access*>(const Access& load)>& feeders);
+  /// What the value is directly computed from, once memory is linked.
+  const std::vector<ValueId>& inputsOf(ValueId value) const { return nodes_[value].inputs; }
+  /// Whether it equals one of its inputs.
+  bool isCopy(ValueId value) const { return nodes_[value].isCopy; }
 
   /// Counts steps of work, and throws TooLarge past a limit. Every walk over the kernel does.
   void spend(size_t steps) const;
@@ -96,7 +108,9 @@ private:
   std::vector<simt::AxisSet> axes_;
   std::vector<Node> nodes_; ///< One for each value, then one for the contents of each buffer.
   std::vector<const simt::Op*> ops_;
+  std::vector<ValueId> values_;
   std::vector<Access> accesses_;
+  std::map<const simt::Op*, const simt::Op*> outerLoops_;
   mutable size_t spent_ = 0;
 };
 

@@ -12,166 +12,155 @@ using namespace simt;
 
 constexpr size_t minUnrolledSteps = 3;
 
-bool combines(const Op& op) { return isCombiner(op.code) || op.code == Opcode::Fma; }
+bool combines(const Op& op) { return isCombiner(op.code) || op.code == Opcode::Fma || op.code == Opcode::FSub; }
+bool isChoice(const Op& op) { return op.code == Opcode::Select || op.code == Opcode::If; }
 
-/// The counters that an index is computed from, but not those that only start them.
-std::vector<const Counter*> countersIn(const Flow& flow, const Indexing& indexing, ValueId index) {
-  std::vector<const Counter*> found;
-  std::vector<ValueId> work = indexing.of(index).atoms();
-  for (ValueSet seen; !work.empty();) {
-    const ValueId value = work.back();
-    work.pop_back();
-    flow.spend(1);
-    if (!seen.insert(value).second) continue;
-    const Op& op = flow.definition(value);
-    if (const Counter* counter = flow.counter(value))
-      found.push_back(counter);
-    else if (!isLoop(op.code))
-      std::ranges::copy(op.operands, std::back_inserter(work));
-  }
-  return found;
-}
-
-/// Whether the value is read from memory at an address to which `result` is written back in a loop that keeps it.
-bool isRunningElement(const Flow& flow, const Indexing& indexing, ValueId value, ValueId result) {
-  const Access* load = flow.loadOf(value);
-  if (!load || std::ranges::all_of(load->loops, [&](const Op* loop) { return movesWith(flow, indexing, *load, loop); }))
-    return false;
-  flow.spend(flow.accesses().size());
-  return std::ranges::any_of(flow.accesses(), [&](const Access& store) {
-    return store.op->code == Opcode::Store && store.op->target == load->op->target &&
-           indexing.of(store) == indexing.of(*load) && flow.copies(store.written().front()).contains(result);
-  });
-}
-
-/// `terms` are what may be new in each trip, and `running` what may hold the result so far.
-std::optional<Accumulation> accumulationOf(const Flow& flow, const Indexing& indexing, const Op& op, ValueId result,
-                                           ValueId running, const std::vector<ValueId>& terms) {
-  const ValueSet before = flow.copies(running, combines);
-  if (!before.contains(result) && !isRunningElement(flow, indexing, running, result)) return std::nullopt;
-  Accumulation sum{&op, result};
-  sum.isInArray = flow.loadOf(running) && flow.loadOf(running)->isLocal();
-  const auto isArithmetic = [&](const Op& inner) { return isPure(inner.code) && &inner != &op; };
-  ValueSet behind;
-  for (const ValueId term : terms) behind.merge(flow.copies(term, isArithmetic));
-  for (const Access* load : flow.loadsAmong(behind)) {
-    const auto counters = countersIn(flow, indexing, load->op->index());
-    const auto steps = [](const Counter* counter) { return counter->motion == Counter::Motion::Steps; };
-    if (std::ranges::any_of(counters, steps) && !load->loops.empty()) sum.loads.push_back(load);
-  }
-  // Loads of an earlier loop are behind the term only through what that loop computed.
-  const auto isHere = [&](const Access* load) { return load->isIn(flow.loopOf(result)); };
-  if (std::ranges::any_of(sum.loads, isHere)) std::erase_if(sum.loads, std::not_fn(isHere));
-  return sum.loads.empty() ? std::nullopt : std::optional(sum);
+/// The values that a condition compares by size.
+std::vector<ValueId> comparedIn(const Flow& flow, ValueId condition) {
+  std::vector<ValueId> compared;
+  const auto isLogic = [](const Op& op) { return op.code == Opcode::And || op.code == Opcode::Or; };
+  for (const ValueId value : flow.copies(condition, isLogic))
+    if (const Op& test = flow.definition(value); isComparison(test.code))
+      compared.insert(compared.end(), test.operands.begin(), test.operands.end());
+  return compared;
 }
 
 /// The ways to read an op's result as (running value, new terms). `if (x > peak) peak = x` is one.
-std::vector<std::pair<ValueId, std::vector<ValueId>>> readings(const Flow& flow, const Op& op, size_t place) {
+std::vector<std::pair<ValueId, std::vector<ValueId>>> readings(const Flow& flow, const Op& op, ValueId result) {
   const std::vector<ValueId>& in = op.operands;
   if (op.code == Opcode::Fma) return {{in[2], {in[0], in[1]}}};
   if (op.code == Opcode::FSub) return {{in[0], {in[1]}}};
   if (isCombiner(op.code)) return {{in[0], {in[1]}}, {in[1], {in[0]}}};
-  if ((op.code != Opcode::Select && op.code != Opcode::If) || !flow.isData(in[0])) return {};
-  const auto arm = [&](int side) {
-    return op.code == Opcode::If ? op.regions[side].ops.back().operands[place] : in[side + 1];
+  if (!isChoice(op) || !flow.isData(in[0])) return {};
+  const std::vector<ValueId> compared = comparedIn(flow, in[0]);
+  const std::vector<ValueId>& arms = flow.inputsOf(result);
+  for (const int side : {0, 1})
+    if (std::ranges::count(compared, arms[side]) > 0 && isLoop(flow.definition(arms[side]).code))
+      return {{arms[side], {arms[1 - side]}}};
+  return {};
+}
+
+/// The load that gives a running value which is kept in memory.
+const Access* cellOf(const Flow& flow, ValueId running) {
+  while (flow.isCopy(running) && flow.inputsOf(running).size() == 1 && !flow.loadOf(running))
+    running = flow.inputsOf(running).front();
+  return flow.loadOf(running);
+}
+
+std::optional<Accumulation> accumulationOf(const Flow& flow, const Indexing& indexing, const Op& op, ValueId result,
+                                           ValueId running, const std::vector<ValueId>& terms) {
+  const Access* cell = cellOf(flow, running);
+  const auto leadsBack = [&](const Op& inner) { return combines(inner) || (cell && &inner == cell->op); };
+  if (!flow.copies(running, leadsBack).contains(result)) return std::nullopt;
+  Accumulation sum{&op, result, isChoice(op) ? Combining::Extreme : combiningOf(op.code), terms};
+  sum.cell = cell;
+
+  sum.loops = flow.loopsAround(result);
+  flow.spend(flow.accesses().size() / 4);
+  std::erase_if(sum.loops, [&](const Op* loop) {
+    if (cell && indexing.movesWith(indexing.of(*cell), loop)) return true;
+    // A loop that writes a result on each trip does not fold, unless that is the running value itself.
+    return loop != flow.loopOf(result) && std::ranges::any_of(flow.accesses(), [&](const Access& write) {
+             return !write.isLoad() && write.isGlobal() && indexing.movesWith(indexing.of(write), loop);
+           });
+  });
+  if (sum.loops.empty()) return std::nullopt;
+
+  const auto isArithmetic = [&](const Op& inner) {
+    return (isPure(inner.code) || isShuffle(inner.code)) && &inner != &op;
   };
-  return {{arm(0), {arm(1)}}, {arm(1), {arm(0)}}};
+  ValueSet behind;
+  for (const ValueId term : terms) behind.merge(flow.copies(term, isArithmetic));
+  for (const Access* load : flow.loadsAmong(behind)) {
+    const auto steps = [](const Counter* counter) { return counter->motion == Counter::Motion::Steps; };
+    if (load != cell && std::ranges::any_of(indexing.countersIn(indexing.of(*load)), steps)) sum.loads.push_back(load);
+  }
+  // Loads of an earlier loop are behind the term only through what that loop computed.
+  const auto isHere = [&](const Access* load) { return load->isIn(sum.loops.back()); };
+  if (std::ranges::any_of(sum.loads, isHere)) std::erase_if(sum.loads, std::not_fn(isHere));
+  return sum.loads.empty() ? std::nullopt : std::optional(sum);
 }
 
-/// The coordinates of the grid in an index: its atoms that differ between threads or blocks.
-ValueSet coordinatesOf(const Flow& flow, const Indexing& indexing, const Access& access) {
-  ValueSet coordinates;
-  for (const ValueId atom : indexing.atStart(indexing.of(access)).atoms())
-    if (!flow.isUniform(atom)) coordinates.insert(atom);
-  return coordinates;
+const Counter* scalingCounter(const Indexing& indexing, const Polynomial& distance) {
+  for (const Counter* counter : indexing.countersIn(distance))
+    if (counter->motion != Counter::Motion::Steps) return counter;
+  return nullptr;
 }
 
-bool findFactor(const Flow& flow, ValueId value, Product& product, int side) {
-  const std::vector<const Access*> direct = flow.loadsAmong(flow.copies(value));
-  std::vector<const Access*> behind =
-      flow.loadsAmong(flow.copies(value, [](const Op& op) { return op.code == Opcode::Load; }));
-  std::erase_if(behind, [](const Access* load) { return !load->isGlobal(); });
-  if (direct.empty() || behind.empty()) return false;
-  product.factors[side] = direct.front();
-  // Both tiles may lie in one shared array, which then has both global loads behind it.
-  product.globals[side] = side == 0 ? behind.front() : behind.back();
-  return true;
+/// An exchange at a distance that a counter scales, if the distance has one.
+std::optional<Exchange> rolledExchange(const Indexing& indexing, const Op& op, const Polynomial& distance) {
+  const Counter* counter = scalingCounter(indexing, distance);
+  if (!counter) return std::nullopt;
+  const bool isBack = std::ranges::any_of(distance.atoms(), [&](ValueId atom) {
+    return scalingCounter(indexing, indexing.of(atom)) && Indexing::stride(distance, atom).constantTerm() < 0;
+  });
+  return Exchange{&op, isBack, counter->motion == Counter::Motion::Doubles};
 }
 
-std::optional<Exchange> shuffleExchange(const Flow& flow, const Indexing& indexing, const Op& op, bool isOneOfMany) {
-  const auto counters = countersIn(flow, indexing, op.operands[2]);
-  if (op.code == Opcode::ShuffleIndex || (counters.empty() && !isOneOfMany)) return std::nullopt;
-  return Exchange{&op, op.code == Opcode::ShuffleUp,
-                  !counters.empty() && counters.front()->motion == Counter::Motion::Doubles};
+std::optional<Exchange> shuffleExchange(const Indexing& indexing, const Op& op, bool isOneOfMany) {
+  const Polynomial& distance = indexing.of(op.operands[2]);
+  std::optional<Exchange> exchange = rolledExchange(indexing, op, distance);
+  if (op.code == Opcode::ShuffleIndex) return exchange;
+  if (!exchange && (isOneOfMany || !indexing.countersIn(distance).empty())) exchange = Exchange{&op};
+  if (exchange) exchange->looksBack = op.code == Opcode::ShuffleUp;
+  return exchange;
 }
 
-/// A load from an array at some distance from where what is made of it is stored back.
+/// A load from an array at some distance from where what is made of it is stored.
 void findMemoryExchanges(const Flow& flow, const Indexing& indexing, const Access& store, std::vector<Exchange>& rolled,
                          std::map<int64_t, Exchange>& unrolled) {
   const auto isArithmetic = [](const Op& op) { return isPure(op.code); };
   for (const Access* load : flow.loadsAmong(flow.copies(store.written().front(), isArithmetic))) {
-    if (load->op->target != store.op->target) continue;
+    if (load->op->target != store.op->target && !(load->isShared() && store.isShared())) continue;
     const Polynomial distance = indexing.of(*load) - indexing.of(store);
     if (const auto fixed = distance.asConstant()) {
-      if (store.isShared() && std::has_single_bit(static_cast<uint64_t>(std::abs(*fixed))))
+      const bool isByThread = indexing.strideAlong(indexing.of(store), threadAxis(0)).asConstant() == 1;
+      if (load->op->target == store.op->target && isByThread &&
+          std::has_single_bit(static_cast<uint64_t>(std::abs(*fixed))))
         unrolled.emplace(std::abs(*fixed), Exchange{load->op, *fixed < 0});
-      continue;
+    } else if (const Counter* counter = scalingCounter(indexing, distance);
+               counter && store.isIn(counter->loop) && load->isIn(counter->loop)) {
+      rolled.push_back(*rolledExchange(indexing, *load->op, distance));
     }
-    for (const ValueId atom : distance.atoms())
-      for (const Counter* counter : countersIn(flow, indexing, atom))
-        if (counter->motion != Counter::Motion::Steps && store.isIn(counter->loop))
-          rolled.push_back({load->op, Indexing::stride(distance, atom).constantTerm() < 0,
-                            counter->motion == Counter::Motion::Doubles});
   }
 }
 
 } // namespace
 
-bool movesWith(const Flow& flow, const Indexing& indexing, const Access& access, const Op* loop) {
-  return std::ranges::any_of(countersIn(flow, indexing, access.op->index()),
-                             [&](const Counter* counter) { return counter->loop == loop; });
+Combining combiningOf(Opcode code) {
+  switch (code) {
+  case Opcode::Add:
+  case Opcode::FAdd:
+  case Opcode::FSub:
+  case Opcode::Fma: return Combining::Sum;
+  case Opcode::FMin:
+  case Opcode::FMax:
+  case Opcode::SMin:
+  case Opcode::SMax:
+  case Opcode::UMin:
+  case Opcode::UMax: return Combining::Extreme;
+  default: return Combining::Other;
+  }
+}
+
+bool isComparison(Opcode code) {
+  const Signature signature = info(code).signature;
+  return signature == Signature::IntCompare ||
+         (signature == Signature::FloatCompare && code != Opcode::FEq && code != Opcode::FNe);
 }
 
 std::vector<Accumulation> findAccumulations(const Flow& flow, const Indexing& indexing) {
   std::vector<Accumulation> sums;
   for (const Op* op : flow.ops())
-    for (size_t place = 0; place < op->results.size(); ++place) {
-      const ValueId result = op->results[place];
-      if (!flow.loopOf(result) || !flow.isData(result)) continue;
-      for (const auto& [running, terms] : readings(flow, *op, place)) {
-
+    for (const ValueId result : op->results) {
+      if (!flow.loopOf(result) || !flow.isData(result) || !indexing.usesData(indexing.of(result))) continue;
+      for (const auto& [running, terms] : readings(flow, *op, result))
         if (auto sum = accumulationOf(flow, indexing, *op, result, running, terms)) {
           sums.push_back(std::move(*sum));
           break;
         }
-      }
     }
   return sums;
-}
-
-std::vector<Product> findProducts(const Flow& flow, const Indexing& indexing, const std::vector<Accumulation>& sums) {
-  std::vector<Product> products;
-  for (const Accumulation& sum : sums) {
-    std::vector<const Op*> multiplies;
-    if (sum.op->code == Opcode::Fma) multiplies.push_back(sum.op);
-    if (sum.op->code == Opcode::FAdd || sum.op->code == Opcode::Add || sum.op->code == Opcode::FSub)
-      for (const ValueId operand : sum.op->operands)
-        for (const ValueId term : flow.copies(operand))
-          if (const Op& op = flow.definition(term); op.code == Opcode::FMul || op.code == Opcode::Mul)
-            multiplies.push_back(&op);
-    for (const Op* multiply : multiplies) {
-      Product product{sum};
-      if (!findFactor(flow, multiply->operands[0], product, 0) || !findFactor(flow, multiply->operands[1], product, 1))
-        continue;
-      if (product.factors[0]->loops.empty() || product.factors[1]->loops.empty()) continue;
-      const ValueSet first = coordinatesOf(flow, indexing, *product.globals[0]);
-      const ValueSet second = coordinatesOf(flow, indexing, *product.globals[1]);
-      product.hasTwoFreeIndices = !std::ranges::includes(first, second) && !std::ranges::includes(second, first);
-      products.push_back(std::move(product));
-      break;
-    }
-  }
-  return products;
 }
 
 std::vector<Exchange> findExchanges(const Flow& flow, const Indexing& indexing) {
@@ -185,12 +174,47 @@ std::vector<Exchange> findExchanges(const Flow& flow, const Indexing& indexing) 
 
   std::set<int64_t> distances;
   for (const Op* op : flow.ops())
-    if (isShuffle(op->code) && flow.constant(op->operands[2])) distances.insert(*flow.constant(op->operands[2]));
+    if (isShuffle(op->code) && op->code != Opcode::ShuffleIndex && flow.constant(op->operands[2]))
+      distances.insert(*flow.constant(op->operands[2]));
   for (const Op* op : flow.ops())
     if (isShuffle(op->code))
-      if (const auto exchange = shuffleExchange(flow, indexing, *op, distances.size() >= minUnrolledSteps))
+      if (const auto exchange = shuffleExchange(indexing, *op, distances.size() >= minUnrolledSteps))
         exchanges.push_back(*exchange);
   return exchanges;
+}
+
+std::map<ValueId, Combining> findFolded(const Flow& flow, const Indexing& indexing,
+                                        const std::vector<Accumulation>& sums, const std::vector<Exchange>& exchanges) {
+  std::map<ValueId, Combining> folded;
+  ValueSet received; // What an exchange gave, until it is combined.
+  for (const Exchange& exchange : exchanges)
+    for (const ValueId result : exchange.op->results) {
+      received.insert(result);
+      folded[result] = Combining::Received;
+    }
+  const auto isReceived = [&](ValueId value) { return received.contains(value); };
+  for (const ValueId value : flow.values()) {
+    const Op& op = flow.definition(value);
+    if (op.code == Opcode::WarpMma) {
+      folded[value] = Combining::Sum;
+    } else if (op.code == Opcode::Atomic) {
+      if (!indexing.usesData(indexing.of(op.index()))) folded[value] = combiningOf(op.combiner);
+    } else if (isLoop(op.code) || op.code == Opcode::Load || std::ranges::none_of(flow.inputsOf(value), isReceived)) {
+      continue;
+    } else if (isChoice(op) && std::ranges::any_of(comparedIn(flow, op.operands[0]), isReceived)) {
+      folded[value] = Combining::Extreme;
+      // What only goes along with the larger value, as a sum does with its maximum, may yet be combined.
+      if (std::ranges::find_first_of(flow.inputsOf(value), comparedIn(flow, op.operands[0])) ==
+          flow.inputsOf(value).end())
+        received.insert(value);
+    } else if (flow.isCopy(value) || op.code == Opcode::FMul) {
+      received.insert(value);
+    } else if (combines(op) && op.code != Opcode::FSub) {
+      folded[value] = combiningOf(op.code);
+    }
+  }
+  for (const Accumulation& sum : sums) folded[sum.result] = sum.kind;
+  return folded;
 }
 
 } // namespace tilescope::patterns

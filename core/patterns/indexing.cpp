@@ -1,5 +1,7 @@
 #include "core/patterns/indexing.h"
 
+#include "core/simt/combiner.h"
+
 #include <algorithm>
 
 namespace tilescope::patterns {
@@ -10,7 +12,6 @@ using namespace simt;
 constexpr size_t maxTerms = 48;
 constexpr size_t maxDegree = 8;
 
-Polynomial number(int64_t value) { return Polynomial(ScalarType::I64, value); }
 Polynomial atom(ValueId value) { return Polynomial::atom(ScalarType::I64, value); }
 
 bool isSmall(const Polynomial& polynomial) {
@@ -37,22 +38,116 @@ std::optional<Polynomial> arithmetic(Opcode code, const std::vector<Polynomial>&
 
 } // namespace
 
-Indexing::Indexing(const Flow& flow) : flow_(flow), forms_(flow.kernel().values.size(), number(0)) {
-  for (const Op* op : flow.ops()) {
-    for (const Region& region : op->regions)
-      for (const ValueId argument : region.arguments) forms_[argument] = atom(argument);
-    for (const ValueId result : op->results) forms_[result] = formOf(*op, result);
+Polynomial number(int64_t value) { return Polynomial(ScalarType::I64, value); }
+
+std::optional<Polynomial> ratioOf(const Polynomial& product, const Polynomial& factor) {
+  if (isZero(factor) || product.terms().size() != factor.terms().size()) return std::nullopt;
+  const auto& [divisor, scale] = *factor.terms().begin();
+  for (const auto& [monomial, coefficient] : product.terms()) {
+    if (coefficient == INT64_MIN || coefficient % scale != 0 || !std::ranges::includes(monomial, divisor)) continue;
+    Polynomial::Monomial rest;
+    std::ranges::set_difference(monomial, divisor, std::back_inserter(rest));
+    Polynomial ratio = number(0);
+    ratio.add(rest, coefficient / scale);
+    if (ratio * factor == product) return ratio;
+  }
+  return std::nullopt;
+}
+
+Indexing::Indexing(const Flow& flow, Edges edges)
+    : flow_(flow), edges_(edges), forms_(flow.kernel().values.size(), number(0)), counters_(forms_.size()) {
+  visit(flow.kernel().region);
+}
+
+void Indexing::visit(const Region& region) {
+  for (const ValueId argument : region.arguments) {
+    forms_[argument] = atom(argument);
+    if (const Counter* counter = flow_.counter(argument)) counters_[argument] = {counter};
+  }
+  for (const Op& op : region.ops) {
+    for (const Region& nested : op.regions) visit(nested);
+    if (accessesMemory(op.code)) addresses_[&op] = inElements(op);
+    for (size_t place = 0; place < op.results.size(); ++place) {
+      const ValueId result = op.results[place];
+      if (!isLoop(op.code))
+        for (const ValueId operand : op.operands) counters_[result].merge(countersIn(of(operand)));
+      if (op.code == Opcode::If)
+        for (const Region& arm : op.regions) counters_[result].merge(countersIn(of(arm.ops.back().operands[place])));
+      forms_[result] = formOf(op, place);
+    }
   }
 }
 
-Polynomial Indexing::formOf(const Op& op, ValueId result) {
+const Polynomial& Indexing::of(const Access& access) const { return addresses_.at(access.op); }
+
+Polynomial Indexing::inElements(const Op& access) const {
+  if (edges_ == Edges::Kept) return of(access.index());
+  const Kernel& kernel = flow_.kernel();
+  const int64_t scale =
+      std::max(byteSize(kernel.accessType(access)) / byteSize(kernel.buffers[access.target].element), 1);
+  const int64_t span = scale * Kernel::accessWidth(access);
+  Polynomial index = of(access.index()) * number(scale);
+  // `((float4*)p)[i / 4]` is at `i`.
+  for (const ValueId value : index.atoms()) {
+    if (span == 1 || !isQuotient(value)) continue;
+    const Op& quotient = flow_.definition(value);
+    const int64_t amount = of(quotient.operands[1]).asConstant().value_or(0);
+    const bool isShift = quotient.code == Opcode::AShr || quotient.code == Opcode::LShr;
+    const int64_t divisor = isShift ? int64_t{1} << std::clamp<int64_t>(amount, 0, 16) : amount;
+    const int64_t step = stride(index, value).asConstant().value_or(0);
+    if (divisor > 1 && step > 0 && step <= span && step % divisor == 0)
+      index = index - atom(value) * number(step) + of(quotient.operands[0]) * number(step / divisor);
+  }
+  return index;
+}
+
+Polynomial Indexing::formOf(const Op& op, size_t place) {
+  const ValueId result = op.results[place];
   if (const auto value = flow_.constant(result)) return number(*value);
-  if (!isPure(op.code) || op.code == Opcode::Const || !isInteger(flow_.kernel().typeOf(result))) return atom(result);
+  if (op.code == Opcode::Const || !isInteger(flow_.kernel().typeOf(result))) return atom(result);
+  if (auto inside = insideEdges(op, place)) return std::move(*inside);
+  const bool isSameEachTime =
+      edges_ == Edges::Ignored && op.code == Opcode::Load && op.results.size() == 1 && flow_.loadOf(result)->isGlobal();
+  if (!isPure(op.code) && !isSameEachTime) return atom(result);
   std::vector<Polynomial> operands;
   operands.reserve(op.operands.size());
   for (const ValueId operand : op.operands) operands.push_back(of(operand));
   if (auto form = arithmetic(op.code, operands); form && isSmall(*form)) return std::move(*form);
   return atom(atoms_.try_emplace({op.code, op.target, std::move(operands)}, result).first->second);
+}
+
+std::optional<Polynomial> Indexing::insideEdges(const Op& op, size_t place) const {
+  if (edges_ == Edges::Kept || flow_.kernel().typeOf(op.results[place]) == ScalarType::I1) return std::nullopt;
+  const auto unclamped = [&](ValueId first, ValueId second) -> std::optional<Polynomial> {
+    if (isFixed(of(first)) != isFixed(of(second))) return of(isFixed(of(first)) ? second : first);
+    // `x > 0 ? x - 1 : x` stays in place at the edge, and `x < 0 ? x + n : x` wraps.
+    const Polynomial step = of(first) - of(second);
+    if (isFixed(of(first)) || !isFixed(step) || isCombiner(op.code)) return std::nullopt;
+    if (!step.asConstant()) return of(of(first).terms().size() <= of(second).terms().size() ? first : second);
+    if (std::abs(*step.asConstant()) > 2) return std::nullopt;
+    return of(std::abs(of(first).constantTerm()) > std::abs(of(second).constantTerm()) ? first : second);
+  };
+  switch (op.code) {
+  case Opcode::SMin:
+  case Opcode::SMax:
+  case Opcode::UMin:
+  case Opcode::UMax: return unclamped(op.operands[0], op.operands[1]);
+  case Opcode::Select:
+  case Opcode::If: {
+    if (flow_.isData(op.operands[0])) return std::nullopt;
+    if (op.code == Opcode::Select) return unclamped(op.operands[1], op.operands[2]);
+    return unclamped(op.regions[0].ops.back().operands[place], op.regions[1].ops.back().operands[place]);
+  }
+  case Opcode::SRem:
+  case Opcode::URem: {
+    const Polynomial& period = of(op.operands[1]);
+    const Polynomial& shifted = of(op.operands[0]);
+    if (period.asConstant() || isFixed(shifted)) return std::nullopt;
+    if ((shifted - period).terms().size() < shifted.terms().size()) return shifted - period;
+    return std::abs(shifted.constantTerm()) == 1 ? std::optional(shifted) : std::nullopt;
+  }
+  default: return std::nullopt;
+  }
 }
 
 Polynomial Indexing::atStart(const Polynomial& index) const {
@@ -86,6 +181,65 @@ Polynomial Indexing::stridePerTrip(const Polynomial& index, const Op* loop) cons
   return sum;
 }
 
+std::optional<Indexing::Span> Indexing::spanOf(const Op* loop) const {
+  if (loop->code == Opcode::For) return Span{of(loop->operands[0]), of(loop->operands[1])};
+  return spanUnder(exitOf(*loop).operands[0], loop);
+}
+
+std::optional<Indexing::Span> Indexing::spanUnder(ValueId condition, const Op* loop) const {
+  flow_.spend(1);
+  const Op& test = flow_.definition(condition);
+  if (test.code == Opcode::And) {
+    const auto first = spanUnder(test.operands[0], loop);
+    return first ? first : spanUnder(test.operands[1], loop);
+  }
+  if (info(test.code).signature != Signature::IntCompare && test.code != Opcode::Ne) return std::nullopt;
+  const bool includesEnd =
+      test.code == Opcode::SLe || test.code == Opcode::ULe || test.code == Opcode::SGe || test.code == Opcode::UGe;
+  const Polynomial excess = of(test.operands[0]) - of(test.operands[1]);
+  for (const ValueId value : excess.atoms()) {
+    const Counter* counter = flow_.counter(value);
+    const int64_t sign = stride(excess, value).asConstant().value_or(0);
+    if (counter && counter->loop == loop && std::abs(sign) == 1)
+      return Span{of(counter->start), atom(value) - excess * number(sign) + number(includesEnd ? 1 : 0)};
+  }
+  return std::nullopt;
+}
+
+std::set<const Counter*> Indexing::countersIn(const Polynomial& index) const {
+  std::set<const Counter*> found;
+  for (const auto& [monomial, coefficient] : index.terms())
+    for (const ValueId value : monomial) found.insert(counters_[value].begin(), counters_[value].end());
+  return found;
+}
+
+bool Indexing::movesWith(const Polynomial& index, const Op* loop) const {
+  return std::ranges::any_of(countersIn(index), [&](const Counter* counter) { return counter->loop == loop; });
+}
+
+bool Indexing::isFixed(const Polynomial& index) const {
+  return std::ranges::all_of(index.atoms(), [&](ValueId value) {
+    return flow_.isUniform(value) && counters_[value].empty() && !isLoop(flow_.definition(value).code);
+  });
+}
+
+ValueSet Indexing::coordinatesOf(const Access& access) const {
+  ValueSet coordinates;
+  for (const ValueId value : atStart(of(access)).atoms())
+    if (!flow_.isUniform(value)) coordinates.insert(value);
+  return coordinates;
+}
+
+bool Indexing::isQuotient(ValueId atom) const {
+  const Opcode code = flow_.definition(atom).code;
+  return code == Opcode::SDiv || code == Opcode::UDiv || code == Opcode::AShr || code == Opcode::LShr;
+}
+
+bool Indexing::isRemainder(ValueId atom) const {
+  const Opcode code = flow_.definition(atom).code;
+  return code == Opcode::SRem || code == Opcode::URem || code == Opcode::And;
+}
+
 bool Indexing::usesData(const Polynomial& index) const {
   return std::ranges::any_of(index.atoms(), [&](ValueId value) { return flow_.isData(value); });
 }
@@ -117,9 +271,7 @@ bool Indexing::variesByLane(const Access& access) const {
   return std::ranges::any_of(atStart(of(access)).atoms(), [&](ValueId value) {
     const Op& op = flow_.definition(value);
     if (op.code == Opcode::Index) return op.target == threadAxis(0);
-    const bool isQuotient =
-        op.code == Opcode::SDiv || op.code == Opcode::UDiv || op.code == Opcode::AShr || op.code == Opcode::LShr;
-    return !isQuotient && flow_.variesByThread(value);
+    return !isQuotient(value) && flow_.variesByThread(value);
   });
 }
 

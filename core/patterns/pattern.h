@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/diagnostic.h"
 #include "core/simt/kernel.h"
 
 namespace tilescope::patterns {
@@ -16,13 +17,15 @@ struct Match {
   std::string variant;
   double confidence = 0; ///< The sum of the weights, held between 0 and 1.
   std::vector<Evidence> evidence;
+  std::vector<std::string> alsoVariants; ///< Those that the code does not tell from `variant`.
 
   bool isNone() const { return archetype == "none"; }
 };
 
 struct Recognition {
-  Match best;                   ///< `none`, without evidence, where no archetype reaches one half.
-  std::vector<Match> runnersUp; ///< The others that have any evidence for them, best first.
+  Match best;                          ///< `none`, without evidence, where no archetype reaches one half.
+  std::vector<Match> runnersUp;        ///< The others that have any evidence for them, best first.
+  std::vector<Diagnostic> diagnostics; ///< Doubts about the answer (W200 to W203), and advice (I600, I601).
 };
 
 /// Says what a kernel from the front end resembles. It only explains: no conversion depends on it. A kernel of

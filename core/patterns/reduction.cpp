@@ -1,4 +1,3 @@
-#include "core/patterns/folds.h"
 #include "core/patterns/matchers.h"
 
 #include <algorithm>
@@ -10,8 +9,7 @@ using namespace simt;
 
 class ReductionMatcher {
 public:
-  explicit ReductionMatcher(const Traits& traits)
-      : traits_(traits), flow_(traits.flow), indexing_(traits.indexing), folded_(traits.folded()) {}
+  explicit ReductionMatcher(const Traits& traits) : traits_(traits), flow_(traits.flow), indexing_(traits.indexing) {}
 
   Match run() {
     weighFolds();
@@ -23,15 +21,9 @@ public:
   }
 
 private:
-  const Exchange* firstExchange(bool byShuffle) const {
-    const auto found = std::ranges::find_if(
-        traits_.exchanges, [&](const Exchange& exchange) { return isShuffle(exchange.op->code) == byShuffle; });
-    return found == traits_.exchanges.end() ? nullptr : &*found;
-  }
-
   void weighFolds() {
-    tree_ = firstExchange(false);
-    shuffle_ = firstExchange(true);
+    tree_ = traits_.firstExchange([](const Exchange& exchange) { return !isShuffle(exchange.op->code); });
+    shuffle_ = traits_.firstExchange([](const Exchange& exchange) { return isShuffle(exchange.op->code); });
     if (tree_)
       weigh(match_, tree_->op, tree_->doubles ? "stride_doubling" : "stride_halving", 0.45,
             std::string("Threads combine elements at a stride that ") + (tree_->doubles ? "doubles." : "halves."));
@@ -43,46 +35,51 @@ private:
             "A loop folds loaded elements into one running value.");
   }
 
-  /// Whether the output is written for each element that went into the fold, and not once for the fold.
-  bool isPerElement(const Access& output, const ValueSet& sources) const {
-    if (!traits_.exchanges.empty()) return !indexing_.isByLeader(output) && indexing_.variesByLane(output);
-    return std::ranges::any_of(traits_.accumulations, [&](const Accumulation& sum) {
-      if (!sources.contains(sum.result)) return false;
-      const Access& term = *sum.loads.front();
-      const auto sweepsAgain = [&](const Op* loop) {
-        return movesWith(flow_, indexing_, output, loop) && (loop == term.loops.back() || !term.isIn(loop));
-      };
-      const auto readsAgain = [&](const Access* load) {
-        return load->op->target == term.op->target && !load->isIn(term.loops.back()) &&
-               indexing_.of(*load) == indexing_.of(output);
-      };
-      return (!sum.isInArray && std::ranges::any_of(output.loops, sweepsAgain)) ||
-             std::ranges::any_of(flow_.loadsAmong(sources), readsAgain);
+  /// Whether many threads, or many trips, update one address.
+  bool isCommonUpdate(const Access& access) const {
+    if (!isAtomic(access.op->code) || access.isLocal() || traits_.isIndirect(access)) return false;
+    const History& history = traits_.lineage.of(access.op->operands.back());
+    if (history.direct == 0 && history.folded == 0)
+      return !traits_.exchanges.empty() && !indexing_.variesByLane(access);
+    const ValueSet own = indexing_.coordinatesOf(access);
+    const auto hasMoreCoordinates = [&](const Access* load) {
+      const ValueSet theirs = indexing_.coordinatesOf(*load);
+      return theirs.size() > own.size() && std::ranges::includes(theirs, own);
+    };
+    return !indexing_.variesByLane(access) || history.folded != 0 ||
+           std::ranges::any_of(traits_.loadsUnder(access.written()), hasMoreCoordinates);
+  }
+
+  /// `a[i] += a[i + stride]`, with a launch for each stride.
+  const Op* levelOfTree() const {
+    return traits_.firstOutput([&](const Output& output) {
+      if (output.operands.size() != 2 ||
+          combiningOf(flow_.definition(output.op()->operands[2]).code) == Combining::Other)
+        return false;
+      const Polynomial distance = indexing_.of(*output.operands[1]) - indexing_.of(*output.operands[0]);
+      const auto isInPlace = [&](const Access* load) { return load->op->target == output.op()->target; };
+      return std::ranges::all_of(output.operands, isInPlace) && !distance.asConstant() && indexing_.isFixed(distance);
     });
   }
 
   void weighResults() {
-    const Op* single = nullptr;
-    for (const Access* output : traits_.outputs) {
-      const auto isTreeArray = [&](const Access* access) { return tree_ && access->op->target == tree_->op->target; };
-      if (isTreeArray(output) && !output->loops.empty()) continue; // A step of a tree in global memory.
-      const ValueSet sources = flow_.sources(output->written(), folded_);
-      const bool isFolded = std::ranges::any_of(flow_.loadsAmong(sources), isTreeArray) ||
-                            std::ranges::any_of(sources, [&](ValueId value) { return folded_.contains(value); });
-      const bool isCommon =
-          isAtomic(output->op->code) && !indexing_.usesData(indexing_.of(*output)) && !indexing_.variesByLane(*output);
-      if (isCommon && !atomic_ && (isFolded || flow_.isData(output->written().back()))) atomic_ = output->op;
-      if (isFolded && isPerElement(*output, sources))
-        perElement_ = output->op;
-      else if (isFolded && !single)
-        single = output->op;
-    }
-    if (folded_.empty())
-      weigh(match_, atomic_, "atomic_fold", 0.7, "Threads fold their elements into one address with an atomic.");
-    else if (traits_.exchanges.empty() && !atomic_)
-      weigh(match_, single, "one_result", 0.3, "A thread writes one result for all the elements that it read.");
-    else
+    const Op* common = traits_.firstAccess([&](const Access& access) { return isCommonUpdate(access); });
+    atomic_ = traits_.firstOutput([&](const Output& output) { return isCommonUpdate(*output.access); });
+    const Op* single = traits_.firstOutput([&](const Output& output) {
+      return (output.history.has(Mark::Combined) || (tree_ && indexing_.isByLeader(*output.access))) &&
+             !output.appliesFoldBack();
+    });
+    if (match_.evidence.empty()) {
+      const auto takesSlot = [&](const Output& output) { return traits_.isIndirect(*output.access); };
+      if (!traits_.firstOutput(takesSlot))
+        weigh(match_, common, "atomic_fold", 0.7, "Threads fold their elements into one address with an atomic.");
+      isLevel_ = !common && weigh(match_, levelOfTree(), "tree_level", 0.85,
+                                  "Pairs of elements are combined in place, at a stride that the launch gives.");
+    } else if (traits_.exchanges.empty() && !atomic_) {
+      weigh(match_, single, "one_result", 0.35, "A thread writes one result for all the elements that it read.");
+    } else {
       weigh(match_, single, "one_result", 0.4, "A group of threads writes one result for all its elements.");
+    }
   }
 
   /// A load whose block or thread starts at a row of its own, of a length that is an argument or is read from memory.
@@ -109,10 +106,10 @@ private:
   }
 
   void chooseVariant() {
-    const Op* fence = traits_.firstOp([](const Op& op) { return op.code == Opcode::Fence; });
+    const Op* fence = traits_.firstOp(Opcode::Fence);
     const bool isSerial = traits_.exchanges.empty();
     if (weigh(match_, fence, "last_block", 0.05, "After a fence, one block combines the results of the others.") ||
-        (atomic_ && (isSerial || (!shuffle_ && stridesOverGrid())))) {
+        isLevel_ || (atomic_ && (isSerial || stridesOverGrid()))) {
       match_.variant = "multi_block";
     } else if ((!atomic_ &&
                 weigh(match_, rowLoad(), "own_segment", 0.05, "Each row or segment is folded by itself.")) ||
@@ -121,42 +118,31 @@ private:
     } else {
       match_.variant = tree_ ? "tree_reduction" : "warp_shuffle";
     }
-    if (!folded_.empty() && !fence)
+    if (!findEvidence(match_, "atomic_fold") && !fence)
       weigh(match_, atomic_, "atomic_combine", 0.05, "An atomic combines the partial results across blocks.");
   }
 
   void weighObjections() {
-    weigh(match_, perElement_, "result_per_element", -0.6,
+    weigh(match_, traits_.firstOutput(&Output::appliesFoldBack), "result_per_element", -0.4,
           "The folded value goes into a result for every element, as in a scan or a normalisation.");
-    const auto back = std::ranges::find_if(traits_.exchanges, &Exchange::looksBack);
-    if (back != traits_.exchanges.end())
-      weigh(match_, back->op, "looks_back", -0.3, "Threads take from lower threads, as in a scan.");
-    const auto product = std::ranges::find_if(traits_.products, &Product::hasTwoFreeIndices);
-    if (product != traits_.products.end())
-      weigh(match_, product->sum.op, "matrix_product", -0.5, "The terms are products of a row and a column.");
-    weigh(match_, traits_.slidingWindow(), "sliding_window", -0.5,
-          "The loop covers a window, as in a stencil, a convolution or pooling.");
-    weigh(match_, traits_.summedExponential(), "softmax_sum", -0.3,
-          "Exponentials are summed relative to an earlier fold, as in a softmax.");
+    const auto slides = [](const Sweep& sweep) { return sweep.window.spatial() > 0; };
+    if (const auto sweep = std::ranges::find_if(traits_.sweeps, slides); sweep != traits_.sweeps.end())
+      weigh(match_, sweep->window.load->op, "sliding_window", -0.3,
+            "The loop covers a window, as in a stencil, a convolution or pooling.");
     const auto gathers = [&](const Access& access) {
       return access.isGlobal() && access.isLoad() && indexing_.isGather(access);
     };
-    weigh(match_, traits_.firstAccess(gathers), "indirect_access", -0.6,
+    weigh(match_, traits_.firstAccess(gathers), "indirect_access", -0.3,
           "Addresses are read from memory, as in a sparse product.");
-    const auto scatters = [&](const Access& access) {
-      return !access.isLoad() && indexing_.usesData(indexing_.of(access));
-    };
-    weigh(match_, traits_.firstAccess(scatters), "data_picks_address", -0.6,
-          "The data decides where a result goes, as in a histogram.");
+    weigh(match_, traits_.firstOutput([&](const Output& output) { return traits_.isIndirect(*output.access); }),
+          "data_picks_address", -0.45, "The data decides where a result goes, as in a histogram.");
     for (const Accumulation& sum : traits_.accumulations) {
-      const auto isCommon = [&](const Access* load) {
-        return load->isShared() || std::ranges::all_of(indexing_.atStart(indexing_.of(*load)).atoms(),
-                                                       [&](ValueId atom) { return flow_.isUniform(atom); });
+      const auto isCommon = [&](const Access* load) { return indexing_.coordinatesOf(*load).empty(); };
+      const auto isPerThread = [&](const Output& output) {
+        return indexing_.variesByLane(*output.access) && !indexing_.isByLeader(*output.access);
       };
-      const auto isPerThread = [&](const Access* output) {
-        return indexing_.variesByLane(*output) && !indexing_.isByLeader(*output);
-      };
-      if (std::ranges::all_of(sum.loads, isCommon) && std::ranges::any_of(traits_.outputs, isPerThread)) {
+      if (traits_.exchanges.empty() && std::ranges::all_of(sum.loads, isCommon) &&
+          std::ranges::any_of(traits_.outputs, isPerThread)) {
         weigh(match_, sum.op, "same_elements", -0.3, "Threads sweep the same elements, each for a result of its own.");
         break;
       }
@@ -166,12 +152,11 @@ private:
   const Traits& traits_;
   const Flow& flow_;
   const Indexing& indexing_;
-  const ValueSet folded_;
   Match match_{"reduction"};
   const Exchange* tree_ = nullptr;
   const Exchange* shuffle_ = nullptr;
   const Op* atomic_ = nullptr; ///< On an address that many threads share.
-  const Op* perElement_ = nullptr;
+  bool isLevel_ = false;
 };
 
 } // namespace

@@ -1,6 +1,6 @@
 #include "core/patterns/traits.h"
 
-#include "core/patterns/folds.h"
+#include "core/patterns/memory_links.h"
 
 #include <algorithm>
 
@@ -9,40 +9,53 @@ namespace {
 
 using namespace simt;
 
-/// Whether one trip moves the index as far as the step to the next thread does.
-bool overlapsNeighbour(const Traits& traits, const Polynomial& index, const Op* loop) {
-  const Polynomial perTrip = traits.indexing.stridePerTrip(index, loop);
-  const Polynomial first = traits.indexing.atStart(index);
-  return !isZero(perTrip) && std::ranges::any_of(first.atoms(), [&](ValueId atom) {
-    const Polynomial perThread = Indexing::stride(first, atom);
-    return traits.flow.variesByThread(atom) && !traits.flow.isData(atom) &&
-           (perThread == perTrip || isZero(perThread + perTrip));
-  });
+const Flow& withMemoryLinked(Flow& flow, const Indexing& indexing) {
+  flow.linkMemory([&](const Access& load) { return feedersOf(flow, indexing, load); });
+  return flow;
 }
 
-bool slides(const Traits& traits, const Access& load, const std::vector<const Op*>& loops) {
-  const Polynomial& index = traits.indexing.of(load);
-  std::set<Polynomial> directions;
-  ValueSet coordinates{load.op->index()};
-  for (const ValueId atom : index.atoms()) {
-    const Counter* counter = traits.flow.counter(atom);
-    if (counter && std::ranges::count(loops, counter->loop) > 0) directions.insert(Indexing::stride(index, atom));
-    // What is clamped or wrapped: `x + k` in `min(x + k, width - 1)`.
-    if (!counter && !traits.flow.isData(atom)) coordinates.merge(traits.flow.sources({atom}));
+/// Of the first value that is written, and of the data that decides which that is.
+Neighbourhood neighbourhoodBehind(const Traits& traits, const Access& write) {
+  const Flow& flow = traits.flow;
+  std::vector<ValueId> roots{write.written().front()};
+  for (const ValueId value : flow.copies(write.written().front()))
+    if (const Op& choice = flow.definition(value); choice.code == Opcode::If || choice.code == Opcode::Select)
+      roots.push_back(choice.operands[0]);
+  for (const auto& [condition, truth] : write.guards) roots.push_back(condition);
+  std::erase_if(roots, [&](ValueId root) { return !flow.isData(root); });
+  return neighbourhoodOf(flow, traits.indexing, traits.loadsUnder(roots));
+}
+
+std::vector<Sweep> findSweeps(const Traits& traits) {
+  std::vector<Sweep> sweeps;
+  std::set<const Access*> seen;
+  for (const Accumulation& sum : traits.accumulations) {
+    std::vector<const Access*> loads = sum.loads;
+    for (const Access* load : sum.loads)
+      if (load->isShared() && !seen.contains(load))
+        std::ranges::copy(elementsOf(traits.flow, load->op->result()).global, std::back_inserter(loads));
+    for (const Access* load : loads) {
+      if (!seen.insert(load).second) continue;
+      Window window = windowOf(traits.flow, traits.indexing, *load, sum.loops);
+      if (window.isPatch()) sweeps.push_back({&sum, std::move(window)});
+    }
   }
-  for (const Op* loop : loops)
-    for (const ValueId coordinate : coordinates)
-      if (overlapsNeighbour(traits, traits.indexing.of(coordinate), loop)) return true;
-  return directions.size() > 1 && load.isGlobal() && traits.exchanges.empty();
+  return sweeps;
 }
 
 } // namespace
 
 Traits::Traits(const Kernel& kernel)
-    : flow(kernel), indexing(flow), accumulations(findAccumulations(flow, indexing)),
-      products(findProducts(flow, indexing, accumulations)), exchanges(findExchanges(flow, indexing)) {
-  for (const Access& access : flow.accesses())
-    if (access.isGlobal() && !access.isLoad()) outputs.push_back(&access);
+    : flow(kernel), indexing(flow, Indexing::Edges::Ignored),
+      accumulations(findAccumulations(withMemoryLinked(flow, indexing), indexing)),
+      exchanges(findExchanges(flow, indexing)), folded(findFolded(flow, indexing, accumulations, exchanges)),
+      lineage(flow, indexing, folded), products(findProducts(flow, indexing, accumulations)),
+      rotations(findRotations(flow, lineage)), butterflies(findButterflies(flow, lineage)), sweeps(findSweeps(*this)) {
+  for (const Access& write : flow.accesses()) {
+    if (write.isLoad() || write.isLocal()) continue;
+    neighbourhood = std::max(neighbourhood, neighbourhoodBehind(*this, write));
+    if (write.isGlobal()) outputs.push_back({&write, lineage.of(write), loadsUnder(write.written())});
+  }
 }
 
 const Op* Traits::firstOp(const std::function<bool(const Op&)>& test) const {
@@ -50,43 +63,72 @@ const Op* Traits::firstOp(const std::function<bool(const Op&)>& test) const {
   return found == flow.ops().end() ? nullptr : *found;
 }
 
+const Op* Traits::firstOp(Opcode code) const {
+  return firstOp([&](const Op& op) { return op.code == code; });
+}
+
 const Op* Traits::firstAccess(const std::function<bool(const Access&)>& test) const {
-  flow.spend(flow.accesses().size());
+  flow.spend(flow.accesses().size() / 4);
   const auto found = std::ranges::find_if(flow.accesses(), test);
   return found == flow.accesses().end() ? nullptr : found->op;
 }
 
-const Op* Traits::slidingWindow() const {
-  for (const Accumulation& sum : accumulations) {
-    // Only the loops in which every load moves are summed over; the others pick which result is computed.
-    std::vector<const Op*> loops = sum.loads.front()->loops;
-    std::erase_if(loops, [&](const Op* loop) {
-      const auto isFixed = [&](const Access* load) { return !movesWith(flow, indexing, *load, loop); };
-      const auto movesOutput = [&](const Access* output) { return movesWith(flow, indexing, *output, loop); };
-      return std::ranges::any_of(sum.loads, isFixed) || std::ranges::any_of(outputs, movesOutput);
-    });
-    for (const Access* load : sum.loads)
-      if (slides(*this, *load, loops)) return load->op;
-  }
-  return nullptr;
+const Op* Traits::firstOutput(const std::function<bool(const Output&)>& test) const {
+  flow.spend(outputs.size());
+  const auto found = std::ranges::find_if(outputs, test);
+  return found == outputs.end() ? nullptr : found->op();
 }
 
-const Op* Traits::summedExponential() const {
-  const ValueSet folds = folded();
-  for (const ValueId value : flow.sources({folds.begin(), folds.end()})) {
-    const Op& op = flow.definition(value);
-    if (op.code != Opcode::Exp && op.code != Opcode::Exp2) continue;
-    if (std::ranges::any_of(flow.sources(op.operands, folds), [&](ValueId input) { return folds.contains(input); }))
-      return &op;
-  }
-  return nullptr;
+const Op* Traits::firstMarked(Mark mark) const {
+  const auto isMarked = [&](const Op& op) {
+    return op.regions.empty() && op.code != Opcode::Load && !op.results.empty() && has(op.result(), mark);
+  };
+  // In a loop, the mark also comes round to the ops before the one that gives it.
+  const Op* giver = firstOp([&](const Op& op) {
+    return isMarked(op) && std::ranges::none_of(op.operands, [&](ValueId operand) { return has(operand, mark); });
+  });
+  if (!giver) giver = firstOp([&](const Op& op) { return isMarked(op) && folded.contains(op.result()); });
+  return giver ? giver : firstOp(isMarked);
 }
 
-ValueSet Traits::folded() const {
-  ValueSet results;
-  for (const Accumulation& sum : accumulations) results.insert(sum.result);
-  for (const Exchange& exchange : exchanges) results.insert(exchange.op->result());
-  return results;
+const Exchange* Traits::firstExchange(const std::function<bool(const Exchange&)>& test) const {
+  const auto found = std::ranges::find_if(exchanges, test);
+  return found == exchanges.end() ? nullptr : &*found;
+}
+
+std::vector<const Access*> Traits::loadsUnder(const std::vector<ValueId>& values) const {
+  ValueSet behind;
+  for (const ValueId value : values)
+    if (!behind.contains(value))
+      behind.merge(flow.copies(value, [](const Op& op) { return isPure(op.code) || isShuffle(op.code); }));
+  return flow.loadsAmong(behind);
+}
+
+std::map<ValueId, Polynomial> Traits::dataStrides(const Access& access) const {
+  std::map<ValueId, Polynomial> strides;
+  const Polynomial index = indexing.atStart(indexOf(access));
+  for (const ValueId atom : index.atoms())
+    if (flow.isData(atom)) strides.emplace(atom, Indexing::stride(index, atom));
+  return strides;
+}
+
+bool Traits::picksRow(const Access& access) const {
+  return std::ranges::any_of(dataStrides(access), [&](const auto& picked) {
+    const auto& [atom, stride] = picked;
+    const Polynomial rest = indexing.atStart(indexOf(access)) - stride * indexing.of(atom);
+    const bool hasColumn =
+        std::ranges::any_of(rest.atoms(),
+                            [&](ValueId other) { return !flow.isUniform(other) && !flow.isData(other); }) ||
+        std::ranges::any_of(indexOf(access).atoms(), [&](ValueId other) { return flow.counter(other); });
+    return hasColumn && indexing.isFixed(stride) && std::abs(stride.asConstant().value_or(2)) > 1;
+  });
+}
+
+bool Traits::isInRaggedLoop(const Access& access) const {
+  return std::ranges::any_of(access.loops, [&](const Op* loop) {
+    const auto span = indexing.spanOf(loop);
+    return span && indexing.usesData(span->extent());
+  });
 }
 
 } // namespace tilescope::patterns

@@ -1,30 +1,27 @@
 #pragma once
 
-#include "core/patterns/indexing.h"
+#include "core/patterns/products.h"
+#include "core/patterns/rotations.h"
+#include "core/patterns/windows.h"
 
 namespace tilescope::patterns {
 
-/// A value that one thread builds up over the trips of a loop, from what it loads: `sum += x[i]`.
-struct Accumulation {
-  const simt::Op* op = nullptr;
-  ValueId result = -1;
-  std::vector<const Access*> loads; ///< Those behind each new term which move with a loop.
-  bool isInArray = false;           ///< The running value is an element of a local array.
+/// A store or an atomic on global memory.
+struct Output {
+  const Access* access = nullptr;
+  History history;                     ///< Of what it writes.
+  std::vector<const Access*> operands; ///< The loads that it is computed from, without looking into memory.
+
+  const simt::Op* op() const { return access->op; }
+  bool isStore() const { return op()->code == simt::Opcode::Store; }
+  /// An array was folded, and its own elements are in the result too: `x[i] / sum`.
+  bool appliesFoldBack() const { return (history.direct & history.folded) != 0; }
 };
 
-/// An accumulation of `a * b`, each of which is a loaded element.
-struct Product {
-  Accumulation sum;
-  std::array<const Access*, 2> factors{};
-  std::array<const Access*, 2> globals{}; ///< The global loads behind them, which differ if they are staged.
-  bool hasTwoFreeIndices = false;         ///< Each factor has a coordinate of the grid that the other lacks.
-};
-
-/// A step in which threads combine their values, at a distance that halves or doubles.
-struct Exchange {
-  const simt::Op* op = nullptr; ///< A shuffle, or a load.
-  bool looksBack = false;       ///< It takes from lower threads, as a scan does.
-  bool doubles = false;
+/// An accumulation whose load sweeps a patch.
+struct Sweep {
+  const Accumulation* sum = nullptr;
+  Window window;
 };
 
 /// What the matchers reason from. Nothing in it comes from a name.
@@ -35,20 +32,39 @@ struct Traits {
 
   Flow flow;
   Indexing indexing;
-  std::vector<const Access*> outputs; ///< Stores and atomics on global memory.
   std::vector<Accumulation> accumulations;
-  std::vector<Product> products;
   std::vector<Exchange> exchanges;
+  std::map<ValueId, Combining> folded;
+  Lineage lineage;
+  std::vector<Product> products;
+  std::vector<Rotation> rotations;
+  std::vector<const simt::Op*> butterflies;
+  std::vector<Output> outputs;
+  std::vector<Sweep> sweeps;
+  Neighbourhood neighbourhood; ///< The largest that goes into any store.
 
-  // Each of these gives the first op that shows the trait, or null.
+  // Each of these gives the first op that passes the test, or null.
   const simt::Op* firstOp(const std::function<bool(const simt::Op&)>& test) const;
+  const simt::Op* firstOp(simt::Opcode code) const;
   const simt::Op* firstAccess(const std::function<bool(const Access&)>& test) const;
-  /// An accumulation's load that the next thread repeats a trip later, or that sweeps a patch of two dimensions.
-  const simt::Op* slidingWindow() const;
-  /// An exponential that is summed, of something that was itself accumulated or exchanged.
-  const simt::Op* summedExponential() const;
-  /// The results of all accumulations and exchanges.
-  ValueSet folded() const;
+  const simt::Op* firstOutput(const std::function<bool(const Output&)>& test) const;
+  /// The op that first gives data the mark.
+  const simt::Op* firstMarked(Mark mark) const;
+  const Exchange* firstExchange(const std::function<bool(const Exchange&)>& test) const;
+
+  const Polynomial& indexOf(const Access& access) const { return indexing.of(access); }
+  bool isIndirect(const Access& access) const { return indexing.usesData(indexing.atStart(indexOf(access))); }
+  bool has(ValueId value, Mark mark) const { return lineage.of(value).has(mark); }
+  /// The loads that the values are computed from, without looking into memory.
+  std::vector<const Access*> loadsUnder(const std::vector<ValueId>& values) const;
+  /// The loads of which the value is a plain copy, but for casts.
+  std::vector<const Access*> copiedLoads(ValueId value) const { return flow.loadsAmong(flow.copies(value)); }
+  /// The atoms of the access's index that are read from memory, with how far each moves it.
+  std::map<ValueId, Polynomial> dataStrides(const Access& access) const;
+  /// Whether a value from memory picks a row, within which something else picks the element.
+  bool picksRow(const Access& access) const;
+  /// Whether a loop round the access starts or ends where memory says.
+  bool isInRaggedLoop(const Access& access) const;
 };
 
 } // namespace tilescope::patterns

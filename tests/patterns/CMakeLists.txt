@@ -1,1 +1,1 @@
-tilescope_test(patterns USES patterns frontend)
+tilescope_test(patterns USES patterns gallery test_support)

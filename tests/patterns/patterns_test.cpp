@@ -1,9 +1,10 @@
-#include "core/frontend/frontend.h"
-#include "core/patterns/pattern.h"
+#include "core/gallery/gallery.h"
+#include "tests/patterns/recognised.h"
+#include "tests/support/sources.h"
 
 #include <fmt/format.h>
-#include <fstream>
 #include <gmock/gmock.h>
+#include <iterator>
 #include <map>
 #include <set>
 #include <sstream>
@@ -11,112 +12,109 @@
 namespace tilescope::patterns {
 namespace {
 
-struct Recognised {
-  std::string name;
-  SourceRange range;
-  Recognition recognition;
-};
-
-std::vector<Recognised> recogniseAll(const std::string& text) {
-  std::vector<Recognised> all;
-  for (const frontend::SourceKernel& kernel : frontend::Frontend().parse({text, "kernels.cu"}).kernels) {
-    EXPECT_TRUE(kernel.kernel) << kernel.name << ": " << kernel.diagnostics.front().message;
-    if (kernel.kernel) all.push_back({kernel.name, kernel.range, recognise(*kernel.kernel)});
-  }
-  EXPECT_FALSE(all.empty());
-  return all;
-}
-
-std::vector<Match> matchesOf(const Recognition& recognition) {
-  std::vector<Match> matches{recognition.best};
-  matches.insert(matches.end(), recognition.runnersUp.begin(), recognition.runnersUp.end());
-  return matches;
-}
-
-std::string describe(const Recognition& recognition) {
-  std::string text;
-  for (const Match& match : matchesOf(recognition)) {
-    text += fmt::format("\n{} {} {}:", match.archetype, match.variant, match.confidence);
-    for (const Evidence& item : match.evidence)
-      text += fmt::format(" {} {} at {} '{}';", item.id, item.weight, item.range.line, item.text);
-  }
-  return text;
+/// The words of C++ and CUDA that the tests' kernels use. All others are their authors'.
+std::set<std::string> languageWords() {
+  std::istringstream words(
+      "void bool int long short float double char unsigned signed const constexpr volatile extern static inline struct "
+      "template typename using namespace operator sizeof static_cast reinterpret_cast if else for while do break "
+      "continue return true false auto nullptr define std nvcuda wmma size_t int8_t uint8_t int32_t uint32_t int64_t "
+      "half "
+      "half2 float2 float4 int4 uchar4 dim3 cudaStream_t make_float2 make_float4 threadIdx blockIdx blockDim gridDim "
+      "warpSize min max "
+      "abs fminf fmaxf fabsf fmaf expf exp2f logf powf tanhf sqrtf rsqrtf sinf cosf sincosf roundf rintf floorf ceilf "
+      "atomicAdd "
+      "atomicMax INFINITY FLT_MAX INT_MIN INT_MAX");
+  return {std::istream_iterator<std::string>(words), {}};
 }
 
 /// Drops the comments, and gives every name of the author's a misleading one. Lines stay where they are.
 std::string disguise(const std::string& text) {
-  std::istringstream words("void int float double char unsigned const volatile extern size_t float4 if else for while "
-                           "return threadIdx blockIdx blockDim gridDim x y z w min max fmaxf fmaf expf tanhf rsqrtf "
-                           "atomicAdd atomicMax");
-  const std::set<std::string> kept{std::istream_iterator<std::string>(words), {}};
+  const std::set<std::string> kept = languageWords();
   std::map<std::string, size_t> numbers;
   std::string result;
   for (size_t at = 0; at < text.size();) {
-    if (text.compare(at, 2, "//") == 0) at = text.find('\n', at);
-    size_t end = at;
-    while (end < text.size() && (std::isalnum(text[end]) || text[end] == '_')) ++end;
-    const std::string word = text.substr(at, std::max(end - at, size_t{1}));
-    const bool isOwn = std::isalpha(word.front()) && !kept.contains(word);
+    const std::string_view rest = std::string_view(text).substr(at);
+    if (rest.starts_with("//")) {
+      at = text.find('\n', at);
+      continue;
+    }
+    const bool isDirective = rest.starts_with("#include") || rest.starts_with("#pragma");
+    const auto continues = [&](char next) {
+      return std::isalnum(next) || next == '_' || (next == '.' && std::isdigit(rest[0]));
+    };
+    const size_t length = isDirective ? rest.find('\n') : std::ranges::find_if_not(rest, continues) - rest.begin();
+    const std::string word(rest.substr(0, std::max<size_t>(length, 1)));
+    const bool isLibraryMember = result.ends_with("::") || (result.ends_with('.') && word.size() == 1);
+    const bool isOwn = std::isalpha(word.front()) && !kept.contains(word) && !isLibraryMember;
     result += isOwn ? fmt::format("gemm_reduce_{}", numbers.emplace(word, numbers.size()).first->second) : word;
     at += word.size();
   }
   return result;
 }
 
-class Kernels : public testing::TestWithParam<const char*> {
-protected:
-  void SetUp() override {
-    const std::ifstream file(fmt::format("{}/patterns/kernels/{}.cu", TILESCOPE_TESTS_DIR, GetParam()));
-    text = (std::ostringstream() << file.rdbuf()).str();
+std::string lineAt(const std::string& text, int number) {
+  std::istringstream lines(text);
+  std::string line;
+  while (number-- > 0) std::getline(lines, line);
+  return line;
+}
+
+void expectSoundEvidence(const std::string& text, const Recognised& kernel) {
+  for (const Match& match : matchesOf(kernel.recognition)) {
+    double sum = 0;
+    for (const Evidence& item : match.evidence) {
+      sum += item.weight;
+      EXPECT_THAT(lineAt(text, item.range.line), testing::ContainsRegex("[;{)=+]")) << kernel.name << " " << item.id;
+      EXPECT_LE(item.range.line, kernel.range.endLine) << kernel.name << " " << item.id;
+      EXPECT_THAT(item.text, testing::EndsWith("."));
+    }
+    EXPECT_NEAR(match.confidence, std::max(sum, 0.0), 1e-9) << kernel.name << " " << match.archetype;
   }
+}
 
-  std::string lineAt(int number) const {
-    std::istringstream lines(text);
-    std::string line;
-    while (number-- > 0) std::getline(lines, line);
-    return line;
+/// Also holds each kernel's evidence to its lines, and its scores to those that it gets in disguise.
+std::vector<Recognised> examine(const std::string& text) {
+  std::vector<Recognised> plain = recogniseAll(text);
+  const std::vector<Recognised> disguised = recogniseAll(disguise(text));
+  EXPECT_EQ(plain.size(), disguised.size());
+  for (size_t place = 0; place < std::min(plain.size(), disguised.size()); ++place) {
+    EXPECT_NE(plain[place].name, disguised[place].name);
+    EXPECT_EQ(describe(plain[place].recognition), describe(disguised[place].recognition));
+    expectSoundEvidence(text, plain[place]);
   }
+  return plain;
+}
 
-  std::string text;
-};
+class Kernels : public testing::TestWithParam<const char*> {};
 
-TEST_P(Kernels, GetTheirLabels) {
-  for (const auto& [name, range, recognition] : recogniseAll(text)) {
+TEST_P(Kernels, GetTheirLabelsUnderAnyNames) {
+  const std::string text = test::readTestFile(fmt::format("patterns/kernels/{}.cu", GetParam()));
+  for (const auto& [name, range, recognition] : examine(text)) {
     const Match& best = recognition.best;
-    EXPECT_EQ("// " + best.archetype + (best.isNone() ? "" : " " + best.variant), lineAt(range.line - 1))
+    EXPECT_EQ("// " + best.archetype + (best.isNone() ? "" : " " + best.variant), lineAt(text, range.line - 1))
         << name << describe(recognition);
   }
 }
 
-TEST_P(Kernels, NamesAndCommentsAreNoEvidence) {
-  const std::vector<Recognised> plain = recogniseAll(text);
-  const std::vector<Recognised> disguised = recogniseAll(disguise(text));
-  ASSERT_EQ(plain.size(), disguised.size());
-  for (size_t place = 0; place < plain.size(); ++place) {
-    EXPECT_NE(plain[place].name, disguised[place].name);
-    EXPECT_EQ(describe(plain[place].recognition), describe(disguised[place].recognition));
+INSTANTIATE_TEST_SUITE_P(Patterns, Kernels,
+                         testing::Values("elementwise", "reduction", "gemm", "others", "spellings", "near_misses"),
+                         [](const auto& instance) { return std::string(instance.param); });
+
+TEST(Patterns, EachGalleryKernelGetsItsVariantUnderAnyNames) {
+  for (const gallery::Entry& entry : gallery::entries()) {
+    SCOPED_TRACE(entry.path());
+    for (const Recognised& kernel : examine(std::string(entry.source))) {
+      const Match& best = kernel.recognition.best;
+      EXPECT_EQ(best.archetype, entry.archetype) << describe(kernel.recognition);
+      EXPECT_EQ(best.variant, entry.variant()) << describe(kernel.recognition);
+      EXPECT_GE(best.confidence, 0.7);
+    }
   }
 }
 
-TEST_P(Kernels, EvidenceAddsUpAndHasItsLine) {
-  for (const auto& [name, range, recognition] : recogniseAll(text))
-    for (const Match& match : matchesOf(recognition)) {
-      double sum = 0;
-      for (const Evidence& item : match.evidence) {
-        sum += item.weight;
-        EXPECT_THAT(lineAt(item.range.line), testing::ContainsRegex("[;{)]")) << name << " " << item.id;
-        EXPECT_LE(item.range.line, range.endLine) << name << " " << item.id;
-      }
-      EXPECT_NEAR(match.confidence, std::max(sum, 0.0), 1e-9) << name;
-    }
-}
-
-INSTANTIATE_TEST_SUITE_P(Patterns, Kernels, testing::Values("elementwise", "reduction", "gemm", "others"),
-                         [](const auto& instance) { return std::string(instance.param); });
-
 TEST(Patterns, AKernelTooTangledToExamineHasNone) {
   std::string text = "__global__ void k(const float *a, float *b) { float v = a[threadIdx.x];";
-  for (int step = 0; step < 1000; ++step) text += fmt::format("b[threadIdx.x + {} * 256] = v = v * v + 1;\n", step);
+  for (int step = 0; step < 1500; ++step) text += fmt::format("b[threadIdx.x + {} * 256] = v = v * v + 1;\n", step);
   const Recognition recognition = recogniseAll(text + "}")[0].recognition;
   EXPECT_TRUE(recognition.best.isNone());
   EXPECT_TRUE(recognition.runnersUp.empty());
@@ -134,7 +132,7 @@ TEST(Patterns, ARunnerUpKeepsWhatCountedAgainstIt) {
   ASSERT_FALSE(recognition.runnersUp.empty());
   const Match& second = recognition.runnersUp.front();
   EXPECT_EQ(second.archetype, "reduction");
-  const auto against = std::ranges::find(second.evidence, "matrix_product", &Evidence::id);
+  const auto against = std::ranges::find(second.evidence, "part_of_gemm", &Evidence::id);
   ASSERT_NE(against, second.evidence.end());
   EXPECT_LT(against->weight, 0);
   EXPECT_EQ(against->range.line, 4);

@@ -1,6 +1,6 @@
-// Kernels of other archetypes, each with much in common with one that is recognised. The labels are model-labelled.
+// Kernels with much in common with elementwise ones, reductions or matrix products. The labels are model-labelled.
 
-// none
+// scan inclusive_scan
 __global__ void scan_shared(const float *in, float *out) {
   __shared__ float s[256];
   int t = threadIdx.x;
@@ -14,7 +14,7 @@ __global__ void scan_shared(const float *in, float *out) {
   out[blockIdx.x * 256 + t] = s[t];
 }
 
-// none
+// scan exclusive_scan
 __global__ void scan_blelloch(int *v, int *totals) {
   __shared__ int s[512];
   int t = threadIdx.x, step = 1;
@@ -37,7 +37,7 @@ __global__ void scan_blelloch(int *v, int *totals) {
   v[2 * t] = s[2 * t], v[2 * t + 1] = s[2 * t + 1];
 }
 
-// none
+// scan inclusive_scan
 __global__ void scan_warp(int *v) {
   int i = blockIdx.x * blockDim.x + threadIdx.x, sum = v[i];
   for (int d = 1; d < 32; d *= 2) {
@@ -47,14 +47,14 @@ __global__ void scan_warp(int *v) {
   v[i] = sum;
 }
 
-// none
+// scan inclusive_scan
 __global__ void scan_rows(const float *in, float *out, int cols) {
   int r = blockIdx.x * blockDim.x + threadIdx.x;
   float sum = 0.0f;
   for (int c = 0; c < cols; ++c) out[r * cols + c] = sum += in[r * cols + c];
 }
 
-// none
+// scan inclusive_scan
 __global__ void scan_quadratic(const float *in, float *out) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   float sum = 0.0f;
@@ -62,20 +62,20 @@ __global__ void scan_quadratic(const float *in, float *out) {
   out[i] = sum;
 }
 
-// none
+// scan inclusive_scan
 __global__ void decay(const float *in, float *out, int steps, int width) {
   int c = blockIdx.x * blockDim.x + threadIdx.x;
   float state = 0.0f;
   for (int s = 0; s < steps; ++s) out[s * width + c] = state = 0.9f * state + in[s * width + c];
 }
 
-// none
+// stencil stencil_1d_3pt
 __global__ void stencil_3(const float *in, float *out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i > 0 && i < n - 1) out[i] = in[i - 1] - 2.0f * in[i] + in[i + 1];
 }
 
-// none
+// stencil stencil_1d_5pt
 __global__ void stencil_halo(const int *in, int *out) {
   __shared__ int s[262];
   int i = blockIdx.x * 256 + threadIdx.x + 3, t = threadIdx.x + 3, sum = 0;
@@ -86,7 +86,7 @@ __global__ void stencil_halo(const int *in, int *out) {
   out[i] = sum;
 }
 
-// none
+// stencil stencil_1d_5pt
 __global__ void stencil_clamped(const float *in, float *out, int n, int radius) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   float sum = 0.0f;
@@ -94,7 +94,7 @@ __global__ void stencil_clamped(const float *in, float *out, int n, int radius) 
   out[i] = sum;
 }
 
-// none
+// stencil stencil_1d_5pt
 __global__ void stencil_periodic(const float *in, float *out, int n, int radius) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   float sum = 0.0f;
@@ -102,7 +102,7 @@ __global__ void stencil_periodic(const float *in, float *out, int n, int radius)
   out[i] = sum;
 }
 
-// none
+// convolution conv_1d
 __global__ void convolve(const float *in, const float *taps, float *out, int width, int channels) {
   int at = blockIdx.x * blockDim.x + threadIdx.x, filter = blockIdx.y;
   float sum = 0.0f;
@@ -111,7 +111,7 @@ __global__ void convolve(const float *in, const float *taps, float *out, int wid
   out[filter * width + at] = sum;
 }
 
-// none
+// pooling max_pool_2d
 __global__ void pool(const float *in, float *out, int width) {
   int c = blockIdx.x * blockDim.x + threadIdx.x, r = blockIdx.y * blockDim.y + threadIdx.y;
   float peak = -1e30f;
@@ -120,7 +120,7 @@ __global__ void pool(const float *in, float *out, int width) {
   out[r * width + c] = peak;
 }
 
-// none
+// normalization softmax
 __global__ void softmax_thread(const float *in, float *out, int cols) {
   int r = blockIdx.x * blockDim.x + threadIdx.x;
   float peak = -1e30f, sum = 0.0f;
@@ -129,7 +129,7 @@ __global__ void softmax_thread(const float *in, float *out, int cols) {
   for (int c = 0; c < cols; ++c) out[r * cols + c] /= sum;
 }
 
-// none
+// normalization softmax
 __global__ void softmax_block(const float *in, float *out) {
   __shared__ float s[128];
   int t = threadIdx.x;
@@ -142,7 +142,7 @@ __global__ void softmax_block(const float *in, float *out) {
   out[blockIdx.x * 128 + t] = e / s[0];
 }
 
-// none
+// normalization softmax
 __global__ void softmax_repeated(const float *in, float *out, int cols) {
   int i = blockIdx.x * blockDim.x + threadIdx.x, r = i / cols;
   float sum = 0.0f;
@@ -150,7 +150,7 @@ __global__ void softmax_repeated(const float *in, float *out, int cols) {
   out[i] = expf(in[i]) / sum;
 }
 
-// none
+// normalization rmsnorm
 __global__ void rms_norm(const float *in, float *out, float *scales, int cols) {
   float sum = 0.0f;
   for (int c = threadIdx.x; c < cols; c += 32) sum += in[blockIdx.x * cols + c] * in[blockIdx.x * cols + c];
@@ -160,13 +160,13 @@ __global__ void rms_norm(const float *in, float *out, float *scales, int cols) {
   for (int c = threadIdx.x; c < cols; c += 32) out[blockIdx.x * cols + c] = in[blockIdx.x * cols + c] * scale;
 }
 
-// none
+// histogram histogram_atomic
 __global__ void histogram(const unsigned char *in, int *bins, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) atomicAdd(&bins[in[i]], 1);
 }
 
-// none
+// histogram histogram_privatized
 __global__ void histogram_private(const unsigned char *in, int *bins, int n) {
   __shared__ int s[256];
   s[threadIdx.x] = 0;
@@ -176,7 +176,7 @@ __global__ void histogram_private(const unsigned char *in, int *bins, int n) {
   bins[blockIdx.x * 256 + threadIdx.x] = s[threadIdx.x];
 }
 
-// none
+// sparse spmv_csr_warp
 __global__ void spmv_warp(const int *starts, const int *cols, const float *vals, const float *in, float *out) {
   int r = (blockIdx.x * blockDim.x + threadIdx.x) / 32, lane = threadIdx.x % 32;
   float sum = 0.0f;
@@ -185,13 +185,13 @@ __global__ void spmv_warp(const int *starts, const int *cols, const float *vals,
   if (lane == 0) out[r] = sum;
 }
 
-// none
+// sparse spmv_coo
 __global__ void spmv_coo(const int *rows, const int *cols, const float *vals, const float *in, float *out) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   atomicAdd(&out[rows[i]], vals[i] * in[cols[i]]);
 }
 
-// none
+// sparse spmm_csr
 __global__ void spmm(const int *starts, const int *cols, const float *vals, const float *in, float *out, int n) {
   int r = blockIdx.y, c = blockIdx.x * blockDim.x + threadIdx.x;
   float sum = 0.0f;
@@ -199,7 +199,7 @@ __global__ void spmm(const int *starts, const int *cols, const float *vals, cons
   out[r * n + c] = sum;
 }
 
-// none
+// sparse sddmm
 __global__ void sampled(const int *rows, const int *cols, const float *a, const float *b, float *out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x, r = rows[i], c = cols[i];
   float sum = 0.0f;
@@ -207,12 +207,12 @@ __global__ void sampled(const int *rows, const int *cols, const float *a, const 
   out[i] = sum;
 }
 
-// none
+// embedding embedding_lookup
 __global__ void lookup(const int *ids, const float *table, float *out, int width) {
   out[blockIdx.x * width + threadIdx.x] = table[ids[blockIdx.x] * width + threadIdx.x];
 }
 
-// none
+// sorting bitonic_sort
 __global__ void bitonic_step(float *v, int distance, int run) {
   int i = blockIdx.x * blockDim.x + threadIdx.x, other = i ^ distance;
   if (other > i && (v[i] > v[other]) == ((i & run) == 0)) {
@@ -222,7 +222,7 @@ __global__ void bitonic_step(float *v, int distance, int run) {
   }
 }
 
-// none
+// attention multi_head_attention
 __global__ void attention(const float *q, const float *k, const float *v, float *out, int n, int width) {
   int r = blockIdx.y, c = threadIdx.x;
   float total = 0.0f, sum = 0.0f;

@@ -1,0 +1,100 @@
+#include "core/patterns/matchers.h"
+
+#include <algorithm>
+
+namespace tilescope::patterns {
+namespace {
+
+using namespace simt;
+
+const Match* answerFor(const std::vector<Match>& matches, std::string_view archetype) {
+  const auto found = std::ranges::find(matches, archetype, &Match::archetype);
+  return confidenceOf(*found) >= answerThreshold ? &*found : nullptr;
+}
+
+void addCore(Match& match, const Match& core, std::string text) {
+  match.evidence.push_back({"has_" + core.archetype, 0.45, core.evidence.front().range, std::move(text)});
+}
+
+/// Something that is not linear, applied to a sum of products.
+const Op* activation(const Traits& traits) {
+  return traits.firstOp([&](const Op& op) {
+    const bool bends = op.code == Opcode::FMax || op.code == Opcode::SMax || op.code == Opcode::Tanh ||
+                       op.code == Opcode::Exp || callsLibrary(traits.flow, op, "erf") ||
+                       callsLibrary(traits.flow, op, "normcdf") ||
+                       (isComparison(op.code) && !traits.has(op.result(), Mark::Compared));
+    return bends && !traits.folded.contains(op.result()) &&
+           std::ranges::any_of(op.operands, [&](ValueId operand) { return traits.has(operand, Mark::Dot); });
+  });
+}
+
+/// A load that goes into the result, is no factor, and lacks one of the result's coordinates.
+const Op* bias(const Traits& traits) {
+  Buffers factors = 0;
+  Buffers all = 0;
+  for (const Product& product : traits.products)
+    for (const Elements& factor : product.factors)
+      for (const Access* load : factor.global) factors |= bufferBit(*load);
+  for (const Output& output : traits.outputs) {
+    all |= output.history.direct | (traits.products.empty() ? 0 : output.history.folded);
+    factors |= bufferBit(*output.access);
+  }
+  return traits.firstAccess([&](const Access& load) {
+    return load.isLoad() && load.isGlobal() && (bufferBit(load) & all & ~factors) != 0 &&
+           !traits.indexing.isFixed(traits.indexOf(load));
+  });
+}
+
+/// A sum of two arrays' elements that is folded.
+const Op* residual(const Traits& traits) {
+  Buffers folded = 0;
+  for (const Output& output : traits.outputs)
+    if (output.appliesFoldBack() && output.history.has(Mark::RootOfSum)) folded |= output.history.folded;
+  return traits.firstOp([&](const Op& op) {
+    if (op.code != Opcode::FAdd) return false;
+    const History& left = traits.lineage.of(op.operands[0]);
+    const History& right = traits.lineage.of(op.operands[1]);
+    const auto isLoaded = [&](ValueId operand) { return !traits.copiedLoads(operand).empty(); };
+    return (left.folded | right.folded) == 0 && (left.direct & folded) != 0 && (right.direct & folded) != 0 &&
+           (left.direct & right.direct) == 0 && std::ranges::any_of(op.operands, isLoaded);
+  });
+}
+
+/// A sum of products, less a loaded mean, over a loaded spread; or with a loaded scale and shift.
+const Op* channelNorm(const Traits& traits) {
+  return traits.firstOp([&](const Op& op) {
+    if (op.code != Opcode::FMul && op.code != Opcode::FDiv && op.code != Opcode::Fma) return false;
+    return std::ranges::any_of(std::array{0, 1}, [&](int side) {
+      const History& scale = traits.lineage.of(op.operands[1 - side]);
+      return traits.has(op.operands[side], Mark::Dot) && scale.direct != 0 && scale.folded == 0;
+    });
+  });
+}
+
+} // namespace
+
+Match matchFused(const Traits& traits, const std::vector<Match>& others) {
+  Match match{"fused"};
+  if (const Match* core = answerFor(others, "convolution")) {
+    if (!channelNorm(traits)) return match;
+    match.variant = "conv_batchnorm";
+    addCore(match, *core, "The kernel computes a convolution.");
+    weigh(match, channelNorm(traits), "channel_scale", 0.4,
+          "The sum is scaled by loaded values, as a batch normalisation does.");
+    weigh(match, activation(traits), "activation", 0.05, "An activation follows.");
+  } else if (core = answerFor(others, "gemm"); core) {
+    if (!activation(traits) || answerFor(others, "sparse")) return match;
+    addCore(match, *core, "The kernel computes a matrix product.");
+    weigh(match, activation(traits), "activation", 0.4, "An activation is applied to the product before it is stored.");
+    match.variant = weigh(match, bias(traits), "bias", 0.1, "A loaded bias goes into it first.")
+                        ? "matmul_bias_activation"
+                        : "matmul_activation";
+  } else if (core = answerFor(others, "normalization"); core && residual(traits)) {
+    match.variant = "layernorm_residual";
+    addCore(match, *core, "The kernel normalises its rows.");
+    weigh(match, residual(traits), "residual_add", 0.45, "What it normalises is the sum of two arrays.");
+  }
+  return match;
+}
+
+} // namespace tilescope::patterns

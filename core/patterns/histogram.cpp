@@ -1,0 +1,72 @@
+#include "core/patterns/matchers.h"
+
+#include <algorithm>
+
+namespace tilescope::patterns {
+namespace {
+
+using namespace simt;
+
+/// What the access adds to an element that data picks, with an atomic or by `bins[b]++`.
+std::optional<ValueId> incrementOf(const Traits& traits, const Access& access) {
+  if (access.isLoad() || !traits.isIndirect(access)) return std::nullopt;
+  const ValueId written = access.written().back();
+  if (access.op->code == Opcode::Atomic)
+    return combiningOf(access.op->combiner) == Combining::Sum ? std::optional(written) : std::nullopt;
+  if (access.op->code == Opcode::AtomicCas) return std::nullopt;
+  for (const ValueId value : traits.flow.copies(written)) {
+    const Op& sum = traits.flow.definition(value);
+    if (sum.code != Opcode::Add && sum.code != Opcode::FAdd) continue;
+    for (const int side : {0, 1})
+      for (const ValueId old : traits.flow.copies(sum.operands[side]))
+        if (const Access* load = traits.flow.loadOf(old);
+            load && load->op->target == access.op->target && traits.indexOf(*load) == traits.indexOf(access))
+          return sum.operands[1 - side];
+  }
+  return std::nullopt;
+}
+
+bool hasTwoCoordinates(const Traits& traits, const Access& update) {
+  std::set<Polynomial> strides;
+  std::set<std::vector<const Access*>> samples;
+  for (const auto& [atom, stride] : traits.dataStrides(update)) {
+    strides.insert(stride);
+    samples.insert(traits.flow.loadsAmong(traits.flow.sources({atom})));
+  }
+  return strides.size() >= 2 && samples.size() >= 2;
+}
+
+} // namespace
+
+Match matchHistogram(const Traits& traits) {
+  Match match{"histogram", "histogram_atomic"};
+  const auto& accesses = traits.flow.accesses();
+  const auto update =
+      std::ranges::find_if(accesses, [&](const Access& access) { return incrementOf(traits, access).has_value(); });
+  if (update == accesses.end()) return match;
+
+  weigh(match, update->op, "data_picks_bin", 0.6, "A loaded value picks the element that is added to.");
+  if (!traits.flow.isData(*incrementOf(traits, *update))) {
+    weigh(match, update->op, "counts", 0.3, "What is added is a count, and no data.");
+  } else {
+    weigh(match, update->op, "weights", 0.15, "What is added is a loaded weight.");
+    match.variant = "histogram_weighted";
+  }
+  if (!update->isGlobal()) {
+    weigh(match, update->op, "private_bins", 0.05, "Each block counts in bins of its own first.");
+    if (match.variant == "histogram_atomic") match.variant = "histogram_privatized";
+  }
+  if (hasTwoCoordinates(traits, *update)) {
+    weigh(match, update->op, "two_coordinates", 0.05, "Two loaded values pick the bin's row and its column.");
+    match.variant = "histogram_2d";
+  }
+  const auto usesSlot = [&](const Output& output) {
+    return output.isStore() && isAtomic(update->op->code) &&
+           traits.flow.sources({output.op()->index()}).contains(update->op->result());
+  };
+  weigh(match, traits.firstOutput(usesSlot), "count_as_slot", -0.45,
+        "The old count says where an element goes, as in bucketing.");
+  return match;
+}
+
+} // namespace tilescope::patterns

@@ -1,0 +1,137 @@
+#include "core/patterns/matchers.h"
+
+#include <algorithm>
+
+namespace tilescope::patterns {
+namespace {
+
+using namespace simt;
+
+/// A store of a loaded element as it is.
+struct Copy {
+  const Access* from = nullptr;
+  const Access* to = nullptr;
+};
+
+class CacheMatcher {
+public:
+  explicit CacheMatcher(const Traits& traits) : traits_(traits), flow_(traits.flow), indexing_(traits.indexing) {}
+
+  Match run() {
+    for (const Output& output : traits_.outputs)
+      if (const auto loads = elementsOf(flow_, output.access->written().front()).global;
+          output.isStore() && !loads.empty() && output.history.folded == 0 &&
+          loads.front()->op->target != output.op()->target)
+        copies_.push_back({loads.front(), output.access});
+    if (copies_.empty() || !traits_.folded.empty()) return match_;
+    const Copy& copy = copies_.front();
+    if (weighPages(copy) || weighAppend(copy) || weighPrefix(copy) || weighGroups(copy))
+      weigh(match_, twinOf(copy), "keys_and_values", 0.45,
+            "A second array is copied in just the same way, as values go with keys.");
+    return match_;
+  }
+
+private:
+  const Op* twinOf(const Copy& copy) const {
+    const auto twin = std::ranges::find_if(copies_, [&](const Copy& other) {
+      const auto elementOf = [&](const Copy& one) { return flow_.kernel().buffers[one.to->op->target].element; };
+      const bool isApart =
+          other.to->op->target != copy.to->op->target || other.from->op->target != copy.from->op->target;
+      return isApart && elementOf(other) == elementOf(copy) &&
+             traits_.dataStrides(*other.to).size() >= std::min<size_t>(traits_.dataStrides(*copy.to).size(), 1) &&
+             traits_.isIndirect(*other.from) == traits_.isIndirect(*copy.from);
+    });
+    return twin == copies_.end() ? nullptr : twin->to->op;
+  }
+
+  bool isRestOf(const Op& op, ValueId quotient) const {
+    return op.results.size() == 1 && indexing_.isRemainder(op.result()) &&
+           indexing_.of(op.operands[0]) == indexing_.of(flow_.definition(quotient).operands[0]);
+  }
+
+  /// Whether the quotient's remainder is an atom of the index.
+  bool hasRemainderOf(ValueId quotient, const Polynomial& index) const {
+
+    return std::ranges::any_of(index.atoms(), [&](ValueId atom) { return isRestOf(flow_.definition(atom), quotient); });
+  }
+
+  /// `table[p / size] * size + p % size`, or the two digits of a loaded slot.
+  bool isPaged(const Access& access) const {
+    const Polynomial& index = traits_.indexOf(access);
+    return std::ranges::any_of(traits_.dataStrides(access), [&](const auto& picked) {
+      const Access* entry = flow_.loadOf(picked.first);
+      const std::vector<ValueId> candidates = entry ? traits_.indexOf(*entry).atoms() : std::vector{picked.first};
+      return std::ranges::any_of(candidates, [&](ValueId atom) {
+        const auto isFeature = [&](ValueId other) {
+          return indexing_.isRemainder(other) && Indexing::stride(index, other).asConstant() == 1;
+        };
+        Polynomial coarse = index;
+        for (const ValueId other : index.atoms())
+          if (isFeature(other)) coarse = coarse - indexing_.of(other);
+        return indexing_.isQuotient(atom) && hasRemainderOf(atom, coarse);
+      });
+    });
+  }
+
+  bool weighPages(const Copy& copy) {
+    match_.variant = "kvcache_paged";
+    const Access* paged = isPaged(*copy.to) ? copy.to : isPaged(*copy.from) ? copy.from : nullptr;
+    return paged && weigh(match_, paged->op, "page_and_slot", 0.5,
+                          "A position is split into a page, which comes from memory, and a slot in it.");
+  }
+
+  bool weighAppend(const Copy& copy) {
+    match_.variant = "kvcache_append";
+    if (traits_.isIndirect(*copy.from)) return false;
+    if (traits_.picksRow(*copy.to))
+      return weigh(match_, copy.to->op, "stored_position", 0.4,
+                   "Rows are copied to positions that are read from memory.");
+    // An argument that is added, times a row's length, and multiplies no coordinate.
+    const Polynomial to = indexing_.atStart(traits_.indexOf(*copy.to));
+    const auto isPosition = [&](ValueId atom) {
+      const Polynomial stride = Indexing::stride(to, atom);
+      return flow_.definition(atom).code == Opcode::Param && indexing_.isFixed(stride) && !isZero(stride) &&
+             stride.asConstant() != 1 && isZero(Indexing::stride(traits_.indexOf(*copy.from), atom));
+    };
+    return std::ranges::any_of(to.atoms(), isPosition) && twinOf(copy) &&
+           weigh(match_, copy.to->op, "given_position", 0.3, "Rows are copied to a position that an argument gives.");
+  }
+
+  bool weighPrefix(const Copy& copy) {
+    match_.variant = "kvcache_prefix";
+    const auto isOnData = [&](const auto& guard) { return flow_.isData(guard.first); };
+    const bool hasStoredLength = traits_.isInRaggedLoop(*copy.to) || std::ranges::any_of(copy.to->guards, isOnData);
+    return traits_.picksRow(*copy.from) && twinOf(copy) && (hasStoredLength || traits_.isIndirect(*copy.to)) &&
+           weigh(match_, copy.from->op, "stored_run", 0.35,
+                 "A run of stored rows, which memory picks, is copied to another sequence.");
+  }
+
+  bool weighGroups(const Copy& copy) {
+    match_.variant = "kvcache_gqa";
+    const Polynomial from = indexing_.atStart(traits_.indexOf(*copy.from));
+    const ValueSet written = indexing_.coordinatesOf(*copy.to);
+    const auto isSharedHead = [&](ValueId atom) {
+      if (!indexing_.isQuotient(atom) || written.contains(atom) ||
+          traits_.firstOp([&](const Op& op) { return isRestOf(op, atom); }))
+        return false;
+      const std::vector<ValueId> divided = indexing_.of(flow_.definition(atom).operands[0]).atoms();
+      return divided.size() == 1 && !Indexing::stride(from, atom).asConstant();
+    };
+    return !traits_.isIndirect(*copy.from) && std::ranges::any_of(indexing_.coordinatesOf(*copy.from), isSharedHead) &&
+           twinOf(copy) &&
+           weigh(match_, copy.from->op, "shared_head", 0.35,
+                 "Several heads of the result read the same head of the source.");
+  }
+
+  const Traits& traits_;
+  const Flow& flow_;
+  const Indexing& indexing_;
+  std::vector<Copy> copies_;
+  Match match_{"kvcache"};
+};
+
+} // namespace
+
+Match matchKvCache(const Traits& traits) { return CacheMatcher(traits).run(); }
+
+} // namespace tilescope::patterns

@@ -1,0 +1,220 @@
+#include "core/patterns/matchers.h"
+
+#include <algorithm>
+
+namespace tilescope::patterns {
+namespace {
+
+using namespace simt;
+
+class NormalizationMatcher {
+public:
+  explicit NormalizationMatcher(const Traits& traits)
+      : traits_(traits), flow_(traits.flow), indexing_(traits.indexing), lineage_(traits.lineage) {}
+
+  Match run() {
+    const bool isApplied =
+        weigh(match_, traits_.firstOutput(&Output::appliesFoldBack), "statistic_applied", 0.4,
+              "Elements are folded into a statistic, which then goes into the result for each of them.");
+    if (!weighSoftmax(isApplied) && !weighMoments(isApplied) && !weighGivenMoments(isApplied))
+      weighSoftmaxGradient(isApplied);
+    return match_;
+  }
+
+private:
+  bool weighSoftmax(bool isApplied) {
+    const Op* quotient = traits_.firstOp([&](const Op& op) {
+      const bool divides = op.code == Opcode::FDiv || op.code == Opcode::Log || op.code == Opcode::Log2;
+      return divides && traits_.has(op.operands.back(), Mark::SumOfExp);
+    });
+    if (!quotient) return false;
+    match_.variant = "softmax";
+    const bool dividesTerms = quotient->code == Opcode::FDiv && traits_.has(quotient->operands[0], Mark::Exponential);
+    weigh(match_, quotient, "sum_of_exponentials",
+          isApplied      ? 0.5
+          : dividesTerms ? 0.7
+                         : 0.4,
+          "A sum of exponentials is divided by, or its logarithm is taken.");
+    weigh(match_, traits_.firstMarked(Mark::Peaked), "row_maximum", 0.05,
+          "A maximum is found, which keeps the exponentials finite.");
+    return true;
+  }
+
+  /// `x - mean`
+  const Op* centring() const {
+    return traits_.firstOp([&](const Op& op) {
+      return op.code == Opcode::FSub && lineage_.of(op.operands[0]).direct != 0 &&
+             traits_.has(op.operands[1], Mark::Summed);
+    });
+  }
+
+  bool weighMoments(bool isApplied) {
+    if (!isApplied || !traits_.firstOutput([](const Output& output) {
+          return output.appliesFoldBack() && output.history.has(Mark::RootOfSum);
+        }))
+      return false;
+    weigh(match_, traits_.firstMarked(Mark::RootOfSum), "root_of_sum", 0.45,
+          "The statistic is the root of a sum, as a standard deviation is.");
+    if (weigh(match_, centring(), "mean_subtracted", 0.05, "A mean is subtracted."))
+      chooseByLayout();
+    else
+      match_.variant = "rmsnorm";
+    return true;
+  }
+
+  /// Whether the fold runs over a dimension outside the one that tells its results apart.
+  bool foldsAcrossSamples(const Accumulation& sum) const {
+    const Access& load = *sum.loads.front();
+    const Polynomial first = indexing_.atStart(traits_.indexOf(load));
+    std::vector<Polynomial> steps;
+    for (const Op* loop : sum.loops) steps.push_back(indexing_.stridePerTrip(traits_.indexOf(load), loop));
+    for (const ValueId atom : traits_.indexOf(load).atoms())
+      if (indexing_.isQuotient(atom) && indexing_.movesWith(indexing_.of(atom), sum.loops.back()))
+        steps.push_back(Indexing::stride(first, atom));
+    const Polynomial perBlock = indexing_.strideAlong(first, blockAxis(0));
+    const Polynomial perResult = traits_.exchanges.empty() ? indexing_.strideAlong(first, threadAxis(0)) : perBlock;
+    return load.isGlobal() && std::ranges::any_of(steps, [&](const Polynomial& step) {
+             const auto ratio = ratioOf(step, perResult);
+             return ratio && std::ranges::any_of(ratio->atoms(), [&](ValueId atom) {
+                      return flow_.definition(atom).code == Opcode::Param;
+                    });
+           });
+  }
+
+  /// The variants share their arithmetic. They differ in what is folded, and in what picks the scale and the shift.
+  void chooseByLayout() {
+    const auto across =
+        std::ranges::find_if(traits_.accumulations, [&](const Accumulation& sum) { return foldsAcrossSamples(sum); });
+    if (across != traits_.accumulations.end()) {
+      weigh(match_, across->op, "across_batch", 0.05, "The statistics are taken for each channel, across the samples.");
+      match_.variant = "batchnorm";
+      return;
+    }
+    const Output& output = *std::ranges::find_if(traits_.outputs, &Output::appliesFoldBack);
+    const auto scale = std::ranges::find_if(output.operands, [&](const Access* load) {
+      return load->isGlobal() && (bufferBit(*load) & output.history.folded) == 0 &&
+             !indexing_.isFixed(traits_.indexOf(*load));
+    });
+    if (scale == output.operands.end()) {
+      if ((output.history.direct & ~output.history.folded) == 0) match_.alsoVariants = {"instancenorm", "groupnorm"};
+      return;
+    }
+    const Polynomial& index = traits_.indexOf(**scale);
+    const std::vector<const Op*>& loops = output.access->loops;
+    const auto movesScale = [&](const Op* loop) { return indexing_.movesWith(index, loop); };
+    const auto isCoarser = [&](ValueId atom) {
+      return indexing_.isQuotient(atom) && !loops.empty() && indexing_.movesWith(indexing_.of(atom), loops.back());
+    };
+    const bool isPerElement = loops.empty() ? indexing_.variesByLane(**scale) : movesScale(loops.back());
+    const auto isGroup = [&](ValueId atom) {
+      return indexing_.isRemainder(atom) || flow_.definition(atom).code == Opcode::Index;
+    };
+    const bool hasGroup = std::ranges::any_of(
+        indexing_.coordinatesOf(**scale), [&](ValueId atom) { return isGroup(atom) && !flow_.variesByThread(atom); });
+    if (std::ranges::any_of(index.atoms(), isCoarser) || (hasGroup && std::ranges::any_of(loops, movesScale))) {
+      weigh(match_, (*scale)->op, "scale_per_channel_of_group", 0.05,
+            "The scale changes with the channel, within what shares its statistics.");
+      match_.variant = "groupnorm";
+    } else if (!isPerElement && std::ranges::none_of(loops, movesScale)) {
+      weigh(match_, (*scale)->op, "scale_per_plane", 0.05,
+            "One scale serves all elements that share their statistics.");
+      match_.variant = "instancenorm";
+    }
+  }
+
+  /// The load behind a statistic that is given: as it is, or under a root and a reciprocal.
+  const Access* statisticIn(ValueId value) const {
+    const auto adjusts = [&](const Op& op) {
+      const bool isScalarStep = (op.code == Opcode::FAdd || op.code == Opcode::FDiv) &&
+                                flow_.isData(op.operands[0]) != flow_.isData(op.operands[1]);
+      return op.code == Opcode::Sqrt || op.code == Opcode::Rsqrt || isScalarStep;
+    };
+    const auto loads = flow_.loadsAmong(flow_.copies(value, adjusts));
+    return loads.size() == 1 && loads[0]->isGlobal() ? loads[0] : nullptr;
+  }
+
+  /// The mean of `(x[i] - mean[c]) * spread[c]`, if the op is that.
+  const Access* givenMeanAt(const Op& op) const {
+    if (op.code != Opcode::FMul && op.code != Opcode::FDiv) return nullptr;
+    for (const int side : {0, 1}) {
+      const Access* spread = statisticIn(op.operands[1 - side]);
+      if (!spread) continue;
+      for (const ValueId value :
+           flow_.copies(op.operands[side], [](const Op& inner) { return inner.code == Opcode::FMul; })) {
+        const Op& difference = flow_.definition(value);
+        if (difference.code != Opcode::FSub || lineage_.of(difference.operands[0]).direct == 0) continue;
+        const Access* mean = statisticIn(difference.operands[1]);
+        if (!mean || mean->op->target == spread->op->target || traits_.indexOf(*mean) != traits_.indexOf(*spread))
+          continue;
+        const auto isAlike = [&](const Access* load) { return traits_.indexOf(*load) == traits_.indexOf(*mean); };
+        const auto elements = traits_.loadsUnder({difference.operands[0]});
+        const bool isQuantised =
+            !isFloat(flow_.kernel().buffers[mean->op->target].element) ||
+            (!elements.empty() && byteSize(flow_.kernel().buffers[elements[0]->op->target].element) == 1);
+        if (!isQuantised && std::ranges::none_of(elements, isAlike)) return mean;
+      }
+    }
+    return nullptr;
+  }
+
+  bool weighGivenMoments(bool isApplied) {
+    const Op* scaled = traits_.firstOp([&](const Op& op) { return givenMeanAt(op); });
+    if (!scaled) return false;
+    weigh(match_, scaled, "given_statistics", isApplied ? 0.5 : 0.7,
+          isApplied ? "Elements are standardised with a stored mean and spread, as in a backward pass."
+                    : "Elements are standardised with a stored mean and spread.");
+    const Access& mean = *givenMeanAt(*scaled);
+    const auto isSameChannel = [&](const Access& load) {
+      return load.isLoad() && load.isGlobal() && traits_.indexOf(load) == traits_.indexOf(mean);
+    };
+    std::set<int> perChannel;
+    for (const Access& load : flow_.accesses())
+      if (isSameChannel(load)) perChannel.insert(load.op->target);
+    if (perChannel.size() > 2) {
+      weigh(match_, mean.op, "statistics_per_channel", 0.1,
+            "The statistics and the scale have the same index, a channel.");
+      match_.variant = "batchnorm";
+    }
+    return true;
+  }
+
+  /// `p * (g - sum(p * g))`, or the sum of `p[j] * ((i == j) - p[i]) * g[j]`.
+  void weighSoftmaxGradient(bool isApplied) {
+    const Op* gradient = traits_.firstOp([&](const Op& op) {
+      if (op.code != Opcode::FMul) return false;
+      return std::ranges::any_of(std::array{0, 1}, [&](int side) {
+        const Op& difference = flow_.definition(op.operands[side]);
+        const Buffers weights = lineage_.of(op.operands[1 - side]).direct;
+        if (difference.code != Opcode::FSub || weights == 0) return false;
+        const History& taken = lineage_.of(difference.operands[1]);
+        if (isApplied)
+          return taken.has(Mark::Dot) && (taken.folded & weights) != 0 &&
+                 (taken.folded & lineage_.of(difference.operands[0]).direct) != 0;
+        const ValueId indicator = difference.operands[0];
+        return !flow_.isData(indicator) && !flow_.isUniform(indicator) && (taken.direct & weights) != 0 &&
+               !traits_.accumulations.empty();
+      });
+    });
+    if (weigh(match_, gradient, "softmax_gradient", isApplied ? 0.45 : 0.7,
+              "Probabilities scale a difference as in the gradient of a softmax."))
+      match_.variant = "softmax";
+    else if (isApplied)
+      weigh(match_, traits_.firstOp([&](const Op& op) {
+        return op.code == Opcode::FDiv && lineage_.of(op.operands[1]).folded != 0 &&
+               lineage_.of(op.operands[0]).direct != 0;
+      }),
+            "divided_by_statistic", 0.15, "Each element is divided by the statistic.");
+  }
+
+  const Traits& traits_;
+  const Flow& flow_;
+  const Indexing& indexing_;
+  const Lineage& lineage_;
+  Match match_{"normalization", "layernorm"};
+};
+
+} // namespace
+
+Match matchNormalization(const Traits& traits) { return NormalizationMatcher(traits).run(); }
+
+} // namespace tilescope::patterns

@@ -1,0 +1,185 @@
+#include "core/patterns/matchers.h"
+
+#include <algorithm>
+
+namespace tilescope::patterns {
+namespace {
+
+using namespace simt;
+
+class ScanMatcher {
+public:
+  explicit ScanMatcher(const Traits& traits) : traits_(traits), flow_(traits.flow), indexing_(traits.indexing) {}
+
+  Match run() {
+    if (!weighExchanges() && !weighRunningSum() && !weighPrefixLoop() && !weighLevel()) {
+      weighCarry();
+      return match_;
+    }
+    if (weigh(match_, headFlag(), "head_flags", 0.05, "Flags decide whether a value is carried over from the left."))
+      match_.variant = "segmented_scan";
+    else if (isExclusive_ || weigh(match_, shift(), "own_element_left_out", 0.05,
+                                   "Each result leaves out the element at its own place."))
+      match_.variant = "exclusive_scan";
+    return match_;
+  }
+
+private:
+  bool isForEachElement(const Output& output) const {
+    const Access& store = *output.access;
+    return output.isStore() && !indexing_.isByLeader(store) &&
+           (indexing_.variesByLane(store) || traits_.isIndirect(store));
+  }
+
+  bool weighExchanges() {
+    const Exchange* back = traits_.firstExchange(&Exchange::looksBack);
+    if (!back) return false;
+    weigh(match_, back->op, "looks_back", 0.35,
+          "Threads combine values from lower threads, at a distance that doubles or halves.");
+    const auto keepsPrefix = [&](const Output& output) {
+      return isForEachElement(output) && output.history.has(Mark::Combined);
+    };
+    if (!weigh(match_, traits_.firstOutput(keepsPrefix), "every_prefix", 0.55,
+               "Every thread's partial result is kept, and not only the last."))
+      weigh(match_, traits_.firstOutput([&](const Output& output) { return traits_.isIndirect(*output.access); }),
+            "prefix_as_address", 0.2, "The partial results say where elements go.");
+    weigh(match_, traits_.firstOutput([&](const Output& output) {
+      return traits_.isIndirect(*output.access) && traits_.isInRaggedLoop(*output.access);
+    }),
+          "other_work", -0.3, "The scan only serves a loop over other data.");
+    return true;
+  }
+
+  /// `sum += x[i]; y[i] = sum`, or `y[i] = y[i - 1] + x[i]`.
+  bool weighRunningSum() {
+    for (const Accumulation& sum : traits_.accumulations)
+      for (const Output& output : traits_.outputs) {
+        const Op* loop = sum.loops.back();
+        if (!output.isStore() || output.access->loops.empty() || output.access->loops.back() != loop ||
+            !indexing_.movesWith(traits_.indexOf(*output.access), loop))
+          continue;
+        const ValueId written = output.access->written().front();
+        if (!flow_.copies(written).contains(sum.result)) continue;
+        isExclusive_ = isLoop(flow_.definition(written).code);
+        weigh(match_, sum.op, "running_value", 0.4, "A loop folds its elements into a running value.");
+        weigh(match_, output.op(), "every_prefix", 0.4, "The running value is written out on every trip.");
+        const auto isScaled = [&](ValueId operand) { return flow_.definition(operand).code == Opcode::FMul; };
+        if (sum.op->code == Opcode::Fma || std::ranges::any_of(sum.op->operands, isScaled) || sum.loads.size() > 1)
+          weigh(match_, sum.op, "recurrence", -0.25,
+                "Each step does more than add one element, as in a filter or a recurrence.");
+        return true;
+      }
+    const Op* chained = traits_.firstOutput([&](const Output& output) {
+      return !output.access->loops.empty() && std::ranges::any_of(output.operands, [&](const Access* load) {
+        const Polynomial perTrip = indexing_.stridePerTrip(traits_.indexOf(*load), output.access->loops.back());
+        return load->op->target == output.op()->target && !isZero(perTrip) && output.operands.size() == 2 &&
+               traits_.indexOf(*load) + perTrip == traits_.indexOf(*output.access);
+      });
+    });
+    return weigh(match_, chained, "running_value", 0.75, "Each trip builds on the result that the trip before wrote.");
+  }
+
+  /// Each thread sums all elements up to its own.
+  bool weighPrefixLoop() {
+    for (const Accumulation& sum : traits_.accumulations)
+      for (const Output& output : traits_.outputs) {
+        const auto span = indexing_.spanOf(sum.loops.back());
+        if (!span || !indexing_.isFixed(span->start) || sum.loads.size() != 1 || !isForEachElement(output)) continue;
+        const auto past = (span->end - traits_.indexOf(*output.access)).asConstant();
+        if (!past || !flow_.copies(output.access->written().front()).contains(sum.result)) continue;
+        isExclusive_ = *past == 0;
+        return weigh(match_, sum.op, "prefix_loop", 0.8, "Each thread folds all elements up to its own.");
+      }
+    return false;
+  }
+
+  /// `out[i] = in[i] + in[i - stride]`, with a launch for each stride.
+  bool weighLevel() {
+    const Op* step = traits_.firstOutput([&](const Output& output) {
+      const auto isBefore = [&](const Access* load) {
+        const Polynomial distance = traits_.indexOf(*output.access) - traits_.indexOf(*load);
+        return distance.atoms().size() == 1 && indexing_.isFixed(distance) &&
+               distance == indexing_.of(distance.atoms()[0]) &&
+               isZero(Indexing::stride(traits_.indexOf(*output.access), distance.atoms()[0]));
+      };
+      const auto& loads = output.operands;
+      return loads.size() >= 2 && loads.size() <= 3 && loads.front()->op->target == loads.back()->op->target &&
+             std::ranges::count_if(loads, isBefore) == 1 && traits_.neighbourhood.points == 2 &&
+             !traits_.neighbourhood.overlaps;
+    });
+    return weigh(match_, step, "scan_level", 0.65, "Each element is combined with one that lies a stride before it.");
+  }
+
+  /// The last phase of a scan over many blocks.
+  void weighCarry() {
+    if (traits_.outputs.empty() || !traits_.folded.empty()) return;
+    const Output& output = traits_.outputs.front();
+    const Op& sum = flow_.definition(output.access->written().front());
+    if (sum.code != Opcode::Add && sum.code != Opcode::FAdd) return;
+    const Polynomial& index = traits_.indexOf(*output.access);
+    const auto isArgument = [&](ValueId atom) { return flow_.definition(atom).code == Opcode::Param; };
+    if (std::ranges::any_of(index.atoms(), isArgument)) return;
+    for (const int side : {0, 1}) {
+      const Elements own = elementsOf(flow_, sum.operands[side]);
+      const Elements carry = elementsOf(flow_, sum.operands[1 - side]);
+      if (own.global.empty() || carry.global.size() != 1 || !(traits_.indexOf(*own.global[0]) - index).asConstant())
+        continue;
+      const Polynomial& which = traits_.indexOf(*carry.global[0]);
+      if (which.atoms().size() != 1 || indexing_.strideAlong(which, blockAxis(0)).asConstant() != 1) continue;
+      weigh(match_, &sum, "block_carry", 0.7,
+            "One value for each block is added to all its elements, as in the last phase of a scan.");
+      if (which.constantTerm() == -1)
+        weigh(match_, carry.global[0]->op, "carry_from_left", 0.2, "That value is the one of the block before.");
+      else
+        match_.alsoVariants = {"exclusive_scan"};
+    }
+  }
+
+  /// A test of loaded flags inside the loop of exchanges.
+  const Op* headFlag() const {
+    return traits_.firstOp([&](const Op& op) {
+      if ((op.code != Opcode::If && op.code != Opcode::Select) || op.results.empty() || !flow_.isData(op.operands[0]))
+        return false;
+      const History& flag = traits_.lineage.of(op.operands[0]);
+      return std::ranges::any_of(op.results, [&](ValueId result) {
+        const History& value = traits_.lineage.of(result);
+        return value.isFold && flow_.loopOf(result) && (value.folded & ~(flag.direct | flag.folded)) != 0;
+      });
+    });
+  }
+
+  /// Any of the ways to make an inclusive scan exclusive.
+  const Op* shift() const {
+    const auto isOneBack = [&](const Access* load) {
+      const Polynomial index = indexing_.atStart(traits_.indexOf(*load));
+      return index.constantTerm() == -1 && indexing_.strideAlong(index, threadAxis(0)).asConstant() == 1;
+    };
+    const Op* downSweep = traits_.firstAccess([&](const Access& store) {
+      return store.op->code == Opcode::Store && !store.isLocal() && store.loops.empty() &&
+             indexing_.isFixed(traits_.indexOf(store)) && floatConstant(flow_, store.written().front()) == 0 &&
+             traits_.indexOf(store) != number(0) && traits_.exchanges.size() > 1;
+    });
+    if (downSweep) return downSweep;
+    return traits_.firstOutput([&](const Output& output) {
+      const Opcode last = flow_.definition(output.access->written().front()).code;
+      const bool takesOwnOut = (last == Opcode::Sub || last == Opcode::FSub) && output.history.folded != 0;
+      const auto loads = flow_.loadsAmong(flow_.sources(output.access->written()));
+      const auto shifts = [&](const Access* load) {
+        return isOneBack(load) && (load->isGlobal() || std::ranges::count(output.operands, load) > 0);
+      };
+      return isForEachElement(output) && (takesOwnOut || std::ranges::any_of(loads, shifts));
+    });
+  }
+
+  const Traits& traits_;
+  const Flow& flow_;
+  const Indexing& indexing_;
+  Match match_{"scan", "inclusive_scan"};
+  bool isExclusive_ = false;
+};
+
+} // namespace
+
+Match matchScan(const Traits& traits) { return ScanMatcher(traits).run(); }
+
+} // namespace tilescope::patterns

@@ -1,0 +1,1 @@
+tilescope_test(gallery USES gallery convert)

@@ -1,0 +1,89 @@
+#include "core/convert/converter.h"
+#include "core/gallery/gallery.h"
+#include "core/sim/given.h"
+
+#include <gmock/gmock.h>
+#include <map>
+#include <set>
+
+namespace tilescope::gallery {
+namespace {
+
+using testing::ElementsAre;
+using testing::Pair;
+
+TEST(Gallery, HasEveryVariantOfEveryArchetype) {
+  std::map<std::string_view, std::set<std::string_view>> variants;
+  for (const Entry& entry : entries()) {
+    variants[entry.archetype].insert(entry.variant());
+    EXPECT_EQ(find(entry.name), &entry) << "another kernel is named " << entry.name;
+    EXPECT_THAT(entry.summary(), testing::EndsWith(".")) << entry.name;
+  }
+  const auto has = [](std::string_view archetype, size_t count) { return Pair(archetype, testing::SizeIs(count)); };
+  EXPECT_THAT(variants,
+              ElementsAre(has("attention", 5), has("convolution", 8), has("elementwise", 3), has("embedding", 3),
+                          has("fft", 5), has("fused", 4), has("gemm", 4), has("histogram", 4), has("kvcache", 4),
+                          has("normalization", 6), has("pooling", 6), has("quantization", 5), has("reduction", 4),
+                          has("rope", 3), has("scan", 3), has("sorting", 4), has("sparse", 6), has("stencil", 5)));
+  EXPECT_EQ(find("saxpy"), nullptr);
+}
+
+TEST(Gallery, ASummaryIsTheOpeningCommentOnOneLine) {
+  const Entry entry{"scan", "inclusive_scan-tiles", "// One,\n// two.\nint x; // Three.\n"};
+  EXPECT_EQ(entry.summary(), "One, two.");
+  EXPECT_EQ(entry.variant(), "inclusive_scan");
+  EXPECT_EQ(entry.path(), "scan/inclusive_scan-tiles.cu");
+}
+
+/// The launch gives every size and all contents, so that nothing is inferred for it.
+int64_t bytesOfWholeLaunch(const sim::LaunchFile& file, const std::vector<Parameter>& parameters) {
+  const std::vector<sim::Given> given = sim::givenBy(file, parameters);
+  sim::Launch launch;
+  for (const sim::Given& one : given) launch.arguments.push_back(one.argument.value_or(sim::Argument{}));
+  int64_t bytes = 0;
+  for (size_t number = 0; number < given.size(); ++number) {
+    EXPECT_TRUE(given[number].argument || (given[number].contents && given[number].count)) << parameters[number].name;
+    bytes += sim::givenBytes(given[number], parameters, number, launch).value_or(0);
+  }
+  EXPECT_FALSE(file.grid.empty());
+  sim::applyGivenGrid(file, parameters, launch);
+  return bytes;
+}
+
+void expectGood(const Entry& entry, Converter& converter) {
+  const auto small = sim::parseLaunchFile(entry.smallLaunch, ".");
+  const auto large = sim::parseLaunchFile(entry.largeLaunch, ".");
+  ASSERT_TRUE(small && large);
+  const Conversion conversion = converter.convert({std::string(entry.source), entry.path()}, {.launch = *small});
+  ASSERT_FALSE(conversion.hasErrors()) << firstError(conversion.allDiagnostics())->message;
+  EXPECT_THAT(conversion.diagnostics, testing::IsEmpty()) << "the host code has errors";
+  ASSERT_EQ(conversion.kernels.size(), 1);
+  const KernelResult& kernel = conversion.kernels.front();
+  EXPECT_EQ(kernel.verdict, sim::Verdict::Matches) << kernel.verdictDetail;
+  EXPECT_EQ(kernel.name, large->kernel);
+  EXPECT_EQ(small->block, large->block);
+  EXPECT_LT(bytesOfWholeLaunch(*small, kernel.parameters), 1 << 20);
+  EXPECT_THAT(bytesOfWholeLaunch(*large, kernel.parameters) >> 20, testing::AllOf(testing::Ge(240), testing::Le(1100)));
+}
+
+std::set<std::string_view> archetypes() {
+  std::set<std::string_view> names;
+  for (const Entry& entry : entries()) names.insert(entry.archetype);
+  return names;
+}
+
+class Archetype : public testing::TestWithParam<std::string_view> {};
+
+TEST_P(Archetype, ConvertsAndMatchesWithoutAnError) {
+  Converter converter;
+  for (const Entry& entry : entries()) {
+    SCOPED_TRACE(entry.path());
+    if (entry.archetype == GetParam()) expectGood(entry, converter);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Gallery, Archetype, testing::ValuesIn(archetypes()),
+                         [](const auto& instance) { return std::string(instance.param); });
+
+} // namespace
+} // namespace tilescope::gallery
