@@ -128,7 +128,8 @@ tl::expected<std::vector<std::string>, std::string> splitWords(std::string_view 
 tl::expected<File, std::string> nativeBenchmark() {
   const std::string name = "tile_cuda_benchmark";
   auto bytes = sim::readFile(pathBeside(name));
-  if (!bytes) return tl::unexpected(bytes.error() + "; it is built only where nvcc 12 or later is installed");
+  if (!bytes)
+    return tl::unexpected(bytes.error() + "; build the CMake target of that name, which needs nvcc 12 or later");
   return File{name, std::move(*bytes)};
 }
 

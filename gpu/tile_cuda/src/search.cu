@@ -165,7 +165,7 @@ __global__ void __launch_bounds__(searchThreads, 2)
       const float peak = peakOver<groupRows / 4>(fmaxf(fmaxf(four.x, four.y), fmaxf(four.z, four.w)));
       const unsigned at = query * pitch + blockIdx.y * tileSide + 4 * x + j * half;
       if (query < queryCount) {
-        __stcs(reinterpret_cast<float4*>(scores + at), four); // Few are read again, so L2 should keep the rows instead.
+        __stcs(reinterpret_cast<float4*>(scores + at), four); // Few are read again.
         if (x % 8 == 0) peaks[at / groupRows] = peak;
       }
     }
