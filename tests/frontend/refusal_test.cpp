@@ -27,8 +27,8 @@ void expectStatementRefused(const std::string& statement, const std::string& rea
 }
 
 TEST(Refusal, UnsupportedStatements) {
-  expectStatementRefused(R"(asm("mov.u32 %0, %%laneid;" : "=r"(n));)", "inline assembly");
-  expectStatementRefused(R"(asm("mov.u32 %0, %laneid;" : "=r"(n));)", "inline assembly");
+  expectStatementRefused(R"(asm("mov.u32 %0, %%smid;" : "=r"(n));)", "'%smid'");
+  expectStatementRefused(R"(asm("L: bra L;");)", "PTX instruction");
   expectStatementRefused(R"(printf("%s", (char*)a);)", "printf");
   expectStatementRefused("*a = tex2D<float>(0, 0.f, 0.f);", "textures");
   expectStatementRefused("again: if (--*a) goto again;", "goto");

@@ -9,10 +9,11 @@ add_custom_command(OUTPUT prelude_files.inc
   DEPENDS ${prelude_files} ${prelude}/aliases.txt embed.cmake VERBATIM)
 
 add_subdirectory(ssa)
+add_subdirectory(ptx)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h translate/*.cpp translate/*.h)
 add_executable(tilescope-frontend ${sources} prelude_files.inc)
 target_include_directories(tilescope-frontend SYSTEM PRIVATE ${TILESCOPE_CLANG_INCLUDE} ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(tilescope-frontend PRIVATE tilescope_frontend_protocol tilescope_frontend_ssa
+target_link_libraries(tilescope-frontend PRIVATE tilescope_frontend_protocol tilescope_frontend_ptx
   ${TILESCOPE_CLANG_LIBRARY} ${TILESCOPE_LLVM_LIBRARY})
 target_precompile_headers(tilescope-frontend PRIVATE
   <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/DeclTemplate.h> <clang/AST/ExprCXX.h>

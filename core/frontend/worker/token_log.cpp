@@ -3,6 +3,7 @@
 #include "core/frontend/worker/prelude.h"
 
 #include <clang/Lex/Preprocessor.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace tilescope::frontend {
 namespace {
@@ -53,10 +54,22 @@ bool isMemorySpace(const Token& token) {
          llvm::is_contained({"__shared__", "__constant__", "__device__"}, token.getIdentifierInfo()->getName());
 }
 
+/// nvcc lets inline PTX write `%laneid` where Clang wants `%%laneid`, so the parser is handed the latter.
+void escapeRegisters(Preprocessor& preprocessor, Token& literal) {
+  const std::string text = preprocessor.getSpelling(literal);
+  std::string escaped;
+  for (size_t at = 0; at < text.size(); ++at) {
+    escaped += text[at];
+    if (text[at] == '%' && (text[at + 1] == '%' || llvm::isAlpha(text[at + 1]))) escaped += '%';
+    if (text[at] == '%' && text[at + 1] == '%') ++at;
+  }
+  if (escaped != text) preprocessor.CreateString(escaped, literal, literal.getLocation(), literal.getLocation());
+}
+
 /// Follows the tokens from each `__global__` to the end of the body, and looks back from each `<<<`.
 class TokenWatcher {
 public:
-  TokenWatcher(const Preprocessor& preprocessor, ParseLog& log) : preprocessor_(preprocessor), log_(log) {}
+  TokenWatcher(Preprocessor& preprocessor, ParseLog& log) : preprocessor_(preprocessor), log_(log) {}
 
   void operator()(const Token& token) {
     if (token.isAnnotation()) return;
@@ -66,6 +79,8 @@ public:
     if (token.is(tok::kw_alignas) && llvm::any_of(statement_, isMemorySpace))
       log_.lateAlignments.insert(token.getLocation());
     if (token.is(tok::lesslessless)) noteLaunch();
+    if (token.is(tok::string_literal) && llvm::any_of(statement_, [](const Token& word) { return word.is(tok::kw_asm); }))
+      escapeRegisters(preprocessor_, const_cast<Token&>(token)); // It is the lexer's result, and not yet parsed.
     followDeclarations(token);
     if (token.isOneOf(tok::semi, tok::l_brace, tok::r_brace)) statement_.clear();
     statement_.push_back(token);
@@ -143,7 +158,7 @@ private:
     }
   }
 
-  const Preprocessor& preprocessor_;
+  Preprocessor& preprocessor_;
   ParseLog& log_;
   std::vector<Token> statement_;
   std::vector<std::vector<std::vector<Token>>>

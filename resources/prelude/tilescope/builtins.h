@@ -40,6 +40,8 @@
 #include "type_traits.h"
 #include "collectives.h"
 #include "atomics.h"
+#include "any_atomics.h"
 #include "cpp_library.h"
 #include "async_copies.h"
 #include "groups.h"
+#include "ptx.h"

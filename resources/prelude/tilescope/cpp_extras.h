@@ -24,7 +24,7 @@ struct identity {
   template <class T> __TS_BOTH constexpr T&& operator()(T&& x) const { return static_cast<T&&>(x); }
 };
 
-template <class To, class From> __TS_BOTH To bit_cast(const From& x) { return *(const To*)&x; }
+template <class To, class From> __TS_BOTH To bit_cast(const From& x) { return __ts_bit_cast<To>(x); }
 template <class T> __TS_BOTH int popcount(T x) { return sizeof(T) == 8 ? __popcll(x) : __popc(x); }
 template <class T> __TS_BOTH int bit_width(T x) { return sizeof(T) == 8 ? 64 - __clzll(x) : 32 - __clz(x); }
 template <class T> __TS_BOTH int countl_zero(T x) { return 8 * sizeof(T) - bit_width(x); }

@@ -182,17 +182,24 @@ __TS_TO_INTEGER(llrint, long long, rint)
 __TS_TO_INTEGER(lround, long, round)
 __TS_TO_INTEGER(llround, long long, round)
 
-#define __TS_CONVERSIONS(F, name, I, toFloat, toInteger)                                                               \
+// It saturates. NaN gives 0, but the highest bit where either type has 64.
+template <class I, class F> __TS_OP(ftosi) I __ts_to_signed(F);
+template <class I, class F> __TS_OP(ftoui) I __ts_to_unsigned(F);
+template <class I, class F> __TS_BOTH I __ts_to_integer(F x) {
+  const I whole = I(-1) < 0 ? __ts_to_signed<I>(x) : __ts_to_unsigned<I>(x);
+  return (sizeof(I) == 8 || sizeof(F) == 8) && x != x ? I(1ull << (8 * sizeof(I) - 1)) : I(whole);
+}
+#define __TS_CONVERSIONS(F, name, I, toFloat)                                                                          \
   __TS_OP(toFloat) F __##name##2##F##_rn(I);                                                                           \
-  __TS_OP(toInteger) I __##F##2##name##_rz(F);                                                                         \
-  __TS_INLINE I __##F##2##name##_rn(F x) { return rint(x); }                                                           \
-  __TS_INLINE I __##F##2##name##_rd(F x) { return floor(x); }                                                          \
-  __TS_INLINE I __##F##2##name##_ru(F x) { return ceil(x); }
+  __TS_INLINE I __##F##2##name##_rz(F x) { return __ts_to_integer<I>(x); }                                             \
+  __TS_INLINE I __##F##2##name##_rn(F x) { return __ts_to_integer<I>(rint(x)); }                                       \
+  __TS_INLINE I __##F##2##name##_rd(F x) { return __ts_to_integer<I>(floor(x)); }                                      \
+  __TS_INLINE I __##F##2##name##_ru(F x) { return __ts_to_integer<I>(ceil(x)); }
 #define __TS_ROUNDED(F, f)                                                                                             \
-  __TS_CONVERSIONS(F, int, int, sitof, ftosi)                                                                          \
-  __TS_CONVERSIONS(F, uint, unsigned, uitof, ftoui)                                                                    \
-  __TS_CONVERSIONS(F, ll, long long, sitof, ftosi)                                                                     \
-  __TS_CONVERSIONS(F, ull, unsigned long long, uitof, ftoui)                                                           \
+  __TS_CONVERSIONS(F, int, int, sitof)                                                                                 \
+  __TS_CONVERSIONS(F, uint, unsigned, uitof)                                                                           \
+  __TS_CONVERSIONS(F, ll, long long, sitof)                                                                            \
+  __TS_CONVERSIONS(F, ull, unsigned long long, uitof)                                                                  \
   __TS_OP(fadd) F __##f##add_rn(F, F);                                                                                 \
   __TS_OP(fsub) F __##f##sub_rn(F, F);                                                                                 \
   __TS_OP(fmul) F __##f##mul_rn(F, F);                                                                                 \

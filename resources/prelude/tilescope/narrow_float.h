@@ -63,21 +63,21 @@ __TS_DIRECTED_MODES
 __TS_OP(ftosi) signed char __TS_NAME(__, 2char_rz)(__TS_T);
 __TS_OP(ftoui) unsigned char __TS_NAME(__, 2uchar_rz)(__TS_T);
 
-#define __TS_INTEGER(name, I, toFloat, toInteger)                                                                      \
+#define __TS_INTEGER(name, I, toFloat)                                                                                 \
   __TS_OP(toFloat) __TS_T __TS_NAME(__##name##2, _rn)(I);                                                              \
   __TS_INLINE __TS_T __TS_NAME(__##name##2, _rz)(I x) { return __ts_convert<__TS_T>(x, __ts_rz); }                     \
   __TS_INLINE __TS_T __TS_NAME(__##name##2, _rd)(I x) { return __ts_convert<__TS_T>(x, __ts_rd); }                     \
   __TS_INLINE __TS_T __TS_NAME(__##name##2, _ru)(I x) { return __ts_convert<__TS_T>(x, __ts_ru); }                     \
-  __TS_OP(toInteger) I __TS_NAME(__, 2##name##_rz)(__TS_T);                                                            \
-  __TS_INLINE I __TS_NAME(__, 2##name##_rn)(__TS_T x) { return __TS_T(rintf(x)); }                                     \
-  __TS_INLINE I __TS_NAME(__, 2##name##_rd)(__TS_T x) { return __TS_T(floorf(x)); }                                    \
-  __TS_INLINE I __TS_NAME(__, 2##name##_ru)(__TS_T x) { return __TS_T(ceilf(x)); }
-__TS_INTEGER(short, short, sitof, ftosi)
-__TS_INTEGER(ushort, unsigned short, uitof, ftoui)
-__TS_INTEGER(int, int, sitof, ftosi)
-__TS_INTEGER(uint, unsigned, uitof, ftoui)
-__TS_INTEGER(ll, long long, sitof, ftosi)
-__TS_INTEGER(ull, unsigned long long, uitof, ftoui)
+  __TS_INLINE I __TS_NAME(__, 2##name##_rz)(__TS_T x) { return __ts_to_integer<I>(x); }                                \
+  __TS_INLINE I __TS_NAME(__, 2##name##_rn)(__TS_T x) { return __ts_to_integer<I>(rintf(x)); }                         \
+  __TS_INLINE I __TS_NAME(__, 2##name##_rd)(__TS_T x) { return __ts_to_integer<I>(floorf(x)); }                        \
+  __TS_INLINE I __TS_NAME(__, 2##name##_ru)(__TS_T x) { return __ts_to_integer<I>(ceilf(x)); }
+__TS_INTEGER(short, short, sitof)
+__TS_INTEGER(ushort, unsigned short, uitof)
+__TS_INTEGER(int, int, sitof)
+__TS_INTEGER(uint, unsigned, uitof)
+__TS_INTEGER(ll, long long, sitof)
+__TS_INTEGER(ull, unsigned long long, uitof)
 #undef __TS_INTEGER
 
 __TS_OP(pack) __TS_T2 __TS_NAME(make_, 2)(__TS_T, __TS_T);

@@ -5,16 +5,18 @@
 enum __ts_mode { __ts_rz, __ts_rd, __ts_ru };
 #define __TS_DIRECTED_MODES __TS_MODE(rz) __TS_MODE(rd) __TS_MODE(ru)
 
+template <class To, class From> __TS_BOTH To __ts_bit_cast(From x) { return *(To*)&x; }
+
 // `excess` has the sign of |nearest| - |exact|, or is NaN.
 template <class T, class Excess> __TS_BOTH T __ts_directed(T nearest, Excess excess, __ts_mode mode) {
   const auto step = [&](auto bits) {
     const bool goesOutward = mode != __ts_rz && (bits < 0) == (mode == __ts_rd);
     bits += goesOutward ? excess < 0 : -(excess > 0);
-    return T(*(T*)&bits);
+    return __ts_bit_cast<T>(bits);
   };
-  if constexpr (sizeof(T) == 2) return step(*(short*)&nearest);
-  else if constexpr (sizeof(T) == 4) return step(*(int*)&nearest);
-  else return step(*(long long*)&nearest);
+  if constexpr (sizeof(T) == 2) return step(__ts_bit_cast<short>(nearest));
+  else if constexpr (sizeof(T) == 4) return step(__ts_bit_cast<int>(nearest));
+  else return step(__ts_bit_cast<long long>(nearest));
 }
 
 template <class To, class From> __TS_BOTH To __ts_convert(From x, __ts_mode mode) {

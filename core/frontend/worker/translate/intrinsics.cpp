@@ -23,8 +23,8 @@ Data warpProduct(const Writer& writer, const Data& operands, const Layout& resul
 
 } // namespace
 
-/// `name` is an opcode, "atomic:" and a combiner, or "pack", which makes a vector of its operands. The
-/// object of a method is the first operand.
+/// `name` is an opcode; "atomic:" and a combiner; "pack", which makes a vector of its operands; or "shared_address" or
+/// "shared_pointer", which convert to and from PTX's addresses. The object of a method is the first operand.
 Data Translator::intrinsic(const FunctionDecl& callee, std::string_view name, const Pointer& self,
                            llvm::ArrayRef<const Expr*> arguments) {
   if (name == "is_shared") return {pointsToSharedMemory(arguments.front())};
@@ -39,6 +39,9 @@ Data Translator::intrinsic(const FunctionDecl& callee, std::string_view name, co
   Data all;
   for (const Data& operand : operands) all.insert(all.end(), operand.begin(), operand.end());
   if (name == "pack") return all;
+  if (name == "shared_address")
+    return {writer_.resize(sharedWindow_.addressOf(std::get<Pointer>(all.at(0))), ScalarType::I64, true)};
+  if (name == "shared_pointer") return {sharedWindow_.pointerAt(std::get<ValueId>(all.at(0)))};
   if (name == "warp_mma") return warpProduct(writer_, all, types_.layoutOf(result));
   const size_t colon = name.find(':');
   simt::Op op{.code = opcodeOf(name.substr(0, colon))};

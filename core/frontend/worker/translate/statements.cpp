@@ -172,8 +172,9 @@ void Translator::statement(const Stmt* statement) {
   } else if (const auto* leap = dyn_cast<GotoStmt>(statement);
              leap != nullptr && std::ranges::count(frame().scopes, leap->getLabel(), &Scope::label) != 0) {
     jump(Scope::Kind::Goto, leap->getLabel());
-  } else if (const auto* assembly = dyn_cast<GCCAsmStmt>(statement);
-             assembly == nullptr || !assembly->getAsmString()->getString().empty() || !assembly->children().empty()) {
+  } else if (const auto* text = dyn_cast<GCCAsmStmt>(statement)) {
+    assembly(*text);
+  } else {
     refuseConstruct(*statement);
   }
 }

@@ -25,6 +25,7 @@ void Translator::translateKernel(const FunctionDecl& function) {
     context_.inspect(function, writer_.origin);
     if (function.getBody() == nullptr)
       writer_.refuse("this instantiation has no body in this file", "Remove its `extern template` declaration.");
+    carry_ = allocate(ast_.BoolTy, &function, "carry");
     for (const ParmVarDecl* parameter : function.parameters()) addParameter(*parameter);
     inScope(Scope::Kind::Return, [&] { statement(function.getBody()); });
     writer_.builder().yield();
@@ -65,8 +66,6 @@ int Translator::pureFunction(const FunctionDecl& function) {
 }
 
 void Translator::refuseConstruct(const Stmt& construct) const {
-  if (isa<AsmStmt>(construct))
-    writer_.refuse("inline assembly cannot be converted", "Write it with CUDA's operators and intrinsics.");
   if (isa<GotoStmt, IndirectGotoStmt>(construct))
     writer_.refuse("this goto leads backwards or into a block", "Write it as a loop, or jump forwards and outwards.");
   if (isa<SwitchCase>(construct))

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/frontend/worker/ptx/machine.h"
 #include "core/frontend/worker/ssa/address.h"
 #include "core/frontend/worker/ssa/memory.h"
 #include "core/frontend/worker/translate/translate.h"
@@ -191,6 +192,10 @@ private:
   Data applyToLeaves(simt::Op op, const std::vector<Data>& operands, const Layout& result);
   std::optional<Data> builtin(const clang::CallExpr& call, const clang::FunctionDecl& callee);
 
+  // assembly.cpp
+  void assembly(const clang::GCCAsmStmt& statement);
+  std::vector<ptx::Meaning> meaningsOf(const std::string& name);
+
   // c_library.cpp
   /// The functions that the prelude marks "c:NAME".
   Data libraryCall(std::string_view name, llvm::ArrayRef<const clang::Expr*> arguments);
@@ -223,6 +228,8 @@ private:
   Variables variables_;
   Memory memory_;
   Types types_;
+  ptx::SharedWindow sharedWindow_{writer_, memory_.choices()};
+  Pointer carry_; ///< The flag that PTX passes from one `asm` to the next.
   std::deque<Frame> frames_;
   std::vector<Site> objectSites_;
   std::deque<Layout> parameterLayouts_;

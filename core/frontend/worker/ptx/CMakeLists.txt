@@ -1,0 +1,1 @@
+tilescope_library(frontend_ptx USES frontend_ssa)
