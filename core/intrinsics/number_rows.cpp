@@ -101,26 +101,33 @@ Section narrowFloats() {
     section.rows.push_back({usage, meaning, tileForm, ulps, "both(" + usage + ")"});
     section.rows.back().probe += ';';
   };
-  const auto andPair = [&](const std::string& name, const std::string& suffix, bool hasThree, const std::string& value,
+  const auto andPair = [&](const std::string& name, const std::string& suffix, const std::string& value,
                            const std::string& tileForm) {
-    add("__h" + name + suffix + (hasThree ? "(x, y, z)" : "(x, y)"), value + ".", tileForm, hasThree ? 1 : 0);
-    add("__h" + name + "2" + suffix + (hasThree ? "(a, b, c)" : "(a, b)"), value + ", for each x and y of the pairs.",
-        tileForm + ", on a tile for each part", hasThree ? 1 : 0);
+    add("__h" + name + suffix + "(x, y)", value + ".", tileForm);
+    add("__h" + name + "2" + suffix + "(a, b)", value + ", for each part of two pairs.",
+        tileForm + ", on a tile for each part");
   };
-  andPair("add", "", false, "x + y", "+");
-  andPair("sub", "", false, "x - y", "-");
-  andPair("mul", "", false, "x * y", "*");
-  andPair("fma", "", true, "x * y + z, rounded once", "* and +");
-  andPair("min", "", false, "The smaller; NaN is ignored", "ct.minimum");
-  andPair("max", "", false, "The larger; NaN is ignored", "ct.maximum");
-  andPair("max", "_nan", false, "The larger, or NaN if either is", "ct.maximum and ct.where");
-  andPair("add", "_sat", false, "x + y, held between 0 and 1", "+, ct.maximum and ct.minimum");
-  andPair("fma", "_relu", true, "x * y + z, but at least 0", "*, + and ct.where");
-  andPair("eq", "", false, "Whether x == y", "==");
-  andPair("ne", "", false, "Whether x != y and neither is NaN", "< and >");
-  andPair("lt", "", false, "Whether x < y", "<");
-  andPair("gt", "", false, "Whether x > y", ">");
-  andPair("geu", "", false, "Whether x >= y or either is NaN", "not <");
+  // The terms have one sign, since a sum that cancels shows whether the product was rounded.
+  for (const auto& [suffix, limit] : {std::pair("", ""), std::pair("_relu", ", but at least 0")}) {
+    const std::string scalar = std::string("__hfma") + suffix;
+    const std::string pair = std::string("__hfma2") + suffix;
+    section.rows.push_back({scalar + "(x, y, z)", std::string("x * y + z") + limit + ".", "* and +", 1,
+                            "both(" + scalar + "(x, __habs(y), x));"});
+    section.rows.push_back({pair + "(a, b, c)", std::string("a * b + c for each part") + limit + ".",
+                            "* and +, on a tile for each part", 1, "both(" + pair + "(a, __habs2(b), a));"});
+  }
+  andPair("add", "", "x + y", "+");
+  andPair("sub", "", "x - y", "-");
+  andPair("mul", "", "x * y", "*");
+  andPair("min", "", "The smaller; NaN is ignored", "ct.minimum");
+  andPair("max", "", "The larger; NaN is ignored", "ct.maximum");
+  andPair("max", "_nan", "The larger, or NaN if either is", "ct.maximum and ct.where");
+  andPair("add", "_sat", "x + y, held between 0 and 1", "+, ct.maximum and ct.minimum");
+  andPair("eq", "", "Whether x == y", "==");
+  andPair("ne", "", "Whether x != y and neither is NaN", "< and >");
+  andPair("lt", "", "Whether x < y", "<");
+  andPair("gt", "", "Whether x > y", ">");
+  andPair("geu", "", "Whether x >= y or either is NaN", "not <");
   add("__hble2(a, b)", "Whether a <= b in both parts.", "<= and &");
   add("__hge2_mask(a, b)", "16 set bits for each part in which a >= b.", ">= and |");
   add("__hdiv(x, y)", "x / y.", "/", 1);

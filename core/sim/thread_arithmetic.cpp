@@ -1,6 +1,7 @@
 #include "core/sim/thread_arithmetic.h"
 
 #include "core/base/diagnostic.h"
+#include "core/sim/least.h"
 
 #include <bit>
 #include <cfloat>
@@ -182,8 +183,8 @@ Register computeFloat(const Instruction& instruction, const Register& a, const R
   case FMul: return number(product(type, x, y));
   case FDiv: return number(quotient(type, x, y));
   case Fma: return registerOf(type, fused(type, x, y, realOf(type, c)), std::max(doubt, c.doubt));
-  case FMin: return number(extreme(x, y, std::fmin(x.value, y.value)));
-  case FMax: return number(extreme(x, y, std::fmax(x.value, y.value)));
+  case FMin: return number(extreme(x, y, least(x.value, y.value)));
+  case FMax: return number(extreme(x, y, -least(-x.value, -y.value)));
   case FNeg: return {a.bits ^ (uint64_t{1} << (63 - instruction.unusedBits)), a.error, doubt};
   case FAbs: return {a.bits & ~(uint64_t{1} << (63 - instruction.unusedBits)), a.error, doubt};
   case Floor: return whole([](double value) { return std::floor(value); });

@@ -1,4 +1,5 @@
 #include "core/base/diagnostic.h"
+#include "core/sim/least.h"
 #include "core/sim/tile_values.h"
 
 #include <bit>
@@ -74,9 +75,6 @@ double floorRemainder(double a, double b) {
   if (remainder == 0) return b < 0 ? -0.0 : 0.0;
   return (remainder < 0) != (b < 0) ? remainder + b : remainder;
 }
-
-/// As on the GPU, NaN is ignored and -0 is below +0.
-double least(double a, double b) { return std::isnan(b) || a < b || (a == b && std::signbit(a)) ? a : b; }
 
 // Computing in double and rounding once more is exact for the basic operations on all narrower types.
 double computeFloat(tile::Opcode code, double a, double b) {

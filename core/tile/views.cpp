@@ -54,7 +54,7 @@ std::optional<BufferView> viewOf(const simt::Kernel& kernel, const analysis::Fac
 
 std::map<int, BufferView> findViews(const simt::Kernel& kernel, const analysis::Facts& facts,
                                     const std::set<int>& ordered) {
-  const std::vector<simt::AxisSet> axes = analysis::inferAxes(kernel);
+  const std::vector<simt::AxisSet> axes = analysis::inferAxes(kernel, {ordered});
   std::set<int> gathered = ordered;
   std::map<int, simt::ValueId> indices;
   for (const simt::Op& op : kernel.region.ops) {

@@ -22,8 +22,14 @@ namespace precision { struct tf32; }
 template <int Rows, int Columns, int Run, int Band> struct __layout {
   static constexpr int count = Rows * Columns / 32, down = (Band < Rows ? Band : Rows) / 8, across = Columns / (4 * Run);
 
-  __device__ static int row(int at) { return (at / Run / (down * across) * down + at / Run % down) * 8 + int(__ts_lane()) / 4; }
-  __device__ static int column(int at) { return (at / Run / down % across * 4 + int(__ts_lane()) % 4) * Run + at % Run; }
+  // Of the first lane's elements.
+  template <int At> static constexpr int row = (At / Run / (down * across) * down + At / Run % down) * 8;
+  template <int At> static constexpr int column = At / Run / down % across * 4 * Run + At % Run;
+  // How far this lane's elements lie from those.
+  __device__ static int offset(int rowStep, int columnStep) {
+    const int lane = __ts_lane();
+    return lane / 4 * rowStep + lane % 4 * Run * columnStep;
+  }
   // The element that comes at this place if all rows are one band.
   static constexpr int unbanded(int at) {
     const int blockRow = at / Run % (Rows / 8), blockColumn = at / Run / (Rows / 8);
@@ -41,22 +47,27 @@ template <class Use, int M, int N, int K, class T, class Order = void> struct fr
   // A factor in half repeats its elements.
   static constexpr int num_elements = !__is_sum && __is_same(T, __half) ? 16 : __places::count, num_storage_elements = num_elements;
 
+  typedef std::make_integer_sequence<int, num_elements> __all;
+  typedef std::make_integer_sequence<int, __places::count> __distinct;
+
   element_type x[num_elements];
 
-  template <class Element> __device__ static Element& __in(Element* matrix, int stride, bool isRowMajor, int at) {
-    const int row = __places::row(at % __places::count), column = __places::column(at % __places::count);
-    return matrix[isRowMajor != __is_transposed ? row * stride + column : column * stride + row];
-  }
-  template <int... At> __device__ void __load(const element_type* from, int stride, bool isRowMajor, std::integer_sequence<int, At...>) {
+  // Loads if the matrix is constant, and else stores.
+  template <class Own, class Element, int... At>
+  __device__ static void __move(Own& own, Element* matrix, int stride, bool isRowMajor, std::integer_sequence<int, At...>) {
+    const int rowStep = isRowMajor != __is_transposed ? stride : 1, columnStep = isRowMajor != __is_transposed ? 1 : stride;
+    matrix += __places::offset(rowStep, columnStep);
     __syncwarp();
-    ((x[At] = At < __places::count ? element_type(__in(from, stride, isRowMajor, At)) : element_type(x[At % __places::count])), ...);
-    __syncwarp();
-  }
-  template <int... At> __device__ void __store(element_type* to, int stride, bool isRowMajor, std::integer_sequence<int, At...>) const {
-    __syncwarp();
-    ((__in(to, stride, isRowMajor, At) = x[At]), ...);
+#define __TS_ELEMENT matrix[__places::template row<At> * rowStep + __places::template column<At> * columnStep]
+    if constexpr (__is_const(Element)) ((own.x[At] = __TS_ELEMENT), ...);
+    else ((__TS_ELEMENT = own.x[At]), ...);
     __syncwarp();
   }
+  __device__ void __load(const element_type* from, int stride, bool isRowMajor) {
+    __move(*this, from, stride, isRowMajor, __distinct());
+    if constexpr (num_elements > __places::count) __repeat(__all());
+  }
+  template <int... At> __device__ void __repeat(std::integer_sequence<int, At...>) { ((x[At] = x[At % __places::count]), ...); }
   template <int... At> __device__ void __fill(element_type value, std::integer_sequence<int, At...>) { ((x[At] = value), ...); }
   template <int At> __device__ element_type __factor() const {
     constexpr int at = __places::unbanded(At);
@@ -66,11 +77,10 @@ template <class Use, int M, int N, int K, class T, class Order = void> struct fr
   template <int... At> __device__ auto __operand(std::integer_sequence<int, At...>) const {
     return __ts_elements<element_type, sizeof...(At)>{{__factor<At>()...}};
   }
-  __device__ auto __operand() const { return __operand(std::make_integer_sequence<int, __places::count>()); }
+  __device__ auto __operand() const { return __operand(__distinct()); }
   template <class Sum, int... At> __device__ void __set(const Sum& sum, std::integer_sequence<int, At...>) {
     ((x[std::integral_constant<int, __places::unbanded(At)>::value] = sum.x[At]), ...);
   }
-  typedef std::make_integer_sequence<int, num_elements> __all;
 };
 
 #define __TS_SHAPE int M, int N, int K, class T
@@ -80,13 +90,13 @@ __device__ void fill_fragment(fragment<Use, M, N, K, T, Order>& f, const typenam
 }
 template <class Use, __TS_SHAPE, class Order>
 __device__ void load_matrix_sync(fragment<Use, M, N, K, T, Order>& f, const typename fragment<Use, M, N, K, T, Order>::element_type* from, unsigned stride) {
-  f.__load(from, stride, __is_same(Order, row_major), typename fragment<Use, M, N, K, T, Order>::__all());
+  f.__load(from, stride, __is_same(Order, row_major));
 }
 template <__TS_SHAPE> __device__ void load_matrix_sync(fragment<accumulator, M, N, K, T>& f, const T* from, unsigned stride, layout_t layout) {
-  f.__load(from, stride, layout == mem_row_major, typename fragment<accumulator, M, N, K, T>::__all());
+  f.__load(from, stride, layout == mem_row_major);
 }
 template <__TS_SHAPE> __device__ void store_matrix_sync(T* to, const fragment<accumulator, M, N, K, T>& f, unsigned stride, layout_t layout) {
-  f.__store(to, stride, layout == mem_row_major, typename fragment<accumulator, M, N, K, T>::__all());
+  f.__move(f, to, stride, layout == mem_row_major, typename fragment<accumulator, M, N, K, T>::__all());
 }
 
 template <__TS_SHAPE, class OrderA, class OrderB, class Result, class Start>

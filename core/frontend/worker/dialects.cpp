@@ -135,6 +135,7 @@ std::string_view languageOptions(Platform platform) {
   case Platform::Cuda: break;
   }
   return "-x cuda -std=gnu++20 -aux-triple x86_64-unknown-linux-gnu -fcuda-is-device -fcuda-allow-variadic-functions "
+         "-fpch-instantiate-templates "
          "-fgnuc-version=4.2.1 -fcxx-exceptions -fexceptions";
 }
 

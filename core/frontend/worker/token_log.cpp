@@ -79,7 +79,8 @@ public:
     if (token.is(tok::kw_alignas) && llvm::any_of(statement_, isMemorySpace))
       log_.lateAlignments.insert(token.getLocation());
     if (token.is(tok::lesslessless)) noteLaunch();
-    if (token.is(tok::string_literal) && llvm::any_of(statement_, [](const Token& word) { return word.is(tok::kw_asm); }))
+    if (token.is(tok::string_literal) &&
+        llvm::any_of(statement_, [](const Token& word) { return word.is(tok::kw_asm); }))
       escapeRegisters(preprocessor_, const_cast<Token&>(token)); // It is the lexer's result, and not yet parsed.
     followDeclarations(token);
     if (token.isOneOf(tok::semi, tok::l_brace, tok::r_brace)) statement_.clear();

@@ -95,7 +95,8 @@ void Machine::copyAsynchronously(const Statement& statement) {
     return values;
   };
   const auto loadIf = [&](ValueId condition, int64_t first, int64_t count) {
-    return guarded(condition, [&] { return load(first, count); }, [&] { return Values(count, writer_.constant(piece, 0)); });
+    return guarded(
+        condition, [&] { return load(first, count); }, [&] { return Values(count, writer_.constant(piece, 0)); });
   };
   const auto word = [&](int64_t value) { return writer_.constant(I32, value); };
 
@@ -103,8 +104,9 @@ void Machine::copyAsynchronously(const Statement& statement) {
   const ValueId limit = hasLimit ? std::get<ValueId>(datumOf(operand(3).words[0], I32)) : word(bytes);
   const auto isAllOrNothing = [&](ValueId value) { return writer_.constantOf(value).value_or(1) % bytes == 0; };
   const simt::Op* choice = nearbyDefinition(writer_, limit);
-  const bool isWhole = isAllOrNothing(limit) || (choice != nullptr && choice->code == Opcode::Select &&
-                                                 isAllOrNothing(choice->operands[1]) && isAllOrNothing(choice->operands[2]));
+  const bool isWhole =
+      isAllOrNothing(limit) || (choice != nullptr && choice->code == Opcode::Select &&
+                                isAllOrNothing(choice->operands[1]) && isAllOrNothing(choice->operands[2]));
   Values values;
   if (!hasLimit) {
     values = load(0, bytes / size);
@@ -117,7 +119,8 @@ void Machine::copyAsynchronously(const Statement& statement) {
       const ValueId left = writer_.apply(Opcode::Sub, {writer_.resize(limit, I32, true), word(first)});
       const ValueId beyond = writer_.apply(Opcode::Shl, {word(-1), writer_.apply(Opcode::Mul, {left, word(8)})});
       const ValueId loaded = loadIf(writer_.apply(Opcode::SGt, {left, word(0)}), first, 1).front();
-      values.push_back(writer_.apply(Opcode::And, {loaded, writer_.resize(writer_.apply(Opcode::Not, {beyond}), piece, true)}));
+      values.push_back(
+          writer_.apply(Opcode::And, {loaded, writer_.resize(writer_.apply(Opcode::Not, {beyond}), piece, true)}));
     }
   }
   memory_.store(to, vectorOf(piece, bytes / size), {values.begin(), values.end()});
@@ -131,7 +134,8 @@ void Machine::loadMatrices(const Statement& statement) {
   const auto apply = [&](Opcode code, ValueId value, int64_t by) { return writer_.apply(code, {value, word(by)}); };
   const auto wait = [&] { writer_.builder().append({.code = Opcode::WarpBarrier, .operands = {word(-1)}}); };
   const auto ofLane = [&](ValueId value, ValueId lane) {
-    return writer_.builder().append({.code = Opcode::ShuffleIndex, .operands = {word(-1), value, lane, word(warpSize)}}, I32);
+    return writer_.builder().append({.code = Opcode::ShuffleIndex, .operands = {word(-1), value, lane, word(warpSize)}},
+                                    I32);
   };
   const ValueId start = writer_.resize(indexIn(writer_, own, 2), I32, false);
   const auto loadAt = [&](ValueId row, ValueId column, int count) {

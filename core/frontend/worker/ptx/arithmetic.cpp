@@ -12,8 +12,8 @@ using enum ScalarType;
 
 /// Modifiers that change no result, or that `compute` and `apply` see to.
 bool isLeftOutOfName(std::string_view modifier) {
-  constexpr std::string_view modifiers[] = {"approx",  "full",    "rn",      "sync",    "aligned", "ftz",    "noftz",
-                                            "relu",    "sat",     "cc",      "global",  "cta",     "gpu",    "sys",
+  constexpr std::string_view modifiers[] = {"approx",  "full",    "rn",      "sync",    "aligned", "ftz",      "noftz",
+                                            "relu",    "sat",     "cc",      "global",  "cta",     "gpu",      "sys",
                                             "relaxed", "acquire", "release", "acq_rel", "shared",  "satfinite"};
   return modifier.starts_with("L2::") || modifier == "shared::cta" || std::ranges::count(modifiers, modifier) != 0;
 }

@@ -57,7 +57,8 @@ std::optional<Leaf> typeNamed(std::string_view name) {
 } // namespace
 
 void Machine::refuse(const std::string& why) const {
-  const std::string subject = current_ != nullptr ? "the PTX instruction '" + current_->name() + "'" : "this inline PTX";
+  const std::string subject =
+      current_ != nullptr ? "the PTX instruction '" + current_->name() + "'" : "this inline PTX";
   writer_.refuse(subject + " cannot be converted" + (why.empty() ? "" : ": " + why),
                  "Write it with CUDA's operators and intrinsics.");
 }
@@ -213,7 +214,8 @@ ValueId Machine::join(std::span<const ValueId> parts) {
   };
   ValueId word = widened(0);
   for (size_t at = 1; at < parts.size(); ++at)
-    word = writer_.apply(Opcode::Or, {word, writer_.apply(Opcode::Shl, {widened(at), writer_.constant(whole, 8 * at * bytes)})});
+    word = writer_.apply(Opcode::Or,
+                         {word, writer_.apply(Opcode::Shl, {widened(at), writer_.constant(whole, 8 * at * bytes)})});
   return word;
 }
 

@@ -24,7 +24,8 @@ const simt::Op* nearbyDefinition(const Writer& writer, ValueId value) {
 int SharedWindow::set() { return set_ ? *set_ : set_.emplace(choices_.addSet()); }
 
 ValueId SharedWindow::addressOf(const Pointer& pointer) {
-  const ValueId start = writer_.apply(Opcode::Mul, {choices_.admit(set(), pointer), writer_.constant(I32, 1 << offsetBits)});
+  const ValueId start =
+      writer_.apply(Opcode::Mul, {choices_.admit(set(), pointer), writer_.constant(I32, 1 << offsetBits)});
   const ValueId address = writer_.apply(Opcode::Add, {start, writer_.resize(indexIn(writer_, pointer, 1), I32, false)});
   pointers_[address] = pointer;
   return address;

@@ -49,7 +49,8 @@ void Translator::assembly(const GCCAsmStmt& statement) {
   const auto nameOf = [](unsigned number) { return "%" + std::to_string(number); };
   const auto leafOf = [&](const Expr* operand) {
     const std::vector<Leaf>& leaves = types_.layoutOf(operand->getType()).leaves;
-    if (leaves.size() != 1) writer_.refuse("this operand of inline PTX is no single number", "Pass each part by itself.");
+    if (leaves.size() != 1)
+      writer_.refuse("this operand of inline PTX is no single number", "Pass each part by itself.");
     return leaves.front();
   };
   const auto bind = [&](unsigned number, StringRef constraint, const Leaf& leaf, Datum datum) {
