@@ -8,7 +8,7 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <ranges>
+#include <set>
 #include <sstream>
 
 namespace tilescope::runner {
@@ -61,19 +61,17 @@ public:
       : nvrtc_(nvrtc), request_(request), files_(request.source.files), choices_(request.addresses.size()) {
     reply_.symbols.resize(choices_.size());
     reply_.errors.resize(choices_.size());
-    std::ranges::move(standInHeaders(), std::back_inserter(files_));
+    dropHostFunctions();
+    std::ranges::move(standInHeaders(ownCode()), std::back_inserter(files_));
+    dropMissingIncludes();
     // Host functions are let through as device functions, as nvcc lets device code call those that are constexpr.
     options_ = {
         "-arch=sm_" + std::to_string(request.architecture), "-std=c++20", "-w", "-default-device", "--device-int128",
         "--pre-include=" + files_[ownFiles()].name};
-    // Real files rely on other headers to bring the traits and the limits along.
-    if (std::ranges::any_of(request.source.files, [](const File& file) { return mentions(file.bytes, {"std::"}); }))
-      options_.emplace_back("--pre-include=algorithm");
     for (const std::string& define : request.source.defines) options_.push_back("-D" + define);
   }
 
   Reply run() {
-    dropPlainHostCode();
     for (int repair = 0; repair < maxRepairs; ++repair) {
       std::vector<size_t> kernels;
       std::vector<std::string> addresses;
@@ -114,19 +112,29 @@ private:
            std::to_string(error.line) + ": " + error.message;
   }
 
-  /// This saves rounds: NVRTC stops at a hundred errors.
-  void dropPlainHostCode() {
+  std::string ownCode() const {
+    std::string code;
+    for (size_t file = 0; file < ownFiles(); ++file) code += files_[file].bytes;
+    return code;
+  }
+
+  /// Device code cannot call them, and each round of errors takes as long as a compilation.
+  void dropHostFunctions() {
+    std::vector<run::Outline> outlines;
+    std::set<std::string> macros;
+    for (const std::string& define : request_.source.defines) macros.insert(define.substr(0, define.find('=')));
     for (size_t file = 0; file < ownFiles(); ++file) {
-      std::string& text = files_[file].bytes;
-      for (const run::Declaration& declaration : run::outlineOf(text).declarations) {
-        const std::string_view code =
-            std::string_view(text).substr(declaration.begin, declaration.end - declaration.begin);
-        if (code.starts_with("int main(") ||
-            (mentions(code, {"<<<", "cudaMalloc", "cudaMemcpy", "FILE", "fprintf(", "std::string", "std::cout"}) &&
-             !mentions(code, {"__global__", "__device__", "constexpr"}) && code.ends_with('}')))
-          run::blankDeclaration(text, declaration);
-      }
+      outlines.push_back(run::outlineOf(files_[file].bytes));
+      macros.insert(outlines.back().macros.begin(), outlines.back().macros.end());
     }
+    const auto mayReachDevice = [&](const std::string& word) {
+      return (word.starts_with("__") && word != "__host__") || word == "constexpr" || word == "consteval" ||
+             word == ":" || macros.contains(word);
+    };
+    for (size_t file = 0; file < ownFiles(); ++file)
+      for (const run::Declaration& declaration : outlines[file].declarations)
+        if (declaration.isFunction && std::ranges::none_of(declaration.specifiers, mayReachDevice))
+          run::blankDeclaration(files_[file].bytes, declaration);
   }
 
   bool dropIncludes(const std::vector<Error>& errors) {
@@ -137,13 +145,12 @@ private:
       const std::string name = error.message.substr(start, error.message.find('"', start) - start);
       if (std::ranges::count(files_, name, &File::name) > 0) continue;
       files_.push_back({name, ""});
-      dropMissingIncludes();
       return true;
     }
     return false;
   }
 
-  /// NVRTC stops at the first that is missing, so the others are looked for here.
+  /// NVRTC stops at the first that is missing, so they are looked for here.
   void dropMissingIncludes() {
     for (size_t file = 0; file < ownFiles(); ++file)
       for (const run::Include& include : run::outlineOf(files_[file].bytes).includes) {
@@ -177,18 +184,22 @@ private:
         hasDropped = true;
       }
     }
-    return hasDropped || dropToolkitIncludes(errors);
+    return hasDropped || dropToolkitIncludes(errors, outlines);
   }
 
-  /// Some of the toolkit's headers are for the host alone.
-  bool dropToolkitIncludes(const std::vector<Error>& errors) {
-    if (errors.empty() || errors.front().file == addressFile || !errors.front().users.empty()) return false;
-    for (const std::string& folder : nvrtc_.includeFolders() | std::views::reverse) {
-      if (!errors.front().file.starts_with(folder + "/")) continue;
-      const std::string name = errors.front().file.substr(folder.size() + 1);
-      if (std::ranges::count(files_, name, &File::name) > 0) return false;
-      files_.push_back({name, ""});
-      return true;
+  /// An error in a header of the toolkit's is laid to the user's includes of that header, or else of its library.
+  bool dropToolkitIncludes(const std::vector<Error>& errors, const std::vector<run::Outline>& outlines) {
+    if (errors.empty() || !errors.front().users.empty()) return false;
+    const size_t known = files_.size();
+    for (const bool isExact : {true, false}) {
+      for (const run::Outline& outline : outlines)
+        for (const run::Include& include : outline.includes) {
+          const std::string sought =
+              "/" + (isExact ? include.name : include.name.substr(0, include.name.find('/')) + "/");
+          if (mentions(errors.front().file, {sought}) && std::ranges::count(files_, include.name, &File::name) == 0)
+            files_.push_back({include.name, ""});
+        }
+      if (files_.size() > known) return true;
     }
     return false;
   }
@@ -240,7 +251,7 @@ std::string cacheFolder() {
 Reply compileOnce(const Nvrtc& nvrtc, const run::Request& request) {
   // An entry starts with all that it was made from, so a clash of names cannot give another's code.
   std::string key = nvrtc.version() + run::encode(request);
-  for (const File& header : standInHeaders()) key += std::to_string(std::hash<std::string>()(header.bytes));
+  key += std::to_string(std::hash<std::string>()(sim::readFile("/proc/self/exe").value_or("")));
   const std::string folder = cacheFolder();
   const std::string path = folder + "/" + std::to_string(std::hash<std::string>()(key));
   if (const auto kept = sim::readFile(path); !folder.empty() && kept && kept->starts_with(key))

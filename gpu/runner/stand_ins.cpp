@@ -4,9 +4,9 @@ namespace tilescope::runner {
 namespace {
 
 constexpr const char* implicit = R"(#pragma once
-typedef signed char int8_t; typedef short int16_t; typedef int int32_t; typedef long int64_t;
-typedef unsigned char uint8_t; typedef unsigned short uint16_t; typedef unsigned uint32_t; typedef unsigned long uint64_t;
-typedef long intptr_t; typedef unsigned long uintptr_t; typedef long ssize_t;
+typedef signed char int8_t; typedef short int16_t; typedef int int32_t; typedef long long int64_t;
+typedef unsigned char uint8_t; typedef unsigned short uint16_t; typedef unsigned uint32_t; typedef unsigned long long uint64_t;
+typedef int64_t intptr_t; typedef uint64_t uintptr_t; typedef long ssize_t;
 typedef unsigned int uint; typedef unsigned short ushort; typedef unsigned long ulong;
 namespace std {
 using ::int8_t; using ::int16_t; using ::int32_t; using ::int64_t; using ::intptr_t; using ::size_t; using ::ptrdiff_t;
@@ -19,14 +19,50 @@ using ::fma; using ::hypot; using ::copysign; using ::isnan; using ::isinf; usin
 using ::ldexp; using ::frexp; using ::memcpy; using ::memset;
 using ::fabsf; using ::sqrtf; using ::expf; using ::logf; using ::powf; using ::sinf; using ::cosf; using ::fmaxf; using ::fminf;
 }
-#if __has_include(<cuda/std/climits>)
-#include <cuda/std/climits>
-#include <cuda/std/cstdint>
-#else
+namespace std {
+template <class T> constexpr const T& min(const T& a, const T& b) { return b < a ? b : a; }
+template <class T> constexpr const T& max(const T& a, const T& b) { return a < b ? b : a; }
+template <class T> constexpr const T& clamp(const T& v, const T& lo, const T& hi) { return v < lo ? lo : hi < v ? hi : v; }
+template <class T, T v> struct integral_constant {
+  static constexpr T value = v;
+  constexpr operator T() const { return v; }
+};
+template <bool v> using bool_constant = integral_constant<bool, v>;
+typedef bool_constant<true> true_type;
+typedef bool_constant<false> false_type;
+}
+#define CHAR_BIT 8
+#define SCHAR_MAX 127
+#define SCHAR_MIN (-128)
+#define UCHAR_MAX 255
+#define SHRT_MAX 32767
+#define SHRT_MIN (-32768)
+#define USHRT_MAX 65535
 #define INT_MAX 2147483647
 #define INT_MIN (-INT_MAX - 1)
 #define UINT_MAX 4294967295U
-#endif
+#define LLONG_MAX 9223372036854775807LL
+#define LLONG_MIN (-LLONG_MAX - 1)
+#define ULLONG_MAX 18446744073709551615ULL
+#define LONG_MAX LLONG_MAX
+#define LONG_MIN LLONG_MIN
+#define ULONG_MAX ULLONG_MAX
+#define SIZE_MAX ULLONG_MAX
+#define INT8_MAX SCHAR_MAX
+#define INT8_MIN SCHAR_MIN
+#define UINT8_MAX UCHAR_MAX
+#define INT16_MAX SHRT_MAX
+#define INT16_MIN SHRT_MIN
+#define UINT16_MAX USHRT_MAX
+#define INT32_MAX INT_MAX
+#define INT32_MIN INT_MIN
+#define UINT32_MAX UINT_MAX
+#define INT64_MAX LLONG_MAX
+#define INT64_MIN LLONG_MIN
+#define UINT64_MAX ULLONG_MAX
+#define INT64_C(x) x##LL
+#define UINT64_C(x) x##ULL
+#define UINT32_C(x) x##U
 #define FLT_MAX 3.402823466e+38F
 #define FLT_MIN 1.175494351e-38F
 #define FLT_EPSILON 1.192092896e-07F
@@ -53,49 +89,62 @@ using ::fabsf; using ::sqrtf; using ::expf; using ::logf; using ::powf; using ::
 #define RAND_MAX 2147483647
 )";
 
-/// A standard header whose names come from CUDA's own library.
-std::string borrowed(const std::string& header, const std::vector<const char*>& names) {
-  std::string text = "#pragma once\n#if __has_include(<cuda/std/" + header + ">)\n#include <cuda/std/" + header +
-                     ">\nnamespace std {\n";
-  for (const char* name : names) text += std::string("using ::cuda::std::") + name + ";\n";
-  return text + "}\n#endif\n";
+/// Names that one of the toolkit's headers has. Those take seconds to read, so only what a source uses is included.
+struct Offer {
+  const char* header;
+  std::vector<std::string> names;
+};
+
+std::string borrowedFromCudaStd(std::string_view code) {
+  const std::vector<Offer> offers{
+      {"limits", {"numeric_limits"}},
+      {"array", {"array"}},
+      {"utility", {"pair", "make_pair", "swap", "declval", "move", "forward"}},
+      {"type_traits", {"is_same",         "is_same_v",    "enable_if",     "enable_if_t",       "conditional",
+                       "conditional_t",   "is_integral",  "is_integral_v", "is_floating_point", "is_floating_point_v",
+                       "is_signed",       "is_signed_v",  "is_unsigned",   "is_unsigned_v",     "is_arithmetic",
+                       "is_arithmetic_v", "remove_cv",    "remove_cv_t",   "remove_reference",  "remove_reference_t",
+                       "decay",           "decay_t",      "make_unsigned", "make_unsigned_t",   "make_signed",
+                       "make_signed_t",   "common_type_t"}}};
+  const bool isOpen = code.find("using namespace std") != std::string_view::npos;
+  std::string text;
+  for (const auto& [header, names] : offers)
+    for (const std::string& name : names)
+      if (code.find("std::" + name) != std::string_view::npos ||
+          (isOpen && code.find(name + "<") != std::string_view::npos))
+        text += std::string("#if __has_include(<cuda/std/") + header + ">)\n#include <cuda/std/" + header +
+                ">\nnamespace std { using ::cuda::std::" + name + "; }\n#endif\n";
+  return text;
 }
 
-constexpr const char* algorithm = R"(#pragma once
-#include <limits>
-#include <utility>
-namespace std {
-template <class T> constexpr const T& min(const T& a, const T& b) { return b < a ? b : a; }
-template <class T> constexpr const T& max(const T& a, const T& b) { return a < b ? b : a; }
-template <class T> constexpr const T& clamp(const T& v, const T& lo, const T& hi) { return v < lo ? lo : hi < v ? hi : v; }
+/// <cub/cub.cuh> has host code too.
+std::string deviceSideOfCub(std::string_view code) {
+  const std::vector<Offer> offers{{"block/block_reduce", {"BlockReduce"}},
+                                  {"block/block_scan", {"BlockScan"}},
+                                  {"block/block_load", {"BlockLoad", "LoadDirect"}},
+                                  {"block/block_store", {"BlockStore", "StoreDirect"}},
+                                  {"block/block_exchange", {"BlockExchange"}},
+                                  {"block/block_radix_sort", {"BlockRadixSort"}},
+                                  {"block/block_histogram", {"BlockHistogram"}},
+                                  {"warp/warp_reduce", {"WarpReduce"}},
+                                  {"warp/warp_scan", {"WarpScan"}}};
+  std::string text = "#include <cub/util_ptx.cuh>\n#include <cub/thread/thread_operators.cuh>\n";
+  for (const auto& [header, names] : offers)
+    for (const std::string& name : names)
+      if (code.find(name) != std::string_view::npos) text += std::string("#include <cub/") + header + ".cuh>\n";
+  return text;
 }
-)";
 
 } // namespace
 
-std::vector<run::File> standInHeaders() {
-  std::vector<run::File> headers{
-      {"tilescope_implicit.h", implicit},
-      {"algorithm", algorithm},
-      {"limits", borrowed("limits", {"numeric_limits"})},
-      {"array", borrowed("array", {"array"})},
-      {"utility", "#include <type_traits>\n" + borrowed("utility", {"pair", "make_pair", "swap", "declval"})},
-      {"type_traits",
-       borrowed("type_traits",
-                {"integral_constant", "bool_constant", "true_type",         "false_type",          "is_same",
-                 "is_same_v",         "enable_if",     "enable_if_t",       "conditional",         "conditional_t",
-                 "is_integral",       "is_integral_v", "is_floating_point", "is_floating_point_v", "is_signed",
-                 "is_signed_v",       "is_unsigned",   "is_unsigned_v",     "is_arithmetic",       "is_arithmetic_v",
-                 "remove_cv",         "remove_cv_t",   "remove_reference",  "remove_reference_t",  "decay",
-                 "decay_t",           "make_unsigned", "make_unsigned_t",   "make_signed",         "make_signed_t",
-                 "common_type_t"})}};
-  for (const char* name : {"cmath",    "math.h",   "cstdio",   "stdio.h",  "cstdlib",
-                           "stdlib.h", "cstdint",  "stdint.h", "cstddef",  "stddef.h",
-                           "cstring",  "string.h", "cassert",  "assert.h", "cfloat",
-                           "float.h",  "climits",  "limits.h", "cuda.h",   "device_launch_parameters.h"})
+std::vector<run::File> standInHeaders(std::string_view code) {
+  std::vector<run::File> headers{{"tilescope_implicit.h", implicit + borrowedFromCudaStd(code)},
+                                 {"cub/cub.cuh", deviceSideOfCub(code)}};
+  for (const char* name : {"cuda.h", "cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h",
+                           "device_functions.h", "cuda_profiler_api.h", "cuda_gl_interop.h", "curand.h", "nccl.h"})
     headers.push_back({name, ""});
   // Their types come with them, and their functions are the host's.
-  for (const char* name : {"cublas_v2.h", "cublasLt.h"})
+  for (const char* name : {"cublas_v2.h", "cublasLt.h", "cusparse.h", "cufft.h", "cudnn.h"})
     headers.push_back({name, "#include <cuda_fp16.h>\n#include <cuda_bf16.h>\n#include <cuComplex.h>\n"});
   return headers;
 }

@@ -4,8 +4,8 @@
 
 namespace tilescope::runner {
 
-/// NVRTC has no host compiler's headers. The first of these has what nvcc declares unasked, and the others stand in
-/// for the standard headers that device code uses.
-std::vector<run::File> standInHeaders();
+/// NVRTC has no host compiler's headers. The first of these has the parts of them that `code` may use on the device.
+/// The others stand in for those of the toolkit's headers that are for the host.
+std::vector<run::File> standInHeaders(std::string_view code);
 
 } // namespace tilescope::runner

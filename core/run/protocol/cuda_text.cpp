@@ -94,7 +94,7 @@ public:
         continue;
       }
       // `struct A {...} a;` goes on after its brace, and a function does not.
-      if (depth_ == 0 && closed_ != 0 && endsAtBrace() && token.text != ";") finish(closed_);
+      if (depth_ == 0 && closed_ != 0 && endsAtBrace() && token.text != ";") finish(closed_, true);
       closed_ = 0;
       if (depth_ == 0)
         atTop(token);
@@ -103,7 +103,7 @@ public:
       else if (token.text == "}" && --depth_ == 0)
         closed_ = token.end();
     }
-    if (!head_.empty()) finish(text.size());
+    if (!head_.empty()) finish(text.size(), closed_ != 0 && endsAtBrace());
     return std::move(outline_);
   }
 
@@ -115,6 +115,7 @@ private:
     if (name.starts_with("if")) branchDepths_.push_back(depth_);
     if (name.starts_with("el") && !branchDepths_.empty()) depth_ = branchDepths_.back();
     if (name == "endif" && !branchDepths_.empty()) branchDepths_.pop_back();
+    if (name == "define") outline_.macros.emplace_back(words.next().text);
     if (name != "include") return;
     const Token opening = words.next();
     const bool isQuoted = opening.text.starts_with('"');
@@ -133,7 +134,7 @@ private:
     if (token.text == "{" && opensScope()) return;
     head_.push_back(token);
     if (token.text == "{") depth_ = 1;
-    if (token.text == ";") finish(token.end());
+    if (token.text == ";") finish(token.end(), false);
   }
 
   bool opensScope() {
@@ -161,8 +162,11 @@ private:
 
   std::string scope() const { return scopes_.empty() ? "" : scopes_.back(); }
 
-  void finish(size_t end) {
-    if (!head_.empty()) outline_.declarations.push_back({head_.front().begin, end, scope()});
+  void finish(size_t end, bool isFunction) {
+    if (head_.empty()) return;
+    Declaration& added = outline_.declarations.emplace_back(Declaration{head_.front().begin, end, scope(), isFunction});
+    for (auto token = head_.begin(); token != head_.end() && token->text != "("; ++token)
+      added.specifiers.emplace_back(token->text);
     head_.clear();
   }
 

@@ -12,7 +12,9 @@ namespace tilescope::run {
 struct Declaration {
   size_t begin = 0;
   size_t end = 0;
-  std::string scope; ///< "outer::inner::"
+  std::string scope;                   ///< "outer::inner::"
+  bool isFunction = false;             ///< With a body.
+  std::vector<std::string> specifiers; ///< Its tokens before the first bracket.
 };
 
 struct Include {
@@ -25,6 +27,7 @@ struct Include {
 struct Outline {
   std::vector<Declaration> declarations;
   std::vector<Include> includes;
+  std::vector<std::string> macros; ///< The names that it defines.
 };
 
 Outline outlineOf(std::string_view text);
