@@ -40,6 +40,14 @@ TEST(File, MissingIncludesAndHostErrorsAreNotes) {
   EXPECT_EQ(file.diagnostics[0].range.line, 2);
 }
 
+TEST(File, HostCodeMayAllocateAndDelete) {
+  const ParsedFile file = parseSource(R"(struct Timer { virtual ~Timer() {} };
+    void host(int* one) { delete one; delete[] new float[3]; delete new Timer; }
+    __global__ void k() {})");
+  EXPECT_THAT(convertedIn(file), ElementsAre("k<>"));
+  EXPECT_TRUE(file.diagnostics.empty());
+}
+
 TEST(File, AMacroThatAMissingIncludeMayDefineIsPointedOut) {
   const std::string kernel =
       "#ifdef WIDE\ntypedef double Real;\n#else\ntypedef float Real;\n#endif\n#if HOST_ONLY\n#endif\n"

@@ -174,6 +174,8 @@ void runClang(const ParseRequest& request, StringRef precompiledPrelude, StringR
                                    "-D__TILESCOPE_ARCH__=" + std::to_string(request.architecture * 10)};
   for (const std::string& folder : request.includeFolders) options.insert(options.end(), {"-I", folder});
   for (const std::string& define : request.defines) options.insert(options.end(), {"-D", define});
+  if (request.platform == Platform::Cuda)
+    options.insert(options.end(), {"-include", inPrelude("tilescope/placement.h")});
   if (!firstInclude.empty()) options.insert(options.end(), {"-include", inPrelude(firstInclude)});
   CompilerInstance compiler;
   configure(compiler, request.platform, options, precompiledPrelude, log);

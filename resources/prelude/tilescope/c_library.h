@@ -88,7 +88,6 @@ typedef unsigned uint32_t, uint;
 #define __TS_ALLOCATES __TS_REFUSE("a tile kernel cannot allocate memory", "Allocate it on the host, and pass a pointer.")
 #define __TS_TIMES __TS_REFUSE("a tile kernel has no clock", "Time the kernel from the host.")
 #define __TS_C(name) __attribute__((host, device, annotate("c:" #name)))
-__TS_BOTH void* operator new(size_t, void* place) noexcept;
 extern "C" {
 __TS_C(memcpy) void* memcpy(void*, const void*, size_t);
 __TS_C(memset) void* memset(void*, int, size_t);
