@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/convert/conversion.h"
+
+#include <stop_token>
+
+namespace tilescope::run {
+struct Results;
+}
+
+namespace tilescope::report {
+
+enum class Format { Html, Markdown, Json };
+
+/// By the extension: `.html`, `.md` or `.json`.
+std::optional<Format> formatOf(std::string_view path);
+
+struct ReportedFile {
+  std::string bytes; ///< Of the source, in whatever encoding.
+  /// Has graphs if it was made with `keepIr`, and heatmaps if with `inspect`.
+  std::shared_ptr<const Conversion> conversion;
+};
+
+struct Contents {
+  std::vector<ReportedFile> files;
+  std::shared_ptr<const run::Results> run; ///< May be null.
+};
+
+struct Report {
+  std::string text;                 ///< One self-contained file; empty after a stop request.
+  std::vector<std::string> leftOut; ///< Sentences, which the text has too: that Graphviz is missing, say.
+};
+
+/// HTML takes a run of Graphviz for each graph, so this is no call for a GUI thread.
+Report makeReport(const Contents& contents, Format format, const std::stop_token& stop = {});
+
+} // namespace tilescope::report
