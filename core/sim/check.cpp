@@ -52,6 +52,7 @@ public:
 
   CheckResult run() {
     run_ = runThreads(kernel_, source_, {.stop = stop_});
+    result_.faults = run_.faults;
     if (run_.finished() || run_.outcome == Outcome::Race) {
       const auto tiles = runTiles(program_, tile_, maxTileSteps, stop_);
       if (passes(run_) && agreesInOrder(1)) tiles ? judge() : judge(tiles.error());
@@ -80,6 +81,7 @@ private:
   bool passes(const ThreadRun& run) {
     if (run.finished()) return true;
     result_.diagnostics = run.diagnostics;
+    result_.faults = run.faults;
     if (run.outcome == Outcome::Stopped)
       notChecked(Obstacle::Stopped, "stopped");
     else

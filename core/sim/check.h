@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/diagnostic.h"
+#include "core/sim/fault.h"
 #include "core/sim/inference.h"
 #include "core/tile/program.h"
 
@@ -43,6 +43,7 @@ struct CheckResult {
   std::optional<Difference> difference; ///< Missing also if the tile program did something undefined.
   /// What simulating the source found, and E500 if the verdict is Differs.
   std::vector<Diagnostic> diagnostics;
+  std::vector<Fault> faults; ///< Of the source. They point into its kernel.
   std::optional<Launch> source; ///< After the run, if that side ran to its end.
   std::optional<Launch> tile;
 };

@@ -3,7 +3,7 @@
 #include "core/sim/printed.h"
 #include "core/sim/random.h"
 #include "core/sim/thread_arithmetic.h"
-#include "core/sim/thread_warp.h"
+#include "core/sim/thread_block.h"
 
 #include <bit>
 #include <numeric>
@@ -31,10 +31,8 @@ std::vector<uint32_t> inOrder(int64_t count, uint32_t order) {
 class Simulator {
 public:
   Simulator(const simt::Kernel& kernel, Launch& launch, const ThreadOptions& options, const Overwrites& foreseen)
-      : launch_(launch), options_(options), program_(flatten(kernel, launch)), threads_(volume(launch.block)),
-        turns_(inOrder(volume(launch.block), options.order)), order_(static_cast<int>(threads_.size())),
-        faults_(kernel, program_, launch, options.stopAtRace),
-        memory_(kernel, program_, launch, options, order_, faults_, foreseen), ran_(program_.instructions.size()),
+      : launch_(launch), options_(options), block_(kernel, launch, options, foreseen),
+        turns_(inOrder(volume(launch.block), options.order)), ran_(program_.instructions.size()),
         maxSteps_(options.maxSteps) {}
 
   ThreadRun run() {
@@ -57,46 +55,28 @@ public:
 private:
   void runGrid() {
     if (std::ranges::min(launch_.grid) <= 0) return;
+    if (options_.onlyBlock) return runBlock(*options_.onlyBlock);
     if (std::ranges::max(launch_.grid) > maxBlocks || launch_.grid[0] * launch_.grid[1] > maxBlocks / launch_.grid[2])
       faults_.tooLong(0, std::to_string(maxBlocks) + " blocks");
     const int64_t share = options_.maxSteps / volume(launch_.grid);
     if (options_.sharesSteps) pace_ = share / 2;
     for (const uint32_t block : inOrder(volume(launch_.grid), options_.order)) {
       pace_ += share;
-      runBlock(block);
+      runBlock(coordinates(block, launch_.grid));
     }
   }
 
-  void runBlock(uint32_t block) {
-    blockIndex_ = coordinates(block, launch_.grid);
-    order_.beginBlock(block);
-    memory_.beginBlock();
-    for (int number = 0; number < std::ssize(threads_); ++number) threads_[number] = {.number = number};
+  void runBlock(const Dim3& index) {
+    block_.begin(index);
     do {
       for (const uint32_t number : turns_)
-        if (threads_[number].state == State::Ready) advance(threads_[number]);
-    } while (releaseWarps() || releaseBarrier());
-  }
-
-  void start(Thread& thread) {
-    if (freeFrames_.empty()) {
-      freeFrames_.push_back(static_cast<int>(frames_.size()));
-      frames_.push_back(program_.registers);
-    }
-    thread.frame = freeFrames_.back();
-    freeFrames_.pop_back();
-    thread.registers = frames_[thread.frame].data();
-    const Dim3 threadIndex = coordinates(thread.number, launch_.block);
-    for (int dimension = 0; dimension < 3; ++dimension) {
-      thread.registers[simt::blockAxis(dimension)].bits = blockIndex_[dimension];
-      thread.registers[simt::threadAxis(dimension)].bits = threadIndex[dimension];
-    }
-    memory_.beginThread(thread);
+        if (block_.threads[number].state == State::Ready) advance(block_.threads[number]);
+    } while (block_.release());
   }
 
   /// Runs the thread until it must wait for others, or exits.
   void advance(Thread& thread) {
-    if (thread.frame < 0) start(thread);
+    if (thread.frame < 0) block_.start(thread);
     const Instruction* const instructions = program_.instructions.data();
     const auto end = static_cast<uint32_t>(program_.instructions.size());
     Register* const registers = thread.registers;
@@ -111,6 +91,7 @@ private:
       if (code < Opcode::Load) {
         registers[instruction.out] =
             compute(instruction, first, registers[instruction.in[1]], registers[instruction.in[2]], undefinedAt(pc));
+        if (code >= Opcode::Eq && code <= Opcode::FGe) thread.lastWork = pc;
         ++pc;
       } else if (code == Opcode::If) {
         if (first.doubt != 0) steer(thread, pc, first.doubt);
@@ -119,7 +100,7 @@ private:
         if (steps > stepsBetweenPolls) spend(std::exchange(steps, 0), pc);
         pc = instruction.target;
       } else if (code <= Opcode::AtomicCas && !instruction.gathers) {
-        thread.pc = pc++;
+        thread.lastWork = thread.pc = pc++;
         memory_.access(thread);
       } else if (code == Opcode::Fence) {
         order_.fence(thread.number);
@@ -131,8 +112,8 @@ private:
       }
     }
     thread.pc = pc;
-    thread.state = pc < end ? State::Waiting : State::Exited;
-    if (pc == end) freeFrames_.push_back(thread.frame);
+    thread.state = State::Waiting;
+    if (pc == end) block_.exit(thread);
     spend(steps, pc);
   }
 
@@ -162,58 +143,15 @@ private:
     if (options_.stop.stop_requested()) faults_.stopped();
   }
 
-  template <class Visit>
-  void forWarps(Visit visit) {
-    for (size_t first = 0; first < threads_.size(); first += warpSize)
-      visit(Warp(std::span(threads_).subspan(first, std::min<size_t>(warpSize, threads_.size() - first)), program_,
-                 memory_, order_, faults_));
-  }
-
-  bool releaseWarps() {
-    bool released = false;
-    forWarps([&](Warp warp) { released |= warp.release(); });
-    if (!released) forWarps([](Warp warp) { warp.reportDeadlock(); });
-    return released;
-  }
-
-  /// Every live thread waits at a barrier. False if there is none.
-  bool releaseBarrier() {
-    const auto first = std::ranges::find(threads_, State::Waiting, &Thread::state);
-    if (first == threads_.end()) return false;
-    const uint32_t pc = first->pc;
-    const Instruction& barrier = program_.instructions[pc];
-    const bool counts = barrier.code == Opcode::BarrierCount;
-    Register votes;
-    for (const Thread& thread : threads_) {
-      if (thread.state != State::Waiting) continue;
-      if (thread.pc != pc) faults_.deadlock(order_.access(first->number, pc), order_.access(thread.number, thread.pc));
-      if (!counts) continue;
-      const Register& vote = thread.registers[barrier.in[0]];
-      votes = {votes.bits + vote.bits, 0, std::max({votes.doubt, vote.doubt, thread.path})};
-    }
-    for (Thread& thread : threads_) {
-      if (thread.state != State::Waiting) continue;
-      if (counts) thread.registers[barrier.out] = votes;
-      thread.state = State::Ready;
-      ++thread.pc;
-    }
-    order_.barrier();
-    return true;
-  }
-
   Launch& launch_;
   const ThreadOptions& options_;
-  ThreadProgram program_;
-  std::vector<Thread> threads_;
+  ThreadBlock block_;
+  const ThreadProgram& program_ = block_.program;
+  ThreadOrder& order_ = block_.order;
+  Faults& faults_ = block_.faults;
+  ThreadMemory& memory_ = block_.memory;
   std::vector<uint32_t> turns_;
-  ThreadOrder order_;
-  Faults faults_;
-  ThreadMemory memory_;
-  /// A thread that exits passes its registers on, so a kernel without barriers needs only one set.
-  std::vector<std::vector<Register>> frames_;
-  std::vector<int> freeFrames_;
   std::vector<uint8_t> ran_; ///< A bit for each way that a thread has left the instruction.
-  Dim3 blockIndex_{};
   int64_t maxSteps_;
   int64_t pace_ = 0; ///< The steps that the blocks begun so far may take, if they share them.
   int64_t steps_ = 0;

@@ -1,10 +1,11 @@
 #pragma once
 
-#include "core/base/diagnostic.h"
+#include "core/sim/fault.h"
 #include "core/sim/launch.h"
 #include "core/simt/kernel.h"
 
 #include <functional>
+#include <map>
 #include <stop_token>
 
 namespace tilescope::sim {
@@ -12,6 +13,8 @@ namespace tilescope::sim {
 constexpr int64_t defaultMaxSteps = 400'000'000;
 /// Stands for the dynamic shared memory where a parameter's number is expected.
 constexpr int dynamicShared = -1;
+
+struct LazyArray;
 
 struct ThreadOptions {
   int64_t maxSteps = defaultMaxSteps; ///< About one for each op of each thread.
@@ -23,6 +26,10 @@ struct ThreadOptions {
   /// launch to `bytes` or more; if it does not, the access is out of bounds.
   std::function<void(int parameter, int64_t bytes)> grow;
   std::stop_token stop;
+  std::optional<Dim3> onlyBlock;
+  /// By parameter, in place of the launch's memory. No race is found in them, and their writes are not kept.
+  const std::map<int, LazyArray>* lazyArrays = nullptr;
+  bool findsRaces = true;
 };
 
 /// What a run knows about one piece of a parameter's memory.
@@ -52,6 +59,7 @@ struct ThreadRun {
 
   Outcome outcome = Outcome::Finished; ///< Race only if nothing worse followed.
   std::vector<Diagnostic> diagnostics; ///< The races, then what ended the run.
+  std::vector<Fault> faults; ///< Those again but for limits, and what went wrong without spoiling the run.
   std::vector<Footprint> footprints;   ///< One for each parameter.
   int64_t sharedReach = 0;             ///< Of the dynamic shared memory.
   int64_t steps = 0;

@@ -1,11 +1,14 @@
 #include "core/sim/thread_faults.h"
 
+#include <algorithm>
 #include <fmt/core.h>
+#include <utility>
 
 namespace tilescope::sim {
 namespace {
 
 using simt::Opcode;
+using Kind = Fault::Kind;
 using Outcome = ThreadRun::Outcome;
 
 constexpr size_t maxRacesReported = 8;
@@ -43,6 +46,11 @@ std::string_view Faults::verbOf(uint32_t pc) const {
   return code == Opcode::Load ? "reads" : code == Opcode::Store ? "writes" : "atomically updates";
 }
 
+Fault Faults::faultOf(Kind kind, Diagnostic diagnostic, const Access& first, const Access& second, int64_t element) const {
+  const auto site = [&](const Access& access) { return Fault::Site{program_.instructions[access.pc].op, access.thread}; };
+  return {kind, std::move(diagnostic), site(first), site(second), element};
+}
+
 void Faults::note(const Race& race) {
   const auto& [earlier, later, element] = race;
   if (races_.size() >= maxRacesReported) return;
@@ -50,13 +58,14 @@ void Faults::note(const Race& race) {
   const bool sameBlock = earlier.thread / maxBlockThreads == later.thread / maxBlockThreads;
   const bool bothWrite =
       program_.instructions[earlier.pc].code == Opcode::Store && program_.instructions[later.pc].code == Opcode::Store;
-  races_.push_back({"E300", rangeOf(later.pc),
+  Diagnostic diagnostic{"E300", rangeOf(later.pc),
                     fmt::format("data race: {} {} {}[{}] {}, and {} {} it {}", threadName(later.thread),
                                 verbOf(later.pc), bufferOf(later.pc).name, element, atLine(later.pc),
                                 threadName(earlier.thread), verbOf(earlier.pc), atLine(earlier.pc)),
                     bothWrite && earlier.pc == later.pc ? "Give each thread its own element, or use an atomic."
                     : sameBlock                         ? "Put a __syncthreads() between the two accesses."
-                                : "Blocks run in any order: use atomics, a second buffer or a second launch."});
+                                : "Blocks run in any order: use atomics, a second buffer or a second launch."};
+  races_.push_back(faultOf(Kind::Race, std::move(diagnostic), later, earlier, element));
 }
 
 void Faults::race(const Race& race) {
@@ -79,19 +88,62 @@ void Faults::undefined(const Access& at, Doubt doubt, std::string_view use) {
                                 ? fmt::format("{} is read before it is set", bufferOf(source).name)
                             : simt::isShuffle(code) ? "a shuffle reads a lane that takes no part in it"
                                                     : "an integer is divided by zero";
-  undefined_ = {
+  undefined_ = faultOf(Kind::Undefined, {
       "W301", rangeOf(source),
-      fmt::format("{}, and in {} the undefined value reaches {} {}", cause, threadName(at.thread), use, atLine(at.pc))};
+      fmt::format("{}, and in {} the undefined value reaches {} {}", cause, threadName(at.thread), use, atLine(at.pc)), simt::accessesMemory(code) ? "Set every element that is read, before the barrier that the reads follow." : ""}, {at.time, at.thread, source}, at);
   if (stopAtRace_) throw Halt{};
+}
+
+void Faults::misaligned(const Access& at, int64_t element) {
+  if (std::exchange(misaligned_, true)) return;
+  const Instruction& access = program_.instructions[at.pc];
+  const int size = byteSize(access.type);
+  survived_.push_back(faultOf(Kind::Misaligned,
+      {"E302", rangeOf(at.pc),
+       fmt::format("misaligned access: {} {} {} bytes at byte {} of {}", threadName(at.thread), verbOf(at.pc),
+                   access.width * size, element * size, bufferOf(at.pc).name),
+       "A vector must start at a multiple of its size. Handle the unaligned elements one by one."}, at, at, element));
+}
+
+/// Whether a thread at `pc` has left the barrier behind for good: it is past the loops round it, and not in a branch
+/// that the source has before it.
+bool Faults::liesBeyond(uint32_t pc, uint32_t barrier) const {
+  for (uint32_t later = pc; later < program_.instructions.size(); ++later)
+    if (const Instruction& jump = program_.instructions[later]; jump.code == Opcode::Yield && jump.target <= barrier)
+      return false;
+  const auto position = [&](uint32_t at) {
+    const Origins& origins = program_.instructions[at].op->origins;
+    if (origins.empty()) return std::pair(0, 0);
+    const SourceRange& inKernel = origins[0].inlinedAt.empty() ? origins[0].range : origins[0].inlinedAt.back();
+    return std::pair(inKernel.line, inKernel.column);
+  };
+  return pc > barrier && position(pc) > position(barrier);
+}
+
+void Faults::absentFromBarrier(const Access& waiting, const Access& absent) {
+  if (!absences_.insert({waiting.pc, absent.pc}).second) return;
+  const Kind kind = liesBeyond(absent.pc, waiting.pc) ? Kind::MissedBarrier : Kind::EarlyExit;
+  // One early return leaves before every later barrier.
+  if (std::ranges::find(survived_, kind, &Fault::kind) != survived_.end()) return;
+  const SourceRange range = rangeOf(waiting.pc);
+  const std::string who = threadName(absent.thread);
+  survived_.push_back(faultOf(kind,
+      kind == Kind::MissedBarrier
+          ? Diagnostic{"E301", range, fmt::format("{} waits at this barrier, but {} skips it and goes on to line {}",
+                                   threadName(waiting.thread), who, rangeOf(absent.pc).line),
+                       "Move the barrier out of the branch or loop that only some threads take."}
+          : Diagnostic{"W305", range, fmt::format("{} has left the kernel when {} reaches this barrier", who, threadName(waiting.thread)),
+                       "GPUs count it as arrived, but it is safer to guard the work and let every thread reach the barrier."},
+      waiting, absent));
 }
 
 void Faults::outOfBounds(const Access& at, int64_t element, int64_t elements) {
   const simt::Buffer& buffer = bufferOf(at.pc);
   const bool isNull = buffer.parameter >= 0 && launch_.arguments[buffer.parameter].isNull;
-  halt(Outcome::OutOfBounds,
+  halt(Outcome::OutOfBounds, faultOf(Kind::OutOfBounds,
        {"E302", rangeOf(at.pc),
         fmt::format("access out of bounds: {} {} {}[{}], but {} {}", threadName(at.thread), verbOf(at.pc), buffer.name,
-                    element, buffer.name, isNull ? "is null" : fmt::format("has {} elements", elements))});
+                    element, buffer.name, isNull ? "is null" : fmt::format("has {} elements", elements)), "Guard the access, or make the array larger."}, at, at, element));
 }
 
 void Faults::trapped(const Access& at, const std::string& message) {
@@ -100,10 +152,10 @@ void Faults::trapped(const Access& at, const std::string& message) {
 }
 
 void Faults::outsideOwnMask(const Access& at, uint32_t mask) {
-  halt(Outcome::Deadlock,
+  halt(Outcome::Deadlock, faultOf(Kind::Deadlock,
        {"E301", rangeOf(at.pc),
         fmt::format("{} is not in the mask {:#010x} that it gives this warp operation", threadName(at.thread), mask),
-        "Name exactly the lanes that reach the operation in its mask."});
+        "Name exactly the lanes that reach the operation in its mask."}, at, at));
 }
 
 void Faults::deadlock(const Access& waiting, const Access& absent) {
@@ -111,16 +163,16 @@ void Faults::deadlock(const Access& waiting, const Access& absent) {
     const bool isBarrier = simt::info(program_.instructions[pc].code).effect == simt::Effect::BlockSync;
     return fmt::format("the {} {}", isBarrier ? "barrier" : "warp operation", atLine(pc));
   };
-  halt(Outcome::Deadlock, {"E301", rangeOf(waiting.pc),
+  halt(Outcome::Deadlock, faultOf(Kind::Deadlock, {"E301", rangeOf(waiting.pc),
                            fmt::format("{} waits at {} for {}, which waits at {}", threadName(waiting.thread),
                                        place(waiting.pc), threadName(absent.thread), place(absent.pc)),
                            "Every live thread of the block must reach the same barrier, and every live lane of a mask "
-                           "the same warp operation."});
+                           "the same warp operation."}, waiting, absent));
 }
 
 void Faults::tooLong(uint32_t pc, const std::string& limit) {
-  halt(Outcome::TooLong, {"E105", rangeOf(pc), fmt::format("the simulation passed its limit of {}", limit),
-                          "Look for an endless loop, or give smaller sizes in a launch file."});
+  halt(Outcome::TooLong, {.diagnostic = {"E105", rangeOf(pc), fmt::format("the simulation passed its limit of {}", limit),
+                          "Look for an endless loop, or give smaller sizes in a launch file."}});
 }
 
 void Faults::stopped() {
@@ -128,13 +180,18 @@ void Faults::stopped() {
   throw Halt{};
 }
 
-void Faults::halt(Outcome outcome, Diagnostic diagnostic) {
+void Faults::halt(Outcome outcome, Fault fault) {
   // After an undefined value, a fault may be only its effect.
   if (!undefined_) {
     outcome_ = outcome;
-    fatal_ = std::move(diagnostic);
+    fatal_ = std::move(fault);
   }
   throw Halt{};
+}
+
+std::string Faults::ending() const {
+  const std::optional<Fault>& last = fatal_ ? fatal_ : undefined_;
+  return last ? last->diagnostic.message : "";
 }
 
 void Faults::conclude(ThreadRun& run) {
@@ -147,8 +204,12 @@ void Faults::conclude(ThreadRun& run) {
     fatal_ = undefined_;
   }
   run.outcome = outcome_;
-  run.diagnostics = std::move(races_);
-  if (fatal_) run.diagnostics.push_back(*fatal_);
+  run.misaligned = misaligned_;
+  run.faults = std::move(races_);
+  if (fatal_) run.faults.push_back(*fatal_);
+  for (const Fault& fault : run.faults) run.diagnostics.push_back(fault.diagnostic);
+  std::erase_if(run.faults, [](const Fault& fault) { return fault.first.op == nullptr; });
+  run.faults.insert(run.faults.end(), survived_.begin(), survived_.end());
 }
 
 } // namespace tilescope::sim

@@ -36,6 +36,10 @@ public:
   void undefined(const Access& at, Doubt doubt, std::string_view use);
   bool sawUndefined() const { return undefined_.has_value(); }
 
+  void misaligned(const Access& at, int64_t element);
+  /// The second thread has exited, and its `pc` is of the last work that it did.
+  void absentFromBarrier(const Access& waiting, const Access& absent);
+
   [[noreturn]] void outOfBounds(const Access& at, int64_t element, int64_t elements);
   [[noreturn]] void trapped(const Access& at, const std::string& message);
   [[noreturn]] void outsideOwnMask(const Access& at, uint32_t mask);
@@ -44,11 +48,15 @@ public:
   [[noreturn]] void tooLong(uint32_t pc, const std::string& limit);
   [[noreturn]] void stopped();
 
-  /// Sets the outcome and the diagnostics.
+  /// The message of what halted the run, or of the undefined value before it. Empty if there was neither.
+  std::string ending() const;
+  /// Sets the outcome, the diagnostics, the faults and `misaligned`.
   void conclude(ThreadRun& run);
 
 private:
-  [[noreturn]] void halt(ThreadRun::Outcome outcome, Diagnostic diagnostic);
+  [[noreturn]] void halt(ThreadRun::Outcome outcome, Fault fault);
+  Fault faultOf(Fault::Kind kind, Diagnostic diagnostic, const Access& first, const Access& second, int64_t element = 0) const;
+  bool liesBeyond(uint32_t pc, uint32_t barrier) const;
   void note(const Race& race);
   SourceRange rangeOf(uint32_t pc) const;
   std::string atLine(uint32_t pc) const;
@@ -61,11 +69,14 @@ private:
   const Launch& launch_;
   bool stopAtRace_;
   std::set<std::pair<int, int>> racingLines_;
-  std::vector<Diagnostic> races_;
+  std::vector<Fault> races_;
+  std::vector<Fault> survived_; ///< Those that neither end a run nor spoil its results.
+  std::set<std::pair<uint32_t, uint32_t>> absences_; ///< The barriers and last works that have been judged.
+  bool misaligned_ = false;
   std::map<uint32_t, Race> racingLoads_; ///< By the load.
   std::map<uint32_t, Race> overtaken_;
-  std::optional<Diagnostic> undefined_;
-  std::optional<Diagnostic> fatal_;
+  std::optional<Fault> undefined_;
+  std::optional<Fault> fatal_;
   ThreadRun::Outcome outcome_ = ThreadRun::Outcome::Finished;
 };
 

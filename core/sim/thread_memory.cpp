@@ -33,6 +33,9 @@ ThreadMemory::ThreadMemory(const simt::Kernel& kernel, const ThreadProgram& prog
     space.buffer = &buffer;
     if (buffer.parameter >= 0) space.argument = &launch.arguments[number];
     if (space.isLocal()) locals_.push_back(number);
+    if (options.lazyArrays != nullptr && options.lazyArrays->contains(buffer.parameter))
+      space.pages.emplace(options.lazyArrays->at(buffer.parameter));
+    space.findsRaces = options.findsRaces && !space.pages && !space.isLocal();
     spaceOfBuffer_.push_back(number);
   }
   for (const Instruction& instruction : program.instructions) {
@@ -44,6 +47,7 @@ ThreadMemory::ThreadMemory(const simt::Kernel& kernel, const ThreadProgram& prog
 }
 
 int64_t ThreadMemory::bytesOf(const Space& space) const {
+  if (space.pages) return space.pages->bytes();
   if (space.argument != nullptr) return space.argument->isNull ? 0 : std::ssize(space.argument->memory);
   return space.buffer->isDynamic ? launch_.sharedBytes : space.buffer->bytes;
 }
@@ -72,7 +76,7 @@ void ThreadMemory::shadow(Space& space, int64_t bytes, uint32_t pc) {
   shadowPieces_ += pieces - std::ssize(space.pieces);
   if (shadowPieces_ > maxShadowPieces) faults_.tooLong(pc, std::to_string(maxShadowPieces) + " written elements");
   space.pieces.resize(pieces);
-  if (!space.isLocal()) space.histories.resize(pieces);
+  if (space.findsRaces) space.histories.resize(pieces);
   if (space.argument == nullptr)
     space.own.resize(bytes);
   else
@@ -118,8 +122,9 @@ void ThreadMemory::access(Thread& thread) {
   int64_t offset = element * size;
   if (space.isLocal())
     offset += thread.frame * (space.buffer->bytes >> space.pieceShift << space.pieceShift);
-  else if (instruction.width > 1 && std::has_single_bit(static_cast<unsigned>(instruction.width)))
-    misaligned_ |= offset % std::min(instruction.width * size, 16) != 0;
+  else if (instruction.width > 1 && std::has_single_bit(static_cast<unsigned>(instruction.width)) &&
+           offset % std::min(instruction.width * size, 16) != 0)
+    faults_.misaligned(order_.access(thread.number, thread.pc), element);
 
   for (int at = 0; at < instruction.width; ++at, offset += size) {
     if (instruction.code == Opcode::Load)
@@ -134,16 +139,16 @@ void ThreadMemory::access(Thread& thread) {
 Register ThreadMemory::read(Space& space, const Thread& thread, int64_t offset, int size) {
   Register value;
   if (size == 4)
-    std::memcpy(&value.bits, space.data() + offset, 4);
+    std::memcpy(&value.bits, space.at(offset), 4);
   else
-    std::memcpy(&value.bits, space.data() + offset, size);
+    std::memcpy(&value.bits, space.at(offset), size);
   if (!space.hasShadow()) return value;
   for (int64_t at = offset >> space.pieceShift; at < (offset + size) >> space.pieceShift; ++at) {
     const Piece& piece = space.pieces[at];
     value.error = std::max(value.error, piece.error);
     value.doubt =
         std::max(value.doubt, piece.isSet || space.argument != nullptr ? piece.doubt : undefinedAt(thread.pc));
-    if (!space.isLocal()) value.doubt = std::max(value.doubt, recordLoad(space, at, thread, offset / size));
+    if (space.findsRaces) value.doubt = std::max(value.doubt, recordLoad(space, at, thread, offset / size));
   }
   return value;
 }
@@ -154,14 +159,15 @@ void ThreadMemory::write(Space& space, const Thread& thread, int64_t offset, int
     faults_.undefined(order_.access(thread.number, thread.pc), value.doubt, "a store to " + space.buffer->name);
 
   uint64_t old = 0;
-  std::memcpy(&old, space.data() + offset, size);
-  std::memcpy(space.data() + offset, &value.bits, size);
+  std::memcpy(&old, space.at(offset), size);
+  std::memcpy(space.at(offset), &value.bits, size);
+  if (!space.hasShadow()) return;
   const int64_t first = offset >> space.pieceShift;
   for (int64_t at = first; at < (offset + size) >> space.pieceShift; ++at) {
     Piece& piece = space.pieces[at];
     const bool changes = old != value.bits || isUndefined(value.doubt) || (space.argument == nullptr && !piece.isSet);
     piece = {value.error, std::max(value.doubt, thread.path), at == first ? instruction.type : ScalarType::I1, true};
-    if (instruction.code == Opcode::Store && !space.isLocal()) recordStore(space, at, thread, changes, offset / size);
+    if (instruction.code == Opcode::Store && space.findsRaces) recordStore(space, at, thread, changes, offset / size);
   }
 }
 
@@ -245,13 +251,18 @@ void ThreadMemory::recordOther(History& history, const Access& access, int threa
     second = access;
 }
 
+uint64_t ThreadMemory::peek(int buffer, int64_t offset, int size) {
+  uint64_t bits = 0;
+  std::memcpy(&bits, spaces_[spaceOfBuffer_[buffer]].at(offset), size);
+  return bits;
+}
+
 void ThreadMemory::undo() {
   for (Space& space : spaces_)
     if (space.argument != nullptr) std::ranges::copy(space.own, space.data());
 }
 
 void ThreadMemory::conclude(ThreadRun& run) const {
-  run.misaligned = misaligned_;
   for (const Space& space : spaces_) {
     if (space.buffer != nullptr && space.buffer->isDynamic) run.sharedReach = std::max(run.sharedReach, space.reach);
     if (run.footprints.size() == launch_.arguments.size()) continue;

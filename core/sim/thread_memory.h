@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/sim/lazy_launch.h"
 #include "core/sim/thread_faults.h"
 
 namespace tilescope::sim {
@@ -13,6 +14,7 @@ struct Thread {
   int frame = -1; ///< Which registers and local memory it holds; none until it starts.
   Register* registers = nullptr;
   Doubt path = 0; ///< A close call once one has steered it.
+  uint32_t lastWork = 0; ///< Its latest comparison or access. A thread on its way out after a `return` makes none.
 };
 
 /// A store that changed what another thread had loaded, with nothing to order the two.
@@ -38,10 +40,14 @@ public:
   void beginThread(const Thread& thread);
   /// Runs the load, store or atomic at the thread's `pc`.
   void access(Thread& thread);
+  /// The bits of an element that has been accessed, outside local memory.
+  uint64_t peek(int buffer, int64_t offset, int size);
+  /// One past the highest byte touched.
+  int64_t reachOf(int buffer) const { return spaces_[spaceOfBuffer_[buffer]].reach; }
   const Overwrites& overwrites() const { return overwrites_; }
   /// Puts back what the parameters' memory held at the start.
   void undo();
-  /// Sets the footprints, the reach of shared memory and `misaligned`.
+  /// Sets the footprints and the reach of shared memory.
   void conclude(ThreadRun& run) const;
 
 private:
@@ -64,14 +70,17 @@ private:
     Argument* argument = nullptr;
     std::vector<uint8_t> own; ///< For a parameter that is written, what it held at the start.
     int pieceShift = 3;
+    std::optional<Pages> pages; ///< In place of the argument's memory.
     bool isWritten = false;
+    bool findsRaces = false;
     int64_t reach = 0;
     std::vector<Piece> pieces;
     std::vector<History> histories; ///< None for local memory.
 
     uint8_t* data() { return argument != nullptr ? argument->memory.data() : own.data(); }
+    uint8_t* at(int64_t offset) { return pages ? pages->at(offset) : data() + offset; }
     bool isLocal() const { return buffer->space == simt::MemorySpace::Local; }
-    bool hasShadow() const { return isWritten || argument == nullptr; }
+    bool hasShadow() const { return (isWritten && findsRaces) || argument == nullptr; }
   };
 
   int64_t bytesOf(const Space& space) const;
@@ -96,7 +105,6 @@ private:
   std::vector<size_t> spaceOfBuffer_;
   std::vector<size_t> locals_;
   int64_t shadowPieces_ = 0;
-  bool misaligned_ = false;
 };
 
 } // namespace tilescope::sim

@@ -164,7 +164,8 @@ private:
     const simt::Function& function = kernel_.functions[op.target];
     Scope inner(function);
     inner.bind(function.region.arguments, scope.of(op.operands));
-    addRegion(inner, function.region, results);
+    for (const Op& each : function.region.ops) add(inner, each);
+    move(op, results, inner.of(function.region.ops.back().operands));
   }
 
   void addIf(Scope& scope, const Op& op, const Registers& results) {

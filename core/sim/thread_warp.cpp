@@ -41,7 +41,10 @@ uint32_t Warp::lanesThat(Test test) const {
 }
 
 uint32_t Warp::live() const {
-  return lanesThat([](int) { return true; });
+  uint32_t found = 0;
+  for (int lane = 0; lane < std::ssize(lanes_); ++lane)
+    if (lanes_[lane].state != Thread::State::Exited) found |= uint32_t{1} << lane;
+  return found;
 }
 
 uint32_t Warp::waitingWithMask() const {

@@ -6,7 +6,7 @@
 
 namespace tilescope::sim {
 
-/// The threads of one warp, none of which can run: each has exited, or waits at its `pc`.
+/// The threads of one warp. Each has exited, waits at its `pc`, or may yet come to wait.
 class Warp {
 public:
   Warp(std::span<Thread> lanes, const ThreadProgram& program, ThreadMemory& memory, ThreadOrder& order, Faults& faults)
