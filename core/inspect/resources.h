@@ -26,6 +26,8 @@ struct Resources {
   Occupancy occupancy;
 };
 
+/// Of the front end's kernel.
+Resources resourcesOf(const simt::Kernel& kernel, const Gpu& gpu, int threads, int64_t dynamicSharedBytes);
 /// As CUDA's occupancy calculator has it.
 Occupancy occupancyOf(const Gpu& gpu, int threads, int registers, int64_t sharedBytes);
 

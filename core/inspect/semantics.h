@@ -53,6 +53,9 @@ struct Semantics {
   std::vector<Dependence> dependences;
 };
 
+struct Reading;
+Semantics semanticsOf(const Reading& reading);
+
 /// "steps", "halving", "doubling" or "scaling".
 std::string_view motionName(Induction::Motion motion);
 /// "uniform", "linear", "2d", "strided" or "indirect".

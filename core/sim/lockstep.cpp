@@ -146,8 +146,9 @@ void Lockstep::enqueue(uint32_t pc, const Group& group) {
     return;
   }
   Group& there = ready_[pc];
-  const auto joined = there.insert(there.end(), group.begin(), group.end());
-  std::inplace_merge(there.begin(), joined, there.end());
+  Group joined(there.size() + group.size());
+  std::ranges::merge(there, group, joined.begin());
+  there = std::move(joined);
 }
 
 } // namespace tilescope::sim

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/inspect/reading.h"
+#include "core/sim/inference.h"
+
+namespace tilescope::inspect {
+
+/// Which parts of a launch the user did not give, and what in a kernel hangs on them.
+class Guessed {
+public:
+  /// The request must fit the kernel.
+  Guessed(const Reading& reading, const sim::LaunchRequest& request);
+
+  bool isGrid() const { return isGrid_; }
+  /// The name of a guessed integer parameter from which one of the values is computed; empty if there is none.
+  std::string scalarBehind(const std::vector<ValueId>& values) const;
+  /// The same for an array whose contents were invented.
+  std::string dataBehind(const std::vector<ValueId>& values) const;
+
+private:
+  const Reading& reading_;
+  std::vector<bool> parameters_;
+  bool isGrid_;
+};
+
+/// "from the launch file", "partly inferred" or "inferred".
+std::string launchOrigin(const simt::Kernel& kernel, const sim::LaunchRequest& request);
+
+} // namespace tilescope::inspect
