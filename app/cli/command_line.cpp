@@ -1,5 +1,6 @@
 #include "app/cli/command_line.h"
 
+#include "core/inspect/gpu.h"
 #include "core/report/text.h"
 
 #include <CLI/CLI.hpp>
@@ -37,6 +38,13 @@ int architectureNamed(const std::string& name) {
   throw CLI::ValidationError("--arch " + name, "cuTile's targets run from sm_80 to sm_121, like sm_90");
 }
 
+std::string knownGpu(const std::string& name) {
+  if (inspect::gpuNamed(name) != nullptr) return name;
+  std::string names;
+  for (const inspect::Gpu& gpu : inspect::knownGpus()) names += (names.empty() ? "" : ", ") + std::string(gpu.name);
+  throw CLI::ValidationError("--gpu " + name, "the GPUs that can be modelled are " + names);
+}
+
 void addCommonOptions(CLI::App& app, Invocation& call) {
   ConvertOptions& options = call.options;
   addRepeated(app, "--kernel", "NAME", "Only this kernel; 'NAME<64,float>' instantiates a template",
@@ -71,6 +79,8 @@ void addCommonOptions(CLI::App& app, Invocation& call) {
       });
   addSingle(app, "--arch", "sm_NN", "The target, which sets __CUDA_ARCH__; sm_90 by default",
             [&](const std::string& name) { options.architecture = architectureNamed(name); });
+  addSingle(app, "--gpu", "NAME", "The GPU for occupancy and the predicted time, like H200",
+            [&](const std::string& name) { options.gpu = knownGpu(name); });
   addSingle(app, "--platform", "cuda|opencl|metal", "The source language; detected from the code by default",
             [&](const std::string& name) {
               options.platform = platformNamed(name);
@@ -91,7 +101,7 @@ CLI::App& addCommand(CLI::App& app, Invocation& call, Command command, const std
       ->check(CLI::Range(1, 256).description(""))
       ->type_name("N");
   if (command != Command::Check)
-    added.add_flag_callback("--no-check", [&call] { call.options.check = false; }, "Do not simulate");
+    added.add_flag_callback("--no-check", [&call] { call.options.check = false; }, "Do not check the conversion in simulation");
   return added;
 }
 
@@ -172,7 +182,7 @@ void describeCommands(CLI::App& app, Invocation& call) {
   check.add_option("--save-launch", call.saveLaunchFolder, "Write the launch that was used, with its inputs")
       ->type_name("DIR");
 
-  CLI::App& analyze = addCommand(app, call, Command::Analyze, "analyze", "Show each kernel's pattern and evidence");
+  CLI::App& analyze = addCommand(app, call, Command::Analyze, "analyze", "Show each kernel's pattern, semantics and memory behaviour");
   analyze.add_flag("--json", call.json, "Print JSON");
   analyze.add_flag("--ir", call.simtIr, "Print the SIMT IR");
   analyze.add_flag("--tile-ir", call.tileIr, "Print the tile IR");
@@ -203,6 +213,7 @@ tl::expected<Invocation, ExitStatus> parseCommandLine(int argc, const char* cons
     call.options.launch = std::move(*launch);
   }
   call.options.keepIr = call.simtIr || call.tileIr;
+  if (call.command == Command::Analyze) call.options.inspect = call.json || !call.options.keepIr;
   call.options.keepBuffers = !call.saveFolder.empty() || !call.saveLaunchFolder.empty();
   return call;
 }

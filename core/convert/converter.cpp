@@ -128,10 +128,12 @@ Conversion Converter::convertFile(const SourceText& source, const ConvertOptions
     if (chosen[place])
       jobs.emplace_back(parsed.kernels[place], options, launchFiles[place], translator_).translate(stop);
 
-  if (options.check) {
-    if (preview && !stop.stop_requested()) preview(assemble(result, jobs));
-    for (KernelJob& job : jobs) job.check(stop);
+  if ((options.check || options.inspect) && preview && !stop.stop_requested()) preview(assemble(result, jobs));
+  for (KernelJob& job : jobs) {
+    if (options.check) job.check(stop);
+    if (options.inspect) job.inspect(source.text, stop);
   }
+  if (options.inspect) KernelJob::adviseOnFusion(jobs, source.text);
   if (visit) std::ranges::for_each(jobs, visit);
   return stop.stop_requested() ? result : assemble(std::move(result), jobs);
 }

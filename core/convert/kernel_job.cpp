@@ -1,6 +1,7 @@
 #include "core/convert/kernel_job.h"
 
 #include "core/convert/block_shape.h"
+#include "core/inspect/fusion.h"
 #include "core/simt/text.h"
 #include "core/tile/printer.h"
 
@@ -77,6 +78,8 @@ void KernelJob::translate(const std::stop_token& stop) {
     result_.blocks = chooseBlocks(
         source_, own == options_.blockOfKernel.end() ? options_.blocks : std::vector{own->second}, launchFile_);
     for (const Dim3& block : result_.blocks.shapes)
+      examinations_.emplace_back(source_, options_, launchFile_, block, result_.blocks.origin);
+    for (const Dim3& block : result_.blocks.shapes)
       if (!stop.stop_requested()) shapes_.push_back(buildOrFallBack(block));
   });
 }
@@ -149,20 +152,40 @@ KernelJob::Shape KernelJob::fallBack(const Dim3& block, std::string_view reason)
 }
 
 void KernelJob::check(const std::stop_token& stop) {
-  for (Shape& shape : shapes_)
-    if (!stop.stop_requested()) guarded([&] { checkShape(shape, stop); });
+  for (size_t number = 0; number < shapes_.size() && !stop.stop_requested(); ++number)
+    guarded([&] { checkShape(shapes_[number], examinations_[number], stop); });
 }
 
-void KernelJob::checkShape(Shape& shape, const std::stop_token& stop) {
+void KernelJob::inspect(std::string_view text, const std::stop_token& stop) {
+  if (examinations_.empty() || stop.stop_requested()) return;
+  try {
+    result_.inspection = examinations_.front().inspect(text, findings_, stop);
+  } catch (const std::exception& error) {
+    findings_.push_back(internalFault(source_.nameRange, error.what()));
+  }
+}
+
+void KernelJob::adviseOnFusion(std::vector<KernelJob>& jobs, std::string_view text) {
+  std::vector<inspect::HostLaunch> launches;
+  std::vector<KernelJob*> owners;
+  for (KernelJob& job : jobs)
+    for (const frontend::LaunchSite& site : job.source_.launchSites) {
+      if (!job.result_.inspection || site.range.file != 0) continue;
+      launches.push_back({site.range, job.result_.inspection.get()});
+      owners.push_back(&job);
+    }
+  for (const auto& [place, advice] : inspect::findFusions({text}, launches)) owners[place]->findings_.push_back(advice);
+}
+
+void KernelJob::checkShape(Shape& shape, Examination& examination, const std::stop_token& stop) {
   const simt::Kernel& kernel = *source_.kernel;
   const Dim3 block = shape.result.block;
-  auto launch = sim::inferLaunch(kernel, launchRequest(block), stop);
+  const auto& launch = examination.launch(stop);
   if (!launch) {
     const bool isBadFile = launch.error().kind == sim::LaunchError::Kind::BadFile;
     shape.result.check = {.obstacle = isBadFile ? Obstacle::BadLaunchFile : Obstacle::NoLaunch,
-                          .detail = launch.error().message};
-    if (isBadFile)
-      shape.result.check.diagnostics = {{"E104", source_.nameRange, launch.error().message, "Mend the launch file."}};
+                          .detail = launch.error().message,
+                          .diagnostics = examination.untoldFaults(stop)};
     return;
   }
 
@@ -180,26 +203,19 @@ void KernelJob::checkShape(Shape& shape, const std::stop_token& stop) {
     check = sim::check(kernel, shape.program, *launch, stop);
   }
 
+  examination.judge(check, stop);
   if (check.verdict == Verdict::Differs) {
     isRefused_ = true;
     std::erase_if(shape.warnings, [](const Diagnostic& warning) { return warning.code == "W204"; });
   }
   if (options_.keepBuffers)
-    shape.result.launch = std::move(*launch);
+    shape.result.launch = *launch;
   else
     check.source = check.tile = std::nullopt;
   shape.result.check = std::move(check);
 }
 
-sim::LaunchRequest KernelJob::launchRequest(const Dim3& block) const {
-  sim::LaunchRequest request{.block = block};
-  if (launchFile_) request.file = *launchFile_;
-  const auto& sites = source_.launchSites;
-  auto site = std::ranges::find(sites, std::optional(block), &frontend::LaunchSite::block);
-  if (site == sites.end()) site = std::ranges::find(sites, std::optional<Dim3>(), &frontend::LaunchSite::block);
-  if (site != sites.end()) request.hints = {site->arguments, site->equalsBlockDimension, site->sharedBytes};
-  return request;
-}
+sim::LaunchRequest KernelJob::launchRequest(const Dim3& block) const { return requestFor(source_, launchFile_, block); }
 
 KernelResult KernelJob::result() const {
   KernelResult result = result_;
@@ -207,6 +223,11 @@ KernelResult KernelJob::result() const {
     result.shapes.push_back(shape.result);
     addOnce(result.diagnostics, shape.warnings);
     addOnce(result.diagnostics, shape.result.check.diagnostics);
+  }
+  for (const Diagnostic& finding : findings_) {
+    // The conversion may have been refused for the fault that simulation then found.
+    const auto isSame = [&](const Diagnostic& other) { return other.code == finding.code && other.range == finding.range; };
+    if (finding.code != "E301" || std::ranges::none_of(result.diagnostics, isSame)) addOnce(result.diagnostics, {finding});
   }
   const auto isLifted = [](const ShapeResult& shape) { return shape.form == Form::Lifted; };
   if (!isRefused_) result.form = std::ranges::all_of(result.shapes, isLifted) ? Form::Lifted : Form::Faithful;

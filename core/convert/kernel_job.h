@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/convert/converter.h"
+#include "core/convert/examination.h"
 #include "core/emit/emitter.h"
 
 namespace tilescope {
@@ -16,6 +17,10 @@ public:
 
   void translate(const std::stop_token& stop);
   void check(const std::stop_token& stop);
+  /// `text` is the source's. A kernel that could not be converted is inspected too.
+  void inspect(std::string_view text, const std::stop_token& stop);
+  /// Adds I604 to the kernels whose launches could be fused with those before them.
+  static void adviseOnFusion(std::vector<KernelJob>& jobs, std::string_view text);
 
   KernelResult result() const;
   const frontend::SourceKernel& source() const { return source_; }
@@ -38,7 +43,7 @@ private:
   std::optional<Shape> buildTuned(const Dim3& block) const;
   Shape buildOrFallBack(const Dim3& block) const;
   Shape fallBack(const Dim3& block, std::string_view reason) const;
-  void checkShape(Shape& shape, const std::stop_token& stop);
+  void checkShape(Shape& shape, Examination& examination, const std::stop_token& stop);
 
   const frontend::SourceKernel& source_;
   const ConvertOptions& options_;
@@ -46,6 +51,8 @@ private:
   const Translator& translator_;
   KernelResult result_; ///< Without what the shapes decide.
   std::vector<Shape> shapes_;
+  std::vector<Examination> examinations_; ///< One for each block shape.
+  std::vector<Diagnostic> findings_;      ///< Of the inspection.
   bool isRefused_;
 };
 

@@ -114,6 +114,7 @@ private:
     if (std::string excuse = excuseIn(values); !excuse.empty()) return excuse;
     if (std::string excuse = dataExcuse(conditionsOf(kernel_, &op)); !excuse.empty()) return excuse;
     if (fault.kind == Kind::OutOfBounds && guessed_.isGrid() && fault.first.thread >= maxBlockThreads) return "the inferred grid";
+    if (fault.kind == Kind::OutOfBounds && fault.element >= 0 && guessed_.isSizeOf(buffer)) return "the inferred size of " + buffer.name;
     if (buffer.isDynamic && fault.element >= 0 && !examined_.request.file.sharedBytes) return "the inferred size of shared memory";
     return blockExcuse();
   }

@@ -8,8 +8,11 @@ namespace tilescope::inspect {
 
 Guessed::Guessed(const Reading& reading, const sim::LaunchRequest& request)
     : reading_(reading), isGrid_(request.file.grid.empty()) {
-  for (const sim::Given& given : sim::givenBy(request.file, reading.kernel.parameters))
+  for (const sim::Given& given : sim::givenBy(request.file, reading.kernel.parameters)) {
+    const bool isDeclared = reading.kernel.parameters[sizes_.size()].kind == Parameter::Kind::Symbol;
+    sizes_.push_back(!given.argument && !given.count && !isDeclared);
     parameters_.push_back(!given.argument && !given.contents);
+  }
 }
 
 std::string Guessed::scalarBehind(const std::vector<ValueId>& values) const {

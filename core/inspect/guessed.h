@@ -12,6 +12,7 @@ public:
   Guessed(const Reading& reading, const sim::LaunchRequest& request);
 
   bool isGrid() const { return isGrid_; }
+  bool isSizeOf(const simt::Buffer& buffer) const { return buffer.parameter >= 0 && sizes_[buffer.parameter]; }
   /// The name of a guessed integer parameter from which one of the values is computed; empty if there is none.
   std::string scalarBehind(const std::vector<ValueId>& values) const;
   /// The same for an array whose contents were invented.
@@ -20,6 +21,7 @@ public:
 private:
   const Reading& reading_;
   std::vector<bool> parameters_;
+  std::vector<bool> sizes_;
   bool isGrid_;
 };
 

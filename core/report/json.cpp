@@ -1,18 +1,9 @@
 #include "core/report/json.h"
 
-#include <nlohmann/json.hpp>
+#include "core/report/json_inspection.h"
 
 namespace tilescope::report {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-template <class Items, class Describe>
-Json listOf(const Items& items, Describe&& describe) {
-  Json list = Json::array();
-  for (const auto& item : items) list.push_back(describe(item));
-  return list;
-}
 
 Json diagnosticsJson(const Conversion& file, const std::vector<Diagnostic>& diagnostics) {
   return listOf(diagnostics, [&](const Diagnostic& diagnostic) {
@@ -41,11 +32,16 @@ Json conversionJson(const KernelResult& kernel, bool withTileIr) {
   const auto describePass = [](const PassRecord& pass) {
     return Json{{"name", pass.name}, {"applied", pass.applied}, {"reason", pass.reason}};
   };
+  const auto describeCandidate = [](const tile::Candidate& each) {
+    return Json{{"tile", tile::formatConfiguration(each.configuration)}, {"cost", each.cost}, {"occupancy", each.occupancy}, {"reasons", each.reasons}};
+  };
   const auto describeShape = [&](const ShapeResult& shape) {
     Json json{{"block", shape.block},
               {"form", formName(shape.form)},
               {"check", sim::verdictName(shape.check.verdict)},
               {"passes", listOf(shape.passes, describePass)}};
+    json["tile"] = tile::formatConfiguration(shape.tiling.chosen);
+    json["tile_candidates"] = listOf(shape.tiling.candidates, describeCandidate);
     if (withTileIr) json["tile_ir"] = shape.tileIr;
     return json;
   };
@@ -70,6 +66,7 @@ std::string analysisJson(const std::vector<Conversion>& files, bool withSimtIr, 
                 {"diagnostics", diagnosticsJson(file, kernel.diagnostics)}};
       json["pattern"]["runners_up"] = listOf(pattern.runnersUp, matchJson);
       if (!kernel.instantiation.empty()) json["instantiation"] = kernel.instantiation;
+      if (kernel.inspection) addInspection(json, *kernel.inspection);
       if (withSimtIr) json["ir"] = kernel.ir;
       return json;
     };

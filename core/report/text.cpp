@@ -1,15 +1,12 @@
 #include "core/report/text.h"
 
+#include "core/report/text_lines.h"
+
 #include <algorithm>
 #include <fmt/format.h>
 
 namespace tilescope::report {
 namespace {
-
-template <class... Arguments>
-void addLine(std::string& text, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-  text += printable(fmt::format(format, std::forward<Arguments>(arguments)...)) + "\n";
-}
 
 std::string patternName(const patterns::Match& match) {
   return match.isNone() ? match.archetype : match.archetype + " / " + match.variant;
@@ -22,18 +19,14 @@ void addMatch(std::string& text, std::string_view role, const patterns::Match& m
     addLine(text, "    {:+.2f}  line {:<4} {}", item.weight, item.range.line, item.text);
 }
 
-std::string tableOf(const std::vector<std::vector<std::string>>& rows) {
-  std::vector<size_t> widths(rows.front().size());
-  for (const auto& row : rows)
-    for (size_t column = 0; column < row.size(); ++column)
-      widths[column] = std::max(widths[column], row[column].size());
-  std::string text;
-  for (const auto& row : rows) {
-    std::string line;
-    for (size_t column = 0; column < row.size(); ++column) line += fmt::format("{:<{}}  ", row[column], widths[column]);
-    addLine(text, "{}", line.substr(0, line.find_last_not_of(' ') + 1));
+void addTiles(std::string& text, const ShapeResult& shape) {
+  const tile::Tiling& tiling = shape.tiling;
+  if (tiling.candidates.empty()) return;
+  addLine(text, "  tiles for block {} (modelled):", formatShape(shape.block));
+  for (const tile::Candidate& each : tiling.candidates) {
+    const std::string name = tile::formatConfiguration(each.configuration);
+    addLine(text, "    {:<8} {}: cost {:.2f}; {}", each.configuration == tiling.chosen ? "chosen" : "", name.empty() ? "default" : name, each.cost, fmt::join(each.reasons, "; "));
   }
-  return text;
 }
 
 std::string errorCell(const std::vector<Diagnostic>& diagnostics) {
@@ -44,6 +37,20 @@ std::string errorCell(const std::vector<Diagnostic>& diagnostics) {
 }
 
 } // namespace
+
+std::string tableOf(const std::vector<std::vector<std::string>>& rows, std::string_view indent) {
+  std::vector<size_t> widths(rows.front().size());
+  for (const auto& row : rows)
+    for (size_t column = 0; column < row.size(); ++column)
+      widths[column] = std::max(widths[column], row[column].size());
+  std::string text;
+  for (const auto& row : rows) {
+    std::string line(indent);
+    for (size_t column = 0; column < row.size(); ++column) line += fmt::format("{:<{}}  ", row[column], widths[column]);
+    addLine(text, "{}", line.substr(0, line.find_last_not_of(' ') + 1));
+  }
+  return text;
+}
 
 std::string printable(std::string text) {
   std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, ' ');
@@ -82,7 +89,9 @@ std::string analysisText(const Conversion& file) {
       addMatch(text, "pattern", kernel.pattern->best);
       for (const patterns::Match& match : kernel.pattern->runnersUp) addMatch(text, "runner-up", match);
     }
+    if (kernel.inspection) text += inspectionText(*kernel.inspection);
     for (const ShapeResult& shape : kernel.shapes) {
+      addTiles(text, shape);
       if (!shape.passes.empty()) addLine(text, "  passes for block {}:", formatShape(shape.block));
       for (const PassRecord& pass : shape.passes)
         addLine(text, "    {:<8} {}{}{}", pass.applied ? "applied" : "skipped", pass.name,

@@ -10,7 +10,7 @@ namespace tilescope::report {
 std::string diagnosticLines(const Conversion& file);
 /// For each kernel: its form, its block and where that came from, and its verdict.
 std::string verdictLines(const Conversion& file);
-/// Each kernel's conversion, passes, pattern and evidence.
+/// Each kernel's conversion, pattern, evidence, inspection, tiles and passes.
 std::string analysisText(const Conversion& file);
 /// A row for each kernel, and the totals.
 std::string closingTable(const std::vector<Conversion>& files);

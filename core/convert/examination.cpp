@@ -1,0 +1,100 @@
+#include "core/convert/examination.h"
+
+#include "core/inspect/faults.h"
+#include "core/inspect/inspect.h"
+#include "core/inspect/profiler.h"
+#include "core/sim/simt_simulator.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tilescope {
+namespace {
+
+/// Someone is waiting for an inspection, so it turns to a smaller launch sooner than a bare check does.
+constexpr int64_t patientSteps = 100'000'000;
+/// As many as inference gives a trial.
+constexpr int64_t faultySteps = 30'000'000;
+
+const inspect::Gpu& gpuOf(const ConvertOptions& options) {
+  const inspect::Gpu* named = inspect::gpuNamed(options.gpu);
+  return named != nullptr ? *named : inspect::gpuFor(options.architecture);
+}
+
+} // namespace
+
+sim::LaunchRequest requestFor(const frontend::SourceKernel& source, const sim::LaunchFile* file, const Dim3& block) {
+  sim::LaunchRequest request{.block = block};
+  if (file) request.file = *file;
+  const auto& sites = source.launchSites;
+  auto site = std::ranges::find(sites, std::optional(block), &frontend::LaunchSite::block);
+  if (site == sites.end()) site = std::ranges::find(sites, std::optional<Dim3>(), &frontend::LaunchSite::block);
+  if (site != sites.end()) request.hints = {site->arguments, site->equalsBlockDimension, site->sharedBytes};
+  return request;
+}
+
+Examination::Examination(const frontend::SourceKernel& source, const ConvertOptions& options,
+                         const sim::LaunchFile* launchFile, const Dim3& block, BlockOrigin origin)
+    : source_(source), options_(options), isBlockGuessed_(origin > BlockOrigin::LaunchSite),
+      asked_(requestFor(source, launchFile, block)), simulated_(asked_) {}
+
+const tl::expected<sim::Launch, sim::LaunchError>& Examination::launch(const std::stop_token& stop) {
+  if (launch_) return *launch_;
+  const simt::Kernel& kernel = *source_.kernel;
+  // Whoever keeps the buffers wants those of the launch that was given.
+  auto given = options_.keepBuffers ? std::nullopt : sim::lazyLaunchOf(kernel, asked_);
+  if (given && inspect::isTooLarge(kernel, *given, options_.inspect ? patientSteps : sim::defaultMaxSteps, stop)) {
+    simulated_.file = {};
+    simulated_.hints.arguments.clear();
+    for (const sim::Argument& argument : given->launch.arguments) simulated_.hints.arguments.emplace_back(argument.bits);
+    large_ = std::make_shared<sim::LazyLaunch>(std::move(*given));
+  }
+  launch_ = sim::inferLaunch(kernel, simulated_, stop);
+  if (large_) {
+    std::string& remark = *launch_ ? (*launch_)->caveat : launch_->error().message;
+    remark = "the launch file's sizes are too large to simulate in full, so others were inferred" + (remark.empty() ? "" : "; " + remark);
+  }
+  return *launch_;
+}
+
+std::vector<Diagnostic> Examination::judged(const std::vector<sim::Fault>& faults, const sim::Launch& launch, const std::stop_token& stop) {
+  hasToldFaults_ = true;
+  std::vector<Diagnostic> found = inspect::judgeFaults(*source_.kernel, faults, {simulated_, launch, isBlockGuessed_}, stop);
+  // The user's own sizes were sampled without a fault, and need no word on those that stood in for them.
+  if (large_) std::erase_if(found, [](const Diagnostic& each) { return each.code == "W304"; });
+  return found;
+}
+
+void Examination::judge(sim::CheckResult& check, const std::stop_token& stop) {
+  for (const sim::Fault& fault : check.faults) std::erase(check.diagnostics, fault.diagnostic);
+  std::vector<Diagnostic> diagnostics = judged(std::exchange(check.faults, {}), *launch(stop), stop);
+  addOnce(diagnostics, check.diagnostics);
+  check.diagnostics = std::move(diagnostics);
+}
+
+std::vector<Diagnostic> Examination::untoldFaults(const std::stop_token& stop) {
+  if (hasToldFaults_) return {};
+  const auto& found = launch(stop);
+  if (!found && found.error().kind == sim::LaunchError::Kind::BadFile)
+    return {{"E104", source_.nameRange, found.error().message, "Mend the launch file."}};
+  if (!found && !found.error().faulty) return {};
+  const sim::Launch& before = found ? *found : *found.error().faulty;
+  sim::Launch after = before;
+  const sim::ThreadRun run = sim::runThreads(*source_.kernel, after, {.maxSteps = found ? sim::defaultMaxSteps : faultySteps, .stop = stop});
+  endsAtFault_ = run.outcome == sim::ThreadRun::Outcome::OutOfBounds;
+  return judged(run.faults, before, stop);
+}
+
+std::shared_ptr<const inspect::Inspection> Examination::inspect(std::string_view text, std::vector<Diagnostic>& diagnostics,
+                                                                const std::stop_token& stop) {
+  addOnce(diagnostics, untoldFaults(stop));
+  const auto& found = launch(stop);
+  auto inspection = std::make_shared<inspect::Inspection>(inspect::Inspection{.kernel = *source_.kernel, .gpu = gpuOf(options_), .request = asked_, .launch = large_});
+  if (!large_ && (found || endsAtFault_))
+    inspection->launch = std::make_shared<sim::LazyLaunch>(sim::LazyLaunch{found ? *found : *found.error().faulty});
+  if (!inspection->launch) inspection->whyNoProfile = found.error().message;
+  addOnce(diagnostics, inspect::complete(*inspection, {{text, source_.sharedShapes}, source_.nameRange, isBlockGuessed_}, stop));
+  return inspection;
+}
+
+} // namespace tilescope

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/convert/conversion.h"
+#include "core/frontend/frontend.h"
+
+namespace tilescope {
+
+namespace sim {
+struct LazyLaunch;
+}
+
+/// With the hints of the launch site that has this block. `file` may be null.
+sim::LaunchRequest requestFor(const frontend::SourceKernel& source, const sim::LaunchFile* file, const Dim3& block);
+
+/// What simulation says of a source kernel at one block shape: its launch, its faults and its inspection. The launch
+/// is found once, when it is first needed.
+class Examination {
+public:
+  /// The source must have a kernel. It and the options must outlive this; `launchFile` may be null.
+  Examination(const frontend::SourceKernel& source, const ConvertOptions& options, const sim::LaunchFile* launchFile,
+              const Dim3& block, BlockOrigin origin);
+
+  /// The one in which every thread is simulated. An inferred one stands in for a given one that is too large.
+  const tl::expected<sim::Launch, sim::LaunchError>& launch(const std::stop_token& stop);
+  /// Takes the faults that a check of that launch found, and words them in its diagnostics.
+  void judge(sim::CheckResult& check, const std::stop_token& stop);
+  /// The same, by a run of its own. Nothing once they have been told.
+  std::vector<Diagnostic> untoldFaults(const std::stop_token& stop);
+  /// Adds the advice to `diagnostics`. `text` is the source's.
+  std::shared_ptr<const inspect::Inspection> inspect(std::string_view text, std::vector<Diagnostic>& diagnostics,
+                                                     const std::stop_token& stop);
+
+private:
+  std::vector<Diagnostic> judged(const std::vector<sim::Fault>& faults, const sim::Launch& launch, const std::stop_token& stop);
+
+  const frontend::SourceKernel& source_;
+  const ConvertOptions& options_;
+  bool isBlockGuessed_;
+  sim::LaunchRequest asked_;
+  sim::LaunchRequest simulated_;
+  std::shared_ptr<const sim::LazyLaunch> large_; ///< The launch that was asked for, if another is simulated.
+  std::optional<tl::expected<sim::Launch, sim::LaunchError>> launch_;
+  bool hasToldFaults_ = false;
+  bool endsAtFault_ = false;
+};
+
+} // namespace tilescope
