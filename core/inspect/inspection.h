@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/diagnostic.h"
 #include "core/inspect/prediction.h"
 #include "core/inspect/semantics.h"
 

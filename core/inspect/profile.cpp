@@ -1,5 +1,6 @@
 #include "core/inspect/profile.h"
 
+#include "core/base/diagnostic.h"
 #include "core/inspect/profiler.h"
 
 #include <algorithm>

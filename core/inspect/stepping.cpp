@@ -257,10 +257,10 @@ tl::expected<BlockRecording, std::string> recordBlock(const Inspection& inspecti
   if (!inspection.launch) return tl::unexpected(inspection.whyNoProfile);
   for (int dimension = 0; dimension < 3; ++dimension)
     if (options.blockIndex[dimension] < 0 || options.blockIndex[dimension] >= inspection.launch->launch.grid[dimension])
-      return tl::unexpected("the grid has no such block");
+      return tl::unexpected<std::string>("the grid has no such block");
   try {
     BlockRecording recording = Recorder(inspection, options, stop).run();
-    if (stop.stop_requested()) return tl::unexpected("stopped");
+    if (stop.stop_requested()) return tl::unexpected<std::string>("stopped");
     return recording;
   } catch (const InternalError& error) {
     return tl::unexpected(error.what());

@@ -1,0 +1,160 @@
+#include "core/inspect/catalogue_entries.h"
+
+#include <array>
+
+namespace tilescope::inspect {
+namespace {
+
+constexpr auto entries = std::to_array<CodeEntry>({
+    {"E100", "The file cannot be read",
+ "The path does not exist, may not be read, or is not text that the parser can start on.",
+ "tilescope convert missing.cu",
+ "Check the path and its permissions.",
+ "tilescope convert kernel.cu"},
+    {"E101", "No kernel, or an invalid signature",
+ "The file has no __global__ function with a body, none has the name that was asked for, or a signature has an error.",
+ R"(__device__ void k(const float *in, float *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = 2 * in[i];
+})",
+ "Mark the kernel __global__, and declare the types of its parameters.",
+ R"(__global__ void k(const float *in, float *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = 2 * in[i];
+})"},
+    {"E102", "A construct that cannot be converted",
+ "The kernel uses something that has no tile form, such as recursion or a wait for another thread. The message names it and a way round.",
+ R"(__device__ int depth(int x) { return x > 1 ? 1 + depth(x / 2) : 0; }
+__global__ void k(const int *in, int *out) {
+  out[threadIdx.x] = depth(in[threadIdx.x]);
+})",
+ "Follow the way round. Here a loop replaces the recursion.",
+ R"(__global__ void k(const int *in, int *out) {
+  int depth = 0;
+  for (int x = in[threadIdx.x]; x > 1; x /= 2) ++depth;
+  out[threadIdx.x] = depth;
+})"},
+    {"E103", "An error in a kernel",
+ "The kernel, or something that it uses, does not compile. Errors elsewhere in the file do no harm.",
+ R"(__global__ void k(const float *in, float *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = scale * in[i];
+})",
+ "Mend the code, or supply what it lacks with -I or -D.",
+ R"(__global__ void k(const float *in, float *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = 2 * in[i];
+})"},
+    {"E104", "Template or launch arguments are missing or wrong",
+ "A template kernel is never instantiated, or a block shape, tile or launch file does not fit the kernel.",
+ R"(template <int Factor>
+__global__ void k(float *out) {
+  out[threadIdx.x] *= Factor;
+})",
+ "Instantiate it in the file, or with --kernel 'k<3>'.",
+ R"(template <int Factor>
+__global__ void k(float *out) {
+  out[threadIdx.x] *= Factor;
+}
+template __global__ void k<3>(float *);)"},
+    {"E105", "Input past a limit",
+ "The file, a kernel or a simulation is larger than a fixed limit allows. The message gives the limit.",
+ R"(__global__ void k(const float *in, float *out, int n) {
+  float all[1 << 30];
+  all[n] = in[0];
+  out[0] = all[n];
+})",
+ "Make it smaller, or split it.",
+ R"(__global__ void k(const float *in, float *out, int n) {
+  out[threadIdx.x] = in[threadIdx.x];
+})"},
+    {"W100", "The kernel may depend on a missing include",
+ "A macro that device code tests, or a type that it names, is unknown, and an include that was not found may define it.",
+ R"(#include "settings.h"
+__global__ void k(float *out) {
+  #ifdef DOUBLED
+  out[threadIdx.x] *= 2;
+  #endif
+  out[threadIdx.x] += 1;
+})",
+ "Name the include's folder with -I, or define the macro.",
+ R"(#define DOUBLED
+__global__ void k(float *out) {
+  #ifdef DOUBLED
+  out[threadIdx.x] *= 2;
+  #endif
+  out[threadIdx.x] += 1;
+})"},
+    {"I100", "Code outside the kernels was skipped",
+ "Host code has errors, most often because its headers are not there. No kernel is affected.",
+ R"(__global__ void k(const float *in, float *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = 2 * in[i];
+}
+void host() { Timer timer; })",
+ "Nothing is needed. With its declarations the note goes.",
+ R"(__global__ void k(const float *in, float *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = 2 * in[i];
+}
+struct Timer {};
+void host() { Timer timer; })"},
+    {"I101", "Includes were not found",
+ "They are read as empty files.",
+ R"(#include "settings.h"
+__global__ void k(const float *in, float *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = 2 * in[i];
+})",
+ "If a kernel needs one, name its folder with -I. Otherwise nothing is needed.",
+ R"(__global__ void k(const float *in, float *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = 2 * in[i];
+})"},
+    {"W200", "Low pattern confidence",
+ "The best pattern scores under 0.65, or none fits though one has some evidence. Patterns only explain: the conversion does not depend on them.",
+ "tilescope analyze kernel.cu",
+ "Read the evidence before trusting the name. A kernel that does one thing is recognised best.",
+ "tilescope analyze kernel.cu --json"},
+    {"W201", "The evidence conflicts",
+ "Something in the kernel counts strongly against the pattern that won.",
+ "tilescope analyze kernel.cu",
+ "Read the negative evidence. The kernel may do two things at once.",
+ "tilescope analyze kernel.cu --json"},
+    {"W202", "Two patterns score alike",
+ "The runner-up is within 0.1 of the best pattern.",
+ "tilescope analyze kernel.cu",
+ "Compare the evidence for both.",
+ "tilescope analyze kernel.cu --json"},
+    {"W203", "The variant is undetermined",
+ "Two variants differ only in what their data means, which the code does not say. Both are named.",
+ "tilescope analyze kernel.cu",
+ "Nothing is needed: take the name that fits the data.",
+ "tilescope analyze kernel.cu --json"},
+    {"W204", "Recognised, but not lifted",
+ "The kernel has a known pattern, but keeps one lane for each thread. The message gives the step that could not be proved. The conversion is still right, but may be slower than whole-tile code.",
+ R"(__global__ void k(const float *in, float *out) {
+  __shared__ float s[256];
+  int t = threadIdx.x;
+  s[t] = in[blockIdx.x * 256 + t];
+  __syncthreads();
+  int others = __popc(__ballot_sync(~0u, s[255 - t] > 0));
+  out[blockIdx.x * 256 + t] = s[t] * others;
+})",
+ "Write the step in a plainer way, or keep the faithful form.",
+ R"(__global__ void k(const float *in, float *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = 2 * in[i];
+})"},
+    {"E500", "Internal error, or a failed check",
+ "tilescope broke one of its own rules, or the conversion differed from the source in simulation. No code is written for the kernel.",
+ "tilescope convert kernel.cu",
+ "Report it with the kernel. The faithful form may still convert.",
+ "tilescope convert kernel.cu --form faithful"},
+});
+
+} // namespace
+
+std::span<const CodeEntry> compilerEntries() { return entries; }
+
+} // namespace tilescope::inspect
