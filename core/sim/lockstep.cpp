@@ -70,7 +70,7 @@ void Lockstep::runGroup(uint32_t pc, const Group& group, const Watcher& watcher)
     }
     execute(pc, group);
     issue(pc, group, warps, watcher);
-    if (instruction.code == Opcode::Trap) throw Halt{};
+    if (instruction.code == Opcode::Trap) block_.faults.trapped(block_.order.access(group.front()->number, pc), instruction.op->text);
     if (instruction.code != Opcode::If) {
       ++pc;
       continue;

@@ -147,8 +147,8 @@ void Faults::outOfBounds(const Access& at, int64_t element, int64_t elements) {
 }
 
 void Faults::trapped(const Access& at, const std::string& message) {
-  halt(Outcome::OutOfBounds, {"E104", rangeOf(at.pc), fmt::format("{} traps: {}", threadName(at.thread), message),
-                              "Give arguments that the kernel accepts in a launch file."});
+  halt(Outcome::OutOfBounds, {.diagnostic = {"E104", rangeOf(at.pc), fmt::format("{} traps: {}", threadName(at.thread), message),
+                              "Give arguments that the kernel accepts in a launch file."}});
 }
 
 void Faults::outsideOwnMask(const Access& at, uint32_t mask) {

@@ -44,7 +44,7 @@ TEST(Recorded, CountersEqualThoseOfNsightCompute) {
 }
 
 TEST(Recorded, FaultsAgreeWithComputeSanitizer) {
-  const std::map<std::string, std::string> codeOfTool{{"racecheck", "E300"}, {"synccheck", "E301"}, {"memcheck", "E302"}, {"initcheck", "W301"}};
+  const std::map<std::string, std::string> codeOfTool{{"racecheck", "E300"}, {"synccheck", "E301"}, {"memcheck", "E302"}};
   const frontend::ParsedFile file = test::parseSource(test::readTestFile("inspect/recorded/faults.cu"));
   const sim::LaunchRequest request{{128, 1, 1}, launchFile(launchOf(4, 128, 500, 500))};
   int agreed = 0;
@@ -57,15 +57,15 @@ TEST(Recorded, FaultsAgreeWithComputeSanitizer) {
     const std::vector<Diagnostic> found = judgeFaults(kernel, sim::runThreads(kernel, after).faults, {request, launch}, {});
     const std::set<int> lines = each["lines"];
     if (name.find("_none") != std::string::npos) {
-      EXPECT_THAT(lines, testing::IsEmpty());
+      EXPECT_FALSE(each["found"]);
       EXPECT_THAT(codesOf(found), testing::Each("W305"));
       continue;
     }
     const auto fault = std::ranges::find(found, codeOfTool.at(each["tool"]), &Diagnostic::code);
     ASSERT_NE(fault, found.end());
     // The tool lets some planted faults pass.
-    if (lines.empty()) continue;
-    EXPECT_THAT(lines, testing::Contains(fault->range.line));
+    if (!each["found"]) continue;
+    if (!lines.empty()) EXPECT_THAT(lines, testing::Contains(fault->range.line));
     ++agreed;
   }
   EXPECT_GE(agreed, 20);

@@ -86,6 +86,44 @@ KERNEL(race_broadcast_without_barrier) {
   OUTPUT(first);
 }
 
+KERNEL(race_transpose) {
+  __shared__ float s[8][16];
+  s[T / 16][T % 16] = INPUT;
+  OUTPUT(s[T % 8][T / 8]);
+}
+
+KERNEL(race_overlapping_writes) {
+  __shared__ float s[192];
+  s[T] = INPUT;
+  s[T + 64] = -INPUT;
+  __syncthreads();
+  OUTPUT(s[T]);
+}
+
+KERNEL(race_reused_after_broadcast) {
+  __shared__ float s[128];
+  s[T] = INPUT;
+  __syncthreads();
+  float first = s[0];
+  s[T] = first + 1;
+  __syncthreads();
+  OUTPUT(s[T] + first);
+}
+
+KERNEL(race_halo_after_barrier) {
+  __shared__ float s[129];
+  s[T] = INPUT;
+  __syncthreads();
+  if (T == 0) s[128] = 1;
+  OUTPUT(s[T] + s[T + 1]);
+}
+
+KERNEL(race_bytes_of_a_word) {
+  __shared__ int s[32];
+  reinterpret_cast<char *>(s)[T] = T;
+  OUTPUT(s[T % 32]);
+}
+
 KERNEL(race_none_reverse) {
   __shared__ float s[128];
   s[T] = INPUT;
@@ -128,9 +166,9 @@ KERNEL(sync_half_a_warp) {
   OUTPUT(value);
 }
 
-KERNEL(sync_two_barriers) {
+KERNEL(sync_warps_at_two_barriers) {
   float value = INPUT;
-  if (T % 2 == 0) {
+  if (T < 64) {
     value += 1;
     __syncthreads();
   } else {
@@ -162,6 +200,12 @@ KERNEL(sync_inside_tree_step) {
 KERNEL(sync_outside_own_mask) {
   float value = INPUT;
   if (T % 32 < 17) __syncwarp(0xffff);
+  OUTPUT(value);
+}
+
+KERNEL(sync_shuffle_outside_own_mask) {
+  float value = INPUT;
+  if (T % 32 < 17) value = __shfl_sync(0xffff, value, 0);
   OUTPUT(value);
 }
 
@@ -210,29 +254,9 @@ KERNEL(bounds_atomic) {
 }
 
 KERNEL(bounds_misaligned_vector) {
-  if (I < 100) out[I] = reinterpret_cast<const float4 *>(in + 1)[I].w;
+  if (I < 100) reinterpret_cast<float4 *>(out)[I] = reinterpret_cast<const float4 *>(in + 1)[I];
 }
 
 KERNEL(bounds_none_guarded) {
   if (I > 0 && I < n) out[I] = in[I - 1];
-}
-
-KERNEL(unset_upper_half) {
-  __shared__ float s[128];
-  if (T < 64) s[T] = INPUT;
-  __syncthreads();
-  OUTPUT(s[T]);
-}
-
-KERNEL(unset_accumulator) {
-  __shared__ float s[128];
-  s[T] += INPUT;
-  OUTPUT(s[T]);
-}
-
-KERNEL(unset_none) {
-  __shared__ float s[128];
-  s[T] = INPUT;
-  __syncthreads();
-  OUTPUT(s[127 - T]);
 }

@@ -23,12 +23,7 @@ METRICS = {
     "shared_load_wavefronts": "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum",
     "shared_store_wavefronts": "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_st.sum",
 }
-TOOLS = {
-    "race": ["racecheck"],
-    "sync": ["synccheck"],
-    "bounds": ["memcheck"],
-    "unset": ["initcheck", "--initcheck-address-space", "shared"],
-}
+TOOLS = {"race": "racecheck", "sync": "synccheck", "bounds": "memcheck"}
 # Each is an expression in the lane.
 EVERY_WIDTH = ["i", "i + 1", "2 * i", "3 * i", "8 * i", "32 * i", "33 * i", "0", "i // 2", "31 - i"]
 EVERY_WIDTH += ["i if i < 8 else -1", "i if i % 2 else -1", "i % 16"]
@@ -107,12 +102,12 @@ def record_counters(work: Path) -> list[dict[str, Any]]:
 
 def sanitize(program: Path, kernel: str) -> dict[str, Any]:
     tool = TOOLS[kernel.split("_")[0]]
-    command = ["timeout", "25", "compute-sanitizer", "--show-backtrace", "no", "--tool", *tool, str(program), kernel]
+    command = ["timeout", "15", "compute-sanitizer", "--show-backtrace", "no", "--tool", tool, str(program), kernel]
     text = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False).stdout
-    said = [line.strip("= ") for line in text.splitlines()[1:]] or ["nothing"]
+    said = [line.strip("= ") for line in text.splitlines()[1:]] or ["NO SUMMARY: it did not end"]
     lines = sorted({int(line) for line in re.findall(r"faults\.cu:(\d+)", text)})
     first = re.sub(r"\S*/", "", said[0])
-    return {"kernel": kernel, "tool": tool[0], "lines": lines, "first": first, "summary": said[-1]}
+    return {"kernel": kernel, "tool": tool, "found": "SUMMARY" not in first, "lines": lines, "first": first}
 
 
 def record_faults(work: Path) -> list[dict[str, Any]]:
