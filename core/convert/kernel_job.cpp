@@ -1,6 +1,7 @@
 #include "core/convert/kernel_job.h"
 
 #include "core/convert/block_shape.h"
+#include "core/convert/form_advice.h"
 #include "core/inspect/fusion.h"
 #include "core/simt/text.h"
 #include "core/tile/printer.h"
@@ -160,6 +161,7 @@ void KernelJob::inspect(std::string_view text, const std::stop_token& stop) {
   if (examinations_.empty() || stop.stop_requested()) return;
   try {
     result_.inspection = examinations_.front().inspect(text, findings_, stop);
+    if (options_.form == Form::Lifted) addOnce(findings_, adviseOnForm(result()));
   } catch (const std::exception& error) {
     findings_.push_back(internalFault(source_.nameRange, error.what()));
   }

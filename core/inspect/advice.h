@@ -7,7 +7,7 @@
 
 namespace tilescope::inspect {
 
-/// From the kernel's text: W300, W303 and I603.
+/// From the kernel's text: W300, W301, W303 and I603.
 std::vector<Diagnostic> adviseOnCode(const Reading& reading, const SourceFacts& source, const Dim3& block);
 /// From the counters: W400, W401, I401 and I402.
 std::vector<Diagnostic> adviseOnMemory(const Reading& reading, const Guessed& guessed, const Observation& seen);

@@ -109,6 +109,9 @@ void adviseOnIndirection(const Reading& reading, std::vector<Diagnostic>& advice
 
 std::vector<Diagnostic> adviseOnCode(const Reading& reading, const SourceFacts& source, const Dim3& block) {
   std::vector<Diagnostic> advice;
+  for (const Recurrence& unset : findUnsetAccumulators(reading))
+    advice.push_back({"W301", unset.range, fmt::format("'{}' is accumulated into, but is never given a first value", unset.name),
+                      "Set it before the loop. The conversion starts it at zero; a GPU need not."});
   adviseOnChains(reading, advice);
   adviseOnIndirection(reading, advice);
   adviseUnrolling(reading, source, block, advice);

@@ -251,4 +251,23 @@ std::vector<Recurrence> findRecurrences(const Reading& reading) {
   return found;
 }
 
+std::vector<Recurrence> findUnsetAccumulators(const Reading& reading) {
+  const patterns::Flow& flow = reading.flow;
+  std::vector<Recurrence> found;
+  forCarried(reading, [&](const Op& loop, ValueId variable, ValueId next) {
+    const std::vector<ValueId>& arguments = loop.regions[0].arguments;
+    const Op& start = flow.definition(loop.operands[std::ranges::find(arguments, variable) - arguments.begin()]);
+    const std::string& name = reading.kernel.values[variable].name;
+    // The front end makes a zero at the loop itself for a variable that has no value, and for a pointer's offset.
+    if (start.code != Opcode::Const || start.origins != loop.origins || !isOwn(loop) || name.empty() || name.ends_with("_offset")) return;
+    const auto fold = foldInto(reading, next, [&](ValueId value) { return value == variable; });
+    // `m = j == 0 ? x : fmaxf(m, x)` sets it on the first trip.
+    const bool maySet = std::ranges::any_of(flow.copies(next), [&](ValueId copy) {
+      return &flow.definition(copy) != &start && !flow.sources({copy}).contains(variable);
+    });
+    if (fold && !maySet) found.push_back({&loop, name, rangeOf(*fold->op)});
+  });
+  return found;
+}
+
 } // namespace tilescope::inspect

@@ -8,14 +8,17 @@ namespace tilescope::inspect {
 std::vector<Induction> findInductions(const Reading& reading);
 std::vector<Reduction> findReductions(const Reading& reading);
 
-/// A variable that each trip of a loop computes from its last value, in a way that no other order of trips could.
+/// A variable that each trip of a loop computes from its last value.
 struct Recurrence {
   const simt::Op* loop = nullptr;
   std::string name;
   SourceRange range;
 };
 
-/// Only in loops that walk through an array in one thread, and so could have been spread over threads.
+/// Those that no other order of trips could compute, in loops that walk through an array in one thread.
 std::vector<Recurrence> findRecurrences(const Reading& reading);
+
+/// Variables that are declared without a value, and then accumulated into.
+std::vector<Recurrence> findUnsetAccumulators(const Reading& reading);
 
 } // namespace tilescope::inspect

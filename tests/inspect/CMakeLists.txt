@@ -1,1 +1,1 @@
-tilescope_test(inspect USES convert report gallery LINKS nlohmann_json::nlohmann_json)
+tilescope_test(inspect USES convert report gallery test_support LINKS nlohmann_json::nlohmann_json)

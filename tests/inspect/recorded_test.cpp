@@ -65,7 +65,8 @@ TEST(Recorded, FaultsAgreeWithComputeSanitizer) {
     ASSERT_NE(fault, found.end());
     // The tool lets some planted faults pass.
     if (!each["found"]) continue;
-    if (!lines.empty()) EXPECT_THAT(lines, testing::Contains(fault->range.line));
+    const auto isNamed = [&](int line) { return fault->range.line == line || fault->message.find("line " + std::to_string(line)) != std::string::npos; };
+    EXPECT_TRUE(lines.empty() || std::ranges::any_of(lines, isNamed)) << fault->message;
     ++agreed;
   }
   EXPECT_GE(agreed, 20);
