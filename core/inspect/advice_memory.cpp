@@ -45,6 +45,14 @@ private:
     return found;
   }
 
+  /// Whether a constant, or a parameter that the user gave, is added to the index.
+  bool isShifted(const AccessProfile& access) const {
+    const Polynomial& index = reading_.indexing.of(opOf(access).index());
+    const auto isParameter = [&](ValueId atom) { return reading_.flow.definition(atom).code == simt::Opcode::Param; };
+    const auto isOffset = [&](const auto& term) { return std::ranges::all_of(term.first, isParameter); };
+    return std::ranges::any_of(index.terms(), isOffset) && guessed_.scalarBehind({opOf(access).index()}).empty();
+  }
+
   static std::string spacing(const AccessProfile& access) {
     return access.laneStride ? fmt::format(", since its lanes are {} bytes apart", std::abs(*access.laneStride)) : "";
   }
@@ -54,7 +62,8 @@ private:
     int64_t waste = 0;
     const std::vector<const AccessProfile*> accesses = accessesOf(array, kind);
     for (const AccessProfile* access : accesses) {
-      if (access->counters.efficiency() >= 0.5 || (access->counters.transactionsPerRequest() < 4 && !access->laneStride)) continue;
+      // Every other element is a half, which ragged ends may round down.
+      if (access->counters.efficiency() >= (access->laneStride == 2 * access->laneBytes ? 0.4 : 0.5) || (access->counters.transactionsPerRequest() < 4 && !access->laneStride)) continue;
       waste += wasteOf(*access);
       if (worst == nullptr || wasteOf(*access) > wasteOf(*worst)) worst = access;
     }
@@ -67,13 +76,12 @@ private:
                          "Let neighbouring threads touch neighbouring elements, through shared memory if need be."});
       return;
     }
-    // A stencil's neighbours cannot all be aligned, and rows of a guessed length need not be.
-    if (accesses.size() != 1 || !accesses[0]->isMisaligned || array.reuse() > 1.5 || !guessed_.scalarBehind({opOf(*accesses[0]).index()}).empty())
-      return;
+    // A stencil's neighbours cannot all be aligned, and the length of a row is the data's and not the kernel's.
+    if (accesses.size() != 1 || !accesses[0]->isMisaligned || array.reuse() > 1.5 || !isShifted(*accesses[0])) return;
     advice_.push_back({"W400", accesses[0]->range,
                        fmt::format("the {} of {} is misaligned: most warps start inside a {}-byte sector, and take one sector more",
                                    kindName(kind), array.name, sectorBytes),
-                       "Make the offset and the length of a row multiples of 32 bytes."});
+                       "Make the offset a multiple of 32 bytes."});
   }
 
   void adviseOnBanks(const ArrayProfile& array) {

@@ -112,39 +112,79 @@ __global__ void k(const float *in, float *out, int n) {
   if (i < n) out[i] = 2 * in[i];
 })"},
     {"W200", "Low pattern confidence",
- "The best pattern scores under 0.65, or none fits though one has some evidence. Patterns only explain: the conversion does not depend on them.",
- "tilescope analyze kernel.cu",
- "Read the evidence before trusting the name. A kernel that does one thing is recognised best.",
- "tilescope analyze kernel.cu --json"},
-    {"W201", "The evidence conflicts",
- "Something in the kernel counts strongly against the pattern that won.",
- "tilescope analyze kernel.cu",
- "Read the negative evidence. The kernel may do two things at once.",
- "tilescope analyze kernel.cu --json"},
-    {"W202", "Two patterns score alike",
- "The runner-up is within 0.1 of the best pattern.",
- "tilescope analyze kernel.cu",
- "Compare the evidence for both.",
- "tilescope analyze kernel.cu --json"},
-    {"W203", "The variant is undetermined",
- "Two variants differ only in what their data means, which the code does not say. Both are named.",
- "tilescope analyze kernel.cu",
- "Nothing is needed: take the name that fits the data.",
- "tilescope analyze kernel.cu --json"},
-    {"W204", "Recognised, but not lifted",
- "The kernel has a known pattern, but keeps one lane for each thread. The message gives the step that could not be proved. The conversion is still right, but may be slower than whole-tile code.",
- R"(__global__ void k(const float *in, float *out) {
-  __shared__ float s[256];
-  int t = threadIdx.x;
-  s[t] = in[blockIdx.x * 256 + t];
-  __syncthreads();
-  int others = __popc(__ballot_sync(~0u, s[255 - t] > 0));
-  out[blockIdx.x * 256 + t] = s[t] * others;
+ "The best pattern scores under 0.65, or none fits though one comes near. Patterns only explain: the conversion does not depend on them.",
+ R"(__global__ void k(const float *in, float *out, int n) {
+  float state = 0;
+  for (int t = 0; t < n; ++t) {
+    state = 0.9f * state + in[t * 32 + threadIdx.x];
+    out[t * 32 + threadIdx.x] = state;
+  }
 })",
- "Write the step in a plainer way, or keep the faithful form.",
+ "Read the evidence before trusting the name. A kernel in a common form is recognised surely.",
  R"(__global__ void k(const float *in, float *out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) out[i] = 2 * in[i];
+})"},
+    {"W201", "The evidence conflicts",
+ "Something in the kernel counts strongly against the pattern that fits best.",
+ R"(__global__ void k(const float *in, float *out, int n) {
+  float state = 0;
+  for (int t = 0; t < n; ++t) {
+    state = 0.9f * state + in[t * 32 + threadIdx.x];
+    out[t * 32 + threadIdx.x] = state;
+  }
+})",
+ "Read the negative evidence, at the line that is marked.",
+ R"(__global__ void k(const float *in, float *out) {
+  float sum = in[blockIdx.x * blockDim.x + threadIdx.x];
+  #pragma unroll
+  for (int step = 16; step > 0; step /= 2) sum += __shfl_down_sync(~0u, sum, step);
+  if (threadIdx.x % 32 == 0) atomicAdd(out, sum);
+})"},
+    {"W202", "Two patterns score alike",
+ "The runner-up is within 0.1 of the best pattern. The kernel may do two things at once.",
+ R"(__global__ void k(const float *a, const float *b, float *c, const int *key, int *bins, int n) {
+  float sum = 0;
+  for (int j = 0; j < n; ++j) sum += a[blockIdx.x * n + j] * b[j * n + threadIdx.x];
+  c[blockIdx.x * n + threadIdx.x] = sum;
+  atomicAdd(&bins[key[threadIdx.x]], 1);
+})",
+ "Compare the evidence for both, or split the kernel.",
+ R"(__global__ void k(const float *a, const float *b, float *c, int n) {
+  float sum = 0;
+  for (int j = 0; j < n; ++j) sum += a[blockIdx.x * n + j] * b[j * n + threadIdx.x];
+  c[blockIdx.x * n + threadIdx.x] = sum;
+})"},
+    {"W203", "The variant is undetermined",
+ "Several variants differ only in what their data means, which the code does not say. All are named.",
+ R"(__global__ void k(float *x, int n) {
+  float sum = 0, squares = 0;
+  x += threadIdx.x * n;
+  for (int i = 0; i < n; ++i) sum += x[i], squares += x[i] * x[i];
+  for (int i = 0; i < n; ++i) x[i] = (x[i] - sum / n) * rsqrtf(squares / n - sum * sum / n / n);
+})",
+ "Nothing is needed: take the name that fits the data. This kernel can only be an RMS norm.",
+ R"(__global__ void k(float *x, int n) {
+  float squares = 0;
+  x += threadIdx.x * n;
+  for (int i = 0; i < n; ++i) squares += x[i] * x[i];
+  for (int i = 0; i < n; ++i) x[i] *= rsqrtf(squares / n + 1e-5f);
+})"},
+    {"W204", "Recognised, but not lifted",
+ "The kernel has a known pattern, but keeps one lane for each thread. The message gives the step that could not be proved. The conversion is still right, but may be slower than whole-tile code.",
+ R"(__global__ void k(const unsigned char *in, int *bins, int n) {
+  __shared__ int own[256];
+  own[threadIdx.x] = 0;
+  __syncthreads();
+  for (int i = blockIdx.x * 256 + threadIdx.x; i < n; i += gridDim.x * 256)
+    atomicAdd(&own[in[i]], 1);
+  __syncthreads();
+  atomicAdd(&bins[threadIdx.x], own[threadIdx.x]);
+})",
+ "Keep the faithful form, or write the step in a plainer way.",
+ R"(__global__ void k(const unsigned char *in, int *bins, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) atomicAdd(&bins[in[i]], 1);
 })"},
     {"E500", "Internal error, or a failed check",
  "tilescope broke one of its own rules, or the conversion differed from the source in simulation. No code is written for the kernel.",

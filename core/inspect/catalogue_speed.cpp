@@ -7,7 +7,7 @@ namespace {
 
 constexpr auto entries = std::to_array<CodeEntry>({
     {"W400", "Poor coalescing",
- "Global memory moves in sectors of 32 bytes. Under half of the sectors that this access takes would do, or its warps start inside a sector and so take one more.",
+ "Global memory moves in sectors of 32 bytes. Under half of the sectors that this access takes would do, or an offset makes its warps start inside a sector and so take one more.",
  R"(__global__ void k(const float *in, float *out) {
   out[blockIdx.x * 256 + threadIdx.x] = in[threadIdx.x * 64 + blockIdx.x];
 })",
