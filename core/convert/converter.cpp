@@ -131,9 +131,9 @@ Conversion Converter::convertFile(const SourceText& source, const ConvertOptions
   if ((options.check || options.inspect) && preview && !stop.stop_requested()) preview(assemble(result, jobs));
   for (KernelJob& job : jobs) {
     if (options.check) job.check(stop);
-    if (options.inspect) job.inspect(source.text, stop);
+    if (options.inspect) job.inspect(code->text, stop);
   }
-  if (options.inspect) KernelJob::adviseOnFusion(jobs, source.text);
+  if (options.inspect) KernelJob::adviseOnFusion(jobs, code->text);
   if (visit) std::ranges::for_each(jobs, visit);
   return stop.stop_requested() ? result : assemble(std::move(result), jobs);
 }

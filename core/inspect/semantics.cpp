@@ -18,15 +18,11 @@ AccessClass classOf(const Reading& reading, const Access& access) {
   const auto isCoordinate = [&](ValueId atom) { return !flow.isUniform(atom) || flow.counter(atom) != nullptr; };
   const auto isParameter = [&](ValueId atom) { return flow.definition(atom).code == Opcode::Param || flow.isData(atom); };
   const auto varies = [&](ValueId atom, int axis) { return (reading.axes[atom] & axisBit(axis)) != 0; };
-  const auto isQuotient = [&](ValueId atom) {
-    const Opcode code = flow.definition(atom).code;
-    return code == Opcode::SDiv || code == Opcode::UDiv || code == Opcode::AShr || code == Opcode::LShr;
-  };
 
   bool movesByLane = false;
   bool isUnit = false;
   for (const Polynomial start = reading.indexing.atStart(index); const auto& [atoms, coefficient] : start.terms()) {
-    if (std::ranges::none_of(atoms, [&](ValueId atom) { return varies(atom, threadAxis(0)) && !isQuotient(atom); })) continue;
+    if (std::ranges::none_of(atoms, [&](ValueId atom) { return varies(atom, threadAxis(0)) && !reading.indexing.isQuotient(atom); })) continue;
     movesByLane = true;
     isUnit |= atoms.size() == 1 && std::abs(coefficient) <= Kernel::accessWidth(*access.op);
   }
@@ -39,7 +35,7 @@ AccessClass classOf(const Reading& reading, const Access& access) {
     if (coordinate == atoms.end()) continue;
     ++coordinates;
     const bool isScaled = atoms.size() > 1 || std::abs(coefficient) > Kernel::accessWidth(*access.op);
-    const bool isSlowAxis = varies(*coordinate, threadAxis(1)) || varies(*coordinate, blockAxis(1)) || isQuotient(*coordinate);
+    const bool isSlowAxis = varies(*coordinate, threadAxis(1)) || varies(*coordinate, blockAxis(1)) || reading.indexing.isQuotient(*coordinate);
     hasRow |= isScaled && (isSlowAxis || access.isShared() || std::ranges::any_of(atoms, isParameter));
   }
   if (coordinates == 0) return AccessClass::Uniform;
