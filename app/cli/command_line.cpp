@@ -101,7 +101,8 @@ CLI::App& addCommand(CLI::App& app, Invocation& call, Command command, const std
       ->check(CLI::Range(1, 256).description(""))
       ->type_name("N");
   if (command != Command::Check)
-    added.add_flag_callback("--no-check", [&call] { call.options.check = false; }, "Do not check the conversion in simulation");
+    added.add_flag_callback(
+        "--no-check", [&call] { call.options.check = false; }, "Do not check the conversion in simulation");
   return added;
 }
 
@@ -182,7 +183,8 @@ void describeCommands(CLI::App& app, Invocation& call) {
   check.add_option("--save-launch", call.saveLaunchFolder, "Write the launch that was used, with its inputs")
       ->type_name("DIR");
 
-  CLI::App& analyze = addCommand(app, call, Command::Analyze, "analyze", "Show each kernel's pattern, semantics and memory behaviour");
+  CLI::App& analyze =
+      addCommand(app, call, Command::Analyze, "analyze", "Show each kernel's pattern, semantics and memory behaviour");
   analyze.add_flag("--json", call.json, "Print JSON");
   analyze.add_flag("--ir", call.simtIr, "Print the SIMT IR");
   analyze.add_flag("--tile-ir", call.tileIr, "Print the tile IR");

@@ -46,20 +46,24 @@ const tl::expected<sim::Launch, sim::LaunchError>& Examination::launch(const std
   if (given && inspect::isTooLarge(kernel, *given, options_.inspect ? patientSteps : sim::defaultMaxSteps, stop)) {
     simulated_.file = {};
     simulated_.hints.arguments.clear();
-    for (const sim::Argument& argument : given->launch.arguments) simulated_.hints.arguments.emplace_back(argument.bits);
+    for (const sim::Argument& argument : given->launch.arguments)
+      simulated_.hints.arguments.emplace_back(argument.bits);
     large_ = std::make_shared<sim::LazyLaunch>(std::move(*given));
   }
   launch_ = sim::inferLaunch(kernel, simulated_, stop);
   if (large_) {
     std::string& remark = *launch_ ? (*launch_)->caveat : launch_->error().message;
-    remark = "the launch file's sizes are too large to simulate in full, so others were inferred" + (remark.empty() ? "" : "; " + remark);
+    remark = "the launch file's sizes are too large to simulate in full, so others were inferred" +
+             (remark.empty() ? "" : "; " + remark);
   }
   return *launch_;
 }
 
-std::vector<Diagnostic> Examination::judged(const std::vector<sim::Fault>& faults, const sim::Launch& launch, const std::stop_token& stop) {
+std::vector<Diagnostic> Examination::judged(const std::vector<sim::Fault>& faults, const sim::Launch& launch,
+                                            const std::stop_token& stop) {
   hasToldFaults_ = true;
-  std::vector<Diagnostic> found = inspect::judgeFaults(*source_.kernel, faults, {simulated_, launch, isBlockGuessed_}, stop);
+  std::vector<Diagnostic> found =
+      inspect::judgeFaults(*source_.kernel, faults, {simulated_, launch, isBlockGuessed_}, stop);
   // The user's own sizes were sampled without a fault, and need no word on those that stood in for them.
   if (large_) std::erase_if(found, [](const Diagnostic& each) { return each.code == "W304"; });
   return found;
@@ -80,20 +84,23 @@ std::vector<Diagnostic> Examination::untoldFaults(const std::stop_token& stop) {
   if (!found && !found.error().faulty) return {};
   const sim::Launch& before = found ? *found : *found.error().faulty;
   sim::Launch after = before;
-  const sim::ThreadRun run = sim::runThreads(*source_.kernel, after, {.maxSteps = found ? sim::defaultMaxSteps : faultySteps, .stop = stop});
+  const sim::ThreadRun run =
+      sim::runThreads(*source_.kernel, after, {.maxSteps = found ? sim::defaultMaxSteps : faultySteps, .stop = stop});
   endsAtFault_ = run.outcome == sim::ThreadRun::Outcome::OutOfBounds;
   return judged(run.faults, before, stop);
 }
 
-std::shared_ptr<const inspect::Inspection> Examination::inspect(std::string_view text, std::vector<Diagnostic>& diagnostics,
-                                                                const std::stop_token& stop) {
+std::shared_ptr<const inspect::Inspection>
+Examination::inspect(std::string_view text, std::vector<Diagnostic>& diagnostics, const std::stop_token& stop) {
   addOnce(diagnostics, untoldFaults(stop));
   const auto& found = launch(stop);
-  auto inspection = std::make_shared<inspect::Inspection>(inspect::Inspection{.kernel = *source_.kernel, .gpu = gpuOf(options_), .request = asked_, .launch = large_});
+  auto inspection = std::make_shared<inspect::Inspection>(
+      inspect::Inspection{.kernel = *source_.kernel, .gpu = gpuOf(options_), .request = asked_, .launch = large_});
   if (!large_ && (found || endsAtFault_))
     inspection->launch = std::make_shared<sim::LazyLaunch>(sim::LazyLaunch{found ? *found : *found.error().faulty});
   if (!inspection->launch) inspection->whyNoProfile = found.error().message;
-  addOnce(diagnostics, inspect::complete(*inspection, {{text, source_.sharedShapes}, source_.nameRange, isBlockGuessed_}, stop));
+  addOnce(diagnostics,
+          inspect::complete(*inspection, {{text, source_.sharedShapes}, source_.nameRange, isBlockGuessed_}, stop));
   return inspection;
 }
 

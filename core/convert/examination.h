@@ -31,7 +31,8 @@ public:
                                                      const std::stop_token& stop);
 
 private:
-  std::vector<Diagnostic> judged(const std::vector<sim::Fault>& faults, const sim::Launch& launch, const std::stop_token& stop);
+  std::vector<Diagnostic> judged(const std::vector<sim::Fault>& faults, const sim::Launch& launch,
+                                 const std::stop_token& stop);
 
   const frontend::SourceKernel& source_;
   const ConvertOptions& options_;

@@ -158,6 +158,7 @@ void KernelJob::check(const std::stop_token& stop) {
 }
 
 void KernelJob::inspect(std::string_view text, const std::stop_token& stop) {
+  if (result_.pattern) addOnce(findings_, result_.pattern->diagnostics);
   if (examinations_.empty() || stop.stop_requested()) return;
   try {
     result_.inspection = examinations_.front().inspect(text, findings_, stop);
@@ -228,8 +229,11 @@ KernelResult KernelJob::result() const {
   }
   for (const Diagnostic& finding : findings_) {
     // The conversion may have been refused for the fault that simulation then found.
-    const auto isSame = [&](const Diagnostic& other) { return other.code == finding.code && other.range == finding.range; };
-    if (finding.code != "E301" || std::ranges::none_of(result.diagnostics, isSame)) addOnce(result.diagnostics, {finding});
+    const auto isSame = [&](const Diagnostic& other) {
+      return other.code == finding.code && other.range == finding.range;
+    };
+    if (finding.code != "E301" || std::ranges::none_of(result.diagnostics, isSame))
+      addOnce(result.diagnostics, {finding});
   }
   const auto isLifted = [](const ShapeResult& shape) { return shape.form == Form::Lifted; };
   if (!isRefused_) result.form = std::ranges::all_of(result.shapes, isLifted) ? Form::Lifted : Form::Faithful;

@@ -40,14 +40,16 @@ private:
     const Op& op = reading_.flow.definition(value);
     if (op.code == Opcode::Const) return op.bits;
     if (op.code == Opcode::BlockDim) return block_.at(op.target);
-    if (!isPure(op.code) || op.operands.empty() || op.code == Opcode::Call || reading_.flow.isData(value)) return std::nullopt;
+    if (!isPure(op.code) || op.operands.empty() || op.code == Opcode::Call || reading_.flow.isData(value))
+      return std::nullopt;
     std::vector<uint64_t> operands;
     for (const ValueId operand : op.operands) {
       const auto bits = valueOf(operand);
       if (!bits) return known_[value] = std::nullopt;
       operands.push_back(*bits);
     }
-    return known_[value] = analysis::evaluate(op.code, reading_.kernel.typeOf(op.operands[0]), reading_.kernel.typeOf(value), operands);
+    return known_[value] = analysis::evaluate(op.code, reading_.kernel.typeOf(op.operands[0]),
+                                              reading_.kernel.typeOf(value), operands);
   }
 
   const Reading& reading_;
@@ -61,7 +63,8 @@ bool isMarkedForUnrolling(const SourceFacts& source, const SourceRange& loop) {
   return before.find("unroll") != std::string_view::npos || before.find("UNROLL") != std::string_view::npos;
 }
 
-void adviseUnrolling(const Reading& reading, const SourceFacts& source, const Dim3& block, std::vector<Diagnostic>& advice) {
+void adviseUnrolling(const Reading& reading, const SourceFacts& source, const Dim3& block,
+                     std::vector<Diagnostic>& advice) {
   for (const Op* loop : reading.flow.ops()) {
     if (loop->code != Opcode::Loop || !isOwn(*loop) || isMarkedForUnrolling(source, rangeOf(*loop)) ||
         anyWithin(*loop, [&](const Op& inner) { return &inner != loop && isLoop(inner.code); }))
@@ -75,8 +78,10 @@ void adviseUnrolling(const Reading& reading, const SourceFacts& source, const Di
       advice.push_back({"I603", range, fmt::format("this loop always has {} trips", trips),
                         "The compiler often unrolls such a loop by itself; #pragma unroll makes sure."});
     else
-      advice.push_back({"I603", range, fmt::format("this loop has {} trips, but the compiler cannot know, since they follow from blockDim", trips),
-                        "Make the block size a constant or a template parameter, and add #pragma unroll."});
+      advice.push_back(
+          {"I603", range,
+           fmt::format("this loop has {} trips, but the compiler cannot know, since they follow from blockDim", trips),
+           "Make the block size a constant or a template parameter, and add #pragma unroll."});
   }
 }
 
@@ -85,14 +90,18 @@ void adviseOnChains(const Reading& reading, std::vector<Diagnostic>& advice) {
   std::set<int> lines;
   for (const Dependence& chain : findChains(reading))
     if (lines.insert(chain.second.line).second)
-      advice.push_back({"W300", chain.second,
-                        fmt::format("each trip reads the element of {} that an earlier one wrote at line {}, so the trips must run in order", chain.array, chain.first.line),
-                        wayRound});
+      advice.push_back(
+          {"W300", chain.second,
+           fmt::format(
+               "each trip reads the element of {} that an earlier one wrote at line {}, so the trips must run in order",
+               chain.array, chain.first.line),
+           wayRound});
   std::set<const Op*> loops;
   for (const Recurrence& recurrence : findRecurrences(reading))
     if (loops.insert(recurrence.loop).second && lines.insert(recurrence.range.line).second)
       advice.push_back({"W300", recurrence.range,
-                        fmt::format("each trip needs the {} of the one before, so the trips must run in order", recurrence.name.empty() ? "result" : "value of " + recurrence.name),
+                        fmt::format("each trip needs the {} of the one before, so the trips must run in order",
+                                    recurrence.name.empty() ? "result" : "value of " + recurrence.name),
                         wayRound});
 }
 
@@ -100,9 +109,12 @@ void adviseOnIndirection(const Reading& reading, std::vector<Diagnostic>& advice
   std::set<int> arrays;
   for (const Access& access : reading.flow.accesses())
     if (access.space == MemorySpace::Global && reading.isIndirect(access) && arrays.insert(access.op->target).second)
-      advice.push_back({"W303", rangeOf(*access.op),
-                        fmt::format("the index of {} is read from memory, so its bounds and its coalescing depend on the data", reading.spelling.elementOf(*access.op)),
-                        "Sorted or grouped indices keep a warp's addresses together. Give real ones in a launch file for true counters."});
+      advice.push_back(
+          {"W303", rangeOf(*access.op),
+           fmt::format("the index of {} is read from memory, so its bounds and its coalescing depend on the data",
+                       reading.spelling.elementOf(*access.op)),
+           "Sorted or grouped indices keep a warp's addresses together. Give real ones in a launch file for true "
+           "counters."});
 }
 
 } // namespace
@@ -110,7 +122,8 @@ void adviseOnIndirection(const Reading& reading, std::vector<Diagnostic>& advice
 std::vector<Diagnostic> adviseOnCode(const Reading& reading, const SourceFacts& source, const Dim3& block) {
   std::vector<Diagnostic> advice;
   for (const Recurrence& unset : findUnsetAccumulators(reading))
-    advice.push_back({"W301", unset.range, fmt::format("'{}' is accumulated into, but is never given a first value", unset.name),
+    advice.push_back({"W301", unset.range,
+                      fmt::format("'{}' is accumulated into, but is never given a first value", unset.name),
                       "Set it before the loop. The conversion starts it at zero; a GPU need not."});
   adviseOnChains(reading, advice);
   adviseOnIndirection(reading, advice);

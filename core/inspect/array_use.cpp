@@ -14,7 +14,8 @@ void widenFor(Touches& touches, int64_t offset) {
   std::vector<int64_t>& counts = touches.counts;
   counts.resize(maxBins);
   for (; offset >= touches.binBytes * maxBins; touches.binBytes *= 2)
-    for (int64_t bin = 0; bin < maxBins; ++bin) counts[bin] = bin < maxBins / 2 ? counts[2 * bin] + counts[2 * bin + 1] : 0;
+    for (int64_t bin = 0; bin < maxBins; ++bin)
+      counts[bin] = bin < maxBins / 2 ? counts[2 * bin] + counts[2 * bin + 1] : 0;
 }
 
 } // namespace

@@ -28,7 +28,9 @@ std::string paragraph(std::string_view text) {
     const std::string_view plain = text.substr(0, text.find(' '));
     text.remove_prefix(std::min(plain.size() + 1, text.size()));
     std::string word;
-    for (const char letter : plain) word += std::string_view("_*<#").find(letter) == std::string_view::npos ? std::string{letter} : std::string{'\\', letter};
+    for (const char letter : plain)
+      word += std::string_view("_*<#").find(letter) == std::string_view::npos ? std::string{letter}
+                                                                              : std::string{'\\', letter};
     const bool fits = lines.size() - lineStart + 1 + word.size() <= pageWidth;
     if (!lines.empty()) lines += fits ? ' ' : '\n';
     if (!fits) lineStart = lines.size();
@@ -37,7 +39,9 @@ std::string paragraph(std::string_view text) {
   return lines + "\n";
 }
 
-std::string listing(std::string_view code) { return fmt::format("```{}\n{}\n```\n", code.starts_with("tilescope") ? "sh" : "cuda", code); }
+std::string listing(std::string_view code) {
+  return fmt::format("```{}\n{}\n```\n", code.starts_with("tilescope") ? "sh" : "cuda", code);
+}
 
 } // namespace
 
@@ -52,15 +56,19 @@ const CodeEntry* explain(std::string_view code) {
 }
 
 std::string catalogueMarkdown() {
-  std::string page = "# Diagnostics\n\n<!-- Made from core/inspect/catalogue_*.cpp. test_inspect writes the new page when they differ. -->\n\n";
-  page += paragraph("The letter of a code gives its severity: E is an error, and makes the exit status 1; W is a warning; I is advice. "
-                    "Faults are reported whenever a kernel is checked. Remarks on patterns and speed come from analyze, reports and the window.");
+  std::string page = "# Diagnostics\n\n<!-- Made from core/inspect/catalogue_*.cpp. test_inspect writes the new page "
+                     "when they differ. -->\n\n";
+  page += paragraph("The letter of a code gives its severity: E is an error, and makes the exit status 1; W is a "
+                    "warning; I is advice. "
+                    "Faults are reported whenever a kernel is checked. Remarks on patterns and speed come from "
+                    "analyze, reports and the window.");
   page += "\n| code | meaning |\n|---|---|\n";
   for (const CodeEntry& entry : catalogue())
-    page += fmt::format("| [{}](#{}{}) | {} |\n", entry.code, static_cast<char>(std::tolower(entry.code[0])), entry.code.substr(1), entry.title);
+    page += fmt::format("| [{}](#{}{}) | {} |\n", entry.code, static_cast<char>(std::tolower(entry.code[0])),
+                        entry.code.substr(1), entry.title);
   for (const CodeEntry& entry : catalogue())
-    page += fmt::format("\n## {}\n\n**{}.**\n{}\n{}\n{}\n{}", entry.code, entry.title, paragraph(entry.explanation), listing(entry.example),
-                        paragraph(entry.fix), listing(entry.mended));
+    page += fmt::format("\n## {}\n\n**{}.**\n{}\n{}\n{}\n{}", entry.code, entry.title, paragraph(entry.explanation),
+                        listing(entry.example), paragraph(entry.fix), listing(entry.mended));
   return page;
 }
 

@@ -37,10 +37,8 @@ bool canCoincide(const Polynomial& index, int64_t distance, int width) {
 /// The trips after which the second touches what the first did, if their distance is so many of the loop's strides.
 std::optional<int64_t> tripsApart(const Polynomial& distance, const Polynomial& stride) {
   if (patterns::isZero(stride) || patterns::isZero(distance)) return std::nullopt;
-  const int64_t top = distance.terms().begin()->second;
-  const int64_t bottom = stride.terms().begin()->second;
-  if (top == INT64_MIN || top % bottom != 0) return std::nullopt;
-  return stride * Polynomial(stride.type(), top / bottom) == distance ? std::optional(top / bottom) : std::nullopt;
+  const auto ratio = patterns::ratioOf(distance, stride);
+  return ratio ? ratio->asConstant() : std::nullopt;
 }
 
 Meeting meetingOf(const Reading& reading, const Access& first, const Access& second) {
@@ -50,7 +48,8 @@ Meeting meetingOf(const Reading& reading, const Access& first, const Access& sec
   const bool inLoop = loop != nullptr;
   if (reading.isIndirect(first) || reading.isIndirect(second)) return {true, inLoop, inLoop, true};
   if (patterns::isZero(distance)) {
-    const bool recurs = std::ranges::any_of(first.loops, [&](const Op* each) { return second.isIn(each) && !reading.movesWith(first, each); });
+    const bool recurs = std::ranges::any_of(
+        first.loops, [&](const Op* each) { return second.isIn(each) && !reading.movesWith(first, each); });
     const bool isCommon = !reading.flow.variesByThread(first.op->index()) && first.op != second.op && first.isShared();
     return {true, recurs, recurs, isCommon};
   }
@@ -66,10 +65,19 @@ Meeting meetingOf(const Reading& reading, const Access& first, const Access& sec
 std::vector<Dependence> dependencesOf(const Reading& reading, bool onlyChains) {
   std::vector<Dependence> found;
   const auto add = [&](const Access& earlier, const Access& later, bool isCarried, bool crossesThreads) {
-    const Kind kind = earlier.isLoad() ? Kind::WriteAfterRead : later.isLoad() ? Kind::ReadAfterWrite : Kind::WriteAfterWrite;
+    const Kind kind = earlier.isLoad() ? Kind::WriteAfterRead
+                      : later.isLoad() ? Kind::ReadAfterWrite
+                                       : Kind::WriteAfterWrite;
     if (onlyChains && kind != Kind::ReadAfterWrite) return;
-    const Dependence next{kind, reading.kernel.buffers[earlier.op->target].name, rangeOf(*earlier.op), rangeOf(*later.op), isCarried, crossesThreads};
-    const auto key = [](const Dependence& each) { return std::tie(each.kind, each.array, each.first.line, each.second.line, each.isLoopCarried); };
+    const Dependence next{kind,
+                          reading.kernel.buffers[earlier.op->target].name,
+                          rangeOf(*earlier.op),
+                          rangeOf(*later.op),
+                          isCarried,
+                          crossesThreads};
+    const auto key = [](const Dependence& each) {
+      return std::tie(each.kind, each.array, each.first.line, each.second.line, each.isLoopCarried);
+    };
     const auto same = std::ranges::find(found, key(next), key);
     if (same != found.end())
       same->crossesThreads |= crossesThreads;
@@ -86,7 +94,8 @@ std::vector<Dependence> dependencesOf(const Reading& reading, bool onlyChains) {
       const Meeting meeting = meetingOf(reading, *first, *second);
       if (onlyChains && !meeting.isChain) continue;
       if (meeting.inOneTrip && first != second) add(*first, *second, false, meeting.crossesThreads);
-      if (meeting.firstThenSecond && (!meeting.inOneTrip || first == second)) add(*first, *second, true, meeting.crossesThreads);
+      if (meeting.firstThenSecond && (!meeting.inOneTrip || first == second))
+        add(*first, *second, true, meeting.crossesThreads);
       if (meeting.secondThenFirst) add(*second, *first, true, meeting.crossesThreads);
     }
   return found;

@@ -63,7 +63,8 @@ public:
       return std::ranges::any_of(reading_.accessOf(*op).guards, [&](const std::pair<ValueId, bool>& guard) {
         const Op& test = reading_.flow.definition(guard.first);
         return guard.second && (test.code == Opcode::SLt || test.code == Opcode::ULt) &&
-               reading_.flow.variesByThread(guard.first) && reading_.flow.constant(test.operands[1]).value_or(INT64_MAX) <= warpSize;
+               reading_.flow.variesByThread(guard.first) &&
+               reading_.flow.constant(test.operands[1]).value_or(INT64_MAX) <= warpSize;
       });
     };
     return volume(examined_.launch.block) <= warpSize || (keepsToWarp(fault.first.op) && keepsToWarp(fault.second.op));
@@ -97,10 +98,12 @@ private:
 
     // No sizes keep apart a cell and its neighbour, or threads that do not index at all.
     const auto distance = (reading_.indexing.of(one) - reading_.indexing.of(other)).asConstant();
-    const bool isStructural = one.isShared() ? one.isLoad() || other.isLoad() || distance == 0
-                                             : distance && (*distance != 0 || !reading_.flow.variesByThread(indices[0]));
+    const bool isStructural = one.isShared()
+                                  ? one.isLoad() || other.isLoad() || distance == 0
+                                  : distance && (*distance != 0 || !reading_.flow.variesByThread(indices[0]));
     if (std::string excuse = isStructural ? "" : excuseIn(indices); !excuse.empty()) return excuse;
-    if (guessed_.isGrid() && fault.first.thread / maxBlockThreads != fault.second.thread / maxBlockThreads && !isStructural)
+    if (guessed_.isGrid() && fault.first.thread / maxBlockThreads != fault.second.thread / maxBlockThreads &&
+        !isStructural)
       return "the inferred grid";
     return blockExcuse();
   }
@@ -110,12 +113,16 @@ private:
     const Buffer& buffer = kernel_.buffers[op.target];
     std::vector<ValueId> values{op.index()};
     // A bound such as `i < n` does nothing against an index below zero, or against a misaligned one.
-    if (fault.kind == Kind::OutOfBounds && fault.element >= 0) std::ranges::copy(conditionsOf(kernel_, &op), std::back_inserter(values));
+    if (fault.kind == Kind::OutOfBounds && fault.element >= 0)
+      std::ranges::copy(conditionsOf(kernel_, &op), std::back_inserter(values));
     if (std::string excuse = excuseIn(values); !excuse.empty()) return excuse;
     if (std::string excuse = dataExcuse(conditionsOf(kernel_, &op)); !excuse.empty()) return excuse;
-    if (fault.kind == Kind::OutOfBounds && guessed_.isGrid() && fault.first.thread >= maxBlockThreads) return "the inferred grid";
-    if (fault.kind == Kind::OutOfBounds && fault.element >= 0 && guessed_.isSizeOf(buffer)) return "the inferred size of " + buffer.name;
-    if (buffer.isDynamic && fault.element >= 0 && !examined_.request.file.sharedBytes) return "the inferred size of shared memory";
+    if (fault.kind == Kind::OutOfBounds && guessed_.isGrid() && fault.first.thread >= maxBlockThreads)
+      return "the inferred grid";
+    if (fault.kind == Kind::OutOfBounds && fault.element >= 0 && guessed_.isSizeOf(buffer))
+      return "the inferred size of " + buffer.name;
+    if (buffer.isDynamic && fault.element >= 0 && !examined_.request.file.sharedBytes)
+      return "the inferred size of shared memory";
     return blockExcuse();
   }
 
@@ -125,9 +132,11 @@ private:
   }
 
   bool triesOtherBlocks() const {
-    const bool readsThread = std::ranges::any_of(reading_.flow.ops(), [](const Op* op) { return op->code == Opcode::Index && op->target >= threadAxis(0); });
+    const bool readsThread = std::ranges::any_of(
+        reading_.flow.ops(), [](const Op* op) { return op->code == Opcode::Index && op->target >= threadAxis(0); });
     std::vector<Dim3> blocks{readsThread ? Dim3{warpSize, 1, 1} : Dim3{1, 1, 1}};
-    if (examined_.launch.block[1] > 1) blocks.insert(blocks.end(), {{8, 8, 1}, {warpSize, 8, 1}, {warpSize, warpSize, 1}});
+    if (examined_.launch.block[1] > 1)
+      blocks.insert(blocks.end(), {{8, 8, 1}, {warpSize, 8, 1}, {warpSize, warpSize, 1}});
     return std::ranges::any_of(blocks, [&](const Dim3& block) {
       if (block == examined_.launch.block) return false;
       sim::LaunchRequest request = examined_.request;
@@ -152,7 +161,8 @@ std::optional<Diagnostic> raceAtOtherSizes(const Kernel& kernel, const std::stri
   if (at == std::string::npos || caveat.find("data race") == std::string::npos) return std::nullopt;
   int line = kernel.range.line;
   std::from_chars(caveat.data() + at + marker.size(), caveat.data() + caveat.size(), line);
-  return Diagnostic{"W304", {0, line, 1, line + 1, 1},
+  return Diagnostic{"W304",
+                    {0, line, 1, line + 1, 1},
                     fmt::format("the inferred launch is free of races, but {}", caveat),
                     "If the kernel is meant for such sizes, mend the race; a launch file settles it."};
 }
@@ -174,7 +184,8 @@ std::vector<Diagnostic> judgeFaults(const Kernel& kernel, const std::vector<Faul
     bool isWarpSynchronous = false;
     try {
       excuse = judge.excuseFor(fault);
-      isWarpSynchronous = judge.isWarpSynchronous(fault) && std::ranges::find(judged, "W302", &Diagnostic::code) == judged.end();
+      isWarpSynchronous =
+          judge.isWarpSynchronous(fault) && std::ranges::find(judged, "W302", &Diagnostic::code) == judged.end();
     } catch (const patterns::TooLarge&) {
       excuse = examined.request.file.grid.empty() ? "the inferred launch" : "";
     }

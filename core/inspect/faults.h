@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/sim/inference.h"
 #include "core/sim/fault.h"
+#include "core/sim/inference.h"
 
 namespace tilescope::inspect {
 

@@ -91,7 +91,8 @@ struct Use {
 
 class UseFinder {
 public:
-  UseFinder(const Inspection& inspection, const Call& call) : inspection_(inspection), call_(call), reading_(inspection.kernel) {}
+  UseFinder(const Inspection& inspection, const Call& call)
+      : inspection_(inspection), call_(call), reading_(inspection.kernel) {}
 
   std::map<std::string, Use> run() const {
     std::map<std::string, Use> uses;
@@ -100,7 +101,8 @@ public:
       if (parameter < 0) continue;
       Use& use = uses[call_.arguments[parameter]];
       const ValueId index = access.op->index();
-      use.indices.insert(fmt::format("{}*{}", byteSize(reading_.kernel.accessType(*access.op)), spell(reading_.indexing.of(access))));
+      use.indices.insert(
+          fmt::format("{}*{}", byteSize(reading_.kernel.accessType(*access.op)), spell(reading_.indexing.of(access))));
       (access.isLoad() ? use.reads : use.writes) = true;
       use.isOwnElement &= !simt::isAtomic(access.op->code) && !reading_.flow.isData(index) &&
                           (reading_.axes[index] & simt::axisBit(simt::threadAxis(0))) != 0;
@@ -126,7 +128,8 @@ private:
     reading_.flow.spend(100);
     const simt::Op& op = reading_.flow.definition(atom);
     if (op.code == Opcode::Param) return "(" + call_.arguments[op.target] + ")";
-    if (const patterns::Counter* counter = reading_.flow.counter(atom); counter != nullptr && counter->motion == patterns::Counter::Motion::Steps)
+    if (const patterns::Counter* counter = reading_.flow.counter(atom);
+        counter != nullptr && counter->motion == patterns::Counter::Motion::Steps)
       return "from" + spell(reading_.indexing.of(counter->start)) + "by" + spell(reading_.indexing.of(counter->step));
     if (!simt::isPure(op.code)) return fmt::format("{}:{}", reading_.kernel.name, atom);
     std::string text = fmt::format("{}{}", simt::info(op.code).name, op.target);
@@ -140,7 +143,8 @@ private:
 };
 
 std::optional<Diagnostic> fusionOf(const SourceFacts& source, const HostLaunch& first, const HostLaunch& second) {
-  if (!first.inspection->profile || !second.inspection->profile || !areConsecutive(source, first.range, second.range)) return std::nullopt;
+  if (!first.inspection->profile || !second.inspection->profile || !areConsecutive(source, first.range, second.range))
+    return std::nullopt;
   const auto producer = callOf(source, first);
   const auto consumer = callOf(source, second);
   if (!producer || !consumer || producer->configuration != consumer->configuration) return std::nullopt;
@@ -151,7 +155,8 @@ std::optional<Diagnostic> fusionOf(const SourceFacts& source, const HostLaunch& 
     const auto found = before.find(array);
     if (found == before.end() || (!found->second.writes && !later.writes)) continue;
     const Use& earlier = found->second;
-    if (!earlier.isOwnElement || !later.isOwnElement || earlier.indices != later.indices || later.indices.size() != 1) return std::nullopt;
+    if (!earlier.isOwnElement || !later.isOwnElement || earlier.indices != later.indices || later.indices.size() != 1)
+      return std::nullopt;
     if (!earlier.writes || !later.reads) continue;
     passed += (passed.empty() ? "" : " and ") + array;
     saved += later.readBytes;
@@ -159,22 +164,28 @@ std::optional<Diagnostic> fusionOf(const SourceFacts& source, const HostLaunch& 
   if (passed.empty()) return std::nullopt;
   const Profile& profile = *second.inspection->profile;
   return Diagnostic{"I604", second.range,
-                    fmt::format("each thread of {} reads only the part of {} that the same thread of {} wrote at line {}, so the two could be one kernel. "
+                    fmt::format("each thread of {} reads only the part of {} that the same thread of {} wrote at line "
+                                "{}, so the two could be one kernel. "
                                 "That saves a launch and {} of traffic ({}), or {} if nothing else needs {}",
-                                second.inspection->kernel.name, passed, first.inspection->kernel.name, first.range.line, formatBytes(saved), profile.launch, formatBytes(2 * saved), passed),
+                                second.inspection->kernel.name, passed, first.inspection->kernel.name, first.range.line,
+                                formatBytes(saved), profile.launch, formatBytes(2 * saved), passed),
                     "Do both steps in one kernel, and pass the value in a register."};
 }
 
 } // namespace
 
-std::vector<std::pair<size_t, Diagnostic>> findFusions(const SourceFacts& source, const std::vector<HostLaunch>& launches) {
+std::vector<std::pair<size_t, Diagnostic>> findFusions(const SourceFacts& source,
+                                                       const std::vector<HostLaunch>& launches) {
   std::vector<size_t> order(launches.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](size_t place) { return std::tuple(launches[place].range.line, launches[place].range.column, place); });
+  std::ranges::sort(order, {}, [&](size_t place) {
+    return std::tuple(launches[place].range.line, launches[place].range.column, place);
+  });
   std::vector<std::pair<size_t, Diagnostic>> found;
   for (size_t at = 1; at < order.size(); ++at) {
     try {
-      if (auto fusion = fusionOf(source, launches[order[at - 1]], launches[order[at]])) found.emplace_back(order[at], std::move(*fusion));
+      if (auto fusion = fusionOf(source, launches[order[at - 1]], launches[order[at]]))
+        found.emplace_back(order[at], std::move(*fusion));
     } catch (const patterns::TooLarge&) {
       continue;
     }

@@ -38,7 +38,9 @@ std::vector<Diagnostic> complete(Inspection& inspection, const Subject& subject,
     if (seen && seen->profile.isComplete) add(adviseOnMemory(reading, Guessed(reading, request), *seen));
     add(adviseOnCode(reading, subject.source, request.block));
   });
-  std::ranges::sort(advice, {}, [](const Diagnostic& each) { return std::tie(each.range.line, each.range.column, each.code, each.message); });
+  std::ranges::sort(advice, {}, [](const Diagnostic& each) {
+    return std::tie(each.range.line, each.range.column, each.code, each.message);
+  });
   return advice;
 }
 

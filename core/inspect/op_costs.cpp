@@ -60,10 +60,13 @@ public:
       if (isFused(pc)) cost.instructions = 0;
       return cost;
     }
-    if (code == Opcode::WarpMma) return productCost(kernel_, *instruction.op, static_cast<int>(constantIn(instruction.op->operands[1])));
-    if (simt::accessesMemory(code)) return {.instructions = kernel_.buffers[instruction.target].space == simt::MemorySpace::Local ? 0.0 : 1.0};
+    if (code == Opcode::WarpMma)
+      return productCost(kernel_, *instruction.op, static_cast<int>(constantIn(instruction.op->operands[1])));
+    if (simt::accessesMemory(code))
+      return {.instructions = kernel_.buffers[instruction.target].space == simt::MemorySpace::Local ? 0.0 : 1.0};
     if (code == Opcode::Bitcast || code == Opcode::SExt || code == Opcode::ZExt || code == Opcode::Trunc) return {};
-    if (code >= Opcode::SDiv && code <= Opcode::URem && found != kept_.end() && !unrolling_.isConstant(instruction.op->operands[1]))
+    if (code >= Opcode::SDiv && code <= Opcode::URem && found != kept_.end() &&
+        !unrolling_.isConstant(instruction.op->operands[1]))
       return {.instructions = 20 * std::max(kept, keptInLoop), .slowInstructions = 1};
     const bool isIndexing = code <= Opcode::UGe || code == Opcode::If;
     return {.instructions = isIndexing ? kept : 1};
@@ -86,7 +89,8 @@ private:
     if (product.code != Opcode::FMul) return false;
     for (size_t next = pc + 1; next < std::min(pc + 8, program_.instructions.size()); ++next) {
       const sim::Instruction& sum = program_.instructions[next];
-      if ((sum.code == Opcode::FAdd || sum.code == Opcode::FSub) && (sum.in[0] == product.out || sum.in[1] == product.out))
+      if ((sum.code == Opcode::FAdd || sum.code == Opcode::FSub) &&
+          (sum.in[0] == product.out || sum.in[1] == product.out))
         return true;
     }
     return false;

@@ -13,7 +13,9 @@ constexpr int64_t bankRowBytes = int64_t{bankCount} * bankBytes;
 
 using Shape = std::vector<int64_t>;
 
-int64_t elementsIn(const Shape& shape) { return std::reduce(shape.begin(), shape.end(), int64_t{1}, std::multiplies()); }
+int64_t elementsIn(const Shape& shape) {
+  return std::reduce(shape.begin(), shape.end(), int64_t{1}, std::multiplies());
+}
 
 /// Empty for a dynamic array or a single variable, which have no shape in the list.
 Shape shapeOf(const simt::Kernel& kernel, const SourceFacts& source, int wanted) {
@@ -22,8 +24,8 @@ Shape shapeOf(const simt::Kernel& kernel, const SourceFacts& source, int wanted)
     const simt::Buffer& buffer = kernel.buffers[number];
     const int64_t elements = elementsIn(*shape);
     const std::string_view declaration = source.textOf(buffer.declared);
-    if (buffer.space != simt::MemorySpace::Shared || buffer.isDynamic || elements == 0 || buffer.bytes % elements != 0 ||
-        declaration.ends_with(buffer.name))
+    if (buffer.space != simt::MemorySpace::Shared || buffer.isDynamic || elements == 0 ||
+        buffer.bytes % elements != 0 || declaration.ends_with(buffer.name))
       continue;
     if (number == wanted) return *shape;
     ++shape;
@@ -37,9 +39,12 @@ bool isWordLetter(char letter) { return std::isalnum(static_cast<unsigned char>(
 size_t subscriptsAt(std::string_view text, size_t at) {
   size_t count = 0;
   for (int depth = 0; at < text.size(); ++at) {
-    if (text[at] == '[') count += depth++ == 0 ? 1 : 0;
-    else if (text[at] == ']' && depth > 0) --depth;
-    else if (depth == 0 && text[at] != ' ') break;
+    if (text[at] == '[')
+      count += depth++ == 0 ? 1 : 0;
+    else if (text[at] == ']' && depth > 0)
+      --depth;
+    else if (depth == 0 && text[at] != ' ')
+      break;
   }
   return count;
 }
@@ -54,9 +59,11 @@ bool isOnlySubscripted(std::string_view text, const std::string& name, size_t ra
     const size_t lineStart = text.rfind('\n', at) + 1;
     if (text.substr(lineStart, at - lineStart).find("//") != std::string_view::npos) continue;
     const size_t before = text.find_last_not_of(" (", at - 1);
-    const bool takesAddress = before != std::string_view::npos && before > 0 && text[before] == '&' && text[before - 1] != '&';
+    const bool takesAddress =
+        before != std::string_view::npos && before > 0 && text[before] == '&' && text[before - 1] != '&';
     const size_t next = text.find_first_of(";=", end);
-    const bool isCast = text.rfind('*', at) != std::string_view::npos && text.rfind('*', at) >= lineStart && next != std::string_view::npos;
+    const bool isCast = text.rfind('*', at) != std::string_view::npos && text.rfind('*', at) >= lineStart &&
+                        next != std::string_view::npos;
     if (subscriptsAt(text, end) != rank || (takesAddress && !(movesVectors && isCast))) return false;
     isMentioned = true;
   }
@@ -74,7 +81,8 @@ std::optional<SourceEdit> editFor(const simt::Buffer& buffer, const SourceFacts&
   const int line = buffer.declared.endLine;
   const int end = buffer.declared.endColumn - 1;
   return SourceEdit{{0, line, end - static_cast<int>(extent.size()), line, end},
-                    bindsLoosely ? fmt::format("({}) + {}", extent, elements) : fmt::format("{} + {}", extent, elements)};
+                    bindsLoosely ? fmt::format("({}) + {}", extent, elements)
+                                 : fmt::format("{} + {}", extent, elements)};
 }
 
 class PaddingSearch {
@@ -117,7 +125,8 @@ public:
       const auto [after, conflicts] = wavefronts(row, spare);
       if (conflicts > bar) continue;
       bar = conflicts * 0.75;
-      found = {row / elementBytes, static_cast<int>(spare / elementBytes), total.transactions, std::llround(after), conflicts == 0};
+      found = {row / elementBytes, static_cast<int>(spare / elementBytes), total.transactions, std::llround(after),
+               conflicts == 0};
     }
     return found;
   }
@@ -153,7 +162,8 @@ std::optional<Padding> paddingFor(const simt::Kernel& kernel, const SourceFacts&
   const int64_t elementBytes = shape.empty() ? array.elementBytes : array.bytes / elementsIn(shape);
   if (auto padding = shape.size() > 1 ? search.best(shape.back() * elementBytes, elementBytes) : std::nullopt) {
     shape.back() += padding->elements;
-    padding->advice = fmt::format("Pad each row of {} by {}: {}[{}].", array.name, counted(padding->elements), array.name, fmt::join(shape, "]["));
+    padding->advice = fmt::format("Pad each row of {} by {}: {}[{}].", array.name, counted(padding->elements),
+                                  array.name, fmt::join(shape, "]["));
     if (isOnlySubscripted(source.textOf(kernel.range), array.name, shape.size(), search.widest > elementBytes))
       padding->edit = editFor(kernel.buffers[array.buffer], source, padding->elements);
     return padding;

@@ -36,12 +36,15 @@ Prediction predict(const Profile& profile, const Resources& resources, const Gpu
   for (const AccessProfile& access : profile.accesses) {
     const Counters& counters = access.counters;
     if (access.space == simt::MemorySpace::Shared) wavefronts += real(counters.transactions);
-    if (access.space == simt::MemorySpace::Global) wavefronts += std::max(real(counters.requests), real(counters.transactions) / 4);
+    if (access.space == simt::MemorySpace::Global)
+      wavefronts += std::max(real(counters.requests), real(counters.transactions) / 4);
   }
   const double plainFlops = work.flops - work.doubleFlops - work.tensorFlops;
-  const double arithmetic = (plainFlops / gpu.fp32Tflops + work.doubleFlops / gpu.fp64Tflops + work.tensorFlops / gpu.tensorTflops) / 1e12;
+  const double arithmetic =
+      (plainFlops / gpu.fp32Tflops + work.doubleFlops / gpu.fp64Tflops + work.tensorFlops / gpu.tensorTflops) / 1e12;
 
-  Prediction prediction{.gpu = std::string(gpu.name), .peakGbPerSecond = gpu.memoryGbPerSecond, .flopsPerByte = work.flopsPerByte()};
+  Prediction prediction{
+      .gpu = std::string(gpu.name), .peakGbPerSecond = gpu.memoryGbPerSecond, .flopsPerByte = work.flopsPerByte()};
   prediction.peakGflops = work.flops > 0 ? work.flops / arithmetic / 1e9 : gpu.fp32Tflops * 1e3;
   prediction.ceilings = {
       {"device memory", work.bytes / (gpu.memoryGbPerSecond * 1e9 * memoryEfficiency)},

@@ -118,7 +118,7 @@ struct MemoryTotals {
 struct Work {
   double flops = 0;        ///< A fused multiply-add is two; a division, root or exponential, one.
   double doubleFlops = 0;  ///< Those of them in double precision.
-  double tensorFlops = 0; ///< Those of them in matrix products on tensor cores.
+  double tensorFlops = 0;  ///< Those of them in matrix products on tensor cores.
   double bytes = 0;        ///< The least that must cross to and from device memory: distinct sectors read and written.
   double instructions = 0; ///< An estimate of what the warps issue.
   double slowInstructions = 0; ///< Those of them that need the special function unit.

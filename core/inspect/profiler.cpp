@@ -93,8 +93,10 @@ private:
                          .kind = kindOf(*instruction.op),
                          .laneBytes = std::min(byteSize(instruction.type) * instruction.width, widestAccess),
                          .touches = {byteSize(buffer.element)}};
-    const auto [found, isNew] = numbers_.try_emplace({access.range.file, access.range.line, access.range.column, access.range.endLine, access.range.endColumn,
-                          access.buffer, static_cast<int>(access.kind), access.laneBytes}, static_cast<int>(profile_.accesses.size()));
+    const auto [found, isNew] =
+        numbers_.try_emplace({access.range.file, access.range.line, access.range.column, access.range.endLine,
+                              access.range.endColumn, access.buffer, static_cast<int>(access.kind), access.laneBytes},
+                             static_cast<int>(profile_.accesses.size()));
     if (isNew) {
       profile_.accesses.push_back(std::move(access));
       seen_.accesses.push_back({instruction.op});
@@ -109,7 +111,9 @@ private:
     const int64_t cost = std::max<int64_t>(run_.steps(), 1);
     const int64_t inner = std::max<int64_t>(blocks_ - 2, 0);
     const bool runsAll = !run_.hasSkipped() && blocks_ <= exactSteps_ / cost;
-    const int64_t drawn = runsAll ? inner : std::min(inner, std::clamp<int64_t>(std::min(sampleSteps, exactSteps_) / cost, 1, maxSampledBlocks));
+    const int64_t drawn =
+        runsAll ? inner
+                : std::min(inner, std::clamp<int64_t>(std::min(sampleSteps, exactSteps_) / cost, 1, maxSampledBlocks));
     for (int64_t stretch = 0; stretch < drawn; ++stretch) {
       const auto edge = [&](int64_t number) { return static_cast<int64_t>(LaunchInteger{inner} * number / drawn); };
       const int64_t length = edge(stretch + 1) - edge(stretch);
@@ -164,14 +168,17 @@ private:
     Tally& tally = tallies_[number];
     tally.add(cost, weight);
     addTouches(access.touches, offsets);
-    if (!access.sample || std::pair(cost.transactions, cost.lanes) > std::pair<int64_t, int64_t>(access.sample->transactions, tally.sampleLanes)) {
-      access.sample = {block_, warp, offsets, static_cast<int>(cost.transactions), static_cast<int>(cost.idealTransactions)};
+    if (!access.sample || std::pair(cost.transactions, cost.lanes) >
+                              std::pair<int64_t, int64_t>(access.sample->transactions, tally.sampleLanes)) {
+      access.sample = {block_, warp, offsets, static_cast<int>(cost.transactions),
+                       static_cast<int>(cost.idealTransactions)};
       tally.sampleLanes = cost.lanes;
     }
     ++tally.seen;
     if (access.space != MemorySpace::Shared) {
       uses_[access.buffer].note(access.kind, offsets, static_cast<uint32_t>(profile_.blocksRun), weight);
-      if (cost.transactions > cost.idealTransactions && strideOf(offsets) == access.laneBytes) tally.misaligned += weight;
+      if (cost.transactions > cost.idealTransactions && strideOf(offsets) == access.laneBytes)
+        tally.misaligned += weight;
       return;
     }
     std::vector<LaneOffsets>& kept = seen_.accesses[number].requests;
@@ -211,7 +218,8 @@ private:
       AccessProfile& access = profile_.accesses[number];
       ArrayProfile& array = *std::ranges::find(profile_.arrays, access.buffer, &ArrayProfile::buffer);
       access.counters = tallies_[number].rounded();
-      access.isMisaligned = access.space == MemorySpace::Global && 2 * tallies_[number].misaligned > tallies_[number].requests;
+      access.isMisaligned =
+          access.space == MemorySpace::Global && 2 * tallies_[number].misaligned > tallies_[number].requests;
       if (access.sample) access.laneStride = strideOf(access.sample->offsets);
       fitTouches(access.touches, array.bytes);
       array.accessedBytes += access.counters.lanes * access.laneBytes;
@@ -272,7 +280,8 @@ bool isTooLarge(const simt::Kernel& kernel, const sim::LazyLaunch& launch, int64
     written += array.writtenBytes / array.elementBytes;
     bytes += array.bytes;
   }
-  return seen.profile.isComplete && (seen.threadSteps > static_cast<double>(steps) || written > maxWrittenElements || bytes > maxBytes);
+  return seen.profile.isComplete &&
+         (seen.threadSteps > static_cast<double>(steps) || written > maxWrittenElements || bytes > maxBytes);
 }
 
 Observation observe(const simt::Kernel& kernel, const sim::LazyLaunch& launch, const std::stop_token& stop,

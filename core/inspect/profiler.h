@@ -8,7 +8,7 @@ namespace tilescope::inspect {
 /// A profile, and what only the analyses that follow it need.
 struct Observation {
   struct Access {
-    const simt::Op* op = nullptr; ///< The first of those that it stands for.
+    const simt::Op* op = nullptr;      ///< The first of those that it stands for.
     std::vector<LaneOffsets> requests; ///< Of a shared access: some, drawn evenly from all.
   };
 

@@ -7,9 +7,12 @@
 namespace tilescope::inspect {
 
 Reading::Reading(const simt::Kernel& kernel)
-    : kernel(kernel), flow(kernel), indexing(flow), spelling(kernel), unrolling(kernel), axes(analysis::inferAxes(kernel)) {}
+    : kernel(kernel), flow(kernel), indexing(flow), spelling(kernel), unrolling(kernel),
+      axes(analysis::inferAxes(kernel)) {}
 
-const Access& Reading::accessOf(const simt::Op& op) const { return *std::ranges::find(flow.accesses(), &op, &Access::op); }
+const Access& Reading::accessOf(const simt::Op& op) const {
+  return *std::ranges::find(flow.accesses(), &op, &Access::op);
+}
 
 bool Reading::isIndirect(const Access& access) const {
   return std::ranges::any_of(indexing.of(access).atoms(), [&](ValueId atom) {
@@ -25,12 +28,14 @@ bool Reading::isIndirect(const Access& access) const {
 bool Reading::movesWith(const Access& access, const simt::Op* loop) const {
   const std::vector<ValueId>& carried = loop->regions.front().arguments;
   return std::ranges::any_of(flow.sources({access.op->index()}), [&](ValueId source) {
-    return std::ranges::find(carried, source) != carried.end() || (flow.loadOf(source) != nullptr && flow.loadOf(source)->isIn(loop));
+    return std::ranges::find(carried, source) != carried.end() ||
+           (flow.loadOf(source) != nullptr && flow.loadOf(source)->isIn(loop));
   });
 }
 
 ValueId Reading::uncast(ValueId value) const {
-  while (simt::info(flow.definition(value).code).signature == simt::Signature::Cast) value = flow.definition(value).operands[0];
+  while (simt::info(flow.definition(value).code).signature == simt::Signature::Cast)
+    value = flow.definition(value).operands[0];
   return value;
 }
 

@@ -35,7 +35,8 @@ public:
     for (size_t value = 0; value < spans_.size(); ++value) {
       const auto [first, last, isFree] = spans_[value];
       const ScalarType type = kernel_.values[value].type;
-      if (isFree || last <= first || type == ScalarType::I1 || unrolling_.isConstant(static_cast<ValueId>(value))) continue;
+      if (isFree || last <= first || type == ScalarType::I1 || unrolling_.isConstant(static_cast<ValueId>(value)))
+        continue;
       const int words = (byteSize(type) + 3) / 4;
       changes[first] += words;
       changes[last] -= words;
@@ -79,7 +80,8 @@ private:
 
   void use(ValueId value) {
     spans_[value].last = position_;
-    const auto outermost = std::ranges::find_if(loops_, [&](const Loop& loop) { return loop.start > spans_[value].first; });
+    const auto outermost =
+        std::ranges::find_if(loops_, [&](const Loop& loop) { return loop.start > spans_[value].first; });
     if (outermost != loops_.end()) outermost->outsiders.push_back(value);
   }
 
@@ -106,7 +108,9 @@ int registersFor(const Pressure& pressure, int64_t arrayWords) {
 
 } // namespace
 
-std::string_view riskName(SpillRisk risk) { return risk == SpillRisk::High ? "high" : risk == SpillRisk::Medium ? "medium" : "low"; }
+std::string_view riskName(SpillRisk risk) {
+  return risk == SpillRisk::High ? "high" : risk == SpillRisk::Medium ? "medium" : "low";
+}
 
 Occupancy occupancyOf(const Gpu& gpu, int threads, int registers, int64_t sharedBytes) {
   const int warps = (threads + warpSize - 1) / warpSize;
@@ -143,10 +147,14 @@ Resources resourcesOf(const Kernel& kernel, const Gpu& gpu, int threads, int64_t
   }
   resources.registers = registersFor(Pressure(kernel, unrolling), arrayWords);
   const auto warps = static_cast<int>(roundUp((threads + warpSize - 1) / warpSize, schedulers));
-  resources.registerLimit = std::min(maxRegisters, registerFile / warps / warpRegisterUnit * warpRegisterUnit / warpSize);
-  if (resources.localBytes > 0 || 5 * resources.registers > 4 * resources.registerLimit) resources.spillRisk = SpillRisk::Medium;
-  if (resources.localBytes >= harmlessLocalBytes || resources.registers > resources.registerLimit) resources.spillRisk = SpillRisk::High;
-  resources.occupancy = occupancyOf(gpu, threads, std::min(resources.registers, resources.registerLimit), resources.sharedBytes);
+  resources.registerLimit =
+      std::min(maxRegisters, registerFile / warps / warpRegisterUnit * warpRegisterUnit / warpSize);
+  if (resources.localBytes > 0 || 5 * resources.registers > 4 * resources.registerLimit)
+    resources.spillRisk = SpillRisk::Medium;
+  if (resources.localBytes >= harmlessLocalBytes || resources.registers > resources.registerLimit)
+    resources.spillRisk = SpillRisk::High;
+  resources.occupancy =
+      occupancyOf(gpu, threads, std::min(resources.registers, resources.registerLimit), resources.sharedBytes);
   return resources;
 }
 

@@ -16,13 +16,17 @@ AccessClass classOf(const Reading& reading, const Access& access) {
   const patterns::Flow& flow = reading.flow;
   const Polynomial& index = reading.indexing.of(access);
   const auto isCoordinate = [&](ValueId atom) { return !flow.isUniform(atom) || flow.counter(atom) != nullptr; };
-  const auto isParameter = [&](ValueId atom) { return flow.definition(atom).code == Opcode::Param || flow.isData(atom); };
+  const auto isParameter = [&](ValueId atom) {
+    return flow.definition(atom).code == Opcode::Param || flow.isData(atom);
+  };
   const auto varies = [&](ValueId atom, int axis) { return (reading.axes[atom] & axisBit(axis)) != 0; };
 
   bool movesByLane = false;
   bool isUnit = false;
   for (const Polynomial start = reading.indexing.atStart(index); const auto& [atoms, coefficient] : start.terms()) {
-    if (std::ranges::none_of(atoms, [&](ValueId atom) { return varies(atom, threadAxis(0)) && !reading.indexing.isQuotient(atom); })) continue;
+    if (std::ranges::none_of(
+            atoms, [&](ValueId atom) { return varies(atom, threadAxis(0)) && !reading.indexing.isQuotient(atom); }))
+      continue;
     movesByLane = true;
     isUnit |= atoms.size() == 1 && std::abs(coefficient) <= Kernel::accessWidth(*access.op);
   }
@@ -35,7 +39,8 @@ AccessClass classOf(const Reading& reading, const Access& access) {
     if (coordinate == atoms.end()) continue;
     ++coordinates;
     const bool isScaled = atoms.size() > 1 || std::abs(coefficient) > Kernel::accessWidth(*access.op);
-    const bool isSlowAxis = varies(*coordinate, threadAxis(1)) || varies(*coordinate, blockAxis(1)) || reading.indexing.isQuotient(*coordinate);
+    const bool isSlowAxis = varies(*coordinate, threadAxis(1)) || varies(*coordinate, blockAxis(1)) ||
+                            reading.indexing.isQuotient(*coordinate);
     hasRow |= isScaled && (isSlowAxis || access.isShared() || std::ranges::any_of(atoms, isParameter));
   }
   if (coordinates == 0) return AccessClass::Uniform;
@@ -47,7 +52,8 @@ std::vector<ClassedAccess> classedAccesses(const Reading& reading) {
   std::set<std::tuple<int, int, int, AccessKind>> seen;
   for (const Access& access : reading.flow.accesses()) {
     const SourceRange range = rangeOf(*access.op);
-    if (access.isLocal() || !seen.insert({range.line, range.column, access.op->target, kindOf(*access.op)}).second) continue;
+    if (access.isLocal() || !seen.insert({range.line, range.column, access.op->target, kindOf(*access.op)}).second)
+      continue;
     classed.push_back({range, reading.kernel.buffers[access.op->target].name, access.space, kindOf(*access.op),
                        classOf(reading, access), reading.spelling.of(access.op->index())});
   }
@@ -55,13 +61,16 @@ std::vector<ClassedAccess> classedAccesses(const Reading& reading) {
 }
 
 std::pair<std::string, std::string> parallelismOf(const Reading& reading, const Semantics& semantics) {
-  const auto any = [&](auto test) { return std::ranges::any_of(reading.flow.ops(), [&](const Op* op) { return test(*op); }); };
+  const auto any = [&](auto test) {
+    return std::ranges::any_of(reading.flow.ops(), [&](const Op* op) { return test(*op); });
+  };
   if (!any([](const Op& op) { return op.code == Opcode::Index; }))
     return {"serial", "No thread or block index is read, so every thread does the same work."};
   for (const char* across : {"grid", "block", "warp"})
     if (std::ranges::find(semantics.reductions, across, &Reduction::across) != semantics.reductions.end())
       return {"reduction", std::string("Threads combine their values across the ") + across + "."};
-  if (any([](const Op& op) { return synchronises(op.code); }) || std::ranges::any_of(reading.flow.accesses(), &Access::isShared))
+  if (any([](const Op& op) { return synchronises(op.code); }) ||
+      std::ranges::any_of(reading.flow.accesses(), &Access::isShared))
     return {"cooperative", "The threads of a block pass data to each other."};
   if (any([](const Op& op) { return isAtomic(op.code); })) return {"cooperative", "Threads meet in atomic operations."};
   return {"independent", "No thread synchronises with another."};

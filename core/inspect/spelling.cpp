@@ -22,19 +22,36 @@ struct Infix {
 Infix infixOf(Opcode code, bool onTruths) {
   using enum Opcode;
   switch (code) {
-  case Mul: case FMul: return {"*", 9};
-  case SDiv: case UDiv: case FDiv: return {"/", 9};
-  case SRem: case URem: return {"%", 9};
-  case Add: case FAdd: return {"+", 8};
-  case Sub: case FSub: return {"-", 8};
+  case Mul:
+  case FMul: return {"*", 9};
+  case SDiv:
+  case UDiv:
+  case FDiv: return {"/", 9};
+  case SRem:
+  case URem: return {"%", 9};
+  case Add:
+  case FAdd: return {"+", 8};
+  case Sub:
+  case FSub: return {"-", 8};
   case Shl: return {"<<", 7};
-  case LShr: case AShr: return {">>", 7};
-  case SLt: case ULt: case FLt: return {"<", 6};
-  case SLe: case ULe: case FLe: return {"<=", 6};
-  case SGt: case UGt: case FGt: return {">", 6};
-  case SGe: case UGe: case FGe: return {">=", 6};
-  case Eq: case FEq: return {"==", 5};
-  case Ne: case FNe: return {"!=", 5};
+  case LShr:
+  case AShr: return {">>", 7};
+  case SLt:
+  case ULt:
+  case FLt: return {"<", 6};
+  case SLe:
+  case ULe:
+  case FLe: return {"<=", 6};
+  case SGt:
+  case UGt:
+  case FGt: return {">", 6};
+  case SGe:
+  case UGe:
+  case FGe: return {">=", 6};
+  case Eq:
+  case FEq: return {"==", 5};
+  case Ne:
+  case FNe: return {"!=", 5};
   case And: return {onTruths ? "&&" : "&", 4};
   case Xor: return {"^", 3};
   case Or: return {onTruths ? "||" : "|", 2};
@@ -82,13 +99,15 @@ std::string Spelling::expression(ValueId value, int binding, int depth) const {
   switch (op.code) {
   case Opcode::Const: return sim::formatValue(kernel_.typeOf(value), kernel_.typeOf(value) == ScalarType::I1, op.bits);
   case Opcode::Param: return kernel_.parameters[op.target].name;
-  case Opcode::Index: return fmt::format("{}.{}", op.target < threadAxis(0) ? "blockIdx" : "threadIdx", "xyz"[op.target % 3]);
+  case Opcode::Index:
+    return fmt::format("{}.{}", op.target < threadAxis(0) ? "blockIdx" : "threadIdx", "xyz"[op.target % 3]);
   case Opcode::GridDim: return fmt::format("gridDim.{}", "xyz"[op.target]);
   case Opcode::BlockDim: return fmt::format("blockDim.{}", "xyz"[op.target]);
   case Opcode::Present: return kernel_.buffers[op.target].name;
   case Opcode::Neg:
   case Opcode::FNeg: return "-" + operand(op.operands[0], prefixBinding, depth + 1);
-  case Opcode::Not: return (kernel_.typeOf(value) == ScalarType::I1 ? "!" : "~") + operand(op.operands[0], prefixBinding, depth + 1);
+  case Opcode::Not:
+    return (kernel_.typeOf(value) == ScalarType::I1 ? "!" : "~") + operand(op.operands[0], prefixBinding, depth + 1);
   case Opcode::Select: return choice(op.operands[1], op.operands[2]);
   case Opcode::If: {
     const auto place = std::ranges::find(op.results, value) - op.results.begin();

@@ -93,8 +93,10 @@ private:
     } else {
       step.kind = Step::Kind::Atomic;
       const std::string_view name = simt::info(op.code == Opcode::Atomic ? op.combiner : op.code).name;
-      describeValue(op.result(), fmt::format("{}{}({}, {})", op.code == Opcode::Atomic ? "atomic_" : "", name, element,
-                                             spelling_.of(op.operands.back())), step);
+      describeValue(op.result(),
+                    fmt::format("{}{}({}, {})", op.code == Opcode::Atomic ? "atomic_" : "", name, element,
+                                spelling_.of(op.operands.back())),
+                    step);
     }
     step.hasValue = true;
     step.type = kernel_.accessType(op);
@@ -106,7 +108,7 @@ private:
 
   const simt::Kernel& kernel_;
   Spelling spelling_;
-  std::set<const Op*> own_; ///< Not those inside prelude functions.
+  std::set<const Op*> own_;                 ///< Not those inside prelude functions.
   std::map<const Op*, const Op*> branchOf_; ///< By the yields of its arms.
   std::map<const Op*, size_t> moves_;
 };
@@ -118,7 +120,8 @@ public:
         run_(kernel_, lazy_, {.maxSteps = maxThreadSteps, .stop = stop}),
         recording_{.block = lazy_.launch.block, .blockIndex = options.blockIndex} {
     StepMaker maker(kernel_);
-    for (const sim::Instruction& instruction : run_.program().instructions) blanks_.push_back(maker.stepOf(instruction));
+    for (const sim::Instruction& instruction : run_.program().instructions)
+      blanks_.push_back(maker.stepOf(instruction));
     for (int number = 0; number < std::ssize(kernel_.buffers); ++number) {
       const simt::Buffer& buffer = kernel_.buffers[number];
       if (buffer.space != simt::MemorySpace::Shared) continue;
@@ -157,7 +160,8 @@ private:
       if (!element) continue;
       const sim::Register value = step.hasValue ? thread->registers[shown] : sim::Register{};
       step.lanes.push_back({thread->number, value.bits, *element, sim::isUndefined(value.doubt)});
-      if (step.space == simt::MemorySpace::Shared && step.kind != Step::Kind::Load) noteChanges(instruction, *element, step);
+      if (step.space == simt::MemorySpace::Shared && step.kind != Step::Kind::Load)
+        noteChanges(instruction, *element, step);
     }
     if (step.lanes.empty()) return true;
     lanes_ += step.lanes.size();
@@ -172,10 +176,12 @@ private:
     const int array = arrayOf_.at(buffer);
     const int size = byteSize(recording_.shared[array].type);
     const int64_t end = (element + access.width) * byteSize(access.type);
-    for (int64_t at = element * byteSize(access.type) / size; at * size < end && at < std::ssize(contents_[array]); ++at) {
+    for (int64_t at = element * byteSize(access.type) / size; at * size < end && at < std::ssize(contents_[array]);
+         ++at) {
       const int bytes = static_cast<int>(std::min<int64_t>(size, run_.memory().reachOf(buffer) - at * size));
       const uint64_t after = run_.memory().peek(buffer, at * size, bytes);
-      if (contents_[array][at] != after) step.changes.push_back({array, at, std::exchange(contents_[array][at], after), after});
+      if (contents_[array][at] != after)
+        step.changes.push_back({array, at, std::exchange(contents_[array][at], after), after});
     }
   }
 
@@ -186,7 +192,8 @@ private:
     for (int number = 0; number < std::ssize(ops_); ++number) {
       if (ops_[number] != site.op) continue;
       const Step& step = recording_.steps[number];
-      const auto lane = std::ranges::find(step.lanes, static_cast<int>(site.thread % maxBlockThreads), &LaneStep::thread);
+      const auto lane =
+          std::ranges::find(step.lanes, static_cast<int>(site.thread % maxBlockThreads), &LaneStep::thread);
       if (lane != step.lanes.end() && lane->element * byteSize(step.type) < (race.element + 1) * size &&
           race.element * size < (lane->element + step.width) * byteSize(step.type))
         found.push_back(number);
@@ -197,7 +204,8 @@ private:
   /// Lockstep hides races, so the block runs once more with its threads apart.
   void findRaces() {
     sim::Launch launch = lazy_.launch;
-    const sim::ThreadRun run = sim::runThreads(kernel_, launch,
+    const sim::ThreadRun run = sim::runThreads(
+        kernel_, launch,
         {.maxSteps = maxThreadSteps, .stop = stop_, .onlyBlock = options_.blockIndex, .lazyArrays = &lazy_.arrays});
     std::vector<int> barriersBefore{0};
     for (const Step& step : recording_.steps)
@@ -208,13 +216,16 @@ private:
       const std::vector<int> others = stepsOf(fault.second, fault);
       for (const int one : stepsOf(fault.first, fault))
         for (const int other : others) {
-          const std::array pair{std::abs(barriersBefore[one] - barriersBefore[other]), std::abs(one - other), one, other};
+          const std::array pair{std::abs(barriersBefore[one] - barriersBefore[other]), std::abs(one - other), one,
+                                other};
           if (!closest || pair < *closest) closest = pair;
         }
       if (!closest) continue;
       RecordedRace race{{(*closest)[2], static_cast<int>(fault.first.thread % maxBlockThreads)},
                         {(*closest)[3], static_cast<int>(fault.second.thread % maxBlockThreads)},
-                        kernel_.buffers[fault.first.op->target].name, fault.element, fault.diagnostic.message};
+                        kernel_.buffers[fault.first.op->target].name,
+                        fault.element,
+                        fault.diagnostic.message};
       if (race.second.step < race.first.step) std::swap(race.first, race.second);
       recording_.races.push_back(std::move(race));
     }

@@ -34,10 +34,13 @@ void Unrolling::visit(const Region& region) {
     }
     for (const Region& nested : op.regions) visit(nested);
     if (op.code == Opcode::Const) constants_[op.result()] = signExtend(kernel_.typeOf(op.result()), op.bits);
-    const bool isFolded = op.code == Opcode::Const || ((isPure(op.code) || op.code == Opcode::If) && !op.operands.empty() &&
-                                                       std::ranges::all_of(op.operands, [&](ValueId operand) { return isConstant(operand); }));
+    const bool isFolded = op.code == Opcode::Const ||
+                          ((isPure(op.code) || op.code == Opcode::If) && !op.operands.empty() &&
+                           std::ranges::all_of(op.operands, [&](ValueId operand) { return isConstant(operand); }));
     for (size_t at = 0; at < op.results.size(); ++at)
-      set(op.results[at], isFolded && std::ranges::all_of(op.regions, [&](const Region& arm) { return isConstant(arm.ops.back().operands[at]); }));
+      set(op.results[at], isFolded && std::ranges::all_of(op.regions, [&](const Region& arm) {
+                            return isConstant(arm.ops.back().operands[at]);
+                          }));
   }
 }
 
@@ -49,7 +52,8 @@ void Unrolling::visitLoop(const Op& loop) {
   if (unrolls) unrolled_.insert(&loop);
   for (size_t at = 0; at < body.arguments.size(); ++at)
     set(body.arguments[at], unrolls && isConstant(loop.operands[at]) && isConstant(body.ops.back().operands[at]));
-  for (size_t at = 0; at < loop.results.size(); ++at) set(loop.results[at], unrolls && isConstant(exitOf(loop).operands[at + 1]));
+  for (size_t at = 0; at < loop.results.size(); ++at)
+    set(loop.results[at], unrolls && isConstant(exitOf(loop).operands[at + 1]));
 }
 
 } // namespace tilescope::inspect

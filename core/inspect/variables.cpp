@@ -14,10 +14,19 @@ using patterns::ValueSet;
 std::string_view operationOf(Opcode code) {
   using enum Opcode;
   switch (code) {
-  case Add: case FAdd: case Sub: case FSub: case Fma: return "+";
-  case Mul: case FMul: return "*";
-  case SMin: case UMin: case FMin: return "min";
-  case SMax: case UMax: case FMax: return "max";
+  case Add:
+  case FAdd:
+  case Sub:
+  case FSub:
+  case Fma: return "+";
+  case Mul:
+  case FMul: return "*";
+  case SMin:
+  case UMin:
+  case FMin: return "min";
+  case SMax:
+  case UMax:
+  case FMax: return "max";
   case And: return "&";
   case Or: return "|";
   case Xor: return "^";
@@ -36,7 +45,8 @@ struct Combination {
 std::optional<Combination> extremeOf(const Reading& reading, const Op& choice, ValueId value) {
   const auto place = std::ranges::find(choice.results, value) - choice.results.begin();
   const auto arm = [&](int number) {
-    return choice.code == Opcode::Select ? choice.operands[1 + number] : choice.regions[number].ops.back().operands[place];
+    return choice.code == Opcode::Select ? choice.operands[1 + number]
+                                         : choice.regions[number].ops.back().operands[place];
   };
   const auto same = [&](ValueId left, ValueId right) {
     const Access* first = reading.flow.loadOf(left);
@@ -47,7 +57,8 @@ std::optional<Combination> extremeOf(const Reading& reading, const Op& choice, V
   const Op& test = reading.flow.definition(choice.operands[0]);
   const std::string_view name = info(test.code).name;
   const bool isGreater = name.ends_with("gt") || name.ends_with("ge");
-  if (test.code < Opcode::SLt || test.code > Opcode::FGe || test.code == Opcode::FEq || test.code == Opcode::FNe) return std::nullopt;
+  if (test.code < Opcode::SLt || test.code > Opcode::FGe || test.code == Opcode::FEq || test.code == Opcode::FNe)
+    return std::nullopt;
   for (const int first : {0, 1})
     if (same(arm(first), test.operands[0]) && same(arm(1 - first), test.operands[1]))
       return Combination{isGreater == (first == 0) ? "max" : "min", {arm(0), arm(1)}, &test};
@@ -64,7 +75,8 @@ std::optional<Combination> combinationOf(const Reading& reading, ValueId value) 
 }
 
 /// How `next` comes from the running value, if only by one operation, perhaps applied several times or not at all.
-std::optional<Combination> foldInto(const Reading& reading, ValueId next, const std::function<bool(ValueId)>& isRunning) {
+std::optional<Combination> foldInto(const Reading& reading, ValueId next,
+                                    const std::function<bool(ValueId)>& isRunning) {
   std::optional<Combination> found;
   std::set<std::pair<ValueId, std::string_view>> seen;
   const std::function<bool(ValueId, std::string_view)> reaches = [&](ValueId value, std::string_view operation) {
@@ -86,7 +98,8 @@ std::optional<Combination> foldInto(const Reading& reading, ValueId next, const 
     if (op.code == Opcode::Select) return onward(op.operands[1]) || onward(op.operands[2]);
     const auto result = std::ranges::find(op.results, value) - op.results.begin();
     if (op.code == Opcode::If)
-      return std::ranges::any_of(op.regions, [&](const Region& arm) { return onward(arm.ops.back().operands[result]); });
+      return std::ranges::any_of(op.regions,
+                                 [&](const Region& arm) { return onward(arm.ops.back().operands[result]); });
     if (op.code != Opcode::Loop) return false;
     if (result < std::ssize(op.results)) return onward(exitOf(op).operands[result + 1]);
     const Region& body = op.regions.front();
@@ -126,14 +139,23 @@ Induction inductionOf(const Reading& reading, ValueId variable, const Op& advanc
   induction.start = startsHere ? reading.spelling.definitionOf(counter.start) : reading.spelling.of(counter.start);
   const std::string step = reading.spelling.of(counter.step);
   if (counter.motion == patterns::Counter::Motion::Steps) {
-    induction.step = advance.code == Opcode::Add && step.starts_with('-') ? "- " + step.substr(1) : (advance.code == Opcode::Sub ? "- " : "+ ") + step;
+    induction.step = advance.code == Opcode::Add && step.starts_with('-')
+                         ? "- " + step.substr(1)
+                         : (advance.code == Opcode::Sub ? "- " : "+ ") + step;
     return induction;
   }
   const bool grows = counter.motion == patterns::Counter::Motion::Doubles;
   const bool shifts = advance.code == Opcode::Shl || advance.code == Opcode::LShr || advance.code == Opcode::AShr;
   const bool byTwo = advance.code == Opcode::Add || amount == (shifts ? 1 : 2);
-  induction.motion = !byTwo ? Induction::Motion::Scales : grows ? Induction::Motion::Doubles : Induction::Motion::Halves;
-  induction.step = byTwo ? (grows ? "* 2" : "/ 2") : fmt::format("{} {}", shifts ? (grows ? "<<" : ">>") : grows ? "*" : "/", step);
+  induction.motion = !byTwo  ? Induction::Motion::Scales
+                     : grows ? Induction::Motion::Doubles
+                             : Induction::Motion::Halves;
+  induction.step = byTwo ? (grows ? "* 2" : "/ 2")
+                         : fmt::format("{} {}",
+                                       shifts  ? (grows ? "<<" : ">>")
+                                       : grows ? "*"
+                                               : "/",
+                                       step);
   return induction;
 }
 
@@ -159,7 +181,9 @@ public:
         add(nameOf(access), operationOf(access.op->combiner), access.isShared() ? "block" : "grid", *access.op);
       if (access.op->code == Opcode::Store) addStore(access);
     }
-    std::ranges::sort(found_, {}, [](const Reduction& each) { return std::tie(each.range.line, each.name, each.across, each.operation); });
+    std::ranges::sort(found_, {}, [](const Reduction& each) {
+      return std::tie(each.range.line, each.name, each.across, each.operation);
+    });
     return std::move(found_);
   }
 
@@ -169,9 +193,10 @@ private:
   /// One side is the other's value in another lane.
   bool takesFromLane(const Combination& combination) const {
     return combination.sides.size() == 2 && std::ranges::any_of(std::array{0, 1}, [&](int side) {
-      const Op& op = flow_.definition(reading_.uncast(combination.sides[side]));
-      return isShuffle(op.code) && reading_.uncast(op.operands[1]) == reading_.uncast(combination.sides[1 - side]);
-    });
+             const Op& op = flow_.definition(reading_.uncast(combination.sides[side]));
+             return isShuffle(op.code) &&
+                    reading_.uncast(op.operands[1]) == reading_.uncast(combination.sides[1 - side]);
+           });
   }
 
   void addStore(const Access& store) {
@@ -181,7 +206,8 @@ private:
              (reading_.indexing.of(*load) == reading_.indexing.of(store)) == atSameIndex;
     };
     const ValueId stored = reading_.uncast(store.op->operands[2]);
-    if (const auto step = combinationOf(reading_, stored); step && store.isShared() && step->sides.size() == 2 &&
+    if (const auto step = combinationOf(reading_, stored);
+        step && store.isShared() && step->sides.size() == 2 &&
         loadsArray(reading_.uncast(step->sides[0]), false) != loadsArray(reading_.uncast(step->sides[1]), false))
       return add(nameOf(store), step->operation, "block", *store.op);
     if (store.loops.empty()) return;
@@ -191,7 +217,8 @@ private:
   }
 
   void add(const std::string& name, std::string_view operation, std::string_view across, const Op& op) {
-    const Reduction reduction{name.empty() ? "(unnamed)" : name, std::string(operation), std::string(across), rangeOf(op)};
+    const Reduction reduction{name.empty() ? "(unnamed)" : name, std::string(operation), std::string(across),
+                              rangeOf(op)};
     const auto isSame = [&](const Reduction& other) {
       return other.name == reduction.name && other.operation == operation && other.across == across;
     };
@@ -212,7 +239,8 @@ std::vector<Induction> findInductions(const Reading& reading) {
     if (advance == nullptr) return;
     Induction induction = inductionOf(reading, variable, *advance);
     if (induction.name.empty()) induction.name = "(unnamed)";
-    if (std::ranges::find(found, induction.range, &Induction::range) == found.end()) found.push_back(std::move(induction));
+    if (std::ranges::find(found, induction.range, &Induction::range) == found.end())
+      found.push_back(std::move(induction));
   });
   return found;
 }
@@ -223,20 +251,23 @@ std::vector<Recurrence> findRecurrences(const Reading& reading) {
   const patterns::Flow& flow = reading.flow;
   std::vector<Recurrence> found;
   forCarried(reading, [&](const Op& loop, ValueId variable, ValueId next) {
-    if (!isOwn(loop) || !flow.isData(next) || flow.counter(variable) != nullptr || flow.isData(exitOf(loop).operands[0]) ||
-        anyWithin(loop, [](const Op& op) { return synchronises(op.code); }))
+    if (!isOwn(loop) || !flow.isData(next) || flow.counter(variable) != nullptr ||
+        flow.isData(exitOf(loop).operands[0]) || anyWithin(loop, [](const Op& op) { return synchronises(op.code); }))
       return;
     const ValueSet sources = flow.sources({next}, {variable});
     const ValueSet copies = flow.copies(next);
     const auto update = std::ranges::find_if(copies, [&](ValueId copy) {
       const Op& op = flow.definition(copy);
-      return isPure(op.code) && op.code != Opcode::Select && flow.loopOf(copy) == &loop && flow.sources({copy}, {variable}).contains(variable);
+      return isPure(op.code) && op.code != Opcode::Select && flow.loopOf(copy) == &loop &&
+             flow.sources({copy}, {variable}).contains(variable);
     });
     if (update == copies.end()) return;
     bool walks = false;
     bool isStored = false;
     for (const Access& access : flow.accesses()) {
-      if (!access.isGlobal() || access.loops.empty() || access.loops.back() != &loop || !reading.movesWith(access, &loop)) continue;
+      if (!access.isGlobal() || access.loops.empty() || access.loops.back() != &loop ||
+          !reading.movesWith(access, &loop))
+        continue;
       walks |= reading.indexing.stridePerTrip(reading.indexing.of(access), &loop).asConstant().has_value();
       isStored |= !access.isLoad() && flow.sources(access.written(), {variable}).contains(variable);
     }
@@ -259,7 +290,9 @@ std::vector<Recurrence> findUnsetAccumulators(const Reading& reading) {
     const Op& start = flow.definition(loop.operands[std::ranges::find(arguments, variable) - arguments.begin()]);
     const std::string& name = reading.kernel.values[variable].name;
     // The front end makes a zero at the loop itself for a variable that has no value, and for a pointer's offset.
-    if (start.code != Opcode::Const || start.origins != loop.origins || !isOwn(loop) || name.empty() || name.ends_with("_offset")) return;
+    if (start.code != Opcode::Const || start.origins != loop.origins || !isOwn(loop) || name.empty() ||
+        name.ends_with("_offset"))
+      return;
     const auto fold = foldInto(reading, next, [&](ValueId value) { return value == variable; });
     // `m = j == 0 ? x : fmaxf(m, x)` sets it on the first trip.
     const bool maySet = std::ranges::any_of(flow.copies(next), [&](ValueId copy) {

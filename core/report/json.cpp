@@ -33,7 +33,10 @@ Json conversionJson(const KernelResult& kernel, bool withTileIr) {
     return Json{{"name", pass.name}, {"applied", pass.applied}, {"reason", pass.reason}};
   };
   const auto describeCandidate = [](const tile::Candidate& each) {
-    return Json{{"tile", tile::formatConfiguration(each.configuration)}, {"cost", each.cost}, {"occupancy", each.occupancy}, {"reasons", each.reasons}};
+    return Json{{"tile", tile::formatConfiguration(each.configuration)},
+                {"cost", each.cost},
+                {"occupancy", each.occupancy},
+                {"reasons", each.reasons}};
   };
   const auto describeShape = [&](const ShapeResult& shape) {
     Json json{{"block", shape.block},

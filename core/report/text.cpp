@@ -25,7 +25,8 @@ void addTiles(std::string& text, const ShapeResult& shape) {
   addLine(text, "  tiles for block {} (modelled):", formatShape(shape.block));
   for (const tile::Candidate& each : tiling.candidates) {
     const std::string name = tile::formatConfiguration(each.configuration);
-    addLine(text, "    {:<8} {}: cost {:.2f}; {}", each.configuration == tiling.chosen ? "chosen" : "", name.empty() ? "default" : name, each.cost, fmt::join(each.reasons, "; "));
+    addLine(text, "    {:<8} {}: cost {:.2f}; {}", each.configuration == tiling.chosen ? "chosen" : "",
+            name.empty() ? "default" : name, each.cost, fmt::join(each.reasons, "; "));
   }
 }
 

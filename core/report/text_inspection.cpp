@@ -16,28 +16,34 @@ std::string timeText(double seconds) {
 void addSemantics(std::string& text, const Semantics& semantics) {
   addLine(text, "  parallelism: {}. {}", semantics.parallelism, semantics.parallelismText);
   for (const Reduction& each : semantics.reductions)
-    addLine(text, "    reduction   line {:<4} {} with {}, across the {}", each.range.line, each.name, each.operation, each.across);
+    addLine(text, "    reduction   line {:<4} {} with {}, across the {}", each.range.line, each.name, each.operation,
+            each.across);
   for (const Induction& each : semantics.inductions)
     addLine(text, "    induction   line {:<4} {} from {}, then {}{}", each.range.line, each.name, each.start, each.step,
             each.motion == Induction::Motion::Steps ? "" : fmt::format(" ({})", motionName(each.motion)));
   for (const Dependence& each : semantics.dependences)
-    addLine(text, "    dependence  line {:<4} {} on {}, after line {}{}{}", each.second.line, dependenceName(each.kind), each.array,
-            each.first.line, each.isLoopCarried ? " in an earlier trip" : "", each.crossesThreads ? ", across threads" : "");
+    addLine(text, "    dependence  line {:<4} {} on {}, after line {}{}{}", each.second.line, dependenceName(each.kind),
+            each.array, each.first.line, each.isLoopCarried ? " in an earlier trip" : "",
+            each.crossesThreads ? ", across threads" : "");
 }
 
 /// With counters where the launch has them.
 void addAccesses(std::string& text, const Inspection& inspection) {
-  std::vector<std::vector<std::string>> rows{{"line", "access", "class", "requests", "sectors or wavefronts", "efficiency"}};
+  std::vector<std::vector<std::string>> rows{
+      {"line", "access", "class", "requests", "sectors or wavefronts", "efficiency"}};
   for (const ClassedAccess& access : inspection.semantics.accesses) {
     rows.push_back({std::to_string(access.range.line),
-                    fmt::format("{} {} {}[{}]", spaceName(access.space), kindName(access.kind), access.array, access.index.size() > 40 ? "..." : access.index),
+                    fmt::format("{} {} {}[{}]", spaceName(access.space), kindName(access.kind), access.array,
+                                access.index.size() > 40 ? "..." : access.index),
                     std::string(className(access.shape))});
     if (!inspection.profile) continue;
     Counters sum;
     for (const AccessProfile& each : inspection.profile->accesses)
-      if (each.range.line == access.range.line && each.range.column == access.range.column && each.array == access.array && each.kind == access.kind)
+      if (each.range.line == access.range.line && each.range.column == access.range.column &&
+          each.array == access.array && each.kind == access.kind)
         sum += each.counters;
-    rows.back().insert(rows.back().end(), {std::to_string(sum.requests), std::to_string(sum.transactions), sum.requests > 0 ? fmt::format("{:.0f}%", 100 * sum.efficiency()) : "-"});
+    rows.back().insert(rows.back().end(), {std::to_string(sum.requests), std::to_string(sum.transactions),
+                                           sum.requests > 0 ? fmt::format("{:.0f}%", 100 * sum.efficiency()) : "-"});
   }
   if (rows.size() > 1) text += tableOf(rows, "    ");
 }
@@ -45,18 +51,20 @@ void addAccesses(std::string& text, const Inspection& inspection) {
 void addMemory(std::string& text, const Inspection& inspection, const Profile& profile) {
   const MemoryTotals& totals = profile.totals;
   addLine(text, "  launch {}: {}", inspection.launchOrigin, profile.launch);
-  addLine(text, "  work: {:.4g} FLOPs, {} of device memory, {:.3g} FLOP per byte", profile.work.flops, formatBytes(profile.work.bytes), profile.work.flopsPerByte());
+  addLine(text, "  work: {:.4g} FLOPs, {} of device memory, {:.3g} FLOP per byte", profile.work.flops,
+          formatBytes(profile.work.bytes), profile.work.flopsPerByte());
   addLine(text, "  memory ({}):", profile.method);
-  addLine(text, "    global loads: {} requests, {} sectors; stores: {} requests, {} sectors; coalescing {:.0f}%", totals.loadRequests,
-          totals.loadSectors, totals.storeRequests, totals.storeSectors, 100 * totals.coalescing);
-  if (totals.atomicRequests > 0) addLine(text, "    global atomics: {} requests, {} sectors", totals.atomicRequests, totals.atomicSectors);
+  addLine(text, "    global loads: {} requests, {} sectors; stores: {} requests, {} sectors; coalescing {:.0f}%",
+          totals.loadRequests, totals.loadSectors, totals.storeRequests, totals.storeSectors, 100 * totals.coalescing);
+  if (totals.atomicRequests > 0)
+    addLine(text, "    global atomics: {} requests, {} sectors", totals.atomicRequests, totals.atomicSectors);
   if (totals.sharedLoadRequests + totals.sharedStoreRequests > 0)
-    addLine(text, "    shared loads: {} wavefronts; stores: {} wavefronts; bank conflicts: {}", totals.sharedLoadWavefronts,
-            totals.sharedStoreWavefronts, totals.bankConflicts);
+    addLine(text, "    shared loads: {} wavefronts; stores: {} wavefronts; bank conflicts: {}",
+            totals.sharedLoadWavefronts, totals.sharedStoreWavefronts, totals.bankConflicts);
   for (const ArrayProfile& array : profile.arrays)
     if (array.space != simt::MemorySpace::Shared && array.accessedBytes > 0)
-      addLine(text, "    {}: {} read, {} written, reuse {:.3g}, {} between blocks and L2", array.name, bytesText(array.readBytes),
-              bytesText(array.writtenBytes), array.reuse(), bytesText(array.blockBytes));
+      addLine(text, "    {}: {} read, {} written, reuse {:.3g}, {} between blocks and L2", array.name,
+              bytesText(array.readBytes), bytesText(array.writtenBytes), array.reuse(), bytesText(array.blockBytes));
 }
 
 } // namespace
@@ -70,11 +78,14 @@ std::string inspectionText(const Inspection& inspection) {
     addLine(text, "  memory: not counted: {}", inspection.whyNoProfile);
   addAccesses(text, inspection);
   const Resources& resources = inspection.resources;
-  addLine(text, "  resources (modelled): about {} registers, spill risk {}, {} of shared memory; occupancy on the {} {:.0f}%, limited by {}",
+  addLine(text,
+          "  resources (modelled): about {} registers, spill risk {}, {} of shared memory; occupancy on the {} "
+          "{:.0f}%, limited by {}",
           resources.registers, riskName(resources.spillRisk), bytesText(resources.sharedBytes), inspection.gpu.name,
           100 * resources.occupancy.fraction, resources.occupancy.limitedBy);
   if (const auto& prediction = inspection.prediction)
-    addLine(text, "  time (modelled): {} on the {}, limited by {}", timeText(prediction->seconds), prediction->gpu, prediction->limitedBy);
+    addLine(text, "  time (modelled): {} on the {}, limited by {}", timeText(prediction->seconds), prediction->gpu,
+            prediction->limitedBy);
   return text;
 }
 

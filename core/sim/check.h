@@ -43,7 +43,7 @@ struct CheckResult {
   std::optional<Difference> difference; ///< Missing also if the tile program did something undefined.
   /// What simulating the source found, and E500 if the verdict is Differs.
   std::vector<Diagnostic> diagnostics;
-  std::vector<Fault> faults; ///< Of the source. They point into its kernel.
+  std::vector<Fault> faults;    ///< Of the source. They point into its kernel.
   std::optional<Launch> source; ///< After the run, if that side ran to its end.
   std::optional<Launch> tile;
 };

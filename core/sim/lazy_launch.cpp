@@ -23,7 +23,8 @@ std::optional<LazyLaunch> lazyLaunchOf(const simt::Kernel& kernel, const LaunchR
       else
         lazy.arrays[number] = {draft.contents[number], draft.bytes[number]};
     }
-    lazy.hasOpenSharedBytes = !request.file.sharedBytes && std::ranges::any_of(kernel.buffers, &simt::Buffer::isDynamic);
+    lazy.hasOpenSharedBytes =
+        !request.file.sharedBytes && std::ranges::any_of(kernel.buffers, &simt::Buffer::isDynamic);
     if (lazy.hasOpenSharedBytes) lazy.launch.sharedBytes = maxSharedBytes;
     return lazy;
   } catch (const BadLaunchFile&) {

@@ -14,7 +14,8 @@ using State = Thread::State;
 int warpsOf(const std::vector<Thread*>& group) {
   int warps = 0;
   int last = -1;
-  for (const Thread* thread : group) warps += std::exchange(last, thread->number / warpSize) != thread->number / warpSize;
+  for (const Thread* thread : group)
+    warps += std::exchange(last, thread->number / warpSize) != thread->number / warpSize;
   return warps;
 }
 
@@ -70,12 +71,14 @@ void Lockstep::runGroup(uint32_t pc, const Group& group, const Watcher& watcher)
     }
     execute(pc, group);
     issue(pc, group, warps, watcher);
-    if (instruction.code == Opcode::Trap) block_.faults.trapped(block_.order.access(group.front()->number, pc), instruction.op->text);
+    if (instruction.code == Opcode::Trap)
+      block_.faults.trapped(block_.order.access(group.front()->number, pc), instruction.op->text);
     if (instruction.code != Opcode::If) {
       ++pc;
       continue;
     }
-    const auto taken = std::ranges::count_if(group, [&](Thread* each) { return each->registers[instruction.in[0]].bits; });
+    const auto taken =
+        std::ranges::count_if(group, [&](Thread* each) { return each->registers[instruction.in[0]].bits; });
     if (taken < std::ssize(group)) sampler_.jumpFrom(pc);
     if (taken > 0 && taken < std::ssize(group)) return split(pc, group);
     pc = taken > 0 ? pc + 1 : instruction.target;

@@ -59,7 +59,7 @@ struct ThreadRun {
 
   Outcome outcome = Outcome::Finished; ///< Race only if nothing worse followed.
   std::vector<Diagnostic> diagnostics; ///< The races, then what ended the run.
-  std::vector<Fault> faults; ///< Those again but for limits, and what went wrong without spoiling the run.
+  std::vector<Fault> faults;           ///< Those again but for limits, and what went wrong without spoiling the run.
   std::vector<Footprint> footprints;   ///< One for each parameter.
   int64_t sharedReach = 0;             ///< Of the dynamic shared memory.
   int64_t steps = 0;

@@ -46,8 +46,11 @@ std::string_view Faults::verbOf(uint32_t pc) const {
   return code == Opcode::Load ? "reads" : code == Opcode::Store ? "writes" : "atomically updates";
 }
 
-Fault Faults::faultOf(Kind kind, Diagnostic diagnostic, const Access& first, const Access& second, int64_t element) const {
-  const auto site = [&](const Access& access) { return Fault::Site{program_.instructions[access.pc].op, access.thread}; };
+Fault Faults::faultOf(Kind kind, Diagnostic diagnostic, const Access& first, const Access& second,
+                      int64_t element) const {
+  const auto site = [&](const Access& access) {
+    return Fault::Site{program_.instructions[access.pc].op, access.thread};
+  };
   return {kind, std::move(diagnostic), site(first), site(second), element};
 }
 
@@ -59,12 +62,12 @@ void Faults::note(const Race& race) {
   const bool bothWrite =
       program_.instructions[earlier.pc].code == Opcode::Store && program_.instructions[later.pc].code == Opcode::Store;
   Diagnostic diagnostic{"E300", rangeOf(later.pc),
-                    fmt::format("data race: {} {} {}[{}] {}, and {} {} it {}", threadName(later.thread),
-                                verbOf(later.pc), bufferOf(later.pc).name, element, atLine(later.pc),
-                                threadName(earlier.thread), verbOf(earlier.pc), atLine(earlier.pc)),
-                    bothWrite && earlier.pc == later.pc ? "Give each thread its own element, or use an atomic."
-                    : sameBlock                         ? "Put a __syncthreads() between the two accesses."
-                                : "Blocks run in any order: use atomics, a second buffer or a second launch."};
+                        fmt::format("data race: {} {} {}[{}] {}, and {} {} it {}", threadName(later.thread),
+                                    verbOf(later.pc), bufferOf(later.pc).name, element, atLine(later.pc),
+                                    threadName(earlier.thread), verbOf(earlier.pc), atLine(earlier.pc)),
+                        bothWrite && earlier.pc == later.pc ? "Give each thread its own element, or use an atomic."
+                        : sameBlock                         ? "Put a __syncthreads() between the two accesses."
+                                    : "Blocks run in any order: use atomics, a second buffer or a second launch."};
   races_.push_back(faultOf(Kind::Race, std::move(diagnostic), later, earlier, element));
 }
 
@@ -88,9 +91,12 @@ void Faults::undefined(const Access& at, Doubt doubt, std::string_view use) {
                                 ? fmt::format("{} is read before it is set", bufferOf(source).name)
                             : simt::isShuffle(code) ? "a shuffle reads a lane that takes no part in it"
                                                     : "an integer is divided by zero";
-  undefined_ = faultOf(Kind::Undefined, {
-      "W301", rangeOf(source),
-      fmt::format("{}, and in {} the undefined value reaches {} {}", cause, threadName(at.thread), use, atLine(at.pc)), simt::accessesMemory(code) ? "Set every element that is read, before the barrier that the reads follow." : ""}, {at.time, at.thread, source}, at);
+  undefined_ = faultOf(
+      Kind::Undefined,
+      {"W301", rangeOf(source),
+       fmt::format("{}, and in {} the undefined value reaches {} {}", cause, threadName(at.thread), use, atLine(at.pc)),
+       simt::accessesMemory(code) ? "Set every element that is read, before the barrier that the reads follow." : ""},
+      {at.time, at.thread, source}, at);
   if (stopAtRace_) throw Halt{};
 }
 
@@ -98,11 +104,13 @@ void Faults::misaligned(const Access& at, int64_t element) {
   if (std::exchange(misaligned_, true)) return;
   const Instruction& access = program_.instructions[at.pc];
   const int size = byteSize(access.type);
-  survived_.push_back(faultOf(Kind::Misaligned,
-      {"E302", rangeOf(at.pc),
-       fmt::format("misaligned access: {} {} {} bytes at byte {} of {}", threadName(at.thread), verbOf(at.pc),
-                   access.width * size, element * size, bufferOf(at.pc).name),
-       "A vector must start at a multiple of its size. Handle the unaligned elements one by one."}, at, at, element));
+  survived_.push_back(
+      faultOf(Kind::Misaligned,
+              {"E302", rangeOf(at.pc),
+               fmt::format("misaligned access: {} {} {} bytes at byte {} of {}", threadName(at.thread), verbOf(at.pc),
+                           access.width * size, element * size, bufferOf(at.pc).name),
+               "A vector must start at a multiple of its size. Handle the unaligned elements one by one."},
+              at, at, element));
 }
 
 /// Whether a thread at `pc` has left the barrier behind for good: it is past the loops round it, and not in a branch
@@ -127,35 +135,47 @@ void Faults::absentFromBarrier(const Access& waiting, const Access& absent) {
   if (std::ranges::find(survived_, kind, &Fault::kind) != survived_.end()) return;
   const SourceRange range = rangeOf(waiting.pc);
   const std::string who = threadName(absent.thread);
-  survived_.push_back(faultOf(kind,
-      kind == Kind::MissedBarrier
-          ? Diagnostic{"E301", range, fmt::format("{} waits at this barrier, but {} skips it and goes on to line {}",
-                                   threadName(waiting.thread), who, rangeOf(absent.pc).line),
-                       "Move the barrier out of the branch or loop that only some threads take."}
-          : Diagnostic{"W305", range, fmt::format("{} has left the kernel when {} reaches this barrier", who, threadName(waiting.thread)),
-                       "GPUs count it as arrived, but it is safer to guard the work and let every thread reach the barrier."},
-      waiting, absent));
+  survived_.push_back(
+      faultOf(kind,
+              kind == Kind::MissedBarrier
+                  ? Diagnostic{"E301", range,
+                               fmt::format("{} waits at this barrier, but {} skips it and goes on to line {}",
+                                           threadName(waiting.thread), who, rangeOf(absent.pc).line),
+                               "Move the barrier out of the branch or loop that only some threads take."}
+                  : Diagnostic{"W305", range,
+                               fmt::format("{} has left the kernel when {} reaches this barrier", who,
+                                           threadName(waiting.thread)),
+                               "GPUs count it as arrived, but it is safer to guard the work and let every thread reach "
+                               "the barrier."},
+              waiting, absent));
 }
 
 void Faults::outOfBounds(const Access& at, int64_t element, int64_t elements) {
   const simt::Buffer& buffer = bufferOf(at.pc);
   const bool isNull = buffer.parameter >= 0 && launch_.arguments[buffer.parameter].isNull;
-  halt(Outcome::OutOfBounds, faultOf(Kind::OutOfBounds,
-       {"E302", rangeOf(at.pc),
-        fmt::format("access out of bounds: {} {} {}[{}], but {} {}", threadName(at.thread), verbOf(at.pc), buffer.name,
-                    element, buffer.name, isNull ? "is null" : fmt::format("has {} elements", elements)), "Guard the access, or make the array larger."}, at, at, element));
+  halt(Outcome::OutOfBounds,
+       faultOf(Kind::OutOfBounds,
+               {"E302", rangeOf(at.pc),
+                fmt::format("access out of bounds: {} {} {}[{}], but {} {}", threadName(at.thread), verbOf(at.pc),
+                            buffer.name, element, buffer.name,
+                            isNull ? "is null" : fmt::format("has {} elements", elements)),
+                "Guard the access, or make the array larger."},
+               at, at, element));
 }
 
 void Faults::trapped(const Access& at, const std::string& message) {
-  halt(Outcome::OutOfBounds, {.diagnostic = {"E104", rangeOf(at.pc), fmt::format("{} traps: {}", threadName(at.thread), message),
-                              "Give arguments that the kernel accepts in a launch file."}});
+  halt(Outcome::OutOfBounds,
+       {.diagnostic = {"E104", rangeOf(at.pc), fmt::format("{} traps: {}", threadName(at.thread), message),
+                       "Give arguments that the kernel accepts in a launch file."}});
 }
 
 void Faults::outsideOwnMask(const Access& at, uint32_t mask) {
   halt(Outcome::Deadlock, faultOf(Kind::Deadlock,
-       {"E301", rangeOf(at.pc),
-        fmt::format("{} is not in the mask {:#010x} that it gives this warp operation", threadName(at.thread), mask),
-        "Name exactly the lanes that reach the operation in its mask."}, at, at));
+                                  {"E301", rangeOf(at.pc),
+                                   fmt::format("{} is not in the mask {:#010x} that it gives this warp operation",
+                                               threadName(at.thread), mask),
+                                   "Name exactly the lanes that reach the operation in its mask."},
+                                  at, at));
 }
 
 void Faults::deadlock(const Access& waiting, const Access& absent) {
@@ -163,16 +183,20 @@ void Faults::deadlock(const Access& waiting, const Access& absent) {
     const bool isBarrier = simt::info(program_.instructions[pc].code).effect == simt::Effect::BlockSync;
     return fmt::format("the {} {}", isBarrier ? "barrier" : "warp operation", atLine(pc));
   };
-  halt(Outcome::Deadlock, faultOf(Kind::Deadlock, {"E301", rangeOf(waiting.pc),
-                           fmt::format("{} waits at {} for {}, which waits at {}", threadName(waiting.thread),
-                                       place(waiting.pc), threadName(absent.thread), place(absent.pc)),
-                           "Every live thread of the block must reach the same barrier, and every live lane of a mask "
-                           "the same warp operation."}, waiting, absent));
+  halt(Outcome::Deadlock,
+       faultOf(Kind::Deadlock,
+               {"E301", rangeOf(waiting.pc),
+                fmt::format("{} waits at {} for {}, which waits at {}", threadName(waiting.thread), place(waiting.pc),
+                            threadName(absent.thread), place(absent.pc)),
+                "Every live thread of the block must reach the same barrier, and every live lane of a mask "
+                "the same warp operation."},
+               waiting, absent));
 }
 
 void Faults::tooLong(uint32_t pc, const std::string& limit) {
-  halt(Outcome::TooLong, {.diagnostic = {"E105", rangeOf(pc), fmt::format("the simulation passed its limit of {}", limit),
-                          "Look for an endless loop, or give smaller sizes in a launch file."}});
+  halt(Outcome::TooLong,
+       {.diagnostic = {"E105", rangeOf(pc), fmt::format("the simulation passed its limit of {}", limit),
+                       "Look for an endless loop, or give smaller sizes in a launch file."}});
 }
 
 void Faults::stopped() {

@@ -55,7 +55,8 @@ public:
 
 private:
   [[noreturn]] void halt(ThreadRun::Outcome outcome, Fault fault);
-  Fault faultOf(Fault::Kind kind, Diagnostic diagnostic, const Access& first, const Access& second, int64_t element = 0) const;
+  Fault faultOf(Fault::Kind kind, Diagnostic diagnostic, const Access& first, const Access& second,
+                int64_t element = 0) const;
   bool liesBeyond(uint32_t pc, uint32_t barrier) const;
   void note(const Race& race);
   SourceRange rangeOf(uint32_t pc) const;
@@ -70,7 +71,7 @@ private:
   bool stopAtRace_;
   std::set<std::pair<int, int>> racingLines_;
   std::vector<Fault> races_;
-  std::vector<Fault> survived_; ///< Those that neither end a run nor spoil its results.
+  std::vector<Fault> survived_;                      ///< Those that neither end a run nor spoil its results.
   std::set<std::pair<uint32_t, uint32_t>> absences_; ///< The barriers and last works that have been judged.
   bool misaligned_ = false;
   std::map<uint32_t, Race> racingLoads_; ///< By the load.

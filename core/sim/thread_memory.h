@@ -13,7 +13,7 @@ struct Thread {
   uint32_t pc = 0;
   int frame = -1; ///< Which registers and local memory it holds; none until it starts.
   Register* registers = nullptr;
-  Doubt path = 0; ///< A close call once one has steered it.
+  Doubt path = 0;        ///< A close call once one has steered it.
   uint32_t lastWork = 0; ///< Its latest comparison or access. A thread on its way out after a `return` makes none.
 };
 

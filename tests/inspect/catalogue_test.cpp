@@ -36,7 +36,8 @@ TEST(Catalogue, HasEveryCodeThatTheSourceRaises) {
       ++files;
       std::ifstream stream(file.path());
       for (std::string piece; std::getline(stream, piece, '"');)
-        if (piece.size() == 4 && std::string_view("EWI").find(piece[0]) != std::string_view::npos && piece.find_first_not_of("0123456789", 1) == std::string::npos)
+        if (piece.size() == 4 && std::string_view("EWI").find(piece[0]) != std::string_view::npos &&
+            piece.find_first_not_of("0123456789", 1) == std::string::npos)
           EXPECT_NE(explain(piece), nullptr) << piece << " in " << file.path();
     }
   EXPECT_GT(files, 100);

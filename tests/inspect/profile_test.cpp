@@ -13,7 +13,8 @@ Profile profileOf(const std::string& body, const std::string& launch) {
 }
 
 std::string transposeWith(const std::string& declaration, const std::string& write, const std::string& read) {
-  return kernelOf(declaration + "\nint x = t % 32, y = t / 32;\n" + write + " = in[t];\n__syncthreads();\nout[t] = " + read + ";");
+  return kernelOf(declaration + "\nint x = t % 32, y = t / 32;\n" + write +
+                  " = in[t];\n__syncthreads();\nout[t] = " + read + ";");
 }
 
 Padding paddingOf(const KernelResult& kernel) { return kernel.inspection->profile->arrays.back().padding.value(); }
@@ -40,7 +41,8 @@ TEST(Profile, DescribesEachAccess) {
 }
 
 TEST(Profile, LanesJoinAgainAfterABranchWithAShuffle) {
-  const Profile profile = profileOf("float v = 1; if (t < 16) v = __shfl_xor_sync(0xffff, v, 1);\nout[t] = v;", launchOf(1, 32, 0, 32));
+  const Profile profile =
+      profileOf("float v = 1; if (t < 16) v = __shfl_xor_sync(0xffff, v, 1);\nout[t] = v;", launchOf(1, 32, 0, 32));
   EXPECT_EQ(profile.totals.storeRequests, 1);
 }
 
@@ -55,12 +57,14 @@ TEST(Profile, ScalesAHugeGridWithoutMakingItsArrays) {
 }
 
 TEST(Profile, SampledTripsAddUpToTheWholeLoop) {
-  for (const char* loop : {"for (int j = t; j < n; j += 64) sum += in[j];", "for (int j = n - 1 - t; j >= 0; j -= 64) sum += in[j];",
-                           "for (int a = 0; a < 40; ++a) for (int j = t; j < n; j += 64) { sum += in[j]; }",
-                           "const float *p = in + t; for (int j = 0; j != n / 64; ++j, p += 64) { sum += *p; __syncthreads(); }"}) {
+  for (const char* loop :
+       {"for (int j = t; j < n; j += 64) sum += in[j];", "for (int j = n - 1 - t; j >= 0; j -= 64) sum += in[j];",
+        "for (int a = 0; a < 40; ++a) for (int j = t; j < n; j += 64) { sum += in[j]; }",
+        "const float *p = in + t; for (int j = 0; j != n / 64; ++j, p += 64) { sum += *p; __syncthreads(); }"}) {
     SCOPED_TRACE(loop);
     const simt::Kernel kernel = test::kernelFrom(kernelOf(std::string("float sum = 0;") + loop + "out[i] = sum;"));
-    const sim::LazyLaunch launch = sim::lazyLaunchOf(kernel, {{64, 1, 1}, launchFile(launchOf(5, 64, 3001, 3001))}).value();
+    const sim::LazyLaunch launch =
+        sim::lazyLaunchOf(kernel, {{64, 1, 1}, launchFile(launchOf(5, 64, 3001, 3001))}).value();
     const Profile exact = observe(kernel, launch, {}).profile;
     const Profile sampled = observe(kernel, launch, {}, 100).profile;
     ASSERT_FALSE(exact.isSampled);
@@ -72,8 +76,9 @@ TEST(Profile, SampledTripsAddUpToTheWholeLoop) {
 }
 
 TEST(Profile, ALaunchTooLargeToCheckIsCountedAndCheckedAtAnotherSize) {
-  const Conversion result = Converter().convert({kernelOf("if (i < n) out[i] = in[i];"), "k.cu"},
-                                                {.launch = launchFile(launchOf(1 << 20, 256, 1 << 28, 1 << 28)), .inspect = true});
+  const Conversion result =
+      Converter().convert({kernelOf("if (i < n) out[i] = in[i];"), "k.cu"},
+                          {.launch = launchFile(launchOf(1 << 20, 256, 1 << 28, 1 << 28)), .inspect = true});
   EXPECT_FALSE(result.hasErrors());
   EXPECT_EQ(result.kernels[0].verdict, sim::Verdict::Matches);
   EXPECT_THAT(result.kernels[0].verdictDetail, HasSubstr("too large"));
@@ -105,10 +110,13 @@ TEST(Padding, ItsEditEndsTheConflicts) {
 
 TEST(Padding, IsNoEditWhereIndicesWouldHaveToChange) {
   const std::string launch = launchOf(1, 1024, 0, 1024);
-  const Padding flat = paddingOf(inspected(transposeWith("__shared__ float tile[1024];", "tile[t]", "tile[x * 32 + y]"), launch));
+  const Padding flat =
+      paddingOf(inspected(transposeWith("__shared__ float tile[1024];", "tile[t]", "tile[x * 32 + y]"), launch));
   EXPECT_THAT(flat.advice, HasSubstr("i + i / 32"));
   EXPECT_FALSE(flat.edit);
-  EXPECT_FALSE(paddingOf(inspected(transposeWith("__shared__ float tile[32][32];", "(&tile[0][0])[t]", "tile[x][y]"), launch)).edit);
+  EXPECT_FALSE(
+      paddingOf(inspected(transposeWith("__shared__ float tile[32][32];", "(&tile[0][0])[t]", "tile[x][y]"), launch))
+          .edit);
 }
 
 TEST(Resources, OccupancyIsThatOfTheCalculator) {

@@ -19,7 +19,8 @@ Semantics semantics(const std::string& body) {
 
 Texts reductions(const std::string& body) {
   Texts texts;
-  for (const Reduction& each : semantics(body).reductions) texts.push_back(each.name + " " + each.operation + " " + each.across);
+  for (const Reduction& each : semantics(body).reductions)
+    texts.push_back(each.name + " " + each.operation + " " + each.across);
   return texts;
 }
 
@@ -33,12 +34,15 @@ Texts inductions(const std::string& loop) {
 Texts dependences(const std::string& body) {
   Texts texts;
   for (const Dependence& each : semantics(body).dependences)
-    texts.push_back(fmt::format("{} {} {}>{}{}{}", dependenceName(each.kind), each.array, each.first.line, each.second.line,
-                                each.isLoopCarried ? " carried" : "", each.crossesThreads ? " across" : ""));
+    texts.push_back(fmt::format("{} {} {}>{}{}{}", dependenceName(each.kind), each.array, each.first.line,
+                                each.second.line, each.isLoopCarried ? " carried" : "",
+                                each.crossesThreads ? " across" : ""));
   return texts;
 }
 
-std::string loopOver(const std::string& step) { return "float a = 1; for (int j = 0; j < n; ++j) {" + step + "} out[i] = a;"; }
+std::string loopOver(const std::string& step) {
+  return "float a = 1; for (int j = 0; j < n; ++j) {" + step + "} out[i] = a;";
+}
 
 TEST(Semantics, ReductionsHaveTheirOperator) {
   EXPECT_THAT(reductions(loopOver("a += in[j];")), ElementsAre("a + loop"));
@@ -48,7 +52,8 @@ TEST(Semantics, ReductionsHaveTheirOperator) {
   EXPECT_THAT(reductions(loopOver("if (in[j] > a) a = in[j];")), ElementsAre("a max loop"));
   EXPECT_THAT(reductions(loopOver("for (int k = 0; k < n; ++k) a += in[k];")), ElementsAre("a + loop"));
   EXPECT_THAT(reductions(loopOver("out[i] += in[j];")), ElementsAre("out + loop"));
-  EXPECT_THAT(reductions("int c = 0; for (int j = 0; j < n; ++j) if (in[j] > 0) ++c; out[i] = c;"), ElementsAre("c + loop"));
+  EXPECT_THAT(reductions("int c = 0; for (int j = 0; j < n; ++j) if (in[j] > 0) ++c; out[i] = c;"),
+              ElementsAre("c + loop"));
   EXPECT_THAT(reductions(loopOver("a = a * 0.5f + in[j];")), IsEmpty());
   EXPECT_THAT(reductions(loopOver("out[j] += in[j];")), IsEmpty());
 }
@@ -67,27 +72,41 @@ if (t == 0) atomicAdd(out, s[0]);)";
 }
 
 TEST(Semantics, InductionsStepHalveOrDouble) {
-  EXPECT_THAT(inductions("for (int j = i; j < n; j += gridDim.x * blockDim.x) out[j] = 0;"), ElementsAre("j = i; + gridDim.x * blockDim.x; steps"));
-  EXPECT_THAT(inductions("for (int s = blockDim.x / 2; s > 0; s >>= 1) out[s] = 0;"), ElementsAre("s = blockDim.x / 2; / 2; halving"));
-  EXPECT_THAT(inductions("for (int s = 1; s < n; s *= 2) { if (s > t) break; out[s] = 0; }"), ElementsAre("s = 1; * 2; doubling"));
+  EXPECT_THAT(inductions("for (int j = i; j < n; j += gridDim.x * blockDim.x) out[j] = 0;"),
+              ElementsAre("j = i; + gridDim.x * blockDim.x; steps"));
+  EXPECT_THAT(inductions("for (int s = blockDim.x / 2; s > 0; s >>= 1) out[s] = 0;"),
+              ElementsAre("s = blockDim.x / 2; / 2; halving"));
+  EXPECT_THAT(inductions("for (int s = 1; s < n; s *= 2) { if (s > t) break; out[s] = 0; }"),
+              ElementsAre("s = 1; * 2; doubling"));
   EXPECT_THAT(inductions("for (int s = 1; s < n; s <<= 2) out[s] = 0;"), ElementsAre("s = 1; << 2; scaling"));
   EXPECT_THAT(inductions("for (int j = 9; j >= 0; --j) out[j] = 0;"), ElementsAre("j = 9; - 1; steps"));
 }
 
 TEST(Semantics, AccessesAreClassed) {
-  const std::map<std::string, std::string_view> classes{
-      {"i", "linear"}, {"n - 1 - i", "linear"}, {"0", "uniform"}, {"blockIdx.x * n + t", "2d"}, {"(blockIdx.y * 16 + threadIdx.y) * n + i", "2d"},
-      {"2 * i", "strided"}, {"i * n + blockIdx.y", "strided"}, {"(int)in[i]", "indirect"}, {"i / n * (n + 2) + i % n", "2d"}};
-  for (const auto& [index, name] : classes) EXPECT_EQ(className(semantics("out[" + index + "] = 1;").accesses.back().shape), name) << index;
+  const std::map<std::string, std::string_view> classes{{"i", "linear"},
+                                                        {"n - 1 - i", "linear"},
+                                                        {"0", "uniform"},
+                                                        {"blockIdx.x * n + t", "2d"},
+                                                        {"(blockIdx.y * 16 + threadIdx.y) * n + i", "2d"},
+                                                        {"2 * i", "strided"},
+                                                        {"i * n + blockIdx.y", "strided"},
+                                                        {"(int)in[i]", "indirect"},
+                                                        {"i / n * (n + 2) + i % n", "2d"}};
+  for (const auto& [index, name] : classes)
+    EXPECT_EQ(className(semantics("out[" + index + "] = 1;").accesses.back().shape), name) << index;
 }
 
 TEST(Semantics, DependencesKnowTheirLoopAndThreads) {
   EXPECT_THAT(dependences("out[i] = in[i];"), IsEmpty());
   EXPECT_THAT(dependences("out[2 * i] = 1;\nout[2 * i + 1] = 2;"), IsEmpty());
-  EXPECT_THAT(dependences("out[i] = 1;\nout[i] = out[i] + 1;"), UnorderedElementsAre("RAW out 2>3", "WAW out 2>3", "WAR out 3>3"));
-  EXPECT_THAT(dependences("for (int j = 1; j < n; ++j)\nout[i * n + j] = out[i * n + j - 1];"), ElementsAre("RAW out 3>3 carried"));
-  EXPECT_THAT(dependences("for (int j = 1; j < n; ++j)\nout[i * n + j] = out[i * n + j + 1];"), ElementsAre("WAR out 3>3 carried"));
-  EXPECT_THAT(dependences("__shared__ float s[256];\ns[t] = in[i];\n__syncthreads();\nout[i] = s[255 - t];"), ElementsAre("RAW s 3>5 across"));
+  EXPECT_THAT(dependences("out[i] = 1;\nout[i] = out[i] + 1;"),
+              UnorderedElementsAre("RAW out 2>3", "WAW out 2>3", "WAR out 3>3"));
+  EXPECT_THAT(dependences("for (int j = 1; j < n; ++j)\nout[i * n + j] = out[i * n + j - 1];"),
+              ElementsAre("RAW out 3>3 carried"));
+  EXPECT_THAT(dependences("for (int j = 1; j < n; ++j)\nout[i * n + j] = out[i * n + j + 1];"),
+              ElementsAre("WAR out 3>3 carried"));
+  EXPECT_THAT(dependences("__shared__ float s[256];\ns[t] = in[i];\n__syncthreads();\nout[i] = s[255 - t];"),
+              ElementsAre("RAW s 3>5 across"));
 }
 
 } // namespace

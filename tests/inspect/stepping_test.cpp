@@ -10,7 +10,8 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 BlockRecording record(const std::string& body, int threads, const RecordOptions& options = {}) {
-  return recordBlock(*inspected(kernelOf(body), launchOf(2, threads, 5, int64_t{2} * threads)).inspection, options).value();
+  return recordBlock(*inspected(kernelOf(body), launchOf(2, threads, 5, int64_t{2} * threads)).inspection, options)
+      .value();
 }
 
 const Step& stepOf(const BlockRecording& recording, const std::string& text) {
@@ -20,7 +21,8 @@ const Step& stepOf(const BlockRecording& recording, const std::string& text) {
 }
 
 TEST(Stepping, ThreadsPartAtABranchAndJoinAfterIt) {
-  const BlockRecording recording = record("if (t < n) out[i] = 1;\nelse out[i] = 2;\nout[i] += 3;", 8, {.blockIndex = {1, 0, 0}});
+  const BlockRecording recording =
+      record("if (t < n) out[i] = 1;\nelse out[i] = 2;\nout[i] += 3;", 8, {.blockIndex = {1, 0, 0}});
   const Step& index = stepOf(recording, "i = blockIdx.x * blockDim.x + t");
   EXPECT_EQ(index.valueText(index.lanes[2]), "10");
   const Step& branch = stepOf(recording, "if (t < n)");
@@ -36,7 +38,8 @@ TEST(Stepping, SharedMemoryPlaysForwardAndBack) {
   const BlockRecording recording = record(R"(__shared__ int s[4];
 if (t < 4) s[t] = t;
 __syncthreads();
-for (int k = 0; k < 2; ++k) atomicAdd(&s[t % 2], 10);)", 8);
+for (int k = 0; k < 2; ++k) atomicAdd(&s[t % 2], 10);)",
+                                          8);
   auto contents = recording.sharedAfter(static_cast<int>(recording.steps.size()));
   EXPECT_THAT(contents[0], ElementsAre(80, 81, 2, 3));
   for (auto step = recording.steps.rbegin(); step != recording.steps.rend(); ++step)
