@@ -125,7 +125,7 @@ private:
     };
     const auto isPixel = [&](ValueId factor) {
       const auto loads = traits_.copiedLoads(factor);
-      return !loads.empty() && loads.front()->op->target == near.load->op->target;
+      return !loads.empty() && loads.front()->sharesArrayWith(*near.load);
     };
     const auto weighsPixel = [&](const Op* op) {
       return (op->code == Opcode::FMul || op->code == Opcode::Fma || op->code == Opcode::Mul) &&

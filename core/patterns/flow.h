@@ -23,6 +23,10 @@ struct Access {
   bool isLocal() const { return space == simt::MemorySpace::Local; }
   bool isGlobal() const { return !isShared() && !isLocal(); }
   bool isIn(const simt::Op* loop) const;
+  /// In the outline of a refused kernel, each texture fetch has a buffer of its own. They count as one.
+  bool sharesArrayWith(const Access& other) const {
+    return op->target == other.op->target || (space == simt::MemorySpace::Texture && other.space == space);
+  }
   /// What a store or atomic writes.
   std::vector<ValueId> written() const { return {op->operands.begin() + 2, op->operands.end()}; }
 };

@@ -52,10 +52,15 @@ void weighProduct(Match& match, const Traits& traits) {
     match.variant = "register_blocked";
     weigh(match, at, "register_block", 0.05, "Each thread keeps a block of results in registers.");
   }
-  const auto isFoldedBack = [](const Output& output) { return output.appliesFoldBack(); };
-  if (traits.firstOutput(isFoldedBack) && !traits.firstOutput(std::not_fn(isFoldedBack)) && !traits.exchanges.empty())
-    weigh(match, traits.firstOutput(isFoldedBack), "factor_in_result", -0.45,
-          "A factor also goes into the result by itself.");
+  const auto doesMore = [&](const Output& output) {
+    return output.appliesFoldBack() || output.history.has(Mark::RootOfSum) || output.history.has(Mark::Compared);
+  };
+  const auto isPlain = [&](const Output& output) { return output.history.has(Mark::Dot) && !doesMore(output); };
+  if (!traits.firstOutput(isPlain) && !traits.outputs.empty())
+    weigh(match, traits.outputs.front().op(), "product_not_stored", -0.55,
+          "The sums are no result by themselves, but a step in other work.");
+  else
+    weigh(match, traits.firstOutput(doesMore), "other_work", -0.25, "Other results need more than a product.");
 }
 
 } // namespace

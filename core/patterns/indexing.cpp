@@ -3,6 +3,7 @@
 #include "core/simt/combiner.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tilescope::patterns {
 namespace {
@@ -80,9 +81,43 @@ void Indexing::visit(const Region& region) {
 
 const Polynomial& Indexing::of(const Access& access) const { return addresses_.at(access.op); }
 
-Polynomial Indexing::inElements(const Op& access) const {
+/// An outline reads a texture at the sum of its coordinates, which may be floats. Here each gets a stride of its own.
+Polynomial Indexing::texelOf(ValueId value, int depth) {
+  constexpr int64_t rowLength = 4096;
+  constexpr int maxDepth = 12;
+  flow_.spend(1);
+  const Op& op = flow_.definition(value);
+  const ScalarType type = flow_.kernel().typeOf(value);
+  if (depth > maxDepth || (isInteger(type) && type != ScalarType::I64 && op.code != Opcode::FToSI)) return of(value);
+  const auto operand = [&](size_t place) { return texelOf(op.operands[place], depth + 1); };
+  const auto ifSmall = [&](const Polynomial& form) { return isSmall(form) ? form : atom(value); };
+  switch (op.code) {
+  case Opcode::Const:
+    return isInteger(type)
+               ? of(value)
+               : number(static_cast<int64_t>(std::fmax(std::fmin(decodeFloat(type, op.bits), rowLength), -rowLength)));
+  case Opcode::Add: return ifSmall(operand(0) + operand(1) * number(flow_.constant(op.operands[1]) ? 1 : rowLength));
+  case Opcode::FAdd: return ifSmall(operand(0) + operand(1));
+  case Opcode::FSub: return ifSmall(operand(0) - operand(1));
+  case Opcode::Mul:
+  case Opcode::FMul: return ifSmall(operand(0) * operand(1));
+  case Opcode::FToSI:
+  case Opcode::SIToF:
+  case Opcode::UIToF:
+  case Opcode::FConvert: return operand(0);
+  case Opcode::FDiv: {
+    if (!flow_.isUniform(op.operands[1])) return of(value);
+    const ValueId reciprocal = atoms_.try_emplace({op.code, 0, {operand(1)}}, op.operands[1]).first->second;
+    return ifSmall(operand(0) * atom(reciprocal));
+  }
+  default: return of(value);
+  }
+}
+
+Polynomial Indexing::inElements(const Op& access) {
   if (edges_ == Edges::Kept) return of(access.index());
   const Kernel& kernel = flow_.kernel();
+  if (kernel.buffers[access.target].space == MemorySpace::Texture) return texelOf(access.index(), 0);
   const int64_t scale =
       std::max(byteSize(kernel.accessType(access)) / byteSize(kernel.buffers[access.target].element), 1);
   const int64_t span = scale * Kernel::accessWidth(access);

@@ -64,7 +64,8 @@ private:
   void visit(const simt::Region& region);
   Polynomial formOf(const simt::Op& op, size_t place);
   std::optional<Polynomial> insideEdges(const simt::Op& op, size_t place) const;
-  Polynomial inElements(const simt::Op& access) const;
+  Polynomial inElements(const simt::Op& access);
+  Polynomial texelOf(ValueId value, int depth);
   std::optional<Span> spanUnder(ValueId condition, const simt::Op* loop) const;
   bool picksLeader(ValueId condition, bool truth) const;
 

@@ -193,7 +193,7 @@ Neighbourhood neighbourhoodOf(const Flow& flow, const Indexing& indexing, const 
     std::set<Polynomial> offsets;
     flow.spend(loads.size());
     for (const Access* other : loads) {
-      if (other->op->target != load->op->target) continue;
+      if (!other->sharesArrayWith(*load)) continue;
       const Polynomial offset = indexing.of(*other) - indexing.of(*load);
       if (!indexing.isFixed(offset)) continue;
       offsets.insert(offset);
