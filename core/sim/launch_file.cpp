@@ -102,7 +102,7 @@ ArraySpec arrayOf(const Json& json, const std::string& where, const std::string&
 /// A struct may have members called `count`, `values` or `seed` too. Any other key of an array marks one.
 bool isStruct(const Json& json) {
   if (!json.is_object()) return json.is_array() && !json.empty() && json.front().is_structured();
-  return json.count("file") + json.count("fill") + json.count("uniform") == 0 &&
+  return json.count("file") + json.count("fill") + json.count("uniform") + json.count("rule") == 0 &&
          json.count("count") + json.count("values") + json.count("seed") < json.size();
 }
 
