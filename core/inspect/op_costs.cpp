@@ -1,5 +1,6 @@
 #include "core/inspect/op_costs.h"
 
+#include "core/base/walk.h"
 #include "core/inspect/unrolling.h"
 #include "core/simt/fragments.h"
 
@@ -47,6 +48,7 @@ public:
   Coster(const simt::Kernel& kernel, const sim::ThreadProgram& program)
       : kernel_(kernel), program_(program), unrolling_(kernel) {
     note(kernel.region, 1);
+    noteWaits(kernel.region, 1);
   }
 
   OpCost of(size_t pc) const {
@@ -63,7 +65,9 @@ public:
     if (code == Opcode::WarpMma)
       return productCost(kernel_, *instruction.op, static_cast<int>(constantIn(instruction.op->operands[1])));
     if (simt::accessesMemory(code))
-      return {.instructions = kernel_.buffers[instruction.target].space == simt::MemorySpace::Local ? 0.0 : 1.0};
+      return {.instructions = kernel_.buffers[instruction.target].space == simt::MemorySpace::Local ? 0.0 : 1.0,
+              .waits = waits_.contains(instruction.op) ? waits_.at(instruction.op) : 0};
+    if (simt::info(code).effect == simt::Effect::BlockSync) return {.instructions = 1, .barriers = 1};
     if (code == Opcode::Bitcast || code == Opcode::SExt || code == Opcode::ZExt || code == Opcode::Trunc) return {};
     if (code >= Opcode::SDiv && code <= Opcode::URem && found != kept_.end() &&
         !unrolling_.isConstant(instruction.op->operands[1]))
@@ -78,6 +82,34 @@ private:
       kept_[&op] = kept;
       const double inner = unrolling_.isUnrolled(op) ? keptWhenUnrolled : keptInLoop;
       for (const simt::Region& nested : op.regions) note(nested, simt::isLoop(op.code) ? inner : kept);
+    }
+  }
+
+  bool isGlobal(const simt::Op& op) const {
+    return simt::accessesMemory(op.code) && kernel_.buffers[op.target].space == simt::MemorySpace::Global;
+  }
+
+  /// Loads overlap, and a warp waits once for them all, unless a barrier, a store or an address comes between.
+  void noteWaits(const simt::Region& region, double share) {
+    const auto fences = [&](const simt::Op& op) {
+      return simt::synchronises(op.code) || (isGlobal(op) && op.code == Opcode::Store);
+    };
+    for (const simt::Op& op : region.ops) {
+      if (op.code == Opcode::Load && isGlobal(op)) {
+        if (inFlight_.empty() || inFlight_.contains(op.index())) {
+          waits_[&op] = share;
+          inFlight_.clear();
+        }
+        inFlight_.insert(op.results.begin(), op.results.end());
+      } else if (std::ranges::any_of(op.operands, [&](simt::ValueId value) { return inFlight_.contains(value); })) {
+        inFlight_.insert(op.results.begin(), op.results.end());
+      }
+      if (fences(op) || simt::isLoop(op.code)) inFlight_.clear();
+      const bool overlapsTrips = !anyWithin(
+          op, [&](const simt::Op& inner) { return fences(inner) || (&inner != &op && !inner.regions.empty()); });
+      for (const simt::Region& nested : op.regions)
+        noteWaits(nested, !simt::isLoop(op.code) ? share : overlapsTrips ? 0.25 : 1);
+      if (simt::isLoop(op.code)) inFlight_.clear();
     }
   }
 
@@ -100,6 +132,8 @@ private:
   const sim::ThreadProgram& program_;
   Unrolling unrolling_;
   std::map<const simt::Op*, double> kept_;
+  std::map<const simt::Op*, double> waits_;
+  std::set<simt::ValueId> inFlight_; ///< What the latest loads give, and what is computed from that.
 };
 
 } // namespace

@@ -11,6 +11,8 @@ struct OpCost {
   bool isTensor = false;
   double instructions = 0; ///< For each warp: a guess at what is left once nvcc has optimised.
   double slowInstructions = 0;
+  double waits = 0;
+  double barriers = 0;
 };
 
 /// One for each instruction.

@@ -123,6 +123,8 @@ struct Work {
   double instructions = 0; ///< An estimate of what the warps issue.
   double slowInstructions = 0; ///< Those of them that need the special function unit.
   double hottestAtomics = 0;   ///< Atomic requests to the busiest global sector.
+  double waits = 0;            ///< An estimate of how often a warp stands still until global loads are back.
+  double barriers = 0;         ///< Counted for each warp.
 
   double flopsPerByte() const { return bytes > 0 ? flops / bytes : 0; }
 };

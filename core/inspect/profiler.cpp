@@ -145,6 +145,8 @@ private:
     work.tensorFlops += cost.isTensor ? cost.flops * threads : 0;
     work.instructions += cost.instructions * weight * issue.warps;
     work.slowInstructions += cost.slowInstructions * weight * issue.warps;
+    work.waits += cost.waits * weight * issue.warps;
+    work.barriers += cost.barriers * weight * issue.warps;
     seen_.threadSteps += threads - threads / issue.weight;
     if (accessAt_[issue.pc] < 0) return;
 

@@ -102,8 +102,11 @@ private:
 /// Fitted to what ptxas gives the gallery's kernels.
 int registersFor(const Pressure& pressure, int64_t arrayWords) {
   constexpr int overhead = 10;
-  const int inFlight = pressure.loadedWords() > 0 ? std::min(10 + 2 * pressure.loadedWords(), 24) : 0;
-  return overhead + pressure.peak() + inFlight + static_cast<int>(std::min<int64_t>(arrayWords, registerFile));
+  const int inFlight = pressure.loadedWords() > 0 ? std::min(4 + 2 * pressure.loadedWords(), 18) : 0;
+  const int wanted =
+      overhead + pressure.peak() + inFlight + static_cast<int>(std::min<int64_t>(arrayWords, registerFile));
+  // ptxas gives up a few to keep full occupancy.
+  return wanted > 32 && wanted <= 36 ? 32 : wanted;
 }
 
 } // namespace
