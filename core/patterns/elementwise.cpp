@@ -1,6 +1,7 @@
 #include "core/patterns/matchers.h"
 
 #include <algorithm>
+#include <iterator>
 
 namespace tilescope::patterns {
 namespace {
@@ -119,10 +120,13 @@ private:
   /// A loop that hands something computed from its loads on to its next trip.
   const Op* recurrence() const {
     if (!traits_.accumulations.empty()) return traits_.accumulations.front().op;
+    std::vector<ValueId> results;
+    for (const Store& store : stores_) std::ranges::copy(store.access->written(), std::back_inserter(results));
+    const ValueSet used = flow_.sources(results);
     return traits_.firstOp([&](const Op& loop) {
       if (!isLoop(loop.code)) return false;
       return std::ranges::any_of(loop.regions.front().arguments, [&](ValueId carried) {
-        return flow_.isData(carried) && !flow_.counter(carried) &&
+        return used.contains(carried) && flow_.isData(carried) && !flow_.counter(carried) &&
                std::ranges::any_of(flow_.loadsAmong(flow_.sources({carried})),
                                    [&](const Access* load) { return load->isIn(&loop); });
       });
@@ -143,6 +147,11 @@ private:
 
     const Op* exchange = traits_.firstOp([](const Op& op) { return isShuffle(op.code) || op.code == Opcode::Ballot; });
     if (!exchange && !traits_.exchanges.empty()) exchange = traits_.exchanges.front().op;
+    if (!exchange)
+      exchange = traits_.firstAccess([&](const Access& store) {
+        return store.isShared() && !store.isLoad() &&
+               std::ranges::count_if(traits_.loadsUnder({store.written().front()}), &Access::isShared) > 1;
+      });
     if (!exchange && match_.variant != "transpose")
       exchange = firstLoad([&](const Access& load, const Store& store) {
         const auto isElsewhere = [&](const Access& staging) {

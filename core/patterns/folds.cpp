@@ -11,6 +11,7 @@ namespace {
 using namespace simt;
 
 constexpr size_t minUnrolledSteps = 3;
+constexpr int64_t widestElement = 8; // Of a tree, in elements of its array: a double among bytes.
 
 bool combines(const Op& op) { return isCombiner(op.code) || op.code == Opcode::Fma || op.code == Opcode::FSub; }
 bool isChoice(const Op& op) { return op.code == Opcode::Select || op.code == Opcode::If; }
@@ -114,7 +115,8 @@ void findMemoryExchanges(const Flow& flow, const Indexing& indexing, const Acces
     if (load->op->target != store.op->target && !(load->isShared() && store.isShared())) continue;
     const Polynomial distance = indexing.of(*load) - indexing.of(store);
     if (const auto fixed = distance.asConstant()) {
-      const bool isByThread = indexing.strideAlong(indexing.of(store), threadAxis(0)).asConstant() == 1;
+      const int64_t perThread = indexing.strideAlong(indexing.of(store), threadAxis(0)).asConstant().value_or(0);
+      const bool isByThread = perThread > 0 && perThread <= widestElement && *fixed % perThread == 0;
       if (load->op->target == store.op->target && isByThread &&
           std::has_single_bit(static_cast<uint64_t>(std::abs(*fixed))))
         unrolled.emplace(std::abs(*fixed), Exchange{load->op, *fixed < 0});

@@ -188,8 +188,8 @@ private:
         if (difference.code != Opcode::FSub || weights == 0) return false;
         const History& taken = lineage_.of(difference.operands[1]);
         if (isApplied)
-          return taken.has(Mark::Dot) && (taken.folded & weights) != 0 &&
-                 (taken.folded & lineage_.of(difference.operands[0]).direct) != 0;
+          return taken.has(Mark::Dot) && (weights & lineage_.of(difference.operands[0]).direct) == 0 &&
+                 (taken.folded & weights) != 0 && (taken.folded & lineage_.of(difference.operands[0]).direct) != 0;
         const ValueId indicator = difference.operands[0];
         return !flow_.isData(indicator) && !flow_.isUniform(indicator) && (taken.direct & weights) != 0 &&
                !traits_.accumulations.empty();

@@ -25,23 +25,26 @@ bool keepsElement(const Flow& flow, const Op& op) {
   }
 }
 
-bool spanTwoIndices(const Flow& flow, const Indexing& indexing, const std::vector<const Access*>& left,
-                    const std::vector<const Access*>& right) {
+bool spanTwoIndices(const Flow& flow, const Indexing& indexing, const Accumulation& sum,
+                    const std::vector<const Access*>& left, const std::vector<const Access*>& right) {
   if (left.empty() || right.empty()) return false;
   // Both tiles may lie in one shared array, which then has both global loads behind it.
   const auto differ = [](const ValueSet& first, const ValueSet& second) {
     return !std::ranges::includes(first, second) && !std::ranges::includes(second, first);
   };
-  // The loop of a triangular product starts at one of the coordinates, which is then in both.
-  const auto besideCounters = [&](const Access& load) {
+  // The loop of a triangular product starts at one of the coordinates, which is then in both. A thread that computes a
+  // whole row has a counter for a coordinate.
+  const auto besideDepth = [&](const Access& load) {
     ValueSet atoms;
     for (const ValueId atom : indexing.of(load).atoms())
-      if (!flow.isUniform(atom) && !flow.counter(atom)) atoms.insert(atom);
+      if (const Counter* counter = flow.counter(atom);
+          counter ? std::ranges::count(sum.loops, counter->loop) == 0 : !flow.isUniform(atom))
+        atoms.insert(atom);
     return atoms;
   };
   return differ(indexing.coordinatesOf(*left.front()), indexing.coordinatesOf(*right.back())) ||
-         (left.front()->loops.size() == 1 && left.front()->isGlobal() &&
-          differ(besideCounters(*left.front()), besideCounters(*right.back())));
+         (sum.loops.size() == 1 && std::ranges::count(sum.loads, left.front()) > 0 && left.front()->isGlobal() &&
+          differ(besideDepth(*left.front()), besideDepth(*right.back())));
 }
 
 /// A factor may also be decoded from a narrow integer.
@@ -95,8 +98,8 @@ std::vector<Product> findProducts(const Flow& flow, const Indexing& indexing, co
       Product product{&sum, {factorOf(flow, multiply->operands[0]), factorOf(flow, multiply->operands[1])}};
       const auto& [left, right] = product.factors;
       if (left.nearest.empty() || right.nearest.empty() || multiply->operands[0] == multiply->operands[1]) continue;
-      product.hasTwoFreeIndices = spanTwoIndices(flow, indexing, left.global, right.global) ||
-                                  spanTwoIndices(flow, indexing, left.nearest, right.nearest);
+      product.hasTwoFreeIndices = spanTwoIndices(flow, indexing, sum, left.global, right.global) ||
+                                  spanTwoIndices(flow, indexing, sum, left.nearest, right.nearest);
       products.push_back(std::move(product));
       break;
     }

@@ -22,9 +22,10 @@ public:
 private:
   const Access* gatherIn(const Elements& factor) const {
     const auto found = std::ranges::find_if(factor.global, [&](const Access* load) {
-      return std::ranges::any_of(traits_.indexOf(*load).atoms(), [&](ValueId atom) {
-        return isStoredIndex(atom) && !flow_.counter(atom) && isEntry(atom, *load);
-      });
+      return load->space != MemorySpace::Texture &&
+             std::ranges::any_of(traits_.indexOf(*load).atoms(), [&](ValueId atom) {
+               return isStoredIndex(atom) && !flow_.counter(atom) && isEntry(atom, *load);
+             });
     });
     return found == factor.global.end() ? nullptr : *found;
   }

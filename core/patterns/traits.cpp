@@ -14,10 +14,12 @@ const Flow& withMemoryLinked(Flow& flow, const Indexing& indexing) {
   return flow;
 }
 
-/// Of the first value that is written, and of the data that decides which that is.
+/// Of what is written, and of the data that decides which that is.
 Neighbourhood neighbourhoodBehind(const Traits& traits, const Access& write) {
   const Flow& flow = traits.flow;
-  std::vector<ValueId> roots{write.written().front()};
+  std::vector<ValueId> roots = write.written();
+  // A vector of plain copies gathers elements, and combines none.
+  if (!elementsOf(flow, roots.front()).nearest.empty()) roots.resize(1);
   for (const ValueId value : flow.copies(write.written().front()))
     if (const Op& choice = flow.definition(value); choice.code == Opcode::If || choice.code == Opcode::Select)
       roots.push_back(choice.operands[0]);
@@ -113,6 +115,7 @@ std::map<ValueId, Polynomial> Traits::dataStrides(const Access& access) const {
 }
 
 bool Traits::picksRow(const Access& access) const {
+  if (access.space == MemorySpace::Texture) return false;
   return std::ranges::any_of(dataStrides(access), [&](const auto& picked) {
     const auto& [atom, stride] = picked;
     const Polynomial rest = indexing.atStart(indexOf(access)) - stride * indexing.of(atom);
