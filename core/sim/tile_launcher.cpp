@@ -47,6 +47,20 @@ public:
     return bound;
   }
 
+  LaunchInteger evaluate(const LaunchExpr& expression) const {
+    using Kind = LaunchExpr::Kind;
+    switch (expression.kind) {
+    case Kind::Constant: return expression.value;
+    case Kind::Parameter: return scalar(expression.value);
+    case Kind::Grid: return launch_.grid[expression.value];
+    case Kind::Block: return launch_.block[expression.value];
+    case Kind::SharedBytes: return launch_.sharedBytes;
+    case Kind::Resident: return residentBlocks;
+    default:
+      return applyLaunchOperator(expression.kind, evaluate(expression.operands[0]), evaluate(expression.operands[1]));
+    }
+  }
+
 private:
   bool usesInitialiser(size_t parameter) const {
     return program_.parameters[parameter].kind == Parameter::Kind::Symbol &&
@@ -75,20 +89,6 @@ private:
     const uint64_t bits = truncateBits(parameter.type, launch_.arguments[index].bits);
     const bool isSigned = isInteger(parameter.type) && parameter.type != ScalarType::I1 && !parameter.isUnsigned;
     return isSigned ? LaunchInteger{signExtend(parameter.type, bits)} : LaunchInteger{bits};
-  }
-
-  LaunchInteger evaluate(const LaunchExpr& expression) const {
-    using Kind = LaunchExpr::Kind;
-    switch (expression.kind) {
-    case Kind::Constant: return expression.value;
-    case Kind::Parameter: return scalar(expression.value);
-    case Kind::Grid: return launch_.grid[expression.value];
-    case Kind::Block: return launch_.block[expression.value];
-    case Kind::SharedBytes: return launch_.sharedBytes;
-    case Kind::Resident: return residentBlocks;
-    default:
-      return applyLaunchOperator(expression.kind, evaluate(expression.operands[0]), evaluate(expression.operands[1]));
-    }
   }
 
   void bindArgument(const tile::Argument& argument, BoundArgument& bound) const {
@@ -170,5 +170,9 @@ private:
 } // namespace
 
 BoundLaunch bindArguments(const tile::Program& program, Launch& launch) { return Launcher(program, launch).bind(); }
+
+LaunchInteger launchValue(const tile::Program& program, Launch launch, const LaunchExpr& size) {
+  return Launcher(program, launch).evaluate(size);
+}
 
 } // namespace tilescope::sim::tiles

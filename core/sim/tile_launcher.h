@@ -20,5 +20,7 @@ struct BoundLaunch {
 
 /// Does what the emitted launcher does before `ct.launch`. Throws TileFailure.
 BoundLaunch bindArguments(const tile::Program& program, Launch& launch);
+/// What the launcher computes for one of the program's sizes.
+LaunchInteger launchValue(const tile::Program& program, Launch launch, const LaunchExpr& size);
 
 } // namespace tilescope::sim::tiles

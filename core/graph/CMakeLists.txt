@@ -1,0 +1,1 @@
+tilescope_library(graph USES tile sim LINKS nlohmann_json::nlohmann_json)

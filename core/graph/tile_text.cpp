@@ -1,0 +1,26 @@
+#include "core/graph/tile_text.h"
+
+#include <fmt/format.h>
+
+namespace tilescope::graph {
+
+using namespace tile;
+
+std::string typeText(const Type& type) {
+  std::string shape;
+  for (const Dim& dim : type.shape) shape += fmt::format("{}{}", shape.empty() ? "" : "x", dim.extent);
+  return fmt::format("{}{}{}{}", shape, shape.empty() ? "" : " ", type.dtype.isUnsigned ? "u" : "",
+                     info(type.dtype.scalar).name);
+}
+
+std::string verbOf(const Op& op, const Program& program) {
+  if (op.code == Opcode::Call) return program.functions[op.target].name;
+  const bool combines = op.code == Opcode::Reduce || op.code == Opcode::Scan || op.code == Opcode::Atomic;
+  return combines ? fmt::format("{} {}", info(op.code).name, info(op.combiner).name) : std::string(info(op.code).name);
+}
+
+Role roleOf(const Argument& array) { return array.kind == Argument::Kind::Scratch ? Role::Shared : Role::Global; }
+
+bool crossesLanes(Opcode code) { return code >= Opcode::Permute && code <= Opcode::Mma; }
+
+} // namespace tilescope::graph

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/graph/graph.h"
+#include "core/tile/program.h"
+
+namespace tilescope::graph {
+
+/// "128x32 f16", or "f16" for a scalar.
+std::string typeText(const tile::Type& type);
+/// "reduce add", "load"
+std::string verbOf(const tile::Op& op, const tile::Program& program);
+/// Scratch stands in for shared memory.
+Role roleOf(const tile::Argument& array);
+/// Whether an op's result has lanes that draw on other lanes.
+bool crossesLanes(tile::Opcode code);
+
+} // namespace tilescope::graph

@@ -1,0 +1,1 @@
+tilescope_test(graph USES graph convert test_support)
