@@ -1,10 +1,16 @@
 #include "app/cli/commands.h"
 #include "app/files/files.h"
+#include "app/window/documents.h"
+#include "app/window/file_commands.h"
 #include "app/window/main_window.h"
-#include "views/common/theme.h"
+#include "app/window/workspace.h"
+#include "views/common/panel_dock.h"
+#include "views/lesson/lesson.h"
 
 #include <QApplication>
 #include <QFileInfo>
+#include <QStandardPaths>
+#include <QTemporaryDir>
 #include <QTimer>
 
 namespace {
@@ -19,12 +25,44 @@ bool hasDisplay() {
 void saveWhenIdle(window::MainWindow& window, const std::string& path) {
   auto* timer = new QTimer(&window);
   QObject::connect(timer, &QTimer::timeout, &window, [&window, path] {
+    if (window.isIdle()) QApplication::processEvents(); // The last result's layout, which may start more work.
     if (!window.isIdle()) return;
-    QApplication::processEvents(); // The last result's layout.
     const bool saved = window.grab().save(QString::fromStdString(path), "PNG");
     QApplication::exit(saved ? cli::Done : cli::complain("cannot write " + path));
   });
   timer->start(200);
+}
+
+void arrangePanels(window::Workspace& workspace, const cli::Invocation& call) {
+  if (!call.layout.empty()) workspace.layouts().choose(QString::fromStdString(call.layout));
+  views::PanelDock* dock = workspace.dock(QString::fromStdString(call.panel));
+  if (!dock) return;
+  workspace.raisePanel(dock->objectName());
+  if (call.enlarge) workspace.layouts().toggleEnlarged(dock);
+}
+
+/// Opens what the call names. Gives what is wrong with it, if anything is.
+std::string follow(window::MainWindow& window, const cli::Invocation& call) {
+  if (!call.theme.empty())
+    window.useScheme(call.theme == "dark" ? views::Look::Scheme::Dark : views::Look::Scheme::Light);
+  window.show();
+  for (const std::string& name : call.examples)
+    if (!window.files().openExample(QString::fromStdString(name)))
+      return "the gallery has no kernel named '" + name + "'";
+  if (!call.examples.empty()) window.documents().makeCurrent(0);
+  const qsizetype lessons = window.workspace().lessons().size();
+  if (call.lesson > lessons) return "there are " + std::to_string(lessons) + " lessons";
+  if (call.lesson > 0) window.files().openLesson(call.lesson - 1);
+  window.files().open(call.paths);
+
+  // The panels have their places once the first document shows.
+  const auto arrange = [&] { arrangePanels(window.workspace(), call); };
+  if (window.documents().current())
+    arrange();
+  else
+    QObject::connect(&window.documents(), &window::Documents::currentChanged, &window, arrange,
+                     static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
+  return {};
 }
 
 } // namespace
@@ -47,16 +85,17 @@ int main(int argc, char** argv) {
   int qtArguments = 1;
   QApplication application(qtArguments, argv);
   QApplication::setApplicationName("tilescope");
-  views::applyTheme(application);
-  window::MainWindow window(call->options);
-  window.show();
-  const QStringList failures = window.open(call->paths);
-  if (!call->panel.empty()) window.raisePanel(QString::fromStdString(call->panel));
-  if (call->screenshot.empty()) {
-    window.reportFailures(failures);
-  } else {
-    if (!failures.isEmpty()) return cli::complain(failures.join("; ").toStdString());
+  // A screenshot neither depends on what the window remembers, nor changes it.
+  const std::optional<QTemporaryDir> blank =
+      call->screenshot.empty() ? std::nullopt : std::make_optional<QTemporaryDir>();
+  const QString folder = blank ? blank->path() : QStandardPaths::writableLocation(QStandardPaths::AppConfigLocation);
+  window::MainWindow window(call->options, folder + "/window.ini");
+  if (!call->screenshot.empty()) {
+    window.files().opener().failed = [](const QStringList& failures) {
+      QApplication::exit(cli::complain(failures.join("; ").toStdString()));
+    };
     saveWhenIdle(window, call->screenshot);
   }
+  if (const std::string fault = follow(window, *call); !fault.empty()) return cli::complain(fault);
   return QApplication::exec();
 }

@@ -1,3 +1,4 @@
+find_package(Qt6 REQUIRED COMPONENTS Svg)
 find_path(QSCINTILLA_INCLUDE_DIR Qsci/qsciscintilla.h PATH_SUFFIXES qt6 REQUIRED)
 find_library(QSCINTILLA_LIBRARY qscintilla2_qt6 REQUIRED)
 
@@ -8,4 +9,5 @@ tilescope_precompile(tilescope_views qt)
 target_include_directories(tilescope_views SYSTEM PUBLIC ${QSCINTILLA_INCLUDE_DIR})
 # Qt's macro would erase the name of the namespace tilescope::emit.
 target_compile_definitions(tilescope_views PUBLIC QT_NO_EMIT)
-target_link_libraries(tilescope_views PUBLIC tilescope_convert Qt6::Widgets ${QSCINTILLA_LIBRARY})
+target_link_libraries(tilescope_views PUBLIC tilescope_convert tilescope_gallery tilescope_graph tilescope_heatmap tilescope_intrinsics
+  Qt6::Svg Qt6::Widgets ${QSCINTILLA_LIBRARY})

@@ -170,10 +170,22 @@ void describeCommands(CLI::App& app, Invocation& call) {
   CLI::Option* files = app.add_option("FILE", call.paths, "Files or folders to open in the window")->type_name("");
   addCommonOptions(app, call);
   CLI::Option* panel = app.add_option("--panel", call.panel, "Bring this panel to the front")
-                           ->check(CLI::IsMember({"kernels", "source", "pattern", "cutile", "problems"}))
+                           ->check(CLI::IsMember({"kernels", "source", "pattern", "cutile", "ir", "tiles", "memory",
+                                                  "threads", "run", "problems", "lesson"}))
                            ->type_name("NAME");
   CLI::Option* screenshot = app.add_option("--screenshot", call.screenshot, "Save the window once it is idle, and exit")
                                 ->type_name("OUT.png");
+
+  app.add_flag("--enlarge", call.enlarge, "Let that panel fill the window")->needs(panel);
+  CLI::Option* layout = app.add_option("--layout", call.layout, "Start in this layout")
+                            ->check(CLI::IsMember({"explore", "measure", "learn"}));
+  CLI::Option* theme =
+      app.add_option("--theme", call.theme, "Start in these colours")->check(CLI::IsMember({"light", "dark"}));
+  CLI::Option* example = app.add_option("--example", call.examples, "Open a kernel of the gallery")
+                             ->allow_extra_args(false)
+                             ->type_name("NAME");
+  CLI::Option* lesson =
+      app.add_option("--lesson", call.lesson, "Open a lesson")->check(CLI::PositiveNumber)->type_name("N");
 
   CLI::App& convert = addCommand(app, call, Command::Convert, "convert", "Write cuTile Python for every kernel");
   convert.add_option("-o,--output", call.output, "A file, or a folder; standard output by default")->type_name("OUT");
@@ -192,7 +204,8 @@ void describeCommands(CLI::App& app, Invocation& call) {
   describeGpuCommands(app, call);
 
   for (CLI::App* command : app.get_subcommands({}))
-    for (CLI::Option* windowOnly : {files, panel, screenshot}) command->excludes(windowOnly);
+    for (CLI::Option* windowOnly : {files, panel, screenshot, layout, theme, example, lesson})
+      command->excludes(windowOnly);
 }
 
 } // namespace

@@ -41,6 +41,11 @@ struct Invocation {
 
   std::string panel;
   std::string screenshot;
+  std::string layout;
+  std::string theme;
+  std::vector<std::string> examples;
+  int lesson = 0; ///< From 1.
+  bool enlarge = false;
 };
 
 /// Where there is nothing left to do, such as after `--help` or a wrong call, gives the status to exit with.

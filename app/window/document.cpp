@@ -2,6 +2,8 @@
 
 #include "app/files/files.h"
 
+#include <QThreadPool>
+
 namespace tilescope::window {
 namespace {
 
@@ -21,12 +23,24 @@ std::optional<QByteArray> textOnDisk(const Document& document) {
   return text ? std::optional(QByteArray::fromStdString(*text)) : std::nullopt;
 }
 
+/// Freeing the IRs of a large file takes long enough to be felt, so that too is done off the GUI thread.
+std::shared_ptr<const Conversion> sharedResult(Conversion result) {
+  return {new Conversion(std::move(result)),
+          [](const Conversion* old) { QThreadPool::globalInstance()->start([old] { delete old; }); }};
+}
+
 } // namespace
 
-Document::Document(QString path, QByteArray text, ConvertOptions options, JobQueue& jobs)
-    : jobs_(jobs), path_(std::move(path)), text_(std::move(text)), savedText_(text_), options_(std::move(options)) {
+Document::Document(Opening opening, JobQueue& jobs)
+    : jobs_(jobs), path_(std::move(opening.path)), text_(std::move(opening.text)), savedText_(text_),
+      options_(std::make_shared<ConvertOptions>(std::move(opening.options))),
+      suggestedLaunch_(std::move(opening.suggestedLaunch)) {
   pause_.setSingleShot(true);
-  connect(&pause_, &QTimer::timeout, this, &Document::convert);
+  pause_.setTimerType(Qt::PreciseTimer);
+  connect(&pause_, &QTimer::timeout, this, [this] {
+    convert();
+    jobs_.hurry(this);
+  });
   convert();
 }
 
@@ -42,9 +56,31 @@ void Document::setText(QByteArray text) {
 }
 
 void Document::setOptions(ConvertOptions options) {
-  options_ = std::move(options);
+  options_ = std::make_shared<ConvertOptions>(std::move(options));
   pause_.start(0);
   invalidate();
+}
+
+void Document::hurry() {
+  resume();
+  if (pause_.isActive()) pause_.start(0);
+  jobs_.hurry(this);
+}
+
+void Document::putOff() {
+  if (!isAwaited_) return;
+  pause_.stop();
+  jobs_.cancel(this);
+  ++revision_;
+  isAwaited_ = false;
+  freshness_ = Freshness::Stopped;
+  Q_EMIT changed();
+}
+
+void Document::resume() {
+  if (freshness_ != Freshness::Stopped) return;
+  invalidate();
+  convert();
 }
 
 void Document::reload() {
@@ -62,7 +98,7 @@ tl::expected<void, std::string> Document::saveAs(const QString& path) {
   if (std::exchange(path_, path) == path)
     Q_EMIT changed();
   else
-    setOptions(options_); // Includes and the launch file are looked for beside the new path.
+    setOptions(*options_); // Includes and the launch file are looked for beside the new path.
   return {};
 }
 
@@ -84,13 +120,14 @@ void Document::chooseKernel(int place) {
 void Document::invalidate() {
   ++revision_;
   jobs_.cancel(this);
+  isAwaited_ = true;
   freshness_ = Freshness::Converting;
   Q_EMIT changed();
 }
 
 void Document::convert() {
   const auto deliver = [this, revision = revision_](Conversion result, bool isFinal) {
-    const auto shared = std::make_shared<const Conversion>(std::move(result));
+    const auto shared = sharedResult(std::move(result));
     QMetaObject::invokeMethod(
         this,
         [=, this] {
@@ -99,11 +136,12 @@ void Document::convert() {
         Qt::QueuedConnection);
   };
   if (text_.trimmed().isEmpty()) return deliver({.files = {path_.toStdString()}}, true);
-  jobs_.submit({this, {text_.toStdString(), path_.toStdString()}, options_, deliver});
+  jobs_.submit({this, {text_.toStdString(), path_.toStdString()}, *options_, suggestedLaunch_, deliver});
 }
 
 void Document::accept(std::shared_ptr<const Conversion> result, bool isFinal) {
   latest_ = std::move(result);
+  isAwaited_ = !isFinal;
   if (shown_ && !shown_->code.empty() && failsToParse(*latest_)) {
     freshness_ = Freshness::Broken;
   } else {

@@ -1,19 +1,27 @@
 #pragma once
 
 #include "app/window/job_queue.h"
-#include "views/common/status.h"
+#include "views/common/panel.h"
 
 #include <QTimer>
 
 namespace tilescope::window {
+
+/// What a document starts from.
+struct Opening {
+  QString path; ///< Absolute, or only a name for a text that is not on disk.
+  QByteArray text;
+  ConvertOptions options;
+  std::string suggestedLaunch; ///< See JobQueue::Job.
+};
 
 /// One open text with its options, and its conversion, which follows them in the background.
 class Document : public QObject {
   Q_OBJECT
 
 public:
-  /// `path` is absolute, or only a name for a text that is not on disk.
-  Document(QString path, QByteArray text, ConvertOptions options, JobQueue& jobs);
+  /// Its conversion waits behind all others.
+  Document(Opening opening, JobQueue& jobs);
   ~Document() override;
 
   const QString& path() const { return path_; }
@@ -23,21 +31,30 @@ public:
   bool isModified() const { return text_ != savedText_; }
   /// Whether the file holds something else than when it was last read or saved.
   bool hasChangedOnDisk() const;
-  const ConvertOptions& options() const { return options_; }
+  const ConvertOptions& options() const { return *options_; }
 
   /// Converts again after a pause.
   void setText(QByteArray text);
   void setOptions(ConvertOptions options);
+  /// Lets its conversion go ahead of all others, at once, and starts it again if it was put off.
+  void hurry();
+  /// Stops its conversion, if that has not ended, until it is hurried or changed.
+  void putOff();
+  /// Takes up a conversion that was put off, behind all others.
+  void resume();
   /// Takes the file's text, unless that would lose edits.
   void reload();
   tl::expected<void, std::string> saveAs(const QString& path);
 
   views::Freshness freshness() const { return freshness_; }
-  bool isIdle() const { return freshness_ == views::Freshness::Fresh || freshness_ == views::Freshness::Broken; }
+  bool isIdle() const { return !isAwaited_; }
+  bool isBeingTyped() const { return pause_.isActive(); }
   /// The last good result, or else the last; null before the first.
   const Conversion* shown() const { return shown_.get(); }
   /// The last result, whose diagnostics are the text's problems; null before the first.
   const Conversion* latest() const { return latest_.get(); }
+
+  views::Subject subject() const { return {shown_, latest_, kernel(), freshness_, path_, text_, options_}; }
 
   /// The chosen kernel's place in the shown result, or -1 if that has none.
   int kernelPlace() const;
@@ -57,9 +74,11 @@ private:
   QString path_;
   QByteArray text_;
   QByteArray savedText_;
-  ConvertOptions options_;
+  std::shared_ptr<const ConvertOptions> options_;
+  std::string suggestedLaunch_;
   QTimer pause_;
   int revision_ = 0;
+  bool isAwaited_ = true;
   views::Freshness freshness_ = views::Freshness::Converting;
   std::shared_ptr<const Conversion> shown_;
   std::shared_ptr<const Conversion> latest_;

@@ -11,6 +11,14 @@ namespace {
 /// The launch file is read here, because its arrays can be large.
 Conversion run(Converter& converter, JobQueue::Job& job, const std::stop_token& stop,
                const Converter::Preview& preview) {
+  job.options.keepIr = job.options.inspect = true;
+  if (const auto launch = sim::parseLaunchFile(job.suggestedLaunch, {}); launch && !job.options.launch) {
+    ConvertOptions withLaunch = job.options;
+    withLaunch.launch = *launch;
+    Conversion result = converter.convert(job.source, withLaunch, stop, preview);
+    const std::vector<Diagnostic> found = result.allDiagnostics();
+    if (std::ranges::find(found, "E104", &Diagnostic::code) == found.end()) return result;
+  }
   std::optional<Diagnostic> fault;
   if (!job.options.launch && job.source.path.starts_with('/')) {
     if (auto launch = files::launchFileOf(job.source.path))
@@ -28,8 +36,7 @@ Conversion run(Converter& converter, JobQueue::Job& job, const std::stop_token& 
 void JobQueue::submit(Job job) {
   cancel(job.owner);
   const std::scoped_lock lock(mutex_);
-  waiting_.push_front(std::move(job));
-  makeWayForFirst();
+  waiting_.push_back(std::move(job));
   wake_.notify_one();
 }
 

@@ -17,11 +17,13 @@ public:
     const void* owner = nullptr;
     SourceText source;
     ConvertOptions options;
+    /// An example's launch file. It is used for as long as it fits the text.
+    std::string suggestedLaunch;
     /// Called on the background thread: with the result before its check, and then with the final one.
     std::function<void(Conversion result, bool isFinal)> deliver;
   };
 
-  /// The job goes ahead of all others.
+  /// The job goes behind all others.
   void submit(Job job);
   /// Lets the owner's job, if it has one, go ahead of all others.
   void hurry(const void* owner);

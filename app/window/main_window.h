@@ -1,64 +1,77 @@
 #pragma once
 
-#include "core/convert/conversion.h"
-#include "views/welcome/welcome_page.h"
+#include "views/common/theme.h"
 
-#include <QFileSystemWatcher>
 #include <QMainWindow>
+#include <QSettings>
 
-class QMimeData;
+#include <memory>
+
 class QStackedWidget;
+
+namespace tilescope {
+struct ConvertOptions;
+}
+
+namespace tilescope::views {
+class Activity;
+class WelcomePage;
+} // namespace tilescope::views
 
 namespace tilescope::window {
 
-class Document;
+class Documents;
+class Exports;
+class FileCommands;
 class Workspace;
 
-/// The menus, the ways in and out of a document, and the prompts that guard edits.
+/// Holds the first screen and the workspace, under the menus. menus.cpp builds those.
 class MainWindow : public QMainWindow {
 public:
-  /// Each document starts with these options.
-  explicit MainWindow(ConvertOptions options = {});
+  /// Each document starts with `options`. What the window remembers is in the file at `settingsPath`.
+  MainWindow(const ConvertOptions& options, const QString& settingsPath);
+  ~MainWindow() override;
 
-  /// Opens files and folders, and shows the first. Gives a sentence for each that could not be opened.
-  QStringList open(const std::vector<std::string>& paths);
-  void reportFailures(const QStringList& failures);
-  void raisePanel(const QString& name);
-  /// Whether every document has its final result.
+  Documents& documents() const { return *documents_; }
+  Workspace& workspace() const { return *workspace_; }
+  FileCommands& files() const { return *files_; }
+  /// For this run only.
+  void useScheme(views::Look::Scheme scheme);
+  /// Whether every document has its final result, and every panel shows it.
   bool isIdle() const;
 
-protected:
+private:
   void closeEvent(QCloseEvent* event) override;
   /// Takes drops on any part of the window, ahead of the editors.
   bool eventFilter(QObject* watched, QEvent* event) override;
-
-private:
-  QAction* command(const QString& name, const QString& text, const QKeySequence& keys, std::function<void()> run);
-  void buildMenus();
+  void connectParts();
   void refresh();
-  tl::expected<int, QString> addFile(const std::string& path);
-  void openText(const QString& name, const QByteArray& text);
-  void takeDrop(const QMimeData& data);
+  void showActivity();
 
-  void askToOpen();
-  std::optional<QString> askForPath(const QString& title, const QString& suggestion, const QString& suffix);
-  bool save(Document& document, bool asksForPath);
-  void exportPython();
-  /// Offers to save the edits; false if the user would rather go on with them.
-  bool mayDiscard(int place);
-  void fail(const QString& message);
+  QAction* command(QMenu* menu, const QString& name, const QString& text, const QKeySequence& keys,
+                   std::function<void()> run);
+  void buildFileMenu();
+  void buildEditMenu();
+  void buildViewMenu();
+  void buildLookMenu(QMenu* view);
+  void buildRunMenu();
+  void buildLearnMenu();
+  void buildHelpMenu();
+  void changeLook(const views::Look& look);
 
-  const ConvertOptions options_;
-  const QList<views::Example> examples_;
-  QFileSystemWatcher watcher_;
+  QSettings settings_;
+  views::Look look_;
+  std::unique_ptr<Documents> documents_;
   QAction* open_;
-  QAction* export_;
-  QAction* copy_;
+  QMenu* export_;
   QList<QAction*> needDocument_;
+  QList<QAction*> needCode_;
   QStackedWidget* pages_;
   views::WelcomePage* welcome_;
-  Workspace* workspace_;
-  int untitledCount_ = 0;
+  views::Activity* activity_;
+  std::unique_ptr<Workspace> workspace_;
+  std::unique_ptr<FileCommands> files_;
+  std::unique_ptr<Exports> exports_;
 };
 
 } // namespace tilescope::window

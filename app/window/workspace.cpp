@@ -1,34 +1,27 @@
 #include "app/window/workspace.h"
 
+#include "app/window/documents.h"
+#include "core/inspect/profile.h"
 #include "views/common/panel_dock.h"
 #include "views/controls/control_bar.h"
 #include "views/cutile/cutile_panel.h"
-#include "views/kernels/kernel_list.h"
+#include "views/ir/ir_panel.h"
+#include "views/kernels/kernels_panel.h"
+#include "views/lesson/lesson_panel.h"
+#include "views/memory/memory_panel.h"
 #include "views/pattern/pattern_panel.h"
-#include "views/problems/problem_list.h"
+#include "views/problems/problems_panel.h"
 #include "views/source/source_editor.h"
+#include "views/source/source_panel.h"
+#include "views/threads/threads_panel.h"
+#include "views/tiles/tiles_panel.h"
 
-#include <QStackedWidget>
+#include <QApplication>
 
 namespace tilescope::window {
 namespace {
 
 using namespace views;
-
-/// The source lines that have code or evidence.
-std::set<int> linkedLines(const Document& document) {
-  std::set<int> lines;
-  if (isStale(document.freshness())) return lines;
-  for (const std::vector<int>& sources : document.shown()->sourceLines) lines.insert(sources.begin(), sources.end());
-  if (const KernelResult* kernel = document.kernel(); kernel && kernel->pattern) {
-    std::vector<patterns::Match> matches = kernel->pattern->runnersUp;
-    matches.push_back(kernel->pattern->best);
-    for (const patterns::Match& match : matches)
-      for (const patterns::Evidence& evidence : match.evidence)
-        if (evidence.range.file == 0) lines.insert(evidence.range.line);
-  }
-  return lines;
-}
 
 std::optional<Dim3> ownBlock(const Document& document) {
   const auto& blocks = document.options().blockOfKernel;
@@ -36,167 +29,208 @@ std::optional<Dim3> ownBlock(const Document& document) {
   return found == blocks.end() ? std::nullopt : std::optional(found->second);
 }
 
+template <class Value>
+void setOrErase(std::map<std::string, Value>& values, const std::string& key, const std::optional<Value>& value) {
+  values.erase(key);
+  if (value) values[key] = *value;
+}
+
 } // namespace
 
-Workspace::Workspace(const QList<QAction*>& actions, QWidget* parent)
-    : QMainWindow(parent), controls_(new ControlBar(actions, this)), kernels_(new KernelList(this)),
-      editors_(new QStackedWidget(this)), pattern_(new PatternPanel(selection_, this)),
-      cutile_(new CuTilePanel(selection_, this)), problems_(new ProblemList(this)) {
+Workspace::Workspace(Documents& documents, QSettings& settings, const QList<QAction*>& actions, QWidget* parent)
+    : QMainWindow(parent), documents_(documents), layouts_(*this, settings),
+      controls_(new ControlBar(actions, layouts_.actions(), this)) {
   setWindowFlags(Qt::Widget);
-  setDockNestingEnabled(true);
+  setDockOptions(AllowNestedDocks | AllowTabbedDocks);
   setMenuWidget(controls_);
-  docks_ = {panelDock("kernels", "Kernels", kernels_, this), panelDock("source", "CUDA", editors_, this),
-            panelDock("pattern", "Pattern", pattern_, this), panelDock("cutile", "cuTile", cutile_, this),
-            panelDock("problems", "Problems", problems_, this)};
-  resetLayout();
+  addPanels();
   connectControls();
+  connect(&documents, &Documents::changed, this, &Workspace::documentChanged);
+  connect(&documents, &Documents::currentChanged, this, &Workspace::switchDocument);
+  connect(&documents, &Documents::closing, this, [this](int place) {
+    delete editing_.take(&documents_.at(place)).editor;
+    kernels_->removeFile(place);
+  });
+  // Queued, because another kernel rebuilds the panel that may still be choosing.
+  connect(&selection_, &Selection::changed, this, &Workspace::followSelection, Qt::QueuedConnection);
 }
 
-QDockWidget* Workspace::dock(const QString& name) const {
-  return findChild<QDockWidget*>(name, Qt::FindDirectChildrenOnly);
+Workspace::~Workspace() {
+  // The panels refer to the selection, and are told that they are hidden as they go.
+  for (PanelDock* dock : std::exchange(docks_, {})) delete dock;
 }
 
-void Workspace::resetLayout() {
-  for (QDockWidget* panel : docks_) removeDockWidget(panel);
-  addDockWidget(Qt::TopDockWidgetArea, dock("kernels"));
-  splitDockWidget(dock("kernels"), dock("source"), Qt::Horizontal);
-  splitDockWidget(dock("source"), dock("cutile"), Qt::Horizontal);
-  splitDockWidget(dock("kernels"), dock("pattern"), Qt::Vertical);
-  splitDockWidget(dock("source"), dock("problems"), Qt::Vertical);
-  for (QDockWidget* panel : docks_) panel->show();
-  const auto across = [&](int percent) { return width() * percent / 100; };
-  const auto down = [&](int percent) { return height() * percent / 100; };
-  resizeDocks({dock("kernels"), dock("source"), dock("cutile")}, {across(21), across(37), across(42)}, Qt::Horizontal);
-  resizeDocks({dock("kernels"), dock("pattern"), dock("source"), dock("problems")},
-              {down(34), down(66), down(78), down(22)}, Qt::Vertical);
+template <class Panel>
+Panel* Workspace::addPanel(const QString& name, const QString& title, Panel* panel) {
+  auto* added = new PanelDock(name, title, panel, this);
+  added->hide();
+  connect(added, &PanelDock::enlargementToggled, this, [this, added] { layouts_.toggleEnlarged(added); });
+  docks_ << added;
+  return panel;
+}
+
+void Workspace::addPanels() {
+  kernels_ = addPanel("kernels", "Kernels", new KernelsPanel(selection_, this));
+  source_ = addPanel("source", "Source", new SourcePanel(selection_, this));
+  addPanel("pattern", "Pattern", new PatternPanel(selection_, this));
+  addPanel("cutile", "cuTile", new CuTilePanel(selection_, this));
+  addPanel("ir", "IR", new IrPanel(selection_, this));
+  auto* tiles = addPanel("tiles", "Tiles", new TilesPanel(selection_, this));
+  auto* memory = addPanel("memory", "Memory", new MemoryPanel(selection_, this));
+  addPanel("threads", "Threads", new ThreadsPanel(selection_, this));
+  auto* problems = addPanel("problems", "Problems", new ProblemsPanel(selection_, this));
+  lesson_ = addPanel("lesson", "Lesson", new LessonPanel(selection_, this));
+
+  kernels_->kernelChosen = [this](int file, int kernel) { chooseKernel(file, kernel); };
+  kernels_->exampleChosen = [this](const QString& name) { exampleChosen(name); };
+  tiles->configurationChosen = [this](const std::optional<tile::Configuration>& asked) {
+    changeOptions(
+        [&](ConvertOptions& options, const std::string& kernel) { setOrErase(options.tileOfKernel, kernel, asked); });
+  };
+  memory->editAsked = [this](const inspect::SourceEdit& edit) {
+    editor()->replaceRange(edit.range, QByteArray::fromStdString(edit.replacement));
+    documents_.current()->hurry();
+  };
+  problems->placeChosen = [this](int line, int column) { editor()->moveCaret(line, column); };
+  lesson_->lessonChosen = [this](int lesson) { lessonChosen(lesson); };
+  lesson_->solutionAsked = [this](const Lesson& lesson) { solve(lesson); };
+}
+
+void Workspace::connectControls() {
+  connect(controls_, &ControlBar::kernelChosen, this,
+          [this](int kernel) { chooseKernel(documents_.currentPlace(), kernel); });
+  connect(controls_, &ControlBar::targetChosen, this, [this](int architecture) {
+    changeOptions([&](ConvertOptions& options, const std::string&) { options.architecture = architecture; });
+  });
+  connect(controls_, &ControlBar::formChosen, this, [this](Form form) {
+    changeOptions([&](ConvertOptions& options, const std::string&) { options.form = form; });
+  });
+  connect(controls_, &ControlBar::blockChosen, this, [this](const std::optional<Dim3>& block) {
+    if (!documents_.current()) return;
+    if (block == ownBlock(*documents_.current())) return present();
+    changeOptions(
+        [&](ConvertOptions& options, const std::string& kernel) { setOrErase(options.blockOfKernel, kernel, block); });
+  });
+}
+
+void Workspace::changeOptions(const std::function<void(ConvertOptions&, const std::string& kernel)>& change) {
+  Document* document = documents_.current();
+  if (!document) return;
+  ConvertOptions options = document->options();
+  change(options, document->kernel() ? document->kernel()->fullName() : "");
+  document->setOptions(std::move(options));
+}
+
+void Workspace::solve(const Lesson& lesson) {
+  editor()->replaceBytes(lesson.solved(lesson.kernel));
+  changeOptions([&](ConvertOptions& options, const std::string& kernel) {
+    if (lesson.field("form") == "faithful") options.form = Form::Faithful;
+    if (lesson.fields.contains("tile"))
+      options.tileOfKernel[kernel] = tile::parseConfiguration(lesson.field("tile").toStdString()).value();
+  });
+}
+
+PanelDock* Workspace::dock(const QString& name) const {
+  const auto found = std::ranges::find(docks_, name, &QObject::objectName);
+  return found == docks_.end() ? nullptr : *found;
+}
+
+PanelDock* Workspace::focusedDock() const {
+  for (PanelDock* panel : docks_)
+    if (panel->isAncestorOf(QApplication::focusWidget())) return panel;
+  return dock("source");
+}
+
+void Workspace::raisePanel(const QString& name) {
+  PanelDock* found = dock(name);
+  if (!found) return;
+  layouts_.raise(found);
+  found->panel()->setFocus();
+}
+
+SourceEditor* Workspace::editor() const { return documents_.current() ? source_->editor() : nullptr; }
+
+const QList<Lesson>& Workspace::lessons() const { return lesson_->lessons(); }
+
+void Workspace::showGallery() {
+  raisePanel("kernels");
+  kernels_->showGallery();
 }
 
 void Workspace::showEvent(QShowEvent* event) {
   QMainWindow::showEvent(event);
-  // Only now is the size known that the panels share.
-  if (!std::exchange(hasLayout_, true)) resetLayout();
+  layouts_.start();
 }
 
-void Workspace::connectControls() {
-  connect(kernels_, &KernelList::chosen, this, &Workspace::chooseKernel);
-  // Queued, because another kernel rebuilds the panel that may still be choosing.
-  connect(&selection_, &Selection::changed, this, &Workspace::followSelection, Qt::QueuedConnection);
-  connect(problems_, &ProblemList::placeChosen, this, [this](int line, int column) {
-    editor()->moveCaret(line, column);
-    editor()->setFocus();
-  });
-  connect(controls_, &ControlBar::formChosen, this, [this](Form form) {
-    ConvertOptions options = current()->options();
-    if (std::exchange(options.form, form) != form) current()->setOptions(options);
-  });
-  connect(controls_, &ControlBar::blockChosen, this, [this](const std::optional<Dim3>& block) {
-    if (!current() || !current()->kernel()) return;
-    if (block == ownBlock(*current())) return present();
-    ConvertOptions options = current()->options();
-    options.blockOfKernel.erase(current()->kernel()->fullName());
-    if (block) options.blockOfKernel[current()->kernel()->fullName()] = *block;
-    current()->setOptions(options);
-  });
+void Workspace::documentChanged(int place) {
+  const Document& document = documents_.at(place);
+  kernels_->setFile(place, document.path(), document.isModified(), document.shown(), document.freshness());
+  if (place == documents_.currentPlace()) present();
 }
 
-int Workspace::add(const QString& path, const QByteArray& text, const ConvertOptions& options) {
-  const Document* added =
-      files_.emplace_back(OpenFile{std::make_unique<Document>(path, text, options, jobs_)}).document.get();
-  connect(added, &Document::changed, this, [this, added] { documentChanged(added); });
-  documentChanged(added);
-  return count() - 1;
-}
-
-void Workspace::makeCurrent(int place) {
-  current_ = place;
-  OpenFile& file = files_[place];
-  if (!file.editor) {
-    file.editor = new SourceEditor(file.document->text(), selection_, editors_);
-    editors_->addWidget(file.editor);
-    connect(file.editor, &SourceEditor::textChanged, file.document.get(),
-            [document = file.document.get(), editor = file.editor] { document->setText(editor->bytes()); });
-    connect(file.document.get(), &Document::reloaded, file.editor, &SourceEditor::replaceBytes);
+void Workspace::switchDocument() {
+  Document* document = documents_.current();
+  if (!document) return;
+  SourceEditor*& editor = editing_[document].editor;
+  if (!editor) {
+    editor = source_->addEditor(document->text());
+    connect(editor, &SourceEditor::textChanged, document, [document, editor] { document->setText(editor->bytes()); });
+    connect(document, &Document::reloaded, editor, &SourceEditor::replaceBytes);
   }
-  editors_->setCurrentWidget(file.editor);
-  editors_->setFocusProxy(file.editor);
-  jobs_.hurry(file.document.get());
+  source_->showEditor(editor);
   selection_.select({}, this);
   present();
 }
 
-void Workspace::closeCurrent() {
-  const int closed = std::exchange(current_, -1);
-  editors_->setFocusProxy(nullptr);
-  delete files_[closed].editor;
-  files_.erase(files_.begin() + closed);
-  kernels_->removeFile(closed);
-  if (files_.empty())
-    Q_EMIT changed();
-  else
-    makeCurrent(std::min(closed, count() - 1));
-}
-
-void Workspace::documentChanged(const Document* document) {
-  const int place =
-      std::ranges::find_if(files_, [&](const OpenFile& file) { return file.document.get() == document; }) -
-      files_.begin();
-  kernels_->setFile(place, document->name() + (document->isModified() ? " •" : ""), document->path(), document->shown(),
-                    document->freshness());
-  if (place == current_) present();
-}
-
 void Workspace::present() {
-  const Document& document = *current();
-  const Freshness freshness = document.freshness();
-  const KernelResult* kernel = document.kernel();
-  kernels_->setChosen(current_, document.kernelPlace());
-  controls_->present(kernel, freshness, document.options().form, ownBlock(document));
-  pattern_->present(kernel && kernel->pattern ? &*kernel->pattern : nullptr, isStale(freshness));
-  cutile_->present(document.shown(), kernel, freshness);
-  presentSource();
-  if (kernel && !std::exchange(files_[current_].wasIntroduced, true) && !document.isModified()) introduce(*kernel);
-  Q_EMIT changed();
+  const Document& document = *documents_.current();
+  const Subject subject = document.subject();
+  kernels_->setChosen(documents_.currentPlace(), document.kernelPlace());
+  controls_->present(subject, ownBlock(document));
+  for (PanelDock* panel : docks_) panel->panel()->present(subject);
+  if (!document.latest() || document.freshness() == Freshness::Converting) return;
+
+  dock("source")->setWindowTitle(toQt(platformTitle(document.latest()->platform)));
+  if (!document.isIdle()) return;
+  const size_t problems = document.latest()->allDiagnostics().size();
+  dock("problems")->setWindowTitle(problems == 0 ? "Problems" : QString("Problems (%1)").arg(problems));
+  if (document.kernel() && !std::exchange(editing_[&document].wasIntroduced, true) && !document.isModified())
+    introduce();
 }
 
-void Workspace::introduce(const KernelResult& kernel) {
+void Workspace::introduce() {
+  const KernelResult& kernel = *documents_.current()->kernel();
+  const auto isSlow = [](const Diagnostic& found) { return found.code.starts_with("W4"); };
   SourceRange range = kernel.nameRange;
   if (const Diagnostic* error = firstError(kernel.diagnostics))
     range = error->range;
-  else if (kernel.pattern && !kernel.pattern->best.isNone())
+  else if (const auto slow = std::ranges::find_if(kernel.diagnostics, isSlow); slow != kernel.diagnostics.end())
+    range = slow->range;
+  else if (kernel.pattern && !kernel.pattern->best.evidence.empty())
     range = kernel.pattern->best.evidence.front().range;
-  if (range.file == 0 && selection_.lines().empty()) selection_.select({range.line}, cutile_);
-}
-
-void Workspace::presentSource() {
-  const Document& document = *current();
-  const bool isBehind = document.freshness() == Freshness::Converting;
-  const Conversion nothing;
-  const Conversion& latest = document.latest() ? *document.latest() : nothing;
-  const std::vector<Diagnostic> diagnostics = latest.allDiagnostics();
-  problems_->present(diagnostics, latest.files, isBehind);
-  dock("problems")->setWindowTitle(diagnostics.empty() ? "Problems" : QString("Problems (%1)").arg(diagnostics.size()));
-  if (!isBehind) editor()->setDiagnostics(diagnostics);
-  editor()->setLinkedLines(linkedLines(document));
+  if (selection_.lines().empty()) selection_.select(linesOf(range), this);
 }
 
 void Workspace::chooseKernel(int file, int kernel) {
-  if (file != current_) makeCurrent(file);
-  if (kernel < 0) return;
-  current()->chooseKernel(kernel);
-  const SourceRange name = current()->kernel()->nameRange;
-  if (name.file == 0 && !isStale(current()->freshness())) editor()->moveCaret(name.line, name.column);
+  if (file != documents_.currentPlace()) documents_.makeCurrent(file);
+  Document& document = *documents_.current();
+  if (kernel < 0 || !document.shown() || kernel >= std::ssize(document.shown()->kernels)) return;
+  document.chooseKernel(kernel);
+  const SourceRange name = document.kernel()->nameRange;
+  if (name.file == 0 && !isStale(document.freshness())) editor()->moveCaret(name.line, name.column);
 }
 
 void Workspace::followSelection() {
-  if (!current() || isStale(current()->freshness()) || !current()->kernel()) return;
+  Document* document = documents_.current();
+  if (!document || isStale(document->freshness()) || !document->kernel() || selection_.isPointed()) return;
   const auto isSelected = [&](const KernelResult& kernel) {
     return kernel.range.file == 0 && std::ranges::any_of(selection_.lines(), [&](int line) {
              return line >= kernel.range.line && line <= kernel.range.endLine;
            });
   };
-  const auto& kernels = current()->shown()->kernels;
+  const auto& kernels = document->shown()->kernels;
   const auto found = std::ranges::find_if(kernels, isSelected);
-  if (found != kernels.end() && !isSelected(*current()->kernel())) current()->chooseKernel(found - kernels.begin());
+  if (found != kernels.end() && !isSelected(*document->kernel())) document->chooseKernel(found - kernels.begin());
 }
 
 } // namespace tilescope::window

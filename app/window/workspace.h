@@ -1,79 +1,85 @@
 #pragma once
 
-#include "app/window/document.h"
+#include "app/window/layouts.h"
 #include "views/common/selection.h"
 
+#include <QHash>
 #include <QMainWindow>
 
-class QStackedWidget;
+namespace tilescope {
+struct ConvertOptions;
+}
 
 namespace tilescope::views {
 class ControlBar;
-class CuTilePanel;
-class KernelList;
-class PatternPanel;
-class ProblemList;
+class KernelsPanel;
+struct Lesson;
+class LessonPanel;
+class Panel;
+class PanelDock;
 class SourceEditor;
+class SourcePanel;
 } // namespace tilescope::views
 
 namespace tilescope::window {
 
-/// The open documents, and the docked panels that show the current one.
-class Workspace : public QMainWindow {
-  Q_OBJECT
+class Document;
+class Documents;
 
+/// The docked panels. It shows them the current document, and carries their requests back to it.
+class Workspace : public QMainWindow {
 public:
   /// `actions` get buttons in the control bar.
-  Workspace(const QList<QAction*>& actions, QWidget* parent);
+  Workspace(Documents& documents, QSettings& settings, const QList<QAction*>& actions, QWidget* parent);
+  ~Workspace() override;
 
-  int count() const { return std::ssize(files_); }
-  Document& document(int place) const { return *files_[place].document; }
-  int currentPlace() const { return current_; }
+  Layouts& layouts() { return layouts_; }
+  const QList<views::PanelDock*>& docks() const { return docks_; }
+  /// Null if there is none of that name.
+  views::PanelDock* dock(const QString& name) const;
+  /// The one that has the keyboard, or else the source's.
+  views::PanelDock* focusedDock() const;
+  /// Brings a panel to the front and gives it the keyboard.
+  void raisePanel(const QString& name);
   /// Null if nothing is open.
-  Document* current() const { return current_ < 0 ? nullptr : &document(current_); }
-  views::SourceEditor* editor() const { return current_ < 0 ? nullptr : files_[current_].editor; }
-  const QList<QDockWidget*>& docks() const { return docks_; }
+  views::SourceEditor* editor() const;
+  const QList<views::Lesson>& lessons() const;
+  void showGallery();
 
-  /// Gives the new document's place. It does not become the current one.
-  int add(const QString& path, const QByteArray& text, const ConvertOptions& options);
-  void makeCurrent(int place);
-  void closeCurrent();
-  void resetLayout();
-
-Q_SIGNALS:
-  /// Another document is the current one, or that one has changed.
-  void changed();
+  std::function<void(const QString& name)> exampleChosen;
+  std::function<void(int lesson)> lessonChosen;
 
 private:
-  struct OpenFile {
-    std::unique_ptr<Document> document;
+  template <class Panel>
+  Panel* addPanel(const QString& name, const QString& title, Panel* panel);
+  void addPanels();
+  void connectControls();
+  void showEvent(QShowEvent* event) override;
+  void changeOptions(const std::function<void(ConvertOptions&, const std::string& kernel)>& change);
+  void solve(const views::Lesson& lesson);
+
+  void documentChanged(int place);
+  void switchDocument();
+  void present();
+  /// Brings a newly opened file's first kernel into view, with the line that says most about it lit.
+  void introduce();
+  void chooseKernel(int file, int kernel);
+  void followSelection();
+
+  struct Editing {
     views::SourceEditor* editor = nullptr; ///< Made when the file is first shown.
     bool wasIntroduced = false;
   };
 
-  QDockWidget* dock(const QString& name) const;
-  void connectControls();
-  void showEvent(QShowEvent* event) override;
-  void documentChanged(const Document* document);
-  void present();
-  void presentSource();
-  /// Brings a newly opened file's first kernel into view, with the line that says most about it lit.
-  void introduce(const KernelResult& kernel);
-  void chooseKernel(int file, int kernel);
-  void followSelection();
-
-  JobQueue jobs_;
-  std::vector<OpenFile> files_;
-  int current_ = -1;
-  bool hasLayout_ = false;
+  Documents& documents_;
+  QHash<const Document*, Editing> editing_;
   views::Selection selection_;
+  Layouts layouts_;
   views::ControlBar* controls_;
-  views::KernelList* kernels_;
-  QStackedWidget* editors_;
-  views::PatternPanel* pattern_;
-  views::CuTilePanel* cutile_;
-  views::ProblemList* problems_;
-  QList<QDockWidget*> docks_;
+  QList<views::PanelDock*> docks_;
+  views::KernelsPanel* kernels_ = nullptr;
+  views::SourcePanel* source_ = nullptr;
+  views::LessonPanel* lesson_ = nullptr;
 };
 
 } // namespace tilescope::window

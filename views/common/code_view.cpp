@@ -1,19 +1,15 @@
 #include "views/common/code_view.h"
 
-#include <QFontDatabase>
+#include <QMouseEvent>
+#include <Qsci/qscicommandset.h>
 #include <Qsci/qscilexer.h>
+
+#include <cstring>
 
 namespace tilescope::views {
 namespace {
 
 constexpr int linkMarker = 0;
-
-QFont codeFont() {
-  QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
-  font.setStyleHint(QFont::Monospace);
-  font.setPointSizeF(QFont().pointSizeF());
-  return font;
-}
 
 } // namespace
 
@@ -28,22 +24,36 @@ CodeView::CodeView(QWidget* parent) : QsciScintilla(parent) {
   setMarginLineNumbers(0, true);
   setMarginWidth(1, 0);
   SendScintilla(SCI_SETMARGINLEFT, 0UL, 8L);
-  setCaretForegroundColor(theme.text);
-  setSelectionBackgroundColor(theme.selection);
   resetSelectionForegroundColor();
   markerDefine(Background, linkMarker);
-  setMarkerBackgroundColor(theme.link, linkMarker);
+  // These keys are the window's.
+  for (QsciCommand* command : standardCommands()->commands())
+    if (command->command() == QsciCommand::ZoomIn || command->command() == QsciCommand::ZoomOut) command->setKey(0);
   connect(this, &QsciScintilla::linesChanged, this, &CodeView::fitLineNumbers);
   connect(this, &QsciScintillaBase::SCN_ZOOM, this, &CodeView::fitLineNumbers);
   connect(this, &QsciScintilla::cursorPositionChanged, this, [this] {
     const long caret = SendScintilla(SCI_GETCURRENTPOS);
-    if (std::exchange(caret_, caret) != caret) caretChosen(caretLine());
+    if (std::exchange(caret_, caret) != caret) lineChosen(caretLine());
   });
 }
 
 void CodeView::mouseReleaseEvent(QMouseEvent* event) {
   QsciScintilla::mouseReleaseEvent(event);
-  caretChosen(caretLine());
+  lineChosen(caretLine());
+}
+
+bool CodeView::viewportEvent(QEvent* event) {
+  if (event->type() == QEvent::Leave) linePointed(0);
+  if (event->type() == QEvent::MouseMove) {
+    const auto* move = static_cast<QMouseEvent*>(event);
+    const long position = move->buttons() == Qt::NoButton ? positionAt(move->pos()) : -1;
+    linePointed(position < 0 ? 0 : SendScintilla(SCI_LINEFROMPOSITION, position) + 1);
+  }
+  return QsciScintilla::viewportEvent(event);
+}
+
+long CodeView::positionAt(const QPoint& point) const {
+  return SendScintilla(SCI_CHARPOSITIONFROMPOINTCLOSE, point.x(), point.y());
 }
 
 QByteArray CodeView::bytes() const {
@@ -73,30 +83,56 @@ void CodeView::reveal(const std::vector<int>& lines) {
 }
 
 void CodeView::replaceBytes(const QByteArray& text) {
-  if (text == bytes()) return;
+  const QByteArray old = bytes();
+  if (text == old) return;
+  // The lines before the first difference stay, so that they need not be coloured and wrapped again.
+  qsizetype head = 0;
+  for (qsizetype end = 0; (end = old.indexOf('\n', head) + 1) > 0 && end <= text.size(); head = end)
+    if (std::memcmp(old.constData() + head, text.constData() + head, end - head) != 0) break;
   const int top = firstVisibleLine();
   const bool wasReadOnly = isReadOnly();
   setReadOnly(false);
-  SendScintilla(SCI_SETTARGETRANGE, 0UL, static_cast<long>(length()));
-  SendScintilla(SCI_REPLACETARGET, static_cast<uintptr_t>(text.size()), text.constData());
+  SendScintilla(SCI_SETTARGETRANGE, static_cast<unsigned long>(head), static_cast<long>(old.size()));
+  SendScintilla(SCI_REPLACETARGET, static_cast<uintptr_t>(text.size() - head), text.constData() + head);
   setReadOnly(wasReadOnly);
   setFirstVisibleLine(top);
   caret_ = SendScintilla(SCI_GETCURRENTPOS);
 }
 
-void CodeView::useLexer(QsciLexer* lexer, const std::vector<std::pair<int, QColor>>& colours, const QColor& plain) {
-  lexer->setDefaultFont(codeFont());
-  lexer->setDefaultPaper(theme.paper);
-  lexer->setDefaultColor(plain);
-  lexer->setFont(codeFont());
-  lexer->setPaper(theme.paper);
-  lexer->setColor(plain);
-  for (const auto& [style, colour] : colours) lexer->setColor(colour, style);
+void CodeView::useLexer(QsciLexer* lexer, Styles styles) {
+  styles_ = std::move(styles);
   setLexer(lexer);
+  onThemeChange(this, [this] { restyle(); });
+}
+
+void CodeView::setGrey(bool isGrey) {
+  if (std::exchange(isGrey_, isGrey) != isGrey) colourText();
+}
+
+void CodeView::restyle() {
+  const Theme theme = currentTheme();
+  lexer()->setFont(codeFont());
+  lexer()->setPaper(theme.paper);
+  SendScintilla(SCI_STYLESETBACK, STYLE_DEFAULT, theme.paper);
+  colourText();
+  setCaretForegroundColor(theme.text);
+  setSelectionBackgroundColor(theme.selection);
+  setMarkerBackgroundColor(theme.link, linkMarker);
   setMarginsFont(codeFont());
   setMarginsBackgroundColor(theme.paper);
   setMarginsForegroundColor(theme.comment);
   fitLineNumbers();
+}
+
+void CodeView::colourText() {
+  const Theme theme = currentTheme();
+  lexer()->setColor(isGrey_ ? theme.comment : theme.text);
+  if (isGrey_) return;
+  for (const auto& [styles, colour] : {std::pair{&styles_.keyword, theme.keyword},
+                                       {&styles_.builtin, theme.builtin},
+                                       {&styles_.literal, theme.literal},
+                                       {&styles_.comment, theme.comment}})
+    for (const int style : *styles) lexer()->setColor(colour, style);
 }
 
 void CodeView::fitLineNumbers() { setMarginWidth(0, QString::number(std::max(lines(), 10)) + "0"); }

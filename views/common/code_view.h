@@ -8,9 +8,14 @@
 
 namespace tilescope::views {
 
-/// What the source and cuTile editors share. Lines count from 1, and text is bytes, so that no encoding is lost.
+/// What all editors and listings share. Lines count from 1, and text is bytes, so that no encoding is lost.
 class CodeView : public QsciScintilla {
 public:
+  /// The style numbers of a lexer that get each of the theme's colours.
+  struct Styles {
+    std::vector<int> keyword, builtin, literal, comment;
+  };
+
   QByteArray bytes() const;
   int caretLine() const;
   std::vector<int> litLines() const;
@@ -18,24 +23,33 @@ public:
   void lightLines(const std::vector<int>& lines);
   /// Scrolls the first of the lines into view, unless one of them is in view already.
   void reveal(const std::vector<int>& lines);
+  /// Replaces the text in one step that can be undone, and keeps the scroll position.
+  void replaceBytes(const QByteArray& text);
+
+  /// The user has moved the caret to a line, or clicked where it was.
+  std::function<void(int line)> lineChosen = [](int) {};
+  /// The pointer is over a line's text; 0 when it is not.
+  std::function<void(int line)> linePointed = [](int) {};
 
 protected:
   explicit CodeView(QWidget* parent);
 
-  /// Replaces the text in one step that can be undone, and keeps the scroll position.
-  void replaceBytes(const QByteArray& text);
-  /// Takes the lexer, and gives the listed styles their colours and all others the plain one.
-  void useLexer(QsciLexer* lexer, const std::vector<std::pair<int, QColor>>& colours, const QColor& plain);
-
-  /// The user has moved the caret, or clicked where it was.
-  virtual void caretChosen(int line) = 0;
+  /// Takes the lexer. Styles that are not listed are plain.
+  void useLexer(QsciLexer* lexer, Styles styles);
+  /// Stale text is grey.
+  void setGrey(bool isGrey);
+  /// -1 if no character is near.
+  long positionAt(const QPoint& point) const;
   void mouseReleaseEvent(QMouseEvent* event) override;
-
-  const Theme theme = currentTheme();
+  bool viewportEvent(QEvent* event) override;
 
 private:
+  void restyle();
+  void colourText();
   void fitLineNumbers();
 
+  Styles styles_;
+  bool isGrey_ = false;
   long caret_ = 0; ///< Scintilla also reports a caret that it has only painted, or that new text has displaced.
 };
 

@@ -4,7 +4,25 @@
 
 namespace tilescope::views {
 
-/// A dock that can be moved and closed, with a quiet title bar.
-QDockWidget* panelDock(const QString& name, const QString& title, QWidget* panel, QWidget* parent);
+class Panel;
+
+/// A dock that can be moved, enlarged and closed. Its quiet title bar holds the panel's tools and menu.
+class PanelDock : public QDockWidget {
+  Q_OBJECT
+
+public:
+  PanelDock(const QString& name, const QString& title, Panel* panel, QWidget* parent);
+
+  Panel* panel() const { return panel_; }
+
+Q_SIGNALS:
+  /// The user wants it to fill the window, or to share it again.
+  void enlargementToggled();
+
+private:
+  bool eventFilter(QObject* watched, QEvent* event) override;
+
+  Panel* panel_;
+};
 
 } // namespace tilescope::views

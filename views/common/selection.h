@@ -1,8 +1,8 @@
 #pragma once
 
 #include <QObject>
+#include <QTimer>
 
-#include <algorithm>
 #include <vector>
 
 namespace tilescope::views {
@@ -12,21 +12,28 @@ class Selection : public QObject {
   Q_OBJECT
 
 public:
-  using QObject::QObject;
+  explicit Selection(QObject* parent = nullptr);
 
-  const std::vector<int>& lines() const { return lines_; }
-  bool contains(int line) const { return std::ranges::find(lines_, line) != lines_.end(); }
+  /// Those under the pointer, or else those that were chosen.
+  const std::vector<int>& lines() const { return isPointed() ? pointed_ : chosen_; }
+  bool isPointed() const { return !pointed_.empty(); }
+  bool contains(int line) const;
+  bool containsAny(const std::vector<int>& lines) const;
 
-  void select(std::vector<int> lines, const QObject* chooser) {
-    lines_ = std::move(lines);
-    Q_EMIT changed(chooser);
-  }
+  void select(std::vector<int> lines, const QObject* chooser);
+  /// Lights what the pointer comes to rest on, until it points at no lines.
+  void point(std::vector<int> lines, const QObject* chooser);
 
 Q_SIGNALS:
+  /// `chooser` is null when the pointer has left, and nothing should scroll.
   void changed(const QObject* chooser);
 
 private:
-  std::vector<int> lines_;
+  std::vector<int> chosen_;
+  std::vector<int> pointed_;
+  std::vector<int> underPointer_;
+  const QObject* pointer_ = nullptr;
+  QTimer rest_;
 };
 
 } // namespace tilescope::views

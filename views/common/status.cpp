@@ -1,20 +1,26 @@
 #include "views/common/status.h"
 
+#include "core/convert/conversion.h"
+
 namespace tilescope::views {
 
 Status statusOf(const KernelResult* kernel, Freshness freshness) {
   if (freshness == Freshness::Converting) return {Tone::Neutral, "…", "Converting…", "Out of date: converting again."};
+  if (freshness == Freshness::Stopped)
+    return {Tone::Caution, "stale", "Cancelled", "Cancelled: press F5 to convert again."};
   if (freshness == Freshness::Broken)
     return {Tone::Caution, "stale", "Out of date", "Out of date: the source has errors. This is the last good result."};
   if (!kernel) return {Tone::Neutral, "", "No kernel", ""};
   if (!kernel->isConverted()) {
     const Diagnostic* error = firstError(kernel->diagnostics);
-    return {Tone::Bad, error ? toQt(error->code) : "refused", "Refused", error ? toQt(error->message) : ""};
+    return {Tone::Bad, error ? toQt(error->code) : "no", "Refused", error ? toQt(error->message) : ""};
   }
   if (freshness == Freshness::Checking) return {Tone::Neutral, "…", "Checking…", "Simulating source and conversion."};
+  if (const Diagnostic* error = firstError(kernel->diagnostics))
+    return {Tone::Bad, toQt(error->code), "Error in the source", toQt(error->code + ": " + error->message)};
   if (kernel->verdict == sim::Verdict::Matches)
     return {Tone::Good, "ok", "Matches the source", "Matches in simulation: " + toQt(kernel->verdictDetail)};
-  return {Tone::Caution, "unchecked", "Not checked", "Not checked: " + toQt(kernel->verdictDetail)};
+  return {Tone::Caution, "?", "Not checked", "Not checked: " + toQt(kernel->verdictDetail)};
 }
 
 Tone toneOf(Severity severity) {

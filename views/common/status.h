@@ -1,13 +1,18 @@
 #pragma once
 
-#include "core/convert/conversion.h"
+#include "core/base/diagnostic.h"
 #include "views/common/theme.h"
+
+namespace tilescope {
+struct KernelResult;
+}
 
 namespace tilescope::views {
 
 /// How a result stands to the text and options that the user sees.
 enum class Freshness {
   Converting, ///< They have changed, and the result is of the older ones.
+  Stopped,    ///< The same, but the user has cancelled the conversion.
   Broken,     ///< The text does not parse, and the result is the last good one.
   Checking,   ///< The result is theirs, but its check has not finished.
   Fresh

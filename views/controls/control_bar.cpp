@@ -1,9 +1,16 @@
 #include "views/controls/control_bar.h"
 
+#include "core/convert/conversion.h"
+#include "core/inspect/gpu.h"
+#include "views/common/widgets.h"
+
+#include <QAbstractItemView>
+#include <QAction>
 #include <QComboBox>
 #include <QHBoxLayout>
 #include <QLabel>
 #include <QLineEdit>
+#include <QMenu>
 #include <QToolButton>
 
 namespace tilescope::views {
@@ -17,10 +24,40 @@ QToolButton* framedButton(QWidget* parent) {
   return button;
 }
 
+QLayout* joined(const QList<QToolButton*>& buttons) {
+  auto* row = new QHBoxLayout;
+  row->setSpacing(0);
+  for (QToolButton* button : buttons) {
+    button->setProperty("segment", button == buttons.front() ? "first" : button == buttons.back() ? "last" : "middle");
+    row->addWidget(button);
+  }
+  return row;
+}
+
+QList<QToolButton*> buttonsFor(const QList<QAction*>& actions, QWidget* parent) {
+  QList<QToolButton*> buttons;
+  for (QAction* action : actions) {
+    buttons << framedButton(parent);
+    buttons.back()->setDefaultAction(action);
+    if (action->menu()) buttons.back()->setPopupMode(QToolButton::InstantPopup);
+  }
+  return buttons;
+}
+
+void addLabelled(QHBoxLayout& row, const QString& text, QWidget* control) {
+  auto* label = new QLabel(text, control->parentWidget());
+  label->setBuddy(control);
+  row.addSpacing(8);
+  row.addWidget(label);
+  row.addWidget(control);
+}
+
 } // namespace
 
-ControlBar::ControlBar(const QList<QAction*>& actions, QWidget* parent)
-    : QFrame(parent), block_(new QComboBox(this)), blockNote_(plainLabel(this, "blockNote")),
+ControlBar::ControlBar(const QList<QAction*>& actions, const QList<QAction*>& layouts, QWidget* parent)
+    : QFrame(parent), kernel_(narrowCombo(this, "kernel", "The kernel that the panels show")),
+      target_(narrowCombo(this, "target", "The GPU architecture that tiles are chosen for")),
+      block_(new QComboBox(this)), blockNote_(plainLabel(this, "blockNote")),
       lifted_(formButton("Lifted", Form::Lifted, "Rewrite into whole-tile operations wherever that is proved right")),
       faithful_(formButton("Faithful", Form::Faithful, "One tile block for each CUDA block, one lane for each thread")),
       badge_(new QFrame(this)), verdictSign_(new QLabel(badge_)), verdict_(plainLabel(badge_, "verdict")) {
@@ -31,12 +68,17 @@ ControlBar::ControlBar(const QList<QAction*>& actions, QWidget* parent)
   block_->setEditable(true);
   block_->setInsertPolicy(QComboBox::NoInsert);
   block_->setCompleter(nullptr);
-  block_->setMinimumContentsLength(8);
+  block_->setMinimumContentsLength(5);
   block_->addItems({automatic, "32", "64", "128", "256", "512", "1024", "16x16", "32x8", "32x32", "8x8x8"});
   connect(block_, &QComboBox::activated, this, &ControlBar::readBlock);
   connect(block_->lineEdit(), &QLineEdit::editingFinished, this, &ControlBar::readBlock);
-  auto* blockLabel = new QLabel("&Block", this);
-  blockLabel->setBuddy(block_);
+  kernel_->setMinimumContentsLength(12);
+  connect(kernel_, &QComboBox::activated, this, &ControlBar::kernelChosen);
+  target_->setMinimumContentsLength(5);
+  for (const inspect::Gpu& gpu : inspect::knownGpus())
+    if (target_->findData(gpu.architecture) < 0)
+      target_->addItem(QString("sm_%1").arg(gpu.architecture), gpu.architecture);
+  connect(target_, &QComboBox::activated, this, [this] { Q_EMIT targetChosen(target_->currentData().toInt()); });
   blockNote_->setProperty("muted", true);
   blockNote_->setWordWrap(false);
   blockNote_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
@@ -44,28 +86,24 @@ ControlBar::ControlBar(const QList<QAction*>& actions, QWidget* parent)
   badge_->setObjectName("badge");
   verdict_->setWordWrap(false);
   auto* badgeRow = new QHBoxLayout(badge_);
-  badgeRow->setContentsMargins(9, 4, 13, 4);
+  badgeRow->setContentsMargins(8, 3, 10, 3);
   badgeRow->addWidget(verdictSign_);
   badgeRow->addWidget(verdict_);
 
-  auto* forms = new QHBoxLayout;
-  forms->setSpacing(0);
-  forms->addWidget(lifted_);
-  forms->addWidget(faithful_);
   auto* row = new QHBoxLayout(this);
-  row->setContentsMargins(8, 6, 10, 7);
-  for (QAction* action : actions) {
-    QToolButton* button = framedButton(this);
-    button->setDefaultAction(action);
-    row->addWidget(button);
-  }
-  row->addSpacing(18);
-  row->addLayout(forms);
-  row->addSpacing(18);
-  row->addWidget(blockLabel);
-  row->addWidget(block_);
+  row->setContentsMargins(8, 2, 8, 5);
+  row->setSpacing(5);
+  for (QToolButton* button : buttonsFor(actions, this)) row->addWidget(button);
+  addLabelled(*row, "&Kernel", kernel_);
+  addLabelled(*row, "&Target", target_);
+  row->addSpacing(8);
+  row->addLayout(joined({lifted_, faithful_}));
+  addLabelled(*row, "&Block", block_);
   row->addWidget(blockNote_, 1);
+  row->addLayout(joined(buttonsFor(layouts, this)));
+  row->addSpacing(8);
   row->addWidget(badge_);
+  onThemeChange(this, [this] { showVerdict(); });
 }
 
 QToolButton* ControlBar::formButton(const QString& name, Form form, const QString& hint) {
@@ -79,24 +117,50 @@ QToolButton* ControlBar::formButton(const QString& name, Form form, const QStrin
   return button;
 }
 
-void ControlBar::present(const KernelResult* kernel, Freshness freshness, Form form, const std::optional<Dim3>& block) {
-  (form == Form::Lifted ? lifted_ : faithful_)->setChecked(true);
+void ControlBar::present(const Subject& subject, const std::optional<Dim3>& block) {
+  const KernelResult* kernel = subject.kernel;
+  listKernels(subject);
+  const int architecture = subject.options->architecture;
+  if (target_->findData(architecture) < 0) target_->addItem(QString("sm_%1").arg(architecture), architecture);
+  target_->setCurrentIndex(target_->findData(architecture));
+  (subject.options->form == Form::Lifted ? lifted_ : faithful_)->setChecked(true);
   block_->setEnabled(kernel != nullptr);
   if (!block_->lineEdit()->isModified()) {
     block_->setEditText(block ? toQt(formatShape(*block)) : automatic);
-    const bool isKnown = kernel && !kernel->blocks.shapes.empty() && !isStale(freshness);
+    const bool isKnown = kernel && !kernel->blocks.shapes.empty();
     blockNote_->setText(isKnown && !block ? toQt(describeBlocks(kernel->blocks)) : QString());
   }
+  blockNote_->setToolTip(plainTooltip(blockNote_->text()));
+  status_ = statusOf(kernel, subject.freshness);
+  showVerdict();
+}
 
+void ControlBar::listKernels(const Subject& subject) {
+  const int count = subject.conversion ? std::ssize(subject.conversion->kernels) : 0;
+  while (kernel_->count() > count) kernel_->removeItem(kernel_->count() - 1);
+  for (int place = 0; place < count; ++place) {
+    const KernelResult& kernel = subject.conversion->kernels[place];
+    if (place == kernel_->count()) kernel_->addItem({});
+    if (kernel_->itemText(place) != toQt(kernel.fullName())) kernel_->setItemText(place, toQt(kernel.fullName()));
+    if (&kernel == subject.kernel) kernel_->setCurrentIndex(place);
+  }
+  kernel_->setEnabled(count > 0);
+  kernel_->view()->setMinimumWidth(count > 1 ? 2 * kernel_->width() : 0);
+}
+
+void ControlBar::showVerdict() {
   const Theme theme = currentTheme();
-  const Status status = statusOf(kernel, freshness);
+  const Status& status = status_;
+  // One width for all verdicts, so that the row keeps still while the text is typed.
+  verdict_->setMinimumWidth(QFontMetrics(QFont()).horizontalAdvance("Matches the source") * 8 / 7 + 2);
   const QColor colour = theme.colourOf(status.tone);
   verdict_->setText(status.headline);
   verdictSign_->setPixmap(iconOf(status.tone).pixmap(QSize(16, 16), devicePixelRatioF()));
   badge_->setToolTip(plainTooltip(status.detail));
-  badge_->setStyleSheet(QString("#badge { background: %1; border: 1px solid %2; border-radius: 12px; }"
+  const QString sheet = QString("#badge { background: %1; border: 1px solid %2; border-radius: 12px; }"
                                 "#verdict { color: %2; font-weight: bold; }")
-                            .arg(theme.wash(colour).name(), colour.name()));
+                            .arg(theme.wash(colour).name(), colour.name());
+  if (sheet != badge_->styleSheet()) badge_->setStyleSheet(sheet);
 }
 
 void ControlBar::readBlock() {

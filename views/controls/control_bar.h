@@ -1,6 +1,7 @@
 #pragma once
 
-#include "views/common/status.h"
+#include "core/convert/translate.h"
+#include "views/common/panel.h"
 
 #include <QFrame>
 
@@ -14,12 +15,15 @@ class ControlBar : public QFrame {
   Q_OBJECT
 
 public:
-  ControlBar(const QList<QAction*>& actions, QWidget* parent);
+  /// `actions` get a button each, and `layouts` a row of joined ones.
+  ControlBar(const QList<QAction*>& actions, const QList<QAction*>& layouts, QWidget* parent);
 
-  /// `block` is the user's own choice, if there is one. `kernel` may be null.
-  void present(const KernelResult* kernel, Freshness freshness, Form form, const std::optional<Dim3>& block);
+  /// `block` is the user's own choice, if there is one.
+  void present(const Subject& subject, const std::optional<Dim3>& block);
 
 Q_SIGNALS:
+  void kernelChosen(int place);
+  void targetChosen(int architecture);
   void formChosen(tilescope::Form form);
   /// Nothing means automatic.
   void blockChosen(const std::optional<tilescope::Dim3>& block);
@@ -27,7 +31,12 @@ Q_SIGNALS:
 private:
   QToolButton* formButton(const QString& name, Form form, const QString& hint);
   void readBlock();
+  void listKernels(const Subject& subject);
+  void showVerdict();
 
+  Status status_;
+  QComboBox* kernel_;
+  QComboBox* target_;
   QComboBox* block_;
   QLabel* blockNote_;
   QToolButton* lifted_;

@@ -1,37 +1,28 @@
 #pragma once
 
-#include "views/common/code_view.h"
-#include "views/common/selection.h"
-#include "views/common/status.h"
-
-class QStackedLayout;
+#include "views/common/panel.h"
 
 namespace tilescope::views {
 
-/// The emitted module under a line that says what it is, or else why the kernel was refused.
-class CuTilePanel : public QWidget {
+class FindBar;
+class ListingView;
+
+/// The emitted module over a line that says what it is, or else why the kernel was refused.
+class CuTilePanel : public Panel {
 public:
   CuTilePanel(Selection& selection, QWidget* parent);
 
-  /// Either pointer may be null. Neither is kept.
-  void present(const Conversion* conversion, const KernelResult* kernel, Freshness freshness);
+  bool startSearch() override;
 
 private:
-  class PythonView;
+  void refresh() override;
+  void light(bool scrolls) override;
 
-  QWidget* buildNotice();
-  void showNotice(const Conversion* conversion, const KernelResult* kernel, Freshness freshness);
-  void light(bool scroll);
-
-  Selection& selection_;
+  ListingView* code_;
+  FindBar* find_;
   QLabel* summary_;
-  PythonView* code_;
-  QStackedLayout* pages_;
-  QLabel* noticeTitle_ = nullptr;
-  QLabel* noticeText_ = nullptr;
-  std::vector<std::vector<int>> sourceLines_; ///< Empty while the result is stale: its line numbers are.
+  std::shared_ptr<const Conversion> shownConversion_;
   std::string shownKernel_;
-  std::pair<int, int> kernelLines_;
 };
 
 } // namespace tilescope::views

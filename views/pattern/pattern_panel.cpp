@@ -1,156 +1,143 @@
 #include "views/pattern/pattern_panel.h"
 
-#include "views/common/theme.h"
+#include "core/convert/conversion.h"
+#include "core/inspect/inspection.h"
+#include "views/common/saving.h"
+#include "views/common/widgets.h"
+#include "views/pattern/evidence_list.h"
 
-#include <QPainter>
 #include <QScrollBar>
-#include <QStyledItemDelegate>
-
-#include <cmath>
+#include <QVBoxLayout>
 
 namespace tilescope::views {
 namespace {
 
-using Row = PatternPanel::Row;
+using Row = EvidenceList::Row;
 
-constexpr int margin = 10;
-constexpr int gap = 4;
-constexpr double fullBar = 0.6;
+constexpr size_t mostFactsOfAKind = 24;
 
-class RowPainter : public QStyledItemDelegate {
-public:
-  explicit RowPainter(QListWidget* list) : QStyledItemDelegate(list), list_(list) {}
+int lineOf(const SourceRange& range) { return range.file == 0 ? range.line : 0; }
 
-  QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
-    const int width = list_->viewport()->width();
-    const int text = QFontMetrics(fontOf(option, index))
-                         .boundingRect(0, 0, width - 2 * margin, 0, Qt::TextWordWrap, index.data().toString())
-                         .height();
-    const int footer = kindOf(index) == Row::Note ? 0 : gap + option.fontMetrics.height();
-    return {width, topOf(index) + text + footer + gap + 1};
-  }
+QString placeOf(const SourceRange& range) { return lineOf(range) > 0 ? QString("line %1").arg(range.line) : QString(); }
 
-  void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
-    const Row kind = kindOf(index);
-    const bool isStale = !list_->isEnabled();
-    painter->save();
-    if (index.data(PatternPanel::LitRole).toBool()) painter->fillRect(option.rect, theme_.link);
-    if (option.state & QStyle::State_HasFocus)
-      painter->fillRect(QRect(option.rect.topLeft(), QSize(3, option.rect.height())), theme_.accent);
-    if (kind == Row::RunnerUp) painter->fillRect(option.rect.adjusted(0, margin, 0, 0), theme_.panel);
+Lines linesOf(const QModelIndex& row) {
+  const int line = row.data(EvidenceList::LineRole).toInt();
+  return line > 0 ? Lines{line} : Lines();
+}
 
-    const QRect box = option.rect.adjusted(margin, topOf(index), -margin, -gap - 1);
-    painter->setFont(fontOf(option, index));
-    painter->setPen(isStale || kind == Row::Note ? theme_.muted : theme_.text);
-    painter->drawText(box, Qt::TextWordWrap, index.data().toString());
-    const double weight = index.data(PatternPanel::WeightRole).toDouble();
-    const QRect footer = box.adjusted(0, box.height() - option.fontMetrics.height(), 0, 0);
-    if (kind != Row::Evidence && index.data(PatternPanel::WeightRole).isValid())
-      painter->drawText(box, Qt::AlignRight, QString::number(weight, 'f', 2));
-    painter->setFont(option.font);
-    painter->setPen(theme_.muted);
-    if (kind != Row::Note) painter->drawText(footer, 0, index.data(PatternPanel::SubtitleRole).toString());
-    if (kind == Row::Evidence) paintBar(*painter, footer, weight, isStale);
-    painter->restore();
-  }
+void addMatch(EvidenceList& list, const patterns::Match& match, Row kind) {
+  const QString subtitle = kind == Row::Best ? toQt(match.variant) : "considered, but scored lower";
+  list.addRow(kind, toQt(match.archetype), subtitle)->setData(EvidenceList::WeightRole, match.confidence);
+  for (const patterns::Evidence& evidence : match.evidence)
+    list.addRow(Row::Evidence, toQt(evidence.text), placeOf(evidence.range), lineOf(evidence.range))
+        ->setData(EvidenceList::WeightRole, evidence.weight);
+}
 
-private:
-  static Row kindOf(const QModelIndex& index) { return static_cast<Row>(index.data(PatternPanel::KindRole).toInt()); }
-
-  static int topOf(const QModelIndex& index) {
-    if (kindOf(index) == Row::RunnerUp) return margin + gap + 1;
-    return kindOf(index) == Row::Evidence ? gap + 1 : margin;
-  }
-
-  static QFont fontOf(const QStyleOptionViewItem& option, const QModelIndex& index) {
-    QFont font = option.font;
-    font.setBold(kindOf(index) == Row::Best || kindOf(index) == Row::RunnerUp);
-    if (kindOf(index) == Row::Best) font.setPointSizeF(font.pointSizeF() * 1.35);
-    return font;
-  }
-
-  void paintBar(QPainter& painter, const QRect& footer, double weight, bool isStale) const {
-    const QFontMetrics metrics = painter.fontMetrics();
-    const QRectF track =
-        footer.adjusted(metrics.horizontalAdvance("line 0000"), 0, -metrics.horizontalAdvance(" +0.00"), 0);
-    const QColor live = weight < 0 ? theme_.literal : theme_.accent;
-    const QColor colour = isStale ? theme_.muted : live;
-    const double length = std::clamp(weight / fullBar, -1.0, 1.0) * track.width() / 2;
-    const QPointF zero = track.center();
-    painter.fillRect(QRectF(track.left(), zero.y() - 0.5, track.width(), 1), theme_.border);
-    painter.fillRect(QRectF(zero.x(), zero.y() - 4, length, 8).normalized(), colour);
-    painter.fillRect(QRectF(zero.x() - 0.5, track.top(), 1, track.height()), theme_.muted);
-    painter.setPen(colour);
-    painter.drawText(footer, Qt::AlignRight, (weight < 0 ? "−" : "+") + QString::number(std::abs(weight), 'f', 2));
-  }
-
-  QListWidget* list_;
-  Theme theme_ = currentTheme();
+struct Fact {
+  std::string text;
+  QString subtitle;
+  SourceRange range;
 };
+
+Fact factOf(const inspect::Reduction& fold) {
+  return {fold.name + " folds with " + fold.operation + " across the " + fold.across, placeOf(fold.range), fold.range};
+}
+
+Fact factOf(const inspect::Induction& counter) {
+  return {counter.name + " starts at " + counter.start + ", then " + counter.step, placeOf(counter.range),
+          counter.range};
+}
+
+Fact factOf(const inspect::ClassedAccess& access) {
+  return {std::string(kindName(access.kind)) + " " + access.array + "[" + access.index + "]",
+          placeOf(access.range) + ", " + toQt(className(access.shape)), access.range};
+}
+
+Fact factOf(const inspect::Dependence& dependence) {
+  constexpr const char* kinds[] = {"read after write", "write after read", "write after write"};
+  return {dependence.array + ": " + kinds[static_cast<int>(dependence.kind)] +
+              (dependence.crossesThreads ? ", between threads" : "") +
+              (dependence.isLoopCarried ? ", across trips" : ""),
+          QString("line %1, then line %2").arg(dependence.first.line).arg(dependence.second.line), dependence.second};
+}
+
+template <class Item>
+void addFacts(EvidenceList& list, const QString& heading, const std::vector<Item>& items) {
+  if (items.empty()) return;
+  list.addRow(Row::Section, heading);
+  for (size_t place = 0; place < std::min(items.size(), mostFactsOfAKind); ++place) {
+    const Fact fact = factOf(items[place]);
+    list.addRow(Row::Fact, toQt(fact.text), fact.subtitle, lineOf(fact.range));
+  }
+  if (items.size() > mostFactsOfAKind)
+    list.addRow(Row::Fact, QString("and %1 more").arg(items.size() - mostFactsOfAKind));
+}
+
+void addInspection(EvidenceList& list, const inspect::Inspection& inspection) {
+  const inspect::Semantics& semantics = inspection.semantics;
+  list.addRow(Row::Section, "Parallelism: " + toQt(semantics.parallelism));
+  list.addRow(Row::Fact, toQt(semantics.parallelismText));
+  if (inspection.profile)
+    list.addRow(Row::Fact, QString::number(inspection.profile->work.flopsPerByte(), 'g', 3) + " FLOP per byte",
+                toQt(inspection.profile->method));
+  const inspect::Occupancy& occupancy = inspection.resources.occupancy;
+  list.addRow(
+      Row::Fact,
+      QString("%1% occupancy, limited by %2").arg(qRound(100 * occupancy.fraction)).arg(toQt(occupancy.limitedBy)),
+      "modelled for " + toQt(inspection.gpu.name));
+  addFacts(list, "Reductions", semantics.reductions);
+  addFacts(list, "Induction variables", semantics.inductions);
+  addFacts(list, "Dependences", semantics.dependences);
+  addFacts(list, "Accesses", semantics.accesses);
+}
 
 } // namespace
 
-PatternPanel::PatternPanel(Selection& selection, QWidget* parent) : QListWidget(parent), selection_(selection) {
-  setAccessibleName("Pattern evidence");
-  setItemDelegate(new RowPainter(this));
-  setResizeMode(Adjust);
-  setWordWrap(true);
-  setVerticalScrollMode(ScrollPerPixel);
-  setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  const auto choose = [this](const QListWidgetItem* row) {
-    if (row && row->data(LineRole).isValid()) selection_.select({row->data(LineRole).toInt()}, this);
-  };
-  connect(this, &QListWidget::currentItemChanged, this, choose);
-  connect(this, &QListWidget::itemClicked, this, choose);
-  connect(&selection, &Selection::changed, this, [this](const QObject* chooser) { light(chooser != this); });
+PatternPanel::PatternPanel(Selection& selection, QWidget* parent)
+    : Panel(selection, parent), list_(new EvidenceList(this)) {
+  content()->addWidget(list_);
+  setFocusProxy(list_);
+  onChosenRow(list_, [this](const QModelIndex& row) { select(linesOf(row)); });
+  onPointedRow(list_, [this](const QModelIndex& row) { point(linesOf(row)); });
+  addTableAction(this, "Evidence", [this] {
+    Table table{"evidence", {{"Text", "Weight", "Detail"}}};
+    for (int place = 0; place < list_->count(); ++place) {
+      const QListWidgetItem& row = *list_->item(place);
+      table.rows.push_back(
+          {row.text(), row.data(EvidenceList::WeightRole).toString(), row.data(EvidenceList::SubtitleRole).toString()});
+    }
+    return table;
+  });
 }
 
-void PatternPanel::present(const patterns::Recognition* recognition, bool isStale) {
-  const int scrolled = verticalScrollBar()->value();
-  const QSignalBlocker notTheUsersChoice(this);
-  clear();
-  setEnabled(!isStale);
-  if (!recognition) {
-    addRow(Row::Note, "There is no kernel that could be read, so there is no pattern to show.");
-    return;
-  }
-  if (recognition->best.isNone()) {
-    addRow(Row::Best, "No known pattern")->setData(SubtitleRole, "The conversion needs none.");
-  } else {
-    addMatch(recognition->best, Row::Best);
-  }
-  for (const patterns::Match& match : recognition->runnersUp) addMatch(match, Row::RunnerUp);
-  light(false);
-  doItemsLayout();
-  verticalScrollBar()->setValue(scrolled);
+void PatternPanel::refresh() {
+  const KernelResult* kernel = subject().kernel;
+  if (!kernel || !kernel->pattern) return showWhyEmpty("its pattern");
+  showContent();
+  if (kernel == shownKernel_) return;
+  const bool isSameKernel = shownKernel_ && shownKernel_->name == kernel->name;
+  shownConversion_ = subject().conversion;
+  shownKernel_ = kernel;
+
+  const int scrolled = isSameKernel ? list_->verticalScrollBar()->value() : 0;
+  const QSignalBlocker notTheUsersChoice(list_);
+  list_->clear();
+  if (kernel->pattern->best.isNone())
+    list_->addRow(Row::Best, "No known pattern", "The conversion needs none.");
+  else
+    addMatch(*list_, kernel->pattern->best, Row::Best);
+  for (const patterns::Match& match : kernel->pattern->runnersUp) addMatch(*list_, match, Row::Section);
+  if (kernel->inspection) addInspection(*list_, *kernel->inspection);
+  list_->doItemsLayout();
+  list_->verticalScrollBar()->setValue(scrolled);
 }
 
-QListWidgetItem* PatternPanel::addRow(Row kind, const QString& text) {
-  auto* row = new QListWidgetItem(text, this);
-  row->setData(KindRole, static_cast<int>(kind));
-  if (kind != Row::Evidence) row->setFlags(Qt::NoItemFlags);
-  return row;
-}
-
-void PatternPanel::addMatch(const patterns::Match& match, Row kind) {
-  QListWidgetItem* heading = addRow(kind, toQt(match.archetype));
-  heading->setData(WeightRole, match.confidence);
-  heading->setData(SubtitleRole, kind == Row::Best ? toQt(match.variant) : "considered, but scored too low");
-  for (const patterns::Evidence& evidence : match.evidence) {
-    QListWidgetItem* row = addRow(Row::Evidence, toQt(evidence.text));
-    row->setData(WeightRole, evidence.weight);
-    if (evidence.range.file != 0 || evidence.range.line == 0) continue;
-    row->setData(LineRole, evidence.range.line);
-    row->setData(SubtitleRole, QString("line %1").arg(evidence.range.line));
-  }
-}
-
-void PatternPanel::light(bool scroll) {
-  for (int place = 0; place < count(); ++place) {
-    QListWidgetItem* row = item(place);
-    const bool isLit = isEnabled() && selection_.contains(row->data(LineRole).toInt());
-    row->setData(LitRole, isLit);
-    if (isLit && std::exchange(scroll, false)) scrollToItem(row);
+void PatternPanel::light(bool scrolls) {
+  for (int place = 0; place < list_->count(); ++place) {
+    QListWidgetItem* row = list_->item(place);
+    const bool isLitRow = isLit(linesOf(list_->indexFromItem(row)));
+    row->setData(EvidenceList::LitRole, isLitRow);
+    if (isLitRow && std::exchange(scrolls, false)) list_->scrollToItem(row);
   }
 }
 

@@ -1,78 +1,60 @@
 #include "views/source/source_editor.h"
 
+#include "core/heatmap/heatmap.h"
+#include "core/inspect/profile.h"
+#include "core/intrinsics/intrinsics.h"
 #include "views/common/status.h"
+#include "views/source/lexer.h"
 
 #include <QHelpEvent>
 #include <QToolTip>
-#include <Qsci/qscilexercpp.h>
 
 namespace tilescope::views {
 namespace {
 
 constexpr Severity severities[] = {Severity::Error, Severity::Warning, Severity::Info};
+constexpr int trafficMargin = 1;
+constexpr int heatLevels = 5;
+constexpr int firstHeatStyle = 200; ///< Past those of the lexer.
 
 int indicatorOf(Severity severity) { return QsciScintillaBase::INDIC_CONTAINER + static_cast<int>(severity); }
 
-class CudaLexer : public QsciLexerCPP {
-public:
-  using QsciLexerCPP::QsciLexerCPP;
-
-  const char* keywords(int set) const override {
-    if (set == 1) return keywords_.constData();
-    if (set != 2) return nullptr;
-    return "threadIdx blockIdx blockDim gridDim warpSize __syncthreads __syncthreads_count __syncthreads_and "
-           "__syncthreads_or __syncwarp __threadfence __threadfence_block __shfl_sync __shfl_up_sync __shfl_down_sync "
-           "__shfl_xor_sync __ballot_sync __any_sync __all_sync __activemask __ldg atomicAdd atomicSub atomicMin "
-           "atomicMax atomicAnd atomicOr atomicXor atomicExch atomicCAS atomicInc atomicDec";
-  }
-
-  // Which branch of an #if is live is for the compiler to say; the lexer knows neither -D nor __CUDA_ARCH__.
-  void refreshProperties() override {
-    QsciLexerCPP::refreshProperties();
-    Q_EMIT propertyChanged("lexer.cpp.track.preprocessor", "0");
-  }
-
-private:
-  QByteArray keywords_ =
-      QByteArray(QsciLexerCPP::keywords(1)) +
-      " constexpr nullptr decltype static_assert alignas __global__ __device__ __host__ __shared__ __constant__ "
-      "__restrict__ __forceinline__ __launch_bounds__ size_t int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t "
-      "uint64_t half __half half2 __nv_bfloat16 dim3 float2 float3 float4 double2 int2 int3 int4 uint2 uint4 uchar4";
-};
-
 } // namespace
 
-SourceEditor::SourceEditor(const QByteArray& text, Selection& selection, QWidget* parent)
-    : CodeView(parent), selection_(selection) {
-  setAccessibleName("CUDA source");
-  useLexer(new CudaLexer(this),
-           {{CudaLexer::Keyword, theme.keyword},
-            {CudaLexer::PreProcessor, theme.keyword},
-            {CudaLexer::KeywordSet2, theme.builtin},
-            {CudaLexer::Number, theme.literal},
-            {CudaLexer::DoubleQuotedString, theme.literal},
-            {CudaLexer::SingleQuotedString, theme.literal},
-            {CudaLexer::Comment, theme.comment},
-            {CudaLexer::CommentLine, theme.comment},
-            {CudaLexer::CommentDoc, theme.comment},
-            {CudaLexer::CommentLineDoc, theme.comment}},
-           theme.text);
+SourceEditor::SourceEditor(const QByteArray& text, QWidget* parent) : CodeView(parent), lexer_(new KernelLexer(this)) {
+  setAccessibleName("Source");
+  useLexer(lexer_,
+           {{KernelLexer::Keyword, KernelLexer::PreProcessor},
+            {KernelLexer::KeywordSet2},
+            {KernelLexer::Number, KernelLexer::DoubleQuotedString, KernelLexer::SingleQuotedString},
+            {KernelLexer::Comment, KernelLexer::CommentLine, KernelLexer::CommentDoc, KernelLexer::CommentLineDoc}});
   setAutoIndent(true);
   setIndentationsUseTabs(false);
   setIndentationWidth(2);
   setEolMode(text.contains("\r\n") ? EolWindows : EolUnix);
-  for (const Severity severity : severities) {
-    indicatorDefine(SquigglePixmapIndicator, indicatorOf(severity));
-    setIndicatorForegroundColor(theme.colourOf(toneOf(severity)), indicatorOf(severity));
-  }
+  setMarginType(trafficMargin, TextMarginRightJustified);
+  setMarginMarkerMask(trafficMargin, 0);
+  for (const Severity severity : severities) indicatorDefine(SquigglePixmapIndicator, indicatorOf(severity));
+  onThemeChange(this, [this] {
+    const Theme theme = currentTheme();
+    for (const Severity severity : severities)
+      setIndicatorForegroundColor(theme.colourOf(toneOf(severity)), indicatorOf(severity));
+    for (int level = 0; level < heatLevels; ++level) {
+      const QColor heat(heatmap::heatColour(level / (heatLevels - 1.0)));
+      SendScintilla(SCI_STYLESETBACK, firstHeatStyle + level, theme.wash(heat, 0.22 + 0.1 * level));
+      SendScintilla(SCI_STYLESETFORE, firstHeatStyle + level, theme.text);
+      SendScintilla(SCI_STYLESETFONT, firstHeatStyle + level, codeFont().family().toUtf8().constData());
+      SendScintilla(SCI_STYLESETSIZEFRACTIONAL, firstHeatStyle + level, std::lround(codeFont().pointSizeF() * 80));
+    }
+  });
   replaceBytes(text);
   SendScintilla(SCI_EMPTYUNDOBUFFER);
+}
 
-  connect(&selection, &Selection::changed, this, [this](const QObject* chooser) {
-    if (isHidden()) return;
-    light();
-    if (chooser != this) reveal(selection_.lines());
-  });
+void SourceEditor::setPlatform(Platform platform) {
+  if (platform == lexer_->platform()) return;
+  lexer_->setPlatform(platform);
+  for (const int set : {1, 2}) SendScintilla(SCI_SETKEYWORDS, set - 1, lexer_->keywords(set));
 }
 
 void SourceEditor::setDiagnostics(const std::vector<Diagnostic>& diagnostics) {
@@ -97,24 +79,44 @@ void SourceEditor::setDiagnostics(const std::vector<Diagnostic>& diagnostics) {
   }
 }
 
-void SourceEditor::setLinkedLines(std::set<int> lines) {
-  linkedLines_ = std::move(lines);
-  light();
+void SourceEditor::setTraffic(const std::vector<inspect::LineTraffic>& traffic) {
+  traffic_.clear();
+  SendScintilla(SCI_MARGINTEXTCLEARALL);
+  size_t widest = 0;
+  for (const inspect::LineTraffic& line : traffic) {
+    const heatmap::MarginNote note = heatmap::marginNote(line);
+    widest = std::max(widest, note.label.size());
+    SendScintilla(SCI_MARGINSETTEXT, line.line - 1, note.label.c_str());
+    SendScintilla(SCI_MARGINSETSTYLE, line.line - 1, firstHeatStyle + std::lround(note.heat * (heatLevels - 1)));
+    traffic_[line.line] = toQt(note.text);
+  }
+  // It never narrows, so that the text does not jump while it is typed.
+  const int needed = SendScintilla(SCI_TEXTWIDTH, firstHeatStyle, std::string(widest + 1, '0').c_str());
+  if (widest > 0 && needed > marginWidth(trafficMargin)) setMarginWidth(trafficMargin, needed);
 }
 
-QString SourceEditor::messagesAt(int line, int column) const { return messagesAt(positionOf(line, column)); }
+QString SourceEditor::helpAt(int line, int column) const { return helpAt(positionOf(line, column)); }
 
 void SourceEditor::moveCaret(int line, int column) {
   reveal({line});
   SendScintilla(SCI_GOTOPOS, positionOf(line, column));
-  selection_.select({line}, this);
+  lineChosen(line);
+}
+
+void SourceEditor::replaceRange(const SourceRange& range, const QByteArray& text) {
+  SendScintilla(SCI_SETTARGETRANGE, positionOf(range.line, range.column), positionOf(range.endLine, range.endColumn));
+  SendScintilla(SCI_REPLACETARGET, static_cast<uintptr_t>(text.size()), text.constData());
+  reveal({range.line});
 }
 
 bool SourceEditor::viewportEvent(QEvent* event) {
   if (event->type() != QEvent::ToolTip) return CodeView::viewportEvent(event);
   const auto* help = static_cast<QHelpEvent*>(event);
-  const long position = SendScintilla(SCI_CHARPOSITIONFROMPOINTCLOSE, help->x(), help->y());
-  QToolTip::showText(help->globalPos(), position < 0 ? QString() : plainTooltip(messagesAt(position)), this);
+  const long nearest = SendScintilla(SCI_POSITIONFROMPOINT, help->x(), help->y());
+  const bool isInMargin = help->x() < marginWidth(0) + marginWidth(trafficMargin);
+  const QString text =
+      isInMargin ? trafficAt(SendScintilla(SCI_LINEFROMPOSITION, nearest) + 1) : helpAt(positionAt(help->pos()));
+  QToolTip::showText(help->globalPos(), plainTooltip(text), this);
   return true;
 }
 
@@ -124,18 +126,25 @@ long SourceEditor::positionOf(int line, int column) const {
                   SendScintilla(SCI_GETLINEENDPOSITION, row));
 }
 
-QString SourceEditor::messagesAt(long position) const {
+QString SourceEditor::helpAt(long position) const {
+  if (position < 0) return {};
   QStringList found;
   for (const Severity severity : severities)
     if (const long value = SendScintilla(SCI_INDICATORVALUEAT, indicatorOf(severity), position))
       found << messages_.value(value - 1);
-  return found.join('\n');
+  found << intrinsicAt(position);
+  return found.join("\n\n").trimmed();
 }
 
-void SourceEditor::light() {
-  std::vector<int> lit = selection_.lines();
-  std::erase_if(lit, [&](int line) { return !linkedLines_.contains(line); });
-  lightLines(lit);
+QString SourceEditor::intrinsicAt(long position) const {
+  const auto wordStart = [this](long at) { return SendScintilla(SCI_WORDSTARTPOSITION, at, 1L); };
+  const long start = wordStart(position);
+  const long end = SendScintilla(SCI_WORDENDPOSITION, position, 1L);
+  const bool isQualified = start >= 2 && text(start - 2, start) == "::";
+  const intrinsics::Intrinsic* found =
+      isQualified ? intrinsics::find(text(wordStart(start - 2), end).toStdString()) : nullptr;
+  if (!found && start < end) found = intrinsics::find(text(start, end).toStdString());
+  return found ? toQt(found->usage + "\n" + found->meaning + "\nIn cuTile: " + found->tileForm) : QString();
 }
 
 } // namespace tilescope::views

@@ -1,39 +1,45 @@
 #pragma once
 
 #include "core/base/diagnostic.h"
+#include "core/base/platform.h"
 #include "views/common/code_view.h"
-#include "views/common/selection.h"
 
-#include <set>
+#include <QMap>
+
+namespace tilescope::inspect {
+struct LineTraffic;
+}
 
 namespace tilescope::views {
 
-/// Edits one CUDA file.  Its caret drives the selection.
+class KernelLexer;
+
+/// Edits one source file, with squiggles, memory traffic in the margin, and help on hovering.
 class SourceEditor : public CodeView {
 public:
-  SourceEditor(const QByteArray& text, Selection& selection, QWidget* parent);
+  SourceEditor(const QByteArray& text, QWidget* parent);
 
-  using CodeView::replaceBytes;
+  void setPlatform(Platform platform);
   /// Squiggles, whose messages show on hover. They move with the text until they are set again.
   void setDiagnostics(const std::vector<Diagnostic>& diagnostics);
-  /// The lines that another panel has something for. Only these are ever tinted.
-  void setLinkedLines(std::set<int> lines);
-  /// The messages of the squiggles at a place, one a line.
-  QString messagesAt(int line, int column) const;
+  void setTraffic(const std::vector<inspect::LineTraffic>& traffic);
+  /// What hovering at a place says: the messages of its squiggles, and the meaning of an intrinsic.
+  QString helpAt(int line, int column) const;
+  /// What hovering over a line's margin says.
+  QString trafficAt(int line) const { return traffic_.value(line); }
   void moveCaret(int line, int column);
-
-protected:
-  void caretChosen(int line) override { selection_.select({line}, this); }
-  bool viewportEvent(QEvent* event) override;
+  /// An edit that can be undone.
+  void replaceRange(const SourceRange& range, const QByteArray& text);
 
 private:
+  bool viewportEvent(QEvent* event) override;
   long positionOf(int line, int column) const;
-  QString messagesAt(long position) const;
-  void light();
+  QString helpAt(long position) const;
+  QString intrinsicAt(long position) const;
 
-  Selection& selection_;
-  std::set<int> linkedLines_;
+  KernelLexer* lexer_;
   QStringList messages_; ///< A squiggle's value is its place here, counting from 1.
+  QMap<int, QString> traffic_;
 };
 
 } // namespace tilescope::views

@@ -1,5 +1,6 @@
 #include "views/welcome/welcome_page.h"
 
+#include "core/gallery/gallery.h"
 #include "views/common/theme.h"
 
 #include <QGridLayout>
@@ -7,6 +8,7 @@
 #include <QPainter>
 #include <QPushButton>
 #include <QStyle>
+#include <QToolButton>
 
 namespace tilescope::views {
 namespace {
@@ -14,14 +16,23 @@ namespace {
 constexpr int columns = 3;
 constexpr int pageWidth = 780;
 
+struct Example {
+  const char* name;
+  const char* title;
+  const char* summary;
+};
+
+constexpr Example examples[] = {{"simple", "Elementwise", "One thread an element becomes one load and one store."},
+                                {"tree_reduction", "Tree reduction", "A sum through shared memory becomes one call."},
+                                {"naive_gemm", "Matrix product", "A loop of products becomes a tile product."},
+                                {"transpose", "Transpose", "Rows in and columns out, through a shared tile."},
+                                {"warp_shuffle", "Warp shuffle", "A fold across the lanes of a warp."},
+                                {"stencil_2d_5pt", "Stencil", "Each point from its four neighbours."}};
+
 QLabel* textLabel(const QString& text, QWidget* parent, bool isMuted, double scale = 1) {
-  QLabel* label = plainLabel(parent, {});
+  QLabel* label = isMuted ? plainLabel(parent, {}) : headingLabel(parent, {}, scale);
   label->setText(text);
   label->setProperty("muted", isMuted);
-  QFont font = parent->font();
-  font.setPointSizeF(font.pointSizeF() * scale);
-  font.setBold(!isMuted);
-  label->setFont(font);
   return label;
 }
 
@@ -50,10 +61,10 @@ QPixmap emblem(double pixelRatio) {
 
 QPushButton* exampleCard(const Example& example, QWidget* parent) {
   auto* card = new QPushButton(parent);
-  card->setObjectName(example.fileName);
+  card->setObjectName(example.name + QString(".cu"));
   card->setAccessibleName(example.title);
   card->setCursor(Qt::PointingHandCursor);
-  card->setMinimumHeight(card->fontMetrics().height() * 3 + 32);
+  onThemeChange(card, [card] { card->setMinimumHeight(QFontMetrics(QFont()).height() * 3 + 32); });
   auto* layout = new QVBoxLayout(card);
   layout->setContentsMargins(14, 11, 14, 8);
   layout->setSpacing(4);
@@ -65,8 +76,7 @@ QPushButton* exampleCard(const Example& example, QWidget* parent) {
 
 } // namespace
 
-WelcomePage::WelcomePage(const QList<Example>& examples, QWidget* parent)
-    : QWidget(parent), dropZone_(buildDropZone()) {
+WelcomePage::WelcomePage(QWidget* parent) : QWidget(parent), dropZone_(buildDropZone()) {
   auto* content = new QWidget(this);
   content->setMaximumWidth(pageWidth);
   auto* grid = new QGridLayout(content);
@@ -74,10 +84,14 @@ WelcomePage::WelcomePage(const QList<Example>& examples, QWidget* parent)
   grid->addWidget(dropZone_, 0, 0, 1, columns);
   QLabel* invitation = textLabel("Or start from an example", content, true);
   invitation->setContentsMargins(2, 14, 0, 0);
-  grid->addWidget(invitation, 1, 0, 1, columns);
-  for (int place = 0; place < examples.size(); ++place) {
+  grid->addWidget(invitation, 1, 0, 1, columns - 1);
+  QToolButton* all = signButton(content, "allExamples", QString("All %1 examples →").arg(gallery::entries().size()),
+                                "Browse the gallery");
+  connect(all, &QToolButton::clicked, this, &WelcomePage::galleryAsked);
+  grid->addWidget(all, 1, columns - 1, Qt::AlignRight | Qt::AlignBottom);
+  for (int place = 0; place < std::ssize(examples); ++place) {
     QPushButton* card = exampleCard(examples[place], content);
-    connect(card, &QPushButton::clicked, this, [this, place] { Q_EMIT exampleChosen(place); });
+    connect(card, &QPushButton::clicked, this, [this, place] { Q_EMIT exampleChosen(examples[place].name); });
     grid->addWidget(card, 2 + place / columns, place % columns);
   }
 
@@ -94,11 +108,14 @@ QWidget* WelcomePage::buildDropZone() {
   auto* zone = new QFrame(this);
   zone->setObjectName("dropZone");
   auto* picture = new QLabel(zone);
-  picture->setPixmap(emblem(devicePixelRatioF()));
+  onThemeChange(picture, [picture] { picture->setPixmap(emblem(picture->devicePixelRatioF())); });
   auto* open = new QPushButton("Open a file…", zone);
   open->setObjectName("primary");
   auto* type = new QPushButton("Type a kernel", zone);
   type->setObjectName("type");
+  auto* learn = new QPushButton("Learn tiles in ten lessons", zone);
+  learn->setObjectName("startLessons");
+  connect(learn, &QPushButton::clicked, this, &WelcomePage::lessonAsked);
   connect(open, &QPushButton::clicked, this, &WelcomePage::openAsked);
   connect(type, &QPushButton::clicked, this, &WelcomePage::typingAsked);
 
@@ -107,8 +124,8 @@ QWidget* WelcomePage::buildDropZone() {
   layout->setSpacing(14);
   for (QLabel* label : {picture, textLabel("Drop a CUDA file here", zone, false, 2),
                         textLabel("Each kernel becomes cuTile Python, checked against its source in simulation.\n"
-                                  "Folders and plain text work too. No GPU is needed.",
-                                  zone, true, 1.1)}) {
+                                  "Folders, plain text, OpenCL and Metal work too. No GPU is needed.",
+                                  zone, true)}) {
     label->setAlignment(Qt::AlignCenter);
     layout->addWidget(label);
   }
@@ -117,6 +134,7 @@ QWidget* WelcomePage::buildDropZone() {
   buttons->addStretch();
   buttons->addWidget(open);
   buttons->addWidget(type);
+  buttons->addWidget(learn);
   buttons->addStretch();
   layout->addLayout(buttons);
   return zone;

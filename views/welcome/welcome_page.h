@@ -4,19 +4,12 @@
 
 namespace tilescope::views {
 
-struct Example {
-  QString fileName;
-  QString title;
-  QString summary;
-  QByteArray text;
-};
-
 /// The first screen: it invites a drop, and offers the other ways to start.
 class WelcomePage : public QWidget {
   Q_OBJECT
 
 public:
-  WelcomePage(const QList<Example>& examples, QWidget* parent);
+  explicit WelcomePage(QWidget* parent);
 
   /// Lights the drop zone while something is dragged over the window.
   void setArmed(bool armed);
@@ -24,7 +17,10 @@ public:
 Q_SIGNALS:
   void openAsked();
   void typingAsked();
-  void exampleChosen(int example);
+  void lessonAsked();
+  void galleryAsked();
+  /// By its name in core/gallery.
+  void exampleChosen(const QString& name);
 
 private:
   QWidget* buildDropZone();

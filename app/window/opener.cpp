@@ -1,0 +1,93 @@
+#include "app/window/opener.h"
+
+#include "app/files/files.h"
+#include "app/window/documents.h"
+
+#include <QElapsedTimer>
+#include <QFileInfo>
+
+namespace tilescope::window {
+namespace {
+
+using views::toQt;
+
+constexpr int sliceMs = 10;
+
+struct Batch {
+  std::vector<Opening> files;
+  QStringList failures;
+};
+
+tl::expected<Opening, std::string> readFile(const std::string& path) {
+  const bool isPiped = path == "-";
+  const QFileInfo file(toQt(path));
+  if (!isPiped && file.exists() && !file.isFile()) return tl::unexpected<std::string>("it is not a regular file");
+  const auto text = files::readText(path);
+  if (!text) return tl::unexpected(text.error());
+  if (text->find('\0') != std::string::npos) return tl::unexpected<std::string>("it is not a text file");
+  return Opening{isPiped ? "stdin.cu" : file.canonicalFilePath(), QByteArray::fromStdString(*text)};
+}
+
+Batch readAll(const std::vector<std::string>& paths, const std::stop_token& stop) {
+  Batch batch;
+  for (const std::string& path : paths) {
+    const auto sources = files::isFolder(path) ? files::sourcesBelow(path) : std::vector{path};
+    if (!sources || sources->empty())
+      batch.failures << toQt(path + ": " + (sources ? "there is no kernel source in it" : sources.error()));
+    for (const std::string& source : sources.value_or(std::vector<std::string>())) {
+      if (stop.stop_requested()) return batch;
+      if (auto file = readFile(source))
+        batch.files.push_back(std::move(*file));
+      else
+        batch.failures << toQt(source + ": " + file.error());
+    }
+  }
+  return batch;
+}
+
+} // namespace
+
+Opener::Opener(Documents& documents, ConvertOptions options, QObject* parent)
+    : QObject(parent), documents_(documents), options_(std::move(options)) {
+  connect(&slices_, &QTimer::timeout, this, &Opener::addSome);
+  connect(&reader_, &views::LatestJob::failed, this, [this](const QString& why) {
+    asked_.clear();
+    failed({why});
+  });
+}
+
+void Opener::open(const std::vector<std::string>& paths) {
+  if (paths.empty()) return;
+  asked_.insert(asked_.begin(), paths.begin(), paths.end());
+  reader_.start([paths = asked_](const std::stop_token& stop) { return readAll(paths, stop); },
+                [this](const Batch& batch) {
+                  asked_.clear();
+                  read_.insert(read_.begin(), batch.files.begin(), batch.files.end());
+                  showsNext_ = !batch.files.empty();
+                  slices_.start(1);
+                  if (!batch.failures.isEmpty()) failed(batch.failures);
+                });
+}
+
+void Opener::cancel() {
+  reader_.cancel();
+  asked_.clear();
+  read_.clear();
+}
+
+void Opener::addSome() {
+  QElapsedTimer clock;
+  for (clock.start(); !read_.empty() && clock.elapsed() < sliceMs;) {
+    Opening file = std::move(read_.front());
+    read_.pop_front();
+    file.options = options_;
+    const int known = documents_.find(file.path);
+    const int place = known >= 0 ? known : documents_.add(std::move(file));
+    if (!std::exchange(showsNext_, false)) continue;
+    documents_.makeCurrent(place);
+    opened();
+  }
+  if (read_.empty()) slices_.stop();
+}
+
+} // namespace tilescope::window

@@ -1,0 +1,3 @@
+add_executable(window_speed EXCLUDE_FROM_ALL window_speed.cpp)
+target_link_libraries(window_speed PRIVATE tilescope_window)
+tilescope_precompile(window_speed qt)

@@ -1,6 +1,0 @@
-// SAXPY: from one thread an element to whole tiles.
-__global__ void saxpy(int n, float a,
-                      const float *x, float *y) {
-  int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < n) y[i] = a * x[i] + y[i];
-}

@@ -1,0 +1,83 @@
+#include "views/common/listing_view.h"
+
+#include <Qsci/qscilexercpp.h>
+#include <Qsci/qscilexerpython.h>
+
+#include <algorithm>
+
+namespace tilescope::views {
+namespace {
+
+constexpr int changeMarker = 1;
+constexpr int changeMargin = 1;
+
+class TileLexer : public QsciLexerPython {
+public:
+  using QsciLexerPython::QsciLexerPython;
+
+  const char* keywords(int set) const override {
+    return set == 2 ? "ct range min max int float True False" : QsciLexerPython::keywords(set);
+  }
+};
+
+class IrLexer : public QsciLexerCPP {
+public:
+  using QsciLexerCPP::QsciLexerCPP;
+
+  const char* keywords(int set) const override {
+    if (set == 1)
+      return "kernel entry func function param symbol buffer thread_model axis parallel_region assume requires if else "
+             "for loop while exit_unless yield when";
+    return set == 2
+               ? "load store gather scatter atomic barrier warp_barrier sync index fold scan contract at reduce mma"
+               : nullptr;
+  }
+};
+
+} // namespace
+
+ListingView::ListingView(Language language, QWidget* parent) : CodeView(parent) {
+  setReadOnly(true);
+  SendScintilla(SCI_SETUNDOCOLLECTION, 0);
+  markerDefine(FullRectangle, changeMarker);
+  setMarginType(changeMargin, TextMargin);
+  setMarginMarkerMask(changeMargin, 1 << changeMarker);
+  if (language == Language::Ir) {
+    setMarginWidth(changeMargin, 4);
+    useLexer(new IrLexer(this), {{IrLexer::Keyword}, {IrLexer::KeywordSet2}, {IrLexer::DoubleQuotedString}, {}});
+    return;
+  }
+  useLexer(new TileLexer(this), {{TileLexer::Keyword, TileLexer::Decorator},
+                                 {TileLexer::HighlightedIdentifier, TileLexer::FunctionMethodName},
+                                 {TileLexer::Number, TileLexer::DoubleQuotedString, TileLexer::DoubleQuotedFString,
+                                  TileLexer::SingleQuotedString},
+                                 {TileLexer::Comment, TileLexer::TripleDoubleQuotedString}});
+}
+
+void ListingView::setListing(std::string_view text, std::shared_ptr<const SourceLines> sourceLines) {
+  replaceBytes(QByteArray::fromRawData(text.data(), std::ssize(text)));
+  sourceLines_ = std::move(sourceLines);
+}
+
+std::vector<int> ListingView::sourcesOf(int line) const {
+  return line >= 1 && line <= std::ssize(*sourceLines_) ? (*sourceLines_)[line - 1] : std::vector<int>();
+}
+
+std::vector<int> ListingView::linesFor(const std::vector<int>& sources) const {
+  std::vector<int> found;
+  for (int line = 1; line <= std::ssize(*sourceLines_); ++line) {
+    const std::vector<int>& own = (*sourceLines_)[line - 1];
+    if (!own.empty() && std::ranges::find_first_of(own, sources) != own.end()) found.push_back(line);
+  }
+  return found;
+}
+
+void ListingView::markChanges(const std::vector<int>& lines, Tone tone) {
+  markerDeleteAll(changeMarker);
+  setMarkerBackgroundColor(currentTheme().colourOf(tone), changeMarker);
+  for (const int line : lines) markerAdd(line - 1, changeMarker);
+}
+
+void ListingView::scrollToLine(int line) { setFirstVisibleLine(SendScintilla(SCI_VISIBLEFROMDOCLINE, line - 1)); }
+
+} // namespace tilescope::views

@@ -1,0 +1,66 @@
+#include "views/controls/activity.h"
+
+#include "views/common/theme.h"
+
+#include <QHBoxLayout>
+#include <QLabel>
+#include <QProgressBar>
+#include <QToolButton>
+
+namespace tilescope::views {
+
+Activity::Activity(QWidget* parent)
+    : QWidget(parent), text_(plainLabel(this, "activity")), bar_(new QProgressBar(this)),
+      cancel_(signButton(this, "cancel", "Cancel", "Stop this work")) {
+  text_->setWordWrap(false);
+  text_->setProperty("muted", true);
+  text_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+  bar_->setTextVisible(false);
+  bar_->setFixedWidth(110);
+  bar_->setAccessibleName("Progress");
+  auto* row = new QHBoxLayout(this);
+  row->setContentsMargins(0, 0, 8, 0);
+  row->addWidget(text_, 1);
+  row->addWidget(bar_);
+  row->addWidget(cancel_);
+  onThemeChange(this, [this] { setFixedSize(QFontMetrics(QFont()).height() * QSize(44, 1) + QSize(0, 6)); });
+  present(false, {});
+
+  moment_.setSingleShot(true);
+  moment_.setInterval(700);
+  fading_.setSingleShot(true);
+  fading_.setInterval(6000);
+  connect(&moment_, &QTimer::timeout, this, [this] { present(true, busyText_); });
+  connect(&fading_, &QTimer::timeout, this, [this] {
+    if (bar_->isHidden()) text_->clear();
+  });
+  connect(cancel_, &QToolButton::clicked, this, [this] { cancelAsked(); });
+}
+
+void Activity::setBusy(const QString& text, int done, int total) {
+  if (std::exchange(busyText_, text).isEmpty()) moment_.start();
+  bar_->setMaximum(total);
+  if (bar_->isHidden()) return;
+  bar_->setValue(done);
+  text_->setText(text);
+}
+
+void Activity::setIdle() {
+  busyText_.clear();
+  moment_.stop();
+  if (!bar_->isHidden()) present(false, {});
+}
+
+void Activity::say(const QString& text) {
+  setIdle();
+  text_->setText(text);
+  fading_.start();
+}
+
+void Activity::present(bool showsProgress, const QString& text) {
+  text_->setText(text);
+  bar_->setVisible(showsProgress);
+  cancel_->setVisible(showsProgress);
+}
+
+} // namespace tilescope::views

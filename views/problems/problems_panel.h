@@ -1,0 +1,36 @@
+#pragma once
+
+#include "views/common/panel.h"
+
+class QComboBox;
+class QLineEdit;
+class QTextBrowser;
+class QTreeWidget;
+
+namespace tilescope::views {
+
+/// Every diagnostic of the file, errors first, with the explanation and the fix of the chosen one.
+class ProblemsPanel : public Panel {
+public:
+  ProblemsPanel(Selection& selection, QWidget* parent);
+
+  bool startSearch() override;
+
+  /// A place in the user's own file.
+  std::function<void(int line, int column)> placeChosen;
+
+private:
+  void refresh() override;
+  void light(bool scrolls) override;
+  void filter();
+  void explain();
+
+  std::shared_ptr<const Conversion> shown_;
+  std::vector<Diagnostic> diagnostics_; ///< Parallel to the rows.
+  QComboBox* severity_;
+  QLineEdit* search_;
+  QTreeWidget* table_;
+  QTextBrowser* explanation_;
+};
+
+} // namespace tilescope::views

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "views/common/panel.h"
+
+#include <set>
+
+class QStackedWidget;
+
+namespace tilescope::views {
+
+class FindBar;
+class SourceEditor;
+
+/// The editors of the open files, of which one shows. Its caret drives the selection.
+class SourcePanel : public Panel {
+public:
+  SourcePanel(Selection& selection, QWidget* parent);
+
+  /// Deleting the editor removes it.
+  SourceEditor* addEditor(const QByteArray& text);
+  void showEditor(SourceEditor* editor);
+  /// Null if no file is open.
+  SourceEditor* editor() const;
+  bool startSearch() override;
+
+private:
+  void refresh() override;
+  void light(bool scrolls) override;
+
+  QStackedWidget* editors_;
+  FindBar* find_;
+  std::shared_ptr<const Conversion> annotated_; ///< The result that the squiggles and the margin are of.
+  std::set<int> linkedLines_; ///< Those that another panel has something for. Only these are ever tinted.
+};
+
+} // namespace tilescope::views
