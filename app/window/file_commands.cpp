@@ -96,6 +96,7 @@ void FileCommands::openLesson(int lesson) {
   workspace_.raisePanel(chosen.field("panel"));
   if (!chosen.field("page").isEmpty())
     workspace_.dock(chosen.field("panel"))->findChild<QAbstractButton*>(chosen.field("page"))->click();
+  workspace_.editor()->setFocus();
 }
 
 bool FileCommands::canTake(const QMimeData& data) {

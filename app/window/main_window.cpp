@@ -57,7 +57,8 @@ MainWindow::MainWindow(const ConvertOptions& options, const QString& settingsPat
   refresh();
 }
 
-MainWindow::~MainWindow() = default;
+// Hidden first, so that no half-destroyed panel hears that the pointer or the keyboard has left it.
+MainWindow::~MainWindow() { hide(); }
 
 void MainWindow::connectParts() {
   connect(documents_.get(), &Documents::currentChanged, this, &MainWindow::refresh);

@@ -56,6 +56,7 @@ Workspace::Workspace(Documents& documents, QSettings& settings, const QList<QAct
 }
 
 Workspace::~Workspace() {
+  controls_->disconnect(this);
   // The panels refer to the selection, and are told that they are hidden as they go.
   for (PanelDock* dock : std::exchange(docks_, {})) delete dock;
 }
@@ -208,7 +209,7 @@ void Workspace::introduce() {
     range = slow->range;
   else if (kernel.pattern && !kernel.pattern->best.evidence.empty())
     range = kernel.pattern->best.evidence.front().range;
-  if (selection_.lines().empty()) selection_.select(linesOf(range), this);
+  if (selection_.lines().empty() && !dock("lesson")->isVisible()) selection_.select(linesOf(range), this);
 }
 
 void Workspace::chooseKernel(int file, int kernel) {

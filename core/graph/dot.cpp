@@ -58,7 +58,7 @@ public:
   std::string write() && {
     text_ = fmt::format(R"(digraph "{0}" {{
   graph [fontname="monospace" fontsize={1} labeljust=l style=rounded color="#b9bfca" fontcolor="#646c7c"
-         nodesep=0.18 ranksep=0.24 nslimit=8]
+         nodesep=0.18 ranksep=0.24 nslimit=8 newrank=true]
   node [fontname="monospace" fontsize={1} shape=box style="rounded,filled" fixedsize=true]
   edge [color="#646c7c" arrowsize=0.6]
 )",

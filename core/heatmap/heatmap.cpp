@@ -109,13 +109,16 @@ Heatmap touchMap(const AccessProfile& access) {
   const int64_t bin = access.touches.binBytes;
   const int columns = std::clamp<int>(counts.size(), 1, 32);
   const int rows = std::max<int>(1, (counts.size() + columns - 1) / columns);
-  Heatmap map{"all of " + access.array, "", "touches / " + bytesText(bin), columns, rows, 0, 1};
+  Heatmap map{"all of " + access.array, "", "touches per " + bytesText(bin), columns, rows};
   for (int at = 0; at < std::ssize(counts); ++at) {
     if (counts[at] == 0) continue;
     map.high = std::max<double>(map.high, counts[at]);
     map.cells.push_back({static_cast<double>(at % columns), 1, at / columns, static_cast<double>(counts[at]),
                          fmt::format("bytes {} to {}: touched {} times", at * bin, (at + 1) * bin - 1, counts[at])});
   }
+  // An array that is touched evenly stays cool.
+  if (!map.cells.empty()) map.low = std::ranges::min(map.cells, {}, &Cell::value).value;
+  map.high = std::max(map.high, 2 * map.low);
   for (int row = 0; row < rows; row += tickEvery) map.rowTicks.push_back({row + 0.5, bytesText(bin * row * columns)});
   return map;
 }

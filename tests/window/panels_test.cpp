@@ -222,7 +222,7 @@ private Q_SLOTS:
       QVERIFY2(QSvgRenderer(svg).isValid() && svg.contains("<text"), panel);
       QVERIFY2(QImage::fromData(exported(what + QString(".png"), panel)).width() > 200, panel);
     }
-    QVERIFY(exported("accesses.csv", "memory").contains("9,load tile,shared,128,32 wavefronts,1\r\n"));
+    QVERIFY(exported("accesses.csv", "memory").contains("9,load tile,shared,128,32,1,wavefronts\r\n"));
     QCOMPARE(views::toCsv({"", {{"=1+1", "-0.5", "a,\"b\""}}}), "'=1+1,-0.5,\"a,\"\"b\"\"\"\r\n");
   }
 

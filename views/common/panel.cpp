@@ -129,7 +129,7 @@ std::shared_ptr<const inspect::Inspection> Panel::awaitInspection(const QString&
     inspectedPath_ = subject_.path;
     return kernel->inspection;
   }
-  if (!kernel || !kernel->pattern)
+  if (!kernel || (!kernel->isConverted() && (isCurrent() || !kernel->pattern)))
     showWhyEmpty(what);
   else if (isCurrent())
     showNotice("Not analysed", "The Problems panel says what went wrong.");

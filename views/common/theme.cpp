@@ -85,6 +85,8 @@ QStatusBar::item { border: none; }
 #stale { color: @caution; }
 #paper { background: @paper; }
 QScrollBar { background: @paper; border: none; }
+QAbstractScrollArea::corner { background: @paper; border: none; }
+QGraphicsView QToolButton[flat="true"] { background: @paper; }
 QScrollBar:vertical { width: 11px; }
 QScrollBar:horizontal { height: 11px; }
 QScrollBar::handle { background: @border; border-radius: 3px; margin: 2px; min-height: 24px; min-width: 24px; }

@@ -12,6 +12,7 @@
 #include <QLineEdit>
 #include <QMenu>
 #include <QToolButton>
+#include <QToolTip>
 
 namespace tilescope::views {
 namespace {
@@ -128,9 +129,10 @@ void ControlBar::present(const Subject& subject, const std::optional<Dim3>& bloc
   if (!block_->lineEdit()->isModified()) {
     block_->setEditText(block ? toQt(formatShape(*block)) : automatic);
     const bool isKnown = kernel && !kernel->blocks.shapes.empty();
-    blockNote_->setText(isKnown && !block ? toQt(describeBlocks(kernel->blocks)) : QString());
+    const QString chosen = isKnown && !block ? toQt(describeBlocks(kernel->blocks)) : QString();
+    blockNote_->setText(chosen.section(", ", 0, 0));
+    blockNote_->setToolTip(plainTooltip(chosen));
   }
-  blockNote_->setToolTip(plainTooltip(blockNote_->text()));
   status_ = statusOf(kernel, subject.freshness);
   showVerdict();
 }
@@ -171,6 +173,8 @@ void ControlBar::readBlock() {
     Q_EMIT blockChosen(shape ? std::optional(*shape) : std::nullopt);
   } else {
     blockNote_->setText("Not applied: " + toQt(shape.error()));
+    blockNote_->setToolTip(plainTooltip(blockNote_->text()));
+    QToolTip::showText(block_->mapToGlobal(block_->rect().bottomLeft()), blockNote_->toolTip(), block_);
   }
 }
 

@@ -45,7 +45,7 @@ void drawTicks(QPainter& painter, const Heatmap& map, const QRectF& plot) {
 void drawLegend(QPainter& painter, const Heatmap& map, const QRectF& line) {
   const Theme theme = currentTheme();
   const QFontMetricsF metrics(painter.font());
-  const QString low = QString::number(map.low) + " ";
+  const QString low = QString::number(map.low, 'f', 0) + " ";
   const QString high = " " + QString::number(map.high, 'f', 0) + " " + toQt(map.unit);
   const double left = line.left() + metrics.horizontalAdvance(low);
   const double length = std::clamp(line.right() - left - metrics.horizontalAdvance(high), 24.0, 90.0);
@@ -79,7 +79,7 @@ void HeatmapView::draw(QPainter& painter) {
   if (request_.cells.empty()) return;
   const QRectF room = QRectF(rect()).adjusted(gap, 2, -gap - 2, -3);
   const bool isTall = room.height() > room.width() * 0.9;
-  const QSizeF first = isTall ? QSizeF(room.width(), room.height() * 0.6) : QSizeF(room.width() * 0.58, room.height());
+  const QSizeF first = isTall ? QSizeF(room.width(), room.height() * 0.6) : QSizeF(room.width() * 0.55, room.height());
   drawMap(painter, request_, {room.topLeft(), first});
   drawMap(painter, touches_,
           isTall ? room.adjusted(0, first.height() + gap, 0, 0) : room.adjusted(first.width() + 1.5 * gap, 0, 0, 0));
@@ -111,6 +111,11 @@ void HeatmapView::drawMap(QPainter& painter, const Heatmap& map, const QRectF& r
       const QRectF edge = boxOf(map, plot, column, 0, 0, map.rows);
       painter.fillRect(QRectF(edge.left() - 1, edge.top(), 1, edge.height()), theme.border);
     }
+  if (map.down.empty() && plot.width() / map.columns >= 4 && plot.height() / map.rows >= 4) {
+    for (int column = 1; column < map.columns; ++column)
+      painter.fillRect(boxOf(map, plot, column, 0, 0, map.rows).adjusted(0, 0, -1, 0), theme.paper);
+    for (int row = 1; row < map.rows; ++row) painter.fillRect(boxOf(map, plot, 0, map.columns, row, 0), theme.paper);
+  }
   drawTicks(painter, map, plot);
   drawLegend(painter, map, {room.left(), plot.bottom() + line + 2, room.width(), line});
 }

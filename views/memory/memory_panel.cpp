@@ -34,15 +34,15 @@ QStringList rowOf(const AccessProfile& access) {
           nameOf(access),
           toQt(inspect::spaceName(access.space)),
           QString::number(counters.requests),
-          QString::number(counters.transactionsPerRequest(), 'g', 3) + " " + toQt(heatmap::transactionsName(access)),
-          QString::number(ideal, 'g', 3)};
+          QString::number(counters.transactionsPerRequest(), 'g', 3),
+          QString::number(ideal, 'g', 3), toQt(heatmap::transactionsName(access))};
 }
 
 } // namespace
 
 MemoryPanel::MemoryPanel(Selection& selection, QWidget* parent)
     : Panel(selection, parent), access_(narrowCombo(this, "access", "The access that the heatmaps show")),
-      table_(flatTable(this, "Accesses", {"Line", "Access", "Memory", "Requests", "Each takes", "Ideal"}, 1)),
+      table_(flatTable(this, "Accesses", {"Line", "Access", "Memory", "Requests", "Each takes", "Ideal", "Unit"}, 1)),
       sign_(new QLabel(this)), cost_(noteLabel(this, "cost")), fix_(new QPushButton(this)),
       maps_(new HeatmapView(this)), method_(noteLabel(this, "method")) {
   fix_->setObjectName("pad");

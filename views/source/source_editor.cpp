@@ -34,7 +34,7 @@ SourceEditor::SourceEditor(const QByteArray& text, QWidget* parent) : CodeView(p
   setEolMode(text.contains("\r\n") ? EolWindows : EolUnix);
   setMarginType(trafficMargin, TextMarginRightJustified);
   setMarginMarkerMask(trafficMargin, 0);
-  for (const Severity severity : severities) indicatorDefine(SquigglePixmapIndicator, indicatorOf(severity));
+  for (const Severity severity : severities) indicatorDefine(severity == Severity::Info ? DotsIndicator : SquigglePixmapIndicator, indicatorOf(severity));
   onThemeChange(this, [this] {
     const Theme theme = currentTheme();
     for (const Severity severity : severities)

@@ -71,8 +71,7 @@ void BlockView::setStep(std::shared_ptr<const inspect::BlockRecording> recording
 }
 
 void BlockView::follow(int thread) {
-  followed_ = thread;
-  update();
+  if (std::exchange(followed_, thread) != thread) update();
 }
 
 Table BlockView::table() const {
@@ -135,7 +134,7 @@ std::vector<BlockView::Grid> BlockView::grids(int width) const {
   for (int array = 0; array < std::ssize(recording_->shared); ++array) all.push_back(sharedGrid(array));
   const QFontMetricsF metrics(smallFont());
   const double room = std::max(32.0, width - 2 * side - labelWidth(metrics));
-  const double forValue = metrics.horizontalAdvance("-0.00") + 3;
+  const double forValue = metrics.horizontalAdvance("0.00") + 4;
   for (Grid& grid : all) {
     const bool mayShorten = grid.columns == warpSize && std::ssize(grid.cells) <= fewCells;
     while (mayShorten && grid.columns > 8 && room / grid.columns < forValue) grid.columns /= 2;

@@ -4,6 +4,8 @@
 
 #include <QPainter>
 
+#include <cmath>
+
 namespace tilescope::views {
 namespace {
 
@@ -31,7 +33,7 @@ void drawTiles(QPainter& painter, const Cover& cover, const QRectF& whole) {
   const QRectF first(whole.topLeft(), tile);
   const QRectF visited(whole.topLeft(), QSizeF(cover.isLooped[1] ? whole.width() : tile.width(),
                                                cover.isLooped[0] ? whole.height() : tile.height()));
-  painter.fillRect(whole, QBrush(theme.border, Qt::BDiagPattern));
+  painter.fillRect(whole, QBrush(theme.wash(theme.comment, 0.6), Qt::BDiagPattern));
   painter.fillRect(array, theme.panel);
   painter.fillRect(visited & array, theme.wash(theme.accent, 0.25));
   painter.fillRect(first & array, theme.wash(theme.accent, 0.7));
@@ -72,9 +74,10 @@ void CoverView::draw(QPainter& painter) {
   }
   const int count = std::min(covers_.size(), mostCovers);
   const bool areRows = std::ranges::all_of(covers_, isRow);
-  const int columns = areRows ? (count + 3) / 4 : std::min(count, count == 4 ? 2 : 3);
+  const int squareColumns = std::lround(std::sqrt(count * all.width() / std::max(all.height() - 5 * line, line)));
+  const int columns = areRows ? (count + 3) / 4 : std::clamp(squareColumns, 1, count);
   const int rows = (count + columns - 1) / columns;
-  const QSizeF room(all.width() / columns, (all.height() - 2 * line) / rows);
+  const QSizeF room(all.width() / columns, std::min((all.height() - 2 * line) / rows, areRows ? 5.5 * line : all.height()));
   for (int place = 0; place < count; ++place) {
     const int row = place / columns;
     drawCover(painter, place, {all.topLeft() + QPointF(room.width() * (place % columns), room.height() * row), room});
@@ -97,8 +100,8 @@ void CoverView::drawCover(QPainter& painter, int place, const QRectF& room) {
       toQt(cover.verb + " " + cover.array) + ": " + sizeText(cover, cover.extents[0], cover.extents[1]);
   const QString tiles = sizeText(cover, tilesAlong(cover, 0), tilesAlong(cover, 1)) + " of " + toQt(cover.tile);
   const QRectF inner = room.adjusted(4, 2, -gap, -gap);
-  if (lit_[place]) painter.fillRect(room.adjusted(0, 0, -gap / 2, -gap / 2), theme.link);
   const int captions = isRow(cover) ? 1 : 2;
+  if (lit_[place]) painter.fillRect(QRectF(room.topLeft(), QSizeF(room.width() - gap, captions * line + 2)), theme.link);
   drawLabel(painter, {inner.left(), inner.top(), inner.width(), line}, title, theme.text);
   drawLabel(painter, {inner.left(), inner.top() + (captions - 1) * line, inner.width(), line}, "tiles: " + tiles,
             theme.muted, isRow(cover) ? Qt::AlignRight : Qt::AlignLeft);

@@ -22,7 +22,7 @@ struct Example {
   const char* summary;
 };
 
-constexpr Example examples[] = {{"simple", "Elementwise", "One thread an element becomes one load and one store."},
+constexpr Example examples[] = {{"simple", "Elementwise", "Threads become a tile, loaded and stored at once."},
                                 {"tree_reduction", "Tree reduction", "A sum through shared memory becomes one call."},
                                 {"naive_gemm", "Matrix product", "A loop of products becomes a tile product."},
                                 {"transpose", "Transpose", "Rows in and columns out, through a shared tile."},
