@@ -85,6 +85,7 @@ int main(int argc, char** argv) {
   int qtArguments = 1;
   QApplication application(qtArguments, argv);
   QApplication::setApplicationName("tilescope");
+  QApplication::setDesktopFileName("tilescope");
   // A screenshot neither depends on what the window remembers, nor changes it.
   const std::optional<QTemporaryDir> blank =
       call->screenshot.empty() ? std::nullopt : std::make_optional<QTemporaryDir>();

@@ -17,10 +17,10 @@ bool failsToParse(const Conversion& result) {
          });
 }
 
-std::optional<QByteArray> textOnDisk(const Document& document) {
+std::optional<DecodedText> textOnDisk(const Document& document) {
   if (!document.isOnDisk()) return std::nullopt;
-  const auto text = files::readText(document.path().toStdString());
-  return text ? std::optional(QByteArray::fromStdString(*text)) : std::nullopt;
+  const auto text = files::readText(document.path().toStdString()).and_then(decodeText);
+  return text ? std::optional(*text) : std::nullopt;
 }
 
 /// Freeing the IRs of a large file takes long enough to be felt, so that too is done off the GUI thread.
@@ -33,7 +33,7 @@ std::shared_ptr<const Conversion> sharedResult(Conversion result) {
 
 Document::Document(Opening opening, JobQueue& jobs)
     : jobs_(jobs), path_(std::move(opening.path)), text_(std::move(opening.text)), savedText_(text_),
-      options_(std::make_shared<ConvertOptions>(std::move(opening.options))),
+      format_(std::move(opening.format)), options_(std::make_shared<ConvertOptions>(std::move(opening.options))),
       suggestedLaunch_(std::move(opening.suggestedLaunch)) {
   pause_.setSingleShot(true);
   pause_.setTimerType(Qt::PreciseTimer);
@@ -46,7 +46,10 @@ Document::Document(Opening opening, JobQueue& jobs)
 
 Document::~Document() { jobs_.cancel(this); }
 
-bool Document::hasChangedOnDisk() const { return textOnDisk(*this).value_or(savedText_) != savedText_; }
+bool Document::hasChangedOnDisk() const {
+  const auto file = textOnDisk(*this);
+  return file && file->text != savedText_.toStdString();
+}
 
 void Document::setText(QByteArray text) {
   if (text == text_) return;
@@ -84,15 +87,23 @@ void Document::resume() {
 }
 
 void Document::reload() {
-  const auto text = textOnDisk(*this);
-  if (!text || *text == savedText_ || isModified()) return;
-  savedText_ = *text;
-  Q_EMIT reloaded(*text);
-  setText(*text);
+  const auto file = textOnDisk(*this);
+  if (!file || isModified()) return;
+  format_ = file->format;
+  savedText_ = QByteArray::fromStdString(file->text);
+  Q_EMIT reloaded(savedText_);
+  setText(savedText_);
+}
+
+std::string Document::encodingFault() const {
+  const auto bytes = encodeText(text_.toStdString(), format_);
+  return bytes ? "" : bytes.error();
 }
 
 tl::expected<void, std::string> Document::saveAs(const QString& path) {
-  auto written = files::writeAtomically(path.toStdString(), {text_.constData(), static_cast<size_t>(text_.size())});
+  auto written = encodeText(text_.toStdString(), format_).and_then([&](const std::string& bytes) {
+    return files::writeAtomically(path.toStdString(), bytes);
+  });
   if (!written) return written;
   savedText_ = text_;
   if (std::exchange(path_, path) == path)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/window/job_queue.h"
+#include "core/base/decoding.h"
 #include "views/common/panel.h"
 
 #include <QTimer>
@@ -13,6 +14,7 @@ struct Opening {
   QByteArray text;
   ConvertOptions options;
   std::string suggestedLaunch; ///< See JobQueue::Job.
+  TextFormat format;           ///< Of the file. The text is UTF-8.
 };
 
 /// One open text with its options, and its conversion, which follows them in the background.
@@ -44,6 +46,9 @@ public:
   void resume();
   /// Takes the file's text, unless that would lose edits.
   void reload();
+  /// Why the file's encoding cannot hold the text; empty if it can.
+  std::string encodingFault() const;
+  void useUtf8() { format_ = {.lineEnd = format_.lineEnd}; }
   tl::expected<void, std::string> saveAs(const QString& path);
 
   views::Freshness freshness() const { return freshness_; }
@@ -74,6 +79,7 @@ private:
   QString path_;
   QByteArray text_;
   QByteArray savedText_;
+  TextFormat format_;
   std::shared_ptr<const ConvertOptions> options_;
   std::string suggestedLaunch_;
   QTimer pause_;

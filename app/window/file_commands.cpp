@@ -60,7 +60,7 @@ QString FileCommands::lastFolder() const {
 void FileCommands::askForFiles() {
   std::vector<std::string> paths;
   for (const QString& path : QFileDialog::getOpenFileNames(workspace_.window(), "Open", lastFolder(),
-                                                           "Kernels (*.cu *.cuh *.cl *.metal);;All files (*)"))
+                                                           "Kernels (*.cu *.cuh *.cl *.ocl *.metal);;All files (*)"))
     paths.push_back(path.toStdString());
   open(paths);
 }
@@ -107,7 +107,7 @@ void FileCommands::take(const QMimeData& data) {
   if (data.hasUrls())
     open(localPaths(data));
   else
-    openText(data.text().toUtf8());
+    openText(data.text().toUtf8().replace("\r\n", "\n"));
 }
 
 void FileCommands::remember(const QString& path) {
@@ -141,6 +141,12 @@ bool FileCommands::save(Document& document, bool asksForPath) {
       ask(window, QMessageBox::Warning, document.name() + " has changed on disk. Replace it with this text?",
           QMessageBox::Save | QMessageBox::Cancel) != QMessageBox::Save)
     return false;
+  if (const std::string fault = document.encodingFault(); !fault.empty()) {
+    if (ask(window, QMessageBox::Question, document.name() + ": " + toQt(fault) + "\nSave it as UTF-8?",
+            QMessageBox::Save | QMessageBox::Cancel) != QMessageBox::Save)
+      return false;
+    document.useUtf8();
+  }
   const auto saved = document.saveAs(*path);
   if (saved)
     remember(*path);

@@ -22,10 +22,11 @@ tl::expected<Opening, std::string> readFile(const std::string& path) {
   const bool isPiped = path == "-";
   const QFileInfo file(toQt(path));
   if (!isPiped && file.exists() && !file.isFile()) return tl::unexpected<std::string>("it is not a regular file");
-  const auto text = files::readText(path);
+  const auto text = files::readText(path).and_then(decodeText);
   if (!text) return tl::unexpected(text.error());
-  if (text->find('\0') != std::string::npos) return tl::unexpected<std::string>("it is not a text file");
-  return Opening{isPiped ? "stdin.cu" : file.canonicalFilePath(), QByteArray::fromStdString(*text)};
+  return Opening{.path = isPiped ? "stdin.cu" : file.canonicalFilePath(),
+                 .text = QByteArray::fromStdString(text->text),
+                 .format = text->format};
 }
 
 Batch readAll(const std::vector<std::string>& paths, const std::stop_token& stop) {

@@ -3,6 +3,7 @@
 #include "core/base/walk.h"
 #include "core/simt/spelling.h"
 #include "core/simt/text.h"
+#include "core/simt/thread_indices.h"
 #include "core/tile/printer.h"
 
 #include <algorithm>
@@ -57,7 +58,11 @@ std::string withoutValueNumbers(std::string_view line) {
 
 } // namespace
 
-Listing listingOf(const simt::Kernel& kernel) { return linked(simt::printKernel(kernel, {.origins = false}), kernel); }
+Listing listingOf(const simt::Kernel& kernel) {
+  simt::Kernel asPrinted = kernel;
+  simt::extractLinearIndices(asPrinted);
+  return linked(simt::printKernel(kernel, {.origins = false}), asPrinted);
+}
 
 Listing listingOf(const tile::Program& program, std::string_view name) {
   return linked(tile::printProgram(program, name), program);

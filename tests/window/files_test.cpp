@@ -48,7 +48,7 @@ private Q_SLOTS:
   void aBinaryFileIsTurnedAway() {
     willPress(QMessageBox::Ok);
     QVERIFY(dropPath(write("<b>.cu", QByteArray("\0\1", 2))));
-    QTRY_VERIFY(prompt_.contains("<b>.cu: it is not a text file"));
+    QTRY_VERIFY(prompt_.contains("<b>.cu: it is a binary file"));
     QVERIFY(named<QWidget>("dropZone")->isVisible());
   }
 
@@ -153,7 +153,7 @@ private Q_SLOTS:
   }
 
   void savingKeepsEveryByteAndExportWritesTheCode() {
-    const QByteArray text = "// caf\xe9\r\n" + scale;
+    const QByteArray text = QByteArray("// caf\xe9\n" + scale).replace("\n", "\r\n");
     const QString path = write("a.cu", text);
     QVERIFY(dropPath(path));
     QTest::keyClicks(source(), " ");

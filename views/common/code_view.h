@@ -8,7 +8,7 @@
 
 namespace tilescope::views {
 
-/// What all editors and listings share. Lines count from 1, and text is bytes, so that no encoding is lost.
+/// What all editors and listings share. Lines count from 1, and text is UTF-8.
 class CodeView : public QsciScintilla {
 public:
   /// The style numbers of a lexer that get each of the theme's colours.

@@ -35,7 +35,8 @@ QStringList rowOf(const AccessProfile& access) {
           toQt(inspect::spaceName(access.space)),
           QString::number(counters.requests),
           QString::number(counters.transactionsPerRequest(), 'g', 3),
-          QString::number(ideal, 'g', 3), toQt(heatmap::transactionsName(access))};
+          QString::number(ideal, 'g', 3),
+          toQt(heatmap::transactionsName(access))};
 }
 
 } // namespace

@@ -25,8 +25,14 @@ Lines linesOf(const QModelIndex& row) {
   return line > 0 ? Lines{line} : Lines();
 }
 
+QString variantsOf(const patterns::Match& match) {
+  QString text = toQt(match.variant);
+  for (const std::string& other : match.alsoVariants) text += " or " + toQt(other);
+  return text;
+}
+
 void addMatch(EvidenceList& list, const patterns::Match& match, Row kind) {
-  const QString subtitle = kind == Row::Best ? toQt(match.variant) : "considered, but scored lower";
+  const QString subtitle = kind == Row::Best ? variantsOf(match) : "considered, but scored lower";
   list.addRow(kind, toQt(match.archetype), subtitle)->setData(EvidenceList::WeightRole, match.confidence);
   for (const patterns::Evidence& evidence : match.evidence)
     list.addRow(Row::Evidence, toQt(evidence.text), placeOf(evidence.range), lineOf(evidence.range))

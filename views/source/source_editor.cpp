@@ -31,10 +31,11 @@ SourceEditor::SourceEditor(const QByteArray& text, QWidget* parent) : CodeView(p
   setAutoIndent(true);
   setIndentationsUseTabs(false);
   setIndentationWidth(2);
-  setEolMode(text.contains("\r\n") ? EolWindows : EolUnix);
+  setEolMode(EolUnix);
   setMarginType(trafficMargin, TextMarginRightJustified);
   setMarginMarkerMask(trafficMargin, 0);
-  for (const Severity severity : severities) indicatorDefine(severity == Severity::Info ? DotsIndicator : SquigglePixmapIndicator, indicatorOf(severity));
+  for (const Severity severity : severities)
+    indicatorDefine(severity == Severity::Info ? DotsIndicator : SquigglePixmapIndicator, indicatorOf(severity));
   onThemeChange(this, [this] {
     const Theme theme = currentTheme();
     for (const Severity severity : severities)
@@ -122,8 +123,10 @@ bool SourceEditor::viewportEvent(QEvent* event) {
 
 long SourceEditor::positionOf(int line, int column) const {
   const int row = std::clamp(line, 1, lines()) - 1;
-  return std::min(SendScintilla(SCI_POSITIONFROMLINE, row) + std::max(column, 1) - 1,
-                  SendScintilla(SCI_GETLINEENDPOSITION, row));
+  const long start = SendScintilla(SCI_POSITIONFROMLINE, row);
+  const long end = SendScintilla(SCI_GETLINEENDPOSITION, row);
+  const long characters = SendScintilla(SCI_COUNTCHARACTERS, start, end);
+  return SendScintilla(SCI_POSITIONRELATIVE, start, std::clamp<long>(column - 1, 0, characters));
 }
 
 QString SourceEditor::helpAt(long position) const {

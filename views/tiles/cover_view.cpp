@@ -77,7 +77,8 @@ void CoverView::draw(QPainter& painter) {
   const int squareColumns = std::lround(std::sqrt(count * all.width() / std::max(all.height() - 5 * line, line)));
   const int columns = areRows ? (count + 3) / 4 : std::clamp(squareColumns, 1, count);
   const int rows = (count + columns - 1) / columns;
-  const QSizeF room(all.width() / columns, std::min((all.height() - 2 * line) / rows, areRows ? 5.5 * line : all.height()));
+  const QSizeF room(all.width() / columns,
+                    std::min((all.height() - 2 * line) / rows, areRows ? 5.5 * line : all.height()));
   for (int place = 0; place < count; ++place) {
     const int row = place / columns;
     drawCover(painter, place, {all.topLeft() + QPointF(room.width() * (place % columns), room.height() * row), room});
@@ -101,7 +102,8 @@ void CoverView::drawCover(QPainter& painter, int place, const QRectF& room) {
   const QString tiles = sizeText(cover, tilesAlong(cover, 0), tilesAlong(cover, 1)) + " of " + toQt(cover.tile);
   const QRectF inner = room.adjusted(4, 2, -gap, -gap);
   const int captions = isRow(cover) ? 1 : 2;
-  if (lit_[place]) painter.fillRect(QRectF(room.topLeft(), QSizeF(room.width() - gap, captions * line + 2)), theme.link);
+  if (lit_[place])
+    painter.fillRect(QRectF(room.topLeft(), QSizeF(room.width() - gap, captions * line + 2)), theme.link);
   drawLabel(painter, {inner.left(), inner.top(), inner.width(), line}, title, theme.text);
   drawLabel(painter, {inner.left(), inner.top() + (captions - 1) * line, inner.width(), line}, "tiles: " + tiles,
             theme.muted, isRow(cover) ? Qt::AlignRight : Qt::AlignLeft);
