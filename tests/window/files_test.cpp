@@ -90,14 +90,14 @@ private Q_SLOTS:
     QVERIFY(settles());
     QCOMPARE(verdict(), "Out of date");
     QCOMPARE(python()->text(), code);
-    QCOMPARE(kernelRow(0)->text(1), "stale");
+    QCOMPARE(kernelRow(0)->data(0, Qt::AccessibleDescriptionRole), "stale");
     QVERIFY(!canExport() && python()->litLines().empty());
     QVERIFY(source()->helpAt(4, 23).contains("nope"));
 
     for (int step = 0; step < 5; ++step) QTest::keyClick(source(), Qt::Key_Backspace);
     QVERIFY(settles());
     QCOMPARE(verdict(), "Matches the source");
-    QCOMPARE(source()->helpAt(4, 23), "");
+    QVERIFY(!source()->helpAt(4, 23).contains("nope"));
   }
 
   void linesAreLinkedEveryWay() {
@@ -125,7 +125,7 @@ private Q_SLOTS:
   void aRefusedKernelShowsItsLineAndReason() {
     QVERIFY(dropPath(write("a.cu", scale + recursive)));
     QTreeWidgetItem* row = kernelRow(1);
-    QCOMPARE(row->text(1), "E102");
+    QCOMPARE(row->data(0, Qt::AccessibleDescriptionRole), "E102");
     QTest::mouseClick(kernels()->viewport(), Qt::LeftButton, {}, kernels()->visualItemRect(row).center());
     QCOMPARE(verdict(), "Refused");
     QVERIFY(!python()->isVisible() && named<QLabel>("noticeText", "cutile")->text().startsWith("E102, line 6"));

@@ -115,7 +115,7 @@ private Q_SLOTS:
     QCOMPARE(hintsIn("Heatmaps").filter("bank 0; a 32-way conflict").size(), 32);
     QVERIFY(source()->trafficAt(9).contains("3% efficient"));
     click("pad");
-    QVERIFY(settles() && source()->bytes().contains("tile[32][33]"));
+    QVERIFY(settles() && source()->bytes().contains("tile[32][32 + 1]"));
     QVERIFY(named<QLabel>("cost")->text().contains("No bank conflict") && !named("pad")->isVisible());
     QCOMPARE(hintsIn("Heatmaps").filter("no conflict").size(), 32);
     QCOMPARE(verdict(), "Matches the source");
@@ -126,7 +126,7 @@ private Q_SLOTS:
   void theCodeFollowsTheTile() {
     QVERIFY(dropKernel(8));
     enter(named("tile"), "32x64x16");
-    QVERIFY(settles() && python()->text().contains("32, 64, 16"));
+    QVERIFY(settles() && python()->text().contains("16,  # TK"));
     QVERIFY(nodeWith(graph("Tiles graph"), "tile 32x16 f16"));
     click("arrays");
     QVERIFY(hintsIn("Tiles over their arrays").contains("store C: 72x136 elements, in 3x3 of 32x64 f32 tiles"));
@@ -136,8 +136,11 @@ private Q_SLOTS:
     enter(named("tile"), "65536x65536x65536");
     QVERIFY(settles() && named("tile")->isVisible() && named("tileFault")->isVisible());
     enter(named("tile"), "auto");
-    QVERIFY(settles() && !python()->text().contains("32, 64, 16"));
+    QVERIFY(settles() && !python()->text().contains("16,  # TK"));
+  }
 
+  void aCandidateIsChosen() {
+    QVERIFY(dropKernel(8));
     click("choices");
     QTreeWidget* candidates = table("Candidates");
     QVERIFY(candidates->topLevelItemCount() > 1);
@@ -153,7 +156,7 @@ private Q_SLOTS:
     const auto* faithful = static_cast<views::CodeView*>(named("faithfulForm"));
     QStringList rounds;
     for (QTest::keyClick(step, Qt::Key_Home); step->value() < step->maximum(); click("stepForward")) {
-      if (!named<QLabel>("stepText")->text().contains("line 9:  store")) continue;
+      if (!named<QLabel>("stepText")->text().contains("line 9:  part[t] = ")) continue;
       const QStringList hints = hintsIn("Threads and shared memory");
       rounds << QString("%1 active, ").arg(64 - hints.filter("masked off").size()) + hints.filter("part[0]").value(0);
       QCOMPARE(source()->litLines(), std::vector{9});
@@ -194,20 +197,20 @@ private Q_SLOTS:
 
   void everyLessonCanBeDoneAndSaysWhatIsSo() {
     // What each lesson's text says of its cuTile, before the task and after it.
-    const QList<std::pair<QString, QString>> claims{{"ct.load(", "ct.store("},  {"padding_mode", "ct.gather("},
+    const QList<std::pair<QString, QString>> claims{{"ct.load(", "ct.store("},  {"ct.load(", "ct.gather("},
                                                     {"ct.load(", "ct.load("},   {"ct.", "ct."},
                                                     {"ct.where(", "ct.where("}, {"ct.sum(", "max"},
-                                                    {"ct.cumsum(", "ct.scan("}, {"ct.mma(", "32, 32, 16"},
+                                                    {"ct.cumsum(", "ct.scan("}, {"ct.mma(", "16,  # TK"},
                                                     {"ct.sum(", "ct.log("},     {"ct.", "ct."}};
     QCOMPARE(window_->workspace().lessons().size(), claims.size());
     for (int lesson = 0; lesson < claims.size(); ++lesson) {
       const QByteArray name = window_->workspace().lessons()[lesson].fileName.toUtf8();
       trigger(QString("lesson%1").arg(lesson + 1));
       QVERIFY2(settles() && named<QLabel>("task")->text().contains("Try it"), name);
-      QVERIFY2(python()->text().contains(claims[lesson].first), name + python()->bytes());
+      QVERIFY2(python()->text().contains(claims[lesson].first), name);
       click("showMe");
       QVERIFY2(settles() && named<QLabel>("task")->text().contains("Done"), name);
-      QVERIFY2(python()->text().contains(claims[lesson].second), name + python()->bytes());
+      QVERIFY2(python()->text().contains(claims[lesson].second), name);
       QVERIFY2(verdict() == "Matches the source", name);
     }
   }

@@ -5,9 +5,10 @@
 #include "views/common/saving.h"
 #include "views/common/widgets.h"
 
-#include <QHeaderView>
 #include <QLineEdit>
+#include <QPainter>
 #include <QStackedWidget>
+#include <QStyledItemDelegate>
 #include <QTreeWidget>
 #include <QVBoxLayout>
 
@@ -16,6 +17,22 @@ namespace {
 
 constexpr int keyRole = Qt::UserRole;       ///< A path, or an example's name.
 constexpr int wordsRole = Qt::UserRole + 1; ///< What a search finds besides the row's text.
+
+/// Draws a kernel's state at the end of its row.
+class StatePainter : public QStyledItemDelegate {
+public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+
+  void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    const QString state = index.data(Qt::AccessibleDescriptionRole).toString() + " ";
+    QStyleOptionViewItem name = option;
+    name.rect.adjust(0, 0, -option.fontMetrics.horizontalAdvance(state), 0);
+    if (option.state.testFlag(QStyle::State_Selected)) painter->fillRect(option.rect, option.palette.highlight());
+    QStyledItemDelegate::paint(painter, name, index);
+    painter->setPen(currentTheme().muted);
+    painter->drawText(option.rect, Qt::AlignRight | Qt::AlignVCenter, state);
+  }
+};
 
 QTreeWidget* outline(QWidget* parent, const QString& name) {
   QTreeWidget* tree = flatTable(parent, name, {"Name"}, 0);
@@ -49,10 +66,7 @@ KernelsPanel::KernelsPanel(Selection& selection, QWidget* parent)
     : Panel(selection, parent), search_(searchField(this, "findKernel", "Search by name, pattern or state")),
       pages_(new QStackedWidget(this)), files_(outline(this, "Files and kernels")), gallery_(outline(this, "Gallery")) {
   neverLooksStale();
-  files_->setColumnCount(2);
-  files_->header()->setMinimumSectionSize(0);
-  files_->header()->setSectionResizeMode(1, QHeaderView::Fixed);
-  onThemeChange(files_, [this] { files_->setColumnWidth(1, QFontMetrics(QFont()).horizontalAdvance("E1000") + 6); });
+  files_->setItemDelegate(new StatePainter(files_));
   pages_->addWidget(files_);
   pages_->addWidget(gallery_);
   auto* top = new QHBoxLayout;
@@ -112,7 +126,6 @@ QTreeWidgetItem* KernelsPanel::folderRow(const QString& path) {
   auto* row = new QTreeWidgetItem(files_, {folder.section('/', -2)});
   row->setData(0, keyRole, folder);
   row->setToolTip(0, plainTooltip(folder));
-  row->setFirstColumnSpanned(true);
   row->setExpanded(true);
   return row;
 }
@@ -126,7 +139,6 @@ void KernelsPanel::setFile(int file, const QString& path, bool isModified, const
     embolden(*added);
     added->setData(0, keyRole, path);
     added->setToolTip(0, plainTooltip(path));
-    added->setFirstColumnSpanned(true);
     added->setExpanded(true);
   }
   QTreeWidgetItem* parent = fileRows_[file];
@@ -146,8 +158,7 @@ void KernelsPanel::setFile(int file, const QString& path, bool isModified, const
     row->setData(0, keyRole, status.headline);
     row->setData(0, wordsRole, kind + ", " + status.word);
     row->setToolTip(0, plainTooltip(row->text(0) + ": " + kind + "\n" + status.detail));
-    row->setText(1, status.word);
-    row->setTextAlignment(1, Qt::AlignRight | Qt::AlignVCenter);
+    row->setData(0, Qt::AccessibleDescriptionRole, status.word);
   }
   if (!search_->text().isEmpty()) showMatches(parent->parent() ? *parent->parent() : *parent, search_->text(), false);
 }
