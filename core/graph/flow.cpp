@@ -47,7 +47,7 @@ bool Flow::absorbs(const FlowOp& op, const Drawing& drawing) {
   return true;
 }
 
-void Flow::add(const FlowOp& op, Drawing drawing) {
+void Flow::add(const FlowOp& op, const Drawing& drawing) {
   if (drawing.kind == Kind::Yield) return yield(op.operands);
   if (absorbs(op, drawing)) return;
 

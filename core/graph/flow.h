@@ -53,7 +53,7 @@ public:
   /// "a, b"
   std::string list(std::span<const int32_t> values);
 
-  void add(const FlowOp& op, Drawing drawing);
+  void add(const FlowOp& op, const Drawing& drawing);
   /// Starts a region of the last Branch or Loop that is still open.
   void enter(std::span<const int32_t> arguments);
   void leave();
@@ -101,6 +101,7 @@ Drawing infixDrawing(Drawing::Kind kind, std::string_view symbol, std::span<cons
 template <class Body, class Draw>
 Graph flowGraph(const Body& body, std::string name, const Draw& draw) {
   std::vector<std::string> names;
+  names.reserve(body.values.size());
   for (const auto& value : body.values) names.push_back(value.name);
   std::vector<int> uses(body.values.size());
   walk(body.region, [&](const auto& op) {

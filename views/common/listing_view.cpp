@@ -55,7 +55,7 @@ ListingView::ListingView(Language language, QWidget* parent) : CodeView(parent) 
 }
 
 void ListingView::setListing(std::string_view text, std::shared_ptr<const SourceLines> sourceLines) {
-  replaceBytes(QByteArray::fromRawData(text.data(), std::ssize(text)));
+  replaceBytes(QByteArray::fromRawData(text.data(), text.size()));
   sourceLines_ = std::move(sourceLines);
 }
 

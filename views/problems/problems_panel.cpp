@@ -30,7 +30,7 @@ QString explanationOf(const Diagnostic& diagnostic) {
     return text.empty() ? QString()
                         : "<pre style='white-space: pre-wrap; margin-left: 12px'>" + escaped(text).trimmed() + "</pre>";
   };
-  const QString own = paragraph(escaped(diagnostic.code), diagnostic.message) + paragraph("Fix:", diagnostic.wayRound);
+  QString own = paragraph(escaped(diagnostic.code), diagnostic.message) + paragraph("Fix:", diagnostic.wayRound);
   const inspect::CodeEntry* entry = inspect::explain(diagnostic.code);
   if (!entry) return own;
   return own + paragraph(escaped(entry->title) + ".", entry->explanation) + code(entry->example) +
