@@ -17,6 +17,8 @@ Contents integers(int64_t low, int64_t high) {
 
 Contents guessReals(const Use& use, Filling filling) {
   if (filling == Filling::Sorted && use.any(Use::Order)) return {.kind = Kind::Sorted};
+  // A struct of floats may hold indices too.
+  if (filling == Filling::Zero && use.any(steering)) return {};
   // Positive, for roots and logarithms, and between the first two float scalars, which often are a range's ends.
   if (filling != Filling::Varied) return {.kind = Kind::Reals, .low = 0.4, .high = 0.98};
   if (use.any(Use::Address)) return {.kind = Kind::Reals, .low = 0, .high = 0.98};

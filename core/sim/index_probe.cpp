@@ -117,12 +117,17 @@ void IndexProbe::visitPlain(const Op& op, Probed& probed) {
   case UGt: compare(in[1], in[0], true, probed); break;
   case SGe:
   case UGe: compare(in[1], in[0], false, probed); break;
+  case SDiv:
+    if (op.noSignedWrap && isKnown(values_[in[0]]) && numberOf(in[1]) > 0 && numberOf(in[0]) % numberOf(in[1]) != 0)
+      ++probed.misalignments;
+    break;
   default: break;
   }
 
   if (simt::accessesMemory(op.code) && kernel_.buffers[op.target].parameter >= 0) {
     Probed::Index& index = probed.globalIndices.emplace_back(Probed::Index{.isStore = op.code == Store});
     if (isKnown(values_[op.index()])) index.value = static_cast<int32_t>(numberOf(op.index()));
+    if (index.value.value_or(0) % simt::Kernel::accessWidth(op) != 0) ++probed.misalignments;
   } else if (const auto bits = launchConstant(kernel_, *launch_, op)) {
     values_[op.result()] = {*bits};
   } else if (op.code == Index) {

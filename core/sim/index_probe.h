@@ -31,6 +31,7 @@ struct Probed {
 
   std::vector<Inequality> inequalities;
   std::vector<Index> globalIndices;
+  int misalignments = 0;
 };
 
 /// Estimates a kernel's index arithmetic without running it: both sides of each branch are taken, loop variables are

@@ -30,7 +30,7 @@ struct Shape {
 };
 
 /// From the most telling to the least demanding.
-constexpr std::array<Shape, 11> shapes{{{{Fit::Ragged}, {3, 2, 2}, 3},
+constexpr std::array<Shape, 13> shapes{{{{Fit::Ragged}, {3, 2, 2}, 3},
                                         {{Fit::Aligned}, {3, 2, 2}, 3},
                                         {{Fit::Exact}, {3, 2, 2}, 3},
                                         {{Fit::Exact}, {2, 2, 2}, 3},
@@ -40,7 +40,9 @@ constexpr std::array<Shape, 11> shapes{{{{Fit::Ragged}, {3, 2, 2}, 3},
                                         {{.fit = Fit::Ragged, .wholeTrips = 0}, {1, 1, 1}, 1},
                                         {{.fit = Fit::Exact, .wholeTrips = 0}, {1, 1, 1}, 1},
                                         {{Fit::Exact}, {1, 1, 1}, 1},
-                                        {{.fit = Fit::Ragged, .wholeTrips = 0, .threadFifths = 1}, {1, 1, 1}, 0}}};
+                                        {{.fit = Fit::Ragged, .wholeTrips = 0, .threadFifths = 1}, {1, 1, 1}, 0},
+                                        {{.fit = Fit::Ragged, .wholeTrips = 0, .largestBound = 13}, {2, 2, 2}, -1},
+                                        {{.fit = Fit::Aligned, .wholeTrips = 0, .largestBound = 16}, {1, 1, 1}, -1}}};
 
 /// A fault that is the kernel's own, whatever the launch, is worth more than a launch that shows nothing.
 enum class Grade { Faulty, Idle, Flawed, Writes };
@@ -185,15 +187,18 @@ private:
     std::optional<int> tooHeavy;
     for (const Shape& shape : shapes) {
       if (tooHeavy && shape.weight >= *tooHeavy) continue;
+      // With so few elements even a racy kernel runs well.
+      if (shape.weight < 0 && !tooHeavy) continue;
       if (shape.weight < shapes.front().weight) noteRace();
       Plan plan = planOf(shape);
       const auto outcome = attempt(plan);
       if (best_ && isGood(*best_)) continue;
-      attempt(withHints(plan));
+      if (outcome != Outcome::TooLong || !tooHeavy) attempt(withHints(plan));
       // Other contents cannot mend the sizes, but they may end a loop that follows links.
       const bool contentsMatter = outcome == Outcome::Finished || hasSteeringContents();
       const bool skipsContents = tooHeavy && outcome == Outcome::TooLong;
-      if (outcome == Outcome::TooLong) tooHeavy = shape.weight;
+      // Each such trial costs much of the effort, so the second leads straight to the smallest sizes.
+      if (outcome == Outcome::TooLong) tooHeavy = tooHeavy ? std::min(shape.weight, 0) : shape.weight;
       for (const Filling filling : {Filling::Tame, Filling::Sorted, Filling::Zero}) {
         if (!contentsMatter || skipsContents || (best_ && isGood(*best_))) break;
         plan.filling = filling;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <set>
+#include <utility>
 
 namespace tilescope::sim {
 namespace {
@@ -17,6 +18,7 @@ constexpr int64_t triedLow = 1;
 constexpr int64_t triedHigh = 1 + 3 * 5 * 256;
 /// A loop whose bound need not pass this for a few trips steps by about one.
 constexpr int64_t plainBound = 4;
+constexpr int64_t widestAccess = 16;
 /// Unrolled code repeats its guards, and more of them tell nothing new.
 constexpr size_t maxGuardsEach = 12;
 
@@ -224,6 +226,7 @@ void SizeSolver::fitBound(Launch& launch, int parameter, const std::vector<Guard
         return true;
     return false;
   };
+  size = std::min(*size, sizing.largestBound);
   if (sizing.fit == Fit::Binary) size = std::bit_floor(static_cast<uint64_t>(*size));
   if (sizing.fit == Fit::Aligned && *size > 8) *size -= *size % 8;
   if (sizing.fit == Fit::Ragged)
@@ -283,6 +286,31 @@ void SizeSolver::fitStrides(Launch& launch, const std::map<int, int64_t>& least)
     set(launch, parameter, std::max(least.at(parameter), needed == INT64_MAX ? 0 : needed));
     std::erase(open, parameter);
   }
+}
+
+bool SizeSolver::align(Launch& launch, std::vector<int> free) {
+  const std::vector<ProbePoint> points = samplePoints(launch);
+  const auto misalignments = [&] {
+    int count = 0;
+    for (const ProbePoint& point : points) count += probe_.at(launch, point).misalignments;
+    return count;
+  };
+  if (misalignments() == 0) return true;
+  // A bound is better left ragged, and a stride must stay at least as large as the bounds.
+  std::erase_if(free, [&](int parameter) { return isBound(parameter); });
+  const std::vector<Argument> fitted = launch.arguments;
+  for (const int parameter : free)
+    set(launch, parameter,
+        (static_cast<int64_t>(fitted[parameter].bits) + widestAccess - 1) / widestAccess * widestAccess);
+  if (misalignments() > 0) {
+    launch.arguments = fitted;
+    return false;
+  }
+  for (const int parameter : free) {
+    const uint64_t rounded = std::exchange(launch.arguments[parameter].bits, fitted[parameter].bits);
+    if (misalignments() > 0) launch.arguments[parameter].bits = rounded;
+  }
+  return true;
 }
 
 void SizeSolver::fitSizes(Launch& launch, std::vector<int> free, const Sizing& sizing) {

@@ -19,7 +19,8 @@ struct Sizing {
   int64_t wholeTrips = 2; ///< Of a loop that takes long steps, before the last one.
   int64_t plainTrips = 0; ///< About how many trips a loop takes that steps by one; 0 for only a few.
 
-  int64_t threadFifths = 3; ///< How much of the last block, or of the last trip, a ragged size covers.
+  int64_t threadFifths = 3;         ///< How much of the last block, or of the last trip, a ragged size covers.
+  int64_t largestBound = INT64_MAX; ///< For kernels whose work grows quickly with their sizes.
 
   bool isExact() const { return fit == Fit::Exact || fit == Fit::Binary; }
 };
@@ -38,6 +39,9 @@ public:
   void fitGrid(Launch& launch, const std::vector<int>& free);
   /// Sets those of the `free` parameters that are bounds or strides. The others keep their values.
   void fitSizes(Launch& launch, std::vector<int> free, const Sizing& sizing);
+  /// Rounds up those of the `free` parameters that keep addresses from being aligned, such as a pitch in bytes. False
+  /// if some address is still misaligned.
+  bool align(Launch& launch, std::vector<int> free);
   int64_t opsVisited() const { return probe_.opsVisited(); }
 
 private:

@@ -82,7 +82,10 @@ Draft TrialRunner::draft(const Plan& plan) {
     solver_.fitGrid(launch, fitted);
   else if (std::ranges::none_of(request_.file.grid, mentionsOpenScalar))
     applyGivenGrid(request_.file, parameters, launch);
-  if (std::ranges::min(launch.grid) > 0) solver_.fitSizes(launch, fitted, plan.sizing);
+  if (std::ranges::min(launch.grid) > 0 && !fitted.empty()) {
+    solver_.fitSizes(launch, fitted, plan.sizing);
+    draft.isAligned = solver_.align(launch, fitted);
+  }
   applyGivenGrid(request_.file, parameters, launch);
   applyGivenSharedBytes(request_.file, parameters, launch);
 
@@ -156,6 +159,8 @@ Trial TrialRunner::run(const Plan& plan, Draft draft, int64_t maxSteps, bool sto
                               .grow = grow,
                               .stop = stop_});
   steps_ += run.steps;
+  // Only vector accesses show in the run: an address in bytes has already been divided by its element's size.
+  run.misaligned |= !draft.isAligned;
   const Output output = outputOf(run, before, launch);
   return {plan, std::move(draft), std::move(run), output};
 }

@@ -19,6 +19,7 @@ struct Draft {
   Launch launch;
   std::vector<Contents> contents;
   std::vector<std::optional<int64_t>> bytes; ///< Where the size is settled.
+  bool isAligned = true;
 };
 
 /// As `inferLaunch`, with the contents that each array was filled from. Where the request settles every size of a large

@@ -74,6 +74,10 @@ SAMPLE(ChosenPointers, struct Span { int* data; int n; DEVICE ~Span() {} }; DEVI
   return sum + 100 * *p + 1000 * (p == a) + 10000 * (last != b + 1) + b[1] + other;
 })
 
+SAMPLE(InheritedConstructors, struct Base { int a, b; DEVICE Base(int x, const int& y) : a(x), b(y + 1) {} };
+  struct Derived : Base { using Base::Base; int c = 5; };
+  DEVICE long f(int x, int y) { Derived d(x, y); return d.a + 100 * d.b + 10000 * d.c; })
+
 SAMPLE(BytesAndStrings, struct Pair { short x, y; }; DEVICE long f(int x, int y) {
   int a[8], b[8]; Pair s;
   memset(a, y, sizeof a); memset(b, 0, sizeof b); memset(&s, x, 3);

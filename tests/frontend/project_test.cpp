@@ -52,6 +52,15 @@ TEST_F(Project, IncludesAreFoundInTheParentsFolders) {
   EXPECT_EQ(valueAfter(includes, {.includeFolders = {root_ / "common"}}), "193");
 }
 
+TEST_F(Project, AnIncludeThatIsStillMissingIsSoughtInTheProject) {
+  write("src/tools/a.h", "#include <b.h>\n#define N (100 + B)");
+  write("far/a.h", "#define N 1");
+  write("far/deep/b.h", "#define B 23");
+  EXPECT_EQ(valueAfter("#include <a.h>"), "123");
+  write("src/other/a.h", "#define N 2");
+  EXPECT_THAT(valueAfter("#include <a.h>"), testing::Not(testing::AnyOf("123", "1", "2")));
+}
+
 TEST_F(Project, CompileCommandsGiveFoldersAndMacros) {
   write("vendor/a.h", "#define A 100");
   write("other/b.h", "#define N (A + B + C)");
@@ -65,6 +74,14 @@ TEST_F(Project, CompileCommandsGiveFoldersAndMacros) {
   EXPECT_EQ(valueAfter("#define N 5"), "5");
 }
 
+TEST(HostCode, MayAllocateBesideAKernelThatConstructsInPlace) {
+  EXPECT_THAT(run<int>(R"(struct Timer { virtual ~Timer() {} };
+    void host() { Timer* timer = new Timer; delete timer; delete[] new int[3]; }
+    __global__ void k(int2* out) { new (out) int2{3, 4}; })",
+                       {.arguments = {bufferOf(std::vector<int>(2))}}),
+              ElementsAre(3, 4));
+}
+
 TEST(Templates, AreNamedWithoutTheirNamespace) {
   const std::string source = R"(namespace a::b { template <class T, int N> __global__ void k(T* a) { *a = N; } }
     void host(Buffer b) { using Real = double; constexpr int wide = 2, n = 4 * wide; a::b::k<Real, n><<<b.n, 32>>>(b.p); })";
@@ -76,7 +93,7 @@ const std::string extension = R"(#include <torch/extension.h>
   #include <ATen/cuda/CUDAContext.h>
   template <typename scalar_t> __global__ void k(scalar_t* out, const scalar_t* in, scalar_t by, int64_t n) {
     const at::acc_type<scalar_t, true> x = in[threadIdx.x];
-    if (threadIdx.x < n) gpuAtomicAdd(out, in[threadIdx.x] * by + 1 + exp(x) * (by > 0 ? by : scalar_t(0.5)));
+    if (threadIdx.x < n) gpuAtomicAdd(out, in[threadIdx.x] * by + 1 + exp(x) * (by > 0 && by < *in ? by : scalar_t(0.5)));
   })";
 
 TEST(PyTorch, DispatchMacrosInstantiateAndGiveTheBlock) {
@@ -103,6 +120,37 @@ TEST(PyTorch, ALaunchThatDoesNotParseStillInstantiates) {
       AT_DISPATCH_FLOATING_TYPES(xs[0].type(), "k", [&] { k<<<1, 32>>>(xs[0].data<scalar_t>(), xs[1].lost(), 1, 2); });
     })")),
               UnorderedElementsAre("double", "float"));
+}
+
+TEST(PyTorch, AHostTemplateMayStandBetween) {
+  EXPECT_THAT(instantiationsIn(parseSource(extension + R"(
+    template <class T> void launch(T* a) { k<T><<<1, 32>>>(a, a, 1, 2); }
+    void run(at::Tensor x) { AT_DISPATCH_FLOATING_TYPES(x.type(), "k", [&] { launch(x.lost().data<scalar_t>()); }); })")),
+              UnorderedElementsAre("double", "float"));
+}
+
+TEST(Templates, ALaunchWithABrokenArgumentStillGivesItsBlock) {
+  const ParsedFile file = parseSource(R"(template <class T> __global__ void k(T* a) { *a = 1; }
+    void host() { k<float><<<1, 96>>>(unknown()); k<int><<<1, 96>>>(unknown()); })");
+  ASSERT_THAT(instantiationsIn(file), ElementsAre("float", "int"));
+  EXPECT_EQ(file.kernels[1].launchSites.at(0).block, (Dim3{96, 1, 1}));
+}
+
+TEST(Templates, ACaseOrATestTellsTheBlock) {
+  const ParsedFile file = parseSource(R"(template <int N> __global__ void k(int* a) { *a = N; }
+    void host(int threads, int* a) {
+      dim3 block(threads, 2);
+      switch (threads) {
+      case 64: k<1><<<1, block>>>(a); break;
+      case 32: { k<2><<<1, threads / 2>>>(a); }
+      case 16: k<3><<<1, block>>>(a); break;
+      case 8: case 4: k<4><<<1, block>>>(a);
+      }
+      if (threads == 128) k<5><<<1, threads>>>(a); else k<6><<<1, threads>>>(a);
+    })");
+  std::vector<int64_t> threads;
+  for (const auto& kernel : file.kernels) threads.push_back(volume(kernel.launchSites.at(0).block.value_or(Dim3{})));
+  EXPECT_THAT(threads, ElementsAre(128, 16, 0, 0, 128, 0));
 }
 
 TEST(PyTorch, AnAccessorIsATensorAndItsSizes) {

@@ -27,6 +27,23 @@ TEST(Inference, EndsASizeInsideTheLastBlock) {
   EXPECT_TRUE(Simulated(saxpy, "{}").before == result.before);
 }
 
+TEST(Inference, KeepsAPitchInBytesAligned) {
+  const Simulated result(kernelWith("char* out, int pitch, int w, int h",
+                                    "if (x < w && y < h) *(float*)(out + y * pitch + 4 * x) = x;"
+                                    "if (x == 0 && y < h) out[y * pitch + 4 * w] = 2;"),
+                         R"({"block": [16, 16]})");
+  EXPECT_EQ(result.scalar("pitch") % 4, 0);
+  EXPECT_EQ(result.scalar("w") % 2, 1);
+}
+
+TEST(Inference, ShrinksSizesWhoseWorkGrowsQuickly) {
+  const Simulated result(kernelWith("float* out, int n", R"(if (x >= n) return;
+    for (int a = 0; a < n; ++a) for (int b = 0; b < n; ++b) for (int c = 0; c < n; ++c) out[x] += a * b - c;)"),
+                         "{}");
+  EXPECT_GT(result.scalar("n"), 8);
+  EXPECT_LE(result.scalar("n"), 16);
+}
+
 TEST(Inference, GivesEachSizeItsOwnValue) {
   const Simulated result(kernelWith("const float* a, const float* b, float* c, int p, int q, int r", R"(
     if (y >= p || x >= q) return;

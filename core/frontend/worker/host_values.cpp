@@ -39,6 +39,13 @@ const Expr* assignedBy(const Stmt* statement) {
   return call != nullptr && call->isAssignmentOp() ? call->getArg(0) : nullptr;
 }
 
+bool endsInJump(const Stmt* statement) {
+  if (const auto* label = dyn_cast<SwitchCase>(statement)) return endsInJump(label->getSubStmt());
+  if (const auto* block = dyn_cast<CompoundStmt>(statement))
+    return !block->body_empty() && endsInJump(block->body_back());
+  return isa<BreakStmt, ReturnStmt, ContinueStmt>(statement);
+}
+
 struct Changes {
   std::set<const VarDecl*> changed;
   std::set<const VarDecl*> escaped;
@@ -141,13 +148,56 @@ void HostValues::statement(const Stmt* statement, const Visit& visit) {
   for (const Stmt* child : statement->children()) {
     if (repeats) forget(changed);
     const auto before = branches ? known_ : decltype(known_){};
-    this->statement(child, visit);
+    const auto run = [&] { this->statement(child, visit); };
+    const auto* test = dyn_cast<IfStmt>(statement);
+    const auto* equality = test != nullptr && child == test->getThen() && test->getCond() != nullptr
+                               ? dyn_cast<BinaryOperator>(test->getCond()->IgnoreParenImpCasts())
+                               : nullptr;
+    if (equality != nullptr && equality->getOpcode() == BO_EQ)
+      assuming(equality->getLHS(), equality->getRHS(), run);
+    else if (isa<SwitchStmt>(statement) && isa_and_nonnull<CompoundStmt>(child))
+      switchBody(*cast<SwitchStmt>(statement), *cast<CompoundStmt>(child), visit);
+    else
+      run();
     if (!branches) continue;
     known_ = before;
     if (!isa<IfStmt>(statement) || child != cast<IfStmt>(statement)->getThen()) forget(Changes(child).changed);
   }
   forget(changed);
   if (isa<SwitchStmt>(statement)) switched_ = outerSwitched;
+}
+
+void HostValues::assuming(const Expr* expression, const Expr* constant, const std::function<void()>& run) {
+  const int identity = integer(expression).identity;
+  const auto value = integer(constant).constant;
+  const bool isNew = identity != 0 && value && assumed_.emplace(identity, *value).second;
+  run();
+  if (isNew) assumed_.erase(identity);
+}
+
+/// `switch (threads) { case 64: k<64><<<grid, threads>>>(); break; ... }` launches `k<64>` with 64 threads.
+void HostValues::switchBody(const SwitchStmt& choice, const CompoundStmt& body, const Visit& visit) {
+  const bool keepsSelector = !switched_.contains(slotOf(choice.getCond()->IgnoreParenImpCasts()).variable);
+  bool isFallenInto = false;
+  for (llvm::ArrayRef<const Stmt*> rest(body.body_begin(), body.size()); !rest.empty();) {
+    const auto section = rest.take_front(1 + rest.drop_front().take_until(llvm::IsaPred<SwitchCase>).size());
+    rest = rest.drop_front(section.size());
+    const auto run = [&] {
+      for (const Stmt* part : section) statement(part, visit);
+    };
+    const auto* label = dyn_cast<CaseStmt>(section.front());
+    if (keepsSelector && !isFallenInto && label != nullptr && label->getRHS() == nullptr &&
+        !isa<SwitchCase>(label->getSubStmt()))
+      assuming(choice.getCond(), label->getLHS(), run);
+    else
+      run();
+    isFallenInto = !endsInJump(section.back());
+  }
+}
+
+HostValue HostValues::current(const HostValue& value) const {
+  const auto found = assumed_.find(value.identity);
+  return found == assumed_.end() ? value : HostValue{found->second};
 }
 
 HostValue HostValues::compute(const BinaryOperator& operation) {
@@ -187,7 +237,7 @@ HostValue HostValues::integer(const Expr* expression) {
   }
   if (const auto* operation = dyn_cast<BinaryOperator>(expression)) return compute(*operation);
   const Slot slot = slotOf(expression);
-  return slot.variable != nullptr ? variable(*slot.variable)[slot.component] : unknown();
+  return slot.variable != nullptr ? current(variable(*slot.variable)[slot.component]) : unknown();
 }
 
 HostShape HostValues::shape(const Expr* expression) {
@@ -197,7 +247,10 @@ HostShape HostValues::shape(const Expr* expression) {
     if (made->getNumArgs() == 3) return {integer(made->getArg(0)), integer(made->getArg(1)), integer(made->getArg(2))};
     if (made->getNumArgs() == 1 && isDim3(made->getArg(0)->getType())) return shape(made->getArg(0));
   }
-  if (const VarDecl* named = slotOf(expression).variable) return variable(*named);
+  if (const VarDecl* named = slotOf(expression).variable) {
+    const HostShape& held = variable(*named);
+    return {current(held[0]), current(held[1]), current(held[2])};
+  }
   return {unknown(), unknown(), unknown()};
 }
 

@@ -36,6 +36,10 @@ private:
 
   void statement(const clang::Stmt* statement, const Visit& visit);
   bool assign(const clang::Stmt& statement, const Visit& visit);
+  /// Runs a statement that is reached only while the expression equals the constant.
+  void assuming(const clang::Expr* expression, const clang::Expr* constant, const std::function<void()>& run);
+  void switchBody(const clang::SwitchStmt& choice, const clang::CompoundStmt& body, const Visit& visit);
+  HostValue current(const HostValue& value) const;
   HostValue compute(const clang::BinaryOperator& operation);
   HostShape& variable(const clang::VarDecl& declaration);
   HostValue unknown() { return {std::nullopt, ++identities_}; }
@@ -43,9 +47,10 @@ private:
 
   const clang::ASTContext& ast_;
   std::map<const clang::VarDecl*, HostShape> known_;
-  Variables changed_;  ///< Anywhere in the function.
-  Variables escaped_;  ///< A pointer or reference may change them at any time.
-  Variables switched_; ///< Changed within the innermost switch.
+  Variables changed_;              ///< Anywhere in the function.
+  Variables escaped_;              ///< A pointer or reference may change them at any time.
+  Variables switched_;             ///< Changed within the innermost switch.
+  std::map<int, int64_t> assumed_; ///< What the cases and tests round this point tell of identities.
   int identities_ = 0;
 };
 

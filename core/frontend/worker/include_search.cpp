@@ -16,6 +16,7 @@ namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
 constexpr int maxLevels = 8;
+constexpr int maxEntriesSearched = 20'000;
 constexpr uint64_t maxDatabaseBytes = uint64_t{32} << 20;
 
 std::string within(StringRef folder, StringRef name) {
@@ -38,6 +39,28 @@ Words parentsOf(StringRef file) {
     if (holdsAny(folder, {".git"})) break;
   }
   return parents;
+}
+
+bool isInProject(StringRef folder) {
+  return holdsAny(folder, {".git", "CMakeLists.txt", "Makefile", "setup.py", "pyproject.toml"});
+}
+
+/// Empty unless it is a file.
+std::string absolutePath(StringRef file) {
+  llvm::SmallString<256> absolute(file);
+  return !fs::is_regular_file(absolute) || fs::make_absolute(absolute) ? "" : within("/", absolute);
+}
+
+Words filesBelow(const std::string& folder) {
+  Words files;
+  std::error_code error;
+  fs::recursive_directory_iterator entry(folder, error, false);
+  for (int left = maxEntriesSearched; !error && entry != fs::recursive_directory_iterator() && left > 0; --left) {
+    if (path::filename(entry->path()).starts_with(".")) entry.no_push();
+    files.push_back(entry->path());
+    entry.increment(error);
+  }
+  return files;
 }
 
 /// The headers of the system, the toolkit and PyTorch need a whole compiler's library. The prelude stands in for them.
@@ -135,9 +158,8 @@ Words valuesOf(const Words& words, std::initializer_list<const char*> options) {
 } // namespace
 
 ParseRequest withProjectFlags(ParseRequest request) {
-  llvm::SmallString<256> absolute(request.path);
-  if (!fs::is_regular_file(absolute) || fs::make_absolute(absolute)) return request;
-  path::remove_dots(absolute, true);
+  const std::string absolute = absolutePath(request.path);
+  if (absolute.empty()) return request;
   const Words parents = parentsOf(absolute);
   const auto add = [&](const std::string& folder) {
     if (fs::is_directory(folder) && !isInstalled(folder)) request.includeFolders.push_back(folder);
@@ -152,12 +174,28 @@ ParseRequest withProjectFlags(ParseRequest request) {
   request.defines.insert(request.defines.begin(), defines.begin(), defines.end());
 
   for (const std::string& folder : parents) {
-    if (&folder == parents.data() || holdsAny(folder, {".git", "CMakeLists.txt", "Makefile", "setup.py"})) add(folder);
-    for (const char* name :
-         {"include", "Include", "inc", "common", "Common", "common/inc", "common/include", "common/cuda"})
+    if (&folder == parents.data() || isInProject(folder)) add(folder);
+    for (const char* name : {"include", "Include", "inc", "common", "Common", "common/inc", "common/include"})
       add(within(folder, name));
   }
   return request;
+}
+
+std::vector<std::string> searchProject(const std::string& file, const std::vector<std::string>& missing) {
+  Words parents = parentsOf(absolutePath(file));
+  while (!parents.empty() && !isInProject(parents.back())) parents.pop_back();
+  if (parents.empty()) return {};
+  const Words files = filesBelow(parents.back());
+  Words folders;
+  for (const std::string& name : missing)
+    for (const std::string& parent : parents) {
+      Words found;
+      for (StringRef candidate : files)
+        if (candidate.starts_with(parent + '/') && candidate.consume_back('/' + name)) found.push_back(candidate.str());
+      if (found.size() == 1 && !isInstalled(found.front())) folders.push_back(found.front());
+      if (!found.empty()) break;
+    }
+  return folders;
 }
 
 } // namespace tilescope::frontend

@@ -8,4 +8,8 @@ namespace tilescope::frontend {
 /// `compile_commands.json` nearby, then the `include` and `common` folders of its parents. The user's come first.
 ParseRequest withProjectFlags(ParseRequest request);
 
+/// Folders for includes that are still missing. Each is in the file's project, and has the only file of that name in
+/// the nearest parent that has any.
+std::vector<std::string> searchProject(const std::string& file, const std::vector<std::string>& missing);
+
 } // namespace tilescope::frontend

@@ -13,10 +13,20 @@ namespace {
 using namespace clang;
 using Tokens = ParseLog::Tokens;
 
-void findTemplates(const DeclContext& scope, std::vector<const RedeclarableTemplateDecl*>& found) {
+/// A template, or a member of a class template that is defined outside it.
+struct Template {
+  const TemplateDecl* pattern;
+  clang::SourceRange range;
+};
+
+void findTemplates(const DeclContext& scope, std::vector<Template>& found) {
   for (const Decl* member : scope.noload_decls()) {
     if (isa<NamespaceDecl, LinkageSpecDecl>(member)) findTemplates(*cast<DeclContext>(member), found);
-    if (isa<FunctionTemplateDecl, ClassTemplateDecl>(member)) found.push_back(cast<RedeclarableTemplateDecl>(member));
+    const TemplateDecl* pattern =
+        isa<FunctionTemplateDecl, ClassTemplateDecl>(member) ? cast<TemplateDecl>(member) : nullptr;
+    if (const auto* method = dyn_cast<CXXMethodDecl>(member))
+      pattern = method->getParent()->getDescribedClassTemplate();
+    if (pattern != nullptr && member->getSourceRange().isValid()) found.push_back({pattern, member->getSourceRange()});
   }
 }
 
@@ -83,11 +93,34 @@ Tokens withNamesakes(const ParseLog::TemplateLaunch& launch, const TemplateDecl&
   return tokens;
 }
 
+using Instantiations =
+    llvm::SetVector<Guesses::Instantiation, std::vector<Guesses::Instantiation>, std::set<Guesses::Instantiation>>;
+
+void guessFor(const ParseLog::TemplateLaunch& launch, const TemplateDecl& kernel, const TemplateDecl* host,
+              const ParseLog& log, Instantiations& found) {
+  const Tokens name = withNamesakes(launch, kernel, host);
+  const Tokens needed = declarationsFor(name, launch.declarations);
+  const std::string declarations = llvm::join(needed, " ");
+  const auto instances = host != nullptr ? instancesOf(*host) : decltype(instancesOf(kernel)){};
+  for (const llvm::ArrayRef<TemplateArgument> arguments : instances)
+    found.insert(
+        {llvm::join(substituted(needed, *host, arguments), " "), llvm::join(substituted(name, *host, arguments), " ")});
+  if (!instances.empty()) return;
+  found.insert({declarations, llvm::join(name, " ")});
+  // The call of the host template may be lost too. In a PyTorch extension, its argument is the dispatched type.
+  if (host == nullptr || host->getTemplateParameters()->size() != 1) return;
+  for (Tokens alias : log.dispatchedTypes) {
+    alias[1] = host->getTemplateParameters()->getParam(0)->getNameAsString();
+    found.insert({llvm::join(alias, " ") + "; {" + declarations, llvm::join(name, " ")});
+  }
+}
+
+/// A site that lists no arguments did not resolve its template.
 bool wasInstantiated(const ParseLog::TemplateLaunch& launch, SourceRange name, const ParsedFile& file) {
   const auto isHere = [&](const LaunchSite& site) {
     const SourceRange& range = site.range;
     const std::pair position(name.line, name.column);
-    return range.file == name.file && std::pair(range.line, range.column) <= position &&
+    return !site.arguments.empty() && range.file == name.file && std::pair(range.line, range.column) <= position &&
            position < std::pair(range.endLine, range.endColumn);
   };
   return llvm::any_of(file.kernels, [&](const SourceKernel& kernel) {
@@ -125,33 +158,26 @@ std::string instantiationText(const std::vector<std::string>& requested, const G
 }
 
 Guesses guessInstantiations(const ASTContext& ast, const ParseLog& log, const ParsedFile& file) {
-  std::vector<const RedeclarableTemplateDecl*> templates;
+  std::vector<Template> templates;
   findTemplates(*ast.getTranslationUnitDecl(), templates);
   SourceMap sources(ast, "");
-  llvm::SetVector<Guesses::Instantiation, std::vector<Guesses::Instantiation>, std::set<Guesses::Instantiation>> found;
+  Instantiations found;
   for (const ParseLog::TemplateLaunch& launch : log.templateLaunches) {
-    if (log.errors.empty()) break;
-    const auto kernel = llvm::find_if(templates, [&](const TemplateDecl* pattern) {
-      return isKernel(*pattern) && pattern->getNameAsString() == launch.tokens.front();
+    const auto kernel = llvm::find_if(templates, [&](const Template& candidate) {
+      return isKernel(*candidate.pattern) && candidate.pattern->getNameAsString() == launch.tokens.front();
     });
-    if (kernel == templates.end() || wasInstantiated(launch, sources.range(launch.location), file)) continue;
-    const auto round = llvm::find_if(templates, [&](const TemplateDecl* pattern) {
-      return pattern->getSourceRange().isValid() &&
-             ast.getSourceManager().isPointWithin(launch.location, pattern->getBeginLoc(), pattern->getEndLoc());
+    if (log.errors.empty() || kernel == templates.end() ||
+        wasInstantiated(launch, sources.range(launch.location), file))
+      continue;
+    const auto host = llvm::find_if(templates, [&](const Template& candidate) {
+      return ast.getSourceManager().isPointWithin(launch.location, candidate.range.getBegin(),
+                                                  candidate.range.getEnd());
     });
-    const TemplateDecl* host = round == templates.end() ? nullptr : *round;
-    const Tokens name = withNamesakes(launch, **kernel, host);
-    const Tokens declarations = declarationsFor(name, launch.declarations);
-    if (host == nullptr || instancesOf(*host).empty())
-      found.insert({llvm::join(declarations, " "), llvm::join(name, " ")});
-    if (host == nullptr) continue;
-    for (const llvm::ArrayRef<TemplateArgument> arguments : instancesOf(*host))
-      found.insert({llvm::join(substituted(declarations, *host, arguments), " "),
-                    llvm::join(substituted(name, *host, arguments), " ")});
+    guessFor(launch, *kernel->pattern, host == templates.end() ? nullptr : host->pattern, log, found);
   }
 
   Guesses guesses;
-  for (const TemplateDecl* pattern : templates) {
+  for (const auto& [pattern, range] : templates) {
     if (!isKernel(*pattern)) continue;
     const TemplateParameterList& parameters = *pattern->getTemplateParameters();
     if (instancesOf(*pattern).empty() && parameters.getMinRequiredArguments() == 0 && !parameters.hasParameterPack())

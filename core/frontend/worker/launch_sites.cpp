@@ -26,6 +26,20 @@ void addNamedKernels(const Stmt* statement, Kernels& kernels) {
   for (const Stmt* child : statement->children()) addNamedKernels(child, kernels);
 }
 
+/// A launch with a broken argument keeps its shape, but names only the template. Unless numbers among the template
+/// arguments tell the instances apart, it holds for them all.
+void addInstances(const Expr* callee, Kernels& kernels) {
+  const auto* name = dyn_cast<UnresolvedLookupExpr>(callee->IgnoreParenImpCasts());
+  if (name == nullptr || name->getNumDecls() != 1) return;
+  const auto* pattern = dyn_cast<FunctionTemplateDecl>(name->decls_begin()->getUnderlyingDecl());
+  if (pattern == nullptr) return;
+  const auto isType = [](const TemplateArgumentLoc& given) {
+    return given.getArgument().getKind() == TemplateArgument::Type;
+  };
+  if (llvm::all_of(name->template_arguments(), isType) || llvm::hasSingleElement(pattern->specializations()))
+    for (const FunctionDecl* instance : pattern->specializations()) kernels.insert(instance->getCanonicalDecl());
+}
+
 /// Adds every kernel that is assigned to a function-pointer variable within a statement.
 void addAssignedKernels(const Stmt* statement, const VarDecl& pointer, Kernels& kernels) {
   if (statement == nullptr) return;
@@ -64,11 +78,14 @@ private:
       if (launch == nullptr || launch->getConfig() == nullptr || launch->getConfig()->getNumArgs() < 3) return;
       Kernels kernels;
       addNamedKernels(launch->getCallee(), kernels);
+      addInstances(launch->getCallee(), kernels);
       if (const auto* pointer = dyn_cast_or_null<VarDecl>(launch->getCalleeDecl())) {
         addNamedKernels(pointer->getInit(), kernels);
         addAssignedKernels(function.getBody(), *pointer, kernels);
       }
-      const LaunchSite site = describe(*launch, values);
+      LaunchSite site = describe(*launch, values);
+      if (isa<UnresolvedLookupExpr>(launch->getCallee()->IgnoreParenImpCasts()))
+        site = {site.range, site.block, site.sharedBytes};
       for (const FunctionDecl* kernel : kernels)
         if (kernel->getNumParams() == launch->getNumArgs()) sites[kernel].push_back(site);
     });

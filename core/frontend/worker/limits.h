@@ -8,7 +8,7 @@ namespace tilescope::frontend {
 /// Clang cannot be unwound, and being expendable is what this process is for.
 int runWithinLimits(const std::function<int()>& work);
 
-/// Grants the processor time for one request.
+/// Grants the processor time for one parse.
 void restartTimeLimit();
 
 } // namespace tilescope::frontend

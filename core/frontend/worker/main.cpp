@@ -24,7 +24,6 @@ int serve() {
   std::map<Platform, std::string> preludes;
   const Channel channel(STDIN_FILENO);
   while (const auto message = channel.receive()) {
-    restartTimeLimit();
     const ParseRequest request = decodeRequest(*message);
     std::string& prelude = preludes[request.platform];
     if (prelude.empty()) prelude = loadPrecompiledPrelude(request.platform);
@@ -63,7 +62,6 @@ int dump(const std::vector<std::string>& arguments) {
   request.text = std::move(source->text);
   request.platform = source->platform;
 
-  restartTimeLimit();
   // Through the envelope, so that the IR is verified as it is for a client.
   const ParsedFile file = decodeParsedFile(encode(parse(request, loadPrecompiledPrelude(request.platform))));
   printDiagnostics(file, file.diagnostics);

@@ -4,6 +4,7 @@
 #include "core/frontend/worker/include_search.h"
 #include "core/frontend/worker/instantiations.h"
 #include "core/frontend/worker/kernels.h"
+#include "core/frontend/worker/limits.h"
 
 namespace tilescope::frontend {
 namespace {
@@ -13,8 +14,11 @@ struct Repairs {
   Guesses guesses;
   /// A pasted kernel, or one whose includes are missing, may use `half` or PyTorch without their headers.
   std::string_view header;
+  std::vector<std::string> missingIncludes;
 };
 
+/// A header that is found may include others that are missing.
+constexpr int maxRounds = 4;
 constexpr std::string_view torchHeader = "tilescope/torch.h";
 
 bool missesTorch(const ParseLog::Error& error) { return llvm::is_contained({"torch", "at", "c10"}, error.unknownName); }
@@ -28,8 +32,14 @@ std::string_view missingHeader(const ParseLog& log) {
   return llvm::any_of(log.errors, missesHalf) ? "cuda_bf16.h" : "";
 }
 
+bool mayNeedIncludes(const ParsedFile& file) {
+  return file.kernels.empty() ||
+         llvm::any_of(file.kernels, [](const SourceKernel& kernel) { return !kernel.diagnostics.empty(); });
+}
+
 std::pair<ParsedFile, Repairs> parseWith(const Repairs& repairs, const ParseRequest& request,
                                          std::string_view prelude) {
+  restartTimeLimit();
   ParseRequest extended = request;
   extended.text += instantiationText(request.instantiations, repairs.guesses);
   ParseLog log;
@@ -38,6 +48,7 @@ std::pair<ParsedFile, Repairs> parseWith(const Repairs& repairs, const ParseRequ
   const auto collect = [&](clang::ASTContext& ast, const clang::Preprocessor& preprocessor) {
     file = collectKernels(ast, preprocessor, log, request);
     wanted = {guessInstantiations(ast, log, *file), missingHeader(log)};
+    for (const ParseLog::Mention& include : log.missingIncludes) wanted.missingIncludes.push_back(include.name);
   };
   runClang(extended, prelude, repairs.header, log, collect);
   if (!file) {
@@ -50,15 +61,23 @@ std::pair<ParsedFile, Repairs> parseWith(const Repairs& repairs, const ParseRequ
 } // namespace
 
 ParsedFile parse(const ParseRequest& request, std::string_view precompiledPrelude) {
-  const ParseRequest complete = withProjectFlags(request);
-  auto [file, repairs] = parseWith({}, complete, precompiledPrelude);
-  // The header changes which launches parse, so the guesses are made anew.
-  if (request.platform != Platform::Cuda) repairs.header = "";
-  if (!repairs.header.empty()) {
-    const std::string_view header = repairs.header;
+  ParseRequest complete = withProjectFlags(request);
+  const bool isCuda = request.platform == Platform::Cuda;
+  const llvm::StringRef text = request.text;
+  std::string_view header = isCuda && (text.contains("<torch/") || text.contains("<ATen/")) ? torchHeader : "";
+  auto [file, repairs] = parseWith({.header = header}, complete, precompiledPrelude);
+  // Headers change which launches parse, so instantiations are guessed only when all have been found.
+  for (int round = 1; round < maxRounds; ++round) {
+    const bool lacksHeader = isCuda && header != torchHeader && !repairs.header.empty() && repairs.header != header;
+    std::vector<std::string> folders;
+    if (!repairs.missingIncludes.empty() && mayNeedIncludes(file))
+      folders = searchProject(request.path, repairs.missingIncludes);
+    if (!lacksHeader && folders.empty()) break;
+    if (lacksHeader) header = repairs.header;
+    llvm::append_range(complete.includeFolders, folders);
     std::tie(file, repairs) = parseWith({.header = header}, complete, precompiledPrelude);
-    repairs.header = header;
   }
+  repairs.header = header;
   const bool needsNamespaces = !request.instantiations.empty() && !repairs.guesses.namespaces.empty();
   if (repairs.guesses.instantiations.empty() && !needsNamespaces) return std::move(file);
   return parseWith(repairs, complete, precompiledPrelude).first;

@@ -2,6 +2,8 @@
 
 #include <clang/AST/Decl.h>
 
+#include <set>
+
 namespace clang {
 class Preprocessor;
 } // namespace clang
@@ -51,6 +53,7 @@ struct ParseLog {
   std::vector<clang::SourceLocation> semicolons;
   std::vector<Word> words; ///< Every identifier, after macros.
   std::vector<TemplateLaunch> templateLaunches;
+  std::set<Tokens> dispatchedTypes; ///< Each `using scalar_t = ...` that PyTorch's macros made.
   /// Where `alignas` follows `__shared__` or its kin. Clang rejects that, and drops only the alignment.
   llvm::DenseSet<clang::SourceLocation> lateAlignments;
 };

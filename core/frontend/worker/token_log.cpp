@@ -137,6 +137,9 @@ private:
     const Token& first = statement_[statement_[1].is(tok::kw_static) ? 2 : 1];
     if (first.isOneOf(tok::kw_using, tok::kw_typedef, tok::kw_const, tok::kw_constexpr))
       blocks_.back().emplace_back(statement_.begin() + 1, statement_.end());
+    if (first.is(tok::kw_using) && first.getLocation().isMacroID() && statement_[2].is(tok::identifier) &&
+        statement_[2].getIdentifierInfo()->isStr("scalar_t"))
+      log_.dispatchedTypes.insert(spell(blocks_.back().back()));
   }
 
   ParseLog::Tokens spell(llvm::ArrayRef<Token> tokens) const {

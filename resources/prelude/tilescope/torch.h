@@ -18,6 +18,9 @@ namespace c10 {
 #define __TS_TORCH_MIXED(T, op, Other, Result)                                                                         \
   __TS_INLINE Result operator op(T a, Other b) { return Result(a) op Result(b); }                                      \
   __TS_INLINE Result operator op(Other a, T b) { return Result(a) op Result(b); }
+#define __TS_TORCH_TEST(T, op)                                                                                         \
+  template <class Narrow, std::enable_if_t<__is_same(Narrow, T), int> = 0>                                             \
+  __TS_INLINE bool operator op(const Narrow& a, const Narrow& b) { return float(a) op float(b); }
 #define __TS_TORCH_FLOAT(T, Native)                                                                                    \
   struct T {                                                                                                           \
     Native __native;                                                                                                   \
@@ -28,6 +31,8 @@ namespace c10 {
     __TS_BOTH operator Native() const { return __native; }                                                             \
   };                                                                                                                   \
   __TS_INLINE T operator-(const T& a) { return -float(a); }                                                            \
+  __TS_TORCH_TEST(T, <) __TS_TORCH_TEST(T, <=) __TS_TORCH_TEST(T, >) __TS_TORCH_TEST(T, >=)                            \
+  __TS_TORCH_TEST(T, ==) __TS_TORCH_TEST(T, !=)                                                                        \
   __TS_TORCH_OPERATOR(T, +) __TS_TORCH_OPERATOR(T, -) __TS_TORCH_OPERATOR(T, *) __TS_TORCH_OPERATOR(T, /)
 __TS_TORCH_FLOAT(Half, __half)
 __TS_TORCH_FLOAT(BFloat16, __nv_bfloat16)
@@ -144,6 +149,8 @@ struct Tensor {
   __TS_TENSOR_METHOD(contiguous) __TS_TENSOR_METHOD(clone) __TS_TENSOR_METHOD(to) __TS_TENSOR_METHOD(view)
   __TS_TENSOR_METHOD(reshape) __TS_TENSOR_METHOD(permute) __TS_TENSOR_METHOD(transpose) __TS_TENSOR_METHOD(zero_)
   __TS_TENSOR_METHOD(fill_) __TS_TENSOR_METHOD(new_empty) __TS_TENSOR_METHOD(new_zeros) __TS_TENSOR_METHOD(flatten)
+  __TS_TENSOR_METHOD(select) __TS_TENSOR_METHOD(squeeze) __TS_TENSOR_METHOD(unsqueeze) __TS_TENSOR_METHOD(slice)
+  __TS_TENSOR_METHOD(narrow) __TS_TENSOR_METHOD(expand) __TS_TENSOR_METHOD(resize_) __TS_TENSOR_METHOD(t)
 };
 #define __TS_TORCH_FACTORY(name)                                                                                       \
   template <class... Rest> Tensor name(const __ts_any&, const Rest&...);                                               \

@@ -40,7 +40,8 @@ ValueId indexIn(Writer& writer, const Pointer& pointer, int64_t unit) {
   const int64_t fine = commonUnit(pointer, unit);
   ValueId index = scaled(writer, pointer.index, pointer.unit / fine);
   if (pointer.bytes != 0) index = writer.apply(Opcode::Add, {index, number(pointer.bytes / fine)}, true);
-  return fine == unit ? index : writer.apply(Opcode::SDiv, {index, number(unit / fine)});
+  // The flag tells launch inference that a remainder here is a misaligned address.
+  return fine == unit ? index : writer.apply(Opcode::SDiv, {index, number(unit / fine)}, true);
 }
 
 void requireKnownBase(const Pointer& pointer) {

@@ -30,6 +30,8 @@ void Translator::initialise(const Pointer& target, QualType type, const Expr* in
   if (const auto* lambda = dyn_cast<LambdaExpr>(source))
     return initialiseRecord(target, *record, nullptr, {lambda->capture_init_begin(), lambda->capture_init_end()});
   if (const auto* construction = dyn_cast<CXXConstructExpr>(source)) return construct(target, type, *construction);
+  if (const auto* inherited = dyn_cast<CXXInheritedCtorInitExpr>(source))
+    return forwardToBase(target, *inherited->getConstructor());
   if (const auto* called = dyn_cast<CallExpr>(source)) return call(target, type, *called);
   if (isa<ImplicitValueInitExpr, CXXScalarValueInitExpr>(source)) return zero(target, type);
   if (const auto* text = dyn_cast<StringLiteral>(source)) {
@@ -119,6 +121,19 @@ void Translator::construct(const Pointer& target, QualType type, const CXXConstr
                           [&](const Pointer& slot) { construct(slot, array->getElementType(), call); });
   if (call.requiresZeroInitialization()) zero(target, type);
   if (!constructor.isTrivial()) invoke(constructor, target, {call.getArgs(), call.getNumArgs()}, target, type);
+}
+
+/// An inherited constructor hands its own parameters on.
+void Translator::forwardToBase(const Pointer& target, const CXXConstructorDecl& constructor) {
+  const FunctionDecl* definition = constructor.getDefinition();
+  context_.inspect(definition != nullptr ? *definition : constructor, writer_.origin);
+  if (definition == nullptr)
+    writer_.refuse("the inherited constructor is not defined in this file", "Include the file that defines it.");
+  Frame inlined{.function = definition, .namesValues = false, .inlinedAt = frame().inlinedAt, .self = target};
+  inlined.resultType = ast_.VoidTy;
+  for (const auto& [theirs, ours] : llvm::zip(definition->parameters(), frame().function->parameters()))
+    inlined.places[theirs] = frame().places.at(ours);
+  runBody(std::move(inlined));
 }
 
 void Translator::initialiseMembers(const CXXConstructorDecl& constructor) {

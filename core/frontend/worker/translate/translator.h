@@ -129,6 +129,7 @@ private:
                       const std::function<void(const Pointer&)>& visit);
   void zero(const Pointer& target, clang::QualType type);
   void construct(const Pointer& target, clang::QualType type, const clang::CXXConstructExpr& call);
+  void forwardToBase(const Pointer& target, const clang::CXXConstructorDecl& constructor);
   void initialiseMembers(const clang::CXXConstructorDecl& constructor);
 
   // statements.cpp
