@@ -148,8 +148,7 @@ Section tensorCores() {
             products({"16, 16, 16, half, float", "32, 8, 16, __nv_bfloat16, float", "16, 16, 16, signed char, int",
                       "8, 32, 16, unsigned char, int", "16, 16, 8, wmma::precision::tf32, float",
                       "8, 8, 4, double, double"})},
-           {"wmma::__float_to_tf32(x)", "x rounded to 10 fraction bits, ties away from zero.",
-            "a helper function in the module"}}};
+           {"wmma::__float_to_tf32(x)", "x rounded to 10 fraction bits, ties away from zero.", helper}}};
 }
 
 } // namespace

@@ -4,8 +4,6 @@
 namespace tilescope::intrinsics {
 namespace {
 
-const char* const helper = "a helper function in the module";
-
 /// Each stands for the double function, and with an `f` for the float one. `ulps` allows for both sides' error.
 std::vector<Row> mathsRows() {
   return {{"fabs(x)", "The absolute value.", "ct.abs"},

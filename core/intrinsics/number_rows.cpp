@@ -4,8 +4,6 @@
 namespace tilescope::intrinsics {
 namespace {
 
-const char* const helper = "a helper function in the module";
-
 Sections bits() {
   const std::vector<std::string> hints{"sorting", "compaction", "quantization"};
   const char* const wider = "arithmetic in 64 bits";

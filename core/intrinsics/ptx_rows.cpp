@@ -4,8 +4,6 @@
 namespace tilescope::intrinsics {
 namespace {
 
-const char* const helper = "a helper function in the module";
-
 /// Runs `text`, in which %0 is a result of the type `result`, and %1, %2 and %3 are the inputs.
 std::string probeOf(const std::string& text, const std::string& result, const std::vector<std::string>& inputs) {
   const char* const letter = result == "float"            ? "f"

@@ -4,6 +4,9 @@
 
 namespace tilescope::intrinsics {
 
+/// The tile form of a function that stays a call.
+inline constexpr const char* helper = "a helper function in the module";
+
 /// An entry, less what its section says.
 struct Row {
   std::string usage; ///< Its name is what stands before the first bracket or space.

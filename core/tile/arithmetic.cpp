@@ -183,7 +183,14 @@ ValueId Arithmetic::constant(const simt::Op& op) {
 ValueId Arithmetic::cast(const simt::Op& op, ValueId value) {
   DType to = tile::dtypeOf(body_.values[op.result()]);
   if (op.code == Simt::Bitcast) return builder_.bitcast(value, to);
-  if (op.code == Simt::FToSI || op.code == Simt::FToUI) to.isUnsigned = op.code == Simt::FToUI;
+  const bool fromFloat = op.code == Simt::FToSI || op.code == Simt::FToUI;
+  if (fromFloat) to.isUnsigned = op.code == Simt::FToUI;
+  // tileiras saturates a float at 16 bits on its way to 8.
+  if (fromFloat && to.scalar == ScalarType::I8) {
+    const int lowest = to.isUnsigned ? 0 : INT8_MIN;
+    value = builder_.apply(Opcode::Max, {builder_.convert(value, int32Type), builder_.int32(lowest)});
+    return builder_.convert(builder_.apply(Opcode::Min, {value, builder_.int32(lowest + UINT8_MAX)}), to);
+  }
   return builder_.convert(signIsIrrelevant(op) ? value : withSignOf(op.code, value), to);
 }
 

@@ -37,7 +37,7 @@ TEST(Refusal, UnsupportedStatements) {
   expectStatementRefused("switch (n) { case 0: if (*a) { case 1: *b = 1; } }", "label");
   expectStatementRefused("cooperative_groups::this_cluster();", "clusters");
   expectStatementRefused("cooperative_groups::this_grid().sync();", "barrier across blocks");
-  expectStatementRefused("cub::BlockReduce<int, 32>().Sum(n);", "'cub' is not supported");
+  expectStatementRefused("cub::BlockRadixSort<int, 32, 1> sorter;", "'BlockRadixSort' is not supported");
   expectStatementRefused("*a = lgamma(1.0 * n);", "maths function");
   expectStatementRefused("__int128 wide = n; *a = wide * wide >> 70;", "__int128");
   expectStatementRefused("struct { int low : 3; } bits; bits.low = n;", "bit-field");

@@ -18,7 +18,7 @@ bool isLibraryName(const ParseLog::Error& error) {
                            llvm::any_of(std::array{"__", "cublas", "cufft", "curand", "cuda", "cuC", "cuDoubleC",
                                                    "cuFloatC", "make_cu", "tex", "surf"},
                                         startsName) ||
-                           llvm::any_of(std::array{"std", "cooperative_groups"}, isScope));
+                           llvm::any_of(std::array{"std", "cooperative_groups", "cub", "cuda", "nvcuda"}, isScope));
 }
 
 } // namespace

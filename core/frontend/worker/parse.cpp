@@ -12,7 +12,7 @@ namespace {
 /// What a first parse can tell a second.
 struct Repairs {
   Guesses guesses;
-  /// A pasted kernel, or one whose includes are missing, may use `half` or PyTorch without their headers.
+  /// A pasted kernel, or one whose includes are missing, may use a library without its header.
   std::string_view header;
   std::vector<std::string> missingIncludes;
 };
@@ -23,13 +23,16 @@ constexpr std::string_view torchHeader = "tilescope/torch.h";
 
 bool missesTorch(const ParseLog::Error& error) { return llvm::is_contained({"torch", "at", "c10"}, error.unknownName); }
 
-bool missesHalf(const ParseLog::Error& error) {
-  return llvm::is_contained({"half", "half2", "nv_bfloat16", "nv_bfloat162"}, error.unknownName);
-}
-
 std::string_view missingHeader(const ParseLog& log) {
   if (log.includesTorch || llvm::any_of(log.errors, missesTorch)) return torchHeader;
-  return llvm::any_of(log.errors, missesHalf) ? "cuda_bf16.h" : "";
+  const auto misses = [&](std::initializer_list<llvm::StringRef> names) {
+    return llvm::any_of(log.errors, [&](const auto& error) { return llvm::is_contained(names, error.unknownName); });
+  };
+  // Each of these brings the last.
+  if (misses({"cub", "cuda"})) return "tilescope/cub.h";
+  if (misses({"nvcuda", "wmma"})) return "mma.h";
+  if (misses({"cuComplex", "cuFloatComplex", "cuDoubleComplex", "cufftComplex"})) return "tilescope/library_types.h";
+  return misses({"half", "half2", "nv_bfloat16", "nv_bfloat162"}) ? "cuda_bf16.h" : "";
 }
 
 bool mayNeedIncludes(const ParsedFile& file) {

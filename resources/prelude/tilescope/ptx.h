@@ -243,13 +243,14 @@ __TS_PTX(unsigned, atom_add_bf16x2, (__nv_bfloat162* at, unsigned x), __ts_bit_c
 
 // `c` holds a mask of the lane's group above its lowest byte, and the last lane that may be read within it. CUDA's
 // functions cover the values that it usually has.
-#define __TS_SHFL(name, usualLast, source, isInside, usual)                                                            \
-  __TS_DEVICE __ts_flagged<unsigned> __ptx_shfl_##name##_b32(unsigned x, int b, int c, unsigned mask) {                \
+#define __TS_SHFL_OF(t, T, name, usualLast, source, isInside, usual)                                                      \
+  __TS_DEVICE __ts_flagged<T> __ptx_shfl_##name##_##t(T x, int b, int c, unsigned mask) {                              \
     const int lane = __ts_lane(), group = c >> 8 & 31, width = 32 - group, by = b & 31;                                \
     const int first = lane & group, last = first | c & 31 & ~group, from = source;                                     \
     if ((c & 31) == usualLast && (width & (width - 1)) == 0) return {usual(mask, x, b, width), isInside};              \
     return {__shfl_sync(mask, x, isInside ? from : lane), isInside};                                                   \
   }
+#define __TS_SHFL(...) __TS_SHFL_OF(b32, unsigned, __VA_ARGS__) __TS_SHFL_OF(f32, float, __VA_ARGS__)
 __TS_SHFL(up, 0, lane - by, from >= last, __shfl_up_sync)
 __TS_SHFL(down, 31, lane + by, from <= last, __shfl_down_sync)
 __TS_SHFL(bfly, 31, lane ^ by, from <= last, __shfl_xor_sync)

@@ -70,10 +70,18 @@ void Machine::compute(const Statement& statement) {
   if (statement.has("L2::cache_hint") && !sources.empty()) sources.pop_back();
   if (opcode == "addc" || opcode == "subc" || opcode == "madc") sources.push_back({.words = {carryRegister}});
 
+  std::string name = nameOf(statement, false);
+  // Lifting follows a float through a shuffle only if it stays one.
+  if (opcode == "shfl" && name.ends_with("b32") && !sources.empty()) {
+    const Datum moved = datumOf(sources[0].words[0], I32);
+    if (std::holds_alternative<ValueId>(moved) && writer_.typeOf(std::get<ValueId>(moved)) == F32)
+      name[name.size() - 3] = 'f';
+  }
+
   // An integer's saturation is part of the name, unless it comes from a float, which always saturates.
-  auto meaning = statement.has("sat") ? meaningOf(nameOf(statement, false) + "_sat", sources.size()) : std::nullopt;
+  auto meaning = statement.has("sat") ? meaningOf(name + "_sat", sources.size()) : std::nullopt;
   const bool saturates = meaning.has_value();
-  if (!meaning) meaning = meaningOf(nameOf(statement, false), sources.size());
+  if (!meaning) meaning = meaningOf(name, sources.size());
   const bool isOnPairs = !meaning;
   const bool pairsSources = isOnPairs && !statement.modifiers.empty() && !statement.modifiers.back().ends_with("x2");
   if (isOnPairs) meaning = meaningOf(nameOf(statement, true), pairsSources ? 1 : sources.size());

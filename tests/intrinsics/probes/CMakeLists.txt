@@ -1,0 +1,1 @@
+tilescope_library(probes USES intrinsics test_support)

@@ -1,0 +1,2 @@
+add_executable(intrinsic_probes main.cpp)
+target_link_libraries(intrinsic_probes PRIVATE tilescope_probes)
