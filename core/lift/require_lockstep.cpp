@@ -126,10 +126,37 @@ private:
       known->second = false;
       for (size_t thread = 0; thread < bits->size(); ++thread)
         known->second |= (*bits)[thread] != (*bits)[thread - thread % warpSize];
+    } else if (isWarpNumber(op)) {
+      known->second = false;
     } else if (isPure(op.code) && !crossesLanes(op.code) && !op.operands.empty()) {
       known->second = std::ranges::any_of(op.operands, [&](ValueId operand) { return differsInWarp(operand); });
     }
     return known->second;
+  }
+
+  /// Whether the op is like `(blockIdx.x * blockDim.x + threadIdx.x) / 32`.
+  bool isWarpNumber(const Op& op) {
+    const bool shifts = op.code == Opcode::LShr || op.code == Opcode::AShr;
+    if (!shifts && op.code != Opcode::UDiv && op.code != Opcode::SDiv) return false;
+    const auto by = facts_.constant(op.operands[1]);
+    return by && (shifts ? *by >= 5 : *by % warpSize == 0) && differsOnlyInLowBits(op.operands[0]);
+  }
+
+  /// Whether the lanes of each warp agree in all but the five lowest bits.
+  bool differsOnlyInLowBits(ValueId value) {
+    if (const auto* bits = threads_.of(value)) {
+      for (size_t thread = 0; thread < bits->size(); ++thread)
+        if ((*bits)[thread] / warpSize != (*bits)[thread - thread % warpSize] / warpSize) return false;
+      return true;
+    }
+    if (!facts_.isDefinedBy(value, Opcode::Add)) return false;
+    const std::vector<ValueId>& terms = facts_.definition(value).operands;
+    const auto isWholeWarps = [&](ValueId term) {
+      return !differsInWarp(term) && facts_.isDefinedBy(term, Opcode::Mul) &&
+             facts_.constant(facts_.definition(term).operands[1]).value_or(1) % warpSize == 0;
+    };
+    return (isWholeWarps(terms[0]) && differsOnlyInLowBits(terms[1])) ||
+           (isWholeWarps(terms[1]) && differsOnlyInLowBits(terms[0]));
   }
 
   /// Whether the branch or loop may keep from the site a thread that the site waits for.

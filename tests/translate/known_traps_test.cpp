@@ -26,6 +26,19 @@ TEST(KnownTrap, PartialMasks) {
     out[i] = x;)"));
 }
 
+TEST(KnownTrap, AWarpsNumberInABlockOfTwoDimensions) {
+  const auto source = [](const std::string& divisor) {
+    return R"(__global__ void k(float* out, const float* in, int n) {
+      int x = blockIdx.x * blockDim.x + threadIdx.x, i = x * blockDim.y + threadIdx.y;
+      float v = in[i];
+      if (x / )" +
+           divisor + R"( < n) v += __shfl_xor_sync(~0u, v, 1);
+      out[i] = __shfl_xor_sync(~0u, v, 2); })";
+  };
+  Translated(source("warpSize"), {64, 2, 1});
+  EXPECT_EQ(refusalOf(source("16"), {64, 2, 1}).code, "E102");
+}
+
 TEST(KnownTrap, ThreadIndicesAndKernelsFromMacros) {
   const Translated translated(R"(#define ID(d) (blockIdx.d * blockDim.d + threadIdx.d)
     #define MAP(name, op) __global__ void name##_kernel(float* a, int n) { if (ID(x) < n) a[ID(x)] op##= 2; }
