@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <iconv.h>
 #include <optional>
+#include <vector>
 
 namespace tilescope {
 namespace {

@@ -6,6 +6,7 @@
 #include <array>
 #include <set>
 #include <span>
+#include <tuple>
 
 namespace tilescope {
 namespace {

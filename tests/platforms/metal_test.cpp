@@ -33,6 +33,7 @@ TEST(Metal, BuildsAndSwizzlesVectors) {
   EXPECT_PUTS("float3 w = 2; w.xy = (w * v.xyz).yx; int3 n = int3(w * 1.3); PUT(n.x); PUT(n.y); PUT(float2().y);", 5, 2,
               0);
   EXPECT_PUTS("float sum = 0; for (int i = 0; i < 4; ++i) sum = sum * 10 + v[i]; PUT(sum);", 1234);
+  EXPECT_PUTS("float4 w = {v.y, 5}, zero = {0}; PUT(w.y); PUT(w.z); PUT(zero.w);", 5, 0, 0);
   EXPECT_PUTS("PUT(sizeof(float3)); PUT(sizeof(packed_float3)); PUT(alignof(half4)); PUT(sizeof(float3x3));", 16, 12, 8,
               48);
   EXPECT_PUTS("*(device packed_float3*)out = v.zyx; out[3] = float3(*(device packed_float3*)out).x;", 3, 2, 1, 3);
@@ -76,6 +77,15 @@ TEST(Metal, ReadsConstantsAndMethodsWithAddressSpaces) {
       float get() const device { return held; }
     };)"),
             (std::vector<float>{2, 8, 3}));
+}
+
+TEST(Metal, TakesOverloadsOnAddressSpacesOnlyIfTheySayTheSame) {
+  const std::string first = "void bump(thread float& x) { x += 1; }\n";
+  EXPECT_EQ(puts("*out = 1; bump(*out);", 1, first + "void bump(device float& x) { x += 1; }"), std::vector{2.0F});
+  EXPECT_EQ(
+      converted(head + first + "void bump(device float& x) { x += 2; } kernel void k(device float* v) { bump(*v); }")
+          .code,
+      "");
 }
 
 TEST(Metal, GivesEachAttributeItsPosition) {
@@ -136,7 +146,8 @@ TEST(Metal, TakesTemplatesFunctionConstantsThreadgroupMemoryAndAtomics) {
     template [[host_name("k_int")]] [[kernel]] decltype(k<int>) k<int>;)";
   EXPECT_EQ(resultOf<int>(source, R"({"grid": 1, "block": 4, "args": {"total": [100], "stride": 5}})"),
             std::vector{180});
-  EXPECT_EQ(converted(source, "{}", {.kernels = {"k<uint>"}}).kernels.at(0).verdict, sim::Verdict::Matches);
+  EXPECT_EQ(converted(source, R"({"block": 4})", {.kernels = {"k<uint>"}}).kernels.at(0).verdict,
+            sim::Verdict::Matches);
 }
 
 TEST(Metal, RefusesWithTheLineAndTheReason) {
@@ -146,6 +157,8 @@ TEST(Metal, RefusesWithTheLineAndTheReason) {
        "E102 at line 3: the parameter 'image' is an image, a texture"},
       {"kernel void k(device uint* v, uint id [[vertex_id]]) { *v = id; }",
        "E102 at line 3: the parameter 'id' is no buffer"},
+      {"kernel void k(device float4* v) { float4 one = {1}; *v = one; }",
+       "E102 at line 3: a vector has one number in braces"},
       {"kernel void k(device float4* v) { v->zx = float2(1, 2); }", "at line 3"}};
   for (const auto& [source, message] : cases) {
     const Conversion conversion = converted(head + source);

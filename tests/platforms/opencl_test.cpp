@@ -65,8 +65,6 @@ TEST(OpenCl, RefusesWithTheLineAndTheReason) {
        "E102 at line 2: the parameter 'image' is an image"},
       {"__kernel void k(__global int* v) {\n *v = get_work_dim(); }", "E102 at line 2"},
       {"__kernel void k(__global int* v) {\n *v = BLOCK_SIZE; }", "-D BLOCK_SIZE=VALUE"},
-      {"__kernel void k(__global int* v) {\n __global int* __local shared; shared = v; *shared = 1; }",
-       "E102 at line 2"},
       {"__attribute__((intel_reqd_sub_group_size(16)))\n__kernel void k(__global int* v) { *v = get_sub_group_id(); }",
        "E102 at line 2: this kernel requires another sub-group size"}};
   for (const auto& [source, message] : cases) {

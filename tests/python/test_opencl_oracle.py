@@ -62,7 +62,7 @@ def test_both_simulators_agree_with_pocl(source, name, queue, programs, tmp_path
     command = [PROGRAM, "check", source, "--kernel", name, "--save", tmp_path, "--save-launch", tmp_path / "launch"]
     check = subprocess.run(command, capture_output=True, text=True, check=False)
     assert check.returncode == 0, check.stderr
-    assert "matches" in check.stdout
+    assert ": matches" in check.stdout, check.stdout
 
     expected = run_with_pocl(queue, pyopencl.Kernel(programs[source], name), tmp_path / "launch")
     assert any((array != numpy.load(tmp_path / "launch" / f"{key}.npy")).any() for key, array in expected.items())

@@ -119,7 +119,7 @@ void configure(CompilerInstance& compiler, Platform platform, const std::vector<
 /// OpenCL reserves `long long` for 128 bits. The functions that it shares with CUDA, and vendors' compilers, mean 64.
 class Action : public ASTFrontendAction {
 protected:
-  bool BeginInvocation(CompilerInstance& compiler) override {
+  bool BeginSourceFileAction(CompilerInstance& compiler) override {
     compiler.getTarget().LongLongWidth = compiler.getTarget().LongLongAlign = 64;
     return true;
   }

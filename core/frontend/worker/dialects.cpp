@@ -56,7 +56,7 @@ void annotate(Decl& declaration, const std::string& text) {
 
 class Marker {
 public:
-  Marker(ASTContext& ast, const ParseLog& log, Platform platform) : ast_(ast), platform_(platform) {
+  Marker(ASTContext& ast, ParseLog& log, Platform platform) : ast_(ast), log_(log), platform_(platform) {
     for (const ParseLog::KernelText& kernel : log.kernels) kernelNames_.insert(kernel.nameLocation);
     // Clang drops the attributes that it does not know, but their names are among the words.
     for (size_t at = 1; platform == Platform::Metal && at < log.words.size(); ++at)
@@ -68,6 +68,7 @@ public:
       if (isa<NamespaceDecl, LinkageSpecDecl>(member)) mark(*cast<DeclContext>(member));
       if (auto* variable = dyn_cast<VarDecl>(member)) markVariable(*variable);
       FunctionDecl* function = member->getAsFunction();
+      if (function != nullptr && platform_ == Platform::Metal) markRepeat(*function);
       if (function == nullptr || !kernelNames_.contains(function->getLocation())) continue;
       markKernel(*function);
       if (const FunctionTemplateDecl* pattern = function->getDescribedFunctionTemplate())
@@ -77,6 +78,28 @@ public:
   }
 
 private:
+  /// Metal overloads on address spaces, which are gone here. Clang rejects the later overload, which is harmless if it
+  /// says the same as one before it.
+  void markRepeat(FunctionDecl& function) {
+    std::vector<const FunctionDecl*>& earlier = overloads_[function.getDeclName()];
+    const auto saysTheSame = [&](const FunctionDecl* other) { return wordsOf(*other) == wordsOf(function); };
+    if (!function.isInvalidDecl()) return earlier.push_back(&function);
+    if (!function.doesThisDeclarationHaveABody() || llvm::none_of(earlier, saysTheSame)) return;
+    function.setInvalidDecl(false);
+    std::erase_if(log_.errors, [&](const ParseLog::Error& error) { return error.location == function.getLocation(); });
+  }
+
+  std::vector<std::string_view> wordsOf(const FunctionDecl& function) const {
+    const SourceManager& sources = ast_.getSourceManager();
+    const StringRef text =
+        Lexer::getSourceText(sources.getExpansionRange(function.getSourceRange()), sources, ast_.getLangOpts());
+    std::vector<std::string_view> words;
+    for (const tilescope::Token& word : withoutComments(tokensOf(text)))
+      if (!llvm::is_contained({"thread", "threadgroup", "device", "constant", "const"}, word.text))
+        words.push_back(word.text);
+    return words;
+  }
+
   void markVariable(VarDecl& variable) {
     if (variable.getType().isConstant(ast_)) return;
     if (platform_ == Platform::OpenCl) variable.addAttr(CUDADeviceAttr::Create(ast_));
@@ -113,8 +136,10 @@ private:
   }
 
   ASTContext& ast_;
+  ParseLog& log_;
   Platform platform_;
   llvm::DenseSet<SourceLocation> kernelNames_;
+  llvm::DenseMap<DeclarationName, std::vector<const FunctionDecl*>> overloads_;
   llvm::DenseMap<SourceLocation, ParseLog::Word> nextWords_;
 };
 
@@ -176,7 +201,7 @@ bool isAllowed(const clang::Diagnostic& diagnostic, Platform platform) {
   return platform == Platform::Metal && diagnostic.getID() == diag::err_attributes_not_allowed;
 }
 
-void markKernels(ASTContext& ast, const ParseLog& log, Platform platform) {
+void markKernels(ASTContext& ast, ParseLog& log, Platform platform) {
   if (platform != Platform::Cuda) Marker(ast, log, platform).mark(*ast.getTranslationUnitDecl());
 }
 

@@ -19,7 +19,7 @@ void releaseKeywords(clang::Preprocessor& preprocessor, std::string_view code);
 bool isAllowed(const clang::Diagnostic& diagnostic, Platform platform);
 
 /// Gives kernels, their parameters and file-scope variables the attributes that the translator reads.
-void markKernels(clang::ASTContext& ast, const ParseLog& log, Platform platform);
+void markKernels(clang::ASTContext& ast, ParseLog& log, Platform platform);
 /// Takes in what a kernel's attributes say of its launch, and brings its indices into the form that CUDA's have.
 void completeKernel(const clang::FunctionDecl& function, SourceKernel& kernel);
 

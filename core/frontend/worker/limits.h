@@ -8,7 +8,7 @@ namespace tilescope::frontend {
 /// Clang cannot be unwound, and being expendable is what this process is for.
 int runWithinLimits(const std::function<int()>& work);
 
-/// Grants the processor time for one parse.
+/// Grants the processor time for one parse, or for translating one kernel.
 void restartTimeLimit();
 
 } // namespace tilescope::frontend

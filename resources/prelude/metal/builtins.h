@@ -48,6 +48,7 @@ using ::half, ::bfloat, ::uchar, ::ushort, ::uint, ::ulong, ::size_t;
 
 #define kernel __TS_KERNEL
 #define device
+#define coherent(scope)
 #define thread
 #define threadgroup __TS_SHARED
 #define constant __TS_CONSTANT

@@ -58,11 +58,12 @@ template <class T, int N, bool IsPacked>
 struct alignas(sizeof(T) * (IsPacked ? 1 : N == 3 ? 4 : N)) __ts_vec : __ts_parts<T, N> {
   __ts_vec() = default;
   template <class A, __ts_if<__ts_shape<A>::size == 1, int> = 0>
-  constexpr __ts_vec(A a) : __ts_vec(__ts_up_to<N>(), T(a)) {}
+  __attribute__((annotate("splat"))) constexpr __ts_vec(A a) : __ts_vec(__ts_up_to<N>(), T(a)) {}
   constexpr __ts_vec(__ts_vec<T, N, !IsPacked> v) : __ts_vec(__ts_up_to<N>(), v) {}
   template <class U, bool Other, __ts_if<!__is_same(T, U), int> = 0>
   explicit constexpr __ts_vec(__ts_vec<U, N, Other> v) : __ts_vec(__ts_up_to<N>(), v) {}
-  template <class... A, __ts_if<sizeof...(A) == N && ((__ts_shape<A>::size == 1) && ...), int> = 0>
+  // Braces may leave out components, which are then zero.
+  template <class... A, __ts_if<1 < sizeof...(A) && sizeof...(A) <= N && ((__ts_shape<A>::size == 1) && ...), int> = 0>
   constexpr __ts_vec(A... a) : __ts_parts<T, N>{T(a)...} {}
   template <class... A, __ts_if<1 < sizeof...(A) && sizeof...(A) < N && ((__ts_shape<A>::size != 0) && ...) &&
                                     (__ts_shape<A>::size + ... + 0) == N, long> = 0>

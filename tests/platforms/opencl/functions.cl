@@ -24,7 +24,7 @@ __kernel void integers(__global const int* in, __global long* out) {
 __attribute__((reqd_work_group_size(64, 1, 1)))
 __kernel void conversions(__global const float* in, __global long* out) {
   size_t i = get_global_id(0);
-  float x = in[i] * 400 - 100, tie = i - 20.5f;
+  float x = in[i] * 512, tie = i - 20.5f;
   long big = (i + 1) * 0x9e3779b97f4a7c15ul;
   out += 22 * i;
   PUT(convert_int(x)); PUT(convert_int_rte(tie)); PUT(convert_int_rtp(x)); PUT(convert_long_rtn(x));

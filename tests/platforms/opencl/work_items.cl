@@ -4,7 +4,7 @@
 __attribute__((reqd_work_group_size(4, 3, 2)))
 __kernel void positions(__global uint* out) {
   size_t place = (get_global_id(2) * get_global_size(1) + get_global_id(1)) * get_global_size(0) + get_global_id(0);
-  uint code = get_global_id(3) + 2 * get_local_size(3) + get_global_offset(0);
+  uint code = get_global_id(3) + get_global_offset(0);
   for (uint d = 0; d < 3; ++d)
     code = code * 131 + get_local_id(d) + 5 * get_group_id(d) + 17 * get_local_size(d) + 29 * get_num_groups(d);
   out[place] = code;

@@ -115,6 +115,11 @@ void Translator::construct(const Pointer& target, QualType type, const CXXConstr
   const CXXConstructorDecl& constructor = *call.getConstructor();
   if (constructor.isTrivial() && constructor.isCopyOrMoveConstructor())
     return store(target, type, read(call.getArg(0)));
+  // Whether Metal's `float4{x}` repeats x or fills up with zeros is not specified.
+  if (annotation(constructor, "splat") && call.isListInitialization())
+    if (const auto known = constant(call.getArg(0)); !known || writer_.constantOf(*known) != 0U)
+      writer_.refuse("a vector has one number in braces",
+                     "Write it in parentheses to repeat it, or give each component.");
   if (constructor.isTrivial() && !call.requiresZeroInitialization()) return;
   if (const ArrayType* array = ast_.getAsArrayType(type))
     return forEachElement(target, type, 0,
