@@ -1,0 +1,1 @@
+tilescope_library(fuzz_targets USES sim run_protocol)
