@@ -20,6 +20,12 @@ constexpr Dim3 maxGrid{INT32_MAX, 65535, 65535};
 const Parameter& parameterNamed(const std::string& name, const std::vector<Parameter>& parameters) {
   const auto found = std::ranges::find(parameters, name, &Parameter::name);
   if (found != parameters.end()) return *found;
+  // An array with a misspelt key has been read as a struct.
+  if (const size_t dot = name.rfind('.');
+      dot != std::string::npos && std::ranges::count(parameters, name.substr(0, dot), &Parameter::name) > 0)
+    throw BadLaunchFile(
+        fmt::format("args.{}: unknown key, and {} is no struct{}", name, name.substr(0, dot),
+                    suggestName(name.substr(dot + 1), {"file", "values", "fill", "uniform", "rule", "count", "seed"})));
   std::vector<std::string_view> names(parameters.size());
   std::ranges::transform(parameters, names.begin(), &Parameter::name);
   throw BadLaunchFile(fmt::format("args.{}: the kernel has no such parameter; it takes {}{}{}", name,

@@ -24,7 +24,7 @@ TEST(LaunchText, HasItsMistakesNamedWithTheLine) {
       {"{\n\"gird\": 1}", "line 2: gird: unknown key", "did you mean \"grid\"?"},
       {"{\"sharedBytes\": 1}", "line 1: ", "did you mean \"shared_bytes\"?"},
       {"{\"arguments\": {}}", "line 1: ", "did you mean \"args\"?"},
-      {"{\"args\": {\n\"x\": {\n\"cuont\": 1}}}", "line 3: args.x.cuont", "did you mean \"count\"?"},
+      {"{\"args\": {\n\"x\": {\"fill\": 0,\n\"cuont\": 1}}}", "line 3: args.x.cuont", "did you mean \"count\"?"},
       {"{\"args\": {\"x\": [1,\n\n\"two\"]}}", "line 3: args.x[1]", "must be a number"},
       {"{\"grid\": 1,\n\"block\": true}", "line 2: block", "must be an integer"},
       {"{\"grid\": 1,\n\"grid\": 2}", "line 2: grid", "already given on line 1"},
@@ -38,13 +38,19 @@ TEST(LaunchText, HasItsMistakesNamedWithTheLine) {
   EXPECT_THAT(sim::parseLaunchFile(R"({"colour": 1})", "").error(), testing::Not(HasSubstr("did you mean")));
 }
 
-TEST(LaunchText, NamesTheNearestParameter) {
-  const Conversion conversion =
-      Converter().convert({"__global__ void k(float* values, int length) { values[threadIdx.x] = length; }", "a.cu"},
-                          {.launch = sim::parseLaunchFile("{\"args\": {\n\"lenght\": 4}}", "").value()});
-  const Diagnostic* error = firstError(conversion.kernels.at(0).diagnostics);
-  ASSERT_NE(error, nullptr);
-  EXPECT_THAT(error->message, testing::AllOf(HasSubstr("line 2: args.lenght"), HasSubstr("did you mean \"length\"?")));
+TEST(LaunchText, NamesWhatIsNearestInTheKernel) {
+  Converter converter;
+  const auto errorWith = [&](const std::string& arguments) {
+    const Conversion conversion =
+        converter.convert({"__global__ void k(float* x, int length) { x[threadIdx.x] = length; }", "a.cu"},
+                          {.launch = sim::parseLaunchFile("{\"args\": {\n" + arguments + "}}", "").value()});
+    const Diagnostic* error = firstError(conversion.kernels.at(0).diagnostics);
+    return error != nullptr ? error->message : "";
+  };
+  EXPECT_THAT(errorWith(R"("lenght": 4)"),
+              testing::AllOf(HasSubstr("line 2: args.lenght"), HasSubstr("mean \"length\"?")));
+  EXPECT_THAT(errorWith(R"("x": {"cuont": 4})"),
+              testing::AllOf(HasSubstr("line 2: args.x.cuont"), HasSubstr("mean \"count\"?")));
 }
 
 } // namespace

@@ -87,7 +87,7 @@ TEST(SavedFiles, AreReadAsHeadersToo) {
     std::ofstream(header, std::ios::binary) << bytes;
     const std::string outcome = outcomeOf("#include \"saved header ü.h\"\n", testing::TempDir() + "a.cu");
     EXPECT_THAT(outcome, HasSubstr("def launch_twice")) << format.encoding;
-    EXPECT_THAT(outcome, HasSubstr("E103 6:54")) << format.encoding;
+    EXPECT_THAT(outcome, HasSubstr("ü.h:6)")) << format.encoding;
   }
   std::remove(header.c_str());
 }
