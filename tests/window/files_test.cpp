@@ -47,7 +47,7 @@ private Q_SLOTS:
 
   void aBinaryFileIsTurnedAway() {
     willPress(QMessageBox::Ok);
-    QVERIFY(dropPath(write("<b>.cu", QByteArray("\0\1", 2))));
+    QVERIFY(dropPath(write("<b>.cu", read(QApplication::applicationFilePath()).left(4096))));
     QTRY_VERIFY(prompt_.contains("<b>.cu: it is a binary file"));
     QVERIFY(named<QWidget>("dropZone")->isVisible());
   }

@@ -118,6 +118,7 @@ void Panel::showWhyEmpty(const QString& what) {
     return showNotice("Converting…", {});
   const QString fault = refusalText(kernel ? kernel->diagnostics : subject_.conversion->diagnostics);
   if (kernel) return showNotice(toQt(kernel->fullName()) + " was not converted", fault);
+  if (!fault.isEmpty() && !fault.startsWith("E101")) return showNotice("The file cannot be read", fault);
   showNotice("No kernel yet", "Type or paste a kernel, and " + what + " appears here.");
 }
 

@@ -19,6 +19,7 @@ PanelDock::PanelDock(const QString& name, const QString& title, Panel* panel, QW
   connect(this, &QDockWidget::visibilityChanged, panel, &Panel::setOnScreen);
 
   auto* bar = new QWidget(this);
+  bar->setObjectName("dockBar");
   bar->installEventFilter(this);
   auto* label = new QLabel(title, bar);
   label->setObjectName("dockTitle");

@@ -154,7 +154,7 @@ void ControlBar::showVerdict() {
   const Theme theme = currentTheme();
   const Status& status = status_;
   // One width for all verdicts, so that the row keeps still while the text is typed.
-  verdict_->setMinimumWidth(QFontMetrics(QFont()).horizontalAdvance("Matches the source") * 8 / 7 + 2);
+  verdict_->setMinimumWidth(verdict_->fontMetrics().horizontalAdvance("Error in the source") + 4);
   const QColor colour = theme.colourOf(status.tone);
   verdict_->setText(status.headline);
   verdictSign_->setPixmap(iconOf(status.tone).pixmap(QSize(16, 16), devicePixelRatioF()));

@@ -69,12 +69,14 @@ KernelsPanel::KernelsPanel(Selection& selection, QWidget* parent)
   files_->setItemDelegate(new StatePainter(files_));
   pages_->addWidget(files_);
   pages_->addWidget(gallery_);
-  auto* top = new QHBoxLayout;
+  auto* tools = new QWidget(this);
+  tools->setObjectName("kernelTools");
+  auto* top = new QHBoxLayout(tools);
   top->setContentsMargins(4, 3, 4, 3);
   top->setSpacing(3);
   top->addWidget(pageButtons(pages_, {"Open", "Gallery"}));
   top->addWidget(search_, 1);
-  content()->addLayout(top);
+  content()->addWidget(tools);
   content()->addWidget(pages_);
   setFocusProxy(files_);
   fillGallery();

@@ -213,7 +213,7 @@ void ThreadsPanel::light(bool scrolls) {
 void ThreadsPanel::resizeEvent(QResizeEvent* /*event*/) {
   const bool isWide = width() >= 110 * fontMetrics().averageCharWidth();
   sides_->setOrientation(isWide ? Qt::Horizontal : Qt::Vertical);
-  sides_->setSizes({isWide ? 1400 : 3000, 1000});
+  sides_->setSizes({isWide || height() > 30 * fontMetrics().height() ? 1400 : 3000, 1000});
 }
 
 } // namespace tilescope::views
