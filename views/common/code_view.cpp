@@ -135,6 +135,12 @@ void CodeView::colourText() {
     for (const int style : *styles) lexer()->setColor(colour, style);
 }
 
-void CodeView::fitLineNumbers() { setMarginWidth(0, QString::number(std::max(lines(), 10)) + "0"); }
+void CodeView::fitLineNumbers() {
+  setMarginWidth(0, QString::number(std::max(lines(), 10)) + "0");
+  marginsChanged();
+}
+
+// Scintilla wraps lines to the old margins until something, such as measuring text, makes it look at the new ones.
+void CodeView::marginsChanged() { SendScintilla(SCI_TEXTWIDTH, STYLE_DEFAULT, " "); }
 
 } // namespace tilescope::views

@@ -38,6 +38,8 @@ protected:
   void useLexer(QsciLexer* lexer, Styles styles);
   /// Stale text is grey.
   void setGrey(bool isGrey);
+  /// Call this after a margin has changed its width.
+  void marginsChanged();
   /// -1 if no character is near.
   long positionAt(const QPoint& point) const;
   void mouseReleaseEvent(QMouseEvent* event) override;

@@ -94,6 +94,7 @@ void SourceEditor::setTraffic(const std::vector<inspect::LineTraffic>& traffic) 
   // It never narrows, so that the text does not jump while it is typed.
   const int needed = SendScintilla(SCI_TEXTWIDTH, firstHeatStyle, std::string(widest + 1, '0').c_str());
   if (widest > 0 && needed > marginWidth(trafficMargin)) setMarginWidth(trafficMargin, needed);
+  marginsChanged();
 }
 
 QString SourceEditor::helpAt(int line, int column) const { return helpAt(positionOf(line, column)); }
