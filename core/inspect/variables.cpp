@@ -250,16 +250,22 @@ std::vector<Reduction> findReductions(const Reading& reading) { return Reduction
 std::vector<Recurrence> findRecurrences(const Reading& reading) {
   const patterns::Flow& flow = reading.flow;
   std::vector<Recurrence> found;
+  // A load of shared memory seems to come from all that is ever stored there, even after the loop.
+  ValueSet loaded;
+  for (const Access& access : flow.accesses())
+    if (access.isShared()) loaded.insert(access.op->results.begin(), access.op->results.end());
   forCarried(reading, [&](const Op& loop, ValueId variable, ValueId next) {
     if (!isOwn(loop) || !flow.isData(next) || flow.counter(variable) != nullptr ||
         flow.isData(exitOf(loop).operands[0]) || anyWithin(loop, [](const Op& op) { return synchronises(op.code); }))
       return;
-    const ValueSet sources = flow.sources({next}, {variable});
+    ValueSet stops = loaded;
+    stops.insert(variable);
+    const ValueSet sources = flow.sources({next}, stops);
     const ValueSet copies = flow.copies(next);
     const auto update = std::ranges::find_if(copies, [&](ValueId copy) {
       const Op& op = flow.definition(copy);
       return isPure(op.code) && op.code != Opcode::Select && flow.loopOf(copy) == &loop &&
-             flow.sources({copy}, {variable}).contains(variable);
+             flow.sources({copy}, stops).contains(variable);
     });
     if (update == copies.end()) return;
     bool walks = false;
@@ -269,7 +275,7 @@ std::vector<Recurrence> findRecurrences(const Reading& reading) {
           !reading.movesWith(access, &loop))
         continue;
       walks |= reading.indexing.stridePerTrip(reading.indexing.of(access), &loop).asConstant().has_value();
-      isStored |= !access.isLoad() && flow.sources(access.written(), {variable}).contains(variable);
+      isStored |= !access.isLoad() && flow.sources(access.written(), stops).contains(variable);
     }
     // The running sum of an online softmax is rescaled by an exponential, and can still be split.
     const bool rescales = std::ranges::any_of(sources, [&](ValueId source) {

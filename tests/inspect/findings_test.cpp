@@ -27,7 +27,7 @@ TEST(Faults, AreErrorsInAnInferredLaunchIfNoGuessIsToBlame) {
               HasSubstr("launch inferred"));
   EXPECT_NE(saidOf("E300", "if (i < n) out[0] += in[i];"), "");
   EXPECT_NE(saidOf("E300", "if (i > 0 && i < n) out[i] = out[i - 1] + out[i + 1];"), "");
-  EXPECT_NE(saidOf("E302", "if (i < n) out[i] = in[i - 1];"), "");
+  EXPECT_NE(saidOf("E302", "__shared__ float s[256]; s[t] = in[i]; __syncthreads(); out[i] = s[t - 1];"), "");
 }
 
 TEST(Faults, AreWarningsThatNameTheGuess) {
@@ -36,6 +36,7 @@ TEST(Faults, AreWarningsThatNameTheGuess) {
   EXPECT_THAT(said(inspected(scatter), "W304"), HasSubstr("the invented contents of to"));
   EXPECT_EQ(said(inspected(scatter), "E300"), "");
   EXPECT_NE(said(inspected(scatter, R"({"block": 2, "args": {"to": [5, 5]}})"), "E300"), "");
+  EXPECT_THAT(saidOf("W304", "if (i < n) out[i] = in[i - 1];"), HasSubstr("in points to the start"));
   const std::string oneWarp = "if (t % 32 == 0) out[blockIdx.x] = in[i];";
   EXPECT_THAT(saidOf("W304", oneWarp), HasSubstr("the guessed block shape"));
   EXPECT_NE(saidOf("E300", oneWarp, small()), "");
@@ -98,6 +99,8 @@ TEST(Advice, OnlyTrueRecurrencesSerialise) {
   EXPECT_NE(loop("a = tanhf(a + in[j]);"), "");
   EXPECT_NE(loop("a += in[j]; out[32 + i * n + j] = a;"), "");
   EXPECT_EQ(loop("a += in[j];"), "");
+  EXPECT_EQ(saidOf("W300", "__shared__ float s[32]; s[t] = 1; float a = 0, m = s[t];"
+                   "for (int j = 0; j < n; ++j) { out[i * n + j] = m; a += in[j]; } s[t] = a;", launchOf(1, 32, 8, 4096)), "");
   EXPECT_EQ(loop("float top = fmaxf(m, in[j]); a = a * expf(m - top) + expf(in[j] - top); m = top;"), "");
 }
 

@@ -84,7 +84,9 @@ TEST(Profile, ALaunchTooLargeToCheckIsCountedAndCheckedAtAnotherSize) {
   EXPECT_THAT(result.kernels[0].verdictDetail, HasSubstr("too large"));
   EXPECT_EQ(result.kernels[0].inspection->profile->totals.loadSectors, 1 << 25);
   // 2 GiB at nine tenths of 3352 GB/s.
-  EXPECT_NEAR(result.kernels[0].inspection->prediction->seconds, 0.72e-3, 0.15e-3);
+  const Prediction& prediction = result.kernels[0].inspection->prediction.value();
+  EXPECT_NEAR(prediction.ceilings.front().seconds, 0.712e-3, 0.001e-3);
+  EXPECT_GT(prediction.seconds, prediction.ceilings.front().seconds);
 }
 
 TEST(Profile, SaysWhereAFaultEndedIt) {
