@@ -1,3 +1,7 @@
 add_executable(window_speed EXCLUDE_FROM_ALL window_speed.cpp)
 target_link_libraries(window_speed PRIVATE tilescope_window)
 tilescope_precompile(window_speed qt)
+
+add_executable(analysis_speed EXCLUDE_FROM_ALL analysis_speed.cpp)
+target_link_libraries(analysis_speed PRIVATE tilescope_convert tilescope_gallery)
+tilescope_precompile(analysis_speed standard)

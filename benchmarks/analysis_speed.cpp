@@ -38,7 +38,8 @@ int main() {
     if (!launch) return 2;
     const double parse = milliseconds([&] { parser.parse({source.text, source.path}); });
     const double convert = milliseconds([&] { converter.convert(source, {.launch = *launch, .check = false}); });
-    const double total = milliseconds([&] { converter.convert(source, {.launch = *launch, .check = false, .inspect = true}); });
+    const double total =
+        milliseconds([&] { converter.convert(source, {.launch = *launch, .check = false, .inspect = true}); });
     fmt::print("{:<28}{:>10.1f}{:>12.1f}{:>12.1f}{:>8.1f}\n", entry.name, parse, convert, total, total / parse);
     totals.push_back(total);
   }

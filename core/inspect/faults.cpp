@@ -121,7 +121,8 @@ private:
       return "the inferred grid";
     if (fault.kind == Kind::OutOfBounds && fault.element >= 0 && guessed_.isSizeOf(buffer))
       return "the inferred size of " + buffer.name;
-    if (fault.kind == Kind::OutOfBounds && guessed_.isSizeOf(buffer)) return "the guess that " + buffer.name + " points to the start of its array";
+    if (fault.kind == Kind::OutOfBounds && guessed_.isSizeOf(buffer))
+      return "the guess that " + buffer.name + " points to the start of its array";
     if (buffer.isDynamic && fault.element >= 0 && !examined_.request.file.sharedBytes)
       return "the inferred size of shared memory";
     return blockExcuse();

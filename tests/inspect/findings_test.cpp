@@ -99,8 +99,11 @@ TEST(Advice, OnlyTrueRecurrencesSerialise) {
   EXPECT_NE(loop("a = tanhf(a + in[j]);"), "");
   EXPECT_NE(loop("a += in[j]; out[32 + i * n + j] = a;"), "");
   EXPECT_EQ(loop("a += in[j];"), "");
-  EXPECT_EQ(saidOf("W300", "__shared__ float s[32]; s[t] = 1; float a = 0, m = s[t];"
-                   "for (int j = 0; j < n; ++j) { out[i * n + j] = m; a += in[j]; } s[t] = a;", launchOf(1, 32, 8, 4096)), "");
+  EXPECT_EQ(saidOf("W300",
+                   "__shared__ float s[32]; s[t] = 1; float a = 0, m = s[t];"
+                   "for (int j = 0; j < n; ++j) { out[i * n + j] = m; a += in[j]; } s[t] = a;",
+                   launchOf(1, 32, 8, 4096)),
+            "");
   EXPECT_EQ(loop("float top = fmaxf(m, in[j]); a = a * expf(m - top) + expf(in[j] - top); m = top;"), "");
 }
 
