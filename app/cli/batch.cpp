@@ -17,16 +17,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Outcome {
-  Conversion conversion;
-  bool wasRead = true;
-};
-
-Outcome unreadable(const std::string& path, std::string message) {
-  return {{.files = {path}, .diagnostics = {{"E100", {}, std::move(message), ""}}}, false};
+Converted unreadable(const std::string& path, std::string message) {
+  return {.conversion = {.files = {path}, .diagnostics = {{"E100", {}, std::move(message), ""}}}, .wasRead = false};
 }
 
-Outcome convertInput(Converter& converter, const Invocation& call, const Input& input, bool isOneOfMany) {
+Converted convertInput(Converter& converter, const Invocation& call, const Input& input, bool isOneOfMany) {
   const bool isPiped = input.path == "-";
   const std::string path = isPiped ? "<stdin>" : input.path;
   auto text = files::readText(input.path);
@@ -43,11 +38,12 @@ Outcome convertInput(Converter& converter, const Invocation& call, const Input& 
       !options.launch->kernel.empty() && options.kernels.empty())
     options.kernels = {options.launch->kernel};
 
-  Conversion conversion = converter.convert({std::move(*text), path}, options);
+  SourceText source{std::move(*text), path};
+  Conversion conversion = converter.convert(source, options);
   // A folder holds host code too, and a kernel that is asked for need be in only one of the files.
   if (isOneOfMany && (input.wasFound || !call.options.kernels.empty()))
     std::erase_if(conversion.diagnostics, [](const Diagnostic& diagnostic) { return diagnostic.code == "E101"; });
-  return {std::move(conversion)};
+  return {std::move(conversion), std::move(source), std::move(options)};
 }
 
 void dropBulk(Conversion& conversion) {
@@ -90,10 +86,10 @@ tl::expected<std::vector<Input>, std::string> collectInputs(const std::vector<st
 }
 
 BatchResult runBatch(const Invocation& call, const std::vector<Input>& inputs,
-                     const std::function<ExitStatus(size_t, const Conversion&)>& deliver) {
+                     const std::function<ExitStatus(size_t, const Converted&)>& deliver) {
   const bool isMany = inputs.size() > 1;
-  std::vector<std::promise<Outcome>> promises(inputs.size());
-  std::vector<std::future<Outcome>> outcomes;
+  std::vector<std::promise<Converted>> promises(inputs.size());
+  std::vector<std::future<Converted>> outcomes;
   outcomes.reserve(inputs.size());
   for (auto& promise : promises) outcomes.push_back(promise.get_future());
 
@@ -109,12 +105,13 @@ BatchResult runBatch(const Invocation& call, const std::vector<Input>& inputs,
 
   BatchResult result;
   for (size_t place = 0; place < inputs.size(); ++place) {
-    auto [conversion, wasRead] = outcomes[place].get();
+    Converted converted = outcomes[place].get();
+    Conversion& conversion = converted.conversion;
     if (isMany)
       std::cerr << fmt::format("[{}/{}] {}\n", place + 1, inputs.size(), report::printable(inputs[place].path));
     std::cerr << report::diagnosticLines(conversion);
     const ExitStatus own = conversion.hasErrors() ? KernelFailed : Done;
-    result.status = std::max({result.status, wasRead ? own : BadCall, deliver(place, conversion)});
+    result.status = std::max({result.status, converted.wasRead ? own : BadCall, deliver(place, converted)});
     dropBulk(conversion);
     result.files.push_back(std::move(conversion));
   }

@@ -15,6 +15,14 @@ struct Input {
 /// The files that the paths stand for, each once. An error is about the call as a whole.
 tl::expected<std::vector<Input>, std::string> collectInputs(const std::vector<std::string>& paths);
 
+/// An input as it was read, and what became of it.
+struct Converted {
+  Conversion conversion;
+  SourceText source;
+  ConvertOptions options; ///< With its launch file.
+  bool wasRead = true;
+};
+
 struct BatchResult {
   std::vector<Conversion> files; ///< In the order of the inputs, without code or buffers.
   ExitStatus status = Done;
@@ -23,6 +31,6 @@ struct BatchResult {
 /// Converts the inputs in parallel. In their order, and on the calling thread, it prints each one's progress and
 /// diagnostics and hands it to `deliver`.
 BatchResult runBatch(const Invocation& call, const std::vector<Input>& inputs,
-                     const std::function<ExitStatus(size_t input, const Conversion&)>& deliver);
+                     const std::function<ExitStatus(size_t input, const Converted&)>& deliver);
 
 } // namespace tilescope::cli

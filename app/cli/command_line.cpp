@@ -189,6 +189,9 @@ void describeCommands(CLI::App& app, Invocation& call) {
 
   CLI::App& convert = addCommand(app, call, Command::Convert, "convert", "Write cuTile Python for every kernel");
   convert.add_option("-o,--output", call.output, "A file, or a folder; standard output by default")->type_name("OUT");
+  CLI::Option* pytest = convert.add_flag("--pytest", call.pytest,
+                                         "Also write test_NAME.py, which compares original and conversion on a GPU");
+  convert.add_flag("--force", call.force, "Replace a test file that exists")->needs(pytest);
 
   CLI::App& check = addCommand(app, call, Command::Check, "check", "Simulate source and conversion, and compare them");
   check.add_option("--save", call.saveFolder, "Write each buffer to DIR/source and DIR/tile")->type_name("DIR");
@@ -200,6 +203,10 @@ void describeCommands(CLI::App& app, Invocation& call) {
   analyze.add_flag("--json", call.json, "Print JSON");
   analyze.add_flag("--ir", call.simtIr, "Print the SIMT IR");
   analyze.add_flag("--tile-ir", call.tileIr, "Print the tile IR");
+
+  CLI::App& report = addCommand(app, call, Command::Report, "report", "Write an HTML, Markdown or JSON report");
+  report.add_option("-o,--output", call.output, "A .html, .md or .json file")->required()->type_name("OUT");
+  report.add_option("--results", call.run.resultsPath, "Include a run that `run -o` saved")->type_name("FILE");
 
   describeGpuCommands(app, call);
 
@@ -229,6 +236,7 @@ tl::expected<Invocation, ExitStatus> parseCommandLine(int argc, const char* cons
   }
   call.options.keepIr = call.simtIr || call.tileIr;
   if (call.command == Command::Analyze) call.options.inspect = call.json || !call.options.keepIr;
+  if (call.command == Command::Report) call.options.inspect = call.options.keepIr = true;
   call.options.keepBuffers = !call.saveFolder.empty() || !call.saveLaunchFolder.empty();
   return call;
 }

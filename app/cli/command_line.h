@@ -22,7 +22,7 @@ struct RunCall {
 };
 
 struct Invocation {
-  enum class Command { Window, Convert, Check, Analyze, Run, Doctor };
+  enum class Command { Window, Convert, Check, Analyze, Report, Run, Doctor };
 
   Command command = Command::Window;
   std::vector<std::string> paths;
@@ -33,6 +33,8 @@ struct Invocation {
   std::string output;
   std::string saveFolder;
   std::string saveLaunchFolder;
+  bool pytest = false;
+  bool force = false;
   bool json = false;
   bool simtIr = false;
   bool tileIr = false;

@@ -1,6 +1,7 @@
 #include "app/cli/commands.h"
 
 #include "app/cli/outputs.h"
+#include "app/cli/report_command.h"
 #include "app/cli/run_command.h"
 #include "app/files/files.h"
 #include "core/report/json.h"
@@ -19,10 +20,16 @@ ExitStatus convert(const Invocation& call, const std::vector<Input>& inputs) {
   const bool toFiles = !call.output.empty() && call.output != "-";
   const auto outputs = toFiles ? planOutputs(call, inputs) : std::vector<std::string>();
   if (!outputs) return complain(outputs.error());
-  const BatchResult batch = runBatch(call, inputs, [&](size_t input, const Conversion& conversion) {
+  if (call.pytest)
+    if (const auto planned = planTests(call, *outputs); !planned) return complain(planned.error());
+  const BatchResult batch = runBatch(call, inputs, [&](size_t input, const Converted& converted) {
+    const Conversion& conversion = converted.conversion;
     if (!wantsTable(inputs)) std::cerr << report::verdictLines(conversion);
     if (conversion.code.empty()) return Done;
-    if (toFiles) return writeOutput((*outputs)[input], conversion);
+    if (toFiles) {
+      const ExitStatus written = writeOutput((*outputs)[input], conversion.code, conversion);
+      return written == Done && call.pytest ? writeTest((*outputs)[input], converted) : written;
+    }
     std::cout << conversion.code;
     return Done;
   });
@@ -65,7 +72,8 @@ ExitStatus check(const Invocation& call, const std::vector<Input>& inputs) {
   if (!call.saveLaunchFolder.empty() && files::isSameFile(call.launchPath, call.saveLaunchFolder + "/launch.json"))
     return complain(fmt::format("--save-launch {} would replace the launch file that is read", call.saveLaunchFolder));
   std::set<std::string> taken;
-  const BatchResult batch = runBatch(call, inputs, [&](size_t, const Conversion& conversion) {
+  const BatchResult batch = runBatch(call, inputs, [&](size_t, const Converted& converted) {
+    const Conversion& conversion = converted.conversion;
     std::cout << report::verdictLines(conversion) << std::flush;
     return saveChecks(call, conversion, inputs.size() > 1, taken);
   });
@@ -82,7 +90,8 @@ void printIr(const Invocation& call, const Conversion& conversion) {
 }
 
 ExitStatus analyze(const Invocation& call, const std::vector<Input>& inputs) {
-  const BatchResult batch = runBatch(call, inputs, [&](size_t, const Conversion& conversion) {
+  const BatchResult batch = runBatch(call, inputs, [&](size_t, const Converted& converted) {
+    const Conversion& conversion = converted.conversion;
     if (call.json) return Done;
     if (call.options.keepIr)
       printIr(call, conversion);
@@ -105,6 +114,7 @@ ExitStatus runCommand(const Invocation& call) {
   if (call.command == Invocation::Command::Convert) status = convert(call, *inputs);
   if (call.command == Invocation::Command::Check) status = check(call, *inputs);
   if (call.command == Invocation::Command::Analyze) status = analyze(call, *inputs);
+  if (call.command == Invocation::Command::Report) status = writeReport(call, *inputs);
   return std::cout.flush() ? status : complain("cannot write to standard output");
 }
 

@@ -2,10 +2,12 @@
 
 #include "app/files/files.h"
 #include "core/base/detection.h"
+#include "core/report/pytest.h"
 
 #include <algorithm>
 #include <filesystem>
 #include <fmt/format.h>
+#include <set>
 
 namespace tilescope::cli {
 namespace {
@@ -60,16 +62,43 @@ tl::expected<std::vector<std::string>, std::string> planOutputs(const Invocation
   return outputs;
 }
 
-ExitStatus writeOutput(const std::string& path, const Conversion& conversion) {
-  const std::string launchFile = sim::launchFileBeside(conversion.files.front()).value_or("");
-  const auto isOutput = [&](const std::string& read) { return files::isSameFile(read, path); };
-  if (std::ranges::any_of(conversion.files, isOutput) || isOutput(launchFile))
-    return complain(fmt::format("the output {} would replace an input", path));
+tl::expected<void, std::string> planTests(const Invocation& call, const std::vector<std::string>& modules) {
+  if (modules.empty()) return tl::unexpected<std::string>("--pytest needs -o, since the test goes beside the module");
+  std::set<fs::path> taken;
+  for (const std::string& module : modules) taken.insert(resolved(module));
+  for (const std::string& module : modules) {
+    const std::string path = report::pytestPath(module);
+    if (!taken.insert(resolved(path)).second)
+      return tl::unexpected(fmt::format("the test of {} and another output would both be {}", module, path));
+    if (std::error_code error; !call.force && fs::exists(path, error))
+      return tl::unexpected(fmt::format("{} exists; give --force to replace it", path));
+  }
+  return {};
+}
 
+bool isReadBy(const Conversion& conversion, const std::string& path) {
+  const auto isPath = [&](const std::string& read) { return files::isSameFile(read, path); };
+  return std::ranges::any_of(conversion.files, isPath) ||
+         isPath(sim::launchFileBeside(conversion.files.front()).value_or(""));
+}
+
+ExitStatus writeFile(const std::string& path, std::string_view text) {
   std::error_code error;
   if (const fs::path folder = fs::path(path).parent_path(); !folder.empty()) fs::create_directories(folder, error);
-  const auto written = error ? tl::unexpected(error.message()) : files::writeAtomically(path, conversion.code);
+  const auto written = error ? tl::unexpected(error.message()) : files::writeAtomically(path, text);
   return written ? Done : complain(fmt::format("cannot write {}: {}", path, written.error()));
+}
+
+ExitStatus writeOutput(const std::string& path, std::string_view text, const Conversion& conversion) {
+  if (isReadBy(conversion, path)) return complain(fmt::format("the output {} would replace an input", path));
+  return writeFile(path, text);
+}
+
+ExitStatus writeTest(const std::string& module, const Converted& converted) {
+  const std::string path = report::pytestPath(module);
+  const auto text = report::pytestFile(converted.source, converted.options, converted.conversion, module);
+  if (!text) return complain(fmt::format("cannot write {}: {}", path, text.error()));
+  return writeOutput(path, *text, converted.conversion);
 }
 
 } // namespace tilescope::cli

@@ -66,12 +66,12 @@ private:
     if (!words) return tl::unexpected(fmt::format("cannot read the command '{}': {}", target.via, words.error()));
     const std::string who = words->empty() ? "the runner" : "'" + target.via + "'";
     const bool sendsRunner = !words->empty() && target.runner.empty();
-    const auto runner = sendsRunner ? sim::readFile(pathBeside(runnerName)) : std::string();
+    const auto runner = sendsRunner ? sim::readFile(runnerPath()) : std::string();
     if (!runner) return tl::unexpected(runner.error());
     if (sendsRunner)
       words->emplace_back("sh");
     else
-      words->insert(words->end(), {target.runner.empty() ? pathBeside(runnerName) : target.runner, "--serve"});
+      words->insert(words->end(), {target.runner.empty() ? runnerPath() : target.runner, "--serve"});
 
     Process process(std::move(*words), Process::Group::Ours);
     const Patience patience(stop_);
@@ -125,6 +125,8 @@ tl::expected<std::vector<std::string>, std::string> splitWords(std::string_view 
   return words;
 }
 
+std::string runnerPath() { return pathBeside(runnerName); }
+
 tl::expected<File, std::string> nativeBenchmark() {
   const std::string name = "tile_cuda_benchmark";
   auto bytes = sim::readFile(pathBeside(name));
@@ -138,7 +140,7 @@ Results execute(const Job& job, const Target& target, const Listener& listen, co
 }
 
 tl::expected<void, std::string> writeRunnableJob(const std::string& folder, Job job) {
-  const auto runner = sim::readFile(pathBeside(runnerName));
+  const auto runner = sim::readFile(runnerPath());
   if (!runner) return tl::unexpected(runner.error());
   const std::string path = folder + "/" + runnerName;
   auto written = writeJob(folder, std::move(job)).and_then([&] { return sim::replaceFile(path, *runner); });

@@ -17,6 +17,9 @@ struct Target {
 /// Splits at spaces, and honours quotes and backslashes as a shell does. Nothing is expanded.
 tl::expected<std::vector<std::string>, std::string> splitWords(std::string_view command);
 
+/// Our own `tilescope-runner`, which is beside this program.
+std::string runnerPath();
+
 /// For a job that is to run the kernels of tile_cuda.
 tl::expected<File, std::string> nativeBenchmark();
 

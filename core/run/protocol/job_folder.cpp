@@ -12,6 +12,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool staysInside(const fs::path& name) { return name.is_relative() && std::ranges::count(name, "..") == 0; }
+
+template <class Value>
+tl::expected<Value, std::string> readJson(const std::string& path, const std::string& what) {
+  return sim::readFile(path).and_then([&](const std::string& text) {
+    return decode<Value>(text).map_error([&](const std::string& why) { return path + " is not " + what + ": " + why; });
+  });
+}
+
+} // namespace
+
 std::vector<File*> filesOf(Job& job) {
   std::vector<File*> files{&job.nativeBenchmark};
   for (Source& source : job.sources)
@@ -24,17 +35,6 @@ std::vector<File*> filesOf(Job& job) {
   std::erase_if(files, [](const File* file) { return !file->exists(); });
   return files;
 }
-
-bool staysInside(const fs::path& name) { return name.is_relative() && std::ranges::count(name, "..") == 0; }
-
-template <class Value>
-tl::expected<Value, std::string> readJson(const std::string& path, const std::string& what) {
-  return sim::readFile(path).and_then([&](const std::string& text) {
-    return decode<Value>(text).map_error([&](const std::string& why) { return path + " is not " + what + ": " + why; });
-  });
-}
-
-} // namespace
 
 tl::expected<void, std::string> writeJob(const std::string& folder, Job job) {
   std::error_code error;

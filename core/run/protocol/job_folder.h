@@ -6,6 +6,9 @@
 
 namespace tilescope::run {
 
+/// Those that exist.
+std::vector<File*> filesOf(Job& job);
+
 // Errors start with a path.
 
 /// Writes `job.json`, and the job's files by their names. The folder must be new, empty, or an older job's.

@@ -1,0 +1,50 @@
+#include "app/cli/report_command.h"
+
+#include "app/cli/outputs.h"
+#include "app/files/files.h"
+#include "core/report/report.h"
+#include "core/report/text.h"
+#include "core/run/protocol/job_folder.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <iostream>
+
+namespace tilescope::cli {
+
+ExitStatus writeReport(const Invocation& call, const std::vector<Input>& inputs) {
+  const std::string& path = call.output;
+  const auto format = report::formatOf(path);
+  if (!format) return complain(fmt::format("-o {}: a report's name ends in .html, .md or .json", path));
+  if (files::isFolder(path)) return complain(fmt::format("-o {}: that is a folder, and a report is one file", path));
+  const auto refuse = [&] { return complain(fmt::format("the output {} would replace an input", path)); };
+  const auto isOutput = [&](const Input& input) { return files::isSameFile(input.path, path); };
+  if (files::isSameFile(call.launchPath, path) || files::isSameFile(call.run.resultsPath, path) ||
+      std::ranges::any_of(inputs, isOutput))
+    return refuse();
+
+  report::Contents contents;
+  if (!call.run.resultsPath.empty()) {
+    auto results = run::readResults(call.run.resultsPath);
+    if (!results) return complain(results.error());
+    contents.run = std::make_shared<run::Results>(std::move(*results));
+  }
+  bool replacesInput = false;
+  bool hasReadAny = false;
+  const BatchResult batch = runBatch(call, inputs, [&](size_t, const Converted& converted) {
+    replacesInput = replacesInput || isReadBy(converted.conversion, path);
+    hasReadAny = hasReadAny || converted.wasRead;
+    contents.files.push_back({converted.source.text, std::make_shared<Conversion>(converted.conversion)});
+    return Done;
+  });
+  if (replacesInput) return refuse();
+  // A mistyped path must not cost an older report.
+  if (!hasReadAny) return batch.status;
+
+  const report::Report made = report::makeReport(contents, *format);
+  for (const std::string& sentence : made.leftOut)
+    std::cerr << "tilescope: note: " << report::printable(sentence) << "\n";
+  return std::max(batch.status, writeFile(path, made.text));
+}
+
+} // namespace tilescope::cli

@@ -1,0 +1,112 @@
+#include "core/report/exhibits.h"
+
+#include "core/graph/folding.h"
+#include "core/graph/ir_graph.h"
+#include "core/inspect/inspection.h"
+#include "core/run/protocol/summary.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace tilescope::report {
+namespace {
+
+constexpr size_t mostMappedAccesses = 4;
+
+std::string describe(const Conversion& file, const Diagnostic& diagnostic) {
+  const std::string place = placeOf(file, diagnostic.range);
+  return fmt::format("{}{}{}: {}", diagnostic.code, place.empty() ? "" : " at ", place, diagnostic.message);
+}
+
+std::string blockerOf(const Conversion& file, const KernelResult& kernel) {
+  if (const Diagnostic* error = firstError(kernel.diagnostics)) return describe(file, *error);
+  if (kernel.verdict != sim::Verdict::Matches) return "Not checked: " + kernel.verdictDetail;
+  const auto unlifted = std::ranges::find(kernel.diagnostics, "W204", &Diagnostic::code);
+  return unlifted == kernel.diagnostics.end() ? "" : describe(file, *unlifted);
+}
+
+/// A run may have been started in another folder, so one path need only end with the other.
+bool mayBeSame(std::string_view first, std::string_view second) {
+  if (first.size() < second.size()) std::swap(first, second);
+  while (second.starts_with("./") || second.starts_with("../")) second.remove_prefix(second.find('/') + 1);
+  return first == second || first.ends_with("/" + std::string(second));
+}
+
+/// Empty unless the run's kernels of that name and line can belong to no other file of the report.
+std::string verdictOnGpu(const Contents& contents, const Conversion& file, const KernelResult& kernel) {
+  if (!contents.run) return "";
+  const std::string& path = file.files.front();
+  std::vector<std::string> verdicts;
+  for (const run::KernelRun& ran : contents.run->kernels) {
+    const bool hasName = ran.name == kernel.fullName() || ran.name.starts_with(kernel.fullName() + ", block ");
+    if (!hasName || ran.line != kernel.nameRange.line || !mayBeSame(ran.path, path)) continue;
+    const auto fits = [&](const ReportedFile& each) { return mayBeSame(ran.path, each.conversion->files.front()); };
+    const auto isExact = [&](const run::KernelRun& each) { return each.path == path; };
+    if (ran.path != path &&
+        (std::ranges::count_if(contents.files, fits) > 1 || std::ranges::any_of(contents.run->kernels, isExact)))
+      continue;
+    const run::LaunchRun& launch = ran.launches.front();
+    const auto gain = launch.conversions.empty() ? std::nullopt : run::speedUp(launch, launch.conversions[0].outcome);
+    verdicts.push_back(std::string(run::statusName(run::verdictOf(ran))) +
+                       (gain ? fmt::format(", {} times as fast", run::formatFigure(*gain)) : ""));
+  }
+  return fmt::format("{}", fmt::join(verdicts, "; "));
+}
+
+} // namespace
+
+std::vector<MigrationRow> migrationOf(const Contents& contents) {
+  std::vector<MigrationRow> rows;
+  for (size_t place = 0; place < contents.files.size(); ++place) {
+    const Conversion& file = *contents.files[place].conversion;
+    if (const Diagnostic* error = firstError(file.diagnostics))
+      rows.push_back({.file = place, .blocker = describe(file, *error)});
+    for (const KernelResult& kernel : file.kernels) {
+      const patterns::Match match = kernel.pattern ? kernel.pattern->best : patterns::Match();
+      rows.push_back({place, &kernel, match.isNone() ? match.archetype : match.archetype + " / " + match.variant,
+                      std::string(kernel.outcome()), std::string(sim::verdictName(kernel.verdict)),
+                      verdictOnGpu(contents, file, kernel), blockerOf(file, kernel)});
+    }
+  }
+  return rows;
+}
+
+std::string placeOf(const Conversion& file, const SourceRange& range) {
+  if (range.line <= 0) return "";
+  const std::string& path = file.pathOf(range);
+  return fmt::format("{}line {}", range.file == 0 ? "" : path.substr(path.rfind('/') + 1) + ", ", range.line);
+}
+
+std::vector<TitledGraph> graphsOf(const KernelResult& kernel) {
+  std::vector<TitledGraph> graphs;
+  const auto add = [&](std::string title, const graph::Graph& whole) {
+    if (!whole.nodes.empty()) graphs.push_back({std::move(title), graph::fold(whole, graph::foldsToFit(whole)).graph});
+  };
+  if (kernel.inspection) add("SIMT IR of the source", graph::simtGraph(kernel.inspection->kernel));
+  if (kernel.isConverted() && !kernel.shapes.empty() && kernel.shapes.front().program) {
+    add("Tile IR", graph::tileGraph(*kernel.shapes.front().program, kernel.name));
+    add("Tile configuration", graph::configurationGraph(*kernel.shapes.front().program, kernel.name));
+  }
+  return graphs;
+}
+
+std::vector<const inspect::AccessProfile*> mappedAccesses(const KernelResult& kernel) {
+  std::vector<const inspect::AccessProfile*> accesses;
+  if (!kernel.inspection || !kernel.inspection->profile) return accesses;
+  for (const inspect::AccessProfile& access : kernel.inspection->profile->accesses)
+    if (access.sample) accesses.push_back(&access);
+  std::ranges::sort(accesses, std::greater(), [](const inspect::AccessProfile* access) {
+    const inspect::Counters& counters = access->counters;
+    return std::tuple(counters.transactions - counters.idealTransactions, counters.transactions, -access->range.line);
+  });
+  accesses.resize(std::min(accesses.size(), mostMappedAccesses));
+  std::ranges::sort(accesses);
+  return accesses;
+}
+
+std::string accessName(const inspect::AccessProfile& access) {
+  return fmt::format("{} {} {} {}", inspect::spaceName(access.space), inspect::kindName(access.kind),
+                     access.kind == inspect::AccessKind::Load ? "from" : "to", access.array);
+}
+
+} // namespace tilescope::report

@@ -1,0 +1,61 @@
+#include "core/report/report_json.h"
+
+#include "core/graph/dot.h"
+#include "core/heatmap/heatmap.h"
+#include "core/report/exhibits.h"
+#include "core/report/json.h"
+#include "core/report/json_inspection.h"
+#include "core/report/listing.h"
+#include "core/run/protocol/codec.h"
+#include "core/run/protocol/results.h"
+
+namespace tilescope::report {
+namespace {
+
+Json heatmapJson(const inspect::AccessProfile* access) {
+  const heatmap::Heatmap map = heatmap::requestMap(*access);
+  const auto describe = [](const heatmap::Cell& cell) { return Json{cell.row, cell.column, cell.width, cell.value}; };
+  return {{"line", access->range.line},
+          {"access", accessName(*access)},
+          {"request", {{"across", map.across}, {"unit", map.unit}, {"cells", listOf(map.cells, describe)}}},
+          {"touches", {{"bin_bytes", access->touches.binBytes}, {"counts", access->touches.counts}}}};
+}
+
+Json fileJson(const ReportedFile& file) {
+  const Conversion& conversion = *file.conversion;
+  Json json = Json::parse(analysisJson({conversion}, false, false)).at("files").at(0);
+  for (size_t place = 0; place < conversion.kernels.size(); ++place) {
+    const KernelResult& kernel = conversion.kernels[place];
+    Json& added = json["kernels"][place];
+    if (kernel.isConverted()) added["code_lines"] = {kernel.firstLine, kernel.lastLine};
+    added["graphs"] = listOf(graphsOf(kernel), [](const TitledGraph& each) {
+      return Json{{"title", each.title}, {"dot", graph::toDot(each.graph)}};
+    });
+    added["heatmaps"] = listOf(mappedAccesses(kernel), heatmapJson);
+  }
+  json["source"] = sourceTextOf(file);
+  json["code"] = conversion.code;
+  json["source_lines"] = conversion.sourceLines;
+  return json;
+}
+
+} // namespace
+
+std::string reportJson(const Contents& contents, const std::stop_token& stop) {
+  const auto describe = [&](const MigrationRow& row) {
+    return Json{{"file", contents.files[row.file].conversion->files.front()},
+                {"kernel", row.kernel ? row.kernel->fullName() : ""},
+                {"pattern", row.pattern},
+                {"form", row.form},
+                {"check", row.check},
+                {"gpu", row.gpu},
+                {"blocker", row.blocker}};
+  };
+  Json json{{"format", 1}, {"migration", listOf(migrationOf(contents), describe)}, {"files", Json::array()}};
+  for (const ReportedFile& file : contents.files)
+    if (!stop.stop_requested()) json["files"].push_back(fileJson(file));
+  if (contents.run) json["run"] = Json::parse(run::encode(*contents.run));
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+} // namespace tilescope::report

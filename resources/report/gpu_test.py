@@ -1,0 +1,80 @@
+"""Runs each original kernel and its cuTile conversion on the GPU, on the same data, and compares every array.
+
+Written by tilescope. The conversion is the MODULE beside this file, as it is now, so this also tests your edits to it.
+The original source and the launches are kept at the end of this file, as they were.
+
+It needs NVRTC, `cuda-tile[tileiras]`, and the program `tilescope-runner`, which needs only glibc: on a machine without
+tilescope, put a copy beside this file or name one in TILESCOPE_RUNNER. Without a GPU the tests are skipped.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+HERE = Path(__file__).resolve().parent
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if "place" in metafunc.fixturenames:
+        metafunc.parametrize("place", range(len(KERNELS)), ids=KERNELS)
+
+
+def find_runner() -> str:
+    if named := os.environ.get("TILESCOPE_RUNNER"):
+        return os.path.abspath(named)
+    installed = Path(shutil.which("tilescope") or RUNNER).resolve().with_name("tilescope-runner")
+    for path in (HERE / "tilescope-runner", Path(RUNNER), installed):
+        if path.is_file():
+            return str(path)
+    pytest.fail(f"tilescope-runner is missing: copy it into {HERE}. It was at {RUNNER}", pytrace=False)
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory: pytest.TempPathFactory) -> Any:
+    """One run of all the kernels. A fault or a hang in one leaves the others unharmed."""
+    job = tmp_path_factory.mktemp("job")
+    for name, contents in {**FILES, "conversion.py": (HERE / MODULE).read_bytes()}.items():
+        (job / name).parent.mkdir(parents=True, exist_ok=True)
+        (job / name).write_bytes(contents)
+    command = [find_runner(), str(job), "--python", sys.executable]
+    done = subprocess.run(command, cwd=job, capture_output=True, text=True, errors="replace", check=False)
+    if done.returncode not in (0, 1):
+        pytest.fail(f"tilescope-runner failed: {done.stderr}", pytrace=False)
+    found = json.loads((job / "results.json").read_bytes())
+    for part in found["machine"].get("parts", []):
+        if part["name"] in ("driver", "GPU") and part.get("problem"):
+            pytest.skip(f"there is no GPU: {part['problem']}")
+    return found
+
+
+def test_conversion_matches_original(results: Any, place: int) -> None:
+    kernel = json.loads(FILES["job.json"])["kernels"][place]
+    if reason := kernel.get("refusal"):
+        pytest.skip(f"it was not converted: {reason}")
+    if reason := kernel.get("problem"):
+        pytest.skip(f"it has no launch: {reason}")
+    for launch in results["kernels"][place]["launches"]:
+        original = launch["original"]
+        outcome = launch["conversions"][0]["outcome"] if launch.get("conversions") else {"status": "not run"}
+        if outcome["status"] == "not checked":
+            pytest.skip(f"the comparison shows nothing: {outcome.get('detail')}")
+        if outcome["status"] != "matches":
+            lines = [
+                f"launch: {launch['work'].get('launch')}",
+                f"conversion: {outcome['status']}. {outcome.get('detail', '')}",
+                f"original: {original['status']}. {original.get('detail', '')}",
+                results.get("error", ""),
+            ]
+            pytest.fail("\n".join(lines), pytrace=False)
+
+
+RUNNER = "tilescope-runner"
+MODULE = "kernels.py"
+KERNELS: list[str] = []
+FILES: dict[str, bytes] = {}
