@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cctype>
 #include <fmt/format.h>
+#include <span>
 
 namespace tilescope::report {
 namespace {
@@ -30,10 +31,9 @@ std::string_view styleOf(const Token& token, Syntax syntax) {
   return isKeyword || (isC && token.text.starts_with("__")) ? "keyword" : "";
 }
 
-/// Lines that are linked share one.
-std::string tintOf(int line, const std::set<int>& linked) {
-  const auto found = linked.find(line);
-  return found == linked.end() ? "" : fmt::format(" tint{}", std::distance(linked.begin(), found) % tintCount);
+std::string tintOf(int line, const std::map<int, int>& tints) {
+  const auto found = tints.find(line);
+  return found == tints.end() ? "" : fmt::format(" tint{}", found->second % tintCount);
 }
 
 } // namespace
@@ -72,15 +72,20 @@ std::vector<std::string> Listings::linesOf(std::string_view text, Syntax syntax)
   return lines;
 }
 
-std::set<int> Listings::linkedLines(const KernelResult& kernel) const {
-  std::set<int> lines;
-  for (int line = std::max(kernel.firstLine, 1); line <= kernel.lastLine; ++line)
-    lines.insert(conversion_.sourceLines.at(line - 1).begin(), conversion_.sourceLines.at(line - 1).end());
-  return lines;
+std::map<int, int> Listings::tintsOf(const KernelResult& kernel) const {
+  const auto all = std::span(conversion_.sourceLines).first(kernel.lastLine).subspan(std::max(kernel.firstLine - 1, 0));
+  std::map<int, int> tints;
+  // A line of code has the tint of its last source line, and lends it to those that end no other.
+  for (const std::vector<int>& origins : all)
+    if (!origins.empty()) tints.emplace(origins.back(), tints.size());
+  for (const std::vector<int>& origins : all)
+    for (const int line : origins) tints.emplace(line, tints.at(origins.back()));
+  return tints;
 }
 
 std::set<int> Listings::shownLines(const KernelResult& kernel) const {
-  std::set<int> cited = linkedLines(kernel);
+  std::set<int> cited;
+  for (const auto& [line, tint] : tintsOf(kernel)) cited.insert(line);
   for (const Diagnostic& diagnostic : kernel.diagnostics)
     if (diagnostic.range.file == 0 && diagnostic.range.line > 0) cited.insert(diagnostic.range.line);
   if (kernel.pattern)
@@ -98,7 +103,7 @@ std::set<int> Listings::shownLines(const KernelResult& kernel) const {
 }
 
 std::string Listings::source(const KernelResult& kernel, std::string_view id) const {
-  const std::set<int> linked = linkedLines(kernel);
+  const std::map<int, int> tints = tintsOf(kernel);
   std::string text;
   int last = 0;
   for (const int line : shownLines(kernel)) {
@@ -106,7 +111,7 @@ std::string Listings::source(const KernelResult& kernel, std::string_view id) co
     text += isHtml_
                 ? fmt::format(R"(<div class="line{0}" id="{1}-{2}" data-lines="{2}"><b>{2}</b><code>{3}</code></div>)"
                               "\n",
-                              tintOf(line, linked), id, line, source_[line - 1])
+                              tintOf(line, tints), id, line, source_[line - 1])
                 : fmt::format("{:>4}  {}\n", line, source_[line - 1]);
     last = line;
   }
@@ -114,7 +119,7 @@ std::string Listings::source(const KernelResult& kernel, std::string_view id) co
 }
 
 std::string Listings::code(const KernelResult& kernel, std::string_view id) const {
-  const std::set<int> linked = linkedLines(kernel);
+  const std::map<int, int> tints = tintsOf(kernel);
   std::string text;
   for (int line = std::max(kernel.firstLine, 1); line <= kernel.lastLine; ++line) {
     const std::string& code = code_.at(line - 1);
@@ -127,7 +132,7 @@ std::string Listings::code(const KernelResult& kernel, std::string_view id) cons
       text +=
           fmt::format(R"(<div class="line{0}" data-lines="{1}"><b><a href="#{2}-{3}">{3}</a></b><code>{4}</code></div>)"
                       "\n",
-                      tintOf(origins.back(), linked), fmt::join(origins, " "), id, origins.back(), code);
+                      tintOf(origins.back(), tints), fmt::join(origins, " "), id, origins.back(), code);
   }
   return isHtml_ || text.empty() ? text : markdownCode(text, "python");
 }

@@ -3,6 +3,7 @@
 #include "core/base/tokens.h"
 #include "core/report/report.h"
 
+#include <map>
 #include <set>
 
 namespace tilescope::report {
@@ -23,7 +24,8 @@ public:
 
 private:
   std::vector<std::string> linesOf(std::string_view text, Syntax syntax) const;
-  std::set<int> linkedLines(const KernelResult& kernel) const;
+  /// For each source line that the code stands for.
+  std::map<int, int> tintsOf(const KernelResult& kernel) const;
   std::set<int> shownLines(const KernelResult& kernel) const;
 
   const Conversion& conversion_;

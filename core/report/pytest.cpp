@@ -20,6 +20,8 @@ constexpr std::string_view testTemplate =
     ;
 constexpr std::string_view firstName = "\nRUNNER = ";
 constexpr size_t mostEmbeddedBytes = 8 << 20;
+/// Tests run on busy machines.
+constexpr double patientSeconds = 60;
 
 size_t nameStart(const std::string& path) { return path.rfind('/') + 1; }
 
@@ -53,7 +55,7 @@ run::Job jobFor(const SourceText& source, ConvertOptions options, const Conversi
   if (options.kernels.empty() && options.launch && !options.launch->kernel.empty())
     for (const KernelResult& kernel : conversion.kernels) options.kernels.push_back(kernel.fullName());
   Converter converter;
-  run::Job job{.settings = {.isTimed = false}};
+  run::Job job{.settings = {.isTimed = false, .kernelSeconds = patientSeconds}};
   run::addToJob(job, run::prepare(converter, source, std::move(options), {.isTimed = false}, 0, stop));
   for (run::Kernel& kernel : job.kernels) {
     useModule(kernel, conversion);

@@ -62,7 +62,9 @@ def test_conversion_matches_original(results: Any, place: int) -> None:
     for launch in results["kernels"][place]["launches"]:
         original = launch["original"]
         outcome = launch["conversions"][0]["outcome"] if launch.get("conversions") else {"status": "not run"}
-        if outcome["status"] == "not checked":
+        # A kernel that is not CUDA has no original to run, and is compared with the simulator's results.
+        has_reference = original["status"] == "ran" or not kernel.get("addresses")
+        if outcome["status"] == "not checked" and has_reference:
             pytest.skip(f"the comparison shows nothing: {outcome.get('detail')}")
         if outcome["status"] != "matches":
             lines = [

@@ -10,7 +10,7 @@ from fake_gpu import FAULTS, FakeGpu
 from lint import assert_passes_ruff
 
 TWICE = (FAULTS / "twice.cu").read_text()
-REFUSED = "__device__ int elsewhere(int);\n__global__ void outside(int *v) { v[0] = elsewhere(1); }\n"
+REFUSED = '__global__ void outside(int *v) { asm volatile("pmevent 1;"); }\n'
 
 
 @pytest.fixture
@@ -38,6 +38,15 @@ def test_it_tests_the_module_as_it_is_wherever_the_two_are_moved(gpu):
     assert "conversion: differs. y[" in done.stdout
     assert "[outside] SKIPPED" in done.stdout
     assert "it was not converted: " in done.stdout
+
+
+def test_it_fails_if_the_original_cannot_run(gpu):
+    assert gpu.call(PROGRAM, "convert", "a.cu", "-o", "a.py", "--pytest").returncode == 0
+    test = gpu.folder / "test_a.py"
+    test.write_text(test.read_text().replace("2.0f", "missing"))
+    done = run_pytest(gpu, test)
+    assert "1 failed" in done.stdout, done.stdout
+    assert "original: not compiled" in done.stdout
 
 
 def test_without_a_gpu_it_is_skipped_with_the_reason(gpu):
