@@ -91,7 +91,8 @@ void blankMarkdown(std::string& text) {
   if (fences.size() % 2 == 1) fences.push_back({text.size(), text.size(), ""});
   size_t done = 0;
   for (size_t at = 0; at < fences.size(); at += 2) {
-    if (std::ranges::count(languages, fences[at].language) == 0) continue;
+    const bool isLaunchFile = fences.size() == 2 && fences[at].language.starts_with("json");
+    if (std::ranges::count(languages, fences[at].language) == 0 && !isLaunchFile) continue;
     blank(text, done, fences[at].end);
     done = fences[at + 1].begin;
   }

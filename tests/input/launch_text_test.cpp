@@ -16,6 +16,7 @@ TEST(LaunchText, MayBeWrittenByHand) {
   EXPECT_EQ(file->kernel, "a//b,]");
   EXPECT_THAT(file->grid, testing::ElementsAre("2", "3"));
   EXPECT_EQ(file->arrays.at("x").values, (std::vector<sim::Number>{1, -HUGE_VAL}));
+  EXPECT_EQ(sim::parseLaunchFile("```json\n{\"seed\": 7}\n```", "").value().seed, 7U);
   EXPECT_TRUE(std::isnan(std::get<double>(file->scalars.at("a"))));
 }
 
