@@ -49,7 +49,7 @@ Section packed() {
     const auto add = [&, count = count, part = part](const std::string& name, const std::string& operands,
                                                      const std::string& value) {
       section.rows.push_back(
-          {"__v" + name + count + operands, std::string("For ") + part + ": " + value + ".", helper});
+          {("__v" + name).append(count).append(operands), std::string("For ") + part + ": " + value + ".", helper});
     };
     add("add", "(x, y)", "x + y");
     add("sub", "(x, y)", "x - y");

@@ -94,7 +94,7 @@ Section atomics() {
     add("atomicOr" + scope, "old | x", "ct.atomic_or");
     add("atomicXor" + scope, "old ^ x", "ct.atomic_xor");
     const auto alone = [&](const std::string& name, const std::string& arguments) {
-      return "put(" + name + scope + "((unsigned*)cells + t, " + arguments + ")); put(cells[t]);";
+      return ("put(" + name).append(scope).append("((unsigned*)cells + t, ").append(arguments) + ")); put(cells[t]);";
     };
     section.rows.insert(
         section.rows.end(),

@@ -167,7 +167,12 @@ private:
     if ((analysis::controlAxes(*step.op, axes_) & lanes_) == 0) return false;
     if (step.op->code == Opcode::If && !differsInWarp(step.op->operands[0])) return false;
     const ValueId mask = site.op->operands[0];
-    if (facts_.isDefinedBy(mask, Opcode::Ballot) || facts_.isDefinedBy(mask, Opcode::ActiveMask)) return false;
+    const auto namesLiveLanes = [&](ValueId lanes) {
+      return facts_.isDefinedBy(lanes, Opcode::Ballot) || facts_.isDefinedBy(lanes, Opcode::ActiveMask);
+    };
+    if (namesLiveLanes(mask) ||
+        (facts_.isDefinedBy(mask, Opcode::And) && std::ranges::any_of(facts_.definition(mask).operands, namesLiveLanes)))
+      return false;
     if (taken == nullptr) return true;
     const auto* named = threads_.of(mask);
     for (int thread = 0; thread < threads_.threadCount(); ++thread) {

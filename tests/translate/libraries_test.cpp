@@ -108,6 +108,13 @@ TEST(Libraries, ACopyOfWholeElementsKeepsTheArraysType) {
   for (const simt::Buffer& buffer : copy.faithful.lowered.buffers) EXPECT_EQ(buffer.element, ScalarType::F32);
 }
 
+TEST(Libraries, PartitionsOfTheLiveLanesWorkInALoop) {
+  const Translated counts(kernelOf("int", "for (int trip = 0; trip <= t % 2; ++trip) {"
+                                          "auto same = cg::labeled_partition(cg::coalesced_threads(), x & 3);"
+                                          "out[i] += cg::reduce(same, x, cg::plus<T>()) + same.shfl(t, 0); }"));
+  EXPECT_EQ(counts.lifted.form, Form::Faithful);
+}
+
 TEST(Libraries, ThreadsThatArriveApartAreRefused) {
   EXPECT_EQ(refusalOf(kernelOf("int", "__shared__ cuda::barrier<cuda::thread_scope_block> full; __shared__ T made[32];"
                                       "if (t >= 32) { full.arrive_and_wait(); out[i] = made[t - 32]; }"

@@ -181,13 +181,13 @@ __TS_DEVICE int __reduce_add_sync(unsigned mask, int x) { return __reduce_add_sy
 // A mask that comes from a ballot is known to name only lanes that are here.
 template <class Bits> __TS_DEVICE unsigned __ts_match_any(unsigned mask, Bits x) {
   const unsigned live = __ballot_sync(mask, true);
-  unsigned same = live;
+  unsigned same = 0xffffffff;
   for (unsigned bit = 0; bit < 8 * sizeof x; ++bit) {
     const bool isSet = x >> bit & 1;
     const unsigned votes = __ballot_sync(live, isSet);
     same &= isSet ? votes : ~votes;
   }
-  return same;
+  return same & live;
 }
 template <class Bits> __TS_DEVICE unsigned __ts_match_all(unsigned mask, Bits x, int* same) {
   const unsigned live = __ballot_sync(mask, true);

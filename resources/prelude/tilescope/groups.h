@@ -154,16 +154,16 @@ template <class Parent> __device__ coalesced_group tiled_partition(const Parent&
   return __group_of(parent.__mask & from & 0xffffffff >> (31 - __place_of_bit(parent.__mask, first + count - 1)), groups, first / size);
 }
 
-// The second ballot of each tells that the new mask names only lanes that are here.
+// Each new mask is cut from a ballot, which shows that it names only lanes that are here.
 template <class Parent> __device__ coalesced_group binary_partition(const Parent& parent, bool side) {
   const unsigned votes = __ballot_sync(parent.__mask, side);
   const bool isSplit = votes != 0 && votes != parent.__mask;
-  return __group_of(__ballot_sync(side ? votes : parent.__mask & ~votes, true), 1 + isSplit, isSplit && side);
+  return __group_of(__ballot_sync(parent.__mask, true) & (side ? votes : ~votes), 1 + isSplit, isSplit && side);
 }
 template <class Parent, class Label> __device__ coalesced_group labeled_partition(const Parent& parent, Label label) {
   const unsigned same = __match_any_sync(parent.__mask, label), leader = same & -same;
   const unsigned leaders = __ballot_sync(parent.__mask, leader == 1u << __ts_lane());
-  return __group_of(__ballot_sync(same, true), __popc(leaders), __popc(leaders & leader - 1));
+  return __group_of(same, __popc(leaders), __popc(leaders & leader - 1));
 }
 
 template <class Group> __device__ void sync(const Group& group) { group.sync(); }

@@ -80,6 +80,10 @@ __TS_UNARY(logb,
 __TS_INLINE int ilogb(double x) { return x != x ? INT_MIN : int(logb(x)); }
 __TS_INLINE int ilogbf(float x) { return ilogb(x); }
 
+__TS_BOTH constexpr float nanf(const char*) { return NAN; }
+__TS_BOTH constexpr double nan(const char*) { return NAN; }
+namespace std { using ::nan, ::nanf; }
+
 #define __TS_UNWRITTEN __TS_REFUSE("this maths function is not supported", "Define it yourself, as a __device__ function.")
 #define __TS_RARE(name)                                                                                                \
   template <class T, class... More> __TS_UNWRITTEN T name(T, More...);                                                 \

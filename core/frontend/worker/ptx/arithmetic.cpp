@@ -140,7 +140,7 @@ void Machine::multiplyMatrices(const Statement& statement) {
   const auto [m, n, k] = std::tuple(extentIn(*shape, 'm'), extentIn(*shape, 'n'), extentIn(*shape, 'k'));
   if ((m != 8 && m != 16) || n != 8 || k * byteSize(left.type) < 16 || (k & (k - 1)) != 0) refuse();
 
-  const auto signs = static_cast<uint64_t>((left.isUnsigned ? 1 : 0) + (right.isUnsigned ? 2 : 0));
+  const unsigned signs = (left.isUnsigned ? 1U : 0U) | (right.isUnsigned ? 2U : 0U);
   simt::Op op{.code = Opcode::WarpMma,
               .operands = {writer_.constant(I32, UINT32_MAX), writer_.constant(I32, m), writer_.constant(I32, signs)}};
   const auto add = [&](size_t at, ScalarType type, int elements) {
