@@ -125,7 +125,8 @@ Section rounded(const std::string& type, const std::string& prefix) {
   for (const Mode& mode : modes) {
     const bool isNearest = &mode == modes;
     const auto add = [&](const std::string& name, const std::string& operands, const std::string& value) {
-      section.rows.push_back({(prefix + name).append(mode.suffix).append(operands), value + ", rounded " + mode.words + ".",
+      section.rows.push_back({(prefix + name).append(mode.suffix).append(operands),
+                              value + ", rounded " + mode.words + ".",
                               isNearest ? "the plain operation" : "a helper that steps from the nearest result"});
     };
     add("add", "(x, y)", "x + y");

@@ -170,8 +170,8 @@ private:
     const auto namesLiveLanes = [&](ValueId lanes) {
       return facts_.isDefinedBy(lanes, Opcode::Ballot) || facts_.isDefinedBy(lanes, Opcode::ActiveMask);
     };
-    if (namesLiveLanes(mask) ||
-        (facts_.isDefinedBy(mask, Opcode::And) && std::ranges::any_of(facts_.definition(mask).operands, namesLiveLanes)))
+    if (namesLiveLanes(mask) || (facts_.isDefinedBy(mask, Opcode::And) &&
+                                 std::ranges::any_of(facts_.definition(mask).operands, namesLiveLanes)))
       return false;
     if (taken == nullptr) return true;
     const auto* named = threads_.of(mask);
