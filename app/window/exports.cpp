@@ -3,6 +3,8 @@
 #include "app/files/files.h"
 #include "app/window/documents.h"
 #include "core/convert/converter.h"
+#include "core/report/pytest.h"
+#include "core/report/report.h"
 #include "views/common/saving.h"
 #include "views/controls/activity.h"
 
@@ -33,6 +35,26 @@ QString commonFolder(const Documents& documents) {
   return common;
 }
 
+SourceText sourceOf(const views::Subject& subject) { return {subject.text.toStdString(), subject.path.toStdString()}; }
+
+/// With the launch file that lies beside the source.
+ConvertOptions optionsOf(const views::Subject& subject) {
+  ConvertOptions options = *subject.options;
+  if (!options.launch && subject.path.startsWith('/'))
+    options.launch = files::launchFileOf(subject.path.toStdString()).value_or(std::nullopt);
+  return options;
+}
+
+/// The subject, converted again with only its chosen kernel.
+views::Subject aloneOf(const views::Subject& subject, const std::stop_token& stop) {
+  ConvertOptions options = optionsOf(subject);
+  options.kernels = {subject.kernel->fullName()};
+  return {.conversion = std::make_shared<Conversion>(Converter().convert(sourceOf(subject), options, stop)),
+          .path = subject.path,
+          .text = subject.text,
+          .options = std::make_shared<ConvertOptions>(options)};
+}
+
 } // namespace
 
 Exports::Exports(Documents& documents, views::Activity& activity, QWidget* window)
@@ -46,10 +68,22 @@ std::optional<QString> Exports::askForModule(const QString& stem) {
                            QFileInfo(documents_.current()->path()).dir().filePath(stem + ".py"), {"py"});
 }
 
+std::vector<Exports::Output> Exports::outputsFor(const views::Subject& subject, const QString& path) const {
+  std::vector<Output> outputs{
+      {path, [subject](const std::stop_token&, QStringList&) { return subject.conversion->code; }}};
+  if (!writesTests_) return outputs;
+  const std::string module = path.toStdString();
+  outputs.push_back({toQt(report::pytestPath(module)), [subject, module](const std::stop_token& stop, QStringList&) {
+                       return report::pytestFile(sourceOf(subject), optionsOf(subject), *subject.conversion, module,
+                                                 stop);
+                     }});
+  return outputs;
+}
+
 void Exports::exportFile() {
   const views::Subject subject = documents_.current()->subject(); // The file may be reloaded while the dialog is open.
   if (const auto path = askForModule(QFileInfo(subject.path).completeBaseName()))
-    write({{*path, subject.conversion->code}}, *path);
+    write(outputsFor(subject, *path), *path);
 }
 
 void Exports::exportKernel() {
@@ -58,28 +92,41 @@ void Exports::exportKernel() {
     return complain(window_, toQt(subject.kernel->fullName()) + " was refused, so it has no code to export.");
   const auto path = askForModule(toQt(subject.kernel->pythonName));
   if (!path) return;
-  ConvertOptions options = *subject.options;
-  options.kernels = {subject.kernel->fullName()};
-  job_.start(
-      [options,
-       source = SourceText{subject.text.toStdString(), subject.path.toStdString()}](const std::stop_token& stop) {
-        ConvertOptions withLaunch = options;
-        if (!options.launch && source.path.starts_with('/'))
-          withLaunch.launch = files::launchFileOf(source.path).value_or(std::nullopt);
-        return Converter().convert(source, withLaunch, stop);
-      },
-      [this, path](const Conversion& alone) {
-        if (!alone.code.empty()) return write({{*path, alone.code}}, *path);
-        const std::vector<Diagnostic> found = alone.allDiagnostics();
-        complain(window_,
-                 "Could not convert the kernel by itself: " + toQt(found.empty() ? "" : found.front().message));
-      });
+  job_.start([subject](const std::stop_token& stop) { return aloneOf(subject, stop); },
+             [this, path](const views::Subject& alone) {
+               if (!alone.conversion->code.empty()) return write(outputsFor(alone, *path), *path);
+               const std::vector<Diagnostic> found = alone.conversion->allDiagnostics();
+               const Diagnostic* error = firstError(found);
+               complain(window_, "Could not convert the kernel by itself: " + toQt(error ? error->message : ""));
+             });
 }
 
-bool Exports::areAllConverted() {
+void Exports::report(bool isOnAll) {
+  if (!areConverted(isOnAll)) return;
+  report::Contents contents{.run = lastRun()};
+  for (int place = 0; place < documents_.count(); ++place)
+    if (isOnAll || place == documents_.currentPlace())
+      contents.files.push_back({documents_.at(place).text().toStdString(), documents_.at(place).subject().latest});
+  const QFileInfo source(documents_.current()->path());
+  const QString name = isOnAll ? commonFolder(documents_) + "report" : source.dir().filePath(source.completeBaseName());
+  const auto path = views::askForPath(window_, "Write a Report", name + ".html", {"html", "md", "json"});
+  if (!path) return;
+  const auto format = report::formatOf(path->toStdString());
+  if (!format) return complain(window_, "A report's name ends in .html, .md or .json.");
+  write({{*path,
+          [contents, format](const std::stop_token& stop, QStringList& remarks) {
+            report::Report made = report::makeReport(contents, *format, stop);
+            for (const std::string& sentence : made.leftOut) remarks << toQt(sentence);
+            return std::move(made.text);
+          }}},
+        *path);
+}
+
+bool Exports::areConverted(bool all) {
   QStringList behind;
   for (int place = 0; place < documents_.count(); ++place) {
     const Document& document = documents_.at(place);
+    if (!all && place != documents_.currentPlace()) continue;
     if (!document.isIdle() || document.freshness() == views::Freshness::Stopped) behind << document.name();
   }
   if (!behind.isEmpty()) complain(window_, "These files have not been converted and checked yet:\n" + listed(behind));
@@ -87,10 +134,10 @@ bool Exports::areAllConverted() {
 }
 
 void Exports::exportAll() {
-  if (!areAllConverted()) return;
+  if (!areConverted(true)) return;
   const QString sources = commonFolder(documents_);
   const QString folder = QFileDialog::getExistingDirectory(window_, "Export Python into", sources);
-  if (folder.isEmpty() || !areAllConverted()) return;
+  if (folder.isEmpty() || !areConverted(true)) return;
   std::vector<Output> outputs;
   QSet<QString> taken;
   for (int place = 0; place < documents_.count(); ++place) {
@@ -101,7 +148,7 @@ void Exports::exportAll() {
     QString stem = file.path() + "/" + file.completeBaseName();
     while (taken.contains(stem)) stem += "_" + file.suffix();
     taken.insert(stem);
-    outputs.push_back({stem + ".py", document.latest()->code});
+    std::ranges::move(outputsFor(document.subject(), stem + ".py"), std::back_inserter(outputs));
   }
   if (outputs.empty()) return complain(window_, "No open file has a kernel that could be converted.");
   write(std::move(outputs), {});
@@ -124,18 +171,20 @@ void Exports::write(std::vector<Output> outputs, const QString& agreed) {
                                                       : QFileInfo(outputs.front().path).fileName());
   job_.start(
       [outputs = std::move(outputs)](const std::stop_token& stop) {
-        QStringList failures;
+        QStringList remarks;
         for (const Output& output : outputs) {
+          const auto text = output.make(stop, remarks);
           if (stop.stop_requested()) break;
           QDir().mkpath(QFileInfo(output.path).path());
-          const auto written = files::writeAtomically(output.path.toStdString(), output.text);
-          if (!written) failures << output.path + ": " + toQt(written.error());
+          const auto written = text.and_then(
+              [&](const std::string& made) { return files::writeAtomically(output.path.toStdString(), made); });
+          if (!written) remarks << "Could not write " + output.path + ": " + toQt(written.error());
         }
-        return failures;
+        return remarks;
       },
-      [this, done](const QStringList& failures) {
-        if (failures.isEmpty()) return activity_.say(done);
-        complain(window_, "Could not write\n" + listed(failures));
+      [this, done](const QStringList& remarks) {
+        if (remarks.isEmpty()) return activity_.say(done);
+        complain(window_, listed(remarks));
       });
 }
 

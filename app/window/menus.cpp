@@ -92,6 +92,15 @@ void MainWindow::buildFileMenu() {
                            [this] { exports_->exportAll(); });
   needCode_ << command(export_, "copy", "&Copy Python", Qt::CTRL | Qt::SHIFT | Qt::Key_C,
                        [this] { QApplication::clipboard()->setText(toQt(documents_->current()->shown()->code)); });
+  QAction* withTests = export_->addAction("With a py&test File for Each Module");
+  withTests->setObjectName("withTests");
+  withTests->setCheckable(true);
+  connect(withTests, &QAction::toggled, this, [this](bool isOn) { exports_->setWritesTests(isOn); });
+  export_->addSeparator();
+  needDocument_ << command(export_, "report", "&Report on This File…", Qt::CTRL | Qt::Key_P,
+                           [this] { exports_->report(false); })
+                << command(export_, "reportAll", "Report on All &Open Files…", Qt::CTRL | Qt::SHIFT | Qt::Key_P,
+                           [this] { exports_->report(true); });
 
   file->addSeparator();
   needDocument_ << command(file, "close", "&Close", Qt::CTRL | Qt::Key_W, [this] {

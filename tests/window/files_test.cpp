@@ -236,6 +236,25 @@ private Q_SLOTS:
     QCOMPARE(read(path), scale);
   }
 
+  void aTestAndReportsAreExported() {
+    QVERIFY(dropPath(write("b.cu", recursive)) && dropPath(write("a.cu", scale)));
+    trigger("withTests");
+    willChoose(folder_->filePath("a.py"));
+    press(Qt::Key_E);
+    QVERIFY(settles() && read(folder_->filePath("test_a.py")).contains("launch_scale"));
+
+    willChoose(folder_->filePath("one"));
+    press(Qt::Key_P);
+    QVERIFY(settles());
+    const QByteArray one = read(folder_->filePath("one.html"));
+    QVERIFY(one.contains("launch_scale") && one.contains("<svg") && !one.contains("is recursive"));
+    willChoose(folder_->filePath("all.md"));
+    trigger("reportAll");
+    QVERIFY(settles());
+    const QByteArray all = read(folder_->filePath("all.md"));
+    QVERIFY(all.contains("launch_scale") && all.contains("is recursive"));
+  }
+
   void workCanBeCancelledAndTakenUpAgain() {
     QVERIFY(dropPath(write("a.cu", scale)));
     QTest::keyClicks(source(), " ");
