@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <map>
 #include <span>
+#include <utility>
 
 namespace tilescope::graph {
 namespace {

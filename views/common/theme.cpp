@@ -83,6 +83,7 @@ QToolTip { color: @text; background: @paper; border: 1px solid @border; padding:
 QStatusBar { border-top: 1px solid @border; }
 QStatusBar::item { border: none; }
 #stale { color: @caution; }
+#paper QWidget { font-size: @pointspt; }
 #controls QWidget, #dockBar QWidget, #kernelTools QWidget { font-size: @barPointspt; }
 #paper { background: @paper; }
 QScrollBar { background: @paper; border: none; }
@@ -207,6 +208,7 @@ void applyTheme(QApplication& application, const Look& look) {
                                      {"@bad", theme.bad},
                                      {"@selection", theme.selection}})
     sheet.replace(name, colour.name());
+  sheet.replace("@points", QString::number(font.pointSizeF()));
   // Rows of controls stop growing where they would no longer fit a small screen.
   sheet.replace("@barPoints", QString::number(std::min(font.pointSizeF(), 9.75)));
   application.setStyleSheet(sheet);
