@@ -67,6 +67,7 @@ private:
     const Access& load = *sum.loads.front();
     const Polynomial first = indexing_.atStart(traits_.indexOf(load));
     std::vector<Polynomial> steps;
+    steps.reserve(sum.loops.size());
     for (const Op* loop : sum.loops) steps.push_back(indexing_.stridePerTrip(traits_.indexOf(load), loop));
     for (const ValueId atom : traits_.indexOf(load).atoms())
       if (indexing_.isQuotient(atom) && indexing_.movesWith(indexing_.of(atom), sum.loops.back()))

@@ -125,6 +125,11 @@ private:
   void weighObjections() {
     weigh(match_, traits_.firstOutput(&Output::appliesFoldBack), "result_per_element", -0.4,
           "The folded value goes into a result for every element, as in a scan or a normalisation.");
+    const auto isPerThread = [&](const Output& output) {
+      return indexing_.variesByLane(*output.access) && !indexing_.isByLeader(*output.access);
+    };
+    if (const Exchange* back = traits_.firstExchange(&Exchange::looksBack); back && traits_.firstOutput(isPerThread))
+      weigh(match_, back->op, "looks_back", -0.4, "Threads take from lower threads and all write, as in a scan.");
     const auto slides = [](const Sweep& sweep) { return sweep.window.spatial() > 0; };
     if (const auto sweep = std::ranges::find_if(traits_.sweeps, slides); sweep != traits_.sweeps.end())
       weigh(match_, sweep->window.load->op, "sliding_window", -0.3,
@@ -138,9 +143,6 @@ private:
           "data_picks_address", -0.45, "The data decides where a result goes, as in a histogram.");
     for (const Accumulation& sum : traits_.accumulations) {
       const auto isCommon = [&](const Access* load) { return indexing_.coordinatesOf(*load).empty(); };
-      const auto isPerThread = [&](const Output& output) {
-        return indexing_.variesByLane(*output.access) && !indexing_.isByLeader(*output.access);
-      };
       if (traits_.exchanges.empty() && std::ranges::all_of(sum.loads, isCommon) &&
           std::ranges::any_of(traits_.outputs, isPerThread)) {
         weigh(match_, sum.op, "same_elements", -0.3, "Threads sweep the same elements, each for a result of its own.");

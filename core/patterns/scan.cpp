@@ -43,10 +43,12 @@ private:
                "Every thread's partial result is kept, and not only the last."))
       weigh(match_, traits_.firstOutput([&](const Output& output) { return traits_.isIndirect(*output.access); }),
             "prefix_as_address", 0.2, "The partial results say where elements go.");
-    weigh(match_, traits_.firstOutput([&](const Output& output) {
-      return traits_.isIndirect(*output.access) && traits_.isInRaggedLoop(*output.access);
-    }),
-          "other_work", -0.3, "The scan only serves a loop over other data.");
+    const auto isOpen = [&](const Op* loop) {
+      return loop->code == Opcode::Loop && flow_.isData(exitOf(*loop).operands[0]) && !indexing_.spanOf(loop);
+    };
+    const std::vector<const Op*> loops = flow_.loopsAround(back->op->result());
+    if (const auto open = std::ranges::find_if(loops, isOpen); open != loops.end())
+      weigh(match_, *open, "other_work", -0.5, "The scan is one step of a loop that runs until its data says stop.");
     return true;
   }
 

@@ -32,18 +32,18 @@ private:
            isExtreme(flow_.definition(store.written().front()));
   }
 
-  /// A store of the element from another place, to which this place's element goes.
+  /// A store of the element from another place, to which this place's element goes, also between two arrays.
   const Access* swap() const {
     std::vector<std::pair<const Access*, const Access*>> moves;
     for (const Access& store : flow_.accesses())
       if (store.op->code == Opcode::Store && isDecidedByOrder(store))
         for (const Access* load : movedBy(store))
-          if (load->op->target == store.op->target && traits_.indexOf(*load) != traits_.indexOf(store))
-            moves.emplace_back(&store, load);
+          if (traits_.indexOf(*load) != traits_.indexOf(store)) moves.emplace_back(&store, load);
     flow_.spend(moves.size() * moves.size());
     for (const auto& [store, load] : moves)
       for (const auto& [otherStore, otherLoad] : moves)
-        if (traits_.indexOf(*otherStore) == traits_.indexOf(*load) &&
+        if (store->sharesArrayWith(*otherStore) && load->sharesArrayWith(*otherLoad) &&
+            traits_.indexOf(*otherStore) == traits_.indexOf(*load) &&
             traits_.indexOf(*otherLoad) == traits_.indexOf(*store))
           return store;
     return nullptr;

@@ -141,3 +141,11 @@ __global__ void not_embedding(const int *next, int *out) {
   while (next[at] != at) at = next[at];
   out[threadIdx.x] = at;
 }
+
+// none
+__global__ void not_only_a_scan(float *v) {
+  for (float mine = v[threadIdx.x]; __shfl_sync(0xffffffff, mine, 31) > 1; mine *= 0.01f) {
+    for (int d = 1; d < 32; d *= 2) mine += __shfl_up_sync(0xffffffff, mine, d);
+    v[threadIdx.x] = mine;
+  }
+}

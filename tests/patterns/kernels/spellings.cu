@@ -292,3 +292,12 @@ __global__ void gradient(const float *height, float2 *slope, int width) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   slope[i] = make_float2(height[i + 1] - height[i - 1], height[i + width] - height[i - width]);
 }
+
+// sorting bitonic_sort
+__global__ void between_arrays(const int *in, int *out, int run, int d) {
+  int t = blockIdx.x * blockDim.x + threadIdx.x, at = 2 * t - (t & (d - 1));
+  int first = in[at], second = in[at + d];
+  bool swaps = (first > second) == ((at & run) == 0);
+  out[at] = swaps ? second : first;
+  out[at + d] = swaps ? first : second;
+}
