@@ -1,6 +1,7 @@
 #include "core/analysis/axes.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace tilescope::analysis {
 namespace {
@@ -63,8 +64,7 @@ private:
   }
 
   AxisSet axesOfResult(const Op& op) const {
-    AxisSet operands = 0;
-    for (const ValueId operand : op.operands) operands |= axes_[operand];
+    const AxisSet operands = operandAxes(op, axes_);
     if (isAtomic(op.code)) return operands | everywhere_;
     switch (op.code) {
     case Opcode::Index: return axisBit(op.target);
@@ -107,6 +107,18 @@ std::vector<AxisSet> inferAxes(const Kernel& kernel, const AxisOptions& options)
 AxisSet controlAxes(const Op& op, const std::vector<AxisSet>& axes) {
   if (op.code == Opcode::For) return axes[op.operands[0]] | axes[op.operands[1]] | axes[op.operands[2]];
   return axes[(op.code == Opcode::Loop ? exitOf(op) : op).operands[0]];
+}
+
+AxisSet operandAxes(const Op& op, const std::vector<AxisSet>& axes) {
+  AxisSet all = 0;
+  for (const ValueId operand : op.operands) all |= axes[operand];
+  return all;
+}
+
+std::vector<int> axesIn(AxisSet set) {
+  std::vector<int> axes;
+  for (; set != 0; set &= set - 1) axes.push_back(std::countr_zero(set));
+  return axes;
 }
 
 } // namespace tilescope::analysis

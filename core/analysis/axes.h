@@ -20,4 +20,10 @@ std::vector<simt::AxisSet> inferAxes(const simt::Kernel& kernel, const AxisOptio
 /// The axes along which lanes may disagree on entering the regions of an `if`, or on the trips of a loop.
 simt::AxisSet controlAxes(const simt::Op& op, const std::vector<simt::AxisSet>& axes);
 
+/// The axes along which any operand varies.
+simt::AxisSet operandAxes(const simt::Op& op, const std::vector<simt::AxisSet>& axes);
+
+/// The members of a set, ascending.
+std::vector<int> axesIn(simt::AxisSet set);
+
 } // namespace tilescope::analysis

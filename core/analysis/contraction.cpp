@@ -1,54 +1,51 @@
 #include "core/analysis/contraction.h"
 
 #include "core/analysis/axes.h"
-#include "core/analysis/facts.h"
+#include "core/analysis/axis_use.h"
 #include "core/base/walk.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace tilescope::analysis {
 
 using namespace simt;
-
-namespace {
-
-AxisSet axesOfContiguousStores(const Kernel& kernel) {
-  const Facts facts = Facts::of(kernel);
-  AxisSet axes = 0;
-  walk(kernel.region, [&](const Op& op) {
-    if (op.code != Opcode::Store) return;
-    const Polynomial index = facts.polynomial(op.index());
-    for (const auto& [monomial, coefficient] : index.terms())
-      if (coefficient == 1 && monomial.size() == 1 && facts.isDefinedBy(monomial.front(), Opcode::Index))
-        axes |= axisBit(facts.definition(monomial.front()).target);
-  });
-  return axes;
-}
-
-} // namespace
 
 std::optional<ProductAxes> productAxes(const Kernel& kernel) {
   std::vector<const Op*> products;
   walk(kernel.region, [&](const Op& op) {
     if (op.code == Opcode::Contract) products.push_back(&op);
   });
-  if (products.empty() || kernel.axesOfKind(Axis::Kind::Thread) != 0) return std::nullopt;
+  if (products.empty()) return std::nullopt;
   const std::vector<AxisSet> axes = inferAxes(kernel);
-  const AxisSet contiguous = axesOfContiguousStores(kernel);
+  const AxisUse use = surveyAxisUse(kernel);
+  AxisSet involved = 0;
+  for (const Op* product : products) involved |= operandAxes(*product, axes);
+  constexpr int maxInvolved = 10;
+  if ((use.used & kernel.axesOfKind(Axis::Kind::Thread)) != 0 || std::popcount(involved) > maxInvolved) return std::nullopt;
+
   std::optional<ProductAxes> best;
-  for (int rows = 0; rows < std::ssize(kernel.axes); ++rows)
-    for (int columns = 0; columns < std::ssize(kernel.axes); ++columns) {
-      const AxisSet both = axisBit(rows) | axisBit(columns);
-      const auto suits = [&](const Op* product) {
-        const AxisSet left = axes[product->operands[0]] & both;
-        const AxisSet right = axes[product->operands[1]] & both;
-        return left != 0 && right != 0 && (left & right) == 0;
-      };
-      if ((both & ~kernel.axesOfKind(Axis::Kind::Parallel)) != 0 || !std::ranges::all_of(products, suits)) continue;
-      // With the result's own rows and columns, nothing has to be transposed.
-      if (!best || (contiguous & axisBit(columns)) != 0)
-        best = ProductAxes{rows, columns, kernel.typeOf(products.front()->operands[0])};
-    }
+  double bestScore = -1;
+  for (AxisSet tiled = involved; tiled != 0; tiled = (tiled - 1) & involved) {
+    const auto sideOf = [&](const Op* product, size_t at) { return axes[product->operands[at]] & tiled & ~product->axes; };
+    const auto suits = [&](const Op* product) {
+      return (tiled & product->axes) != 0 && std::has_single_bit(sideOf(product, 0)) &&
+             std::has_single_bit(sideOf(product, 1)) && sideOf(product, 0) != sideOf(product, 1);
+    };
+    if (!std::ranges::all_of(products, suits) || (use.whole & ~tiled) != 0) continue;
+    // Tiles load best along the axes in which memory is contiguous.
+    double score = 0;
+    for (const int axis : axesIn(tiled)) score += use.reads[axis] + use.writes[axis];
+    if (score <= bestScore) continue;
+    bestScore = score;
+    const Op* const last = products.back();
+    int rows = std::countr_zero(sideOf(last, 0));
+    int columns = std::countr_zero(sideOf(last, 1));
+    // With the result's own rows and columns, nothing has to be transposed.
+    if (use.writes[rows] > use.writes[columns]) std::swap(rows, columns);
+    best = ProductAxes{rows, columns, kernel.typeOf(last->operands[0]), std::countr_zero(last->axes), tiled, 0};
+    for (const Op* product : products) best->sides |= sideOf(product, 0) | sideOf(product, 1);
+  }
   return best;
 }
 

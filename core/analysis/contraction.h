@@ -4,14 +4,18 @@
 
 namespace tilescope::analysis {
 
-/// The axes of a matrix product's result: one operand varies along `rows` and not `columns`, the other the reverse.
+/// The axes of a kernel's last matrix product: one operand varies along `rows` and not `columns`, the other the reverse.
 struct ProductAxes {
   int rows;
   int columns;
   ScalarType operandType;
+  int depth;
+  /// With just these in the tile, both operands of every product in the kernel are matrices.
+  simt::AxisSet tiled;
+  simt::AxisSet sides; ///< Those that are the rows or columns of some product.
 };
 
-/// The axes that suit every `contract` in the kernel; nothing if it has none, or no pair of parallel axes does.
+/// Nothing if the kernel has no `contract`, or no choice of axes suits them all.
 std::optional<ProductAxes> productAxes(const simt::Kernel& kernel);
 
 } // namespace tilescope::analysis

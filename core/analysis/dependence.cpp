@@ -1,6 +1,7 @@
 #include "core/analysis/dependence.h"
 
 #include "core/analysis/axes.h"
+#include "core/analysis/overlap.h"
 #include "core/base/walk.h"
 
 #include <algorithm>
@@ -38,7 +39,7 @@ bool exchangesValues(const Op& op) { return info(op.code).effect == Effect::Warp
 class Dependences {
 public:
   Dependences(const Kernel& kernel, const Facts& facts)
-      : kernel_(kernel), facts_(facts), axes_(inferAxes(kernel)), accesses_(kernel.buffers.size()),
+      : kernel_(kernel), facts_(facts), axes_(inferAxes(kernel)), overlaps_(kernel, facts, axes_), accesses_(kernel.buffers.size()),
         scopes_(kernel.values.size()), used_(kernel.values.size()) {
     collect(kernel.region);
   }
@@ -90,7 +91,10 @@ private:
   bool conflict(const Access& a, const Access& b) const {
     if (!writesMemory(a.op->code) && !writesMemory(b.op->code)) return false;
     if (commute(*a.op, *b.op)) return false;
-    if (syncBetween(a, b) || mayMeetAcrossTrips(a, b)) return true;
+    if (mayMeetAcrossTrips(a, b)) return true;
+    if (standTogether(a, b) && commonLoops(a, b).empty() && isReadByItsWriterAlone(*a.op, *b.op)) return false;
+    if (syncBetween(a, b)) return true;
+    // A value that has passed between threads may let one write what another has read.
     if (a.exchangesBefore != b.exchangesBefore && a.index != b.index) return true;
     return &a != &b && mayMeetInOneTrip(a, b) && !updatesOwnElement(*a.op, *b.op);
   }
@@ -111,7 +115,22 @@ private:
   bool updatesOwnElement(const Op& load, const Op& store) const {
     if (load.code != Opcode::Load || store.code != Opcode::Store || load.index() != store.index()) return false;
     const AxisSet stored = axes_[store.operands[2]] | axes_[store.predicate()];
-    return (stored & ~axes_[load.index()]) == 0 && facts_.isComputedFrom(store.operands[2], load.result());
+    return (stored & ~axes_[load.index()]) == 0 && facts_.isComputedFrom(store.operands[2], load.result()) &&
+           (overlaps_.privateAxesOf(store) == 0 || overlaps_.pointsAreApart(store));
+  }
+
+  /// Then no barrier matters: two threads that read one element would both write it, which is a race.
+  bool isReadByItsWriterAlone(const Op& load, const Op& store) const {
+    if (!updatesOwnElement(load, store) || load.isVolatile) return false;
+    const std::vector<ValueId> reading = facts_.conjuncts(load.predicate());
+    const auto isShared = [&](ValueId guard) { return std::ranges::count(reading, guard) > 0; };
+    const auto isAffine = [&](int axis) {
+      const auto stride = strideAlong(facts_, axes_, store.index(), axis);
+      return stride && !stride->terms().empty();
+    };
+    const AxisSet threads = kernel_.axesOfKind(Axis::Kind::Thread) & (overlaps_.privateAxesOf(store) != 0 ? axes_[store.index()] : ~AxisSet{0});
+    return std::ranges::all_of(facts_.conjuncts(store.predicate()), isShared) &&
+           std::ranges::all_of(axesIn(threads), isAffine);
   }
 
   static std::vector<const Op*> commonLoops(const Access& a, const Access& b) {
@@ -119,6 +138,10 @@ private:
     for (size_t depth = 0; depth < std::min(a.path.size(), b.path.size()); ++depth)
       if (a.path[depth].op == b.path[depth].op && isLoop(a.path[depth].op->code)) loops.push_back(a.path[depth].op);
     return loops;
+  }
+
+  static bool standTogether(const Access& a, const Access& b) {
+    return std::ranges::equal(a.path, b.path, {}, &Enclosing::region, &Enclosing::region);
   }
 
   static bool syncBetween(const Access& a, const Access& b) {
@@ -131,7 +154,9 @@ private:
       if (a.path[depth].op == b.path[depth].op && a.path[depth].region != b.path[depth].region) return false;
     if (a.index.type() != b.index.type()) return true;
     const auto distance = facts_.exactRange(b.index - a.index);
-    return !distance || !distance->excludesZero();
+    const bool hasOnePoint = (overlaps_.privateAxesOf(*a.op) | overlaps_.privateAxesOf(*b.op)) == 0;
+    if (hasOnePoint && distance && distance->excludesZero()) return false;
+    return (hasOnePoint && a.index == b.index) || !overlaps_.neverMeet(*a.op, *b.op);
   }
 
   bool mayMeetAcrossTrips(const Access& a, const Access& b) const {
@@ -191,6 +216,7 @@ private:
   const Kernel& kernel_;
   const Facts& facts_;
   std::vector<AxisSet> axes_;
+  Overlaps overlaps_;
   std::vector<std::vector<Access>> accesses_;
   std::vector<std::vector<Enclosing>> scopes_;
   std::vector<bool> used_;

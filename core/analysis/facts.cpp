@@ -150,6 +150,12 @@ std::optional<Range> Facts::exactRange(const Polynomial& polynomial) const {
   return sum.within(whole) ? std::optional(sum) : std::nullopt;
 }
 
+bool Facts::isExact(ValueId value) const {
+  const Op& op = definition(value);
+  return exactRange(polynomial(value)) ||
+         (op.noSignedWrap && std::ranges::all_of(op.operands, [&](ValueId operand) { return isExact(operand); }));
+}
+
 std::vector<ValueId> Facts::conjuncts(ValueId condition) const {
   std::vector<ValueId> found;
   std::set<ValueId> seen;

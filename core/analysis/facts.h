@@ -33,6 +33,8 @@ public:
   std::optional<Polynomial> polynomialOf(const simt::Op& op) const;
   /// The range of a polynomial in exact arithmetic; nothing if it might wrap.
   std::optional<Range> exactRange(const Polynomial& polynomial) const;
+  /// Whether the value equals its polynomial in exact arithmetic, and not just up to wrapping.
+  bool isExact(simt::ValueId value) const;
   /// The operands of a tree of `and`s.
   std::vector<simt::ValueId> conjuncts(simt::ValueId condition) const;
   /// Whether `source` is `value`, or an operand of its definition, and so on. It does not look into regions.

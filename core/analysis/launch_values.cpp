@@ -28,7 +28,7 @@ public:
     if (asUnsigned) wanted = {0, 2 * wanted.high + 1};
     // A count of 2^63 or more is no size, and would not fit a LaunchExpr.
     const auto highest = static_cast<int64_t>(std::min<Wide>(wanted.high, std::numeric_limits<int64_t>::max()));
-    const std::string name = kernel_.values[value].name.empty() ? "a size" : kernel_.values[value].name;
+    const std::string name = nameOf(value);
     if (term->range.low < wanted.low)
       conditions_.push_back({LaunchExpr::constant(static_cast<int64_t>(wanted.low)), term->expr,
                              name + (asUnsigned ? " must not be negative" : " must not overflow its type")});
@@ -70,6 +70,10 @@ private:
     case Opcode::Add: return arithmetic(op, Kind::Add);
     case Opcode::Sub: return arithmetic(op, Kind::Subtract);
     case Opcode::Mul: return arithmetic(op, Kind::Multiply);
+    case Opcode::SDiv:
+    case Opcode::UDiv:
+    case Opcode::AShr:
+    case Opcode::LShr: return quotient(op);
     case Opcode::SMin:
     case Opcode::SMax: {
       const auto left = exact(op.operands[0], false);
@@ -80,6 +84,31 @@ private:
     }
     default: return std::nullopt;
     }
+  }
+
+  /// C rounds towards zero and Python down, which agree on sizes.
+  std::optional<Term> quotient(const Op& op) {
+    const bool shifts = op.code == Opcode::AShr || op.code == Opcode::LShr;
+    const bool isUnsigned = op.code == Opcode::UDiv || op.code == Opcode::LShr;
+    const auto dividend = exact(op.operands[0], isUnsigned);
+    auto divisor = exact(op.operands[1], isUnsigned);
+    if (!dividend || !divisor || (shifts && (!divisor->isConstant() || divisor->value < 0 || divisor->value > 30)))
+      return std::nullopt;
+    if (shifts) divisor = LaunchExpr::constant(int64_t{1} << divisor->value);
+    if (divisor->isConstant() && divisor->value <= 0) return std::nullopt;
+    if (op.code == Opcode::SDiv && !facts_.range(op.operands[0]).isNonNegative())
+      conditions_.push_back({LaunchExpr::constant(0), *dividend, nameOf(op.operands[0]) + " must not be negative"});
+    if (!divisor->isPositive()) {
+      conditions_.push_back({LaunchExpr::constant(1), *divisor, nameOf(op.operands[1]) + " must be positive"});
+      divisor = LaunchExpr::binary(Kind::Max, *divisor, LaunchExpr::constant(1));
+    }
+    const Range whole = Range::of(kernel_.typeOf(op.result()));
+    return Term{LaunchExpr::binary(Kind::FloorDiv, *dividend, *divisor),
+                isUnsigned ? Range{0, divisor->isConstant() ? (2 * whole.high + 1) / divisor->value : 2 * whole.high + 1} : whole};
+  }
+
+  std::string nameOf(ValueId value) const {
+    return kernel_.values[value].name.empty() ? "a size" : kernel_.values[value].name;
   }
 
   std::optional<Term> arithmetic(const Op& op, Kind kind) {

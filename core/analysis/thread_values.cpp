@@ -17,8 +17,10 @@ std::vector<int> threadAxesInOrder(const Kernel& kernel) {
   return axes;
 }
 
-ThreadValues::ThreadValues(const Kernel& kernel, const Facts& facts)
-    : kernel_(kernel), facts_(facts), axes_(threadAxesInOrder(kernel)), strides_(kernel.axes.size()),
+ThreadValues::ThreadValues(const Kernel& kernel, const Facts& facts) : ThreadValues(kernel, facts, threadAxesInOrder(kernel)) {}
+
+ThreadValues::ThreadValues(const Kernel& kernel, const Facts& facts, std::vector<int> axes)
+    : kernel_(kernel), facts_(facts), axes_(std::move(axes)), strides_(kernel.axes.size()),
       extents_(kernel.axes.size()) {
   for (const int axis : axes_) {
     strides_[axis] = threadCount_;
@@ -36,7 +38,7 @@ const std::vector<uint64_t>* ThreadValues::of(ValueId value) {
 std::optional<std::vector<uint64_t>> ThreadValues::enumerate(ValueId value) {
   const Op& op = facts_.definition(value);
   if (op.code == Opcode::Const) return std::vector<uint64_t>(threadCount_, op.bits);
-  const bool isPosition = op.code == Opcode::Index && kernel_.axes[op.target].kind == Axis::Kind::Thread;
+  const bool isPosition = op.code == Opcode::Index && strides_[op.target] != 0;
   if (!isPosition && (!isPure(op.code) || crossesLanes(op.code) || op.operands.empty())) return std::nullopt;
 
   std::vector<const std::vector<uint64_t>*> inputs;

@@ -9,6 +9,8 @@ namespace tilescope::analysis {
 class ThreadValues {
 public:
   ThreadValues(const simt::Kernel& kernel, const Facts& facts);
+  /// Over other axes with constant extents, the fastest first; their points then count as threads.
+  ThreadValues(const simt::Kernel& kernel, const Facts& facts, std::vector<int> axes);
 
   int threadCount() const { return threadCount_; }
   /// The thread axes, the fastest first.

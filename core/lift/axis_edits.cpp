@@ -1,5 +1,6 @@
 #include "core/lift/axis_edits.h"
 
+#include "core/analysis/axes.h"
 #include "core/analysis/thread_values.h"
 #include "core/base/diagnostic.h"
 #include "core/lift/rewrite.h"
@@ -21,9 +22,29 @@ void renameInOps(Kernel& kernel, AxisSet from, AxisSet to) {
 bool hasRoomForAxes(const Kernel& kernel, int count) { return std::ssize(kernel.axes) + count <= maxAxes; }
 
 int addAxis(Kernel& kernel, Axis axis) {
+  // The order of the other kinds says which runs fastest, so only a private axis can take a free place.
+  for (int free = threadAxis(2) + 1; axis.kind == Axis::Kind::Private && free < std::ssize(kernel.axes); ++free)
+    if (kernel.axes[free].kind == Axis::Kind::Retired) {
+      kernel.axes[free] = std::move(axis);
+      return free;
+    }
   if (!hasRoomForAxes(kernel, 1)) throw InternalError("too many axes");
   kernel.axes.push_back(std::move(axis));
   return static_cast<int>(kernel.axes.size() - 1);
+}
+
+void retireUnusedAxes(Kernel& kernel) {
+  AxisSet used = 0;
+  walk(kernel.region, [&](const Op& op) { used |= op.code == Opcode::Index ? axisBit(op.target) : op.axes; });
+  for (const int axis : analysis::axesIn(kernel.axesOfKind(Axis::Kind::Private) & ~used))
+    kernel.axes[axis].kind = Axis::Kind::Retired;
+  while (std::ssize(kernel.axes) > threadAxis(2) + 1 && kernel.axes.back().kind == Axis::Kind::Retired)
+    kernel.axes.pop_back();
+}
+
+void renameAxis(Kernel& kernel, int from, int to) {
+  retireAxis(kernel, from, [&](Builder& builder) { return builder.index(to); });
+  renameInOps(kernel, axisBit(from), axisBit(to));
 }
 
 void retireAxis(Kernel& kernel, int axis, const std::function<ValueId(Builder&)>& build) {

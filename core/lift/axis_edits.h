@@ -11,8 +11,12 @@ namespace tilescope::lift {
 /// Throws InternalError if the kernel has no room for another axis; see `hasRoomForAxes`.
 int addAxis(simt::Kernel& kernel, simt::Axis axis);
 bool hasRoomForAxes(const simt::Kernel& kernel, int count);
+/// Frees the places of private axes that nothing uses.
+void retireUnusedAxes(simt::Kernel& kernel);
 /// Replaces each `index(axis)` by what `build` makes in its place, and retires the axis.
 void retireAxis(simt::Kernel& kernel, int axis, const std::function<simt::ValueId(simt::Builder&)>& build);
+/// The two have one extent, and no op involves both.
+void renameAxis(simt::Kernel& kernel, int from, int to);
 
 /// Splits a thread axis into an inner one of `width` points, which it returns, and an outer one after it.
 int splitAxis(simt::Kernel& kernel, int axis, int width);

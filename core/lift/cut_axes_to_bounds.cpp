@@ -1,7 +1,12 @@
 #include "core/lift/passes.h"
 
+#include "core/analysis/evaluate.h"
 #include "core/analysis/launch_values.h"
-#include "core/lift/rewrite.h"
+#include "core/analysis/prover.h"
+#include "core/lift/survey.h"
+#include "core/simt/combiner.h"
+
+#include <algorithm>
 
 namespace tilescope::lift {
 namespace {
@@ -15,53 +20,126 @@ struct Bound {
   bool holdsBelow;
 };
 
+/// `step * index(axis) + offset`
+struct Position {
+  int axis;
+  int64_t step;
+  int64_t offset;
+};
+
+std::optional<Position> positionOf(const analysis::Facts& facts, ValueId value, bool isUnsigned) {
+  if (facts.isDefinedBy(value, Opcode::SExt)) value = facts.definition(value).operands[0];
+  const analysis::Polynomial polynomial = facts.polynomial(value);
+  const std::vector<ValueId> atoms = polynomial.atoms();
+  if (atoms.size() != 1 || !facts.isDefinedBy(atoms.front(), Opcode::Index) || !facts.isExact(value)) return std::nullopt;
+  const auto parts = polynomial.linearIn(atoms.front());
+  const int64_t step = parts ? parts->first.constantTerm() : 0;
+  if (step < 1 || (isUnsigned && polynomial.constantTerm() < 0)) return std::nullopt;
+  return Position{facts.definition(atoms.front()).target, step, polynomial.constantTerm()};
+}
+
 std::optional<Bound> boundOf(const Kernel& kernel, const analysis::Facts& facts, const Op& op) {
   if (op.code < Opcode::SLt || op.code > Opcode::UGe) return std::nullopt;
   const bool isUnsigned = op.code >= Opcode::ULt;
   // In the order <, <=, >, >=.
   const int relation = static_cast<int>(op.code) - static_cast<int>(isUnsigned ? Opcode::ULt : Opcode::SLt);
   for (const int side : {0, 1}) {
-    ValueId position = op.operands[side];
-    if (facts.isDefinedBy(position, Opcode::SExt)) position = facts.definition(position).operands[0];
-    if (!facts.isDefinedBy(position, Opcode::Index)) continue;
-    const int axis = facts.definition(position).target;
+    const auto position = positionOf(facts, op.operands[side], isUnsigned);
+    if (!position || kernel.axes[position->axis].kind == Axis::Kind::Thread) continue;
     auto limit = analysis::launchValueOf(kernel, facts, op.operands[1 - side], isUnsigned);
-    if (!limit || kernel.axes[axis].kind == Axis::Kind::Thread) continue;
+    if (!limit) continue;
     const bool holdsBelow = (relation < 2) == (side == 0);
     const bool holdsAtLimit = relation % 2 == 1;
-    if (holdsBelow == holdsAtLimit) limit->expr = limit->expr + LaunchExpr::constant(1);
-    return Bound{axis, *limit, holdsBelow};
+    const LaunchExpr end = limit->expr + LaunchExpr::constant((holdsBelow == holdsAtLimit ? 1 : 0) - position->offset);
+    limit->expr = LaunchExpr::binary(LaunchExpr::Kind::CeilDiv, end, LaunchExpr::constant(position->step));
+    return Bound{position->axis, *limit, holdsBelow};
   }
   return std::nullopt;
 }
 
-/// The kernel as the lanes below the bound see it, or those past it.
-Kernel assuming(Kernel kernel, const analysis::Facts& facts, const Bound& bound, bool below) {
-  rewriteOps(kernel, [&](Builder& builder, Op& op) -> Replacement {
-    const auto same = op.results.size() == 1 ? boundOf(kernel, facts, facts.definition(op.result())) : std::nullopt;
-    if (!same || same->axis != bound.axis || same->limit.expr != bound.limit.expr ||
-        same->limit.conditions != bound.limit.conditions)
-      return std::nullopt;
-    return std::vector{builder.boolean(same->holdsBelow == below)};
-  });
-  simplify(kernel);
-  return kernel;
+/// The outcome of a comparison below the bound, if it says the same as the bound or the opposite.
+std::optional<bool> outcomeBelow(const Survey& survey, const Bound& bound, ValueId value) {
+  const auto same = boundOf(survey.kernel, survey.facts, survey.facts.definition(value));
+  if (!same || same->axis != bound.axis || same->limit.expr != bound.limit.expr ||
+      same->limit.conditions != bound.limit.conditions)
+    return std::nullopt;
+  return same->holdsBelow;
 }
 
+/// The values that are constants at every point past a bound.
+class Beyond {
+public:
+  Beyond(const Survey& survey, const Bound& bound) : survey_(survey), bound_(bound) {}
+
+  /// Nothing that the points past the bound do reaches memory.
+  bool isIdle(const Region& region) {
+    const AxisSet axis = axisBit(bound_.axis);
+    const bool isPrivate = (axis & survey_.privateAxes) != 0;
+    return std::ranges::all_of(region.ops, [&](const Op& op) {
+      if (op.code == Opcode::If)
+        if (const auto taken = of(op.operands[0])) return isIdle(op.regions[*taken != 0 ? 0 : 1]);
+      if (!std::ranges::all_of(op.regions, [&](const Region& nested) { return isIdle(nested); })) return false;
+      if (crossesLanes(op.code) && (op.axes & axis) != 0) return op.code == Opcode::Fold && addsNothing(op);
+      if (isPrivate && (analysis::operandAxes(op, survey_.axes) & axis) == 0) return true;
+      return writesMemory(op.code) ? of(op.predicate()) == 0 : !hasOutsideEffect(op);
+    });
+  }
+
+private:
+  bool addsNothing(const Op& fold) {
+    return of(fold.operands[1]) == 0 || of(fold.operands[0]) == identityOf(fold.combiner, survey_.kernel.typeOf(fold.result()));
+  }
+
+  std::optional<uint64_t> of(ValueId value) {
+    if (!survey_.variesAlong(value, axisBit(bound_.axis))) return survey_.facts.constant(value);
+    if (const auto found = known_.find(value); found != known_.end()) return found->second;
+    return known_[value] = evaluate(value);
+  }
+
+  std::optional<uint64_t> evaluate(ValueId value) {
+    const Op& op = survey_.facts.definition(value);
+    const ScalarType type = survey_.kernel.typeOf(value);
+    if (const auto below = outcomeBelow(survey_, bound_, value)) return *below ? 0 : 1;
+    if (op.code == Opcode::Load) return of(op.predicate()) == 0 ? std::optional<uint64_t>(0) : std::nullopt;
+    if (op.code == Opcode::Fold) return addsNothing(op) ? std::optional(identityOf(op.combiner, type)) : std::nullopt;
+    if (!isPure(op.code) || crossesLanes(op.code) || op.operands.empty() || op.code == Opcode::Call) return std::nullopt;
+    if (op.code == Opcode::Select) {
+      if (const auto taken = of(op.operands[0])) return of(op.operands[*taken != 0 ? 1 : 2]);
+      return of(op.operands[1]) == of(op.operands[2]) ? of(op.operands[1]) : std::nullopt;
+    }
+    std::vector<uint64_t> operands;
+    for (const ValueId operand : op.operands)
+      if (const auto bits = of(operand)) operands.push_back(*bits);
+    if (op.code == Opcode::And && std::ranges::count(operands, 0) > 0) return 0;
+    if (op.code == Opcode::Or && type == ScalarType::I1 && std::ranges::count(operands, 1) > 0) return 1;
+    if (operands.size() < op.operands.size()) return std::nullopt;
+    return analysis::evaluate(op.code, survey_.kernel.typeOf(op.operands[0]), type, operands);
+  }
+
+  const Survey& survey_;
+  const Bound& bound_;
+  std::map<ValueId, std::optional<uint64_t>> known_;
+};
+
 bool cutOnce(Kernel& kernel) {
-  const analysis::Facts facts = analysis::Facts::of(kernel);
+  const Survey survey(kernel);
   std::optional<Bound> bound;
   const auto cuts = [&](const Op& op) {
-    bound = boundOf(kernel, facts, op);
-    if (!bound) return false;
-    const Kernel beyond = assuming(kernel, facts, *bound, false);
-    return findOp(beyond.region, [](const Op& effect) { return writesMemory(effect.code); }) == nullptr;
+    bound = boundOf(survey.kernel, survey.facts, op);
+    return bound && Beyond(survey, *bound).isIdle(survey.kernel.region);
   };
-  if (findOp(kernel.region, cuts) == nullptr) return false;
-  kernel = assuming(kernel, facts, *bound, true);
+  if (findOp(survey.kernel.region, cuts) == nullptr) return false;
+  editOps(kernel, survey, [&](Builder& builder, const Op& op) -> Replacement {
+    const auto outcome = isComparison(op.code) ? outcomeBelow(survey, *bound, op.result()) : std::nullopt;
+    return outcome ? Replacement(std::vector{builder.boolean(*outcome)}) : std::nullopt;
+  });
   LaunchExpr& extent = kernel.axes[bound->axis].extent;
-  extent = LaunchExpr::binary(LaunchExpr::Kind::Min, bound->limit.expr, extent);
+  analysis::Prover prover(survey.kernel, survey.facts);
+  extent = prover.showsAtLeast(prover.formOf(extent - bound->limit.expr), 0)
+               ? bound->limit.expr
+               : LaunchExpr::binary(LaunchExpr::Kind::Min, bound->limit.expr, extent);
   analysis::addConditions(kernel.assumptions, bound->limit.conditions);
+  simplify(kernel);
   return true;
 }
 
@@ -71,7 +149,7 @@ Outcome cutAxesToBounds(Kernel& kernel) {
   int cut = 0;
   while (cutOnce(kernel)) ++cut;
   if (cut == 0) return {false, "no bound on an axis guards every effect"};
-  return {true, std::to_string(cut) + " guards became extents"};
+  return {true, counted(cut, "guard") + " became the extent of an axis"};
 }
 
 } // namespace tilescope::lift

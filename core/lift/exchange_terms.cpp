@@ -17,11 +17,6 @@ constexpr size_t maxTerms = size_t{1} << 20;
 
 Term ownTerm(ValueId value, int thread) { return {value, ThreadSet().set(thread)}; }
 
-bool isIdempotent(Opcode combiner) {
-  return combiner != Opcode::Add && combiner != Opcode::FAdd && combiner != Opcode::Mul && combiner != Opcode::FMul &&
-         combiner != Opcode::Xor;
-}
-
 int shuffleSource(Opcode code, int thread, uint64_t amount, uint64_t width) {
   const auto last = static_cast<int>((width - 1) % warpSize);
   const auto distance = static_cast<int>(amount % warpSize);

@@ -4,6 +4,7 @@
 #include "core/lift/axis_edits.h"
 #include "core/lift/exchange_terms.h"
 #include "core/lift/rewrite.h"
+#include "core/simt/combiner.h"
 
 #include <algorithm>
 #include <bit>
@@ -15,7 +16,7 @@ using namespace simt;
 
 /// One op that gives every thread that needs it what its term says.
 struct Collective {
-  enum class Kind { Own, Broadcast, Fold, Scan };
+  enum class Kind { Own, Broadcast, Fold, Scan, ExclusiveScan };
 
   Kind kind;
   Term term; ///< Of one such thread.
@@ -34,8 +35,8 @@ public:
     visit(kernel.region, all_, 0);
   }
 
-  /// Where an exchange is needed that nothing covers.
-  const std::optional<Origins>& obstacle() const { return obstacle_; }
+  /// The exchanges that are needed and that nothing covers, the last first.
+  const std::vector<const Op*>& obstacles() const { return obstacles_; }
 
   void apply() {
     rewriteOps(kernel_, [&](Builder& builder, Op& op) -> Replacement {
@@ -69,7 +70,7 @@ private:
   void visit(const Op& op, const ThreadSet& active, AxisSet control) {
     const bool isShared = accessesSpace(kernel_, op, MemorySpace::Shared);
     // The terms take every thread to run each access.
-    if (isShared && (control & kernel_.axesOfKind(Axis::Kind::Thread)) != 0) obstacle_ = op.origins;
+    if (isShared && (control & kernel_.axesOfKind(Axis::Kind::Thread)) != 0) obstacles_.push_back(&op);
     if (isShared && op.code == Opcode::Store) return;
     const bool hasEffect = op.results.empty() || writesMemory(op.code);
     const ThreadSet needed = hasEffect ? active : needed_[op.result()];
@@ -81,7 +82,7 @@ private:
         found_.emplace(op.result(), *collective);
         return;
       }
-    if (isExchange(kernel_, op)) obstacle_ = op.origins;
+    if (isExchange(kernel_, op)) obstacles_.push_back(&op);
     for (size_t at = 0; at < op.operands.size(); ++at) needed_[op.operands[at]] |= needed & whereOperandMatters(op, at);
   }
 
@@ -103,6 +104,9 @@ private:
     const Term& last = terms[users.back()];
     const auto agrees = [&](int thread) {
       const Term& term = terms[thread];
+      // The first thread of an exclusive scan has combined nothing.
+      if (last.combiner && !last.infinity && term.value >= 0 && term.threads.none())
+        return terms_.facts().isConstant(term.value, identityOf(*last.combiner, kernel_.typeOf(value)));
       return term.value == last.value && term.infinity == last.infinity &&
              (term.combiner == last.combiner || (!term.combiner && term.threads.count() == 1));
     };
@@ -125,6 +129,9 @@ private:
       } else if (std::has_single_bit(axes) &&
                  holds([&](int thread) { return group(thread, axes) & ~(~ThreadSet() << (thread + 1)); })) {
         return Collective{Collective::Kind::Scan, last, axes};
+      } else if (std::has_single_bit(axes) && !last.infinity &&
+                 holds([&](int thread) { return group(thread, axes) & ~(~ThreadSet() << thread); })) {
+        return Collective{Collective::Kind::ExclusiveScan, last, axes};
       }
     }
     return std::nullopt;
@@ -160,13 +167,28 @@ private:
         value = builder.append({.code = Opcode::At, .operands = {value, position}, .axes = axisBit(axis)}, type);
       }
     } else if (collective.kind != Collective::Kind::Own) {
+      const ValueId own = value;
       value = builder.append({.code = collective.kind == Collective::Kind::Fold ? Opcode::Fold : Opcode::Scan,
                               .operands = {value, builder.boolean(true)},
                               .combiner = *term.combiner,
                               .axes = collective.axes},
                              type);
+      if (collective.kind == Collective::Kind::ExclusiveScan) value = withoutOwn(builder, value, own, collective);
     }
     return term.infinity ? builder.apply(*term.combiner, {value, *term.infinity}) : value;
+  }
+
+  /// Only integers give back exactly what was added to them. Others read the lane before.
+  static ValueId withoutOwn(Builder& builder, ValueId inclusive, ValueId own, const Collective& scan) {
+    const Opcode combiner = *scan.term.combiner;
+    if (combiner == Opcode::Add || combiner == Opcode::Xor)
+      return builder.apply(combiner == Opcode::Add ? Opcode::Sub : Opcode::Xor, {inclusive, own});
+    const ScalarType type = builder.typeOf(own);
+    const ValueId before =
+        builder.apply(Opcode::Sub, {builder.index(std::countr_zero(scan.axes)), builder.integer(ScalarType::I32, 1)});
+    const ValueId earlier = builder.append({.code = Opcode::At, .operands = {inclusive, before}, .axes = scan.axes}, type);
+    const ValueId hasEarlier = builder.apply(Opcode::SGe, {before, builder.integer(ScalarType::I32, 0)});
+    return builder.apply(Opcode::Select, {hasEarlier, earlier, builder.constant(type, identityOf(combiner, type))});
   }
 
   /// The source of the steps that a collective stands for: those that combine the same value.
@@ -190,7 +212,7 @@ private:
   std::map<ValueId, Collective> found_;
   std::map<ValueId, Origins> origins_;
   Substitution replacements_;
-  std::optional<Origins> obstacle_;
+  std::vector<const Op*> obstacles_;
   mutable std::map<std::pair<int, int>, ThreadSet> planes_; ///< By axis and position along it.
 };
 
@@ -205,36 +227,84 @@ void unpredicateSharedLoads(Kernel& kernel) {
   simplify(kernel);
 }
 
-} // namespace
+/// The exchanges that keep a kernel from being covered.
+struct Obstacles {
+  int line = 0;
+  size_t count = 0;
+  bool shuffles = false;
+  std::set<int> buffers;
+};
 
-Outcome findCollectives(Kernel& kernel) {
-  if (findOp(kernel.region, [&](const Op& op) { return isExchange(kernel, op); }) == nullptr)
-    return {false, "threads exchange nothing"};
-  Kernel whole = kernel;
-  unpredicateSharedLoads(whole);
-  const std::vector<int> threadAxes = analysis::threadAxesInOrder(whole);
-  const bool shuffles = findOp(whole.region, [](const Op& op) { return isShuffle(op.code); }) != nullptr;
-  std::optional<Origins> obstacle;
+std::optional<Obstacles> cover(Kernel& kernel) {
+  // Exchanges are proved on straight-line code.
+  unrollLoops(kernel, isExchange);
+  predicateBranches(kernel);
+  unpredicateSharedLoads(kernel);
+  const std::vector<int> threadAxes = analysis::threadAxesInOrder(kernel);
+  const bool shuffles = findOp(kernel.region, [](const Op& op) { return isShuffle(op.code); }) != nullptr;
+  std::optional<Obstacles> fewest;
   // First the block as it is; then, for shuffles, split into warps or smaller groups.
   for (const int width : {0, warpSize, 16, 8, 4, 2}) {
-    Kernel trial = whole;
+    Kernel trial = kernel;
     if (width != 0) {
-      if (!shuffles || threadAxes.empty()) break;
+      if (!shuffles || threadAxes.empty() || !hasRoomForAxes(trial, 2)) break;
       const int64_t extent = trial.axes[threadAxes.front()].extent.value;
       if (extent <= width || extent % width != 0) continue;
       splitAxis(trial, threadAxes.front(), width);
       simplify(trial);
     }
     CollectiveFinder finder(trial);
-    if (!finder.obstacle()) {
+    if (finder.obstacles().empty()) {
       finder.apply();
       kernel = std::move(trial);
-      return {true, "every exchange is a fold, a scan or a broadcast"};
+      return std::nullopt;
     }
-    if (!obstacle) obstacle = finder.obstacle();
+    Obstacles found{userRange(finder.obstacles().back()->origins).line, finder.obstacles().size()};
+    for (const Op* op : finder.obstacles())
+      if (isShuffle(op->code))
+        found.shuffles = true;
+      else
+        found.buffers.insert(op->target);
+    if (!fewest || found.count < fewest->count) fewest = std::move(found);
   }
-  return {false, "what threads exchange on line " + std::to_string(userRange(*obstacle).line) +
-                     " is not a fold, a scan or a broadcast over a whole group of them"};
+  return fewest;
+}
+
+/// Shared arrays whose elements are multiplied in a loop hold tiles, which it would take long to unroll in vain.
+std::set<int> multipliedArrays(const Kernel& kernel) {
+  const analysis::Facts facts = analysis::Facts::of(kernel);
+  std::set<int> arrays;
+  walk(kernel.region, [&](const Op& loop) {
+    if (loop.code != Opcode::For || anyWithin(loop, [](const Op& op) { return synchronises(op.code); })) return;
+    walk(loop.regions.front(), [&](const Op& op) {
+      for (size_t at = 0; at < 2 && (op.code == Opcode::FMul || op.code == Opcode::Fma); ++at)
+        if (const Op& factor = facts.definition(op.operands[at]); accessesSpace(kernel, factor, MemorySpace::Shared))
+          arrays.insert(factor.target);
+    });
+  });
+  return arrays;
+}
+
+} // namespace
+
+Outcome findCollectives(Kernel& kernel) {
+  Outcome failure{false, "threads combine nothing"};
+  // An array that only stages values is left to forwardStores. Meanwhile it passes for memory of another kind.
+  for (std::set<int> staged = multipliedArrays(kernel);;) {
+    Kernel trial = kernel;
+    for (const int buffer : staged) trial.buffers[buffer].space = MemorySpace::Texture;
+    if (findOp(trial.region, [&](const Op& op) { return isExchange(trial, op); }) == nullptr) return failure;
+    const auto obstacles = cover(trial);
+    if (!obstacles) {
+      trial.buffers = kernel.buffers;
+      kernel = std::move(trial);
+      return {true, "what threads exchange is a fold, a scan or a broadcast"};
+    }
+    failure.reason = "what threads exchange on line " + std::to_string(obstacles->line) +
+                     " is not a fold, a scan or a broadcast over a whole group of them";
+    if (obstacles->shuffles) return failure;
+    staged.insert(obstacles->buffers.begin(), obstacles->buffers.end());
+  }
 }
 
 } // namespace tilescope::lift

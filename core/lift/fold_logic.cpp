@@ -1,27 +1,14 @@
 #include "core/lift/folder.h"
 
+#include "core/lift/rewrite.h"
+
 #include <algorithm>
-#include <array>
 
 namespace tilescope::lift {
 namespace {
 
 using namespace simt;
 using Folded = std::optional<ValueId>;
-
-Opcode oppositeOf(Opcode comparison) {
-  constexpr std::array<std::pair<Opcode, Opcode>, 6> pairs{{{Opcode::Eq, Opcode::Ne},
-                                                            {Opcode::SLt, Opcode::SGe},
-                                                            {Opcode::SLe, Opcode::SGt},
-                                                            {Opcode::ULt, Opcode::UGe},
-                                                            {Opcode::ULe, Opcode::UGt},
-                                                            {Opcode::FEq, Opcode::FNe}}};
-  for (const auto& [one, other] : pairs) {
-    if (comparison == one) return other;
-    if (comparison == other) return one;
-  }
-  return Opcode::Not;
-}
 
 Folded foldNot(Folder& folder, ValueId operand) {
   const Op inner = folder.facts().definition(operand);

@@ -8,20 +8,20 @@ namespace tilescope::lift {
 
 using namespace simt;
 
-ValueId Folder::constant(ScalarType type, uint64_t bits) {
+ValueId Arithmetic::constant(ScalarType type, uint64_t bits) {
   return make({.code = Opcode::Const, .bits = truncateBits(type, bits)}, type);
 }
 
-ValueId Folder::apply(Opcode code, std::vector<ValueId> operands) {
+ValueId Arithmetic::apply(Opcode code, std::vector<ValueId> operands) {
   const ScalarType result = isComparison(code) ? ScalarType::I1 : typeOf(operands.back());
   return make({.code = code, .operands = std::move(operands)}, result);
 }
 
-ValueId Folder::cast(Opcode code, ValueId value, ScalarType to) {
+ValueId Arithmetic::cast(Opcode code, ValueId value, ScalarType to) {
   return typeOf(value) == to ? value : make({.code = code, .operands = {value}}, to);
 }
 
-ValueId Folder::build(const analysis::Polynomial& polynomial) {
+ValueId Arithmetic::build(const analysis::Polynomial& polynomial) {
   const ScalarType type = polynomial.type();
   // As people write indices: what is added before what is subtracted, and the largest stride first.
   std::vector<std::pair<analysis::Polynomial::Monomial, int64_t>> terms(polynomial.terms().begin(),

@@ -1,5 +1,6 @@
 #include "core/lift/passes.h"
 
+#include "core/analysis/axes.h"
 #include "core/analysis/dependence.h"
 #include "core/analysis/thread_values.h"
 #include "core/lift/axis_edits.h"
@@ -35,8 +36,13 @@ bool tryToFuse(Kernel& kernel, int outer, int inner) {
 }
 
 int fuseAll(Kernel& kernel, Axis::Kind outerKind) {
+  std::vector<int> inners = analysis::threadAxesInOrder(kernel);
+  // An atomic would come to run once for each point of a former loop.
+  if (outerKind == Axis::Kind::Block && findOp(kernel.region, [](const Op& op) { return isAtomic(op.code); }) == nullptr)
+    for (const int axis : analysis::axesIn(kernel.axesOfKind(Axis::Kind::Private)))
+      if (kernel.axes[axis].extent.isConstant() && kernel.axes[axis].extent.value > 0) inners.push_back(axis);
   for (int outer = 0; outer < std::ssize(kernel.axes); ++outer)
-    for (const int inner : analysis::threadAxesInOrder(kernel))
+    for (const int inner : inners)
       if (kernel.axes[outer].kind == outerKind && outer != inner && tryToFuse(kernel, outer, inner))
         return 1 + fuseAll(kernel, outerKind);
   return 0;
@@ -62,7 +68,8 @@ int splitAndFuse(Kernel& kernel) {
   Kernel trial = kernel;
   splitAxis(trial, axis, static_cast<int>(width));
   simplify(trial);
-  const int fused = fuseAll(trial, Axis::Kind::Block);
+  const int withLoops = fusePrivateAxes(trial).applied ? 1 : 0;
+  const int fused = withLoops + fuseAll(trial, Axis::Kind::Block);
   if (fused > 0) kernel = std::move(trial);
   return fused;
 }
@@ -78,10 +85,11 @@ Outcome fuseAxes(Kernel& kernel) {
     return {false, "the threads of a block exchange values through global memory"};
 
   int fused = fuseAll(kernel, Axis::Kind::Thread);
+  fused += fusePrivateAxes(kernel).applied ? 1 : 0;
   fused += fuseAll(kernel, Axis::Kind::Block);
   fused += splitAndFuse(kernel);
   if (fused == 0) return {false, "no two axes are used only as `outer * extent + inner`"};
-  return {true, std::to_string(fused) + " pairs fused"};
+  return {true, counted(fused, "pair") + " fused"};
 }
 
 } // namespace tilescope::lift

@@ -36,17 +36,40 @@ void flattenThreads(simt::Kernel& kernel);
 
 /// Turns divergent branches into predicates and selects. Needs a kernel without votes.
 Outcome predicateBranches(simt::Kernel& kernel);
-/// Replaces every exchange through shared memory and shuffles by folds, scans and broadcasts, or changes nothing.
+/// Replaces exchanges through shuffles and shared arrays by folds, scans and broadcasts: every shuffle, and every
+/// access to the arrays for which that can be done; or changes nothing.
 Outcome findCollectives(simt::Kernel& kernel);
+
+/// Of two stores to the same elements, with no read in between, one is left.
+Outcome mergeStores(simt::Kernel& kernel);
+/// A load becomes the value that was stored: by the same thread, or in shared memory by another.
+Outcome forwardStores(simt::Kernel& kernel);
+/// A choice between two loads of one element, as from a tile or its halo, becomes one load.
+Outcome mergeHalos(simt::Kernel& kernel);
+/// A loop that updates one element in every trip carries its value instead.
+Outcome carryElements(simt::Kernel& kernel);
+/// A counted loop whose trips depend on each other only through folds becomes a private axis.
+Outcome loopsToAxes(simt::Kernel& kernel);
+/// The same, also where the step is the size of the grid.
+Outcome gridLoopsToAxes(simt::Kernel& kernel);
+/// A fold of a fold becomes one over the axes of both, and a read of another lane is moved to the inputs.
+Outcome joinFolds(simt::Kernel& kernel);
+/// For each fold and store, `outer * extent + inner` over a private axis and another becomes one private axis.
+Outcome fusePrivateAxes(simt::Kernel& kernel);
+/// Private axes that run over the same elements become one, so that they are loaded once.
+Outcome mergeAxes(simt::Kernel& kernel);
+/// Shortens axes past whose bound nothing happens, and drops the guards.
+Outcome cutAxesToBounds(simt::Kernel& kernel);
+
 /// An effect that one chosen thread makes for the others runs once instead, and an atomic takes over the fold it adds.
 Outcome freeEffects(simt::Kernel& kernel);
 /// Fuses axes that are used only as `outer * extent + inner`. Needs a kernel without shared memory and shuffles.
 Outcome fuseAxes(simt::Kernel& kernel);
 /// A loop that strides over an array by the size of the grid becomes the axis that it starts from.
 Outcome absorbStrideLoops(simt::Kernel& kernel);
-/// Shortens axes past whose bound nothing happens, and drops the guards.
-Outcome cutAxesToBounds(simt::Kernel& kernel);
-/// A loop that sums the products of a row's and a column's values becomes an axis and a `contract`.
+/// A sum of the products of a row's and a column's values becomes a `contract`.
 Outcome findContractions(simt::Kernel& kernel);
+/// Writes out private axes that are too short to fill a dimension of a tile.
+Outcome expandSmallAxes(simt::Kernel& kernel);
 
 } // namespace tilescope::lift

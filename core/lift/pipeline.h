@@ -20,8 +20,9 @@ simt::Kernel prepare(simt::Kernel kernel, const Dim3& block, std::vector<PassRec
 simt::Kernel keepFaithful(simt::Kernel kernel);
 
 /// A prepared kernel in fewer, larger axes; nothing if its threads cannot do without shared or local memory, shuffles
-/// or votes.
-std::optional<simt::Kernel> liftKernel(simt::Kernel kernel, std::vector<PassRecord>& records);
+/// or votes. `records` are those of `prepare`. The last that it adds says what kept the kernel from being lifted
+/// fully, if anything did.
+std::optional<simt::Kernel> liftKernel(const simt::Kernel& kernel, std::vector<PassRecord>& records);
 
 /// Whether a lifted kernel's folds, scans and products are all ops, and none is left as a loop.
 bool isFullyLifted(const simt::Kernel& kernel);

@@ -24,11 +24,18 @@ private:
     for (Op& op : std::exchange(region.ops, {})) emit(region, std::move(op), guard);
   }
 
-  /// A branch that whole blocks take stays one where it holds exchanges, which a predicate would hide.
+  /// A branch that whole blocks take stays one where it holds exchanges, which a predicate would hide. A uniform one
+  /// stays unless it would keep a loop round it from becoming an axis.
   bool staysBranch(const Op& op) const {
     const AxisSet axes = axes_[op.operands[0]];
     const auto exchanges = [&](const Op& inner) { return accessesSpace(kernel_, inner, MemorySpace::Shared); };
-    return axes == 0 || ((axes & kernel_.axesOfKind(Axis::Kind::Thread)) == 0 && anyWithin(op, exchanges));
+    const auto isHeavy = [&](const Op& inner) {
+      return isLoop(inner.code) || (!isPure(inner.code) && inner.code != Opcode::Load && inner.code != Opcode::Store &&
+                                    info(inner.code).effect != Effect::Control);
+    };
+    if (axes == 0) return loops_ == 0 || anyWithin(op, isHeavy) || anyWithin(op, exchanges);
+    return (axes & ~kernel_.axesOfKind(Axis::Kind::Block) & ~kernel_.axesOfKind(Axis::Kind::Parallel)) == 0 &&
+           anyWithin(op, exchanges);
   }
 
   void emit(Region& into, Op op, Guard guard) {
@@ -36,14 +43,19 @@ private:
     const auto guarded = [&](ValueId condition) {
       return guard ? builder.apply(Opcode::And, {*guard, condition}) : condition;
     };
-    const bool flattens = op.code == Opcode::If && !staysBranch(op);
+    // What only guards a loop is as flat as it gets.
+    const bool guardsLoop = op.code == Opcode::If && !guard && op.regions[0].ops.size() == 2 &&
+                            isLoop(op.regions[0].ops.front().code) && op.regions[1].ops.size() == 1;
+    const bool flattens = op.code == Opcode::If && !guardsLoop && !staysBranch(op);
     for (ValueId& operand : op.operands) operand = lookUp(selected_, operand);
     if (flattens)
       return flatten(builder, op, guarded(op.operands[0]), guarded(builder.apply(Opcode::Not, op.operands)));
     if (accessesMemory(op.code)) op.operands[1] = guarded(op.predicate());
     // It now runs where the source did not, and may overflow there.
     if (guard) op.noSignedWrap = false;
+    loops_ += op.code == Opcode::For ? 1 : 0;
     for (Region& nested : op.regions) rebuild(nested, isLoop(op.code) ? std::nullopt : guard);
+    loops_ -= op.code == Opcode::For ? 1 : 0;
     into.ops.push_back(isLoop(op.code) && guard ? underBranch(builder, std::move(op), *guard) : std::move(op));
   }
 
@@ -82,6 +94,7 @@ private:
   std::vector<AxisSet> axes_;
   Substitution selected_;
   int flattened_ = 0;
+  int loops_ = 0; ///< How many counted loops stand round the op in hand.
 };
 
 } // namespace

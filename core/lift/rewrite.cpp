@@ -1,5 +1,7 @@
 #include "core/lift/rewrite.h"
 
+#include <array>
+
 namespace tilescope::lift {
 
 using namespace simt;
@@ -78,6 +80,29 @@ void inheritName(Body& body, ValueId from, ValueId to) {
   if (!heir.name.empty() || body.values[from].name.empty()) return;
   heir.name = body.values[from].name;
   heir.isUnsigned = body.values[from].isUnsigned;
+}
+
+Opcode oppositeOf(Opcode comparison) {
+  constexpr std::array<std::pair<Opcode, Opcode>, 6> pairs{{{Opcode::Eq, Opcode::Ne},
+                                                            {Opcode::SLt, Opcode::SGe},
+                                                            {Opcode::SLe, Opcode::SGt},
+                                                            {Opcode::ULt, Opcode::UGe},
+                                                            {Opcode::ULe, Opcode::UGt},
+                                                            {Opcode::FEq, Opcode::FNe}}};
+  for (const auto& [one, other] : pairs) {
+    if (comparison == one) return other;
+    if (comparison == other) return one;
+  }
+  return Opcode::Not;
+}
+
+bool isIdempotent(Opcode combiner) {
+  return combiner != Opcode::Add && combiner != Opcode::FAdd && combiner != Opcode::Mul && combiner != Opcode::FMul &&
+         combiner != Opcode::Xor;
+}
+
+std::string counted(int count, const std::string& noun) {
+  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
 }
 
 bool accessesSpace(const Kernel& kernel, const Op& op, MemorySpace space) {

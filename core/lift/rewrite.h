@@ -39,6 +39,13 @@ void rewriteOps(simt::Body& body, const std::function<Replacement(simt::Builder&
 /// Hands a variable's name on to the value that replaces it.
 void inheritName(simt::Body& body, simt::ValueId from, simt::ValueId to);
 
+/// The comparison that holds just where this one does not; `not` if there is none.
+simt::Opcode oppositeOf(simt::Opcode comparison);
+bool isIdempotent(simt::Opcode combiner);
+
+/// "1 loop", "2 loops".
+std::string counted(int count, const std::string& noun);
+
 bool accessesSpace(const simt::Kernel& kernel, const simt::Op& op, simt::MemorySpace space);
 /// Whether the op is a shuffle, or an access to shared memory.
 bool isExchange(const simt::Kernel& kernel, const simt::Op& op);

@@ -1,0 +1,86 @@
+#include "core/analysis/axis_use.h"
+
+#include "core/analysis/axes.h"
+#include "core/analysis/facts.h"
+#include "core/base/walk.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace tilescope::analysis {
+namespace {
+
+using namespace simt;
+
+constexpr int64_t widestPack = 16;
+
+/// An atom that is no index, such as a clamped one or a remainder, is taken to follow the axes that it varies along.
+AxisSet contiguousAxes(const Facts& facts, const std::vector<AxisSet>& axes, ValueId index) {
+  const Polynomial polynomial = facts.polynomial(index);
+  int64_t least = widestPack;
+  AxisSet found = 0;
+  for (const auto& [monomial, coefficient] : polynomial.terms()) {
+    if (monomial.size() != 1 || axes[monomial.front()] == 0 || std::abs(coefficient) > least) continue;
+    const Opcode code = facts.definition(monomial.front()).code;
+    if (code == Opcode::Load || code == Opcode::SDiv || code == Opcode::AShr) continue;
+    if (std::abs(coefficient) < least) found = 0;
+    least = std::abs(coefficient);
+    found |= axes[monomial.front()];
+  }
+  return found;
+}
+
+/// For each value, through how many folds over the axis its computation goes, one after another.
+int countSweeps(const Kernel& kernel, const std::vector<AxisSet>& axes, AxisSet axis) {
+  std::vector<int> depths(kernel.values.size());
+  int most = 0;
+  walk(kernel.region, [&](const Op& op) {
+    int depth = 0;
+    for (const ValueId operand : op.operands) depth = std::max(depth, depths[operand]);
+    if (op.code == Opcode::Store ? (operandAxes(op, axes) & axis) != 0 : crossesLanes(op.code) && (op.axes & axis) != 0) ++depth;
+    for (const ValueId result : op.results) depths[result] = depth;
+    most = std::max(most, depth);
+  });
+  return most;
+}
+
+} // namespace
+
+AxisUse surveyAxisUse(const Kernel& kernel) {
+  const Facts facts = Facts::of(kernel);
+  const std::vector<AxisSet> axes = inferAxes(kernel);
+  const AxisSet privates = kernel.axesOfKind(Axis::Kind::Private);
+  AxisUse use;
+  walk(kernel.region, [&](const Op& op) {
+    use.used |= op.code == Opcode::Index ? axisBit(op.target) : crossesLanes(op.code) ? op.axes : 0;
+    use.loops |= isLoop(op.code);
+    if (op.code == Opcode::Fold || op.code == Opcode::Contract) use.folded |= op.axes;
+    if (op.code == Opcode::Scan || op.code == Opcode::At) use.whole |= op.axes & privates;
+    if (!op.regions.empty()) {
+      use.whole |= operandAxes(op, axes) & privates;
+      for (const ValueId result : op.results) use.whole |= axes[result] & privates;
+    }
+    if (isAtomic(op.code)) {
+      use.used |= kernel.executionAxes() & ~op.axes;
+      use.addsUp |= axes[op.index()] == 0;
+    }
+    if (!accessesMemory(op.code)) return;
+    const AxisUse::Access access{axes[op.index()], contiguousAxes(facts, axes, op.index()), byteSize(kernel.accessType(op)),
+                                 writesMemory(op.code)};
+    use.accesses.push_back(access);
+    constexpr double pointsOfAnAxis = 8;
+    for (const int axis : axesIn(access.contiguous))
+      (access.writes ? use.writes : use.reads)[axis] += access.bytes * std::pow(pointsOfAnAxis, std::popcount(access.axes));
+  });
+  for (int axis = 0; axis < std::ssize(kernel.axes); ++axis) {
+    const Axis& own = kernel.axes[axis];
+    // An extent that a bound has cut may be zero, and then nothing runs.
+    if (own.kind == Axis::Kind::Parallel || (own.kind == Axis::Kind::Block && own.extent.kind != LaunchExpr::Kind::Grid))
+      use.used |= axisBit(axis);
+    if (own.kind == Axis::Kind::Private) use.sweeps[axis] = countSweeps(kernel, axes, axisBit(axis));
+  }
+  return use;
+}
+
+} // namespace tilescope::analysis

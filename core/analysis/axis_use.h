@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/simt/kernel.h"
+
+#include <array>
+
+namespace tilescope::analysis {
+
+/// What a lifted kernel does along each of its axes, as far as it bears on the choice of a tile.
+struct AxisUse {
+  /// One load or store, or several of a pack.
+  struct Access {
+    simt::AxisSet axes;
+    simt::AxisSet contiguous; ///< Those along which its index moves by a few elements.
+    int bytes;
+    bool writes;
+  };
+
+  simt::AxisSet used = 0;   ///< Those along which the work differs, or must be repeated.
+  simt::AxisSet whole = 0;  ///< Private ones that a tile must hold at once.
+  simt::AxisSet folded = 0;
+  std::vector<Access> accesses;
+  /// The traffic that is contiguous along each axis; an access counts for more with each axis that it spans.
+  std::array<double, simt::maxAxes> reads{};
+  std::array<double, simt::maxAxes> writes{};
+  /// How often a private axis must be run through, where each time needs the outcome of the one before.
+  std::array<int, simt::maxAxes> sweeps{};
+  bool addsUp = false; ///< An atomic combines all lanes into one element.
+  bool loops = false;
+};
+
+AxisUse surveyAxisUse(const simt::Kernel& kernel);
+
+} // namespace tilescope::analysis

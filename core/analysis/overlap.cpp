@@ -1,0 +1,92 @@
+#include "core/analysis/overlap.h"
+
+#include "core/analysis/axes.h"
+#include "core/analysis/prover.h"
+
+#include <algorithm>
+
+namespace tilescope::analysis {
+namespace {
+
+using namespace simt;
+
+constexpr size_t maxAxesOrdered = 4;
+
+void noteBranches(const Region& region, std::vector<ValueId>& path, std::map<const Op*, std::vector<ValueId>>& found) {
+  for (const Op& op : region.ops) {
+    if (accessesMemory(op.code) && !path.empty()) found[&op] = path;
+    for (const Region& nested : op.regions) {
+      const bool isTaken = op.code == Opcode::If && &nested == op.regions.data();
+      if (isTaken) path.push_back(op.operands[0]);
+      noteBranches(nested, path, found);
+      if (isTaken) path.pop_back();
+    }
+  }
+}
+
+} // namespace
+
+std::optional<Polynomial> strideAlong(const Facts& facts, const std::vector<AxisSet>& axes, ValueId index, int axis) {
+  const Polynomial whole = facts.polynomial(index);
+  Polynomial stride(whole.type());
+  for (const ValueId atom : whole.atoms()) {
+    if ((axes[atom] & axisBit(axis)) == 0) continue;
+    const auto parts = whole.linearIn(atom);
+    if (!parts || !facts.isDefinedBy(atom, Opcode::Index)) return std::nullopt;
+    stride = stride + parts->first;
+  }
+  return stride;
+}
+
+Overlaps::Overlaps(const Kernel& kernel, const Facts& facts, const std::vector<AxisSet>& axes)
+    : kernel_(kernel), facts_(facts), axes_(axes), private_(kernel.axesOfKind(Axis::Kind::Private)) {
+  std::vector<ValueId> path;
+  noteBranches(kernel.region, path, branches_);
+}
+
+AxisSet Overlaps::privateAxesOf(const Op& access) const { return operandAxes(access, axes_) & private_; }
+
+std::vector<ValueId> Overlaps::guardsOf(const Op& access) const {
+  const auto found = branches_.find(&access);
+  std::vector<ValueId> guards = found == branches_.end() ? std::vector<ValueId>{} : found->second;
+  guards.push_back(access.predicate());
+  return guards;
+}
+
+bool Overlaps::neverMeet(const Op& a, const Op& b) const {
+  if (kernel_.typeOf(a.index()) != kernel_.typeOf(b.index())) return false;
+  Prover prover(kernel_, facts_, [&](ValueId value) { return (axes_[value] & private_) != 0; });
+  const Polynomial distance = prover.formOf(a.index(), 0) - prover.formOf(b.index(), 1);
+  for (const ValueId guard : guardsOf(a)) prover.assume(guard, 0);
+  for (const ValueId guard : guardsOf(b)) prover.assume(guard, 1);
+  return prover.showsNonZero(distance);
+}
+
+/// As with the digits of a number: in some order, each stride passes all that the smaller ones add up to.
+bool Overlaps::pointsAreApart(const Op& access) const {
+  std::vector<int> axes = axesIn(privateAxesOf(access));
+  if (axes.size() > maxAxesOrdered) return false;
+  Prover prover(kernel_, facts_);
+  prover.formOf(access.index());
+  for (const ValueId guard : guardsOf(access)) prover.assume(guard);
+  std::map<int, Polynomial> strides;
+  for (const int axis : axes) {
+    const auto stride = strideAlong(facts_, axes_, access.index(), axis);
+    if (!stride || std::ranges::any_of(stride->atoms(), [&](ValueId atom) { return (axes_[atom] & private_) != 0; }))
+      return false;
+    const bool descends = stride->asConstant().value_or(0) < 0;
+    strides.emplace(axis, prover.formOf(*stride * Polynomial(stride->type(), descends ? -1 : 1)));
+  }
+  do {
+    Polynomial span(ScalarType::I64);
+    const auto passes = [&](int axis) {
+      const bool isApart = prover.showsAtLeast(strides.at(axis) - span, 1);
+      span = span + strides.at(axis) * prover.formOf(kernel_.axes[axis].extent - LaunchExpr::constant(1));
+      return isApart;
+    };
+    if (std::ranges::all_of(axes, passes)) return true;
+  } while (std::ranges::next_permutation(axes).found);
+  return false;
+}
+
+} // namespace tilescope::analysis

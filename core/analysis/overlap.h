@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/analysis/facts.h"
+
+// Whether the accesses of one thread can touch the same element. Along a private axis a thread has many points.
+
+namespace tilescope::analysis {
+
+class Overlaps {
+public:
+  /// All three must outlive it. `axes` are the inferred ones.
+  Overlaps(const simt::Kernel& kernel, const Facts& facts, const std::vector<simt::AxisSet>& axes);
+
+  simt::AxisSet privateAxesOf(const simt::Op& access) const;
+  /// No point of one access touches an element that a point of the other does.
+  bool neverMeet(const simt::Op& a, const simt::Op& b) const;
+  /// Each point of the access touches an element of its own.
+  bool pointsAreApart(const simt::Op& access) const;
+
+private:
+  std::vector<simt::ValueId> guardsOf(const simt::Op& access) const;
+
+  const simt::Kernel& kernel_;
+  const Facts& facts_;
+  const std::vector<simt::AxisSet>& axes_;
+  simt::AxisSet private_;
+  std::map<const simt::Op*, std::vector<simt::ValueId>> branches_; ///< The conditions under which each access stands.
+};
+
+/// The factor of `index(axis)` in an index that is linear in it and depends on the axis in no other way.
+std::optional<Polynomial> strideAlong(const Facts& facts, const std::vector<simt::AxisSet>& axes, simt::ValueId index,
+                                      int axis);
+
+} // namespace tilescope::analysis

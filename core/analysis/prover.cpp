@@ -1,0 +1,172 @@
+#include "core/analysis/prover.h"
+
+#include "core/analysis/launch_values.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace tilescope::analysis {
+namespace {
+
+using namespace simt;
+using Kind = LaunchExpr::Kind;
+
+constexpr int maxDepth = 4;
+constexpr int maxSteps = 200;
+/// Stands for "no bound". The product of two still fits a Wide.
+constexpr Wide huge = Wide{1} << 62;
+
+Polynomial number(int64_t value) { return Polynomial(ScalarType::I64, value); }
+
+} // namespace
+
+Prover::Prover(const Kernel& kernel, const Facts& facts, std::function<bool(ValueId)> differs)
+    : kernel_(kernel), facts_(facts), differs_(std::move(differs)) {}
+
+Polynomial Prover::addAtom(Atom atom) {
+  atoms_.push_back(std::move(atom));
+  return Polynomial::atom(ScalarType::I64, static_cast<ValueId>(atoms_.size() - 1));
+}
+
+Polynomial Prover::formOf(const Polynomial& polynomial, int point) {
+  Polynomial form = number(0);
+  for (const auto& [monomial, coefficient] : polynomial.terms()) {
+    Polynomial term = number(coefficient);
+    for (const ValueId atom : monomial) term = term * atomOf(atom, point);
+    form = form + term;
+  }
+  return form;
+}
+
+Polynomial Prover::formOf(const LaunchExpr& extent) {
+  if (extent.isConstant()) return number(extent.value);
+  const auto side = [&](size_t at) { return formOf(extent.operands[at]); };
+  if (extent.kind == Kind::Add) return side(0) + side(1);
+  if (extent.kind == Kind::Subtract) return side(0) - side(1);
+  if (extent.kind == Kind::Multiply) return side(0) * side(1);
+  if (const auto known = std::ranges::find(atoms_, std::optional(extent), &Atom::expr); known != atoms_.end())
+    return Polynomial::atom(ScalarType::I64, static_cast<ValueId>(known - atoms_.begin()));
+
+  const Polynomial self = addAtom({.expr = extent, .range = {extent.isPositive() ? 1 : -huge, huge}});
+  if (extent.kind == Kind::Min || extent.kind == Kind::Max)
+    for (const size_t at : {0, 1}) addGiven(extent.kind == Kind::Min ? side(at) - self : self - side(at));
+  if (extent.kind == Kind::FloorDiv || extent.kind == Kind::CeilDiv) {
+    const Polynomial lost = (side(0) - self * side(1)) * number(extent.kind == Kind::FloorDiv ? 1 : -1);
+    addGiven(lost);
+    addGiven(side(1) - number(1) - lost);
+  }
+  return self;
+}
+
+Polynomial Prover::atomOf(ValueId value, int point) {
+  if (!differs_ || !differs_(value)) point = 0;
+  const auto known =
+      std::ranges::find_if(atoms_, [&](const Atom& atom) { return atom.value == value && atom.point == point; });
+  if (known != atoms_.end()) return Polynomial::atom(ScalarType::I64, static_cast<ValueId>(known - atoms_.begin()));
+  const auto isAssumed = [&](const LaunchCondition& one) { return std::ranges::count(kernel_.assumptions, one) > 0; };
+  if (const auto onHost = launchValueOf(kernel_, facts_, value);
+      onHost && std::ranges::all_of(onHost->conditions, isAssumed))
+    return formOf(onHost->expr);
+
+  const Polynomial self = addAtom({.value = value, .point = point, .range = facts_.range(value)});
+  if (facts_.isDefinedBy(value, Opcode::Index))
+    addGiven(formOf(kernel_.axes[facts_.definition(value).target].extent) - number(1) - self);
+  return self;
+}
+
+/// A bound on one atom also narrows its range, which products then see.
+void Prover::addGiven(const Polynomial& nonNegative) {
+  const std::vector<ValueId> atoms = nonNegative.atoms();
+  givens_.push_back(nonNegative);
+  for (const ValueId atom : atoms) {
+    const auto parts = nonNegative.linearIn(atom);
+    const int64_t sign = parts ? parts->first.asConstant().value_or(0) : 0;
+    if (sign != 1 && sign != -1) continue;
+    Wide most = 0;
+    for (const auto& [monomial, coefficient] : parts->second.terms()) most += rangeOf(monomial, coefficient).high;
+    Range& range = atoms_[atom].range;
+    if (most >= huge / 2) continue;
+    if (sign == 1)
+      range.low = std::max(range.low, -most);
+    else
+      range.high = std::min(range.high, most);
+  }
+}
+
+std::optional<Polynomial> Prover::marginOf(ValueId comparison, int point, bool holds) {
+  const Op& op = facts_.definition(comparison);
+  if (op.code < Opcode::SLt || op.code > Opcode::SGe) return std::nullopt;
+  const bool isLess = (op.code == Opcode::SLt || op.code == Opcode::SLe) == holds;
+  const bool isStrict = (op.code == Opcode::SLt || op.code == Opcode::SGt) == holds;
+  return formOf(op.operands[isLess ? 1 : 0], point) - formOf(op.operands[isLess ? 0 : 1], point) -
+         number(isStrict ? 1 : 0);
+}
+
+void Prover::assume(ValueId condition, int point, bool holds) {
+  for (const ValueId part : holds ? facts_.conjuncts(condition) : std::vector{condition}) {
+    const std::vector<ValueId>& operands = facts_.definition(part).operands;
+    const auto margin = marginOf(part, point, holds);
+    if (margin && facts_.isExact(operands[0]) && facts_.isExact(operands[1])) addGiven(*margin);
+  }
+}
+
+bool Prover::shows(ValueId condition) {
+  return std::ranges::all_of(facts_.conjuncts(condition), [&](ValueId part) {
+    const auto margin = marginOf(part, 0, true);
+    return margin && showsAtLeast(*margin, 0);
+  });
+}
+
+bool Prover::showsAtLeast(const Polynomial& form, int64_t least) {
+  stepsLeft_ = maxSteps;
+  for (int depth = 0; depth <= maxDepth; ++depth)
+    if (search(form - number(least), depth)) return true;
+  return false;
+}
+
+bool Prover::showsNonZero(const Polynomial& form) {
+  int64_t step = 0;
+  for (const auto& [monomial, coefficient] : form.terms())
+    if (!monomial.empty()) step = std::gcd(step, coefficient);
+  if (step != 0 && form.constantTerm() % step != 0) return true;
+  return showsAtLeast(form, 1) || showsAtLeast(number(0) - form, 1);
+}
+
+Range Prover::rangeOf(const Polynomial::Monomial& monomial, int64_t coefficient) const {
+  const auto limited = [](const Range& range) {
+    return Range{std::clamp(range.low, -huge, huge), std::clamp(range.high, -huge, huge)};
+  };
+  Range product = limited({coefficient, coefficient});
+  for (const ValueId atom : monomial) product = limited(product * limited(atoms_[atom].range));
+  return product;
+}
+
+/// Cancels a term that may be negative with a multiple of a given, until the ranges show the rest not to be.
+bool Prover::search(const Polynomial& goal, int depth) {
+  Wide least = 0;
+  bool isBounded = true;
+  for (const auto& [monomial, coefficient] : goal.terms()) {
+    const Wide low = rangeOf(monomial, coefficient).low;
+    isBounded &= low > -huge;
+    least += low;
+  }
+  if (isBounded && least >= 0) return true;
+  if (depth == 0) return false;
+  for (const auto& [monomial, coefficient] : goal.terms()) {
+    if (monomial.empty() || (rangeOf(monomial, coefficient).low >= 0 && goal.constantTerm() >= 0)) continue;
+    for (const Polynomial& given : givens_)
+      for (const auto& [part, factor] : given.terms()) {
+        if (part.empty() || coefficient % factor != 0 || !std::ranges::includes(monomial, part)) continue;
+        Polynomial::Monomial others;
+        std::ranges::set_difference(monomial, part, std::back_inserter(others));
+        if (rangeOf(others, coefficient / factor).low < 0) continue;
+        if (--stepsLeft_ < 0) return false;
+        Polynomial multiple = number(0);
+        multiple.add(others, coefficient / factor);
+        if (search(goal - multiple * given, depth - 1)) return true;
+      }
+  }
+  return false;
+}
+
+} // namespace tilescope::analysis

@@ -1,0 +1,138 @@
+#include "core/lift/passes.h"
+
+#include "core/analysis/overlap.h"
+#include "core/analysis/prover.h"
+#include "core/lift/reindexer.h"
+#include "core/lift/staged_read.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace tilescope::lift {
+namespace {
+
+using namespace simt;
+using analysis::Polynomial;
+
+using WritersByBuffer = std::map<int, Writers>;
+
+void forgetWritesIn(const Op& op, WritersByBuffer& state) {
+  anyWithin(op, [&](const Op& inner) {
+    if (writesMemory(inner.code)) state[inner.target] = {.areAll = false};
+    return false;
+  });
+}
+
+/// Finds the writers of each load from a buffer that is written.
+void findWriters(const Region& region, WritersByBuffer state, const Op* loop, std::map<const Op*, Writers>& found) {
+  for (const Op& op : region.ops) {
+    if (op.code == Opcode::Load && state.contains(op.target)) found[&op] = state[op.target];
+    if (writesMemory(op.code)) {
+      Writers& writers = state[op.target];
+      writers.stores.insert(writers.stores.begin(), &op);
+      writers.loop = loop;
+    }
+    if (op.regions.empty()) continue;
+    WritersByBuffer inside = state;
+    if (isLoop(op.code)) forgetWritesIn(op, inside);
+    for (const Region& nested : op.regions) findWriters(nested, inside, loop == nullptr && isLoop(op.code) ? &op : loop, found);
+    forgetWritesIn(op, state);
+  }
+}
+
+class Forwarder {
+public:
+  Forwarder(Kernel& kernel, const Survey& survey)
+      : kernel_(kernel), survey_(survey), overlaps_(survey.kernel, survey.facts, survey.axes) {
+    findWriters(survey.kernel.region, {}, nullptr, writers_);
+    std::map<int, size_t> counts;
+    walk(survey.kernel.region, [&](const Op& op) { counts[op.target] += writesMemory(op.code) ? 1 : 0; });
+    for (auto& [load, writers] : writers_) writers.areAll |= writers.stores.size() == counts[load->target];
+  }
+
+  Replacement forward(Builder& builder, const Op& load) {
+    const auto writers = writers_.find(&load);
+    if (writers == writers_.end() || writers->second.stores.empty()) return std::nullopt;
+    const bool isGlobal = kernel_.buffers[load.target].parameter >= 0;
+    auto value = isGlobal && load.isVolatile ? std::nullopt : ownValue(load, writers->second);
+    if (!value && !isGlobal) value = readRow(builder, load, *writers->second.stores.front());
+    if (!value && !isGlobal) value = readStaged(kernel_, survey_, builder, load, writers->second);
+    if (!value) return std::nullopt;
+    const ValueId zero = builder.constant(builder.typeOf(*value), 0);
+    return std::vector{builder.apply(Opcode::Select, {load.predicate(), *value, zero})};
+  }
+
+private:
+  /// What the same thread stored there at the same point.
+  std::optional<ValueId> ownValue(const Op& load, const Writers& writers) const {
+    const auto isOwn = [&](const Op* store) { return store->index() == load.index(); };
+    const auto own = std::ranges::find_if(writers.stores, isOwn);
+    if (own == writers.stores.end()) return std::nullopt;
+    const Op& store = **own;
+    // Another thread's point of a later store may meet this one's, if a barrier stands between.
+    const auto missesLoad = [&](const Op* later) { return overlaps_.neverMeet(*later, load) && !hasBarrierBetween(store, load); };
+    const bool isSound = store.code == Opcode::Store && store.axes == 0 && survey_.implies(load.predicate(), store.predicate()) &&
+                         std::all_of(writers.stores.begin(), own, missesLoad) && overlaps_.pointsAreApart(store);
+    return isSound ? std::optional(store.operands[2]) : std::nullopt;
+  }
+
+  bool hasBarrierBetween(const Op& store, const Op& load) const {
+    if (accessesSpace(survey_.kernel, load, MemorySpace::Local)) return false;
+    bool isBetween = false;
+    bool found = load.isVolatile;
+    walk(survey_.kernel.region, [&](const Op& op) {
+      isBetween = &op == &store || (isBetween && &op != &load);
+      found |= isBetween && (synchronises(op.code) || op.code == Opcode::Fence);
+    });
+    return found;
+  }
+
+  /// From a row of any length that the block stored along one private axis.
+  std::optional<ValueId> readRow(Builder& builder, const Op& load, const Op& store) const {
+    const AxisSet threads = survey_.kernel.axesOfKind(Axis::Kind::Thread);
+    const AxisSet along = analysis::operandAxes(store, survey_.axes) & (survey_.privateAxes | threads);
+    if (store.code != Opcode::Store || !std::has_single_bit(along) || (along & threads) != 0 ||
+        !survey_.implies(load.predicate(), store.predicate()) || survey_.variesAlong(store.predicate(), along))
+      return std::nullopt;
+    const int axis = std::countr_zero(along);
+    if (analysis::strideAlong(survey_.facts, survey_.axes, store.index(), axis) != Polynomial(ScalarType::I32, 1))
+      return std::nullopt;
+    Polynomial position = survey_.facts.polynomial(load.index());
+    const Polynomial stored = survey_.facts.polynomial(store.index());
+    for (const auto& [monomial, coefficient] : stored.terms())
+      if (monomial.size() != 1 || !survey_.variesAlong(monomial.front(), along)) position.add(monomial, -coefficient);
+
+    analysis::Prover prover(survey_.kernel, survey_.facts);
+    const Polynomial form = prover.formOf(position);
+    prover.assume(load.predicate());
+    if (!prover.showsAtLeast(form, 0) || !prover.showsAtLeast(prover.formOf(survey_.kernel.axes[axis].extent) - form, 1))
+      return std::nullopt;
+    return valueAt(kernel_, survey_, builder, store.operands[2], axis, buildPolynomial(builder, position),
+                   survey_.axes[load.index()], load.predicate());
+  }
+
+  Kernel& kernel_;
+  const Survey& survey_;
+  analysis::Overlaps overlaps_;
+  std::map<const Op*, Writers> writers_;
+};
+
+} // namespace
+
+Outcome forwardStores(Kernel& kernel) {
+  const Survey survey(kernel);
+  Forwarder forwarder(kernel, survey);
+  const Op* stuck = nullptr;
+  const int forwarded = editOps(kernel, survey, [&](Builder& place, const Op& op) -> Replacement {
+    if (op.code != Opcode::Load || !survey.written.contains(op.target)) return std::nullopt;
+    auto value = tryBuilding(place, [&](Builder& builder) { return forwarder.forward(builder, op); });
+    if (!value && stuck == nullptr && kernel.buffers[op.target].parameter < 0) stuck = &op;
+    return value;
+  });
+  if (forwarded > 0) return {true, counted(forwarded, "read") + " became what had been stored"};
+  if (stuck == nullptr) return {};
+  return {false, "what line " + std::to_string(userRange(stuck->origins).line) + " reads from " +
+                     kernel.buffers[stuck->target].name + " is not one store's value at a fixed position"};
+}
+
+} // namespace tilescope::lift

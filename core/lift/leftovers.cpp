@@ -1,0 +1,68 @@
+#include "core/lift/leftovers.h"
+
+#include "core/analysis/axis_use.h"
+#include "core/analysis/dependence.h"
+#include "core/lift/survey.h"
+
+#include <algorithm>
+
+namespace tilescope::lift {
+
+using namespace simt;
+
+namespace {
+
+constexpr int64_t longestWholeAxis = 256;
+
+/// Each sweep loads afresh what it needs, and stores come last. So a buffer that is updated in place must be written in
+/// one sweep, with no fold inside it that would read what an earlier tile has overwritten.
+bool updatesInOneSweep(const Survey& survey) {
+  std::set<int> read;
+  std::set<AxisSet> sweeps;
+  bool nestsFolds = false;
+  bool isNested = false;
+  walk(survey.kernel.region, [&](const Op& op) {
+    const AxisSet along = analysis::operandAxes(op, survey.axes) & survey.privateAxes;
+    if (op.code == Opcode::Load && along != 0 && survey.written.contains(op.target)) read.insert(op.target);
+    nestsFolds |= crossesLanes(op.code) && (op.axes & survey.privateAxes) != 0 && survey.variesAlong(op.result(), survey.privateAxes);
+  });
+  const auto updates = [&](const Op& op) { return op.code == Opcode::Store && read.contains(op.target); };
+  walk(survey.kernel.region, [&](const Op& op) {
+    if (updates(op)) sweeps.insert(analysis::operandAxes(op, survey.axes) & survey.privateAxes);
+    isNested |= !op.regions.empty() && anyWithin(op, updates);
+  });
+  return read.empty() || (sweeps.size() == 1 && !nestsFolds && !isNested);
+}
+
+} // namespace
+
+const Op* findBlockOp(const Kernel& kernel) {
+  const analysis::Facts facts = analysis::Facts::of(kernel);
+  return findOp(kernel.region, [&](const Op& op) {
+    return isExchange(kernel, op) || accessesSpace(kernel, op, MemorySpace::Local) ||
+           (op.code == Opcode::At && !facts.constant(op.operands[1]));
+  });
+}
+
+std::optional<std::string> obstacleToSweeps(const Kernel& kernel) {
+  const Survey survey(kernel);
+  if (survey.privateAxes == 0) return std::nullopt;
+  if (const std::set<int> ordered = analysis::orderedBuffers(survey.kernel, survey.facts); !ordered.empty())
+    return "the order of the accesses to " + kernel.buffers[*ordered.begin()].name + " may matter";
+  for (const int axis : analysis::axesIn(analysis::surveyAxisUse(kernel).whole))
+    if (const LaunchExpr& extent = kernel.axes[axis].extent; !extent.isConstant() || extent.value > longestWholeAxis)
+      return "a loop carries a value for each " + kernel.axes[axis].name + ", too many for a tile";
+  if (!updatesInOneSweep(survey)) return "an array that is updated in place would be read after it is written";
+  return std::nullopt;
+}
+
+const Op* findAccumulatingLoop(const Kernel& kernel) {
+  const std::set<int> ordered = analysis::orderedBuffers(kernel, analysis::Facts::of(kernel));
+  return findOp(kernel.region, [&](const Op& op) {
+    return isLoop(op.code) && anyWithin(op, [&](const Op& inner) {
+             return inner.code == Opcode::Load && (!op.results.empty() || ordered.contains(inner.target));
+           });
+  });
+}
+
+} // namespace tilescope::lift

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/simt/kernel.h"
+
+namespace tilescope::lift {
+
+/// The first op that needs the threads of a block: an access to shared or local memory, a shuffle or a vote.
+const simt::Op* findBlockOp(const simt::Kernel& kernel);
+
+/// Why the kernel's private axes cannot each be run through a tile at a time, if they cannot.
+std::optional<std::string> obstacleToSweeps(const simt::Kernel& kernel);
+
+/// The first loop that accumulates what it loads, in a variable or in memory.
+const simt::Op* findAccumulatingLoop(const simt::Kernel& kernel);
+
+} // namespace tilescope::lift
