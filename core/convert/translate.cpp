@@ -2,8 +2,11 @@
 
 #include "core/analysis/dependence.h"
 #include "core/base/walk.h"
+#include "core/tile/candidates.h"
 #include "core/tile/lower.h"
 #include "core/tile/verifier.h"
+
+#include <utility>
 
 namespace tilescope {
 namespace {
@@ -29,11 +32,23 @@ Translation translate(const simt::Kernel& kernel, const TranslateOptions& option
   auto lifted = options.form == Form::Lifted ? lift::liftKernel(prepared, result.passes) : std::nullopt;
   result.lowered = lifted ? std::move(*lifted) : lift::keepFaithful(prepared);
   result.form = lifted && lift::isFullyLifted(result.lowered) ? Form::Lifted : Form::Faithful;
-  result.program = tile::lower(result.lowered, lifted ? tile::liftedSchedule(result.lowered, options.tile)
-                                                      : tile::faithfulSchedule(result.lowered));
-  result.program.block = options.block;
-  result.program.mayCoincide = analysis::pairsThatMayCoincide(prepared, analysis::Facts::of(prepared));
-  if (const auto fault = tile::verify(result.program)) throw InternalError("after lowering: " + *fault);
+  tile::Schedule schedule = lifted ? tile::liftedSchedule(result.lowered, options.tile, options.tf32)
+                                   : tile::faithfulSchedule(result.lowered);
+  schedule.hints = options.hints.over(schedule.hints);
+  result.tiling = tile::rankCandidates(result.lowered, schedule, options.architecture);
+  const auto mayCoincide = analysis::pairsThatMayCoincide(prepared, analysis::Facts::of(prepared));
+  const auto lower = [&](const tile::Schedule& how) {
+    tile::Program program = tile::lower(result.lowered, how);
+    program.block = options.block;
+    program.mayCoincide = mayCoincide;
+    if (const auto fault = tile::verify(program)) throw InternalError("after lowering: " + *fault);
+    return program;
+  };
+  result.program = lower(schedule);
+  if (const auto whole = tile::withWholeRows(result.lowered, schedule)) {
+    auto chunked = std::make_shared<tile::Program>(std::exchange(result.program, lower(*whole)));
+    result.program.fallback = std::move(chunked);
+  }
   return result;
 }
 

@@ -19,10 +19,10 @@ std::string blockLabel(const Dim3& block) {
 }
 
 /// For each kernel, the Python name of each of its programs. The launchers' names are taken with them.
-std::vector<std::vector<std::string>> nameKernels(const std::vector<KernelToEmit>& kernels, Names& names) {
+std::vector<std::vector<TileKernelNames>> nameKernels(const std::vector<KernelToEmit>& kernels, Names& names) {
   std::map<std::string, int> namesakes;
   for (const KernelToEmit& kernel : kernels) ++namesakes[kernel.name];
-  std::vector<std::vector<std::string>> result;
+  std::vector<std::vector<TileKernelNames>> result;
   for (const KernelToEmit& kernel : kernels) {
     std::string wanted = kernel.name;
     if (namesakes[wanted] > 1 && !kernel.instantiation.empty()) {
@@ -32,11 +32,14 @@ std::vector<std::vector<std::string>> nameKernels(const std::vector<KernelToEmit
     std::string name = names.claim(wanted);
     while (!names.isFree("launch_" + name)) name = names.claim(wanted);
     names.reserve("launch_" + name);
-    result.push_back({name});
+    result.push_back({{name}});
   }
   for (size_t at = 0; at < kernels.size(); ++at)
-    for (size_t other = 1; other < kernels[at].programs.size(); ++other)
-      result[at].push_back(names.claim(result[at][0] + "_block" + blockLabel(kernels[at].programs[other]->block)));
+    for (size_t shape = 0; shape < kernels[at].programs.size(); ++shape) {
+      const tile::Program& program = *kernels[at].programs[shape];
+      if (shape > 0) result[at].push_back({names.claim(result[at][0].own + "_block" + blockLabel(program.block))});
+      if (program.fallback) result[at][shape].fallback = names.claim(result[at][shape].own + "_chunked");
+    }
   return result;
 }
 
@@ -74,7 +77,7 @@ Module emitModule(std::string_view sourceName, const std::vector<KernelToEmit>& 
   reserveDeviceNames(names);
   reserveLauncherNames(names);
   names.reserveWhatHelpersUse();
-  const std::vector<std::vector<std::string>> kernelNames = nameKernels(kernels, names);
+  const std::vector<std::vector<TileKernelNames>> kernelNames = nameKernels(kernels, names);
   HelperPool helpers(names);
 
   Module module;
@@ -91,13 +94,21 @@ Module emitModule(std::string_view sourceName, const std::vector<KernelToEmit>& 
     for (const std::string& name : identifiersIn(definition.text()))
       if (name == "math" || !imports.contains(name)) mentioned.insert(name);
   };
+  auto addKernel = [&](tile::Program program, const KernelHeading& heading) {
+    tidy(program);
+    addDeviceCode(printKernel(program, heading, helpers.add(program)));
+  };
   for (size_t at = 0; at < kernels.size(); ++at) {
     const int firstLine = code.count() + 3;
     for (size_t shape = 0; shape < kernels[at].programs.size(); ++shape) {
-      tile::Program program = *kernels[at].programs[shape];
-      tidy(program);
-      addDeviceCode(
-          printKernel(program, headingOf(kernels[at], program, kernelNames[at][shape]), helpers.add(program)));
+      const tile::Program& program = *kernels[at].programs[shape];
+      const auto& [own, fallback] = kernelNames[at][shape];
+      KernelHeading heading = headingOf(kernels[at], program, own);
+      addKernel(program, heading);
+      if (!program.fallback) continue;
+      heading.name = fallback;
+      heading.docstring = fmt::format("As {}, for rows that do not fit one tile.", own);
+      addKernel(*program.fallback, heading);
     }
     const Lines launcher = printLauncher(kernels[at], kernelNames[at]);
     addDefinition(launcher);
@@ -105,11 +116,11 @@ Module emitModule(std::string_view sourceName, const std::vector<KernelToEmit>& 
       if (name.starts_with('_')) mentioned.insert(name);
     // A kernel that had to give up its name can still be launched by it.
     const std::string plainLauncher = "launch_" + kernels[at].name;
-    if (kernelNames[at][0] == kernels[at].name + '_' && names.isFree(plainLauncher)) {
+    if (kernelNames[at][0].own == kernels[at].name + '_' && names.isFree(plainLauncher)) {
       code.blank(2);
       code.code(0, names.claim(plainLauncher) + " = " + plainLauncher + '_');
     }
-    module.kernels.push_back({kernelNames[at][0], firstLine, code.count()});
+    module.kernels.push_back({kernelNames[at][0].own, firstLine, code.count()});
   }
   std::ranges::for_each(helpers.definitions(), addDeviceCode);
 

@@ -54,12 +54,29 @@ public:
         lines_(lines), depth_(depth), uses_(tile::parameterUses(program)),
         values_(program.block, parameters_, names_, lines, depth) {}
 
-  void print(const std::string& tileKernel) {
+  void print(const TileKernelNames& kernels) {
     expectValues();
     add("launch = _Launch(stream)");
     convertParameters();
     addIf("min(grid) <= 0", "return");
     for (const LaunchCondition& condition : program_.conditions) addCondition(condition);
+    if (program_.fallback) addFallback(kernels.fallback);
+    addLaunch(kernels.own);
+  }
+
+private:
+  void addFallback(const std::string& tileKernel) {
+    Texts tests;
+    for (const LaunchCondition& condition : program_.suits) tests.push_back(violation(condition));
+    add(fmt::format("if {}:", fmt::join(tests, " or ")));
+    const ParameterNames parameters{passed_, parameters_};
+    ProgramLauncher inner(*program_.fallback, parameters, names_, lines_, depth_ + 1);
+    inner.expectValues();
+    inner.addLaunch(tileKernel);
+    inner.add("return");
+  }
+
+  void addLaunch(const std::string& tileKernel) {
     const std::string tiles = names_.claim("tiles");
     add(tiles + " = " + values_.printTuple(program_.grid));
     addIf(program_.grid.size() == 1 ? tiles + "[0] <= 0" : "min(" + tiles + ") <= 0", "return");
@@ -69,7 +86,6 @@ public:
     addRun(arguments);
   }
 
-private:
   void add(const std::string& code) { lines_.code(depth_, code); }
 
   void addIf(const std::string& condition, const std::string& action) {
@@ -79,10 +95,11 @@ private:
   }
 
   void expectValues() {
-    for (const LaunchCondition& condition : program_.conditions) {
-      values_.expect(condition.low);
-      values_.expect(condition.high);
-    }
+    for (const auto* conditions : {&program_.conditions, &program_.suits})
+      for (const LaunchCondition& condition : *conditions) {
+        values_.expect(condition.low);
+        values_.expect(condition.high);
+      }
     for (const LaunchExpr& extent : program_.grid) values_.expect(extent);
     for (const tile::Argument& argument : program_.arguments) {
       values_.expect(argument.size, argument.isArray() ? "" : identifierFor(argument.name));
@@ -147,8 +164,12 @@ private:
     const std::string raise = "raise " + callOf("ValueError", {stringLiteral(condition.message)});
     if (low == high || (low.isConstant() && high.isConstant() && low.value <= high.value)) return;
     if (low.isConstant() && high.isConstant()) return add(raise);
-    const Expression left = values_.print(low), right = values_.print(high);
-    addIf((low.isConstant() ? infix(right, "<", left) : infix(left, ">", right)).text, raise);
+    addIf(violation(condition), raise);
+  }
+
+  std::string violation(const LaunchCondition& condition) {
+    const Expression left = values_.print(condition.low), right = values_.print(condition.high);
+    return (values_.folded(condition.low).isConstant() ? infix(right, "<", left) : infix(left, ">", right)).text;
   }
 
   void keepArraysApart() {
@@ -196,7 +217,7 @@ private:
     const LaunchExpr value = values_.folded(argument.size);
     const bool fits =
         (value.isConstant() && value.value == static_cast<int32_t>(value.value)) ||
-        value.kind == LaunchExpr::Kind::Grid ||
+        value.kind == LaunchExpr::Kind::Grid || argument.kind == Kind::Constant ||
         (value.kind == LaunchExpr::Kind::Parameter && dtypeOf(program_.parameters[value.value]) == tile::int32Type);
     const std::string text = values_.print(value).text;
     return fits ? text : callOf("_integer", {stringLiteral(argument.name), text});
@@ -264,14 +285,15 @@ void reserveLauncherNames(Names& names) {
     names.reserve(own);
 }
 
-Lines printLauncher(const KernelToEmit& kernel, const Texts& tileKernels) {
+Lines printLauncher(const KernelToEmit& kernel, const std::vector<TileKernelNames>& tileKernels) {
   Names names;
   reserveLauncherNames(names);
-  for (const std::string& name : tileKernels) names.reserve(name);
+  for (const auto& [own, fallback] : tileKernels)
+    for (const std::string& name : {own, fallback}) names.reserve(name);
   const ParameterNames parameters = nameParameters(kernel.programs.front()->parameters, names);
 
   Lines lines;
-  printHeading(kernel, tileKernels.front(), parameters.passed, lines);
+  printHeading(kernel, tileKernels.front().own, parameters.passed, lines);
   Texts blocks;
   for (const tile::Program* program : kernel.programs) blocks.push_back(blockText(*program));
   const std::string refusal = fmt::format(

@@ -6,8 +6,14 @@
 
 namespace tilescope::emit {
 
+/// What a program is called in Python, and its fallback if it has one.
+struct TileKernelNames {
+  std::string own;
+  std::string fallback;
+};
+
 /// The `launch_` function of a kernel. `tileKernels` are the Python names of its programs, and the first is its own.
-Lines printLauncher(const KernelToEmit& kernel, const std::vector<std::string>& tileKernels);
+Lines printLauncher(const KernelToEmit& kernel, const std::vector<TileKernelNames>& tileKernels);
 
 /// Reserves the names that every launcher binds or uses.
 void reserveLauncherNames(Names& names);

@@ -5,6 +5,7 @@
 #include "core/analysis/prover.h"
 #include "core/lift/survey.h"
 #include "core/simt/combiner.h"
+#include "core/simt/typing.h"
 
 #include <algorithm>
 
@@ -81,7 +82,7 @@ public:
       if (!std::ranges::all_of(op.regions, [&](const Region& nested) { return isIdle(nested); })) return false;
       if (crossesLanes(op.code) && (op.axes & axis) != 0) return op.code == Opcode::Fold && addsNothing(op);
       if (isPrivate && (analysis::operandAxes(op, survey_.axes) & axis) == 0) return true;
-      return writesMemory(op.code) ? of(op.predicate()) == 0 : !hasOutsideEffect(op);
+      return writesMemory(op.code) ? of(op.predicate()) == 0 : info(op.code).effect != Effect::Reports;
     });
   }
 

@@ -180,20 +180,20 @@ bool tripsAreApart(const Kernel& kernel, const std::set<int>& buffers, int axis)
 
 tl::expected<Kernel, std::string> convert(const Survey& survey, const Op& loop, bool spansGrid) {
   const Recurrences recurrences(survey, loop);
-  if (auto obstacle = obstacleInBody(survey, loop, recurrences)) return tl::unexpected(std::move(*obstacle));
+  if (auto obstacle = obstacleInBody(survey, loop, recurrences)) return tl::unexpected<std::string>(std::move(*obstacle));
   const auto step = analysis::launchValueOf(survey.kernel, survey.facts, loop.operands[2]);
   if (!step || !step->expr.isPositive() || (!step->expr.isConstant() && !spansGrid))
-    return tl::unexpected("has a step that is not a constant");
+    return tl::unexpected<std::string>("has a step that is not a constant");
   const auto reach = reachOf(survey, loop);
   const bool isWide = survey.kernel.typeOf(loop.operands[0]) != ScalarType::I32;
   if (!reach || (isWide && !survey.facts.range(loop.operands[0]).within(analysis::Range::of(ScalarType::I32))))
-    return tl::unexpected("has a length that only the data decides");
+    return tl::unexpected<std::string>("has a length that only the data decides");
   const auto buffers = buffersToCheck(survey, loop);
   constexpr const char* meets = "may touch in one trip what another writes";
-  if (!buffers) return tl::unexpected(meets);
+  if (!buffers) return tl::unexpected<std::string>(meets);
   Kernel kernel = survey.kernel;
   retireUnusedAxes(kernel);
-  if (!hasRoomForAxes(kernel, 1)) return tl::unexpected("is one of too many");
+  if (!hasRoomForAxes(kernel, 1)) return tl::unexpected<std::string>("is one of too many");
 
   const std::string name = kernel.values[loop.regions.front().arguments.front()].name;
   const int axis = addAxis(kernel, {name.empty() ? "k" : name, Axis::Kind::Private, 0,
@@ -208,7 +208,7 @@ tl::expected<Kernel, std::string> convert(const Survey& survey, const Op& loop, 
     return flatten(builder, survey, loop, recurrences, axis, reach->isExact);
   });
   simplify(kernel);
-  if (!tripsAreApart(kernel, *buffers, axis)) return tl::unexpected(meets);
+  if (!tripsAreApart(kernel, *buffers, axis)) return tl::unexpected<std::string>(meets);
   return kernel;
 }
 
@@ -223,7 +223,7 @@ Outcome convertLoops(Kernel& kernel, bool spansGrid) {
       const auto isInnerLoop = [&](const Op& inner) { return &inner != &op && isLoop(inner.code); };
       if (progress || !isLoop(op.code) || anyWithin(op, isInnerLoop)) return;
       if (op.code == Opcode::For && !tried.insert(op.regions.front().arguments.front()).second) return;
-      auto flat = op.code == Opcode::For ? convert(survey, op, spansGrid) : tl::unexpected("does not count upwards");
+      auto flat = op.code == Opcode::For ? convert(survey, op, spansGrid) : tl::unexpected<std::string>("does not count upwards");
       progress = flat.has_value();
       if (progress) kernel = std::move(*flat);
       if (!progress && !obstacle)

@@ -61,6 +61,20 @@ public:
     }
   }
 
+  tile::Program fitted() const {
+    const auto holds = [&](const LaunchCondition& one) { return evaluate(one.low) <= evaluate(one.high); };
+    if (launch_.arguments.size() != program_.parameters.size()) return program_;
+    if (!std::ranges::all_of(program_.suits, holds)) return Launcher(*program_.fallback, launch_).fitted();
+    tile::Program program = program_;
+    for (const tile::Argument& argument : program_.arguments) {
+      if (argument.kind != tile::Argument::Kind::Constant || argument.size.isConstant()) continue;
+      const tile::Dim chosen{static_cast<int64_t>(evaluate(argument.size))};
+      for (tile::Value& value : program.values)
+        std::ranges::replace(value.type.shape, argument.name, chosen, &tile::Dim::name);
+    }
+    return program;
+  }
+
 private:
   bool usesInitialiser(size_t parameter) const {
     return program_.parameters[parameter].kind == Parameter::Kind::Symbol &&
@@ -168,6 +182,8 @@ private:
 };
 
 } // namespace
+
+tile::Program programFor(const tile::Program& program, Launch& launch) { return Launcher(program, launch).fitted(); }
 
 BoundLaunch bindArguments(const tile::Program& program, Launch& launch) { return Launcher(program, launch).bind(); }
 

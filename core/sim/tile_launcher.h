@@ -23,4 +23,7 @@ BoundLaunch bindArguments(const tile::Program& program, Launch& launch);
 /// What the launcher computes for one of the program's sizes.
 LaunchInteger launchValue(const tile::Program& program, Launch launch, const LaunchExpr& size);
 
+/// The program that the launcher would run, with the tile extents that it would choose.
+tile::Program programFor(const tile::Program& program, Launch& launch);
+
 } // namespace tilescope::sim::tiles

@@ -292,9 +292,10 @@ private:
 
 } // namespace
 
-tl::expected<void, TileFailure> runTiles(const tile::Program& program, Launch& launch, int64_t maxSteps,
+tl::expected<void, TileFailure> runTiles(const tile::Program& general, Launch& launch, int64_t maxSteps,
                                          const std::stop_token& stop) {
   try {
+    const tile::Program program = tiles::programFor(general, launch);
     Machine machine{program, tiles::bindArguments(program, launch), maxSteps, stop, launch.printed};
     Interpreter kernel(machine, program, 1);
     for (size_t at = 0; at < machine.launch.arguments.size(); ++at)

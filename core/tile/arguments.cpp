@@ -46,8 +46,8 @@ ValueId Arguments::size(const LaunchExpr& expr, const std::string& name) {
   return scalarArgument({.name = name, .kind = Kind::Size, .size = expr});
 }
 
-ValueId Arguments::constant(int64_t value, const std::string& name) {
-  return scalarArgument({.name = name, .kind = Kind::Constant, .size = LaunchExpr::constant(value)});
+ValueId Arguments::constant(const LaunchExpr& value, const std::string& name) {
+  return scalarArgument({.name = name, .kind = Kind::Constant, .size = value});
 }
 
 int Arguments::array(const simt::Buffer& buffer, const std::optional<View>& view, bool ordered) {

@@ -16,7 +16,7 @@ public:
   ValueId isPresent(int parameter);
   /// An int32 that the launcher computes.
   ValueId size(const LaunchExpr& expr, const std::string& name);
-  ValueId constant(int64_t value, const std::string& name);
+  ValueId constant(const LaunchExpr& value, const std::string& name);
 
   // These give the argument's index.
   int array(const simt::Buffer& buffer, const std::optional<View>& view, bool ordered);

@@ -2,6 +2,7 @@
 
 #include "core/base/diagnostic.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace tilescope::tile {
@@ -38,7 +39,7 @@ void Builder::append(Op op) {
 
 ValueId Builder::append(Op op, Type result) {
   std::vector<int64_t> layout(op.order.begin(), op.order.end());
-  for (const Dim& dim : result.shape) layout.push_back(dim.extent);
+  for (const Dim& dim : result.shape) layout.push_back(dim.isFitted ? static_cast<int64_t>(std::hash<std::string>()(dim.name)) : dim.extent);
   Key key{op.code, result.dtype.scalar, result.dtype.isUnsigned, layout, op.operands, op.bits, op.target,
           op.axis, op.combiner};
   if (const ValueId* known = isPure(op.code) ? known_.find(key) : nullptr) return *known;
@@ -100,6 +101,22 @@ ValueId Builder::reshape(ValueId value, const Shape& shape) {
   if (typeOf(value).shape == shape) return value;
   if (const auto bits = constantBits(value)) return constant(dtypeOf(value), *bits, shape);
   return append({.code = Opcode::Reshape, .operands = {value}}, {dtypeOf(value), shape});
+}
+
+ValueId Builder::permute(ValueId value, const std::vector<int>& from, const std::vector<int>& to) {
+  std::vector<int> order;
+  order.reserve(to.size());
+  for (const int label : to) order.push_back(static_cast<int>(std::ranges::find(from, label) - from.begin()));
+  if (const auto earlier = permuted_.find(value); earlier != permuted_.end()) {
+    value = earlier->second.first;
+    for (int& dimension : order) dimension = earlier->second.second[dimension];
+  }
+  if (std::ranges::is_sorted(order)) return value;
+  Type type{dtypeOf(value), {}};
+  for (const int dimension : order) type.shape.push_back(typeOf(value).shape[dimension]);
+  const ValueId result = append({.code = Opcode::Permute, .operands = {value}, .order = order}, std::move(type));
+  permuted_[result] = {value, std::move(order)};
+  return result;
 }
 
 ValueId Builder::reduce(ValueId value, Opcode combiner, int axis, bool keepsNan) {

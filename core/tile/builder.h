@@ -36,6 +36,8 @@ public:
   ValueId bitcast(ValueId value, DType to);
   ValueId broadcast(ValueId value, const Shape& shape);
   ValueId reshape(ValueId value, const Shape& shape);
+  /// Reorders dimensions that are labelled `from` into the order `to`.
+  ValueId permute(ValueId value, const std::vector<int>& from, const std::vector<int>& to);
   ValueId reduce(ValueId value, Opcode combiner, int axis, bool keepsNan = false);
   /// The slice at `position` along one dimension, which keeps the extent 1.
   ValueId slice(ValueId value, int axis, ValueId position);
@@ -66,6 +68,7 @@ private:
   Region* region_;
   ScopedMap<Key, ValueId> known_;
   std::map<ValueId, uint64_t> constants_;
+  std::map<ValueId, std::pair<ValueId, std::vector<int>>> permuted_; ///< What each permutation was of, and its order.
 };
 
 } // namespace tilescope::tile

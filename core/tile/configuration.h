@@ -37,7 +37,7 @@ std::string formatConfiguration(const Configuration& configuration);
 /// A configuration that suits a kernel and its target. Its figures are modelled, not measured.
 struct Candidate {
   Configuration configuration;
-  double cost = 1;      ///< Its time, as a multiple of the best candidate's.
+  double cost = 1;      ///< Its time, as a multiple of the default's.
   double occupancy = 0; ///< The share of a multiprocessor's threads that are resident.
   std::vector<std::string> reasons;
 };
@@ -45,9 +45,9 @@ struct Candidate {
 /// How a kernel was tiled, and how else it could be.
 struct Tiling {
   std::vector<std::string> extentNames; ///< As in the emitted code: "TM", "TN", "TK".
-  /// An extent that the launcher fits to the arguments stands here as its largest value.
+  /// The launcher may shrink an extent to a short axis, and then grow the rows by as much.
   Configuration chosen;
-  std::vector<Candidate> candidates; ///< The best first. A tile that mirrors the block has only hints to choose.
+  std::vector<Candidate> candidates; ///< The default first. A tile that mirrors the block has only hints to choose.
 };
 
 /// What a float32 matrix product may do on tensor cores.

@@ -27,9 +27,15 @@ std::vector<int> LaneBuilder::inOrder(AxisSet axes) const {
   return ordered;
 }
 
+Dim LaneBuilder::dimOf(int axis) const {
+  const Placement& placement = placementOf(axis);
+  const bool isFitted = placement.fit != Placement::Fit::None;
+  return {std::max<int64_t>(placement.tile, isFitted ? 2 : 1), placement.constant, isFitted};
+}
+
 Shape LaneBuilder::shapeOf(AxisSet axes) const {
   Shape shape;
-  for (const int axis : inOrder(axes)) shape.push_back({placementOf(axis).tile, placementOf(axis).constant});
+  for (const int axis : inOrder(axes)) shape.push_back(dimOf(axis));
   return shape;
 }
 

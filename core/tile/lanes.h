@@ -19,6 +19,8 @@ public:
   /// The axes that have a dimension of the tile.
   simt::AxisSet tiled() const { return tiled_; }
   const Placement& placementOf(int axis) const;
+  /// Of extent 1 for an axis that has no dimension.
+  Dim dimOf(int axis) const;
   Shape shapeOf(simt::AxisSet axes) const;
   /// Those of `axes` that have a dimension, in order.
   std::vector<int> inOrder(simt::AxisSet axes) const;

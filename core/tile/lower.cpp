@@ -28,13 +28,21 @@ Lowering::Lowering(const simt::Kernel& kernel, const Schedule& schedule)
     : kernel_(kernel), schedule_(schedule), facts_(analysis::Facts::of(kernel)),
       ordered_(analysis::orderedBuffers(kernel, facts_)), axes_(analysis::inferAxes(kernel, {ordered_})),
       threads_(kernel, facts_), mayBeNan_(analysis::mayBeNan(kernel)), uses_(kernel.values.size()),
+      privates_(kernel.axesOfKind(simt::Axis::Kind::Private)), definitions_(kernel.values.size()),
       values_(kernel.values.size()) {
   if (!schedule.mirrorsBlock) views_ = findViews(kernel, facts_, ordered_);
   for (const Placement& placement : schedule.placements)
     if (placement.rest == Rest::Loop) looped_ |= simt::axisBit(placement.axis);
-  if (looped_ == 0) packs_ = findPacks(kernel, facts_, ordered_);
+  packs_ = findPacks(kernel, facts_, ordered_);
+  const auto noteDefinitions = [&](const simt::Region& region) {
+    for (const simt::Op& op : region.ops)
+      for (const simt::ValueId result : op.results) definitions_[result] = {&op, &region};
+  };
+  noteDefinitions(kernel.region);
   walk(kernel.region, [&](const simt::Op& op) {
     for (const simt::ValueId operand : op.operands) ++uses_[operand];
+    std::ranges::for_each(op.regions, noteDefinitions);
+    if (simt::writesMemory(op.code)) written_.insert(op.target);
     hasFence_ |= op.code == Simt::Fence;
     combinesLanes_ |= simt::crossesLanes(op.code) || op.code == Simt::Atomic;
   });
@@ -54,12 +62,12 @@ Program Lowering::run() && {
   program_.parameters = kernel_.parameters;
   program_.conditions = kernel_.assumptions;
   for (const auto& [buffer, view] : views_) analysis::addConditions(program_.conditions, view.conditions);
-  program_.occupancy = schedule_.occupancy;
+  program_.suits = schedule_.suits;
+  program_.occupancy = schedule_.hints.occupancy;
+  program_.workerWarps = schedule_.hints.workerWarps;
+  program_.ctas = schedule_.hints.ctas;
   program_.lanes = elementCount(lanes_.shapeOf(~looped_));
-  for (const Rest rest : {Rest::Grid, Rest::Loop})
-    for (const Placement& placement : schedule_.placements)
-      if (placement.rest == rest && !placement.constant.empty())
-        arguments_.constant(placement.tile, placement.constant);
+  for (const Placement* placement : freePlacements(schedule_)) tileOf(*placement);
 
   mask_ = lanes_.always();
   for (const Placement& placement : schedule_.placements)
@@ -82,8 +90,7 @@ void Lowering::lowerOnGrid() {
     if (placement.rest != Rest::Grid) continue;
     const simt::Axis& axis = kernel_.axes[placement.axis];
     if (std::ssize(program_.grid) <= axis.dimension) program_.grid.resize(axis.dimension + 1, LaunchExpr::constant(1));
-    program_.grid[axis.dimension] = LaunchExpr::binary(LaunchExpr::Kind::CeilDiv, axis.extent,
-                                                       LaunchExpr::constant(std::max<int64_t>(placement.tile, 1)));
+    program_.grid[axis.dimension] = LaunchExpr::binary(LaunchExpr::Kind::CeilDiv, axis.extent, tileExtent(kernel_, schedule_, placement));
     placeAxis(placement, builder_.append({.code = Opcode::BlockId, .axis = axis.dimension}, {int32Type, {}}));
   }
   lowerOps(kernel_.region.ops);
@@ -119,15 +126,19 @@ void Lowering::placeAxis(const Placement& placement, ValueId position) {
   ValueId index = builder_.append({.code = Opcode::Arange}, {int32Type, lanes_.shapeOf(axis)});
   if (placement.rest != Rest::None) {
     const ValueId first =
-        builder_.apply(Opcode::Mul, {position, arguments_.constant(placement.tile, placement.constant)});
+        builder_.apply(Opcode::Mul, {position, tileOf(placement)});
     index = builder_.apply(Opcode::Add, {first, index});
   }
   state.index = {index, axis};
   const LaunchExpr& extent = kernel_.axes[placement.axis].extent;
-  if (extent.isConstant() && extent.value == placement.tile) return;
+  if (extent.isConstant() && extent.value > 0 && extent.value % placement.tile == 0 && placement.fit == Placement::Fit::None) return;
   const bool isAlone = std::has_single_bit(lanes_.tiled());
   const std::string name = isAlone ? "inside" : kernel_.axes[placement.axis].name + "_inside";
   state.inside = {builder_.suggestName(builder_.apply(Opcode::Lt, {index, extentOf(placement.axis)}), name), axis};
+}
+
+ValueId Lowering::tileOf(const Placement& placement) {
+  return arguments_.constant(tileExtent(kernel_, schedule_, placement), placement.constant);
 }
 
 ValueId Lowering::extentOf(int axis) {
@@ -154,15 +165,19 @@ void Lowering::set(simt::ValueId value, Lanes lowered) {
 }
 
 void Lowering::lowerOps(std::span<const simt::Op> ops) {
+  std::vector<const simt::Op*> swept;
   for (const simt::Op& op : ops)
-    // What varies along a looped axis is lowered inside that loop.
-    if (op.results.empty() || !op.regions.empty() || isAtomic(op.code) || (axes_[op.result()] & looped_) == 0)
+    if (op.code == Simt::Store && (analysis::operandAxes(op, axes_) & looped_) != 0)
+      swept.push_back(&op);
+    else if (op.results.empty() || (values_[op.result()].id < 0 && (axes_[op.result()] & looped_) == 0))
       lowerOp(op);
+  lowerSweptStores(std::move(swept));
 }
 
 void Lowering::lowerOp(const simt::Op& op) {
   builder_.origins = op.origins;
   if (simt::isAtomic(op.code)) return lowerAtomic(op);
+  if (op.code == Simt::Contract || (op.code == Simt::Fold && (op.axes & looped_) != 0)) return lowerSweptFolds(op);
   const bool diverges = !op.regions.empty() && (analysis::controlAxes(op, axes_) & lanes_.tiled()) != 0;
   switch (op.code) {
   case Simt::If: return diverges ? lowerMaskedIf(op) : lowerScalarIf(op);
@@ -193,7 +208,6 @@ Lanes Lowering::lowerValue(const simt::Op& op) {
     return {arguments_.size(gridDimension(op.target), gridName(op.target))};
   case Simt::Fold: return lowerFold(op);
   case Simt::Scan: return lowerScan(op);
-  case Simt::Contract: return lowerContract(op);
   case Simt::At: return lowerAt(op);
   case Simt::Ballot:
   case Simt::ActiveMask:

@@ -8,17 +8,15 @@ namespace tilescope::tile {
 
 using Simt = simt::Opcode;
 
-Lanes Lowering::withIdentity(Simt combiner, simt::ValueId value, Lanes mask, simt::AxisSet axes) {
+Lanes Lowering::withIdentity(Simt combiner, simt::ValueId value, Lanes mask, simt::AxisSet axes, std::optional<uint64_t> identity) {
   const Lanes operand{arithmetic_.withSignOf(combiner, get(value).id), get(value).axes};
-  const uint64_t identity = simt::identityOf(combiner, kernel_.typeOf(value));
-  if (identity != 0 || !isZeroPadded(value, axes)) mask = lanes_.both(mask, inside(axes));
-  return lanes_.masked(mask, operand, identity);
+  if (!identity) identity = simt::identityOf(combiner, kernel_.typeOf(value));
+  if (identity != 0 || !isZeroPadded(value, axes & lanes_.tiled())) mask = lanes_.both(mask, inside(axes));
+  return lanes_.masked(mask, operand, *identity);
 }
 
 Lanes Lowering::lowerFold(const simt::Op& op) {
-  const bool keepsNan = (op.combiner == Simt::FMin || op.combiner == Simt::FMax) && mayBeNan_[op.operands[0]];
-  return lanes_.reduce(withIdentity(op.combiner, op.operands[0], get(op.operands[1]), op.axes),
-                       counterpartOf(op.combiner), op.axes, keepsNan);
+  return lanes_.reduce(termsOf(op), counterpartOf(op.combiner), op.axes, keepsNan(op));
 }
 
 Lanes Lowering::lowerScan(const simt::Op& op) {
@@ -29,36 +27,6 @@ Lanes Lowering::lowerScan(const simt::Op& op) {
                 .axis = lanes_.dimensionOf(std::countr_zero(op.axes), value.axes),
                 .combiner = counterpartOf(op.combiner)};
   return {builder_.append(scan, builder_.typeOf(value.id)), value.axes};
-}
-
-Lanes Lowering::lowerContract(const simt::Op& op) {
-  const int depth = std::countr_zero(op.axes);
-  const Placement& placement = lanes_.placementOf(depth);
-  const simt::AxisSet axes = tiledAxesOf(op.result());
-  const ValueId tile = arguments_.constant(placement.tile, placement.constant);
-  const std::string name = nameOf(op.result()).empty() ? "acc" : nameOf(op.result());
-  const Builder::CountedLoop loop{
-      .start = builder_.int32(0),
-      .end = builder_.apply(Opcode::CeilDiv, {extentOf(depth), tile}),
-      .step = builder_.int32(1),
-      .counterName = kernel_.axes[depth].name,
-      .initial = {builder_.constant({kernel_.typeOf(op.result())}, 0, lanes_.shapeOf(axes))},
-      .names = {name}};
-  const auto trip = [&](ValueId position, const std::vector<ValueId>& sum) {
-    placeAxis(placement, position);
-    for (const simt::Op* inner = kernel_.region.ops.data(); inner != &op; ++inner)
-      if (simt::isPure(inner->code) || inner->code == Simt::Load)
-        if ((axes_[inner->result()] & op.axes) != 0) lowerOp(*inner);
-    builder_.origins = op.origins;
-    std::vector<ValueId> operands(2);
-    for (const simt::ValueId factor : op.operands) {
-      const Lanes value = lanes_.spread(withIdentity(Simt::FAdd, factor, lanes_.always(), op.axes), op.axes);
-      operands[lanes_.dimensionOf(depth, value.axes) == 0 ? 1 : 0] = value.id;
-    }
-    operands.push_back(sum.front());
-    return std::vector{builder_.append({.code = Opcode::Mma, .operands = operands}, builder_.typeOf(sum.front()))};
-  };
-  return {builder_.countedLoop(loop, trip).front(), axes};
 }
 
 Lowering::Exchange Lowering::classify(const simt::Op& at) {

@@ -62,7 +62,8 @@ Lowering::Address Lowering::addressOf(const simt::Op& op, Lanes mask, simt::Axis
   }
   if (scratch_.contains(op.target)) index = lanes_.apply(Opcode::Add, {{scratch_[op.target].start}, index});
   index = lanes_.spread(index, ordered_.contains(op.target) ? ~looped_ : axes | mask.axes);
-  if (simt::writesMemory(op.code)) mask = lanes_.both(mask, inside(index.axes));
+  // A tile may be nearly twice as long as its row, and would load the next.
+  mask = lanes_.both(mask, inside(simt::writesMemory(op.code) ? index.axes : index.axes & privates_));
   return {arrayOf(op.target), index, mask};
 }
 
@@ -80,7 +81,7 @@ Lanes Lowering::accessResult(const Address& address, Op op) {
 }
 
 Lanes Lowering::gather(const Address& address) {
-  Op op{.code = Opcode::Gather, .operands = {accessOperand(address, address.index)}};
+  Op op{.code = Opcode::Gather, .operands = {accessOperand(address, address.index)}, .latency = schedule_.hints.latency};
   if (!lanes_.isAlways(address.mask)) op.operands.push_back(accessOperand(address, address.mask));
   return accessResult(address, std::move(op));
 }
@@ -101,12 +102,14 @@ Lanes Lowering::storedValue(const simt::Op& op, size_t operand) {
 
 void Lowering::lowerLoad(const simt::Op& op) {
   if (views_.contains(op.target)) return set(op.result(), loadView(op));
+  const auto pack = packs_.find(&op);
+  const simt::Op& leader = pack == packs_.end() ? op : *pack->second.leader;
   // A gather checks its bounds, so dead lanes can do no harm. They are masked only to save traffic.
-  const bool maskFits = ordered_.contains(op.target) || (mask_.axes & ~get(op.index()).axes) == 0;
-  const Address address = addressOf(op, maskFits ? lanes_.both(mask_, get(op.predicate())) : get(op.predicate()), 0);
-  if (const auto pack = packs_.find(&op); pack == packs_.end())
+  const bool maskFits = ordered_.contains(op.target) || (mask_.axes & ~get(leader.index()).axes) == 0;
+  const Address address = addressOf(leader, maskFits ? lanes_.both(mask_, get(op.predicate())) : get(op.predicate()), 0);
+  if (pack == packs_.end())
     set(op.result(), gather(address));
-  else if (pack->second.leader == &op)
+  else
     loadPack(pack->second, address);
 }
 
@@ -123,7 +126,7 @@ void Lowering::lowerAtomic(const simt::Op& op) {
   Lanes mask = lanes_.both(mask_, get(op.predicate()));
   std::vector<Lanes> data;
   for (size_t at = 2; at < op.operands.size(); ++at) data.push_back(storedValue(op, at));
-  simt::AxisSet axes = lanes_.tiled() & ~looped_ & ~op.axes;
+  simt::AxisSet axes = lanes_.tiled() & ~privates_ & ~op.axes;
 
   // Lanes that update one address, and ignore what was there, combine their values first.
   const simt::AxisSet combined = axes & ~get(op.index()).axes;

@@ -21,12 +21,14 @@ private:
   void lowerOnGrid();
   void lowerOnResidentBlocks();
   ValueId extentOf(int axis);
+  ValueId tileOf(const Placement& placement);
   /// Which lanes lie within the extents of `axes`, and are not padding.
   Lanes inside(simt::AxisSet axes);
   void lowerOps(std::span<const simt::Op> ops);
   void lowerOp(const simt::Op& op);
   Lanes lowerValue(const simt::Op& op);
-  Lanes get(simt::ValueId value) const { return values_[value]; }
+  /// Lowers the value first, if that has been put off.
+  Lanes get(simt::ValueId value);
   void set(simt::ValueId value, Lanes lowered);
   const std::string& nameOf(simt::ValueId value) const { return kernel_.values[value].name; }
 
@@ -44,6 +46,24 @@ private:
   ValueId fit(Lanes value, simt::ValueId variable);
   ValueId positiveStep(const simt::Op& loop);
   void underMask(Lanes mask, const std::function<void()>& lower);
+
+  // Sweeps.
+  using SweepBody = std::function<std::vector<ValueId>(const std::vector<ValueId>&)>;
+
+  /// Runs `body` for each tile along `axes`. `sinks` are what it lowers; the first have a carried value each.
+  std::vector<ValueId> sweep(simt::AxisSet axes, const std::vector<const simt::Op*>& sinks,
+                             const std::vector<ValueId>& carried, const SweepBody& body);
+  /// Lowers what the value is computed from and does not vary along `closed`.
+  void hoist(simt::ValueId value, simt::AxisSet closed, std::set<simt::ValueId>& seen);
+  bool isAtHand(simt::ValueId value, std::set<simt::ValueId>& seen) const;
+  /// The fold, and those that can share its loop.
+  std::vector<const simt::Op*> foldsBeside(const simt::Op& fold) const;
+  void lowerSweptFolds(const simt::Op& first);
+  void lowerSweptStores(std::vector<const simt::Op*> stores);
+  bool keepsNan(const simt::Op& fold) const;
+  uint64_t identityFor(const simt::Op& fold) const;
+  Lanes termsOf(const simt::Op& fold);
+  ValueId multiplyAdd(const simt::Op& contract, ValueId sum);
 
   // Memory.
   struct Address {
@@ -97,10 +117,10 @@ private:
   };
 
   /// `value` where `mask` holds within the extents of `axes`, and the combiner's identity elsewhere.
-  Lanes withIdentity(simt::Opcode combiner, simt::ValueId value, Lanes mask, simt::AxisSet axes);
+  Lanes withIdentity(simt::Opcode combiner, simt::ValueId value, Lanes mask, simt::AxisSet axes,
+                     std::optional<uint64_t> identity = {});
   Lanes lowerFold(const simt::Op& op);
   Lanes lowerScan(const simt::Op& op);
-  Lanes lowerContract(const simt::Op& op);
   Exchange classify(const simt::Op& at);
   Lanes lowerAt(const simt::Op& op);
   ValueId flip(ValueId value, int64_t bits);
@@ -121,7 +141,17 @@ private:
   std::set<simt::ValueId> merged_;
   bool hasFence_ = false;
   bool combinesLanes_ = false; ///< So the padding of a load may reach a result.
+  simt::AxisSet privates_ = 0;
   simt::AxisSet looped_ = 0;
+  simt::AxisSet open_ = 0; ///< The looped axes whose loops stand round the place in hand.
+  std::set<int> written_;
+
+  struct Definition {
+    const simt::Op* op = nullptr;
+    const simt::Region* region = nullptr;
+  };
+
+  std::vector<Definition> definitions_;
 
   Program program_;
   Builder builder_{program_};

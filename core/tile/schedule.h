@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/simt/kernel.h"
+#include "core/tile/configuration.h"
 
 namespace tilescope::tile {
 
@@ -12,26 +13,45 @@ struct Placement {
     Loop
   };
 
+  /// How the launcher may change `tile` to suit the arguments.
+  enum class Fit {
+    None,
+    ToExtent, ///< Down, for a short axis.
+    ToRoom    ///< Up, by as much as the others went down.
+  };
+
   int axis = 0;
   int64_t tile = 0; ///< The extent of its dimension of the tile, a power of two; 0 if it has none.
   Rest rest = Rest::None;
   std::string constant; ///< The name of the `ct.Constant` that holds `tile`, if one does.
+  Fit fit = Fit::None;
 };
 
 struct Schedule {
   std::vector<Placement> placements; ///< In the order of the tile's dimensions. An axis left out runs once.
   /// The tile holds one source block, and is accessed as its threads access memory.
   bool mirrorsBlock = false;
-  /// TMA pays round a product on tensor cores, and is several times slower on small streaming tiles.
-  bool allowsTma = false;
-  std::optional<int> occupancy;
+  int64_t room = 0; ///< The elements that a tile is filled up to by `Fit::ToRoom`.
+  Hints hints;
+  Tf32 tf32 = Tf32::Never;
+  std::vector<LaunchCondition> suits; ///< The launches that it is right for, if not all.
 };
+
+/// The extent of a placement's dimension, as the launcher computes it.
+LaunchExpr tileExtent(const simt::Kernel& kernel, const Schedule& schedule, const Placement& placement);
 
 /// Blocks to the grid, threads to the tile. The kernel has one thread axis.
 Schedule faithfulSchedule(const simt::Kernel& kernel);
 
 /// For a kernel without shared memory and shuffles. `extents` replace the default sizes of the free dimensions.
 /// Throws a Refusal if they are not powers of two, or too many or too large.
-Schedule liftedSchedule(const simt::Kernel& kernel, const std::vector<int64_t>& extents);
+Schedule liftedSchedule(const simt::Kernel& kernel, const std::vector<int64_t>& extents, Tf32 tf32 = Tf32::Never);
+
+/// The placements whose extents can be chosen, in the order of a configuration.
+std::vector<const Placement*> freePlacements(const Schedule& schedule);
+
+/// Where rows of a run-time length would be read several times: the schedule that holds each in one tile, for the
+/// launches in which they fit.
+std::optional<Schedule> withWholeRows(const simt::Kernel& kernel, const Schedule& schedule);
 
 } // namespace tilescope::tile

@@ -1,0 +1,208 @@
+#include "core/tile/default_schedule.h"
+
+#include "core/analysis/axes.h"
+#include "core/analysis/axis_use.h"
+#include "core/analysis/contraction.h"
+#include "core/analysis/thread_values.h"
+
+#include <algorithm>
+#include <bit>
+#include <cctype>
+
+namespace tilescope::tile {
+namespace {
+
+using analysis::axesIn;
+using analysis::AxisUse;
+using simt::Axis;
+using simt::axisBit;
+using simt::AxisSet;
+using Fit = Placement::Fit;
+using Rest = Placement::Rest;
+
+constexpr int64_t rowOfSeveral = 128;
+constexpr int64_t transposedSide = 64;
+constexpr int64_t reusingRows = 16;
+constexpr int64_t foldedDepth = 8;
+
+class Scheduler {
+public:
+  explicit Scheduler(const simt::Kernel& kernel)
+      : kernel_(kernel), use_(analysis::surveyAxisUse(kernel)), privates_(kernel.axesOfKind(Axis::Kind::Private) & use_.used) {
+    for (const int axis : axesIn(kernel.axesOfKind(Axis::Kind::Block) | kernel.axesOfKind(Axis::Kind::Parallel)))
+      if (isUsed(axis) || kernel.axes[axis].dimension == 0) grid_.push_back(axis);
+    std::ranges::sort(grid_, {}, [&](int axis) { return kernel.axes[axis].dimension; });
+  }
+
+  Schedule forProduct(const analysis::ProductAxes& product, Tf32 tf32) && {
+    const bool isSingle = product.operandType == ScalarType::F32;
+    const bool onTensorCores = byteSize(product.operandType) == 2 || (isSingle && tf32 != Tf32::Never);
+    const bool isChain = std::popcount(product.tiled) > 3 || (product.sides & axisBit(product.depth)) != 0;
+    const int64_t side = onTensorCores && !isChain ? 128 : 64;
+    // float32 products run on the ordinary cores, where a shallow tile without TMA is five times as fast.
+    const int64_t depth = !onTensorCores ? (isSingle ? 8 : 16) : isSingle ? 32 : 64;
+    schedule_.hints = {.allowTma = onTensorCores || !isSingle, .occupancy = onTensorCores ? std::optional(2) : std::nullopt};
+    schedule_.tf32 = isSingle ? tf32 : Tf32::Never;
+    const auto tileFor = [&](int axis, const std::string& name) {
+      const bool isSide = (product.sides & axisBit(axis)) != 0;
+      place(axis, isSide || isChain ? side : depth, name);
+    };
+    tileFor(product.columns, "TN");
+    tileFor(product.depth, "TK");
+    for (const int axis : axesIn(product.tiled & ~placed_ & ~axisBit(product.rows))) tileFor(axis, nameFor(axis));
+    tileFor(product.rows, "TM");
+    return finish();
+  }
+
+  Schedule plain() && {
+    const int lead = leadingAxis();
+    room_ = use_.loops ? loopingTile : use_.addsUp ? reducingTile : streamingTile;
+    if (lead >= 0 && (use_.whole & axisBit(lead)) != 0) holdWhole(lead);
+    for (const int axis : analysis::threadAxesInOrder(kernel_))
+      if (isUsed(axis)) holdWhole(axis);
+    for (const int axis : axesIn(use_.whole & ~placed_)) holdWhole(axis);
+    if (lead >= 0 && (privates_ & ~placed_ & axisBit(lead)) != 0)
+      tileRows(lead);
+    else if (placed_ != 0)
+      tileRoundBlock();
+    else
+      tileGrid(lead >= 0 ? lead : grid_.front());
+    return finish();
+  }
+
+private:
+  bool isUsed(int axis) const { return (use_.used & axisBit(axis)) != 0; }
+  bool isPrivate(int axis) const { return (privates_ & axisBit(axis)) != 0; }
+  double traffic(int axis) const { return use_.reads[axis] + use_.writes[axis]; }
+
+  std::string nameFor(int axis) const {
+    std::string name = "TILE_" + kernel_.axes[axis].name;
+    for (char& letter : name) letter = std::isalnum(static_cast<unsigned char>(letter)) != 0 ? static_cast<char>(std::toupper(letter)) : '_';
+    while (std::ranges::count(schedule_.placements, name, &Placement::constant) > 0) name += '_';
+    return name;
+  }
+
+  /// The axis along which most memory is contiguous. A window slides with its output, and the grid wins such a tie.
+  int leadingAxis() const {
+    int lead = -1;
+    double most = 0;
+    for (const int axis : axesIn(use_.used))
+      if (const double score = traffic(axis) * (isPrivate(axis) ? 0.8 : 1); score > most) {
+        most = score;
+        lead = axis;
+      }
+    return lead;
+  }
+
+  /// Dimensions are placed from the innermost outwards.
+  void place(int axis, int64_t tile, const std::string& name, Fit fit = Fit::None) {
+    const LaunchExpr& extent = kernel_.axes[axis].extent;
+    if (isPrivate(axis) && extent.isConstant() && tile > 1 && (extent.value <= tile || (use_.whole & axisBit(axis)) != 0))
+      return holdWhole(axis);
+    if (extent.isConstant() && fit == Fit::ToExtent) fit = Fit::None;
+    schedule_.placements.push_back({axis, tile, isPrivate(axis) ? Rest::Loop : Rest::Grid, tile > 0 ? name : "", fit});
+    placed_ |= axisBit(axis);
+    room_ = std::max<int64_t>(room_ / std::max<int64_t>(tile, 1), 1);
+  }
+
+  void holdWhole(int axis) {
+    const auto tile = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(std::max<int64_t>(kernel_.axes[axis].extent.value, 1))));
+    schedule_.placements.push_back({axis, tile, Rest::None});
+    placed_ |= axisBit(axis);
+    room_ = std::max<int64_t>(room_ / tile, 1);
+  }
+
+  std::optional<int> nextGridAxis() const {
+    const auto found = std::ranges::find_if(grid_, [&](int axis) { return isUsed(axis) && (placed_ & axisBit(axis)) == 0; });
+    return found == grid_.end() ? std::nullopt : std::optional(*found);
+  }
+
+  /// Gives the next axis of the grid the room that is left, and that a short axis leaves at launch.
+  void fillRoom(const std::string& name, int64_t whole) {
+    const auto axis = nextGridAxis();
+    const bool shrinks = std::ranges::count(schedule_.placements, Fit::ToExtent, &Placement::fit) > 0;
+    schedule_.room = whole;
+    if (axis && (room_ > 1 || shrinks)) place(*axis, room_, name, shrinks ? Fit::ToRoom : Fit::None);
+  }
+
+  void tileRows(int columns) {
+    const LaunchExpr& extent = kernel_.axes[columns].extent;
+    const bool staysWhole = extent.isConstant() && use_.sweeps[columns] > 1 && extent.value <= longestWholeRow;
+    const int64_t whole = use_.loops ? loopingTile : streamingTile;
+    const int64_t held = whole / std::min(room_, whole);
+    place(columns, staysWhole ? longestWholeRow : std::max<int64_t>(rowChunk / held, 2), "COLS", Fit::ToExtent);
+    fillRoom("ROWS", whole);
+  }
+
+  /// The threads of a block, or a short axis, are in the tile already.
+  void tileRoundBlock() {
+    const std::vector<int> folded = axesIn(use_.folded & privates_ & ~placed_);
+    if (!folded.empty()) place(folded.front(), foldedDepth, "TRIPS", Fit::ToExtent);
+    fillRoom("ROWS", streamingTile);
+  }
+
+  /// Another axis of the grid that some of the traffic is contiguous along.
+  std::optional<int> crossingAxis(int lead) const {
+    for (const AxisUse::Access& access : use_.accesses)
+      for (const int axis : axesIn(access.contiguous & ~privates_))
+        if ((access.contiguous & axisBit(lead)) == 0 && (access.axes & axisBit(lead)) != 0 && 4 * traffic(axis) >= traffic(lead))
+          return axis;
+    return std::nullopt;
+  }
+
+  /// An axis of the grid along which what a fold loads stays the same, so that one load serves several results.
+  std::optional<int> reusingAxis(int lead) const {
+    for (const AxisUse::Access& access : use_.accesses)
+      for (const int axis : grid_)
+        if (isUsed(axis) && (access.axes & use_.folded) != 0 && (access.axes & axisBit(lead)) != 0 && (access.axes & axisBit(axis)) == 0)
+          return axis;
+    return std::nullopt;
+  }
+
+  void tileGrid(int lead) {
+    const int64_t whole = room_;
+    const std::vector<int> folded = axesIn(use_.folded & privates_);
+    const auto others = std::ranges::count_if(grid_, [&](int axis) { return axis != lead && isUsed(axis); });
+    if (const auto crossing = use_.loops ? std::nullopt : crossingAxis(lead)) {
+      place(lead, transposedSide, "TILE_X");
+      place(*crossing, transposedSide, "TILE_Y");
+    } else if (const auto reusing = reusingAxis(lead)) {
+      place(lead, rowOfSeveral, "TILE_X", Fit::ToExtent);
+      place(*reusing, reusingRows, "TILE_Y", Fit::ToExtent);
+    } else if (!folded.empty()) {
+      place(lead, rowOfSeveral, "TILE", Fit::ToExtent);
+      place(folded.front(), foldedDepth, nameFor(folded.front()), Fit::ToExtent);
+    } else if (others == 0) {
+      place(lead, room_, "TILE");
+    } else {
+      const auto isFree = [&](int axis) { return axis != lead && kernel_.axes[axis].kind == Axis::Kind::Parallel; };
+      place(lead, std::ranges::any_of(grid_, isFree) ? std::min(room_, rowOfSeveral) : room_, "TILE_X", Fit::ToExtent);
+      fillRoom("TILE_Y", whole);
+    }
+  }
+
+  Schedule finish() {
+    for (const int axis : axesIn(privates_ & ~placed_)) place(axis, 0, "");
+    for (const int axis : grid_)
+      if ((placed_ & axisBit(axis)) == 0) place(axis, 0, "");
+    std::ranges::reverse(schedule_.placements);
+    return std::move(schedule_);
+  }
+
+  const simt::Kernel& kernel_;
+  const AxisUse use_;
+  const AxisSet privates_;
+  std::vector<int> grid_; ///< x first.
+  Schedule schedule_;
+  AxisSet placed_ = 0;
+  int64_t room_ = 1; ///< By how much the tile may still grow.
+};
+
+} // namespace
+
+Schedule defaultSchedule(const simt::Kernel& kernel, Tf32 tf32) {
+  const auto product = analysis::productAxes(kernel);
+  return product ? Scheduler(kernel).forProduct(*product, tf32) : Scheduler(kernel).plain();
+}
+
+} // namespace tilescope::tile

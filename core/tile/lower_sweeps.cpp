@@ -1,0 +1,169 @@
+// Axes that go to a loop. What varies along one is lowered on demand, inside the loop of the fold or store that needs it.
+
+#include "core/analysis/axes.h"
+#include "core/simt/combiner.h"
+#include "core/tile/lowering.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tilescope::tile {
+
+using Simt = simt::Opcode;
+
+Lanes Lowering::get(simt::ValueId value) {
+  if (values_[value].id < 0) {
+    const Origins origins = builder_.origins;
+    lowerOp(*definitions_[value].op);
+    builder_.origins = origins;
+  }
+  return values_[value];
+}
+
+void Lowering::hoist(simt::ValueId value, simt::AxisSet closed, std::set<simt::ValueId>& seen) {
+  if (!seen.insert(value).second) return;
+  if ((axes_[value] & looped_ & (closed | ~open_)) == 0) {
+    get(value);
+    return;
+  }
+  const simt::Op& op = *definitions_[value].op;
+  for (const simt::ValueId operand : op.operands) hoist(operand, closed | op.axes, seen);
+}
+
+std::vector<ValueId> Lowering::sweep(simt::AxisSet axes, const std::vector<const simt::Op*>& sinks,
+                                     const std::vector<ValueId>& carried, const SweepBody& body) {
+  if (axes == 0) return body(carried);
+  std::set<simt::ValueId> seen;
+  for (const simt::Op* sink : sinks)
+    for (const simt::ValueId operand : sink->operands) hoist(operand, axes, seen);
+
+  const Placement& placement = *std::ranges::find_if(
+      schedule_.placements, [&](const Placement& candidate) { return (axes & simt::axisBit(candidate.axis)) != 0; });
+  const simt::AxisSet axis = simt::axisBit(placement.axis);
+  const ValueId extent = extentOf(placement.axis);
+  const std::string& name = kernel_.axes[placement.axis].name;
+  Builder::CountedLoop loop{.start = builder_.int32(0),
+                            .end = placement.tile == 0 ? extent : builder_.apply(Opcode::CeilDiv, {extent, tileOf(placement)}),
+                            .step = builder_.int32(1),
+                            .counterName = placement.tile == 0 || sinks.front()->code == Simt::Contract ? name : "chunk",
+                            .initial = carried};
+  for (size_t at = 0; at < carried.size(); ++at)
+    loop.names.push_back(nameOf(sinks[at]->result()).empty() ? "acc" : nameOf(sinks[at]->result()));
+  return builder_.countedLoop(loop, [&](ValueId position, const std::vector<ValueId>& current) {
+    // A fold inside may run through an axis that is open already.
+    const auto outer = std::tuple(values_, axisStates_, open_);
+    for (size_t value = 0; value < values_.size(); ++value)
+      if ((axes_[value] & axis) != 0) values_[value] = {};
+    open_ |= axis;
+    placeAxis(placement, position);
+    std::vector<ValueId> next = sweep(axes & ~axis, sinks, current, body);
+    std::tie(values_, axisStates_, open_) = outer;
+    return next;
+  });
+}
+
+/// All loads come before any store, so that an array can be updated in place; and for that, its sweep comes last.
+void Lowering::lowerSweptStores(std::vector<const simt::Op*> stores) {
+  const auto axesOf = [&](const simt::Op* store) { return analysis::operandAxes(*store, axes_) & looped_; };
+  const auto updates = [&](const simt::Op* store) {
+    return std::ranges::any_of(definitions_, [&](const Definition& one) {
+      return one.op != nullptr && one.op->code == Simt::Load && one.op->target == store->target;
+    });
+  };
+  while (!stores.empty()) {
+    const auto last = std::ranges::find_if(stores, updates);
+    const auto other = std::ranges::find_if(stores, [&](const simt::Op* store) { return last == stores.end() || axesOf(store) != axesOf(*last); });
+    const simt::AxisSet axes = axesOf(other != stores.end() ? *other : *last);
+    const auto later = std::ranges::stable_partition(stores, [&](const simt::Op* store) { return axesOf(store) == axes; });
+    const std::vector<const simt::Op*> together(stores.begin(), later.begin());
+    stores.erase(stores.begin(), later.begin());
+    builder_.origins = together.front()->origins;
+    sweep(axes, together, {}, [&](const std::vector<ValueId>& none) {
+      for (const simt::Op* store : together)
+        for (const simt::ValueId operand : store->operands) get(operand);
+      for (const simt::Op* store : together) lowerOp(*store);
+      return none;
+    });
+  }
+}
+
+/// Whether the value could be computed inside a sweep that starts now.
+bool Lowering::isAtHand(simt::ValueId value, std::set<simt::ValueId>& seen) const {
+  if (values_[value].id >= 0 || !seen.insert(value).second) return true;
+  const simt::Op* const op = definitions_[value].op;
+  if (op == nullptr) return false;
+  const bool waits = (axes_[value] & looped_ & ~open_) != 0;
+  const bool mayMove = op->code == Simt::Load ? waits || !written_.contains(op->target)
+                                              : simt::isPure(op->code) && (waits || (op->axes & looped_) == 0);
+  return mayMove && std::ranges::all_of(op->operands, [&](simt::ValueId operand) { return isAtHand(operand, seen); });
+}
+
+std::vector<const simt::Op*> Lowering::foldsBeside(const simt::Op& fold) const {
+  std::vector<const simt::Op*> folds{&fold};
+  if ((fold.axes & looped_) == 0) return folds;
+  for (const simt::Op& other : definitions_[fold.result()].region->ops) {
+    if (&other == &fold || (other.code != Simt::Fold && other.code != Simt::Contract)) continue;
+    std::set<simt::ValueId> seen;
+    if ((other.axes & looped_) == (fold.axes & looped_) && values_[other.result()].id < 0 &&
+        (axes_[other.result()] & looped_ & ~open_) == 0 &&
+        std::ranges::all_of(other.operands, [&](simt::ValueId operand) { return isAtHand(operand, seen); }))
+      folds.push_back(&other);
+  }
+  return folds;
+}
+
+/// A maximum of nothing but NaN must be NaN, unless all that reads it is another maximum with a number.
+bool Lowering::keepsNan(const simt::Op& fold) const {
+  if ((fold.combiner != Simt::FMin && fold.combiner != Simt::FMax) || !mayBeNan_[fold.result()]) return false;
+  const auto floors = [&](const Definition& user) {
+    return user.op != nullptr && user.op->code == fold.combiner && !mayBeNan_[user.op->result()] &&
+           std::ranges::count(user.op->operands, fold.result()) == 1;
+  };
+  return std::ranges::count_if(definitions_, floors) != uses_[fold.result()];
+}
+
+uint64_t Lowering::identityFor(const simt::Op& fold) const {
+  const ScalarType type = kernel_.typeOf(fold.result());
+  const bool picks = fold.combiner == Simt::FMin || fold.combiner == Simt::FMax;
+  if (fold.code == Simt::Contract) return 0;
+  return picks && !keepsNan(fold) ? encodeFloat(type, fold.combiner == Simt::FMin ? INFINITY : -INFINITY)
+                                  : simt::identityOf(fold.combiner, type);
+}
+
+Lanes Lowering::termsOf(const simt::Op& fold) {
+  return withIdentity(fold.combiner, fold.operands[0], get(fold.operands[1]), fold.axes, identityFor(fold));
+}
+
+/// Each lane of the tile gathers its own part, and the lanes are combined once, after the loop.
+void Lowering::lowerSweptFolds(const simt::Op& first) {
+  const std::vector<const simt::Op*> folds = foldsBeside(first);
+  const auto axesOf = [&](const simt::Op* fold) {
+    return (axes_[fold->result()] | (fold->code == Simt::Fold ? fold->axes : 0)) & lanes_.tiled();
+  };
+  std::vector<ValueId> initial;
+  for (const simt::Op* fold : folds) {
+    const bool isUnsigned = fold->combiner == Simt::UMin || fold->combiner == Simt::UMax;
+    initial.push_back(builder_.constant({kernel_.typeOf(fold->result()), isUnsigned}, identityFor(*fold), lanes_.shapeOf(axesOf(fold))));
+  }
+  const std::vector<ValueId> totals = sweep(first.axes & looped_, folds, initial, [&](std::vector<ValueId> sums) {
+    for (size_t at = 0; at < folds.size(); ++at) {
+      builder_.origins = folds[at]->origins;
+      if (folds[at]->code == Simt::Contract) {
+        sums[at] = multiplyAdd(*folds[at], sums[at]);
+        continue;
+      }
+      Lanes terms = termsOf(*folds[at]);
+      terms.id = builder_.convert(terms.id, builder_.dtypeOf(sums[at]));
+      sums[at] = lanes_.apply(counterpartOf(folds[at]->combiner), {{sums[at], axesOf(folds[at])}, terms}).id;
+    }
+    return sums;
+  });
+  for (size_t at = 0; at < folds.size(); ++at) {
+    const simt::Op& fold = *folds[at];
+    const Lanes total{totals[at], axesOf(&fold)};
+    builder_.origins = fold.origins;
+    set(fold.result(), fold.code == Simt::Contract ? total : lanes_.reduce(total, counterpartOf(fold.combiner), fold.axes, keepsNan(fold)));
+  }
+}
+
+} // namespace tilescope::tile
