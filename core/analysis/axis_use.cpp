@@ -53,7 +53,7 @@ AxisUse surveyAxisUse(const Kernel& kernel) {
   const AxisSet privates = kernel.axesOfKind(Axis::Kind::Private);
   AxisUse use;
   walk(kernel.region, [&](const Op& op) {
-    use.used |= op.code == Opcode::Index ? axisBit(op.target) : crossesLanes(op.code) ? op.axes : 0;
+    use.indexed |= op.code == Opcode::Index ? axisBit(op.target) : crossesLanes(op.code) ? op.axes : 0;
     use.loops |= isLoop(op.code);
     if (op.code == Opcode::Fold || op.code == Opcode::Contract) use.folded |= op.axes;
     if (op.code == Opcode::Scan || op.code == Opcode::At) use.whole |= op.axes & privates;
@@ -73,6 +73,7 @@ AxisUse surveyAxisUse(const Kernel& kernel) {
     for (const int axis : axesIn(access.contiguous))
       (access.writes ? use.writes : use.reads)[axis] += access.bytes * std::pow(pointsOfAnAxis, std::popcount(access.axes));
   });
+  use.used |= use.indexed;
   for (int axis = 0; axis < std::ssize(kernel.axes); ++axis) {
     const Axis& own = kernel.axes[axis];
     // An extent that a bound has cut may be zero, and then nothing runs.

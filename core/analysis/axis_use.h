@@ -17,6 +17,7 @@ struct AxisUse {
   };
 
   simt::AxisSet used = 0;   ///< Those along which the work differs, or must be repeated.
+  simt::AxisSet indexed = 0; ///< Those along which it differs.
   simt::AxisSet whole = 0;  ///< Private ones that a tile must hold at once.
   simt::AxisSet folded = 0;
   std::vector<Access> accesses;

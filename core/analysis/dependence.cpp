@@ -91,6 +91,9 @@ private:
   bool conflict(const Access& a, const Access& b) const {
     if (!writesMemory(a.op->code) && !writesMemory(b.op->code)) return false;
     if (commute(*a.op, *b.op)) return false;
+    // In one op a lane always sits in the same hardware thread, whose stores keep their order.
+    const bool isOneStore = &a == &b && a.op->code == Opcode::Store && overlaps_.privateAxesOf(*a.op) == 0;
+    if (isOneStore) return syncBetween(a, b);
     if (mayMeetAcrossTrips(a, b)) return true;
     if (standTogether(a, b) && commonLoops(a, b).empty() && isReadByItsWriterAlone(*a.op, *b.op)) return false;
     if (syncBetween(a, b)) return true;
@@ -122,14 +125,12 @@ private:
   /// Then no barrier matters: two threads that read one element would both write it, which is a race.
   bool isReadByItsWriterAlone(const Op& load, const Op& store) const {
     if (!updatesOwnElement(load, store) || load.isVolatile) return false;
-    const std::vector<ValueId> reading = facts_.conjuncts(load.predicate());
-    const auto isShared = [&](ValueId guard) { return std::ranges::count(reading, guard) > 0; };
     const auto isAffine = [&](int axis) {
       const auto stride = strideAlong(facts_, axes_, store.index(), axis);
       return stride && !stride->terms().empty();
     };
     const AxisSet threads = kernel_.axesOfKind(Axis::Kind::Thread) & (overlaps_.privateAxesOf(store) != 0 ? axes_[store.index()] : ~AxisSet{0});
-    return std::ranges::all_of(facts_.conjuncts(store.predicate()), isShared) &&
+    return facts_.implies(load.predicate(), store.predicate()) &&
            std::ranges::all_of(axesIn(threads), isAffine);
   }
 

@@ -81,7 +81,8 @@ void Facts::learn(const Op& op) {
 
 Wide Facts::largestGrid(int dimension) const {
   const LaunchExpr& threads = kernel_->axes[simt::threadAxis(dimension)].extent;
-  return largestInt / (threads.isConstant() ? threads.value : 1);
+  constexpr Wide largestGridBeyondX = 65535;
+  return dimension > 0 ? largestGridBeyondX : largestInt / (threads.isConstant() ? threads.value : 1);
 }
 
 Range Facts::rangeOfLeaf(const Op& op) const {
@@ -170,6 +171,11 @@ std::vector<ValueId> Facts::conjuncts(ValueId condition) const {
       found.push_back(value);
   }
   return found;
+}
+
+bool Facts::implies(ValueId stronger, ValueId weaker) const {
+  const std::vector<ValueId> known = conjuncts(stronger);
+  return std::ranges::all_of(conjuncts(weaker), [&](ValueId part) { return std::ranges::count(known, part) > 0; });
 }
 
 bool Facts::isComputedFrom(ValueId value, ValueId source) const {

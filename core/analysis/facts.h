@@ -37,6 +37,8 @@ public:
   bool isExact(simt::ValueId value) const;
   /// The operands of a tree of `and`s.
   std::vector<simt::ValueId> conjuncts(simt::ValueId condition) const;
+  /// Whether each conjunct of `weaker` is one of `stronger`.
+  bool implies(simt::ValueId stronger, simt::ValueId weaker) const;
   /// Whether `source` is `value`, or an operand of its definition, and so on. It does not look into regions.
   bool isComputedFrom(simt::ValueId value, simt::ValueId source) const;
 

@@ -1,6 +1,7 @@
 #include "core/analysis/overlap.h"
 
 #include "core/analysis/axes.h"
+#include "core/analysis/launch_values.h"
 #include "core/analysis/prover.h"
 
 #include <algorithm>
@@ -67,12 +68,14 @@ bool Overlaps::pointsAreApart(const Op& access) const {
   std::vector<int> axes = axesIn(privateAxesOf(access));
   if (axes.size() > maxAxesOrdered) return false;
   Prover prover(kernel_, facts_);
-  prover.formOf(access.index());
+  std::map<int, Polynomial> positions;
+  for (const ValueId atom : facts_.polynomial(access.index()).atoms())
+    if (facts_.isDefinedBy(atom, Opcode::Index)) positions.emplace(facts_.definition(atom).target, prover.formOf(atom));
   for (const ValueId guard : guardsOf(access)) prover.assume(guard);
   std::map<int, Polynomial> strides;
   for (const int axis : axes) {
     const auto stride = strideAlong(facts_, axes_, access.index(), axis);
-    if (!stride || std::ranges::any_of(stride->atoms(), [&](ValueId atom) { return (axes_[atom] & private_) != 0; }))
+    if (!stride || !positions.contains(axis) || std::ranges::any_of(stride->atoms(), [&](ValueId atom) { return (axes_[atom] & private_) != 0; }))
       return false;
     const bool descends = stride->asConstant().value_or(0) < 0;
     strides.emplace(axis, prover.formOf(*stride * Polynomial(stride->type(), descends ? -1 : 1)));
@@ -81,12 +84,36 @@ bool Overlaps::pointsAreApart(const Op& access) const {
     Polynomial span(ScalarType::I64);
     const auto passes = [&](int axis) {
       const bool isApart = prover.showsAtLeast(strides.at(axis) - span, 1);
-      span = span + strides.at(axis) * prover.formOf(kernel_.axes[axis].extent - LaunchExpr::constant(1));
+      span = span + strides.at(axis) * positions.at(axis);
       return isApart;
     };
     if (std::ranges::all_of(axes, passes)) return true;
   } while (std::ranges::next_permutation(axes).found);
   return false;
+}
+
+std::optional<std::vector<LaunchCondition>> Overlaps::conditionsToBeApart(const Op& access) const {
+  // A guard may keep points apart that the extents alone would not.
+  if ((axes_[access.predicate()] & private_) != 0) return std::nullopt;
+  std::vector<std::pair<int, Polynomial>> strides;
+  for (const int axis : axesIn(privateAxesOf(access))) {
+    const auto stride = strideAlong(facts_, axes_, access.index(), axis);
+    if (!stride || stride->terms().empty() || stride->terms().rbegin()->second < 0) return std::nullopt;
+    strides.emplace_back(axis, *stride);
+  }
+  // A stride with more factors is taken to be the longer.
+  std::ranges::sort(strides, {}, [](const auto& one) { return std::pair(one.second.atoms().size(), one.second.constantTerm()); });
+  std::vector<LaunchCondition> conditions;
+  LaunchExpr least = LaunchExpr::constant(1);
+  for (const auto& [axis, polynomial] : strides) {
+    const auto stride = launchValueOf(kernel_, facts_, polynomial);
+    if (!stride || (stride->expr.isConstant() && !least.is(1))) return std::nullopt;
+    addConditions(conditions, stride->conditions);
+    if (!stride->expr.isConstant()) conditions.push_back({least, stride->expr, "the rows that the kernel writes to " + kernel_.buffers[access.target].name + " must not overlap"});
+    const LaunchExpr& extent = kernel_.axes[axis].extent;
+    least = least == stride->expr ? least * extent : least + stride->expr * (extent - LaunchExpr::constant(1));
+  }
+  return conditions;
 }
 
 } // namespace tilescope::analysis

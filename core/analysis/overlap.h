@@ -16,6 +16,8 @@ public:
   bool neverMeet(const simt::Op& a, const simt::Op& b) const;
   /// Each point of the access touches an element of its own.
   bool pointsAreApart(const simt::Op& access) const;
+  /// What the launcher could test to make sure of that.
+  std::optional<std::vector<LaunchCondition>> conditionsToBeApart(const simt::Op& access) const;
 
 private:
   std::vector<simt::ValueId> guardsOf(const simt::Op& access) const;

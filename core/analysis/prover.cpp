@@ -21,7 +21,12 @@ Polynomial number(int64_t value) { return Polynomial(ScalarType::I64, value); }
 } // namespace
 
 Prover::Prover(const Kernel& kernel, const Facts& facts, std::function<bool(ValueId)> differs)
-    : kernel_(kernel), facts_(facts), differs_(std::move(differs)) {}
+    : kernel_(kernel), facts_(facts), differs_(std::move(differs)) {
+  for (const LaunchCondition& assumed : kernel.assumptions) {
+    const auto isTypeLimit = [](const LaunchExpr& side) { return side.isConstant() && (side.value >= INT32_MAX || side.value <= INT32_MIN); };
+    if (!isTypeLimit(assumed.low) && !isTypeLimit(assumed.high)) addGiven(formOf(assumed.high - assumed.low));
+  }
+}
 
 Polynomial Prover::addAtom(Atom atom) {
   atoms_.push_back(std::move(atom));
@@ -71,6 +76,13 @@ Polynomial Prover::atomOf(ValueId value, int point) {
   const Polynomial self = addAtom({.value = value, .point = point, .range = facts_.range(value)});
   if (facts_.isDefinedBy(value, Opcode::Index))
     addGiven(formOf(kernel_.axes[facts_.definition(value).target].extent) - number(1) - self);
+  const Op& op = facts_.definition(value);
+  if (op.code == Opcode::SDiv && facts_.constant(op.operands[1]) && facts_.range(op.operands[1]).low > 0 &&
+      facts_.range(op.operands[0]).isNonNegative() && facts_.isExact(op.operands[0])) {
+    const Polynomial remainder = formOf(op.operands[0], point) - self * formOf(op.operands[1]);
+    addGiven(remainder);
+    addGiven(formOf(op.operands[1]) - number(1) - remainder);
+  }
   return self;
 }
 

@@ -166,11 +166,17 @@ void ExchangeTerms::compute(const Op& op) {
   const ValueId second = op.operands.back();
   if (find(first) == nullptr && find(second) == nullptr) return;
   std::vector<Term> terms(threads_.threadCount());
-  for (int thread = 0; thread < threads_.threadCount(); ++thread)
-    terms[thread] =
-        condition != nullptr
-            ? termOf((*condition)[thread] != 0 ? first : second, thread)
-            : combine(op.code, termOf(first, thread), termOf(second, thread)).value_or(ownTerm(op.result(), thread));
+  bool mixesValues = false;
+  bool combinesThreads = condition != nullptr;
+  for (int thread = 0; thread < threads_.threadCount(); ++thread) {
+    const Term a = termOf(first, thread);
+    const Term b = termOf(second, thread);
+    const auto made = condition != nullptr ? ((*condition)[thread] != 0 ? a : b) : combine(op.code, a, b);
+    terms[thread] = made.value_or(ownTerm(op.result(), thread));
+    if (a.threads.any() && b.threads.any()) (made ? combinesThreads : mixesValues) = true;
+  }
+  // A sum of two different values is a new one, also in a thread where one of them is the identity.
+  if (mixesValues && !combinesThreads) return;
   if (std::ranges::any_of(terms, [&](const Term& term) { return term.value != op.result(); }))
     terms_[op.result()] = std::move(terms);
 }

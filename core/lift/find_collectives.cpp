@@ -227,6 +227,23 @@ void unpredicateSharedLoads(Kernel& kernel) {
   simplify(kernel);
 }
 
+/// A fold needs every thread, so what a loop or a branch reads of one is read before it.
+void hoistSharedLoads(Kernel& kernel) {
+  const auto changesShared = [&](const Op& op) {
+    return synchronises(op.code) || (accessesSpace(kernel, op, MemorySpace::Shared) && (op.code != Opcode::Load || op.isVolatile));
+  };
+  const analysis::Facts facts = analysis::Facts::of(kernel);
+  rewriteOps(kernel, [&](Builder& builder, Op& op) -> Replacement {
+    if (op.regions.empty() || anyWithin(op, changesShared)) return std::nullopt;
+    const auto isSteady = [&](const Op& inner) { return accessesSpace(kernel, inner, MemorySpace::Shared) && facts.constant(inner.index()); };
+    for (Region& nested : op.regions) {
+      std::ranges::copy_if(nested.ops, std::back_inserter(builder.region().ops), isSteady);
+      std::erase_if(nested.ops, isSteady);
+    }
+    return std::nullopt;
+  });
+}
+
 /// The exchanges that keep a kernel from being covered.
 struct Obstacles {
   int line = 0;
@@ -240,6 +257,7 @@ std::optional<Obstacles> cover(Kernel& kernel) {
   unrollLoops(kernel, isExchange);
   predicateBranches(kernel);
   unpredicateSharedLoads(kernel);
+  hoistSharedLoads(kernel);
   const std::vector<int> threadAxes = analysis::threadAxesInOrder(kernel);
   const bool shuffles = findOp(kernel.region, [](const Op& op) { return isShuffle(op.code); }) != nullptr;
   std::optional<Obstacles> fewest;

@@ -117,7 +117,15 @@ private:
     const Range whole = Range::of(type);
     const bool readsAsSigned = bounds.within(whole) && (!isUnsigned || bounds.isNonNegative());
     if (readsAsSigned && (cannotWrap || bounds.high + steps.high - (inclusive ? 0 : 1) <= whole.high)) return counter;
-    return assumeRoom(counter, isUnsigned, whole) ? std::optional(counter) : std::nullopt;
+    const bool fitsArrays = readsAsSigned && steps.high <= largestAssumedStep && !widened && indexesMemory(argument);
+    return fitsArrays || assumeRoom(counter, isUnsigned, whole) ? std::optional(counter) : std::nullopt;
+  }
+
+  /// A counter that wrapped to a negative number would then leave its array.
+  bool indexesMemory(ValueId counter) const {
+    return std::ranges::any_of(body_.ops, [&](const Op& op) {
+      return accessesMemory(op.code) && op.index() == counter && facts_.isConstant(op.predicate(), 1);
+    });
   }
 
   /// Has the launcher test that the counter can pass the bound without wrapping.
@@ -127,7 +135,7 @@ private:
     if (!bound || !step || !step->conditions.empty()) return false;
     const bool isParameter = bound->expr.kind == LaunchExpr::Kind::Parameter;
     const bool isLargeStep = step->expr.isConstant() && step->expr.value > largestAssumedStep;
-    if (isLargeStep || bound->expr.isConstant() || (!isParameter && !bound->conditions.empty())) return false;
+    if (isLargeStep || bound->expr.isConstant()) return false;
     const std::string name = isParameter ? kernel_.parameters[bound->expr.value].name : "a loop's bound";
     const std::string message = name + " must leave room for the counter of the loop that runs to it";
     counter.assumptions = bound->conditions;
@@ -146,7 +154,7 @@ private:
 };
 
 /// In a loop that counts by one, `x += c` is `x0 + (counter - start) * c`.
-void closeInductions(const Kernel& kernel, const Facts& facts, Builder& builder, Op& loop) {
+void closeInductions(const Kernel& kernel, const Facts& facts, Builder& builder, Op& loop, Substitution& results) {
   if (!facts.isConstant(loop.operands[2], 1)) return;
   Region& body = loop.regions.front();
   const Invariants isInvariant(kernel, loop);
@@ -155,14 +163,16 @@ void closeInductions(const Kernel& kernel, const Facts& facts, Builder& builder,
     const auto step = stepOf(facts, argument, body.ops.back().operands[at - 1], isInvariant);
     if (!step) continue;
     hoist(builder, body, {*step});
-    Region top;
-    Builder inside = builder.in(top);
     const ScalarType type = kernel.typeOf(argument);
-    ValueId trips = inside.apply(Opcode::Sub, {body.arguments.front(), loop.operands[0]});
-    if (kernel.typeOf(trips) != type)
-      trips = inside.cast(kernel.typeOf(trips) < type ? Opcode::ZExt : Opcode::Trunc, trips, type);
-    const ValueId closed =
-        inside.apply(Opcode::Add, {loop.operands[at + 2], inside.apply(Opcode::Mul, {trips, *step})});
+    const auto valueAt = [&](Builder place, ValueId count) {
+      ValueId trips = place.apply(Opcode::Sub, {count, loop.operands[0]});
+      if (kernel.typeOf(trips) != type)
+        trips = place.cast(kernel.typeOf(trips) < type ? Opcode::ZExt : Opcode::Trunc, trips, type);
+      return place.apply(Opcode::Add, {loop.operands[at + 2], place.apply(Opcode::Mul, {trips, *step})});
+    };
+    results[loop.results[at - 1]] = valueAt(builder, builder.apply(Opcode::SMax, {loop.operands[0], loop.operands[1]}));
+    Region top;
+    const ValueId closed = valueAt(builder.in(top), body.arguments.front());
     inheritName(builder.body(), argument, closed);
     substitute(body, {{argument, closed}});
     body.ops.insert(body.ops.begin(), top.ops.begin(), top.ops.end());
@@ -225,11 +235,18 @@ Outcome findCountedLoops(Kernel& kernel) {
     if (before != found) simplify(kernel);
   }
   if (found == 0) return {false, "no loop counts upwards to a fixed bound"};
-  const Facts facts = Facts::of(kernel);
-  rewriteOps(kernel, [&](Builder& builder, Op& op) -> Replacement {
-    if (op.code == Opcode::For) closeInductions(kernel, facts, builder, op);
-    return std::nullopt;
-  });
+  // What an inner loop adds in all may be the step of an outer one.
+  for (bool progress = true; progress;) {
+    const Facts facts = Facts::of(kernel);
+    Substitution results;
+    rewriteOps(kernel, [&](Builder& builder, Op& op) -> Replacement {
+      if (op.code == Opcode::For) closeInductions(kernel, facts, builder, op, results);
+      return std::nullopt;
+    });
+    progress = !results.empty();
+    substitute(kernel.region, results);
+    if (progress) simplify(kernel);
+  }
   return {true, std::to_string(found) + " counted"};
 }
 

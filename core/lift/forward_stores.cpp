@@ -71,7 +71,7 @@ private:
     const Op& store = **own;
     // Another thread's point of a later store may meet this one's, if a barrier stands between.
     const auto missesLoad = [&](const Op* later) { return overlaps_.neverMeet(*later, load) && !hasBarrierBetween(store, load); };
-    const bool isSound = store.code == Opcode::Store && store.axes == 0 && survey_.implies(load.predicate(), store.predicate()) &&
+    const bool isSound = store.code == Opcode::Store && store.axes == 0 && survey_.facts.implies(load.predicate(), store.predicate()) &&
                          std::all_of(writers.stores.begin(), own, missesLoad) && overlaps_.pointsAreApart(store);
     return isSound ? std::optional(store.operands[2]) : std::nullopt;
   }
@@ -92,7 +92,7 @@ private:
     const AxisSet threads = survey_.kernel.axesOfKind(Axis::Kind::Thread);
     const AxisSet along = analysis::operandAxes(store, survey_.axes) & (survey_.privateAxes | threads);
     if (store.code != Opcode::Store || !std::has_single_bit(along) || (along & threads) != 0 ||
-        !survey_.implies(load.predicate(), store.predicate()) || survey_.variesAlong(store.predicate(), along))
+        !survey_.facts.implies(load.predicate(), store.predicate()) || survey_.variesAlong(store.predicate(), along))
       return std::nullopt;
     const int axis = std::countr_zero(along);
     if (analysis::strideAlong(survey_.facts, survey_.axes, store.index(), axis) != Polynomial(ScalarType::I32, 1))

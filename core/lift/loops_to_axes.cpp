@@ -155,7 +155,7 @@ std::optional<std::set<int>> buffersToCheck(const Survey& survey, const Op& loop
   return stored;
 }
 
-bool tripsAreApart(const Kernel& kernel, const std::set<int>& buffers, int axis) {
+bool tripsAreApart(Kernel& kernel, const std::set<int>& buffers, int axis) {
   if (buffers.empty()) return true;
   const analysis::Facts facts = analysis::Facts::of(kernel);
   const std::vector<AxisSet> axes = analysis::inferAxes(kernel);
@@ -165,6 +165,9 @@ bool tripsAreApart(const Kernel& kernel, const std::set<int>& buffers, int axis)
     if (accessesMemory(op.code) && buffers.contains(op.target) && (overlaps.privateAxesOf(op) & axisBit(axis)) != 0)
       accesses.push_back(&op);
   });
+  for (const Op* store : accesses)
+    if (store->code == Opcode::Store && !overlaps.pointsAreApart(*store))
+      analysis::addConditions(kernel.assumptions, overlaps.conditionsToBeApart(*store).value_or(std::vector<LaunchCondition>{}));
   return std::ranges::all_of(accesses, [&](const Op* store) {
     const auto avoids = [&](const Op* other) {
       return other->target != store->target || other->index() == store->index() || overlaps.neverMeet(*store, *other);

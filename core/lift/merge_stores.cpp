@@ -79,7 +79,7 @@ Outcome mergeStores(Kernel& kernel) {
   pairStores(survey, survey.kernel.region, earlier);
   // Threads may share an element. Only a later store that all of the earlier one's threads make is sure to win.
   const auto crossesBarrier = [&](const auto& pair) {
-    const bool covers = survey.implies(pair.second->predicate(), pair.first->predicate());
+    const bool covers = survey.facts.implies(pair.second->predicate(), pair.first->predicate());
     bool isBetween = false;
     bool crosses = false;
     walk(survey.kernel.region, [&](const Op& op) {
@@ -93,7 +93,7 @@ Outcome mergeStores(Kernel& kernel) {
   editOps(kernel, survey, [&](Builder& builder, const Op& op) -> Replacement {
     if (std::ranges::any_of(earlier, [&](const auto& pair) { return pair.second == &op; })) return Replacement(std::in_place);
     const auto found = earlier.find(&op);
-    if (found == earlier.end() || survey.implies(found->second->predicate(), op.predicate())) return std::nullopt;
+    if (found == earlier.end() || survey.facts.implies(found->second->predicate(), op.predicate())) return std::nullopt;
     const std::vector<ValueId> common = *either(survey, found->second->predicate(), op.predicate());
     const auto ownPart = [&](const Op& store) {
       std::vector<ValueId> parts = survey.facts.conjuncts(store.predicate());

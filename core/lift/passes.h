@@ -44,6 +44,9 @@ Outcome findCollectives(simt::Kernel& kernel);
 Outcome mergeStores(simt::Kernel& kernel);
 /// A load becomes the value that was stored: by the same thread, or in shared memory by another.
 Outcome forwardStores(simt::Kernel& kernel);
+/// Loads an element of an array that is never written once, across barriers too. The simplifier may not: it runs
+/// before it is decided which arrays can be one and the same.
+Outcome shareLoads(simt::Kernel& kernel);
 /// A choice between two loads of one element, as from a tile or its halo, becomes one load.
 Outcome mergeHalos(simt::Kernel& kernel);
 /// A loop that updates one element in every trip carries its value instead.

@@ -97,6 +97,7 @@ private:
       bool changed = apply("predicates", predicateBranches);
       changed |= apply("merge stores", mergeStores);
       while (apply(forwardingPass, forwardStores)) changed = true;
+      changed |= apply("share loads", shareLoads);
       while (apply("halos", mergeHalos)) changed = true;
       while (apply("join folds", joinFolds)) changed = true;
       changed |= apply("bounds", cutAxesToBounds);
@@ -163,8 +164,8 @@ std::optional<Kernel> liftKernel(const Kernel& kernel, std::vector<PassRecord>& 
   std::optional<Attempt> best;
   const auto attempt = [&](const Kernel& start, bool makesAxes) {
     Attempt made(start, makesAxes);
-    if (best && !best->succeeded && made.obstacle) made.obstacle = best->obstacle;
-    if (!best || made.succeeded) best = std::move(made);
+    if (!makesAxes && made.obstacle) made.obstacle = best->obstacle;
+    if (!best || !best->succeeded || made.succeeded) best = std::move(made);
   };
   // Arrays that become axes keep the shape of a register-blocked product; as single values they would hide it.
   if (const Kernel* arrays = withLocalArrays(records)) attempt(*arrays, true);

@@ -86,18 +86,31 @@ public:
     pieces_.sort([](const Piece& a, const Piece& b) { return a.readers.size() > b.readers.size(); });
     if (const auto constant = commonConstant()) return constant;
     if (pieces_.size() > maxPieces) return std::nullopt;
-    std::optional<ValueId> result;
-    for (Piece& piece : pieces_) {
-      const auto value = valueOf(piece);
-      if (!value) return std::nullopt;
-      const auto chosen = result ? conditionFor(piece) : value;
-      if (!chosen) return std::nullopt;
-      result = result ? builder_.apply(Opcode::Select, {*chosen, *value, *result}) : *value;
-    }
-    return result;
+    if (pieces_.size() == 1 && !isPartial_) return valueOf(pieces_.front(), load_.predicate());
+    // A first go finds the coordinates in which the pieces can be told apart.
+    if (!std::ranges::all_of(pieces_, [&](Piece& piece) { return valueOf(piece, load_.predicate()).has_value(); })) return std::nullopt;
+    return choose();
   }
 
 private:
+  /// Outside its piece an expression may leave its array, so its loads are masked there.
+  std::optional<ValueId> choose() {
+    std::vector<std::pair<ValueId, ValueId>> choices;
+    ValueId isLeft = load_.predicate();
+    for (Piece& piece : pieces_) {
+      if (&piece == &pieces_.front() && !isPartial_) continue;
+      const auto serves = conditionFor(piece);
+      const auto value = serves ? valueOf(piece, builder_.apply(Opcode::And, {load_.predicate(), *serves})) : std::nullopt;
+      if (!value) return std::nullopt;
+      choices.emplace_back(*serves, *value);
+      isLeft = builder_.apply(Opcode::And, {isLeft, builder_.apply(Opcode::Not, {*serves})});
+    }
+    auto result = isPartial_ ? choices.front().second : valueOf(pieces_.front(), isLeft);
+    for (const auto& [serves, value] : choices)
+      if (result) result = builder_.apply(Opcode::Select, {serves, value, *result});
+    return result;
+  }
+
   bool findPieces() {
     std::vector<std::pair<int, int64_t>> unserved = reader_.live;
     for (const Op* store : writers_.stores) {
@@ -226,19 +239,9 @@ private:
     return sum;
   }
 
-  std::optional<ValueId> valueOf(Piece& piece) {
-    Reindexer::Options options{.axes = piece.writer.axes,
-                               .rule = [&](Reindexer& self, const Polynomial& index) { return rewrite(piece, self, index); },
-                               .brought = reader_.axes,
-                               .into = &builder_.region(),
-                               .guard = load_.predicate()};
-    // Where no thread wrote, the same expression may lie outside its array, which a view would take amiss.
-    if (isPartial_ && pieces_.size() == 1) {
-      const auto served = conditionFor(piece);
-      if (!served) return std::nullopt;
-      options.guard = builder_.apply(Opcode::And, {load_.predicate(), *served});
-    }
-    return Reindexer(kernel_, survey_, std::move(options)).of(piece.store->operands[2]);
+  std::optional<ValueId> valueOf(Piece& piece, ValueId guard) {
+    const auto rule = [&](Reindexer& self, const Polynomial& index) { return rewrite(piece, self, index); };
+    return Reindexer(kernel_, survey_, {piece.writer.axes, rule, reader_.axes, &builder_.region(), guard}).of(piece.store->operands[2]);
   }
 
   /// A box round the piece's readers, in any of the coordinates at hand, that keeps all other readers out.

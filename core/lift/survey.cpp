@@ -56,11 +56,6 @@ Survey::Survey(const Kernel& changing)
   });
 }
 
-bool Survey::implies(ValueId stronger, ValueId weaker) const {
-  const std::vector<ValueId> known = facts.conjuncts(stronger);
-  return std::ranges::all_of(facts.conjuncts(weaker), [&](ValueId part) { return std::ranges::count(known, part) > 0; });
-}
-
 int editOps(Kernel& kernel, const Survey& survey, const Edit& edit) {
   Substitution replaced;
   const int count = editRegion(kernel, survey.kernel.region, kernel.region, replaced, edit);

@@ -15,8 +15,6 @@ struct Survey {
   Survey& operator=(const Survey&) = delete;
 
   bool variesAlong(simt::ValueId value, simt::AxisSet along) const { return (axes[value] & along) != 0; }
-  /// Whether each conjunct of `weaker` is one of `stronger`.
-  bool implies(simt::ValueId stronger, simt::ValueId weaker) const;
 
   const simt::Kernel kernel;
   const analysis::Facts facts;

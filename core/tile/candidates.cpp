@@ -32,7 +32,7 @@ struct Target {
 Target targetOf(int architecture) {
   if (architecture == 80 || architecture == 87) return {163 << 10, architecture == 80 ? 2048.0 : 1536.0};
   if (architecture == 90 || architecture / 10 == 10) return {227 << 10, 2048};
-  return {architecture / 10 == 11 ? 227 << 10 : 99 << 10, 1536};
+  return {architecture / 10 == 11 ? 227.0 * 1024 : 99.0 * 1024, 1536};
 }
 
 Configuration configurationOf(const Schedule& schedule) {
@@ -162,7 +162,7 @@ Tiling rankCandidates(const simt::Kernel& kernel, const Schedule& chosen, int ar
     if (tiling.candidates.size() < maxCandidates) tiling.candidates.push_back(std::move(*candidate));
   }
   if (tiling.candidates.empty()) return tiling;
-  std::ranges::stable_sort(tiling.candidates.begin() + 1, tiling.candidates.end(), {}, &Candidate::cost);
+  std::ranges::sort(tiling.candidates.begin() + 1, tiling.candidates.end(), {}, &Candidate::cost);
   const double unit = tiling.candidates.front().cost;
   for (Candidate& candidate : tiling.candidates) candidate.cost /= unit;
   return tiling;

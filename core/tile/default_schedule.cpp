@@ -72,6 +72,7 @@ public:
 
 private:
   bool isUsed(int axis) const { return (use_.used & axisBit(axis)) != 0; }
+  bool isIndexed(int axis) const { return (use_.indexed & axisBit(axis)) != 0; }
   bool isPrivate(int axis) const { return (privates_ & axisBit(axis)) != 0; }
   double traffic(int axis) const { return use_.reads[axis] + use_.writes[axis]; }
 
@@ -113,7 +114,7 @@ private:
   }
 
   std::optional<int> nextGridAxis() const {
-    const auto found = std::ranges::find_if(grid_, [&](int axis) { return isUsed(axis) && (placed_ & axisBit(axis)) == 0; });
+    const auto found = std::ranges::find_if(grid_, [&](int axis) { return isIndexed(axis) && (placed_ & axisBit(axis)) == 0; });
     return found == grid_.end() ? std::nullopt : std::optional(*found);
   }
 
@@ -154,7 +155,7 @@ private:
   std::optional<int> reusingAxis(int lead) const {
     for (const AxisUse::Access& access : use_.accesses)
       for (const int axis : grid_)
-        if (isUsed(axis) && (access.axes & use_.folded) != 0 && (access.axes & axisBit(lead)) != 0 && (access.axes & axisBit(axis)) == 0)
+        if (isIndexed(axis) && (access.axes & use_.folded) != 0 && (access.axes & axisBit(lead)) != 0 && (access.axes & axisBit(axis)) == 0)
           return axis;
     return std::nullopt;
   }
@@ -162,7 +163,7 @@ private:
   void tileGrid(int lead) {
     const int64_t whole = room_;
     const std::vector<int> folded = axesIn(use_.folded & privates_);
-    const auto others = std::ranges::count_if(grid_, [&](int axis) { return axis != lead && isUsed(axis); });
+    const auto others = std::ranges::count_if(grid_, [&](int axis) { return axis != lead && isIndexed(axis); });
     if (const auto crossing = use_.loops ? std::nullopt : crossingAxis(lead)) {
       place(lead, transposedSide, "TILE_X");
       place(*crossing, transposedSide, "TILE_Y");

@@ -74,9 +74,10 @@ void Lowering::lowerSweptStores(std::vector<const simt::Op*> stores) {
     const auto last = std::ranges::find_if(stores, updates);
     const auto other = std::ranges::find_if(stores, [&](const simt::Op* store) { return last == stores.end() || axesOf(store) != axesOf(*last); });
     const simt::AxisSet axes = axesOf(other != stores.end() ? *other : *last);
-    const auto later = std::ranges::stable_partition(stores, [&](const simt::Op* store) { return axesOf(store) == axes; });
-    const std::vector<const simt::Op*> together(stores.begin(), later.begin());
-    stores.erase(stores.begin(), later.begin());
+    const auto joins = [&](const simt::Op* store) { return axesOf(store) == axes; };
+    std::vector<const simt::Op*> together;
+    std::ranges::copy_if(stores, std::back_inserter(together), joins);
+    std::erase_if(stores, joins);
     builder_.origins = together.front()->origins;
     sweep(axes, together, {}, [&](const std::vector<ValueId>& none) {
       for (const simt::Op* store : together)

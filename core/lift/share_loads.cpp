@@ -1,0 +1,44 @@
+#include "core/lift/passes.h"
+
+#include "core/base/scoped_map.h"
+#include "core/lift/rewrite.h"
+
+#include <set>
+
+namespace tilescope::lift {
+namespace {
+
+using namespace simt;
+
+using Loads = ScopedMap<std::tuple<int, ValueId, ValueId>, ValueId>;
+
+void findRepeats(const Region& region, const std::set<int>& written, Loads& loads, Substitution& repeats) {
+  const size_t scope = loads.enter();
+  for (const Op& op : region.ops) {
+    for (const Region& nested : op.regions) findRepeats(nested, written, loads, repeats);
+    if (op.code != Opcode::Load || op.isVolatile || written.contains(op.target)) continue;
+    const std::tuple key(op.target, op.index(), op.predicate());
+    if (const ValueId* earlier = loads.find(key))
+      repeats[op.result()] = *earlier;
+    else
+      loads.insert(key, op.result());
+  }
+  loads.leave(scope);
+}
+
+} // namespace
+
+Outcome shareLoads(Kernel& kernel) {
+  std::set<int> written;
+  walk(kernel.region, [&](const Op& op) {
+    if (writesMemory(op.code)) written.insert(op.target);
+  });
+  Loads loads;
+  Substitution repeats;
+  findRepeats(kernel.region, written, loads, repeats);
+  if (repeats.empty()) return {};
+  substitute(kernel.region, repeats);
+  return {true, counted(static_cast<int>(repeats.size()), "load") + " repeated an earlier one"};
+}
+
+} // namespace tilescope::lift
