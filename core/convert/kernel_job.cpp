@@ -3,6 +3,7 @@
 #include "core/convert/block_shape.h"
 #include "core/convert/form_advice.h"
 #include "core/inspect/fusion.h"
+#include "core/convert/program_check.h"
 #include "core/simt/text.h"
 #include "core/tile/printer.h"
 
@@ -195,7 +196,7 @@ void KernelJob::checkShape(Shape& shape, Examination& examination, const std::st
   sim::CheckResult check;
   std::string fault;
   try {
-    check = sim::check(kernel, shape.program, *launch, stop);
+    check = checkProgram(kernel, shape.program, *launch, options_.tf32 != tile::Tf32::Never, stop);
     if (check.verdict == Verdict::Differs) fault = fmt::format("differed from the source ({})", check.detail);
   } catch (const std::exception& error) {
     if (!shape.wasLifting) throw;
@@ -203,7 +204,7 @@ void KernelJob::checkShape(Shape& shape, Examination& examination, const std::st
   }
   if (!fault.empty() && shape.wasLifting) {
     shape = fallBack(block, fault);
-    check = sim::check(kernel, shape.program, *launch, stop);
+    check = checkProgram(kernel, shape.program, *launch, options_.tf32 != tile::Tf32::Never, stop);
   }
 
   examination.judge(check, stop);
