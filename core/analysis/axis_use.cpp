@@ -1,7 +1,7 @@
 #include "core/analysis/axis_use.h"
 
 #include "core/analysis/axes.h"
-#include "core/analysis/facts.h"
+#include "core/analysis/overlap.h"
 #include "core/base/walk.h"
 
 #include <algorithm>
@@ -66,8 +66,10 @@ AxisUse surveyAxisUse(const Kernel& kernel) {
       use.addsUp |= axes[op.index()] == 0;
     }
     if (!accessesMemory(op.code)) return;
-    const AxisUse::Access access{axes[op.index()], contiguousAxes(facts, axes, op.index()), byteSize(kernel.accessType(op)),
-                                 writesMemory(op.code)};
+    const AxisSet contiguous = contiguousAxes(facts, axes, op.index());
+    const bool isPlain = std::has_single_bit(contiguous) &&
+                         strideAlong(facts, axes, op.index(), std::countr_zero(contiguous)) == Polynomial(kernel.typeOf(op.index()), 1);
+    const AxisUse::Access access{axes[op.index()], contiguous, byteSize(kernel.accessType(op)), writesMemory(op.code), isPlain};
     use.accesses.push_back(access);
     constexpr double pointsOfAnAxis = 8;
     for (const int axis : axesIn(access.contiguous))

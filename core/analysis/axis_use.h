@@ -14,6 +14,7 @@ struct AxisUse {
     simt::AxisSet contiguous; ///< Those along which its index moves by a few elements.
     int bytes;
     bool writes;
+    bool isPlain; ///< It moves by one element along just one axis, as cuTile's compiler can see.
   };
 
   simt::AxisSet used = 0;   ///< Those along which the work differs, or must be repeated.

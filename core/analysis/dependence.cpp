@@ -36,6 +36,16 @@ bool ordersThreads(const Op& op) {
 /// These order no memory, but a value that has passed through one has surely been read.
 bool exchangesValues(const Op& op) { return info(op.code).effect == Effect::WarpSync || crossesLanes(op.code); }
 
+/// As the fields of a struct do, whatever the thread and the trip.
+bool differInResidue(const Polynomial& a, const Polynomial& b) {
+  uint64_t steps = 0;
+  for (const Polynomial* index : {&a, &b})
+    for (const auto& [monomial, coefficient] : index->terms())
+      if (!monomial.empty()) steps |= static_cast<uint64_t>(coefficient);
+  const uint64_t period = steps & -steps;
+  return period > 1 && static_cast<uint64_t>(a.constantTerm() - b.constantTerm()) % period != 0;
+}
+
 class Dependences {
 public:
   Dependences(const Kernel& kernel, const Facts& facts)
@@ -91,9 +101,13 @@ private:
   bool conflict(const Access& a, const Access& b) const {
     if (!writesMemory(a.op->code) && !writesMemory(b.op->code)) return false;
     if (commute(*a.op, *b.op)) return false;
+    if (differInResidue(a.index, b.index)) return false;
     // In one op a lane always sits in the same hardware thread, whose stores keep their order.
     const bool isOneStore = &a == &b && a.op->code == Opcode::Store && overlaps_.privateAxesOf(*a.op) == 0;
-    if (isOneStore) return syncBetween(a, b);
+    const auto movesIn = [&](const Op* loop) {
+      return loop->code == Opcode::For && facts_.isComputedFrom(a.op->index(), loop->regions.front().arguments.front());
+    };
+    if (isOneStore && std::ranges::all_of(commonLoops(a, b), movesIn)) return syncBetween(a, b);
     if (mayMeetAcrossTrips(a, b)) return true;
     if (standTogether(a, b) && commonLoops(a, b).empty() && isReadByItsWriterAlone(*a.op, *b.op)) return false;
     if (syncBetween(a, b)) return true;

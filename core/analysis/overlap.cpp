@@ -5,6 +5,7 @@
 #include "core/analysis/prover.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace tilescope::analysis {
 namespace {
@@ -26,6 +27,15 @@ void noteBranches(const Region& region, std::vector<ValueId>& path, std::map<con
 }
 
 } // namespace
+
+Polynomial lowestTerms(const Polynomial& polynomial) {
+  int64_t common = 0;
+  for (const auto& [monomial, coefficient] : polynomial.terms()) common = std::gcd(common, coefficient);
+  Polynomial lowest(polynomial.type());
+  for (const auto& [monomial, coefficient] : polynomial.terms())
+    lowest.add(monomial, coefficient / (polynomial.terms().rbegin()->second < 0 ? -common : common));
+  return lowest;
+}
 
 std::optional<Polynomial> strideAlong(const Facts& facts, const std::vector<AxisSet>& axes, ValueId index, int axis) {
   const Polynomial whole = facts.polynomial(index);
@@ -56,6 +66,12 @@ std::vector<ValueId> Overlaps::guardsOf(const Op& access) const {
 
 bool Overlaps::neverMeet(const Op& a, const Op& b) const {
   if (kernel_.typeOf(a.index()) != kernel_.typeOf(b.index())) return false;
+  const Polynomial apart = lowestTerms(facts_.polynomial(a.index()) - facts_.polynomial(b.index()));
+  const auto saysSo = [&](ValueId guard) {
+    const Op& test = facts_.definition(guard);
+    return test.code == Opcode::Ne && lowestTerms(facts_.polynomial(test.operands[0]) - facts_.polynomial(test.operands[1])) == apart;
+  };
+  if ((privateAxesOf(a) | privateAxesOf(b)) == 0 && std::ranges::any_of(facts_.conjuncts(a.predicate()), saysSo)) return true;
   Prover prover(kernel_, facts_, [&](ValueId value) { return (axes_[value] & private_) != 0; });
   const Polynomial distance = prover.formOf(a.index(), 0) - prover.formOf(b.index(), 1);
   for (const ValueId guard : guardsOf(a)) prover.assume(guard, 0);

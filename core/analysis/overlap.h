@@ -29,6 +29,9 @@ private:
   std::map<const simt::Op*, std::vector<simt::ValueId>> branches_; ///< The conditions under which each access stands.
 };
 
+/// The polynomial divided by all that its coefficients share, sign included. It is zero just where the polynomial is.
+Polynomial lowestTerms(const Polynomial& polynomial);
+
 /// The factor of `index(axis)` in an index that is linear in it and depends on the axis in no other way.
 std::optional<Polynomial> strideAlong(const Facts& facts, const std::vector<simt::AxisSet>& axes, simt::ValueId index,
                                       int axis);

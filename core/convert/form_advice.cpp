@@ -11,10 +11,8 @@ constexpr double notableCost = 1.25;
 
 /// Most passes are skipped for want of anything to do. One that met an obstacle names its line.
 std::string obstacleOf(const ShapeResult& shape) {
-  const auto found = std::ranges::find_if(shape.passes.rbegin(), shape.passes.rend(), [](const PassRecord& pass) {
-    return !pass.applied && pass.reason.find("line ") != std::string::npos;
-  });
-  return found != shape.passes.rend() ? found->reason
+  const auto found = std::ranges::find(shape.passes, "lift", &PassRecord::name);
+  return found != shape.passes.end() ? found->reason
                                       : "a loop or an array is left that no pass could turn into whole-tile operations";
 }
 

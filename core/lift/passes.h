@@ -72,6 +72,8 @@ Outcome fuseAxes(simt::Kernel& kernel);
 Outcome absorbStrideLoops(simt::Kernel& kernel);
 /// A sum of the products of a row's and a column's values becomes a `contract`.
 Outcome findContractions(simt::Kernel& kernel);
+/// A store is left out where a later one would hit the same element, so that their order no longer matters.
+Outcome orderStores(simt::Kernel& kernel);
 /// Writes out private axes that are too short to fill a dimension of a tile.
 Outcome expandSmallAxes(simt::Kernel& kernel);
 

@@ -76,6 +76,7 @@ public:
     if (findOp(this->kernel.region, [](const Op& op) { return op.code == Opcode::For; }) != nullptr) settle(gridLoopsToAxes);
     apply("contract", findContractions);
     apply("short loops", expandSmallAxes);
+    apply("order stores", orderStores);
     obstacle = obstacleToSweeps(this->kernel);
     succeeded = !obstacle;
     if (const Op* loop = succeeded ? findAccumulatingLoop(this->kernel) : nullptr)

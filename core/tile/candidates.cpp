@@ -13,7 +13,7 @@ namespace {
 using simt::axisBit;
 using simt::AxisSet;
 
-constexpr size_t maxCandidates = 14;
+constexpr size_t maxCandidates = 16;
 constexpr int64_t largestCandidate = 32768;
 constexpr double threadsOfATile = 128;
 constexpr double registersOfAMultiprocessor = 65536;
@@ -120,7 +120,7 @@ void proposeExtents(const Configuration& base, const CostModel& model, std::vect
   } else {
     add({256}, model.addsUp() ? "the classic block of a reduction" : "the classic block of 256 threads");
     add({16, 16}, "the classic square block");
-    add({32, 32}, "a square of one warp's width");
+    if (base.extents.size() == 2) add({2 * base.extents.front(), 1}, "one line at a time");
   }
   for (size_t at = 0; at < base.extents.size(); ++at)
     for (const int shift : {1, -1, 2, -2}) {
@@ -134,7 +134,8 @@ void proposeExtents(const Configuration& base, const CostModel& model, std::vect
 
 void proposeHints(const Configuration& base, const CostModel& model, int architecture, std::vector<Proposal>& proposals) {
   const auto add = [&](const Hints& hints, const std::string& why) { proposals.push_back({{base.extents, hints.over(base.hints)}, why}); };
-  add({.occupancy = model.multiplies() ? 1 : 8}, "the default extents with another occupancy");
+  for (const int occupancy : model.multiplies() ? std::vector{1, 4} : std::vector{1, 4, 8, 16})
+    add({.occupancy = occupancy}, "the default extents with another occupancy");
   add({.workerWarps = 8}, "the default extents on more warps");
   if (!model.multiplies()) return;
   add({.latency = 8}, "the default extents with loads issued earlier");

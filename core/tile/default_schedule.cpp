@@ -3,6 +3,7 @@
 #include "core/analysis/axes.h"
 #include "core/analysis/axis_use.h"
 #include "core/analysis/contraction.h"
+#include "core/analysis/dependence.h"
 #include "core/analysis/thread_values.h"
 
 #include <algorithm>
@@ -24,11 +25,14 @@ constexpr int64_t rowOfSeveral = 128;
 constexpr int64_t transposedSide = 64;
 constexpr int64_t reusingRows = 16;
 constexpr int64_t foldedDepth = 8;
+constexpr int64_t busyTile = 256;
+constexpr int64_t fewAccesses = 6;
 
 class Scheduler {
 public:
   explicit Scheduler(const simt::Kernel& kernel)
-      : kernel_(kernel), use_(analysis::surveyAxisUse(kernel)), privates_(kernel.axesOfKind(Axis::Kind::Private) & use_.used) {
+      : kernel_(kernel), use_(analysis::surveyAxisUse(kernel)), privates_(kernel.axesOfKind(Axis::Kind::Private) & use_.used),
+        mayFit_(analysis::orderedBuffers(kernel, analysis::Facts::of(kernel)).empty()) {
     for (const int axis : axesIn(kernel.axesOfKind(Axis::Kind::Block) | kernel.axesOfKind(Axis::Kind::Parallel)))
       if (isUsed(axis) || kernel.axes[axis].dimension == 0) grid_.push_back(axis);
     std::ranges::sort(grid_, {}, [&](int axis) { return kernel.axes[axis].dimension; });
@@ -45,7 +49,10 @@ public:
     schedule_.tf32 = isSingle ? tf32 : Tf32::Never;
     const auto tileFor = [&](int axis, const std::string& name) {
       const bool isSide = (product.sides & axisBit(axis)) != 0;
-      place(axis, isSide || isChain ? side : depth, name);
+      // Between two float32 products, a long tile of scores would not fit the registers.
+      const bool isBetween = isChain && !onTensorCores && axis == product.depth;
+      const bool isWide = isSingle && !onTensorCores && !isChain && axis == product.columns;
+      place(axis, isBetween ? 16 : isWide ? 2 * side : isSide || isChain ? side : depth, name);
     };
     tileFor(product.columns, "TN");
     tileFor(product.depth, "TK");
@@ -56,7 +63,18 @@ public:
 
   Schedule plain() && {
     const int lead = leadingAxis();
-    room_ = use_.loops ? loopingTile : use_.addsUp ? reducingTile : streamingTile;
+    const auto count = std::ranges::count_if(use_.accesses, [&](const AxisUse::Access& access) { return lead >= 0 && (access.axes & axisBit(lead)) != 0; });
+    const bool isRow = lead >= 0 && isPrivate(lead);
+    const bool isBusy = count > fewAccesses && !isRow;
+    const bool isNarrow = std::ranges::any_of(use_.accesses, [&](const AxisUse::Access& access) { return access.bytes == 1; });
+    room_ = use_.loops ? loopingTile : isBusy ? busyTile : use_.addsUp ? reducingTile : isNarrow ? 2 * streamingTile : streamingTile;
+    if (isRow && !use_.loops) room_ = use_.sweeps[lead] < 2 && use_.writes[lead] == 0 ? reducingTile : rowChunk;
+    whole_ = room_;
+    if (use_.loops || isBusy || (privates_ != 0 && !isRow)) schedule_.hints.occupancy = leanOccupancy;
+    // Where it cannot see what is contiguous, cuTile's compiler lays its threads along the first dimension.
+    leadsFirst_ = !isRow && std::ranges::any_of(use_.accesses, [&](const AxisUse::Access& access) {
+      return lead >= 0 && (access.contiguous & axisBit(lead)) != 0 && !access.isPlain && std::popcount(access.axes) > 1;
+    });
     if (lead >= 0 && (use_.whole & axisBit(lead)) != 0) holdWhole(lead);
     for (const int axis : analysis::threadAxesInOrder(kernel_))
       if (isUsed(axis)) holdWhole(axis);
@@ -100,7 +118,7 @@ private:
     const LaunchExpr& extent = kernel_.axes[axis].extent;
     if (isPrivate(axis) && extent.isConstant() && tile > 1 && (extent.value <= tile || (use_.whole & axisBit(axis)) != 0))
       return holdWhole(axis);
-    if (extent.isConstant() && fit == Fit::ToExtent) fit = Fit::None;
+    if (!mayFit_ || (extent.isConstant() && fit == Fit::ToExtent)) fit = Fit::None;
     schedule_.placements.push_back({axis, tile, isPrivate(axis) ? Rest::Loop : Rest::Grid, tile > 0 ? name : "", fit});
     placed_ |= axisBit(axis);
     room_ = std::max<int64_t>(room_ / std::max<int64_t>(tile, 1), 1);
@@ -119,27 +137,26 @@ private:
   }
 
   /// Gives the next axis of the grid the room that is left, and that a short axis leaves at launch.
-  void fillRoom(const std::string& name, int64_t whole) {
+  void fillRoom(const std::string& name) {
     const auto axis = nextGridAxis();
     const bool shrinks = std::ranges::count(schedule_.placements, Fit::ToExtent, &Placement::fit) > 0;
-    schedule_.room = whole;
+    schedule_.room = whole_;
     if (axis && (room_ > 1 || shrinks)) place(*axis, room_, name, shrinks ? Fit::ToRoom : Fit::None);
   }
 
   void tileRows(int columns) {
     const LaunchExpr& extent = kernel_.axes[columns].extent;
     const bool staysWhole = extent.isConstant() && use_.sweeps[columns] > 1 && extent.value <= longestWholeRow;
-    const int64_t whole = use_.loops ? loopingTile : streamingTile;
-    const int64_t held = whole / std::min(room_, whole);
+    const int64_t held = whole_ / room_;
     place(columns, staysWhole ? longestWholeRow : std::max<int64_t>(rowChunk / held, 2), "COLS", Fit::ToExtent);
-    fillRoom("ROWS", whole);
+    fillRoom("ROWS");
   }
 
   /// The threads of a block, or a short axis, are in the tile already.
   void tileRoundBlock() {
     const std::vector<int> folded = axesIn(use_.folded & privates_ & ~placed_);
     if (!folded.empty()) place(folded.front(), foldedDepth, "TRIPS", Fit::ToExtent);
-    fillRoom("ROWS", streamingTile);
+    fillRoom("ROWS");
   }
 
   /// Another axis of the grid that some of the traffic is contiguous along.
@@ -161,7 +178,6 @@ private:
   }
 
   void tileGrid(int lead) {
-    const int64_t whole = room_;
     const std::vector<int> folded = axesIn(use_.folded & privates_);
     const auto others = std::ranges::count_if(grid_, [&](int axis) { return axis != lead && isIndexed(axis); });
     if (const auto crossing = use_.loops ? std::nullopt : crossingAxis(lead)) {
@@ -171,14 +187,14 @@ private:
       place(lead, rowOfSeveral, "TILE_X", Fit::ToExtent);
       place(*reusing, reusingRows, "TILE_Y", Fit::ToExtent);
     } else if (!folded.empty()) {
-      place(lead, rowOfSeveral, "TILE", Fit::ToExtent);
-      place(folded.front(), foldedDepth, nameFor(folded.front()), Fit::ToExtent);
+      place(lead, busyTile, "TILE", Fit::ToExtent);
+      place(folded.front(), room_ > 1 ? foldedDepth : 2, nameFor(folded.front()), Fit::ToExtent);
     } else if (others == 0) {
       place(lead, room_, "TILE");
     } else {
       const auto isFree = [&](int axis) { return axis != lead && kernel_.axes[axis].kind == Axis::Kind::Parallel; };
-      place(lead, std::ranges::any_of(grid_, isFree) ? std::min(room_, rowOfSeveral) : room_, "TILE_X", Fit::ToExtent);
-      fillRoom("TILE_Y", whole);
+      place(lead, std::ranges::any_of(grid_, isFree) && !leadsFirst_ ? std::min(room_, rowOfSeveral) : room_, "TILE_X", Fit::ToExtent);
+      fillRoom("TILE_Y");
     }
   }
 
@@ -187,15 +203,21 @@ private:
     for (const int axis : grid_)
       if ((placed_ & axisBit(axis)) == 0) place(axis, 0, "");
     std::ranges::reverse(schedule_.placements);
+    const auto isTiled = [](const Placement& placement) { return placement.tile > 0; };
+    if (leadsFirst_ && std::ranges::count(schedule_.placements, "TILE_Y", &Placement::constant) == 0)
+      std::reverse(std::ranges::find_if(schedule_.placements, isTiled), schedule_.placements.end());
     return std::move(schedule_);
   }
 
   const simt::Kernel& kernel_;
   const AxisUse use_;
   const AxisSet privates_;
+  const bool mayFit_; ///< The ordering rules need a tile of a known size.
+  bool leadsFirst_ = false;
   std::vector<int> grid_; ///< x first.
   Schedule schedule_;
   AxisSet placed_ = 0;
+  int64_t whole_ = 1;
   int64_t room_ = 1; ///< By how much the tile may still grow.
 };
 

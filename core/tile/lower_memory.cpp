@@ -106,11 +106,19 @@ void Lowering::lowerLoad(const simt::Op& op) {
   const simt::Op& leader = pack == packs_.end() ? op : *pack->second.leader;
   // A gather checks its bounds, so dead lanes can do no harm. They are masked only to save traffic.
   const bool maskFits = ordered_.contains(op.target) || (mask_.axes & ~get(leader.index()).axes) == 0;
-  const Address address = addressOf(leader, maskFits ? lanes_.both(mask_, get(op.predicate())) : get(op.predicate()), 0);
-  if (pack == packs_.end())
-    set(op.result(), gather(address));
-  else
-    loadPack(pack->second, address);
+  // What many lanes read is loaded once, and a guard that tells them apart applies afterwards.
+  const simt::AxisSet spanned = ordered_.contains(op.target) || pack != packs_.end() ? ~simt::AxisSet{0} : get(op.index()).axes;
+  Lanes before = get(op.predicate());
+  const bool isWider = (before.axes & ~spanned) != 0;
+  if (isWider) {
+    before = lanes_.always();
+    for (const simt::ValueId guard : facts_.conjuncts(op.predicate()))
+      if ((get(guard).axes & ~spanned) == 0) before = lanes_.both(before, get(guard));
+  }
+  const Address address = addressOf(leader, maskFits ? lanes_.both(mask_, before) : before, 0);
+  if (pack != packs_.end()) return loadPack(pack->second, address);
+  const Lanes loaded = gather(address);
+  set(op.result(), isWider ? lanes_.masked(get(op.predicate()), loaded, 0) : loaded);
 }
 
 void Lowering::lowerStore(const simt::Op& op) {

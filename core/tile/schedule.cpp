@@ -60,6 +60,7 @@ Schedule faithfulSchedule(const simt::Kernel& kernel) {
   const int threads = analysis::threadAxesInOrder(kernel).front();
   const auto count = static_cast<uint64_t>(kernel.axes[threads].extent.value);
   schedule.placements.push_back({threads, static_cast<int64_t>(std::bit_ceil(count)), Rest::None});
+  if (count <= streamingTile / 4) schedule.hints.occupancy = leanOccupancy;
   return schedule;
 }
 

@@ -211,6 +211,8 @@ private:
       require(broadcastsTo(from, shape), "the shape does not broadcast");
     } else if (op_.code == Opcode::Reshape) {
       require(elementCount(from) == elementCount(shape), "it changes the number of elements");
+      const auto fitted = [](const Shape& dims) { return std::ranges::count(dims, true, &Dim::isFitted); };
+      require(fitted(from) == fitted(shape), "it takes an extent that the launcher chooses to be fixed");
     } else if (op_.code == Opcode::Permute) {
       std::vector<int> axes(from.size());
       std::iota(axes.begin(), axes.end(), 0);

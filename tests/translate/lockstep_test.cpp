@@ -78,7 +78,7 @@ TEST(Order, AThreadThatRereadsItsWriteNeedsASync) {
   const Translated reread(R"(__global__ void k(int* a, int* b) { int i = blockIdx.x * 64 + threadIdx.x;
                                                                  a[i] = i; b[i] = a[i]; })");
   EXPECT_EQ(reread.countFaithful(Opcode::Sync), 1);
-  EXPECT_EQ(reread.count(Opcode::Sync), 1);
+  EXPECT_EQ(reread.count(Opcode::Load) + reread.count(Opcode::Gather), 0) << "lifting forwards the value";
 }
 
 TEST(Order, AWriteAfterAShuffleMayLandOnAnotherLanesElement) {

@@ -33,6 +33,7 @@ INSTANTIATE_TEST_SUITE_P(Spellings, Product,
                                          loop + "sum = fmaf(B[k * N + c], A[r * K + k], sum)" + store,
                                          loop + "sum += (float)A[k * M + r] * (float)B[c * K + k]" + store,
                                          loop + "sum += " + term + "; C[c * M + r] = fmaxf(2 * sum + C[c * M + r], 0);",
+                                         loop + "C[r * N + c] += " + term + ";",
                                          "sum = C[r * N + c];" + loop + "sum += " + term + store,
                                          "const T *a = A + r * K, *b = B + c;" + loop +
                                              "{ sum += (float)*a++ * (float)*b; b += N; }" + store,
@@ -50,9 +51,20 @@ TEST_P(NoProduct, StaysALoop) {
 
 INSTANTIATE_TEST_SUITE_P(Spellings, NoProduct,
                          testing::Values(loop + "sum = sum * 0.5f + " + term + store,
-                                         loop + "C[r * N + c] += " + term + ";",
-                                         loop + "sum += (float)(A[r * K + k] * B[k * N + c])" + store,
-                                         "for (int k = 0; k < K && k <= r; ++k) sum += " + term + store,
+                                         "for (int k = 0; k < K && k <= r; ++k) sum += " + term + store));
+
+class NoMatrixProduct : public testing::TestWithParam<std::string> {};
+
+TEST_P(NoMatrixProduct, IsAPlainSum) {
+  const Translated miss(kernelWith(GetParam()), block);
+  EXPECT_EQ(miss.lifted.form, Form::Lifted);
+  EXPECT_EQ(miss.count(Opcode::Mma), 0);
+}
+
+// Products that round to half; a mask that zeros could not stand for; and factors that have no rows and columns.
+INSTANTIATE_TEST_SUITE_P(Spellings, NoMatrixProduct,
+                         testing::Values(loop + "sum += (float)(A[r * K + k] * B[k * N + c])" + store,
+                                         loop + "if (k <= r) sum += " + term + store,
                                          loop + "sum += (float)A[r * K + k] * (float)B[r * K + k]" + store));
 
 TEST(Products, OneThreadIndexMayHoldRowAndColumn) {

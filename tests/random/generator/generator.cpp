@@ -1,6 +1,7 @@
 #include "tests/random/generator/generator.h"
 
 #include "tests/random/generator/collectives.h"
+#include "tests/random/generator/tiled.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -53,7 +54,7 @@ public:
         {"m", intType, Small, true}, {"p", unsignedType, Read, true}, {"i", intType, Small}, {"h", hash, Read}};
     scope_.names.arrays = {{"a", typeOf("a"), "total"}, {"b", typeOf("b"), "total"}};
     scope_.atomics = {atomicOn(dice_, "sums", typeOf("sums"))};
-    const Node body = dice_.percent(25) ? elementwise() : cooperative();
+    const Node body = dice_.percent(30) ? tiled() : dice_.percent(25) ? elementwise() : cooperative();
 
     std::string pointers;
     for (const Array& array : kernel_.parameters)
@@ -91,6 +92,19 @@ private:
 
   void addVariables(std::initializer_list<Variable> variables) {
     scope_.names.variables.insert(scope_.names.variables.end(), variables);
+  }
+
+  Node tiled() {
+    Tiled bodies(dice_, typeOf("a"), typeOf("b"));
+    const int kind = dice_.between(0, 3);
+    if (kind < 2) {
+      kernel_.block = {dice_.pick({32, 64, 128}), 1, 1};
+      return bodies.rows(static_cast<int>(kernel_.block[0]));
+    }
+    const std::array<int, 2> sides{dice_.pick({4, 8, 8, 16, 6}), dice_.pick({4, 8, 8, 5})};
+    kernel_.block = {sides[0], sides[1], 1};
+    kernel_.hasGridRows = true;
+    return kind == 2 ? bodies.staged(sides[0], sides[1]) : bodies.product(sides[0], sides[1]);
   }
 
   Node elementwise() {

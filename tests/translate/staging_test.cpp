@@ -1,0 +1,82 @@
+#include "tests/translate/translated.h"
+
+namespace tilescope::test {
+namespace {
+
+using tile::Opcode;
+
+const std::string plane = R"({"grid": [3, 3], "args": {"w": 21, "h": 19,
+  "in": {"count": 576, "uniform": [-2, 2]}, "out": {"count": 576}}})";
+
+Translated onPlane(const std::string& body, Dim3 block) {
+  return Translated("__global__ void k(const float* in, float* out, int w, int h) {"
+                    "int tx = threadIdx.x, ty = threadIdx.y, x0 = blockIdx.x * 8, y0 = blockIdx.y * 8;" + body + "}",
+                    block, plane);
+}
+
+class Transpose : public testing::TestWithParam<std::string> {};
+
+TEST_P(Transpose, BecomesAPermute) {
+  const Translated transpose = onPlane(GetParam() + R"(__syncthreads();
+    for (int j = ty; j < 8; j += 4) if (y0 + tx < h && x0 + j < w) out[(x0 + j) * h + y0 + tx] = s[AT(tx, j)];)", {8, 4, 1});
+  EXPECT_EQ(transpose.lifted.form, Form::Lifted);
+  EXPECT_EQ(transpose.count(Opcode::Permute), 1);
+  EXPECT_EQ(transpose.count(Opcode::Gather), 0);
+}
+
+const std::string fill = "__shared__ float s[72]; for (int j = ty; j < 8; j += 4) if (x0 + tx < w && y0 + j < h) s[AT(j, tx)] = in[(y0 + j) * w + x0 + tx];";
+
+INSTANTIATE_TEST_SUITE_P(
+    Spellings, Transpose,
+    testing::Values("\n#define AT(r, c) (r) * 9 + (c)\n" + fill, "\n#define AT(r, c) (c) * 8 + (r)\n" + fill,
+                    "\n#define AT(r, c) (r) * 9 + (c)\n __shared__ float s[72]; for (int e = ty * 8 + tx; e < 64; e += 32) {"
+                    "int r = e / 8, c = e % 8; s[AT(r, c)] = x0 + c < w && y0 + r < h ? in[(y0 + r) * w + x0 + c] : 0; }"));
+
+const std::string line = R"({"grid": [3], "args": {"n": 180, "in": {"count": 180, "uniform": [-2, 2]}, "out": {"count": 180}}})";
+
+Translated onLine(const std::string& body) {
+  return Translated("__global__ void k(const float* in, float* out, int n) { __shared__ float s[66];"
+                    "int t = threadIdx.x, g = blockIdx.x * 64 + t;" + body + "}", {64, 1, 1}, line);
+}
+
+const std::string centre = "s[t + 1] = g < n ? in[g] : 0;";
+
+TEST(Stencils, AHaloThatAgreesLeavesOneLoadForEachPoint) {
+  const Translated stencil = onLine(centre + R"(
+    if (t == 0) s[0] = g > 0 ? in[g - 1] : 0;
+    if (t == 63) s[65] = g + 1 < n ? in[g + 1] : 0;
+    __syncthreads();
+    if (g < n) out[g] = s[t] - 2 * s[t + 1] + s[t + 2];)");
+  EXPECT_EQ(stencil.lifted.form, Form::Lifted);
+  EXPECT_EQ(stencil.count(Opcode::Gather) + stencil.count(Opcode::Load), 3);
+}
+
+TEST(Stencils, AHaloThatDiffersKeepsItsOwnValues) {
+  const Translated shift = onLine("s[t + 1] = in[min(g, n - 1)]; if (t == 0) s[0] = 7; __syncthreads(); if (g < n) out[g] = s[t];");
+  EXPECT_FALSE(shift.usesScratch());
+  EXPECT_EQ(shift.count(Opcode::Load), 0) << "a view would reach before the array";
+}
+
+TEST(Staging, ASlotThatAnEarlierTripMayHaveWrittenStaysInMemory) {
+  const Translated stale = onLine(R"(float sum = 0; s[t] = 1; __syncthreads();
+    for (int r = 0; r < n / 60; ++r) { if (in[r * 60 + t % 60] > 0) s[t] = r; __syncthreads(); sum += s[63 - t]; __syncthreads(); }
+    if (g < n) out[g] = sum;)");
+  EXPECT_TRUE(stale.usesScratch());
+}
+
+TEST(Staging, ASlotThatTheDataPicksStaysInMemory) {
+  const Translated picked = onLine(centre + "__syncthreads(); if (g < n) out[g] = s[in[g] > 0 ? 1 : t + 1];");
+  EXPECT_TRUE(picked.usesScratch());
+  EXPECT_THAT(picked.lifted.passes.back().reason, testing::HasSubstr("reads from s"));
+}
+
+TEST(Scans, AnExclusiveFloatScanIsNoSubtraction) {
+  const Translated scan = onLine(R"(s[t] = g < n ? in[g] : 0; __syncthreads();
+    for (int d = 1; d < 64; d *= 2) { float v = t >= d ? s[t - d] : 0; __syncthreads(); s[t] += v; __syncthreads(); }
+    if (g < n) out[g] = t > 0 ? s[t - 1] : 0;)");
+  EXPECT_EQ(scan.lifted.form, Form::Lifted);
+  EXPECT_EQ(scan.count(Opcode::Scan), 1);
+}
+
+} // namespace
+} // namespace tilescope::test
