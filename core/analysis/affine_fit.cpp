@@ -29,7 +29,8 @@ std::optional<std::vector<int64_t>> fitAffine(const std::vector<Samples>& featur
     for (size_t at = 0; at < count; ++at) row[at] = static_cast<double>(features[at][point] - features[at][0]);
     row[count] = static_cast<double>(target[point] - target[0]);
     for (const Pivot& pivot : pivots) eliminate(row, pivot);
-    const auto first = std::find_if(row.begin(), row.end() - 1, [](double value) { return std::abs(value) > negligible; });
+    const auto first =
+        std::find_if(row.begin(), row.end() - 1, [](double value) { return std::abs(value) > negligible; });
     if (first == row.end() - 1) continue;
     Pivot found{static_cast<size_t>(first - row.begin()), row};
     for (double& value : found.row) value /= *first;

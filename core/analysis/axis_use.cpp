@@ -38,7 +38,8 @@ int countSweeps(const Kernel& kernel, const std::vector<AxisSet>& axes, AxisSet 
   walk(kernel.region, [&](const Op& op) {
     int depth = 0;
     for (const ValueId operand : op.operands) depth = std::max(depth, depths[operand]);
-    if (op.code == Opcode::Store ? (operandAxes(op, axes) & axis) != 0 : crossesLanes(op.code) && (op.axes & axis) != 0) ++depth;
+    if (op.code == Opcode::Store ? (operandAxes(op, axes) & axis) != 0 : crossesLanes(op.code) && (op.axes & axis) != 0)
+      ++depth;
     for (const ValueId result : op.results) depths[result] = depth;
     most = std::max(most, depth);
   });
@@ -67,19 +68,23 @@ AxisUse surveyAxisUse(const Kernel& kernel) {
     }
     if (!accessesMemory(op.code)) return;
     const AxisSet contiguous = contiguousAxes(facts, axes, op.index());
-    const bool isPlain = std::has_single_bit(contiguous) &&
-                         strideAlong(facts, axes, op.index(), std::countr_zero(contiguous)) == Polynomial(kernel.typeOf(op.index()), 1);
-    const AxisUse::Access access{axes[op.index()], contiguous, byteSize(kernel.accessType(op)), writesMemory(op.code), isPlain};
+    const bool isPlain =
+        std::has_single_bit(contiguous) &&
+        strideAlong(facts, axes, op.index(), std::countr_zero(contiguous)) == Polynomial(kernel.typeOf(op.index()), 1);
+    const AxisUse::Access access{axes[op.index()], contiguous, byteSize(kernel.accessType(op)), writesMemory(op.code),
+                                 isPlain};
     use.accesses.push_back(access);
     constexpr double pointsOfAnAxis = 8;
     for (const int axis : axesIn(access.contiguous))
-      (access.writes ? use.writes : use.reads)[axis] += access.bytes * std::pow(pointsOfAnAxis, std::popcount(access.axes));
+      (access.writes ? use.writes : use.reads)[axis] +=
+          access.bytes * std::pow(pointsOfAnAxis, std::popcount(access.axes));
   });
   use.used |= use.indexed;
   for (int axis = 0; axis < std::ssize(kernel.axes); ++axis) {
     const Axis& own = kernel.axes[axis];
     // An extent that a bound has cut may be zero, and then nothing runs.
-    if (own.kind == Axis::Kind::Parallel || (own.kind == Axis::Kind::Block && own.extent.kind != LaunchExpr::Kind::Grid))
+    if (own.kind == Axis::Kind::Parallel ||
+        (own.kind == Axis::Kind::Block && own.extent.kind != LaunchExpr::Kind::Grid))
       use.used |= axisBit(axis);
     if (own.kind == Axis::Kind::Private) use.sweeps[axis] = countSweeps(kernel, axes, axisBit(axis));
   }

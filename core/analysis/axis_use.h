@@ -17,9 +17,9 @@ struct AxisUse {
     bool isPlain; ///< It moves by one element along just one axis, as cuTile's compiler can see.
   };
 
-  simt::AxisSet used = 0;   ///< Those along which the work differs, or must be repeated.
+  simt::AxisSet used = 0;    ///< Those along which the work differs, or must be repeated.
   simt::AxisSet indexed = 0; ///< Those along which it differs.
-  simt::AxisSet whole = 0;  ///< Private ones that a tile must hold at once.
+  simt::AxisSet whole = 0;   ///< Private ones that a tile must hold at once.
   simt::AxisSet folded = 0;
   std::vector<Access> accesses;
   /// The traffic that is contiguous along each axis; an access counts for more with each axis that it spans.

@@ -22,12 +22,15 @@ std::optional<ProductAxes> productAxes(const Kernel& kernel) {
   AxisSet involved = 0;
   for (const Op* product : products) involved |= operandAxes(*product, axes);
   constexpr int maxInvolved = 10;
-  if ((use.used & kernel.axesOfKind(Axis::Kind::Thread)) != 0 || std::popcount(involved) > maxInvolved) return std::nullopt;
+  if ((use.used & kernel.axesOfKind(Axis::Kind::Thread)) != 0 || std::popcount(involved) > maxInvolved)
+    return std::nullopt;
 
   std::optional<ProductAxes> best;
   double bestScore = -1;
   for (AxisSet tiled = involved; tiled != 0; tiled = (tiled - 1) & involved) {
-    const auto sideOf = [&](const Op* product, size_t at) { return axes[product->operands[at]] & tiled & ~product->axes; };
+    const auto sideOf = [&](const Op* product, size_t at) {
+      return axes[product->operands[at]] & tiled & ~product->axes;
+    };
     const auto suits = [&](const Op* product) {
       return (tiled & product->axes) != 0 && std::has_single_bit(sideOf(product, 0)) &&
              std::has_single_bit(sideOf(product, 1)) && sideOf(product, 0) != sideOf(product, 1);

@@ -4,7 +4,8 @@
 
 namespace tilescope::analysis {
 
-/// The axes of a kernel's last matrix product: one operand varies along `rows` and not `columns`, the other the reverse.
+/// The axes of a kernel's last matrix product: one operand varies along `rows` and not `columns`, the other the
+/// reverse.
 struct ProductAxes {
   int rows;
   int columns;

@@ -49,8 +49,8 @@ bool differInResidue(const Polynomial& a, const Polynomial& b) {
 class Dependences {
 public:
   Dependences(const Kernel& kernel, const Facts& facts)
-      : kernel_(kernel), facts_(facts), axes_(inferAxes(kernel)), overlaps_(kernel, facts, axes_), accesses_(kernel.buffers.size()),
-        scopes_(kernel.values.size()), used_(kernel.values.size()) {
+      : kernel_(kernel), facts_(facts), axes_(inferAxes(kernel)), overlaps_(kernel, facts, axes_),
+        accesses_(kernel.buffers.size()), scopes_(kernel.values.size()), used_(kernel.values.size()) {
     collect(kernel.region);
   }
 
@@ -143,9 +143,9 @@ private:
       const auto stride = strideAlong(facts_, axes_, store.index(), axis);
       return stride && !stride->terms().empty();
     };
-    const AxisSet threads = kernel_.axesOfKind(Axis::Kind::Thread) & (overlaps_.privateAxesOf(store) != 0 ? axes_[store.index()] : ~AxisSet{0});
-    return facts_.implies(load.predicate(), store.predicate()) &&
-           std::ranges::all_of(axesIn(threads), isAffine);
+    const AxisSet threads = kernel_.axesOfKind(Axis::Kind::Thread) &
+                            (overlaps_.privateAxesOf(store) != 0 ? axes_[store.index()] : ~AxisSet{0});
+    return facts_.implies(load.predicate(), store.predicate()) && std::ranges::all_of(axesIn(threads), isAffine);
   }
 
   static std::vector<const Op*> commonLoops(const Access& a, const Access& b) {

@@ -104,7 +104,9 @@ private:
     }
     const Range whole = Range::of(kernel_.typeOf(op.result()));
     return Term{LaunchExpr::binary(Kind::FloorDiv, *dividend, *divisor),
-                isUnsigned ? Range{0, divisor->isConstant() ? (2 * whole.high + 1) / divisor->value : 2 * whole.high + 1} : whole};
+                isUnsigned
+                    ? Range{0, divisor->isConstant() ? (2 * whole.high + 1) / divisor->value : 2 * whole.high + 1}
+                    : whole};
   }
 
   std::string nameOf(ValueId value) const {

@@ -69,9 +69,11 @@ bool Overlaps::neverMeet(const Op& a, const Op& b) const {
   const Polynomial apart = lowestTerms(facts_.polynomial(a.index()) - facts_.polynomial(b.index()));
   const auto saysSo = [&](ValueId guard) {
     const Op& test = facts_.definition(guard);
-    return test.code == Opcode::Ne && lowestTerms(facts_.polynomial(test.operands[0]) - facts_.polynomial(test.operands[1])) == apart;
+    return test.code == Opcode::Ne &&
+           lowestTerms(facts_.polynomial(test.operands[0]) - facts_.polynomial(test.operands[1])) == apart;
   };
-  if ((privateAxesOf(a) | privateAxesOf(b)) == 0 && std::ranges::any_of(facts_.conjuncts(a.predicate()), saysSo)) return true;
+  if ((privateAxesOf(a) | privateAxesOf(b)) == 0 && std::ranges::any_of(facts_.conjuncts(a.predicate()), saysSo))
+    return true;
   Prover prover(kernel_, facts_, [&](ValueId value) { return (axes_[value] & private_) != 0; });
   const Polynomial distance = prover.formOf(a.index(), 0) - prover.formOf(b.index(), 1);
   for (const ValueId guard : guardsOf(a)) prover.assume(guard, 0);
@@ -91,7 +93,8 @@ bool Overlaps::pointsAreApart(const Op& access) const {
   std::map<int, Polynomial> strides;
   for (const int axis : axes) {
     const auto stride = strideAlong(facts_, axes_, access.index(), axis);
-    if (!stride || !positions.contains(axis) || std::ranges::any_of(stride->atoms(), [&](ValueId atom) { return (axes_[atom] & private_) != 0; }))
+    if (!stride || !positions.contains(axis) ||
+        std::ranges::any_of(stride->atoms(), [&](ValueId atom) { return (axes_[atom] & private_) != 0; }))
       return false;
     const bool descends = stride->asConstant().value_or(0) < 0;
     strides.emplace(axis, prover.formOf(*stride * Polynomial(stride->type(), descends ? -1 : 1)));
@@ -118,14 +121,18 @@ std::optional<std::vector<LaunchCondition>> Overlaps::conditionsToBeApart(const 
     strides.emplace_back(axis, *stride);
   }
   // A stride with more factors is taken to be the longer.
-  std::ranges::sort(strides, {}, [](const auto& one) { return std::pair(one.second.atoms().size(), one.second.constantTerm()); });
+  std::ranges::sort(strides, {},
+                    [](const auto& one) { return std::pair(one.second.atoms().size(), one.second.constantTerm()); });
   std::vector<LaunchCondition> conditions;
   LaunchExpr least = LaunchExpr::constant(1);
   for (const auto& [axis, polynomial] : strides) {
     const auto stride = launchValueOf(kernel_, facts_, polynomial);
     if (!stride || (stride->expr.isConstant() && !least.is(1))) return std::nullopt;
     addConditions(conditions, stride->conditions);
-    if (!stride->expr.isConstant()) conditions.push_back({least, stride->expr, "the rows that the kernel writes to " + kernel_.buffers[access.target].name + " must not overlap"});
+    if (!stride->expr.isConstant())
+      conditions.push_back(
+          {least, stride->expr,
+           "the rows that the kernel writes to " + kernel_.buffers[access.target].name + " must not overlap"});
     const LaunchExpr& extent = kernel_.axes[axis].extent;
     least = least == stride->expr ? least * extent : least + stride->expr * (extent - LaunchExpr::constant(1));
   }

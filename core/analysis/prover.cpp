@@ -23,7 +23,9 @@ Polynomial number(int64_t value) { return Polynomial(ScalarType::I64, value); }
 Prover::Prover(const Kernel& kernel, const Facts& facts, std::function<bool(ValueId)> differs)
     : kernel_(kernel), facts_(facts), differs_(std::move(differs)) {
   for (const LaunchCondition& assumed : kernel.assumptions) {
-    const auto isTypeLimit = [](const LaunchExpr& side) { return side.isConstant() && (side.value >= INT32_MAX || side.value <= INT32_MIN); };
+    const auto isTypeLimit = [](const LaunchExpr& side) {
+      return side.isConstant() && (side.value >= INT32_MAX || side.value <= INT32_MIN);
+    };
     if (!isTypeLimit(assumed.low) && !isTypeLimit(assumed.high)) addGiven(formOf(assumed.high - assumed.low));
   }
 }

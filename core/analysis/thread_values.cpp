@@ -17,7 +17,8 @@ std::vector<int> threadAxesInOrder(const Kernel& kernel) {
   return axes;
 }
 
-ThreadValues::ThreadValues(const Kernel& kernel, const Facts& facts) : ThreadValues(kernel, facts, threadAxesInOrder(kernel)) {}
+ThreadValues::ThreadValues(const Kernel& kernel, const Facts& facts)
+    : ThreadValues(kernel, facts, threadAxesInOrder(kernel)) {}
 
 ThreadValues::ThreadValues(const Kernel& kernel, const Facts& facts, std::vector<int> axes)
     : kernel_(kernel), facts_(facts), axes_(std::move(axes)), strides_(kernel.axes.size()),

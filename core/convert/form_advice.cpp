@@ -13,7 +13,7 @@ constexpr double notableCost = 1.25;
 std::string obstacleOf(const ShapeResult& shape) {
   const auto found = std::ranges::find(shape.passes, "lift", &PassRecord::name);
   return found != shape.passes.end() ? found->reason
-                                      : "a loop or an array is left that no pass could turn into whole-tile operations";
+                                     : "a loop or an array is left that no pass could turn into whole-tile operations";
 }
 
 } // namespace

@@ -2,8 +2,8 @@
 
 #include "core/convert/block_shape.h"
 #include "core/convert/form_advice.h"
-#include "core/inspect/fusion.h"
 #include "core/convert/program_check.h"
+#include "core/inspect/fusion.h"
 #include "core/simt/text.h"
 #include "core/tile/printer.h"
 

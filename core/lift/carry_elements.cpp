@@ -31,7 +31,8 @@ const Op* steadyStore(const Survey& survey, const Op& loop) {
     if (store.code != Opcode::Store || varying.contains(store.index()) || varying.contains(store.predicate())) continue;
     const auto agrees = [&](const Op& op) {
       return !accessesMemory(op.code) || op.target != store.target ||
-             (!isAtomic(op.code) && !op.isVolatile && op.index() == store.index() && op.predicate() == store.predicate());
+             (!isAtomic(op.code) && !op.isVolatile && op.index() == store.index() &&
+              op.predicate() == store.predicate());
     };
     if ((!ordersThreads || accessesSpace(survey.kernel, store, MemorySpace::Local)) &&
         std::ranges::all_of(body.ops, agrees) && overlaps.pointsAreApart(store))
@@ -51,7 +52,8 @@ std::vector<ValueId> carry(Kernel& kernel, Builder& builder, Op loop, const Op& 
   const Buffer& buffer = kernel.buffers[store.target];
   ValueId predicate = store.predicate();
   if (buffer.space != MemorySpace::Local)
-    predicate = builder.apply(Opcode::And, {predicate, builder.apply(Opcode::SLt, {loop.operands[0], loop.operands[1]})});
+    predicate =
+        builder.apply(Opcode::And, {predicate, builder.apply(Opcode::SLt, {loop.operands[0], loop.operands[1]})});
   const Value element{buffer.element, buffer.space == MemorySpace::Local ? buffer.name : "total", buffer.isUnsigned};
   loop.operands.push_back(builder.load(store.target, element.type, store.index(), predicate));
   ValueId current = body.arguments.emplace_back(kernel.addValue(element));
@@ -69,7 +71,10 @@ std::vector<ValueId> carry(Kernel& kernel, Builder& builder, Op loop, const Op& 
   const std::vector<ValueId> results = loop.results;
   const ValueId last = loop.results.emplace_back(kernel.addValue(element));
   builder.append(std::move(loop));
-  builder.append({.code = Opcode::Store, .operands = {store.index(), predicate, last}, .origins = store.origins, .target = store.target});
+  builder.append({.code = Opcode::Store,
+                  .operands = {store.index(), predicate, last},
+                  .origins = store.origins,
+                  .target = store.target});
   return results;
 }
 

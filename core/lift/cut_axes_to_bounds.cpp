@@ -32,7 +32,8 @@ std::optional<Position> positionOf(const analysis::Facts& facts, ValueId value, 
   if (facts.isDefinedBy(value, Opcode::SExt)) value = facts.definition(value).operands[0];
   const analysis::Polynomial polynomial = facts.polynomial(value);
   const std::vector<ValueId> atoms = polynomial.atoms();
-  if (atoms.size() != 1 || !facts.isDefinedBy(atoms.front(), Opcode::Index) || !facts.isExact(value)) return std::nullopt;
+  if (atoms.size() != 1 || !facts.isDefinedBy(atoms.front(), Opcode::Index) || !facts.isExact(value))
+    return std::nullopt;
   const auto parts = polynomial.linearIn(atoms.front());
   const int64_t step = parts ? parts->first.constantTerm() : 0;
   if (step < 1 || (isUnsigned && polynomial.constantTerm() < 0)) return std::nullopt;
@@ -88,7 +89,8 @@ public:
 
 private:
   bool addsNothing(const Op& fold) {
-    return of(fold.operands[1]) == 0 || of(fold.operands[0]) == identityOf(fold.combiner, survey_.kernel.typeOf(fold.result()));
+    return of(fold.operands[1]) == 0 ||
+           of(fold.operands[0]) == identityOf(fold.combiner, survey_.kernel.typeOf(fold.result()));
   }
 
   std::optional<uint64_t> of(ValueId value) {
@@ -103,7 +105,8 @@ private:
     if (const auto below = outcomeBelow(survey_, bound_, value)) return *below ? 0 : 1;
     if (op.code == Opcode::Load) return of(op.predicate()) == 0 ? std::optional<uint64_t>(0) : std::nullopt;
     if (op.code == Opcode::Fold) return addsNothing(op) ? std::optional(identityOf(op.combiner, type)) : std::nullopt;
-    if (!isPure(op.code) || crossesLanes(op.code) || op.operands.empty() || op.code == Opcode::Call) return std::nullopt;
+    if (!isPure(op.code) || crossesLanes(op.code) || op.operands.empty() || op.code == Opcode::Call)
+      return std::nullopt;
     if (op.code == Opcode::Select) {
       if (const auto taken = of(op.operands[0])) return of(op.operands[*taken != 0 ? 1 : 2]);
       return of(op.operands[1]) == of(op.operands[2]) ? of(op.operands[1]) : std::nullopt;

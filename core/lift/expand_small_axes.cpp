@@ -21,8 +21,11 @@ constexpr int maxKernelOps = 1500;
 bool isWorthATile(const Survey& survey, int axis) {
   const auto runsAlong = [&](const Op& op) {
     if (op.code == Opcode::Contract && op.axes == axisBit(axis)) return true;
-    if (!accessesMemory(op.code) || !std::has_single_bit(static_cast<uint64_t>(survey.kernel.axes[axis].extent.value))) return false;
-    const auto steps = [&](int along) { return analysis::strideAlong(survey.facts, survey.axes, op.index(), along) == Polynomial(ScalarType::I32, 1); };
+    if (!accessesMemory(op.code) || !std::has_single_bit(static_cast<uint64_t>(survey.kernel.axes[axis].extent.value)))
+      return false;
+    const auto steps = [&](int along) {
+      return analysis::strideAlong(survey.facts, survey.axes, op.index(), along) == Polynomial(ScalarType::I32, 1);
+    };
     const AxisSet others = survey.axes[op.index()] & ~survey.privateAxes;
     return steps(axis) && others != 0 && std::ranges::none_of(analysis::axesIn(others), steps);
   };
@@ -36,7 +39,8 @@ std::optional<Kernel> expand(const Survey& survey, int axis) {
   std::vector<Reindexer> points;
   points.reserve(extent);
   for (int point = 0; point < extent; ++point)
-    points.emplace_back(kernel, survey, Reindexer::Options{axisBit(axis), movingTo(survey, axis, Polynomial(ScalarType::I32, point))});
+    points.emplace_back(kernel, survey,
+                        Reindexer::Options{axisBit(axis), movingTo(survey, axis, Polynomial(ScalarType::I32, point))});
   bool failed = false;
   editOps(kernel, survey, [&](Builder& builder, const Op& op) -> Replacement {
     const bool stores = op.code == Opcode::Store && (analysis::operandAxes(op, survey.axes) & axisBit(axis)) != 0;
@@ -53,13 +57,15 @@ std::optional<Kernel> expand(const Survey& survey, int axis) {
       const ScalarType type = builder.typeOf(op.result());
       copy->axes &= ~axisBit(axis);
       const ValueId identity = builder.constant(type, identityOf(op.combiner, type));
-      const ValueId part = copy->axes != 0 ? builder.append(std::move(*copy), type)
-                                           : builder.apply(Opcode::Select, {copy->operands[1], copy->operands[0], identity});
+      const ValueId part = copy->axes != 0
+                               ? builder.append(std::move(*copy), type)
+                               : builder.apply(Opcode::Select, {copy->operands[1], copy->operands[0], identity});
       total = total ? builder.apply(op.combiner, {*total, part}) : part;
     }
     // The fold's result keeps its name, which copies that are yet to be placed may use.
     if (!stores)
-      builder.append({.code = Opcode::Select, .operands = {builder.boolean(true), *total, *total}, .results = op.results});
+      builder.append(
+          {.code = Opcode::Select, .operands = {builder.boolean(true), *total, *total}, .results = op.results});
     return op.results;
   });
   if (failed) return std::nullopt;
@@ -84,7 +90,8 @@ Outcome expandSmallAxes(Kernel& kernel) {
     kernel = std::move(*unrolled);
     ++expanded;
   }
-  return {expanded > 0, expanded > 0 ? counted(expanded, "short loop") + " would waste a tile, and got written out" : ""};
+  return {expanded > 0,
+          expanded > 0 ? counted(expanded, "short loop") + " would waste a tile, and got written out" : ""};
 }
 
 } // namespace tilescope::lift

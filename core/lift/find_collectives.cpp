@@ -186,7 +186,8 @@ private:
     const ScalarType type = builder.typeOf(own);
     const ValueId before =
         builder.apply(Opcode::Sub, {builder.index(std::countr_zero(scan.axes)), builder.integer(ScalarType::I32, 1)});
-    const ValueId earlier = builder.append({.code = Opcode::At, .operands = {inclusive, before}, .axes = scan.axes}, type);
+    const ValueId earlier =
+        builder.append({.code = Opcode::At, .operands = {inclusive, before}, .axes = scan.axes}, type);
     const ValueId hasEarlier = builder.apply(Opcode::SGe, {before, builder.integer(ScalarType::I32, 0)});
     return builder.apply(Opcode::Select, {hasEarlier, earlier, builder.constant(type, identityOf(combiner, type))});
   }
@@ -230,12 +231,15 @@ void unpredicateSharedLoads(Kernel& kernel) {
 /// A fold needs every thread, so what a loop or a branch reads of one is read before it.
 void hoistSharedLoads(Kernel& kernel) {
   const auto changesShared = [&](const Op& op) {
-    return synchronises(op.code) || (accessesSpace(kernel, op, MemorySpace::Shared) && (op.code != Opcode::Load || op.isVolatile));
+    return synchronises(op.code) ||
+           (accessesSpace(kernel, op, MemorySpace::Shared) && (op.code != Opcode::Load || op.isVolatile));
   };
   const analysis::Facts facts = analysis::Facts::of(kernel);
   rewriteOps(kernel, [&](Builder& builder, Op& op) -> Replacement {
     if (op.regions.empty() || anyWithin(op, changesShared)) return std::nullopt;
-    const auto isSteady = [&](const Op& inner) { return accessesSpace(kernel, inner, MemorySpace::Shared) && facts.constant(inner.index()); };
+    const auto isSteady = [&](const Op& inner) {
+      return accessesSpace(kernel, inner, MemorySpace::Shared) && facts.constant(inner.index());
+    };
     for (Region& nested : op.regions) {
       std::ranges::copy_if(nested.ops, std::back_inserter(builder.region().ops), isSteady);
       std::erase_if(nested.ops, isSteady);

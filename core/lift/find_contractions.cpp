@@ -51,7 +51,8 @@ Replacement contract(const Survey& survey, Builder& builder, const Op& fold) {
   const AxisSet right = survey.axes[factors[1]];
   const AxisSet free = ~fold.axes & ~survey.kernel.axesOfKind(Axis::Kind::Thread);
   const auto depth = depthOf(survey, fold, left & right);
-  if ((left & ~right & free) == 0 || (right & ~left & free) == 0 || !depth || (axisBit(*depth) & survey.privateAxes) == 0)
+  if ((left & ~right & free) == 0 || (right & ~left & free) == 0 || !depth ||
+      (axisBit(*depth) & survey.privateAxes) == 0)
     return std::nullopt;
 
   std::vector<ValueId> along;
@@ -59,12 +60,14 @@ Replacement contract(const Survey& survey, Builder& builder, const Op& fold) {
   for (const ValueId guard : survey.facts.conjuncts(fold.operands[1]))
     (survey.variesAlong(guard, axisBit(*depth)) ? along : across).push_back(guard);
   for (ValueId& factor : factors)
-    factor = builder.apply(Opcode::Select, {allOf(builder, along), factor, builder.constant(builder.typeOf(factor), 0)});
+    factor =
+        builder.apply(Opcode::Select, {allOf(builder, along), factor, builder.constant(builder.typeOf(factor), 0)});
   const ValueId sum = builder.append({.code = Opcode::Contract, .operands = factors, .axes = axisBit(*depth)}, type);
   const AxisSet rest = fold.axes & ~axisBit(*depth);
   const ValueId mask = allOf(builder, across);
   if (rest == 0) return std::vector{builder.apply(Opcode::Select, {mask, sum, builder.constant(type, 0)})};
-  return std::vector{builder.append({.code = Opcode::Fold, .operands = {sum, mask}, .combiner = Opcode::FAdd, .axes = rest}, type)};
+  return std::vector{
+      builder.append({.code = Opcode::Fold, .operands = {sum, mask}, .combiner = Opcode::FAdd, .axes = rest}, type)};
 }
 
 } // namespace

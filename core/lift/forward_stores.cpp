@@ -35,7 +35,8 @@ void findWriters(const Region& region, WritersByBuffer state, const Op* loop, st
     if (op.regions.empty()) continue;
     WritersByBuffer inside = state;
     if (isLoop(op.code)) forgetWritesIn(op, inside);
-    for (const Region& nested : op.regions) findWriters(nested, inside, loop == nullptr && isLoop(op.code) ? &op : loop, found);
+    for (const Region& nested : op.regions)
+      findWriters(nested, inside, loop == nullptr && isLoop(op.code) ? &op : loop, found);
     forgetWritesIn(op, state);
   }
 }
@@ -70,8 +71,11 @@ private:
     if (own == writers.stores.end()) return std::nullopt;
     const Op& store = **own;
     // Another thread's point of a later store may meet this one's, if a barrier stands between.
-    const auto missesLoad = [&](const Op* later) { return overlaps_.neverMeet(*later, load) && !hasBarrierBetween(store, load); };
-    const bool isSound = store.code == Opcode::Store && store.axes == 0 && survey_.facts.implies(load.predicate(), store.predicate()) &&
+    const auto missesLoad = [&](const Op* later) {
+      return overlaps_.neverMeet(*later, load) && !hasBarrierBetween(store, load);
+    };
+    const bool isSound = store.code == Opcode::Store && store.axes == 0 &&
+                         survey_.facts.implies(load.predicate(), store.predicate()) &&
                          std::all_of(writers.stores.begin(), own, missesLoad) && overlaps_.pointsAreApart(store);
     return isSound ? std::optional(store.operands[2]) : std::nullopt;
   }
@@ -105,7 +109,8 @@ private:
     analysis::Prover prover(survey_.kernel, survey_.facts);
     const Polynomial form = prover.formOf(position);
     prover.assume(load.predicate());
-    if (!prover.showsAtLeast(form, 0) || !prover.showsAtLeast(prover.formOf(survey_.kernel.axes[axis].extent) - form, 1))
+    if (!prover.showsAtLeast(form, 0) ||
+        !prover.showsAtLeast(prover.formOf(survey_.kernel.axes[axis].extent) - form, 1))
       return std::nullopt;
     return valueAt(kernel_, survey_, builder, store.operands[2], axis, buildPolynomial(builder, position),
                    survey_.axes[load.index()], load.predicate());

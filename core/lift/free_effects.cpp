@@ -3,10 +3,11 @@
 #include "core/analysis/axes.h"
 #include "core/analysis/dependence.h"
 #include "core/analysis/thread_values.h"
-#include "core/lift/rewrite.h"
+#include "core/lift/reindexer.h"
 #include "core/simt/combiner.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace tilescope::lift {
 namespace {
@@ -101,9 +102,38 @@ private:
   int changed_ = 0;
 };
 
+/// Under `if (t == 0)`, a value is the one at t = 0, which no longer varies with `t`.
+void pinToChosenThread(Kernel& kernel) {
+  const Survey survey(kernel);
+  analysis::ThreadValues threads(survey.kernel, survey.facts);
+  const auto pin = [&](Builder& builder, const Op& op, ValueId guard) -> Replacement {
+    const AxisSet along = survey.axes[guard];
+    const auto* holds =
+        std::has_single_bit(along) && survey.variesAlong(op.operands[2], along) ? threads.of(guard) : nullptr;
+    const int axis = std::countr_zero(along);
+    if (holds == nullptr || survey.variesAlong(op.index(), along) ||
+        std::ranges::count(*holds, 1) * kernel.axes[axis].extent.value != threads.threadCount())
+      return std::nullopt;
+    const int chosen = threads.coordinate(static_cast<int>(std::ranges::find(*holds, 1) - holds->begin()), axis);
+    const auto value =
+        valueAt(kernel, survey, builder, op.operands[2], axis, builder.integer(ScalarType::I32, chosen), 0);
+    if (!value) return std::nullopt;
+    builder.append(op).operands[2] = *value;
+    return op.results;
+  };
+  const int pinned = editOps(kernel, survey, [&](Builder& place, const Op& op) -> Replacement {
+    if (op.code != Opcode::Store && op.code != Opcode::Atomic) return std::nullopt;
+    for (const ValueId guard : survey.facts.conjuncts(op.predicate()))
+      if (auto results = tryBuilding(place, [&](Builder& builder) { return pin(builder, op, guard); })) return results;
+    return std::nullopt;
+  });
+  if (pinned > 0) simplify(kernel);
+}
+
 } // namespace
 
 Outcome freeEffects(Kernel& kernel) {
+  pinToChosenThread(kernel);
   const int changed = EffectFreer(kernel).run();
   if (changed == 0) return {false, "no effect is made by one thread for the others"};
   return {true, std::to_string(changed) + " no longer belong to a thread"};

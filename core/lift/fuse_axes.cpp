@@ -38,7 +38,8 @@ bool tryToFuse(Kernel& kernel, int outer, int inner) {
 int fuseAll(Kernel& kernel, Axis::Kind outerKind) {
   std::vector<int> inners = analysis::threadAxesInOrder(kernel);
   // An atomic would come to run once for each point of a former loop.
-  if (outerKind == Axis::Kind::Block && findOp(kernel.region, [](const Op& op) { return isAtomic(op.code); }) == nullptr)
+  if (outerKind == Axis::Kind::Block &&
+      findOp(kernel.region, [](const Op& op) { return isAtomic(op.code); }) == nullptr)
     for (const int axis : analysis::axesIn(kernel.axesOfKind(Axis::Kind::Private)))
       if (kernel.axes[axis].extent.isConstant() && kernel.axes[axis].extent.value > 0) inners.push_back(axis);
   for (int outer = 0; outer < std::ssize(kernel.axes); ++outer)

@@ -27,7 +27,8 @@ public:
                                 ? outer_.extent
                                 : LaunchExpr::binary(LaunchExpr::Kind::Max, outer_.extent, LaunchExpr::constant(0));
     const bool namesInner = outer_.kind == Axis::Kind::Thread;
-    const int axis = addAxis(kernel, {(namesInner ? inner_ : outer_).name, Axis::Kind::Private, 0, rows * inner_.extent});
+    const int axis =
+        addAxis(kernel, {(namesInner ? inner_ : outer_).name, Axis::Kind::Private, 0, rows * inner_.extent});
     Region top;
     const ValueId fused = Builder(kernel, top, survey_.definitions[innerIndex_]->origins).index(axis);
     Reindexer reindexer(kernel, survey_, {.axes = both_, .rule = [&](Reindexer& self, const Polynomial& index) {
@@ -53,7 +54,8 @@ private:
   bool spansBoth(const Op& op) const {
     if (op.code == Opcode::Fold) return (op.axes & both_) == both_;
     // Each thread has a local array of its own.
-    const bool leavesThread = (both_ & ~survey_.privateAxes) != 0 && accessesSpace(survey_.kernel, op, MemorySpace::Local);
+    const bool leavesThread =
+        (both_ & ~survey_.privateAxes) != 0 && accessesSpace(survey_.kernel, op, MemorySpace::Local);
     return op.code == Opcode::Store && (survey_.axes[op.index()] & both_) == both_ && !leavesThread;
   }
 
@@ -120,7 +122,8 @@ Outcome fusePrivateAxes(Kernel& kernel) {
     simplify(kernel);
     retireUnusedAxes(kernel);
   }
-  return {fused > 0, fused > 0 ? counted(fused, "pair") + " of a loop and a lane, or of two loops, became one axis" : ""};
+  return {fused > 0,
+          fused > 0 ? counted(fused, "pair") + " of a loop and a lane, or of two loops, became one axis" : ""};
 }
 
 } // namespace tilescope::lift

@@ -12,7 +12,8 @@ using namespace simt;
 
 class FoldJoiner {
 public:
-  FoldJoiner(const Survey& survey, Builder& builder, const Op& fold) : survey_(survey), builder_(builder), fold_(fold) {}
+  FoldJoiner(const Survey& survey, Builder& builder, const Op& fold)
+      : survey_(survey), builder_(builder), fold_(fold) {}
 
   /// Whether the value holds a fold over private axes that only this one reads.
   bool holdsFold(ValueId value) const {
@@ -34,7 +35,8 @@ public:
       return fold(op.operands[0], builder_.apply(Opcode::And, {mask, op.operands[1]}), fold_.axes | op.axes);
     }
     if (op.code == Opcode::Select)
-      return join(op.operands[1], builder_.apply(Opcode::And, {mask, op.operands[0]}), maskAxes | survey_.axes[op.operands[0]]);
+      return join(op.operands[1], builder_.apply(Opcode::And, {mask, op.operands[0]}),
+                  maskAxes | survey_.axes[op.operands[0]]);
     const auto first = join(op.operands[0], mask, maskAxes);
     const auto second = join(op.operands[1], mask, maskAxes);
     return first && second ? std::optional(builder_.apply(op.code, {*first, *second})) : std::nullopt;
@@ -67,15 +69,16 @@ Replacement scanOfShifted(Kernel& kernel, const Survey& survey, Builder& builder
   const analysis::Polynomial own = survey.facts.polynomial(at.operands[1]) + analysis::Polynomial(ScalarType::I32, 1);
   const int axis = std::countr_zero(at.axes);
   const std::vector<ValueId> atoms = own.atoms();
-  if (scan.code != Opcode::Scan || scan.axes != at.axes || !survey.facts.isConstant(scan.operands[1], 1) || atoms.size() != 1 ||
-      own != analysis::Polynomial::atom(ScalarType::I32, atoms.front()) || !survey.facts.isDefinedBy(atoms.front(), Opcode::Index) ||
-      survey.facts.definition(atoms.front()).target != axis)
+  if (scan.code != Opcode::Scan || scan.axes != at.axes || !survey.facts.isConstant(scan.operands[1], 1) ||
+      atoms.size() != 1 || own != analysis::Polynomial::atom(ScalarType::I32, atoms.front()) ||
+      !survey.facts.isDefinedBy(atoms.front(), Opcode::Index) || survey.facts.definition(atoms.front()).target != axis)
     return std::nullopt;
   const ValueId exists = builder.apply(Opcode::SGe, {at.operands[1], builder.integer(ScalarType::I32, 0)});
   const auto shifted = valueAt(kernel, survey, builder, scan.operands[0], axis, at.operands[1], at.axes, exists);
   if (!shifted) return std::nullopt;
-  return std::vector{builder.append({.code = Opcode::Scan, .operands = {*shifted, exists}, .combiner = scan.combiner, .axes = at.axes},
-                                    builder.typeOf(*shifted))};
+  return std::vector{
+      builder.append({.code = Opcode::Scan, .operands = {*shifted, exists}, .combiner = scan.combiner, .axes = at.axes},
+                     builder.typeOf(*shifted))};
 }
 
 } // namespace
@@ -85,7 +88,8 @@ Outcome joinFolds(Kernel& kernel) {
   const Survey survey(kernel);
   const int joined = editOps(kernel, survey, [&](Builder& place, const Op& op) -> Replacement {
     if (op.code == Opcode::At && !survey.variesAlong(op.operands[0], op.axes)) return std::vector{op.operands[0]};
-    if (op.code == Opcode::At) return tryBuilding(place, [&](Builder& builder) { return scanOfShifted(kernel, survey, builder, op); });
+    if (op.code == Opcode::At)
+      return tryBuilding(place, [&](Builder& builder) { return scanOfShifted(kernel, survey, builder, op); });
     if (op.code != Opcode::Fold) return std::nullopt;
     return tryBuilding(place, [&](Builder& builder) -> Replacement {
       FoldJoiner joiner(survey, builder, op);

@@ -24,7 +24,8 @@ bool updatesInOneSweep(const Survey& survey) {
   walk(survey.kernel.region, [&](const Op& op) {
     const AxisSet along = analysis::operandAxes(op, survey.axes) & survey.privateAxes;
     if (op.code == Opcode::Load && along != 0 && survey.written.contains(op.target)) read.insert(op.target);
-    nestsFolds |= crossesLanes(op.code) && (op.axes & survey.privateAxes) != 0 && survey.variesAlong(op.result(), survey.privateAxes);
+    nestsFolds |= crossesLanes(op.code) && (op.axes & survey.privateAxes) != 0 &&
+                  survey.variesAlong(op.result(), survey.privateAxes);
   });
   const auto updates = [&](const Op& op) { return op.code == Opcode::Store && read.contains(op.target); };
   walk(survey.kernel.region, [&](const Op& op) {

@@ -56,7 +56,9 @@ std::optional<Reach> reachOf(const Survey& survey, ValueId start, ValueId end, b
   }
   // A difference is exact only if it cannot wrap, which a size or a constant does not.
   auto rest = analysis::launchValueOf(survey.kernel, facts, steady);
-  const auto isSignedSize = [&](ValueId atom) { return analysis::launchValueOf(survey.kernel, facts, atom).has_value(); };
+  const auto isSignedSize = [&](ValueId atom) {
+    return analysis::launchValueOf(survey.kernel, facts, atom).has_value();
+  };
   if (!rest || !std::ranges::all_of(steady.atoms(), isSignedSize)) return std::nullopt;
   for (const ValueId atom : steady.atoms())
     analysis::addConditions(rest->conditions, analysis::launchValueOf(survey.kernel, facts, atom)->conditions);
@@ -92,9 +94,11 @@ std::optional<std::string> obstacleInBody(const Survey& survey, const Op& loop, 
     if (isAtomic(op.code)) return "holds an atomic";
     if (op.code == Opcode::Barrier || op.code == Opcode::WarpBarrier ? sharesMemory : synchronises(op.code))
       return "has threads exchange values in each trip";
-    if (accessesMemory(op.code) ? op.isVolatile : !isPure(op.code) && op.code != Opcode::Yield && !synchronises(op.code))
+    if (accessesMemory(op.code) ? op.isVolatile
+                                : !isPure(op.code) && op.code != Opcode::Yield && !synchronises(op.code))
       return "has an effect whose order matters";
-    if (accessesMemory(op.code) && std::ranges::any_of(op.operands, [&](ValueId one) { return recurrences.depends(one); }))
+    if (accessesMemory(op.code) &&
+        std::ranges::any_of(op.operands, [&](ValueId one) { return recurrences.depends(one); }))
       return "uses a running value in each trip";
   }
   if (const auto& name = recurrences.obstacle())
@@ -108,7 +112,8 @@ ValueId mayBeEntered(Builder& builder, const Survey& survey, const Op& loop, Val
   const ValueId end = loop.operands[1];
   if (survey.variesAlong(end, ~AxisSet{0})) return live;
   const auto least = static_cast<int64_t>(survey.facts.range(start).low);
-  return builder.apply(Opcode::SLt, {survey.axes[start] == 0 ? start : builder.integer(builder.typeOf(end), least), end});
+  return builder.apply(Opcode::SLt,
+                       {survey.axes[start] == 0 ? start : builder.integer(builder.typeOf(end), least), end});
 }
 
 /// The body, once, with the counter as a function of the axis.
@@ -133,7 +138,8 @@ std::vector<ValueId> flatten(Builder& builder, const Survey& survey, const Op& l
     if (op.code == Opcode::Yield || (!op.results.empty() && recurrences.depends(op.result()))) continue;
     const bool varies = std::ranges::any_of(op.operands, [&](ValueId one) { return varying.contains(one); });
     if (varies) varying.insert(op.results.begin(), op.results.end());
-    if (accessesMemory(op.code)) op.operands[1] = builder.apply(Opcode::And, {varies ? live : isEntered, op.predicate()});
+    if (accessesMemory(op.code))
+      op.operands[1] = builder.apply(Opcode::And, {varies ? live : isEntered, op.predicate()});
     builder.append(std::move(op));
   }
   return recurrences.build(builder, axis, live);
@@ -151,7 +157,8 @@ std::optional<std::set<int>> buffersToCheck(const Survey& survey, const Op& loop
     if (accessesMemory(op.code) && stored.contains(op.target) &&
         !survey.facts.isComputedFrom(op.index(), body.arguments.front()))
       return std::nullopt;
-  std::erase_if(stored, [&](int buffer) { return survey.kernel.buffers[buffer].parameter < 0 && !loaded.contains(buffer); });
+  std::erase_if(stored,
+                [&](int buffer) { return survey.kernel.buffers[buffer].parameter < 0 && !loaded.contains(buffer); });
   return stored;
 }
 
@@ -167,7 +174,8 @@ bool tripsAreApart(Kernel& kernel, const std::set<int>& buffers, int axis) {
   });
   for (const Op* store : accesses)
     if (store->code == Opcode::Store && !overlaps.pointsAreApart(*store))
-      analysis::addConditions(kernel.assumptions, overlaps.conditionsToBeApart(*store).value_or(std::vector<LaunchCondition>{}));
+      analysis::addConditions(kernel.assumptions,
+                              overlaps.conditionsToBeApart(*store).value_or(std::vector<LaunchCondition>{}));
   return std::ranges::all_of(accesses, [&](const Op* store) {
     const auto avoids = [&](const Op* other) {
       return other->target != store->target || other->index() == store->index() || overlaps.neverMeet(*store, *other);
@@ -183,7 +191,8 @@ bool tripsAreApart(Kernel& kernel, const std::set<int>& buffers, int axis) {
 
 tl::expected<Kernel, std::string> convert(const Survey& survey, const Op& loop, bool spansGrid) {
   const Recurrences recurrences(survey, loop);
-  if (auto obstacle = obstacleInBody(survey, loop, recurrences)) return tl::unexpected<std::string>(std::move(*obstacle));
+  if (auto obstacle = obstacleInBody(survey, loop, recurrences))
+    return tl::unexpected<std::string>(std::move(*obstacle));
   const auto step = analysis::launchValueOf(survey.kernel, survey.facts, loop.operands[2]);
   if (!step || !step->expr.isPositive() || (!step->expr.isConstant() && !spansGrid))
     return tl::unexpected<std::string>("has a step that is not a constant");
@@ -226,7 +235,8 @@ Outcome convertLoops(Kernel& kernel, bool spansGrid) {
       const auto isInnerLoop = [&](const Op& inner) { return &inner != &op && isLoop(inner.code); };
       if (progress || !isLoop(op.code) || anyWithin(op, isInnerLoop)) return;
       if (op.code == Opcode::For && !tried.insert(op.regions.front().arguments.front()).second) return;
-      auto flat = op.code == Opcode::For ? convert(survey, op, spansGrid) : tl::unexpected<std::string>("does not count upwards");
+      auto flat = op.code == Opcode::For ? convert(survey, op, spansGrid)
+                                         : tl::unexpected<std::string>("does not count upwards");
       progress = flat.has_value();
       if (progress) kernel = std::move(*flat);
       if (!progress && !obstacle)

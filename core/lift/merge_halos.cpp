@@ -28,7 +28,8 @@ public:
 private:
   bool follows(ValueId wanted, const std::vector<ValueId>& known) const {
     const Op& op = survey_.facts.definition(wanted);
-    const bool isSide = holds_ ? survey_.facts.implies(condition_, wanted) : op.code == Opcode::Not && op.operands[0] == condition_;
+    const bool isSide =
+        holds_ ? survey_.facts.implies(condition_, wanted) : op.code == Opcode::Not && op.operands[0] == condition_;
     // Where a conjunction fails, any one of its parts may.
     const std::vector<ValueId> cases = holds_ ? std::vector{condition_} : survey_.facts.conjuncts(condition_);
     return isSide || std::ranges::count(known, wanted) > 0 || std::ranges::all_of(cases, [&](ValueId part) {
@@ -60,7 +61,8 @@ Outcome mergeHalos(Kernel& kernel) {
     if (op.code != Opcode::Select) return std::nullopt;
     const Op* chosen = loadBehind(survey, op.operands[1]);
     const Op* otherwise = loadBehind(survey, op.operands[2]);
-    if (chosen == nullptr || otherwise == nullptr || chosen->target != otherwise->target || chosen->index() != otherwise->index())
+    if (chosen == nullptr || otherwise == nullptr || chosen->target != otherwise->target ||
+        chosen->index() != otherwise->index())
       return std::nullopt;
     const ValueId condition = op.operands[0];
     const Side inside(survey, condition, true, chosen->predicate());

@@ -27,7 +27,8 @@ bool negates(const Survey& survey, ValueId single, const std::set<ValueId>& othe
   return others.size() == 1 && other.operands == op.operands && oppositeOf(op.code) == other.code;
 }
 
-/// The conjuncts of `a || b`, if it is a conjunction of theirs: one implies the other, or they are a branch's two sides.
+/// The conjuncts of `a || b`, if it is a conjunction of theirs: one implies the other, or they are a branch's two
+/// sides.
 std::optional<std::vector<ValueId>> either(const Survey& survey, ValueId a, ValueId b) {
   std::set<ValueId> first = conjunctsOf(survey, a);
   std::set<ValueId> second = conjunctsOf(survey, b);
@@ -58,11 +59,14 @@ void pairStores(const Survey& survey, const Region& region, std::map<const Op*, 
       continue;
     }
     std::vector<const Op*>& stores = unread[op.target];
-    const auto mayMeet = [&](const Op* store) { return store->index() == op.index() || !overlaps.neverMeet(*store, op); };
+    const auto mayMeet = [&](const Op* store) {
+      return store->index() == op.index() || !overlaps.neverMeet(*store, op);
+    };
     const bool isTwin = std::ranges::any_of(stores, [&](const Op* store) { return store->index() == op.index(); });
     const auto last = isTwin ? std::find_if(stores.rbegin(), stores.rend(), mayMeet) : stores.rend();
     if (last != stores.rend() && (*last)->index() == op.index() && (*last)->axes == op.axes &&
-        overlaps.privateAxesOf(**last) == overlaps.privateAxesOf(op) && either(survey, (*last)->predicate(), op.predicate())) {
+        overlaps.privateAxesOf(**last) == overlaps.privateAxesOf(op) &&
+        either(survey, (*last)->predicate(), op.predicate())) {
       earlier[&op] = *last;
       stores.clear();
     } else {
@@ -91,7 +95,8 @@ Outcome mergeStores(Kernel& kernel) {
   std::erase_if(earlier, crossesBarrier);
   if (earlier.empty()) return {};
   editOps(kernel, survey, [&](Builder& builder, const Op& op) -> Replacement {
-    if (std::ranges::any_of(earlier, [&](const auto& pair) { return pair.second == &op; })) return Replacement(std::in_place);
+    if (std::ranges::any_of(earlier, [&](const auto& pair) { return pair.second == &op; }))
+      return Replacement(std::in_place);
     const auto found = earlier.find(&op);
     if (found == earlier.end() || survey.facts.implies(found->second->predicate(), op.predicate())) return std::nullopt;
     const std::vector<ValueId> common = *either(survey, found->second->predicate(), op.predicate());

@@ -20,9 +20,11 @@ std::optional<std::set<analysis::Polynomial>> distancesFrom(const Survey& survey
   std::set<analysis::Polynomial> distances;
   for (const Op* later : std::span(stores).subspan(at + 1)) {
     if (overlaps.neverMeet(*stores[at], *later)) continue;
-    const analysis::Polynomial distance = survey.facts.polynomial(later->index()) - survey.facts.polynomial(stores[at]->index());
+    const analysis::Polynomial distance =
+        survey.facts.polynomial(later->index()) - survey.facts.polynomial(stores[at]->index());
     const auto varies = [&](ValueId atom) { return survey.axes[atom] != 0; };
-    if (later->predicate() != stores[at]->predicate() || std::ranges::any_of(distance.atoms(), varies)) return std::nullopt;
+    if (later->predicate() != stores[at]->predicate() || std::ranges::any_of(distance.atoms(), varies))
+      return std::nullopt;
     distances.insert(analysis::lowestTerms(distance));
   }
   return distances.size() <= maxTests ? std::optional(distances) : std::nullopt;
@@ -37,7 +39,8 @@ Outcome orderStores(Kernel& kernel) {
   for (const int buffer : survey.written) {
     std::vector<const Op*> stores;
     size_t accesses = 0;
-    walk(survey.kernel.region, [&](const Op& op) { accesses += accessesMemory(op.code) && op.target == buffer ? 1 : 0; });
+    walk(survey.kernel.region,
+         [&](const Op& op) { accesses += accessesMemory(op.code) && op.target == buffer ? 1 : 0; });
     for (const Op& op : survey.kernel.region.ops)
       if (op.code == Opcode::Store && op.target == buffer && overlaps.privateAxesOf(op) == 0) stores.push_back(&op);
     if (stores.size() != accesses || accesses > maxStores) continue;
@@ -50,13 +53,15 @@ Outcome orderStores(Kernel& kernel) {
     if (!tests.contains(&op)) return std::nullopt;
     Op guarded = op;
     for (const analysis::Polynomial& distance : tests[&op]) {
-      const ValueId differs = builder.apply(Opcode::Ne, {buildPolynomial(builder, distance), builder.integer(distance.type(), 0)});
+      const ValueId differs =
+          builder.apply(Opcode::Ne, {buildPolynomial(builder, distance), builder.integer(distance.type(), 0)});
       guarded.operands[1] = builder.apply(Opcode::And, {guarded.predicate(), differs});
     }
     builder.append(std::move(guarded));
     return Replacement(std::in_place);
   });
-  return {true, counted(static_cast<int>(tests.size()), "store") + " now give way to a later one that would overwrite them"};
+  return {true,
+          counted(static_cast<int>(tests.size()), "store") + " now give way to a later one that would overwrite them"};
 }
 
 } // namespace tilescope::lift

@@ -34,7 +34,8 @@ bool run(Kernel& kernel, const std::string& name, Outcome (*pass)(Kernel&), std:
   }
   std::erase_if(records, [&](const PassRecord& record) { return record.name == name && !record.applied; });
   if (outcome.applied || !outcome.reason.empty())
-    records.push_back({name, outcome.applied, outcome.reason, outcome.applied ? std::make_shared<Kernel>(kernel) : nullptr});
+    records.push_back(
+        {name, outcome.applied, outcome.reason, outcome.applied ? std::make_shared<Kernel>(kernel) : nullptr});
   return outcome.applied;
 }
 
@@ -48,7 +49,8 @@ std::optional<std::string> obstacleToLifting(const Kernel& kernel) {
   if (const Op* op = findOp(kernel.region, [](const Op& op) { return info(op.code).effect == Effect::Reports; }))
     return fmt::format("line {} prints or traps in each thread", lineOf(*op));
   if (const Op* op = findOp(kernel.region, isWarpWide))
-    return fmt::format("the {} on line {} needs the threads of a block", op->code == Opcode::WarpMma ? "warp's product" : "vote", lineOf(*op));
+    return fmt::format("the {} on line {} needs the threads of a block",
+                       op->code == Opcode::WarpMma ? "warp's product" : "vote", lineOf(*op));
   return std::nullopt;
 }
 
@@ -73,7 +75,8 @@ public:
     const bool hasFused = apply("fuse axes", fuseAxes);
     if (apply("stride loops", absorbStrideLoops) || hasFused) settle(loopsToAxes);
     // A loop over the grid is better absorbed, so it gets its turn last.
-    if (findOp(this->kernel.region, [](const Op& op) { return op.code == Opcode::For; }) != nullptr) settle(gridLoopsToAxes);
+    if (findOp(this->kernel.region, [](const Op& op) { return op.code == Opcode::For; }) != nullptr)
+      settle(gridLoopsToAxes);
     apply("contract", findContractions);
     apply("short loops", expandSmallAxes);
     apply("order stores", orderStores);
@@ -143,7 +146,8 @@ Kernel prepare(Kernel kernel, const Dim3& block, std::vector<PassRecord>& record
   records.push_back({"prepare", true, "fixed the block's shape, and simplified", std::make_shared<Kernel>(kernel)});
   run(kernel, "counted loops", findCountedLoops, records);
   // A value that was in an array may be a loop's bound.
-  if (run(kernel, localArraysPass, promoteLocalArrays, records)) run(kernel, "counted loops", findCountedLoops, records);
+  if (run(kernel, localArraysPass, promoteLocalArrays, records))
+    run(kernel, "counted loops", findCountedLoops, records);
   if (foldFullBallots(kernel)) simplifyAndVerify(kernel, "folding ballots");
   requireLockstep(kernel);
   return kernel;

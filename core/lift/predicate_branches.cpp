@@ -1,11 +1,7 @@
 #include "core/lift/passes.h"
 
 #include "core/analysis/axes.h"
-#include "core/analysis/thread_values.h"
 #include "core/lift/rewrite.h"
-
-#include <algorithm>
-#include <set>
 
 namespace tilescope::lift {
 namespace {
@@ -14,12 +10,9 @@ using namespace simt;
 
 class Predicator {
 public:
-  explicit Predicator(Kernel& kernel) : kernel_(kernel), axes_(analysis::inferAxes(kernel)), facts_(analysis::Facts::of(kernel)), threads_(kernel, facts_) {}
+  explicit Predicator(Kernel& kernel) : kernel_(kernel), axes_(analysis::inferAxes(kernel)) {}
 
   int run() {
-    walk(kernel_.region, [&](const Op& op) {
-      if (writesMemory(op.code)) written_.insert(op.target);
-    });
     rebuild(kernel_.region, std::nullopt);
     return flattened_;
   }
@@ -54,7 +47,6 @@ private:
     const bool guardsLoop = op.code == Opcode::If && !guard && op.regions[0].ops.size() == 2 &&
                             isLoop(op.regions[0].ops.front().code) && op.regions[1].ops.size() == 1;
     const bool flattens = op.code == Opcode::If && !guardsLoop && !staysBranch(op);
-    if (flattens) shareLoadsOfOneThread(builder, op, guard);
     for (ValueId& operand : op.operands) operand = lookUp(selected_, operand);
     if (flattens)
       return flatten(builder, op, guarded(op.operands[0]), guarded(builder.apply(Opcode::Not, op.operands)));
@@ -65,28 +57,6 @@ private:
     for (Region& nested : op.regions) rebuild(nested, isLoop(op.code) ? std::nullopt : guard);
     loops_ -= op.code == Opcode::For ? 1 : 0;
     into.ops.push_back(isLoop(op.code) && guard ? underBranch(builder, std::move(op), *guard) : std::move(op));
-  }
-
-  /// What `if (t == 0)` loads from a place that does not depend on `t`, every thread may load. The branch then computes
-  /// nothing that varies with `t`.
-  void shareLoadsOfOneThread(Builder& builder, Op& branch, Guard guard) {
-    const ValueId condition = branch.operands[0];
-    const auto* holds = threads_.of(condition);
-    if (holds == nullptr || std::ranges::count(*holds, 1) == 0) return;
-    std::vector<Op>& ops = branch.regions[0].ops;
-    const auto isCommon = [&](const Op& op) {
-      const bool isPlainLoad = op.code == Opcode::Load && !op.isVolatile && !written_.contains(op.target);
-      return (isPure(op.code) || isPlainLoad) && (analysis::operandAxes(op, axes_) & axes_[condition]) == 0;
-    };
-    std::set<ValueId> kept;
-    for (Op& op : std::exchange(ops, {})) {
-      if (isCommon(op) && std::ranges::none_of(op.operands, [&](ValueId one) { return kept.contains(one); })) {
-        emit(builder.region(), std::move(op), guard);
-        continue;
-      }
-      kept.insert(op.results.begin(), op.results.end());
-      ops.push_back(std::move(op));
-    }
   }
 
   void flatten(Builder& builder, Op& branch, ValueId taken, ValueId skipped) {
@@ -122,9 +92,6 @@ private:
 
   Kernel& kernel_;
   std::vector<AxisSet> axes_;
-  analysis::Facts facts_;
-  analysis::ThreadValues threads_;
-  std::set<int> written_;
   Substitution selected_;
   int flattened_ = 0;
   int loops_ = 0; ///< How many counted loops stand round the op in hand.

@@ -53,7 +53,9 @@ Recurrences::Recurrences(const Survey& survey, const Op& loop)
     if (!solutions_[at]) obstacle_ = survey.kernel.values[carried(at)].name;
 }
 
-bool Recurrences::reaches(ValueId value, size_t at) const { return depends(value) && dependent_.at(value).contains(at); }
+bool Recurrences::reaches(ValueId value, size_t at) const {
+  return depends(value) && dependent_.at(value).contains(at);
+}
 
 /// Follows the one path from the next value back to the carried one, and notes what joins it on the way.
 bool Recurrences::collect(ValueId value, size_t at, const std::vector<Guard>& guards, Solution& solution) const {
@@ -80,7 +82,9 @@ bool Recurrences::collect(ValueId value, size_t at, const std::vector<Guard>& gu
     return !depends(op.operands[0]) && side(true) && side(false);
   }
   const bool subtracts = op.code == Opcode::FSub || op.code == Opcode::Sub;
-  const Opcode combiner = op.code == Opcode::Sub ? Opcode::Add : subtracts || op.code == Opcode::Fma ? Opcode::FAdd : op.code;
+  const Opcode combiner = op.code == Opcode::Sub                ? Opcode::Add
+                          : subtracts || op.code == Opcode::Fma ? Opcode::FAdd
+                                                                : op.code;
   const auto onPath = [&](ValueId operand) { return reaches(operand, at); };
   if (!isCombiner(combiner) || solution.combiner.value_or(combiner) != combiner ||
       std::ranges::count_if(op.operands, onPath) != 1)
@@ -97,7 +101,9 @@ std::optional<Recurrences::Solution> Recurrences::asFold(size_t at) const {
   // A sum in half precision rounds at each step, which a tile's would not.
   const ScalarType type = survey_.kernel.typeOf(carried(at));
   Solution solution;
-  const auto isFree = [&](const Term& term) { return !depends(term.value) && !depends(term.factor.value_or(term.value)); };
+  const auto isFree = [&](const Term& term) {
+    return !depends(term.value) && !depends(term.factor.value_or(term.value));
+  };
   if (!collect(next(at), at, {}, solution) || solution.terms.empty() || !std::ranges::all_of(solution.terms, isFree))
     return std::nullopt;
   const bool rounds = solution.combiner == Opcode::FAdd || solution.combiner == Opcode::FMul;
@@ -232,8 +238,8 @@ std::vector<ValueId> Recurrences::build(Builder& builder, int axis, ValueId live
     }
   };
   const auto withInitial = [&](Opcode combiner, ValueId first, ValueId rest) {
-    const bool isIdentity = first < std::ssize(survey_.axes) &&
-                            survey_.facts.isConstant(first, identityOf(combiner, builder.typeOf(rest)));
+    const bool isIdentity =
+        first < std::ssize(survey_.axes) && survey_.facts.isConstant(first, identityOf(combiner, builder.typeOf(rest)));
     return isIdentity ? rest : builder.apply(combiner, {first, rest});
   };
   forEach(Solution::Kind::Fold, [&](size_t at, const Solution& solution) {
@@ -242,7 +248,8 @@ std::vector<ValueId> Recurrences::build(Builder& builder, int axis, ValueId live
   // A start value that is NaN stays, since nothing beats it.
   forEach(Solution::Kind::Best, [&](size_t at, const Solution& solution) {
     folds[at] = foldTerms(builder, solution, axis, live);
-    return builder.apply(Opcode::Select, {builder.apply(solution.test, {folds[at], initial(at)}), folds[at], initial(at)});
+    return builder.apply(Opcode::Select,
+                         {builder.apply(solution.test, {folds[at], initial(at)}), folds[at], initial(at)});
   });
   forEach(Solution::Kind::Witness, [&](size_t at, const Solution& solution) {
     const Solution& best = *solutions_[solution.leader];
@@ -257,7 +264,8 @@ std::vector<ValueId> Recurrences::build(Builder& builder, int axis, ValueId live
     ValueId beats = builder.apply(best.test, {peak, initial(solution.leader)});
     // An empty integer fold gives a number, which may tie with the start value.
     if (pick == Opcode::SMax)
-      beats = builder.apply(Opcode::And, {beats, builder.apply(Opcode::SGe, {trip, builder.integer(ScalarType::I32, 0)})});
+      beats =
+          builder.apply(Opcode::And, {beats, builder.apply(Opcode::SGe, {trip, builder.integer(ScalarType::I32, 0)})});
     return builder.apply(Opcode::Select, {beats, found, initial(at)});
   });
   forEach(Solution::Kind::Rescaled, [&](size_t at, const Solution& solution) {

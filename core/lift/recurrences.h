@@ -35,19 +35,19 @@ private:
 
   struct Solution {
     enum class Kind {
-      Fold,     ///< `sum += x`
-      Best,     ///< `if (x > best) best = x`
-      Witness,  ///< `where = i`, set together with the best
-      Rescaled  ///< `sum = sum * exp(max - next) + exp(x - next)`, as in an online softmax
+      Fold,    ///< `sum += x`
+      Best,    ///< `if (x > best) best = x`
+      Witness, ///< `where = i`, set together with the best
+      Rescaled ///< `sum = sum * exp(max - next) + exp(x - next)`, as in an online softmax
     };
 
     Kind kind = Kind::Fold;
     std::optional<simt::Opcode> combiner;
     std::vector<Term> terms;
-    size_t leader = 0;                       ///< The best of a witness, or the maximum of a rescaled sum.
-    simt::Opcode test = simt::Opcode::FGt;   ///< By which a new value beats the best.
-    simt::ValueId rescale = -1;              ///< `exp(max - next)`
-    std::vector<simt::ValueId> keepsIf;      ///< The conjuncts under which a best or its witness is replaced.
+    size_t leader = 0;                     ///< The best of a witness, or the maximum of a rescaled sum.
+    simt::Opcode test = simt::Opcode::FGt; ///< By which a new value beats the best.
+    simt::ValueId rescale = -1;            ///< `exp(max - next)`
+    std::vector<simt::ValueId> keepsIf;    ///< The conjuncts under which a best or its witness is replaced.
   };
 
   simt::ValueId carried(size_t at) const { return body_.arguments[at + 1]; }

@@ -52,7 +52,8 @@ public:
   std::vector<ValueId> dataGuards;
 
 private:
-  Points(const Survey& survey, AxisSet axes) : axes(axes), values(survey.kernel, survey.facts, analysis::axesIn(axes)) {}
+  Points(const Survey& survey, AxisSet axes)
+      : axes(axes), values(survey.kernel, survey.facts, analysis::axesIn(axes)) {}
 
   static int64_t countOf(const Survey& survey, AxisSet axes) {
     int64_t count = 1;
@@ -75,8 +76,8 @@ struct Piece {
 
 class StagedRead {
 public:
-  StagedRead(Kernel& kernel, const Survey& survey, Builder& builder, const Op& load, const Writers& writers, Points reader,
-             AxisSet within)
+  StagedRead(Kernel& kernel, const Survey& survey, Builder& builder, const Op& load, const Writers& writers,
+             Points reader, AxisSet within)
       : kernel_(kernel), survey_(survey), builder_(builder), load_(load), writers_(writers), reader_(std::move(reader)),
         within_(within), features_(survey.facts.polynomial(load.index()).atoms()) {}
 
@@ -88,7 +89,8 @@ public:
     if (pieces_.size() > maxPieces) return std::nullopt;
     if (pieces_.size() == 1 && !isPartial_) return valueOf(pieces_.front(), load_.predicate());
     // A first go finds the coordinates in which the pieces can be told apart.
-    if (!std::ranges::all_of(pieces_, [&](Piece& piece) { return valueOf(piece, load_.predicate()).has_value(); })) return std::nullopt;
+    if (!std::ranges::all_of(pieces_, [&](Piece& piece) { return valueOf(piece, load_.predicate()).has_value(); }))
+      return std::nullopt;
     return choose();
   }
 
@@ -100,7 +102,8 @@ private:
     for (Piece& piece : pieces_) {
       if (&piece == &pieces_.front() && !isPartial_) continue;
       const auto serves = conditionFor(piece);
-      const auto value = serves ? valueOf(piece, builder_.apply(Opcode::And, {load_.predicate(), *serves})) : std::nullopt;
+      const auto value =
+          serves ? valueOf(piece, builder_.apply(Opcode::And, {load_.predicate(), *serves})) : std::nullopt;
       if (!value) return std::nullopt;
       choices.emplace_back(*serves, *value);
       isLeft = builder_.apply(Opcode::And, {isLeft, builder_.apply(Opcode::Not, {*serves})});
@@ -117,7 +120,8 @@ private:
       if (unserved.empty()) break;
       auto writer = store->code == Opcode::Store ? Points::of(survey_, *store, within_) : std::nullopt;
       const auto owners = writer ? ownersOf(*writer) : std::nullopt;
-      if (!owners || (analysis::operandAxes(*store, survey_.axes) & survey_.privateAxes & ~writer->axes) != 0) return false;
+      if (!owners || (analysis::operandAxes(*store, survey_.axes) & survey_.privateAxes & ~writer->axes) != 0)
+        return false;
       Piece piece{store, std::move(*writer)};
       std::erase_if(unserved, [&](const auto& point) {
         const auto owner = owners->find(point.second);
@@ -139,7 +143,8 @@ private:
   std::optional<ValueId> commonConstant() const {
     const ValueId first = pieces_.front().store->operands[2];
     const auto storesIt = [&](const Piece& piece) { return piece.store->operands[2] == first; };
-    return survey_.facts.constant(first) && std::ranges::all_of(pieces_, storesIt) ? std::optional(first) : std::nullopt;
+    return survey_.facts.constant(first) && std::ranges::all_of(pieces_, storesIt) ? std::optional(first)
+                                                                                   : std::nullopt;
   }
 
   /// Of several threads that write one slot any may win, but one thread's points have an order.
@@ -150,7 +155,8 @@ private:
       const auto differs = [&](int axis) {
         return writer.values.coordinate(point, axis) != writer.values.coordinate(owner->second, axis);
       };
-      if (!isFirst && (!writer.dataGuards.empty() || std::ranges::any_of(analysis::axesIn(writer.axes & survey_.privateAxes), differs)))
+      if (!isFirst && (!writer.dataGuards.empty() ||
+                       std::ranges::any_of(analysis::axesIn(writer.axes & survey_.privateAxes), differs)))
         return std::nullopt;
     }
     return owners;
@@ -164,14 +170,17 @@ private:
     const auto leavesSlots = [&](const Op* other) {
       if (other == piece.store) return true;
       const auto points = other->code == Opcode::Store ? Points::of(survey_, *other, within_) : std::nullopt;
-      return points && std::ranges::none_of(points->live, [&](const auto& point) { return slots.contains(point.second); });
+      return points &&
+             std::ranges::none_of(points->live, [&](const auto& point) { return slots.contains(point.second); });
     };
     const auto isSteady = [&](ValueId guard) {
       return writers_.loop == nullptr || !anyWithin(*writers_.loop, [&](const Op& op) {
-        const auto feeds = [&](ValueId value) { return survey_.facts.isComputedFrom(guard, value); };
-        return (!isPure(op.code) && std::ranges::any_of(op.results, feeds)) ||
-               std::ranges::any_of(op.regions, [&](const Region& nested) { return std::ranges::any_of(nested.arguments, feeds); });
-      });
+               const auto feeds = [&](ValueId value) { return survey_.facts.isComputedFrom(guard, value); };
+               return (!isPure(op.code) && std::ranges::any_of(op.results, feeds)) ||
+                      std::ranges::any_of(op.regions, [&](const Region& nested) {
+                        return std::ranges::any_of(nested.arguments, feeds);
+                      });
+             });
     };
     return writers_.areAll && std::ranges::all_of(writers_.stores, leavesSlots) &&
            std::ranges::all_of(piece.writer.dataGuards, isSteady);
@@ -181,7 +190,8 @@ private:
     return *sample(reader_.values, polynomial, points);
   }
 
-  static std::optional<Samples> sample(ThreadValues& values, const Polynomial& polynomial, const std::vector<int>& points) {
+  static std::optional<Samples> sample(ThreadValues& values, const Polynomial& polynomial,
+                                       const std::vector<int>& points) {
     Samples sums(points.size());
     for (const auto& [monomial, coefficient] : polynomial.terms()) {
       Samples terms(points.size(), coefficient);
@@ -205,7 +215,8 @@ private:
     for (size_t at = 0; at < target.size(); ++at) target[at] -= known[at];
     std::vector<Samples> features;
     features.reserve(features_.size());
-    for (const ValueId atom : features_) features.push_back(atReaders(Polynomial::atom(ScalarType::I32, atom), piece.readers));
+    for (const ValueId atom : features_)
+      features.push_back(atReaders(Polynomial::atom(ScalarType::I32, atom), piece.readers));
     const auto coefficients = analysis::fitAffine(features, target);
     if (!coefficients) return std::nullopt;
     for (size_t at = 0; at < features_.size(); ++at) fitted.add({features_[at]}, (*coefficients)[at]);
@@ -241,7 +252,8 @@ private:
 
   std::optional<ValueId> valueOf(Piece& piece, ValueId guard) {
     const auto rule = [&](Reindexer& self, const Polynomial& index) { return rewrite(piece, self, index); };
-    return Reindexer(kernel_, survey_, {piece.writer.axes, rule, reader_.axes, &builder_.region(), guard}).of(piece.store->operands[2]);
+    return Reindexer(kernel_, survey_, {piece.writer.axes, rule, reader_.axes, &builder_.region(), guard})
+        .of(piece.store->operands[2]);
   }
 
   /// A box round the piece's readers, in any of the coordinates at hand, that keeps all other readers out.
@@ -263,8 +275,9 @@ private:
           if (isUpper ? values[at] <= most : values[at] >= least) left.push_back(strangers[at]);
         if (left.size() == strangers.size()) continue;
         strangers = std::move(left);
-        bounds.push_back(builder_.apply(isUpper ? Opcode::SLe : Opcode::SGe,
-                                        {buildPolynomial(builder_, coordinate), builder_.integer(ScalarType::I32, isUpper ? most : least)}));
+        bounds.push_back(builder_.apply(
+            isUpper ? Opcode::SLe : Opcode::SGe,
+            {buildPolynomial(builder_, coordinate), builder_.integer(ScalarType::I32, isUpper ? most : least)}));
       }
     }
     return strangers.empty() ? std::optional(allOf(builder_, bounds)) : std::nullopt;

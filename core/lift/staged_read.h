@@ -11,9 +11,9 @@ struct Writers {
   const simt::Op* loop = nullptr;      ///< The outermost loop round both them and the load.
 };
 
-/// What a load from a shared or local array gives, as the expression that was stored there. Every slot's writer is found
-/// by enumeration, and the writer's position is then fitted as a function of the reader's: so padding, transposes,
-/// halos and cooperative loads need no rule each.
+/// What a load from a shared or local array gives, as the expression that was stored there. Every slot's writer is
+/// found by enumeration, and the writer's position is then fitted as a function of the reader's: so padding,
+/// transposes, halos and cooperative loads need no rule each.
 std::optional<simt::ValueId> readStaged(simt::Kernel& kernel, const Survey& survey, simt::Builder& builder,
                                         const simt::Op& load, const Writers& writers);
 

@@ -62,15 +62,19 @@ public:
     const double staged = product_ ? pipelineStages * loadedBytes(schedule, false) : 0;
     if (staged > target_.sharedBytes) return std::nullopt;
 
-    double blocks = std::min(registersOfAMultiprocessor / (std::min(registers, registersOfAThread) * threads), target_.threads / threads);
+    double blocks = std::min(registersOfAMultiprocessor / (std::min(registers, registersOfAThread) * threads),
+                             target_.threads / threads);
     if (staged > 0) blocks = std::min(blocks, target_.sharedBytes / staged);
     const double moved = loadedBytes(schedule, true);
-    Candidate candidate{configuration, (moved + (use_.addsUp ? atomicBytes : stepBytes)) / elements(schedule, ~AxisSet{0}),
+    Candidate candidate{configuration,
+                        (moved + (use_.addsUp ? atomicBytes : stepBytes)) / elements(schedule, ~AxisSet{0}),
                         static_cast<int>(blocks) * threads / target_.threads};
     candidate.reasons.push_back(fmt::format("holds {:.0f} elements, about {:.0f} registers a thread", held, registers));
     if (product_)
-      candidate.reasons.push_back(fmt::format("{:.1f} multiply-adds for each byte loaded", elements(schedule, ~AxisSet{0}) / moved));
-    if (moved > loadedBytes(schedule, false)) candidate.reasons.emplace_back("its runs of memory are shorter than a 32-byte sector");
+      candidate.reasons.push_back(
+          fmt::format("{:.1f} multiply-adds for each byte loaded", elements(schedule, ~AxisSet{0}) / moved));
+    if (moved > loadedBytes(schedule, false))
+      candidate.reasons.emplace_back("its runs of memory are shorter than a 32-byte sector");
     if (moved < 2 * stepBytes) candidate.reasons.emplace_back("too little work to hide the start of each tile");
     if (registers > registersOfAThread) {
       candidate.cost *= registers / registersOfAThread * 2;
@@ -132,8 +136,11 @@ void proposeExtents(const Configuration& base, const CostModel& model, std::vect
     }
 }
 
-void proposeHints(const Configuration& base, const CostModel& model, int architecture, std::vector<Proposal>& proposals) {
-  const auto add = [&](const Hints& hints, const std::string& why) { proposals.push_back({{base.extents, hints.over(base.hints)}, why}); };
+void proposeHints(const Configuration& base, const CostModel& model, int architecture,
+                  std::vector<Proposal>& proposals) {
+  const auto add = [&](const Hints& hints, const std::string& why) {
+    proposals.push_back({{base.extents, hints.over(base.hints)}, why});
+  };
   for (const int occupancy : model.multiplies() ? std::vector{1, 4} : std::vector{1, 4, 8, 16})
     add({.occupancy = occupancy}, "the default extents with another occupancy");
   add({.workerWarps = 8}, "the default extents on more warps");
@@ -152,8 +159,9 @@ Tiling rankCandidates(const simt::Kernel& kernel, const Schedule& chosen, int ar
   const Schedule standard = chosen.mirrorsBlock ? faithfulSchedule(kernel) : defaultSchedule(kernel, chosen.tf32);
   const CostModel model(kernel, standard, architecture);
   const Configuration base = configurationOf(standard);
-  std::vector<Proposal> proposals{{base, chosen.mirrorsBlock ? "one lane for each thread of the block" : "the default, from measurement"},
-                                  {tiling.chosen, "asked for"}};
+  std::vector<Proposal> proposals{
+      {base, chosen.mirrorsBlock ? "one lane for each thread of the block" : "the default, from measurement"},
+      {tiling.chosen, "asked for"}};
   proposeHints(base, model, architecture, proposals);
   if (!base.extents.empty()) proposeExtents(base, model, proposals);
   for (const auto& [configuration, why] : proposals) {

@@ -31,7 +31,8 @@ constexpr int64_t fewAccesses = 6;
 class Scheduler {
 public:
   explicit Scheduler(const simt::Kernel& kernel)
-      : kernel_(kernel), use_(analysis::surveyAxisUse(kernel)), privates_(kernel.axesOfKind(Axis::Kind::Private) & use_.used),
+      : kernel_(kernel), use_(analysis::surveyAxisUse(kernel)),
+        privates_(kernel.axesOfKind(Axis::Kind::Private) & use_.used),
         mayFit_(analysis::orderedBuffers(kernel, analysis::Facts::of(kernel)).empty()) {
     for (const int axis : axesIn(kernel.axesOfKind(Axis::Kind::Block) | kernel.axesOfKind(Axis::Kind::Parallel)))
       if (isUsed(axis) || kernel.axes[axis].dimension == 0) grid_.push_back(axis);
@@ -45,7 +46,8 @@ public:
     const int64_t side = onTensorCores && !isChain ? 128 : 64;
     // float32 products run on the ordinary cores, where a shallow tile without TMA is five times as fast.
     const int64_t depth = !onTensorCores ? (isSingle ? 8 : 16) : isSingle ? 32 : 64;
-    schedule_.hints = {.allowTma = onTensorCores || !isSingle, .occupancy = onTensorCores ? std::optional(2) : std::nullopt};
+    schedule_.hints = {.allowTma = onTensorCores || !isSingle || isChain,
+                       .occupancy = onTensorCores ? std::optional(2) : std::nullopt};
     schedule_.tf32 = isSingle ? tf32 : Tf32::Never;
     const auto tileFor = [&](int axis, const std::string& name) {
       const bool isSide = (product.sides & axisBit(axis)) != 0;
@@ -63,16 +65,26 @@ public:
 
   Schedule plain() && {
     const int lead = leadingAxis();
-    const auto count = std::ranges::count_if(use_.accesses, [&](const AxisUse::Access& access) { return lead >= 0 && (access.axes & axisBit(lead)) != 0; });
-    const bool isRow = lead >= 0 && isPrivate(lead);
+    const auto count = std::ranges::count_if(
+        use_.accesses, [&](const AxisUse::Access& access) { return lead >= 0 && (access.axes & axisBit(lead)) != 0; });
+    const bool isShortRun = lead >= 0 && isPrivate(lead) && kernel_.axes[lead].extent.isConstant() &&
+                            kernel_.axes[lead].extent.value <= foldedDepth;
+    const bool isRow = lead >= 0 && isPrivate(lead) && !isShortRun;
     const bool isBusy = count > fewAccesses && !isRow;
-    const bool isNarrow = std::ranges::any_of(use_.accesses, [&](const AxisUse::Access& access) { return access.bytes == 1; });
-    room_ = use_.loops ? loopingTile : isBusy ? busyTile : use_.addsUp ? reducingTile : isNarrow ? 2 * streamingTile : streamingTile;
+    const bool isNarrow =
+        std::ranges::any_of(use_.accesses, [&](const AxisUse::Access& access) { return access.bytes == 1; });
+    room_ = use_.loops    ? loopingTile
+            : isBusy      ? busyTile
+            : use_.addsUp ? reducingTile
+            : isNarrow    ? 2 * streamingTile
+                          : streamingTile;
+    if (isShortRun || (use_.loops && (use_.indexed & kernel_.axesOfKind(Axis::Kind::Thread)) != 0))
+      room_ = isShortRun ? 2 * busyTile : busyTile;
     if (isRow && !use_.loops) room_ = use_.sweeps[lead] < 2 && use_.writes[lead] == 0 ? reducingTile : rowChunk;
     whole_ = room_;
     if (use_.loops || isBusy || (privates_ != 0 && !isRow)) schedule_.hints.occupancy = leanOccupancy;
     // Where it cannot see what is contiguous, cuTile's compiler lays its threads along the first dimension.
-    leadsFirst_ = !isRow && std::ranges::any_of(use_.accesses, [&](const AxisUse::Access& access) {
+    leadsFirst_ = !isRow && !isShortRun && std::ranges::any_of(use_.accesses, [&](const AxisUse::Access& access) {
       return lead >= 0 && (access.contiguous & axisBit(lead)) != 0 && !access.isPlain && std::popcount(access.axes) > 1;
     });
     if (lead >= 0 && (use_.whole & axisBit(lead)) != 0) holdWhole(lead);
@@ -96,7 +108,8 @@ private:
 
   std::string nameFor(int axis) const {
     std::string name = "TILE_" + kernel_.axes[axis].name;
-    for (char& letter : name) letter = std::isalnum(static_cast<unsigned char>(letter)) != 0 ? static_cast<char>(std::toupper(letter)) : '_';
+    for (char& letter : name)
+      letter = std::isalnum(static_cast<unsigned char>(letter)) != 0 ? static_cast<char>(std::toupper(letter)) : '_';
     while (std::ranges::count(schedule_.placements, name, &Placement::constant) > 0) name += '_';
     return name;
   }
@@ -116,7 +129,8 @@ private:
   /// Dimensions are placed from the innermost outwards.
   void place(int axis, int64_t tile, const std::string& name, Fit fit = Fit::None) {
     const LaunchExpr& extent = kernel_.axes[axis].extent;
-    if (isPrivate(axis) && extent.isConstant() && tile > 1 && (extent.value <= tile || (use_.whole & axisBit(axis)) != 0))
+    if (isPrivate(axis) && extent.isConstant() && tile > 1 &&
+        (extent.value <= tile || (use_.whole & axisBit(axis)) != 0))
       return holdWhole(axis);
     if (!mayFit_ || (extent.isConstant() && fit == Fit::ToExtent)) fit = Fit::None;
     schedule_.placements.push_back({axis, tile, isPrivate(axis) ? Rest::Loop : Rest::Grid, tile > 0 ? name : "", fit});
@@ -125,14 +139,16 @@ private:
   }
 
   void holdWhole(int axis) {
-    const auto tile = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(std::max<int64_t>(kernel_.axes[axis].extent.value, 1))));
+    const auto tile = static_cast<int64_t>(
+        std::bit_ceil(static_cast<uint64_t>(std::max<int64_t>(kernel_.axes[axis].extent.value, 1))));
     schedule_.placements.push_back({axis, tile, Rest::None});
     placed_ |= axisBit(axis);
     room_ = std::max<int64_t>(room_ / tile, 1);
   }
 
   std::optional<int> nextGridAxis() const {
-    const auto found = std::ranges::find_if(grid_, [&](int axis) { return isIndexed(axis) && (placed_ & axisBit(axis)) == 0; });
+    const auto found =
+        std::ranges::find_if(grid_, [&](int axis) { return isIndexed(axis) && (placed_ & axisBit(axis)) == 0; });
     return found == grid_.end() ? std::nullopt : std::optional(*found);
   }
 
@@ -163,7 +179,8 @@ private:
   std::optional<int> crossingAxis(int lead) const {
     for (const AxisUse::Access& access : use_.accesses)
       for (const int axis : axesIn(access.contiguous & ~privates_))
-        if ((access.contiguous & axisBit(lead)) == 0 && (access.axes & axisBit(lead)) != 0 && 4 * traffic(axis) >= traffic(lead))
+        if ((access.contiguous & axisBit(lead)) == 0 && (access.axes & axisBit(lead)) != 0 &&
+            4 * traffic(axis) >= traffic(lead))
           return axis;
     return std::nullopt;
   }
@@ -172,7 +189,8 @@ private:
   std::optional<int> reusingAxis(int lead) const {
     for (const AxisUse::Access& access : use_.accesses)
       for (const int axis : grid_)
-        if (isIndexed(axis) && (access.axes & use_.folded) != 0 && (access.axes & axisBit(lead)) != 0 && (access.axes & axisBit(axis)) == 0)
+        if (isIndexed(axis) && (access.axes & use_.folded) != 0 && (access.axes & axisBit(lead)) != 0 &&
+            (access.axes & axisBit(axis)) == 0)
           return axis;
     return std::nullopt;
   }
@@ -193,7 +211,8 @@ private:
       place(lead, room_, "TILE");
     } else {
       const auto isFree = [&](int axis) { return axis != lead && kernel_.axes[axis].kind == Axis::Kind::Parallel; };
-      place(lead, std::ranges::any_of(grid_, isFree) && !leadsFirst_ ? std::min(room_, rowOfSeveral) : room_, "TILE_X", Fit::ToExtent);
+      place(lead, std::ranges::any_of(grid_, isFree) && !leadsFirst_ ? std::min(room_, rowOfSeveral) : room_, "TILE_X",
+            Fit::ToExtent);
       fillRoom("TILE_Y");
     }
   }

@@ -8,8 +8,9 @@ namespace tilescope::tile {
 constexpr int64_t streamingTile = 1024;
 constexpr int64_t reducingTile = 4096;
 constexpr int64_t loopingTile = 128; ///< Its lanes all wait for the longest loop.
-/// Left to itself, cuTile's compiler spends so many registers on a loop or on many gathers that few blocks are resident.
-constexpr int leanOccupancy = 8;
+/// Left to itself, cuTile's compiler spends so many registers on a loop or on many gathers that few blocks are
+/// resident.
+constexpr int leanOccupancy = 4;
 constexpr int64_t rowChunk = 2048;
 constexpr int64_t longestWholeRow = 8192;
 

@@ -90,7 +90,8 @@ void Lowering::lowerOnGrid() {
     if (placement.rest != Rest::Grid) continue;
     const simt::Axis& axis = kernel_.axes[placement.axis];
     if (std::ssize(program_.grid) <= axis.dimension) program_.grid.resize(axis.dimension + 1, LaunchExpr::constant(1));
-    program_.grid[axis.dimension] = LaunchExpr::binary(LaunchExpr::Kind::CeilDiv, axis.extent, tileExtent(kernel_, schedule_, placement));
+    program_.grid[axis.dimension] =
+        LaunchExpr::binary(LaunchExpr::Kind::CeilDiv, axis.extent, tileExtent(kernel_, schedule_, placement));
     placeAxis(placement, builder_.append({.code = Opcode::BlockId, .axis = axis.dimension}, {int32Type, {}}));
   }
   lowerOps(kernel_.region.ops);
@@ -125,13 +126,14 @@ void Lowering::placeAxis(const Placement& placement, ValueId position) {
   const simt::AxisSet axis = simt::axisBit(placement.axis);
   ValueId index = builder_.append({.code = Opcode::Arange}, {int32Type, lanes_.shapeOf(axis)});
   if (placement.rest != Rest::None) {
-    const ValueId first =
-        builder_.apply(Opcode::Mul, {position, tileOf(placement)});
+    const ValueId first = builder_.apply(Opcode::Mul, {position, tileOf(placement)});
     index = builder_.apply(Opcode::Add, {first, index});
   }
   state.index = {index, axis};
   const LaunchExpr& extent = kernel_.axes[placement.axis].extent;
-  if (extent.isConstant() && extent.value > 0 && extent.value % placement.tile == 0 && placement.fit == Placement::Fit::None) return;
+  if (extent.isConstant() && extent.value > 0 && extent.value % placement.tile == 0 &&
+      placement.fit == Placement::Fit::None)
+    return;
   const bool isAlone = std::has_single_bit(lanes_.tiled());
   const std::string name = isAlone ? "inside" : kernel_.axes[placement.axis].name + "_inside";
   state.inside = {builder_.suggestName(builder_.apply(Opcode::Lt, {index, extentOf(placement.axis)}), name), axis};

@@ -8,7 +8,8 @@ namespace tilescope::tile {
 
 using Simt = simt::Opcode;
 
-Lanes Lowering::withIdentity(Simt combiner, simt::ValueId value, Lanes mask, simt::AxisSet axes, std::optional<uint64_t> identity) {
+Lanes Lowering::withIdentity(Simt combiner, simt::ValueId value, Lanes mask, simt::AxisSet axes,
+                             std::optional<uint64_t> identity) {
   const Lanes operand{arithmetic_.withSignOf(combiner, get(value).id), get(value).axes};
   if (!identity) identity = simt::identityOf(combiner, kernel_.typeOf(value));
   if (identity != 0 || !isZeroPadded(value, axes & lanes_.tiled())) mask = lanes_.both(mask, inside(axes));

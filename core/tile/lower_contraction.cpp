@@ -9,10 +9,12 @@ ValueId Lowering::multiplyAdd(const simt::Op& contract, ValueId sum) {
   const std::vector<int> sides = lanes_.inOrder(axes_[contract.result()]);
   std::vector<ValueId> factors(2);
   for (const simt::ValueId factor : contract.operands) {
-    const Lanes value = lanes_.spread(withIdentity(simt::Opcode::FAdd, factor, lanes_.always(), contract.axes, 0), contract.axes);
+    const Lanes value =
+        lanes_.spread(withIdentity(simt::Opcode::FAdd, factor, lanes_.always(), contract.axes, 0), contract.axes);
     const bool isLeft = (value.axes & simt::axisBit(sides.front())) != 0;
-    factors[isLeft ? 0 : 1] = builder_.permute(value.id, lanes_.inOrder(value.axes),
-                                               isLeft ? std::vector{sides.front(), depth} : std::vector{depth, sides.back()});
+    factors[isLeft ? 0 : 1] =
+        builder_.permute(value.id, lanes_.inOrder(value.axes),
+                         isLeft ? std::vector{sides.front(), depth} : std::vector{depth, sides.back()});
   }
   const auto mma = [&](ValueId a, ValueId b, ValueId accumulator) {
     return builder_.append({.code = Opcode::Mma, .operands = {a, b, accumulator}}, builder_.typeOf(accumulator));

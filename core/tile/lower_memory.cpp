@@ -81,7 +81,8 @@ Lanes Lowering::accessResult(const Address& address, Op op) {
 }
 
 Lanes Lowering::gather(const Address& address) {
-  Op op{.code = Opcode::Gather, .operands = {accessOperand(address, address.index)}, .latency = schedule_.hints.latency};
+  Op op{
+      .code = Opcode::Gather, .operands = {accessOperand(address, address.index)}, .latency = schedule_.hints.latency};
   if (!lanes_.isAlways(address.mask)) op.operands.push_back(accessOperand(address, address.mask));
   return accessResult(address, std::move(op));
 }
@@ -107,7 +108,8 @@ void Lowering::lowerLoad(const simt::Op& op) {
   // A gather checks its bounds, so dead lanes can do no harm. They are masked only to save traffic.
   const bool maskFits = ordered_.contains(op.target) || (mask_.axes & ~get(leader.index()).axes) == 0;
   // What many lanes read is loaded once, and a guard that tells them apart applies afterwards.
-  const simt::AxisSet spanned = ordered_.contains(op.target) || pack != packs_.end() ? ~simt::AxisSet{0} : get(op.index()).axes;
+  const simt::AxisSet spanned =
+      ordered_.contains(op.target) || pack != packs_.end() ? ~simt::AxisSet{0} : get(op.index()).axes;
   Lanes before = get(op.predicate());
   const bool isWider = (before.axes & ~spanned) != 0;
   if (isWider) {

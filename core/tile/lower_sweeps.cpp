@@ -1,4 +1,5 @@
-// Axes that go to a loop. What varies along one is lowered on demand, inside the loop of the fold or store that needs it.
+// Axes that go to a loop. What varies along one is lowered on demand, inside the loop of the fold or store that needs
+// it.
 
 #include "core/analysis/axes.h"
 #include "core/simt/combiner.h"
@@ -42,11 +43,12 @@ std::vector<ValueId> Lowering::sweep(simt::AxisSet axes, const std::vector<const
   const simt::AxisSet axis = simt::axisBit(placement.axis);
   const ValueId extent = extentOf(placement.axis);
   const std::string& name = kernel_.axes[placement.axis].name;
-  Builder::CountedLoop loop{.start = builder_.int32(0),
-                            .end = placement.tile == 0 ? extent : builder_.apply(Opcode::CeilDiv, {extent, tileOf(placement)}),
-                            .step = builder_.int32(1),
-                            .counterName = placement.tile == 0 || sinks.front()->code == Simt::Contract ? name : "chunk",
-                            .initial = carried};
+  Builder::CountedLoop loop{
+      .start = builder_.int32(0),
+      .end = placement.tile == 0 ? extent : builder_.apply(Opcode::CeilDiv, {extent, tileOf(placement)}),
+      .step = builder_.int32(1),
+      .counterName = placement.tile == 0 || sinks.front()->code == Simt::Contract ? name : "chunk",
+      .initial = carried};
   for (size_t at = 0; at < carried.size(); ++at)
     loop.names.push_back(nameOf(sinks[at]->result()).empty() ? "acc" : nameOf(sinks[at]->result()));
   return builder_.countedLoop(loop, [&](ValueId position, const std::vector<ValueId>& current) {
@@ -72,7 +74,8 @@ void Lowering::lowerSweptStores(std::vector<const simt::Op*> stores) {
   };
   while (!stores.empty()) {
     const auto last = std::ranges::find_if(stores, updates);
-    const auto other = std::ranges::find_if(stores, [&](const simt::Op* store) { return last == stores.end() || axesOf(store) != axesOf(*last); });
+    const auto other = std::ranges::find_if(
+        stores, [&](const simt::Op* store) { return last == stores.end() || axesOf(store) != axesOf(*last); });
     const simt::AxisSet axes = axesOf(other != stores.end() ? *other : *last);
     const auto joins = [&](const simt::Op* store) { return axesOf(store) == axes; };
     std::vector<const simt::Op*> together;
@@ -144,7 +147,8 @@ void Lowering::lowerSweptFolds(const simt::Op& first) {
   std::vector<ValueId> initial;
   for (const simt::Op* fold : folds) {
     const bool isUnsigned = fold->combiner == Simt::UMin || fold->combiner == Simt::UMax;
-    initial.push_back(builder_.constant({kernel_.typeOf(fold->result()), isUnsigned}, identityFor(*fold), lanes_.shapeOf(axesOf(fold))));
+    initial.push_back(builder_.constant({kernel_.typeOf(fold->result()), isUnsigned}, identityFor(*fold),
+                                        lanes_.shapeOf(axesOf(fold))));
   }
   const std::vector<ValueId> totals = sweep(first.axes & looped_, folds, initial, [&](std::vector<ValueId> sums) {
     for (size_t at = 0; at < folds.size(); ++at) {
@@ -163,7 +167,9 @@ void Lowering::lowerSweptFolds(const simt::Op& first) {
     const simt::Op& fold = *folds[at];
     const Lanes total{totals[at], axesOf(&fold)};
     builder_.origins = fold.origins;
-    set(fold.result(), fold.code == Simt::Contract ? total : lanes_.reduce(total, counterpartOf(fold.combiner), fold.axes, keepsNan(fold)));
+    set(fold.result(), fold.code == Simt::Contract
+                           ? total
+                           : lanes_.reduce(total, counterpartOf(fold.combiner), fold.axes, keepsNan(fold)));
   }
 }
 

@@ -25,7 +25,9 @@ Shape shapeAlong(const LaneBuilder& lanes, const std::vector<int>& axes) {
 } // namespace
 
 Op Lowering::viewAccess(Opcode code, int buffer) {
-  Op op{.code = code, .target = arrayOf(buffer), .allowTma = schedule_.hints.allowTma.value_or(false) && views_[buffer].axes.size() > 1};
+  Op op{.code = code,
+        .target = arrayOf(buffer),
+        .allowTma = schedule_.hints.allowTma.value_or(false) && views_[buffer].axes.size() > 1};
   if (code == Opcode::Load) op.latency = schedule_.hints.latency;
   for (const int axis : views_[buffer].axes) op.operands.push_back(axisStates_.at(axis).position);
   return op;

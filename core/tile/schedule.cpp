@@ -46,11 +46,13 @@ void overrideExtents(const simt::Kernel& kernel, Schedule& schedule, const std::
 LaunchExpr tileExtent(const simt::Kernel& kernel, const Schedule& schedule, const Placement& placement) {
   const LaunchExpr tile = LaunchExpr::constant(std::max<int64_t>(placement.tile, 1));
   if (placement.fit == Fit::None) return tile;
-  if (placement.fit == Fit::ToExtent) return LaunchExpr::binary(Kind::TileFor, kernel.axes[placement.axis].extent, tile);
+  if (placement.fit == Fit::ToExtent)
+    return LaunchExpr::binary(Kind::TileFor, kernel.axes[placement.axis].extent, tile);
   LaunchExpr taken = LaunchExpr::constant(1);
   for (const Placement& other : schedule.placements)
     if (&other != &placement) taken = taken * tileExtent(kernel, schedule, other);
-  return LaunchExpr::binary(Kind::Max, LaunchExpr::binary(Kind::FloorDiv, LaunchExpr::constant(schedule.room), taken), tile);
+  return LaunchExpr::binary(Kind::Max, LaunchExpr::binary(Kind::FloorDiv, LaunchExpr::constant(schedule.room), taken),
+                            tile);
 }
 
 Schedule faithfulSchedule(const simt::Kernel& kernel) {
@@ -60,6 +62,7 @@ Schedule faithfulSchedule(const simt::Kernel& kernel) {
   const int threads = analysis::threadAxesInOrder(kernel).front();
   const auto count = static_cast<uint64_t>(kernel.axes[threads].extent.value);
   schedule.placements.push_back({threads, static_cast<int64_t>(std::bit_ceil(count)), Rest::None});
+  // More lanes than that would spill.
   if (count <= streamingTile / 4) schedule.hints.occupancy = leanOccupancy;
   return schedule;
 }

@@ -39,7 +39,8 @@ std::optional<BufferView> viewOf(const simt::Kernel& kernel, const analysis::Fac
   constexpr size_t maxRank = 5;
   if (strides.size() > maxRank) return std::nullopt;
   for (auto stride = strides.begin(); stride != strides.end(); ++stride)
-    if (std::any_of(strides.begin(), stride, [&](const auto& other) { return other.second == stride->second; })) return std::nullopt;
+    if (std::any_of(strides.begin(), stride, [&](const auto& other) { return other.second == stride->second; }))
+      return std::nullopt;
   found.view.offset = *offset;
   for (const auto& [axis, stride] : strides) {
     // Dimensions that overlap, as in `x[i + k]`, are no array to cuTile.

@@ -35,17 +35,22 @@ TEST_P(Softmax, HoldsWholeRowsAndFallsBackToChunks) {
   EXPECT_NE(softmax.lifted.program.fallback, nullptr);
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    Spellings, Softmax,
-    testing::Values(
-        peak + "float s = 0;" + eachColumn + "s += expf(x[c] - m); s = overWarp(s, false);" + eachColumn + "y[c] = expf(x[c] - m) / s;",
-        peak + "float s = 0;" + eachColumn + "{ y[c] = expf(x[c] - m); s += y[c]; } s = overWarp(s, false);" + eachColumn + "y[c] /= s;",
-        "__shared__ float e[256];" + peak + "float s = 0;" + eachColumn + "{ e[c] = expf(x[c] - m); s += e[c]; } s = overWarp(s, false);" +
-            eachColumn + "y[c] = e[c] / s;",
-        "float m = -INFINITY, s = 0; for (int c = 0; c < cols; ++c) { float n = fmaxf(m, x[c]); s = s * expf(m - n) + expf(x[c] - n); m = n; }" +
-            eachColumn + "y[c] = expf(x[c] - m) / s;",
-        "float m = -9, s = 0; for (int c = 0; c < cols; ++c) if (x[c] > m) m = x[c]; for (int c = 0; c < cols; ++c) s += expf(x[c] - m);" +
-            eachColumn + "y[c] = expf(x[c] - m) / s;"));
+INSTANTIATE_TEST_SUITE_P(Spellings, Softmax,
+                         testing::Values(peak + "float s = 0;" + eachColumn +
+                                             "s += expf(x[c] - m); s = overWarp(s, false);" + eachColumn +
+                                             "y[c] = expf(x[c] - m) / s;",
+                                         peak + "float s = 0;" + eachColumn +
+                                             "{ y[c] = expf(x[c] - m); s += y[c]; } s = overWarp(s, false);" +
+                                             eachColumn + "y[c] /= s;",
+                                         "__shared__ float e[256];" + peak + "float s = 0;" + eachColumn +
+                                             "{ e[c] = expf(x[c] - m); s += e[c]; } s = overWarp(s, false);" +
+                                             eachColumn + "y[c] = e[c] / s;",
+                                         "float m = -INFINITY, s = 0; for (int c = 0; c < cols; ++c) { float n = "
+                                         "fmaxf(m, x[c]); s = s * expf(m - n) + expf(x[c] - n); m = n; }" +
+                                             eachColumn + "y[c] = expf(x[c] - m) / s;",
+                                         "float m = -9, s = 0; for (int c = 0; c < cols; ++c) if (x[c] > m) m = x[c]; "
+                                         "for (int c = 0; c < cols; ++c) s += expf(x[c] - m);" +
+                                             eachColumn + "y[c] = expf(x[c] - m) / s;"));
 
 class Fold : public testing::TestWithParam<std::string> {};
 
@@ -55,13 +60,15 @@ TEST_P(Fold, BecomesAReduction) {
   EXPECT_GE(fold.count(Opcode::Reduce), 1);
 }
 
-INSTANTIATE_TEST_SUITE_P(Spellings, Fold,
-                         testing::Values("for (int c = 0; c < cols; ++c) s -= x[c]", "for (int c = 3; c <= cols - 2; c += 2) s = fmaf(x[c], x[c], s)",
-                                         "for (size_t c = 0; c < cols; ++c) if (x[c] > 0) s += x[c]; else s += 2 * x[c]",
-                                         "for (int c = 0; c < cols; ++c) if (x[c] < s) { s = x[c]; at = c; }",
-                                         "for (int c = 0; c < cols; ++c) if (floorf(x[c]) >= s) { s = floorf(x[c]); at = c; }",
-                                         "for (int c = 0; c < cols; ++c) if (floorf(x[c]) > s) { s = floorf(x[c]); at = c; }",
-                                         "for (int c = 0; c <= row * 40; ++c) s += x[c]"));
+INSTANTIATE_TEST_SUITE_P(
+    Spellings, Fold,
+    testing::Values("for (int c = 0; c < cols; ++c) s -= x[c]",
+                    "for (int c = 3; c <= cols - 2; c += 2) s = fmaf(x[c], x[c], s)",
+                    "for (size_t c = 0; c < cols; ++c) if (x[c] > 0) s += x[c]; else s += 2 * x[c]",
+                    "for (int c = 0; c < cols; ++c) if (x[c] < s) { s = x[c]; at = c; }",
+                    "for (int c = 0; c < cols; ++c) if (floorf(x[c]) >= s) { s = floorf(x[c]); at = c; }",
+                    "for (int c = 0; c < cols; ++c) if (floorf(x[c]) > s) { s = floorf(x[c]); at = c; }",
+                    "for (int c = 0; c <= row * 40; ++c) s += x[c]"));
 
 class NoFold : public testing::TestWithParam<std::string> {};
 
@@ -72,14 +79,16 @@ TEST_P(NoFold, StaysALoopAndSaysWhy) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Spellings, NoFold,
-                         testing::Values("for (int c = 0; c < cols; ++c) s = s * 0.5f + x[c]", "for (int c = 0; c < cols; ++c) s = x[c] - s",
+                         testing::Values("for (int c = 0; c < cols; ++c) s = s * 0.5f + x[c]",
+                                         "for (int c = 0; c < cols; ++c) s = x[c] - s",
                                          "for (int c = 0; c < cols; ++c) if (s < 3) s += x[c]",
                                          "for (int c = 1; c < cols; ++c) y[c] = y[c - 1] * 0.5f + x[c]",
                                          "for (int c = 1; c < cols; ++c) { s += x[c]; y[c] = s; }",
                                          "for (int c = 0; c < cols; ++c) s = s > x[c] ? s : x[c]"));
 
 TEST(Rows, AnArrayIsUpdatedInPlace) {
-  const Translated scaled = ofRows("float s = 0;" + eachColumn + "{ y[c] += x[c]; s += y[c]; } s = overWarp(s, false);" + eachColumn + "y[c] -= s;");
+  const Translated scaled = ofRows("float s = 0;" + eachColumn +
+                                   "{ y[c] += x[c]; s += y[c]; } s = overWarp(s, false);" + eachColumn + "y[c] -= s;");
   EXPECT_EQ(scaled.lifted.form, Form::Lifted);
   EXPECT_EQ(scaled.count(Opcode::Store), 1);
 }

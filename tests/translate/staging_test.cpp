@@ -10,7 +10,8 @@ const std::string plane = R"({"grid": [3, 3], "args": {"w": 21, "h": 19,
 
 Translated onPlane(const std::string& body, Dim3 block) {
   return Translated("__global__ void k(const float* in, float* out, int w, int h) {"
-                    "int tx = threadIdx.x, ty = threadIdx.y, x0 = blockIdx.x * 8, y0 = blockIdx.y * 8;" + body + "}",
+                    "int tx = threadIdx.x, ty = threadIdx.y, x0 = blockIdx.x * 8, y0 = blockIdx.y * 8;" +
+                        body + "}",
                     block, plane);
 }
 
@@ -18,25 +19,31 @@ class Transpose : public testing::TestWithParam<std::string> {};
 
 TEST_P(Transpose, BecomesAPermute) {
   const Translated transpose = onPlane(GetParam() + R"(__syncthreads();
-    for (int j = ty; j < 8; j += 4) if (y0 + tx < h && x0 + j < w) out[(x0 + j) * h + y0 + tx] = s[AT(tx, j)];)", {8, 4, 1});
+    for (int j = ty; j < 8; j += 4) if (y0 + tx < h && x0 + j < w) out[(x0 + j) * h + y0 + tx] = s[AT(tx, j)];)",
+                                       {8, 4, 1});
   EXPECT_EQ(transpose.lifted.form, Form::Lifted);
   EXPECT_EQ(transpose.count(Opcode::Permute), 1);
   EXPECT_EQ(transpose.count(Opcode::Gather), 0);
 }
 
-const std::string fill = "__shared__ float s[72]; for (int j = ty; j < 8; j += 4) if (x0 + tx < w && y0 + j < h) s[AT(j, tx)] = in[(y0 + j) * w + x0 + tx];";
+const std::string fill = "__shared__ float s[72]; for (int j = ty; j < 8; j += 4) if (x0 + tx < w && y0 + j < h) "
+                         "s[AT(j, tx)] = in[(y0 + j) * w + x0 + tx];";
 
 INSTANTIATE_TEST_SUITE_P(
     Spellings, Transpose,
-    testing::Values("\n#define AT(r, c) (r) * 9 + (c)\n" + fill, "\n#define AT(r, c) (c) * 8 + (r)\n" + fill,
-                    "\n#define AT(r, c) (r) * 9 + (c)\n __shared__ float s[72]; for (int e = ty * 8 + tx; e < 64; e += 32) {"
-                    "int r = e / 8, c = e % 8; s[AT(r, c)] = x0 + c < w && y0 + r < h ? in[(y0 + r) * w + x0 + c] : 0; }"));
+    testing::Values(
+        "\n#define AT(r, c) (r) * 9 + (c)\n" + fill, "\n#define AT(r, c) (c) * 8 + (r)\n" + fill,
+        "\n#define AT(r, c) (r) * 9 + (c)\n __shared__ float s[72]; for (int e = ty * 8 + tx; e < 64; e += 32) {"
+        "int r = e / 8, c = e % 8; s[AT(r, c)] = x0 + c < w && y0 + r < h ? in[(y0 + r) * w + x0 + c] : 0; }"));
 
-const std::string line = R"({"grid": [3], "args": {"n": 180, "in": {"count": 180, "uniform": [-2, 2]}, "out": {"count": 180}}})";
+const std::string line =
+    R"({"grid": [3], "args": {"n": 180, "in": {"count": 180, "uniform": [-2, 2]}, "out": {"count": 180}}})";
 
 Translated onLine(const std::string& body) {
   return Translated("__global__ void k(const float* in, float* out, int n) { __shared__ float s[66];"
-                    "int t = threadIdx.x, g = blockIdx.x * 64 + t;" + body + "}", {64, 1, 1}, line);
+                    "int t = threadIdx.x, g = blockIdx.x * 64 + t;" +
+                        body + "}",
+                    {64, 1, 1}, line);
 }
 
 const std::string centre = "s[t + 1] = g < n ? in[g] : 0;";
@@ -52,7 +59,8 @@ TEST(Stencils, AHaloThatAgreesLeavesOneLoadForEachPoint) {
 }
 
 TEST(Stencils, AHaloThatDiffersKeepsItsOwnValues) {
-  const Translated shift = onLine("s[t + 1] = in[min(g, n - 1)]; if (t == 0) s[0] = 7; __syncthreads(); if (g < n) out[g] = s[t];");
+  const Translated shift =
+      onLine("s[t + 1] = in[min(g, n - 1)]; if (t == 0) s[0] = 7; __syncthreads(); if (g < n) out[g] = s[t];");
   EXPECT_FALSE(shift.usesScratch());
   EXPECT_EQ(shift.count(Opcode::Load), 0) << "a view would reach before the array";
 }
