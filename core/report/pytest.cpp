@@ -44,7 +44,7 @@ void useModule(run::Kernel& kernel, const Conversion& conversion) {
     return;
   }
   for (run::Variant& variant : kernel.variants) {
-    variant.module = {"conversion.py", ""};
+    variant.module.bytes.clear(); // The test fills it in.
     variant.launcher = "launch_" + found->pythonName;
   }
 }
@@ -88,7 +88,7 @@ tl::expected<std::string, std::string> pytestFile(const SourceText& source, cons
   std::string files;
   size_t bytes = 0;
   for (run::File* file : run::filesOf(job)) {
-    if (file->name == "conversion.py") continue;
+    if (file->bytes.empty() && file->name.ends_with(".py")) continue;
     if ((bytes += file->bytes.size()) > mostEmbeddedBytes)
       return tl::unexpected(fmt::format("the source and its launch's arrays take over {} MB, too much for a test file; "
                                         "give a smaller launch, or use `tilescope run`",

@@ -39,7 +39,9 @@ def find_runner() -> str:
 def results(tmp_path_factory: pytest.TempPathFactory) -> Any:
     """One run of all the kernels. A fault or a hang in one leaves the others unharmed."""
     job = tmp_path_factory.mktemp("job")
-    for name, contents in {**FILES, "conversion.py": (HERE / MODULE).read_bytes()}.items():
+    variants = [each for kernel in json.loads(FILES["job.json"])["kernels"] for each in kernel.get("variants", [])]
+    modules = dict.fromkeys((variant["module"]["name"] for variant in variants), (HERE / MODULE).read_bytes())
+    for name, contents in (FILES | modules).items():
         (job / name).parent.mkdir(parents=True, exist_ok=True)
         (job / name).write_bytes(contents)
     command = [find_runner(), str(job), "--python", sys.executable]
