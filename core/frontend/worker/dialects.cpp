@@ -20,9 +20,8 @@ constexpr int64_t maxValueBytes = 1024;
 
 /// Whether the address space at this place follows a method's parameters.
 bool qualifiesMethod(const Words& words, size_t at) {
-  size_t before = at;
-  while (before > 0 && words[--before].is("const")) {
-  }
+  size_t before = at > 0 ? at - 1 : 0;
+  while (before > 0 && words[before].is("const")) --before;
   size_t after = at + 1;
   while (after < words.size() && (words[after].is("const") || words[after].is("\\"))) ++after;
   return words[before].is(")") && after < words.size() &&
