@@ -1,7 +1,33 @@
 // printf and traps, which only the faithful schedule meets.
 #include "core/tile/lowering.h"
 
+#include <algorithm>
+
 namespace tilescope::tile {
+namespace {
+
+void appendIf(Builder& builder, ValueId condition, const std::function<void()>& build) {
+  Op branch{.code = Opcode::If, .operands = {condition}, .regions = {{}, {}}};
+  for (Region& arm : branch.regions)
+    builder.within(arm, [&] {
+      if (&arm == branch.regions.data()) build();
+      builder.yield();
+    });
+  builder.append(std::move(branch));
+}
+
+/// The one element of a flat tile where `isLane` holds. It is a sum of bits, because tileiras takes minutes to compile
+/// ct.extract at a run-time position in a long tile.
+ValueId pick(Builder& builder, ValueId isLane, ValueId tile) {
+  const auto [dtype, shape] = builder.typeOf(tile);
+  if (shape.empty()) return tile;
+  if (dtype == boolType) return builder.reduce(builder.apply(Opcode::And, {isLane, tile}), Opcode::Or, 0);
+  const DType bits = isFloat(dtype.scalar) ? DType{integerOfBytes(byteSize(dtype.scalar))} : dtype;
+  const ValueId alone = builder.apply(Opcode::Where, {isLane, builder.bitcast(tile, bits), builder.constant(bits, 0)});
+  return builder.bitcast(builder.reduce(alone, Opcode::Add, 0), dtype);
+}
+
+} // namespace
 
 /// ct.printf would print a tile as one list, so the live lanes print in turn.
 void Lowering::lowerPrint(const simt::Op& op) {
@@ -10,28 +36,22 @@ void Lowering::lowerPrint(const simt::Op& op) {
   const auto flatten = [&](Lanes value) {
     return value.axes == 0 ? value.id : builder_.reshape(lanes_.spread(value, axes).id, flat);
   };
-  const ValueId live = flatten(lanes_.both(mask_, inside(axes)));
-  std::vector<ValueId> values;
-  for (const simt::ValueId operand : op.operands) values.push_back(flatten(get(operand)));
+  const Lanes mask = lanes_.both(mask_, inside(axes));
+  const ValueId live = flatten(mask);
+  std::vector<ValueId> values(op.operands.size());
+  std::ranges::transform(op.operands, values.begin(), [&](simt::ValueId operand) { return flatten(get(operand)); });
 
-  const Builder::CountedLoop loop{.start = builder_.int32(0),
-                                  .end = builder_.int32(elementCount(flat)),
-                                  .step = builder_.int32(1),
-                                  .counterName = "lane"};
-  builder_.countedLoop(loop, [&](ValueId lane, const std::vector<ValueId>& none) {
-    const auto ofLane = [&](ValueId value) {
-      return builder_.typeOf(value).shape.empty() ? value : builder_.reshape(builder_.slice(value, 0, lane), {});
-    };
-    Op branch{.code = Opcode::If, .operands = {ofLane(live)}, .regions = {{}, {}}};
-    builder_.within(branch.regions[0], [&] {
+  const auto printLane = [&](ValueId lane, const std::vector<ValueId>& none) {
+    const ValueId isLane = builder_.apply(Opcode::Eq, {builder_.append({.code = Opcode::Arange}, {int32Type, flat}), lane});
+    appendIf(builder_, pick(builder_, isLane, live), [&] {
       Op print{.code = Opcode::Print, .text = op.text};
-      for (const ValueId value : values) print.operands.push_back(ofLane(value));
+      for (const ValueId value : values) print.operands.push_back(pick(builder_, isLane, value));
       builder_.append(std::move(print));
-      builder_.yield();
     });
-    builder_.within(branch.regions[1], [&] { builder_.yield(); });
-    builder_.append(std::move(branch));
     return none;
+  };
+  appendIf(builder_, lanes_.any(mask).id, [&] {
+    builder_.countedLoop({builder_.int32(0), builder_.int32(elementCount(flat)), builder_.int32(1), "lane"}, printLane);
   });
 }
 
