@@ -42,7 +42,8 @@ void Lowering::lowerPrint(const simt::Op& op) {
   std::ranges::transform(op.operands, values.begin(), [&](simt::ValueId operand) { return flatten(get(operand)); });
 
   const auto printLane = [&](ValueId lane, const std::vector<ValueId>& none) {
-    const ValueId isLane = builder_.apply(Opcode::Eq, {builder_.append({.code = Opcode::Arange}, {int32Type, flat}), lane});
+    const ValueId isLane =
+        builder_.apply(Opcode::Eq, {builder_.append({.code = Opcode::Arange}, {int32Type, flat}), lane});
     appendIf(builder_, pick(builder_, isLane, live), [&] {
       Op print{.code = Opcode::Print, .text = op.text};
       for (const ValueId value : values) print.operands.push_back(pick(builder_, isLane, value));
