@@ -172,19 +172,21 @@ void Exports::write(std::vector<Output> outputs, const QString& agreed) {
   job_.start(
       [outputs = std::move(outputs)](const std::stop_token& stop) {
         QStringList remarks;
+        QStringList failures;
         for (const Output& output : outputs) {
           const auto text = output.make(stop, remarks);
           if (stop.stop_requested()) break;
           QDir().mkpath(QFileInfo(output.path).path());
           const auto written = text.and_then(
               [&](const std::string& made) { return files::writeAtomically(output.path.toStdString(), made); });
-          if (!written) remarks << "Could not write " + output.path + ": " + toQt(written.error());
+          if (!written) failures << "Could not write " + output.path + ": " + toQt(written.error());
         }
-        return remarks;
+        return std::pair(failures, remarks);
       },
-      [this, done](const QStringList& remarks) {
-        if (remarks.isEmpty()) return activity_.say(done);
-        complain(window_, listed(remarks));
+      [this, done](const std::pair<QStringList, QStringList>& outcome) {
+        const auto& [failures, remarks] = outcome;
+        if (failures.isEmpty()) return activity_.say(done + ". " + remarks.join(' '));
+        complain(window_, listed(failures));
       });
 }
 

@@ -83,7 +83,7 @@ private Q_SLOTS:
     QCOMPARE(paper(), QColor(Qt::white));
     const int lineHeight = python()->textHeight(0);
     for (int step = 0; step < 3; ++step) press(Qt::Key_Equal);
-    QVERIFY(python()->textHeight(0) > lineHeight && named<QLabel>("verdict")->font().pointSizeF() > 11);
+    QVERIFY(python()->textHeight(0) > lineHeight && named<QLabel>("cost")->font().pointSizeF() > 11);
     press(Qt::Key_0);
     QCOMPARE(python()->textHeight(0), lineHeight);
   }
