@@ -139,6 +139,17 @@ private Q_SLOTS:
     QVERIFY(settles() && !python()->text().contains("16,  # TK"));
   }
 
+  void aCandidateIsChosen() {
+    QVERIFY(dropKernel(8));
+    click("choices");
+    QTreeWidget* candidates = table("Candidates");
+    QVERIFY(candidates->topLevelItemCount() > 1);
+    const QString before = python()->text();
+    clickRow(candidates, candidates->model()->index(candidates->currentIndex().row() == 1 ? 0 : 1, 0));
+    QVERIFY(settles() && python()->text() != before);
+    QCOMPARE(verdict(), "Matches the source");
+  }
+
   void aReductionIsSteppedThrough() {
     QVERIFY(dropKernel(6) && show("threads"));
     auto* step = named<QSlider>("step");
