@@ -114,7 +114,7 @@ ExitStatus keepWinners(const Invocation& call, const std::vector<Input>& inputs,
 ExitStatus conclude(const Invocation& call, const std::vector<Input>& inputs, const run::Results& results) {
   ExitStatus status = run::hasPassed(results) ? Done : KernelFailed;
   std::cout << (call.json ? run::encode(results, true) + "\n" : run::summaryText(results)) << std::flush;
-  if (call.json && !results.error.empty()) complain(results.error);
+  if (!results.error.empty()) complain(results.error);
   if (!call.output.empty())
     if (const auto written = run::writeResults(call.output, results); !written) status = complain(written.error());
   return std::max(status, keepWinners(call, inputs, results));

@@ -1,5 +1,6 @@
 #include "core/run/bundle.h"
 
+#include "core/base/source_code.h"
 #include "core/run/protocol/cuda_text.h"
 #include "core/sim/files.h"
 
@@ -41,14 +42,13 @@ public:
   }
 
   Source run(const SourceText& source) {
-    add(source.path, source.text);
+    add(source.path, readSource(source.text, source.path, Platform::Cuda).value_or(SourceCode{}).text);
     for (size_t file = 0; file < bundle_.files.size(); ++file) redirectIncludes(file);
     return std::move(bundle_);
   }
 
 private:
   void add(const std::string& path, std::string text) {
-    if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
     bundle_.files.push_back({fmt::format("{}/{}-{}", folder_, bundle_.files.size(), plainName(path)), std::move(text)});
     bundle_.paths.push_back(path);
   }
@@ -61,7 +61,7 @@ private:
       const std::string path = fs::path(folder) / include.name;
       const size_t number = numberOf(path, bundle_);
       if (number < bundle_.paths.size()) return number;
-      if (auto text = sim::readFile(path)) {
+      if (auto text = sim::readFile(path).and_then(codeOf)) {
         add(path, std::move(*text));
         return number;
       }

@@ -1,6 +1,8 @@
 #include "core/run/launches.h"
 
 #include "core/base/walk.h"
+#include "core/inspect/profile.h"
+#include "core/run/enlarge.h"
 #include "core/sim/simt_simulator.h"
 #include "core/sim/trial.h"
 
@@ -27,30 +29,25 @@ std::vector<std::string> splitAtCommas(std::string_view text) {
   return parts;
 }
 
-/// How the kernel's text uses the memory behind one parameter.
-struct Usage {
-  bool isRead = false;
-  std::set<ScalarType> stored;
-};
+using Types = std::set<ScalarType>;
 
-std::vector<Usage> usagesOf(const simt::Kernel& kernel) {
-  std::vector<Usage> usages(kernel.parameters.size());
+/// For each parameter, what the kernel's text stores in its memory.
+std::vector<Types> storedTypesOf(const simt::Kernel& kernel) {
+  std::vector<Types> stored(kernel.parameters.size());
   walk(kernel.region, [&](const simt::Op& op) {
-    if (!simt::accessesMemory(op.code) || kernel.buffers[op.target].parameter < 0) return;
-    Usage& usage = usages[kernel.buffers[op.target].parameter];
-    usage.isRead = usage.isRead || op.code != simt::Opcode::Store;
-    if (simt::writesMemory(op.code)) usage.stored.insert(kernel.accessType(op));
+    if (simt::writesMemory(op.code) && kernel.buffers[op.target].parameter >= 0)
+      stored[kernel.buffers[op.target].parameter].insert(kernel.accessType(op));
   });
-  return usages;
+  return stored;
 }
 
-void describeWrites(Argument& argument, const Usage& usage) {
-  argument.isWritten = !usage.stored.empty();
+void describeWrites(Argument& argument, const Types& stored) {
+  argument.isWritten = !stored.empty();
   argument.comparedAs = argument.type == ScalarType::I1 ? ScalarType::I8 : argument.type;
-  if (isFloat(argument.type) || std::ranges::none_of(usage.stored, isFloat)) return;
+  if (isFloat(argument.type) || std::ranges::none_of(stored, isFloat)) return;
   // Floats behind a `void*`, or in a struct of mixed types.
-  if (usage.stored.size() == 1)
-    argument.comparedAs = *usage.stored.begin();
+  if (stored.size() == 1)
+    argument.comparedAs = *stored.begin();
   else
     argument.hidesFloats = true;
 }
@@ -60,7 +57,7 @@ File fileOf(const std::vector<uint8_t>& memory) { return {"data", {memory.begin(
 class LaunchMaker {
 public:
   LaunchMaker(const simt::Kernel& kernel, const LaunchOptions& options, const std::stop_token& stop)
-      : kernel_(kernel), options_(options), stop_(stop), usages_(usagesOf(kernel)) {}
+      : kernel_(kernel), options_(options), stop_(stop), stored_(storedTypesOf(kernel)) {}
 
   tl::expected<Launch, std::string> make(const sim::LaunchRequest& request) const {
     const auto draft = sim::inferDraft(kernel_, request, stop_);
@@ -72,7 +69,7 @@ public:
                   draft->launch.sharedBytes};
     for (size_t number = 0; number < given.size(); ++number)
       launch.arguments.push_back(argumentOf(number, *draft, given[number]));
-    countWork(launch);
+    if (options_.isTimed) countWork(launch.work, request);
     if (options_.needsExpected)
       if (const auto simulated = addExpected(launch, draft->launch); !simulated)
         return tl::unexpected(simulated.error());
@@ -99,18 +96,16 @@ private:
       argument.data = fileOf(given.argument->memory);
     else
       argument.contents = draft.contents[number];
-    describeWrites(argument, usages_[number]);
+    describeWrites(argument, stored_[number]);
     return argument;
   }
 
-  void countWork(Launch& launch) const {
-    if (!options_.countsWork) return;
-    launch.work.counted = "each array once for reading, and once for writing";
-    for (size_t number = 0; number < usages_.size(); ++number) {
-      const Argument& argument = launch.arguments[number];
-      launch.work.bytes +=
-          static_cast<double>(argument.bytes * (int{usages_[number].isRead} + int{argument.isWritten}));
-    }
+  void countWork(Workload& work, const sim::LaunchRequest& request) const {
+    const auto profile = inspect::profileLaunch(kernel_, request, stop_);
+    if (!profile || !profile->isComplete) return;
+    work.bytes = profile->work.bytes;
+    work.flops = profile->work.flops;
+    work.counted = profile->method;
   }
 
   tl::expected<void, std::string> addExpected(Launch& launch, sim::Launch simulated) const {
@@ -133,7 +128,7 @@ private:
   const simt::Kernel& kernel_;
   const LaunchOptions& options_;
   const std::stop_token& stop_;
-  std::vector<Usage> usages_;
+  std::vector<Types> stored_;
 };
 
 bool mentions(const std::string& expression, const std::string& name) {
@@ -228,8 +223,17 @@ tl::expected<Launches, std::string> launchesOf(const simt::Kernel& kernel, const
   auto own = maker.make(request);
   if (!own) return tl::unexpected(own.error());
   Launches launches;
+  if (options.isTimed && !options.needsExpected && (!options.sweep || options.sweep->names.empty()))
+    for (const sim::LaunchRequest& large : enlargedRequests(kernel, request, options.sweep ? sweepSteps : 1, stop))
+      if (auto launch = maker.make(large)) launches.all.emplace_back(std::move(*launch)).isGuessed = true;
   launches.all.push_back(std::move(*own));
-  if (options.sweep) addSweep(launches, maker, request, *options.sweep);
+  if (launches.all.size() > 1) {
+    launches.sizeName = "threads";
+    for (Launch& launch : launches.all)
+      launch.work.size = static_cast<double>(volume(launch.grid) * volume(launch.block));
+  } else if (options.sweep) {
+    addSweep(launches, maker, request, *options.sweep);
+  }
   return launches;
 }
 

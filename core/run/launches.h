@@ -15,13 +15,13 @@ struct Sweep {
 tl::expected<Sweep, std::string> parseSweep(std::string_view text);
 
 struct LaunchOptions {
-  bool countsWork = false;
+  bool isTimed = false; ///< The work is then counted, and a launch that is all inferred gets a larger one before it.
   bool needsExpected = false; ///< There is no original, so the launch is simulated.
   std::optional<Sweep> sweep;
 };
 
 struct Launches {
-  std::vector<Launch> all; ///< The request's own, then those of the sweep.
+  std::vector<Launch> all; ///< The one to report and tune on comes first.
   std::string sizeName;
   std::string remark; ///< Why the sweep is missing or short.
 };

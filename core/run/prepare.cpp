@@ -1,9 +1,11 @@
 #include "core/run/prepare.h"
 
+#include "core/base/walk.h"
 #include "core/convert/kernel_job.h"
 #include "core/run/bundle.h"
 
 #include <algorithm>
+#include <cmath>
 #include <fmt/format.h>
 
 namespace tilescope::run {
@@ -13,6 +15,18 @@ using Obstacle = sim::CheckResult::Obstacle;
 
 /// tf32 keeps ten bits of each operand.
 constexpr double tf32Tolerance = 2e-3;
+
+/// Where a kernel computes in a narrow float type, its wider results are no more exact than that.
+double narrowTolerance(const simt::Kernel& kernel) {
+  double tolerance = 0;
+  walk(kernel.region, [&](const simt::Op& op) {
+    const simt::Signature signature = info(op.code).signature;
+    if (signature != simt::Signature::FloatBinary && signature != simt::Signature::FloatTernary) return;
+    const ScalarType type = kernel.typeOf(op.result());
+    if (bitWidth(type) == 16) tolerance = std::max(tolerance, std::ldexp(4.0, -info(type).fractionBits));
+  });
+  return tolerance;
+}
 
 /// A kernel as the converter has read it.
 struct Parsed {
@@ -34,7 +48,7 @@ public:
     options_.blockOfKernel.clear();
     options_.blocks = {request.block};
     // As `convert` would give it, where the launch is small enough to simulate.
-    options_.check = options_.check && isSmall(kernel.launches.front());
+    options_.check = options_.check && isSmall(*std::ranges::find(kernel.launches, false, &Launch::isGuessed));
   }
 
   void addAll(const PrepareOptions& wanted) {
@@ -77,7 +91,7 @@ private:
         {{isCandidate ? tile : std::string(formName(options.form)), std::string(result.outcome()), tile, isCandidate},
          {"module", std::move(module.text)},
          "launch_" + module.kernels.front().pythonName,
-         options.tf32 == tile::Tf32::Once ? tf32Tolerance : 0});
+         std::max(options.tf32 == tile::Tf32::Once ? tf32Tolerance : 0, narrowTolerance(source_.kernel.value()))});
     return shape.tiling;
   }
 

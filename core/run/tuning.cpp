@@ -2,6 +2,7 @@
 
 #include "core/run/protocol/summary.h"
 #include "core/sim/files.h"
+#include "core/sim/lenient_json.h"
 #include "core/tile/configuration.h"
 
 #include <filesystem>
@@ -13,21 +14,28 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json parsed(std::string_view text) { return Json::parse(text, nullptr, false, /*ignore_comments=*/true); }
+/// Null if it is not JSON, even as launch files may have it.
+Json parsed(std::string_view text) {
+  try {
+    return Json::parse(sim::toStrictJson(text).text);
+  } catch (const std::exception&) {
+    return {};
+  }
+}
 
 /// The places in an object's text that an edit needs.
 struct Places {
   size_t afterLast = 0; ///< After its last value, or after its opening brace.
-  bool isEmpty = true;
+  bool needsComma = false;
   std::optional<std::pair<size_t, size_t>> value; ///< Of the key that was asked for.
 };
 
 /// Where the token at `at` ends. Comments and spaces are tokens too.
 size_t tokenEnd(std::string_view text, size_t at) {
   if (text.substr(at).starts_with("//")) return std::min(text.find('\n', at), text.size());
-  if (text.substr(at).starts_with("/*")) return text.find("*/", at + 2) + 2;
+  if (text.substr(at).starts_with("/*")) return std::min(text.find("*/", at + 2), text.size() - 2) + 2;
   if (text[at] != '"') return at + 1;
-  for (++at; text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
+  for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
   return at + 1;
 }
 
@@ -48,10 +56,10 @@ Places placesIn(std::string_view text, const std::string& key) {
     if (depth == 1 && first == ':') {
       isInValue = parsed(last) == key;
       if (isInValue) places.value.reset();
-      places.isEmpty = false;
     }
     last = text.substr(at, end - at);
     places.afterLast = end;
+    places.needsComma = first != '{' && first != ',';
   }
   return places;
 }
@@ -61,7 +69,7 @@ std::string withMember(std::string text, const std::string& key, const std::stri
   if (places.value) return text.replace(places.value->first, places.value->second - places.value->first, value);
   const std::string name = Json(key).dump(-1, ' ', false, Json::error_handler_t::replace);
   return text.insert(places.afterLast,
-                     fmt::format("{}{}: {}", places.isEmpty ? "" : fmt::format(",\n{}", indent), name, value));
+                     fmt::format("{}{}: {}", places.needsComma ? fmt::format(",\n{}", indent) : "", name, value));
 }
 
 } // namespace
@@ -82,12 +90,16 @@ tl::expected<std::string, std::string> withWinner(const std::string& text, const
   const Json old = parsed(whole);
   if (!old.is_object() || (old.contains("tuned") && !old["tuned"].is_object()))
     return tl::unexpected<std::string>("it is not a launch file");
+  if (whole.find('\0') != std::string::npos)
+    return tl::unexpected<std::string>("save it as UTF-8, so that it can be edited");
   const auto place = placesIn(whole, "tuned").value;
   const std::string tuned = place ? whole.substr(place->first, place->second - place->first) : "{}";
   const std::string entry =
       fmt::format(R"({{"tile": {}, "gain": {:.2f}, "gpu": {}}})", Json(winner.tile).dump(), winner.gain,
                   Json(card.name).dump(-1, ' ', false, Json::error_handler_t::replace));
-  return withMember(whole, "tuned", withMember(tuned, kernel, entry, "           "), " ");
+  std::string edited = withMember(whole, "tuned", withMember(tuned, kernel, entry, "           "), " ");
+  if (!parsed(edited).contains("tuned")) return tl::unexpected<std::string>("its text cannot be edited safely");
+  return edited;
 }
 
 tl::expected<void, std::string> keepWinner(const std::string& launchPath, const std::string& kernel,

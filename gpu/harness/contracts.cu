@@ -1,4 +1,4 @@
-// The kernels of contracts.json.
+// The kernels of contracts.py.
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
@@ -30,4 +30,12 @@ __global__ void add_up(const int *x, int *sum, int n) {
     __syncthreads();
   }
   if (t == 0) atomicAdd(sum, partial[0]);
+}
+
+// These give the conversions their block shapes.
+void launch_each() {
+  shift<<<40, 128>>>(nullptr, nullptr, nullptr, 5001);
+  scale<<<40, 128>>>(nullptr, nullptr, 1.7f, 5001);
+  product<<<dim3(9, 9), dim3(16, 16)>>>(nullptr, nullptr, nullptr, 136, 136, 72);
+  add_up<<<40, 128>>>(nullptr, nullptr, 5001);
 }

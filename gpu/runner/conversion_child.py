@@ -254,7 +254,10 @@ class Child:
 
             launch, began, rounds, flushes = self.bound(request, base), time.perf_counter(), 0, 1
             flushed = Address(base + 2 * arena["bytes"])
-            while len(on_device) < schedule["fewest_samples" if time.perf_counter() - began > schedule["seconds"] else "samples"]:
+            while (
+                len(on_device)
+                < schedule["fewest_samples" if time.perf_counter() - began > schedule["seconds"] else "samples"]
+            ):
                 for offset, size in written:
                     restore(offset, size)
                 for _ in range(flushes):

@@ -31,7 +31,7 @@ Reply DeviceChild::answer(run::Request request) {
   using enum run::Request::Kind;
   try {
     if (!driver_) card_ = driver_.emplace().card();
-    if (request.kind == Describe) return describe();
+    if (request.kind == Describe) return describe(request.schedule);
     if (request.kind == Compare) return compare(request.variant.tolerance);
     if (request.kind == Time) return time(request.schedule);
     original_.reset();
@@ -42,16 +42,16 @@ Reply DeviceChild::answer(run::Request request) {
   }
 }
 
-Reply DeviceChild::describe() {
+Reply DeviceChild::describe(const run::Schedule& schedule) {
   Reply reply{.machine = {.card = card_, .parts = {{"driver", driver_->version()}, {"GPU", card_.name}}}};
-  reply.machine.card.copyGbPerSecond = measureCopy();
+  if (schedule.samples > 0) reply.machine.card.copyGbPerSecond = measureCopy(schedule);
   return reply;
 }
 
-double DeviceChild::measureCopy() {
+double DeviceChild::measureCopy(const run::Schedule& schedule) {
   arena_ = {.bytes = std::min(copiedBytes, card_.freeBytes / 8), .flushBytes = 4 * card_.l2Bytes};
   reserve();
-  std::vector<double> times = timeLaunches({}, [] {}, [&] { restoreAll(); }).deviceTimes;
+  std::vector<double> times = timeLaunches(schedule, [] {}, [&] { restoreAll(); }).deviceTimes;
   std::ranges::sort(times);
   return 2e-3 * static_cast<double>(arena_.bytes) / std::max(times[times.size() / 2], 1e-3);
 }

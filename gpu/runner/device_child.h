@@ -14,7 +14,7 @@ public:
   run::Reply answer(run::Request request);
 
 private:
-  run::Reply describe();
+  run::Reply describe(const run::Schedule& schedule);
   run::Reply load();
   run::Reply compare(double tolerance);
   run::Reply time(const run::Schedule& schedule);
@@ -26,7 +26,7 @@ private:
   std::optional<Mismatch> mismatchIn(size_t argument, double tolerance) const;
   run::Reply timeLaunches(const run::Schedule& schedule, const std::function<void()>& prepare,
                           const std::function<void()>& launch) const;
-  double measureCopy();
+  double measureCopy(const run::Schedule& schedule);
 
   std::optional<Driver> driver_;
   run::Card card_;

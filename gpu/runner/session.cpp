@@ -26,6 +26,8 @@ constexpr double hostBytesPerSecond = 50e6;
 /// For a child that has to start first.
 constexpr double startSeconds = 60;
 
+constexpr const char* guessedSizes = "these sizes were only guessed; a launch file can give real ones";
+
 Timing timingOf(Reply reply) {
   std::ranges::sort(reply.deviceTimes);
   std::ranges::sort(reply.hostTimes);
@@ -190,7 +192,7 @@ private:
   }
 
   Reply loadArena(const Request& load) {
-    if (!device_.isRunning()) device_.ask({}, startSeconds, stop_);
+    if (!device_.isRunning()) device_.ask({.schedule = {.samples = 0}}, startSeconds, stop_);
     return device_.ask(load, secondsFor(load.launch), stop_);
   }
 
@@ -206,6 +208,8 @@ private:
   std::optional<Arena> runOriginal(const Request& load, Outcome& outcome) {
     const Reply reply = loadArena(load);
     outcome = outcomeOf(reply);
+    if (load.launch.isGuessed && (outcome.status == Status::OutOfBounds || outcome.status == Status::OutOfMemory))
+      outcome = {Status::NotRun, outcome.detail + ", but " + guessedSizes};
     if (load.cubin.exists()) time(device_, {}, outcome);
     return hasRun(outcome.status) ? std::optional(reply.arena) : std::nullopt;
   }
@@ -222,8 +226,9 @@ private:
         device_.ask({.kind = Request::Kind::Compare, .variant = {.tolerance = trial.variant->tolerance}},
                     4 * secondsFor(kernel.launches[trial.launch]), stop_);
     outcome = outcomeOf(ran.status == Status::Ran ? compared : ran);
-    if (outcome.status == Status::Differs && !kernel.caveat.empty())
-      outcome = {Status::NotChecked, outcome.detail + ", but " + kernel.caveat};
+    const std::string caveat = kernel.launches[trial.launch].isGuessed ? guessedSizes : kernel.caveat;
+    if (outcome.status == Status::Differs && !caveat.empty())
+      outcome = {Status::NotChecked, outcome.detail + ", but " + caveat};
     time(*trial.python, request, outcome);
     if (isFailure(outcome.status) && hasRun(compared.status))
       device_.ask({.kind = Request::Kind::Compare}, 4 * secondsFor(kernel.launches[trial.launch]), stop_);

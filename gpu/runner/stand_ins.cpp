@@ -31,6 +31,7 @@ template <bool v> using bool_constant = integral_constant<bool, v>;
 typedef bool_constant<true> true_type;
 typedef bool_constant<false> false_type;
 }
+#define __linux__ 1
 #define CHAR_BIT 8
 #define SCHAR_MAX 127
 #define SCHAR_MIN (-128)

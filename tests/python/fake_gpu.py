@@ -24,7 +24,9 @@ class FakeGpu:
             "PYTHONPATH": f"{ROOT}/tests/run/fake_driver:{ROOT}/tests/python",
             "TILESCOPE_PYTHON": sys.executable,
             "XDG_CACHE_HOME": str(folder.parent / "cache"),
-            "CUDA_TILE_TEMP_DIR": str(folder.parent / "cutile"),  # The interpreter imports cuTile before the child can say.
+            "CUDA_TILE_TEMP_DIR": str(
+                folder.parent / "cutile"
+            ),  # The interpreter imports cuTile before the child can say.
             "TMPDIR": str(folder / "tmp"),
         }
         (folder / "tmp").mkdir()

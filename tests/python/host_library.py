@@ -1,4 +1,4 @@
-"""A stand-in CuPy, as the GPU harness wants a library."""
+"""A stand-in CuPy, with the methods of a library in gpu/harness/contracts.py."""
 
 import contextlib
 import sys
@@ -9,8 +9,6 @@ from fake_libraries import Gpu, fake_cupy
 
 
 class HostLibrary:
-    name = "host"
-
     def __init__(self):
         self.gpu = Gpu()
         self.module = fake_cupy(self.gpu)
@@ -21,8 +19,11 @@ class HostLibrary:
     def download(self, array):
         return array.read()
 
-    def view(self, array, place):
-        return array.part(place.start, place.end - place.start)
+    def view(self, array, place, _dtype):
+        return array.part(place.start, place.stop - place.start)
+
+    def launch_late(self, launch, _memory, _start, _is_passed):
+        launch()  # Nothing is late on the CPU.
 
     @contextlib.contextmanager
     def launching_with(self, launch):

@@ -2,8 +2,12 @@
 
 import inspect
 import io
-import math
+import json
+import multiprocessing
 import os
+import runpy
+import subprocess
+from concurrent.futures import ProcessPoolExecutor
 
 import cutile_interpreter
 import pytest
@@ -12,17 +16,15 @@ from cuda.tile import compilation
 from host_library import HostLibrary
 from lint import assert_passes_ruff
 
-from gpu.harness import prepare
-from gpu.harness.job import FORMS, Job
-from gpu.harness.launcher import Arguments, load_launcher
-from gpu.harness.memory import Memory
-from gpu.harness.pool import Task, run_tasks
+from gpu.runner.conversion_child import bind
 
+FORMS = ("lifted", "faithful")
 SEEDS = range(1, 13)
 SECONDS_EACH = 300
-TARGETS = {order.name: ("sm_90", "sm_100", "sm_120") for order in prepare.case_orders()}
-TARGETS |= {f"random/{seed}": ("sm_90",) for seed in SEEDS}
-BUILDS = [(job, form, target) for job, targets in TARGETS.items() for form in FORMS for target in targets]
+CASES = sorted((ROOT / "tests" / "cases").glob("*/kernel.cu"))
+TARGETS = {case.parent.name: ("sm_90", "sm_100", "sm_120") for case in CASES}
+TARGETS |= {f"random_{seed}": ("sm_90",) for seed in SEEDS}
+BUILDS = [(name, form, target) for name, targets in TARGETS.items() for form in FORMS for target in targets]
 
 
 def constraint_of(argument, annotation):
@@ -42,48 +44,53 @@ def constraint_of(argument, annotation):
     )
 
 
-def compile_launch(folder, form, target):
-    """Runs in a child, since tileiras may crash or hang."""
-    job, library, launches = Job.load(folder), HostLibrary(), []
-    with library.launching_with(lambda _stream, _grid, *launch: launches.append(launch)):
-        Arguments(job, Memory(job, folder), library).bind(load_launcher(folder / f"{form}.py"))()
+def compile_launch(job, described, form, target):
+    """`described` is a kernel of the job's."""
+    [launch], launches = described["launches"], []
+    [variant] = [variant for variant in described["variants"] if variant["label"]["name"] == form]
+    launcher = runpy.run_path(str(job / variant["module"]["name"]))[variant["launcher"]]
+    pointers = [place << 36 for place in range(1, len(launch["arguments"]) + 1)]
+    with HostLibrary().launching_with(lambda _stream, _grid, *called: launches.append(called)):
+        bind(launcher, launch, pointers)()
     [(kernel, arguments)] = launches
     annotations = [parameter.annotation for parameter in inspect.signature(kernel._pyfunc).parameters.values()]
     constraints = [constraint_of(*pair) for pair in zip(arguments, annotations, strict=True)]
     signature = compilation.KernelSignature(constraints, compilation.CallingConvention.cutile_python_v1())
     cubin = io.BytesIO()
     compilation.export_kernel(kernel, [signature], cubin, gpu_code=target, output_format="cubin")
-    return {"status": "ok", "cubin": cubin.getvalue()}
+    return cubin.getvalue()
 
 
 @pytest.fixture(scope="module")
-def jobs(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("jobs")
-    random = prepare.random_orders(PROGRAM.parent, SEEDS, 100, tmp_path_factory.mktemp("random"))
-    for order in (*prepare.case_orders(), *random):
-        prepare.write_job(order, PROGRAM, folder / order.name)
+def job(tmp_path_factory):
+    random, folder = tmp_path_factory.mktemp("random"), tmp_path_factory.mktemp("job")
+    options = ["--first", str(SEEDS.start), "--count", str(len(SEEDS)), "--blocks", "100"]
+    subprocess.run([PROGRAM.parent / "random_kernels", "--only-write", "-o", random, *options], check=True)
+    sources = [*CASES, *(random / f"random_{seed}.cu" for seed in SEEDS)]
+    options = ["--launch-suffix", "large", "--both-forms", "--no-check", "--no-time", "--job", folder]
+    subprocess.run([PROGRAM, "run", *sources, *options], check=True)
     return folder
 
 
 @pytest.fixture(scope="module")
-def results(jobs):
-    tasks = [Task({"build": build}, compile_launch, (jobs / build[0], *build[1:])) for build in BUILDS]
+def cubins(job):
+    kernels = dict(zip(TARGETS, json.loads((job / "job.json").read_text())["kernels"], strict=True))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CUDA_TILE_CACHE_DIR", "off")
-        return {result["build"]: result for result in run_tasks(tasks, min(os.cpu_count(), 8), SECONDS_EACH, math.inf)}
+        patch.setenv("CUDA_TILE_COMPILER_TIMEOUT_SEC", str(SECONDS_EACH))
+        with ProcessPoolExecutor(min(os.cpu_count(), 8), multiprocessing.get_context("spawn")) as pool:
+            return {build: pool.submit(compile_launch, job, kernels[build[0]], *build[1:]) for build in BUILDS}
 
 
 def test_all_cases_are_here():
-    assert len(TARGETS) - len(SEEDS) == len(list((ROOT / "tests" / "cases").glob("*/kernel.cu"))) >= 14
+    assert len(CASES) >= 14
 
 
 @pytest.mark.parametrize("build", BUILDS, ids="-".join)
-def test_compiles(results, build):
-    result = results[build]
-    assert result["status"] == "ok", result.get("trace", result)
-    assert result["cubin"].startswith(b"\x7fELF")
+def test_compiles(cubins, build):
+    assert cubins[build].result().startswith(b"\x7fELF")
 
 
-def test_emitted_files_pass_ruff(jobs):
-    assert len(list(jobs.rglob("*.py"))) == len(FORMS) * len(TARGETS)
-    assert_passes_ruff(*jobs.rglob("*.py"))
+def test_emitted_files_pass_ruff(job):
+    assert len(list(job.rglob("*.py"))) == len(FORMS) * len(TARGETS)
+    assert_passes_ruff(*job.rglob("*.py"))

@@ -122,7 +122,7 @@ def test_a_killed_run_leaves_no_process_behind(gpu):
 def test_the_budget_ends_a_job(gpu):
     done = gpu.call(PROGRAM, "run", FAULTS / "endless.cu", "--no-check", "--limit", "1000", "--budget", "1.5")
     assert done.returncode == 1
-    assert "the budget of 1.50 s was spent" in done.stdout
+    assert "the budget of 1.50 s was spent" in done.stderr
 
 
 def test_the_original_runs_without_python(gpu):

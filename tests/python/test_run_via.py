@@ -43,7 +43,12 @@ def ssh(tmp_path_factory):
         try:
             wait_until(lambda: server.poll() is not None or is_listening(port))
             assert server.poll() is None, (folder / "log").read_text()
-            options = ["BatchMode=yes", "IdentitiesOnly=yes", "IdentityAgent=none", f"UserKnownHostsFile={folder}/known"]
+            options = [
+                "BatchMode=yes",
+                "IdentitiesOnly=yes",
+                "IdentityAgent=none",
+                f"UserKnownHostsFile={folder}/known",
+            ]
             words = ["ssh", "-F", "none", "-i", f"{folder}/user", "-p", str(port), *(f"-o{one}" for one in options)]
             yield [*words, f"{getpass.getuser()}@127.0.0.1"]
         finally:
@@ -83,5 +88,5 @@ def test_a_lost_connection_ends_all_that_ran_there(gpu):
 def test_what_the_far_side_says_of_a_failure_is_shown(gpu):
     done = gpu.call(PROGRAM, "run", FAULTS / "twice.cu", "--via", gpu.via, "--runner", "no-such-runner")
     assert done.returncode == 1
-    assert "(exit status 127) before the runner had started" in done.stdout
-    assert "no-such-runner" in done.stdout
+    assert "(exit status 127) before the runner had started" in done.stderr
+    assert "no-such-runner" in done.stderr

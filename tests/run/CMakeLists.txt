@@ -1,1 +1,2 @@
 add_subdirectory(fake_driver)
+tilescope_test(run USES run runner)

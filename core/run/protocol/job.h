@@ -63,6 +63,8 @@ struct Launch {
   Dim3 block{1, 1, 1};
   int64_t sharedBytes = 0;
   std::vector<Argument> arguments;
+  bool isGuessed =
+      false; ///< Its sizes were scaled up from an inferred launch, and the kernel may not be meant for them.
 };
 
 /// What tells one conversion of a kernel from its others.
@@ -91,7 +93,7 @@ struct Kernel {
   /// C++ expressions for its address, to be tried in turn.
   std::vector<std::string> addresses;
   std::string sizeName;         ///< What a sweep varies.
-  std::vector<Launch> launches; ///< Its own, then those of a sweep.
+  std::vector<Launch> launches; ///< The main one, then other sizes.
   std::vector<Variant> variants;
 };
 

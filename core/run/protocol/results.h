@@ -54,7 +54,7 @@ struct KernelRun {
   std::string path;
   int line = 0;
   std::string sizeName;
-  std::vector<LaunchRun> launches; ///< At least one: its own, then those of a sweep.
+  std::vector<LaunchRun> launches; ///< At least one: the main one, then other sizes.
 };
 
 /// Something that running needs.

@@ -77,10 +77,10 @@ private:
   }
 
   void addRow(const std::string& name, const std::string& form, const LaunchRun& launch, const Outcome& outcome) {
-    const Outcome& shown = outcome.timing ? outcome : launch.original;
+    const Outcome& shown = outcome.status == Status::NotRun ? launch.original : outcome;
     const Status status = isFailure(launch.original.status) ? launch.original.status : outcome.status;
     const auto rate = gbPerSecond(launch.work, shown);
-    isTimed_ = isTimed_ || shown.timing;
+    isTimed_ = isTimed_ || launch.original.timing || outcome.timing;
     rows_.push_back({name, form, std::string(statusName(status)), timeText(launch.original), timeText(outcome),
                      figure(speedUp(launch, outcome)), figure(rate),
                      percent(rate, results_.machine.card.copyGbPerSecond), figure(gflops(launch.work, shown))});
@@ -99,7 +99,7 @@ private:
         note(name, label.name, outcome);
         const bool hasWon = winner && label.isCandidate && label.tile == winner->tile;
         if (label.isCandidate && !hasWon) continue;
-        addRow(name, hasWon ? "tuned " + label.tile : label.form, launch, outcome);
+        addRow(name, formText(label), launch, outcome);
         const auto gain = speedUp(launch, outcome);
         if (gain && isOwn && !hasWon) speedUps_[label.name].push_back(*gain);
       }
@@ -159,7 +159,7 @@ private:
     };
     for (const auto& [name, gains] : speedUps_) mean(name, gains);
     if (isTuned_) mean("tuned", tunedSpeedUps_);
-    return results_.error.empty() ? text : text + "error: " + printable(results_.error) + "\n";
+    return text;
   }
 
   const Results& results_;
@@ -174,6 +174,11 @@ private:
 };
 
 } // namespace
+
+std::string formText(const Label& label) {
+  if (label.isCandidate) return "tuned " + label.tile;
+  return label.form.empty() || label.form == label.name ? label.form : "not " + label.name;
+}
 
 std::string formatFigure(double value) {
   const int decimals = value >= 100 ? 0 : value >= 10 ? 1 : value >= 0.1 ? 2 : 3;

@@ -92,6 +92,8 @@ ExitStatus runFolder(const std::vector<std::string>& words) {
   };
   runJob(*job, take, {});
   std::fputs(run::summaryText(results).c_str(), stdout);
+  std::fflush(stdout);
+  if (!results.error.empty()) complain(results.error);
   if (!written) return complain(written.error());
   return run::hasPassed(results) ? Done : KernelFailed;
 }

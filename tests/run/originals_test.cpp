@@ -1,0 +1,119 @@
+// Real files through the front end, the bundle and NVRTC. No GPU is needed.
+
+#include "core/run/prepare.h"
+#include "core/sim/files.h"
+#include "gpu/runner/compiler_child.h"
+
+#include <filesystem>
+#include <gmock/gmock.h>
+
+namespace tilescope::run {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class Originals : public testing::Test {
+protected:
+  void SetUp() override {
+    std::filesystem::remove_all(folder_);
+    ASSERT_TRUE(sim::makeFolder(folder_ + "/lib"));
+    setenv("XDG_CACHE_HOME", folder_.c_str(), 1); // NOLINT(concurrency-mt-unsafe)
+  }
+  void TearDown() override { std::filesystem::remove_all(folder_); }
+
+  void write(const std::string& name, const std::string& text) {
+    ASSERT_TRUE(sim::replaceFile(folder_ + "/" + name, text));
+  }
+
+  Reply compile(const std::string& text, ConvertOptions options = {}) {
+    options.check = false;
+    Converter converter;
+    Job job;
+    addToJob(job, prepare(converter, {text, folder_ + "/main.cu"}, options, {.isTimed = false}));
+    // The job must hold all that it needs.
+    std::filesystem::remove_all(folder_ + "/lib");
+    Request request{.kind = Request::Kind::Compile, .source = job.sources.at(0), .architecture = 90};
+    for (const Kernel& kernel : job.kernels)
+      if (kernel.source == 0) request.addresses.push_back(kernel.addresses);
+    return runner::answerAsCompiler(request);
+  }
+
+  const std::string folder_ = testing::TempDir() + "originals-" + std::to_string(getpid());
+};
+
+TEST_F(Originals, HostCodeAndMissingHeadersAreLeftOut) {
+  const Reply reply = compile(R"cuda(
+#include <gone.h>
+#include <vector>
+#include <thrust/gone.h>
+#include <cfloat>
+#include <algorithm>
+struct Timer { Clock start; void stop() { puts("}"); } } timer;
+static std::vector<float> host = {1, 2};
+#ifdef FAST
+void set_up(int a) {
+#else
+void set_up() {
+#endif
+#define SCALE 3
+  gone(R"x(})x", '}', 1'000); // }
+}
+constexpr int twice(int x) { return 2 * x; }
+__global__ void k(float* y) { y[threadIdx.x] = std::max(y[threadIdx.x], -INFINITY) * SCALE * twice(2) + FLT_MIN + uint8_t(M_PI); }
+int main() { k<<<1, 32>>>(host.data()); }
+)cuda");
+  EXPECT_THAT(reply.symbols, ElementsAre("_Z1kPf")) << testing::PrintToString(reply.errors);
+  EXPECT_TRUE(reply.cubin.bytes.starts_with("\177ELF"));
+}
+
+TEST_F(Originals, TheToolkitsLibrariesAgreeWithTheStandIns) {
+  const Reply reply = compile(R"(```cuda
+#include <stdint.h>
+#include <limits>
+#include <cub/cub.cuh>
+#include <cooperative_groups.h>
+__global__ void k(int64_t* y, float* z) {
+  typedef cub::WarpReduce<float> Warp;
+  __shared__ Warp::TempStorage storage;
+  y[cooperative_groups::this_thread_block().thread_rank()] = INT64_MAX - std::numeric_limits<int>::max();
+  const float sum = Warp(storage).Sum(1.0f);
+  if (threadIdx.x == 0) z[0] = sum;
+}
+```)",
+                              {.blocks = {{32, 1, 1}}});
+  EXPECT_THAT(reply.symbols, ElementsAre("_Z1kPxPf")) << testing::PrintToString(reply.errors);
+}
+
+TEST_F(Originals, OwnHeadersTravelWithTheirMacros) {
+  write("lib/a.cuh", "#pragma once\n#include \"b.cuh\"\n__device__ float f(float x) { return x * FACTOR + B; }\n");
+  write("lib/b.cuh", "#pragma once\n#include \"../lib/a.cuh\"\nconstexpr int B = 2;\nvoid host() { gone(); }\n");
+  const Reply reply =
+      compile("#include \"lib/a.cuh\"\n#include <b.cuh>\n__global__ void k(float* y) { y[threadIdx.x] = f(1); }",
+              {.includeFolders = {folder_ + "/lib"}, .defines = {"FACTOR=3"}});
+  EXPECT_THAT(reply.symbols, ElementsAre("_Z1kPf")) << testing::PrintToString(reply.errors);
+}
+
+TEST_F(Originals, OverloadsTemplatesAndNamespacesEachFindTheirOwnKernel) {
+  const Reply reply = compile(R"(
+__global__ void k(float* y) { y[threadIdx.x] = 1; }
+__global__ void k(int* y, int n) { y[threadIdx.x] = n; }
+namespace a::b { __global__ void k(float* y) { y[threadIdx.x] = 2; } }
+extern "C" { __global__ void plain(float* y) { y[threadIdx.x] = 3; } }
+template <class T, int N> __global__ void t(T* y) { y[threadIdx.x] = N; }
+void go() { t<short, 4><<<1, 32>>>(nullptr); }
+)");
+  EXPECT_THAT(reply.symbols, ElementsAre("_Z1kPf", "_Z1kPii", "_ZN1a1b1kEPf", "plain", "_Z1tIsLi4EEvPT_"))
+      << testing::PrintToString(reply.errors);
+}
+
+TEST_F(Originals, AKernelThatOnlyNvrtcRejectsFailsAloneWithItsLine) {
+  const Reply reply =
+      compile("__global__ void good(int* y) { y[threadIdx.x] = 1; }\n"
+              "__global__ void bad(int* y) {\n#ifdef __CUDACC_RTC__\n  oops;\n#endif\n  y[threadIdx.x] = 1; }\n");
+  EXPECT_THAT(reply.symbols, ElementsAre("_Z4goodPi", ""));
+  EXPECT_THAT(reply.errors.at(1), HasSubstr("main.cu:4: identifier \"oops\" is undefined"));
+}
+
+} // namespace
+} // namespace tilescope::run
