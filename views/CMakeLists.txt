@@ -1,6 +1,7 @@
-find_package(Qt6 REQUIRED COMPONENTS Svg)
+find_package(Qt6 REQUIRED COMPONENTS PrintSupport Svg)
 find_path(QSCINTILLA_INCLUDE_DIR Qsci/qsciscintilla.h PATH_SUFFIXES qt6 REQUIRED)
 find_library(QSCINTILLA_LIBRARY qscintilla2_qt6 REQUIRED)
+find_library(QCUSTOMPLOT_LIBRARY QCustomPlotQt6 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp */*.h)
 add_library(tilescope_views STATIC ${sources})
@@ -10,4 +11,4 @@ target_include_directories(tilescope_views SYSTEM PUBLIC ${QSCINTILLA_INCLUDE_DI
 # Qt's macro would erase the name of the namespace tilescope::emit.
 target_compile_definitions(tilescope_views PUBLIC QT_NO_EMIT)
 target_link_libraries(tilescope_views PUBLIC tilescope_convert tilescope_gallery tilescope_graph tilescope_heatmap tilescope_intrinsics
-  Qt6::Svg Qt6::Widgets ${QSCINTILLA_LIBRARY})
+  tilescope_run Qt6::PrintSupport Qt6::Svg Qt6::Widgets ${QCUSTOMPLOT_LIBRARY} ${QSCINTILLA_LIBRARY})

@@ -11,6 +11,7 @@
 #include "views/memory/memory_panel.h"
 #include "views/pattern/pattern_panel.h"
 #include "views/problems/problems_panel.h"
+#include "views/run/run_panel.h"
 #include "views/source/source_editor.h"
 #include "views/source/source_panel.h"
 #include "views/threads/threads_panel.h"
@@ -44,6 +45,7 @@ Workspace::Workspace(Documents& documents, QSettings& settings, const QList<QAct
   setDockOptions(AllowNestedDocks | AllowTabbedDocks);
   setMenuWidget(controls_);
   addPanels();
+  addPanel("run", "Run", new views::RunPanel(selection_, settings, this));
   connectControls();
   connect(&documents, &Documents::changed, this, &Workspace::documentChanged);
   connect(&documents, &Documents::currentChanged, this, &Workspace::switchDocument);

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "views/run/chart_view.h"
+#include "views/run/launch_editor.h"
+
+#include <QTabWidget>
+
+namespace tilescope::views {
+
+/// The launch, and a run's plots and text.
+class RunPages : public QTabWidget {
+public:
+  enum Page { Launch, Time, Throughput, Roofline, Tuning, Native, Details };
+
+  explicit RunPages(QWidget* parent);
+
+  /// `model` may be null.
+  void present(const run::Shown& shown, const inspect::Prediction* model, const std::vector<run::NativeRun>& native,
+               const QString& details);
+  LaunchEditor& launch() const { return *launch_; }
+  /// Of the plots on the current page, or of the times if it has none.
+  Picture picture() const;
+
+private:
+  LaunchEditor* launch_ = new LaunchEditor(this);
+  ChartView* time_ = new ChartView("time", this);
+  ChartView* bandwidth_ = new ChartView("bandwidth", this);
+  ChartView* arithmetic_ = new ChartView("arithmetic", this);
+  ChartView* roofline_ = new ChartView("roofline", this);
+  ChartView* tuning_ = new ChartView("tuning", this);
+  ChartView* native_ = new ChartView("native", this);
+  QPlainTextEdit* details_ = new QPlainTextEdit(this);
+};
+
+} // namespace tilescope::views

@@ -1,0 +1,360 @@
+#include "views/run/run_panel.h"
+
+#include "core/inspect/inspection.h"
+#include "core/run/doctor.h"
+#include "core/run/prepare.h"
+#include "core/run/protocol/codec.h"
+#include "core/run/protocol/job_folder.h"
+#include "core/run/protocol/summary.h"
+#include "core/run/tuning.h"
+#include "views/common/widgets.h"
+#include "views/run/run_pages.h"
+#include "views/run/run_status.h"
+#include "views/run/target_box.h"
+
+#include <QAction>
+#include <QCheckBox>
+#include <QDir>
+#include <QFileDialog>
+#include <QHBoxLayout>
+#include <QLabel>
+#include <QProgressBar>
+#include <QPushButton>
+#include <QToolButton>
+
+namespace tilescope::views {
+namespace {
+
+Table tableOf(const run::Results& results) {
+  Table table{"run"};
+  for (const std::vector<std::string>& row : run::resultRows(results)) {
+    table.rows.emplace_back();
+    for (const std::string& cell : row) table.rows.back() << toQt(cell);
+  }
+  return table;
+}
+
+QString detailsOf(const run::Results& results) {
+  const run::Machine& machine = results.machine;
+  QString text = toQt(run::summaryText(results));
+  if (!results.error.empty()) text += toQt("error: " + results.error + "\n");
+  if (!machine.host.empty()) text += toQt("\nRun on " + machine.host + " at " + machine.date + ".\n");
+  return text;
+}
+
+} // namespace
+
+RunPanel::RunPanel(Selection& selection, QSettings& settings, QWidget* parent) : Panel(selection, parent) {
+  neverLooksStale();
+  pages_ = new RunPages(this);
+  makeActions();
+  content()->addWidget(makeControls(settings));
+  content()->addWidget(makeBanner());
+  content()->addWidget(pages_, 1);
+  connect(&worker_, &RunWorker::progressed, this, [this](const QString& text) {
+    if (cancel_->isEnabled()) detail_->setText(notice_.value().detail = text);
+  });
+  showResults();
+}
+
+QAction* RunPanel::addCommand(const QString& name, const QString& text, const std::function<void()>& act) {
+  auto* action = new QAction(text, this);
+  action->setObjectName(name);
+  connect(action, &QAction::triggered, this, act);
+  addAction(action);
+  return action;
+}
+
+void RunPanel::makeActions() {
+  run_ = addCommand("runOnGpu", "&Run on GPU", [this] { runKernel(); });
+  run_->setShortcut(QKeySequence("Ctrl+R"));
+  cancel_ = addCommand("cancelRun", "Cancel GPU Run", [this] {
+    worker_.cancel();
+    cancel_->setEnabled(false);
+    detail_->setText("Cancelling…");
+  });
+  bothForms_ = addCommand("runBothForms", "Run &Both Forms", [] {});
+  bothForms_->setCheckable(true);
+  idleActions_ = {addCommand("runNative", "Run &Native Kernels", [this] { runNative(); }),
+                  addCommand("checkSetUp", "Check &Set-up", [this] { checkSetUp(); }),
+                  addCommand("forgetTarget", "&Forget This Target", [this] { target_->forget(); }),
+                  addCommand("openRun", "&Open Saved Run…", [this] {
+                    const QString path = QFileDialog::getOpenFileName(this, "Open a Saved Run", {}, "Results (*.json)");
+                    if (!path.isEmpty()) openRun(path);
+                  })};
+  save_ = addCommand("saveRun", "Save Run…", [this] {
+    run::Results saved = results_.value_or(latest_.value_or(run::Results{}));
+    saved.native = native_;
+    saveBytes(this, "run", "json", QByteArray::fromStdString(run::encode(saved, true) + "\n"));
+  });
+  addCommand("saveLaunch", "Save Launch…", [this] {
+    saveBytes(this, QFileInfo(subject().path).completeBaseName() + ".large", "json",
+              pages_->launch().toPlainText().toUtf8());
+  });
+  pin_ = addCommand("pinRun", "&Pin This Run", [this] { pin(pin_->isChecked()); });
+  pin_->setCheckable(true);
+  pin_->setIconText("Pin");
+  pin_->setToolTip("Keep this run in the plots, beside later ones");
+  addPictureActions(this, "Plot", [this] { return pages_->picture(); });
+  addTableAction(this, "Times", [this] { return tableOf(results_.value_or(run::Results{})); });
+}
+
+QWidget* RunPanel::makeControls(QSettings& settings) {
+  auto* controls = new QWidget(this);
+  const auto option = [&](const QString& name, const QString& text, const QString& help) {
+    auto* box = new QCheckBox(text, controls);
+    box->setObjectName(name);
+    box->setToolTip(help);
+    return box;
+  };
+  runButton_ = new QPushButton(controls);
+  runButton_->setObjectName("runButton");
+  connect(runButton_, &QPushButton::clicked, this, [this] { (isRunning() ? cancel_ : run_)->trigger(); });
+  target_ = new TargetBox(settings, controls);
+  connect(target_, &QComboBox::currentTextChanged, this, [this] {
+    if (!results_ && !isRunning()) showResults();
+  });
+  sweep_ = option("runSweep", "Sweep", "Also run smaller sizes, for the throughput plots");
+  sweep_->setChecked(true);
+  tune_ = option("runTune", "Tune", "Also time other tiles");
+  auto* pin = new QToolButton(controls);
+  pin->setDefaultAction(pin_);
+
+  auto* row = new QHBoxLayout(controls);
+  row->setContentsMargins(6, 4, 6, 2);
+  row->addWidget(runButton_);
+  row->addWidget(target_, 1);
+  for (QWidget* widget : std::initializer_list<QWidget*>{sweep_, tune_, pin}) row->addWidget(widget);
+
+  kernels_ = narrowCombo(this, "runKernels", "Which kernel of the saved run to show");
+  connect(kernels_, &QComboBox::activated, this, [this] {
+    isPinnedShown_ = false;
+    showResults();
+  });
+  row->addWidget(kernels_);
+  return controls;
+}
+
+QWidget* RunPanel::makeBanner() {
+  auto* banner = new QWidget(this);
+  sign_ = new QLabel(banner);
+  headline_ = headingLabel(banner, "runHeadline", 1);
+  detail_ = plainLabel(banner, "runDetail");
+  detail_->setProperty("muted", true);
+  detail_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  progress_ = new QProgressBar(banner);
+  progress_->setAccessibleName("Running");
+  progress_->setRange(0, 0);
+  progress_->setFixedSize(70, 8);
+  keepButton_ = new QPushButton("Keep Tile", banner);
+  keepButton_->setObjectName("keepTile");
+  keepButton_->setToolTip("Write the fastest tile into the launch file, so that conversions use it");
+  connect(keepButton_, &QPushButton::clicked, this, [this] { keepTile(); });
+
+  auto* grid = new QGridLayout(banner);
+  grid->setContentsMargins(8, 2, 6, 4);
+  grid->setVerticalSpacing(0);
+  grid->addWidget(sign_, 0, 0);
+  grid->addWidget(headline_, 0, 1);
+  grid->addWidget(detail_, 1, 1);
+  grid->addWidget(progress_, 0, 2);
+  grid->addWidget(keepButton_, 0, 3, 2, 1);
+  grid->setColumnStretch(1, 1);
+  return banner;
+}
+
+void RunPanel::refresh() {
+  pages_->launch().present(subject());
+  if (!isRunning()) notice_.reset();
+  showResults();
+}
+
+void RunPanel::runKernel() {
+  const Subject& now = subject();
+  if (now.kernel == nullptr || !now.options) {
+    notice_ = {Tone::Caution, {}, "There is no kernel to run", "Open or type one first."};
+    return showResults();
+  }
+  pages_->launch().present(now);
+  auto launch = pages_->launch().launch();
+  if (!launch) {
+    notice_ = {Tone::Bad, {}, "The launch cannot be used", toQt(launch.error())};
+    pages_->setCurrentIndex(RunPages::Launch);
+    return showResults();
+  }
+  const std::string name = now.kernel->fullName();
+  ConvertOptions options = *now.options;
+  options.kernels = {name};
+  options.keepIr = options.keepBuffers = false;
+  if (*launch) {
+    // The conversion that runs is the one that the window shows.
+    (*launch)->tuned = options.launch ? options.launch->tuned : decltype((*launch)->tuned){};
+    options.launch = std::move(*launch);
+  }
+  const run::PrepareOptions wanted{.bothForms = bothForms_->isChecked(),
+                                   .candidates = tune_->isChecked() ? run::usualCandidates : 0,
+                                   .sweep = sweep_->isChecked() ? std::optional(run::Sweep{}) : std::nullopt};
+  const SourceText source{now.text.toStdString(), now.path.toStdString()};
+  const auto work = [source, options, wanted, target = target_->target()](const run::Listener& listen,
+                                                                          const std::stop_token& stop) {
+    Converter converter;
+    run::Prepared prepared = run::prepare(converter, source, options, wanted, 0, stop);
+    if (const Diagnostic* error = firstError(prepared.conversion.diagnostics))
+      return run::Results{.error = error->message};
+    run::Job job;
+    run::addToJob(job, std::move(prepared));
+    return run::execute(job, target, listen, stop);
+  };
+  const Origin origin{now.path, now.text, name, now.conversion->code,
+                      options.form == Form::Lifted && options.tf32 == tile::Tf32::Never};
+  start(work, [this, origin](run::Results results) { take(std::move(results), origin); });
+}
+
+void RunPanel::runNative() {
+  const auto work = [target = target_->target()](const run::Listener& listen, const std::stop_token& stop) {
+    auto benchmark = run::nativeBenchmark();
+    if (!benchmark) return run::Results{.error = benchmark.error()};
+    return run::execute({.nativeBenchmark = std::move(*benchmark)}, target, listen, stop);
+  };
+  start(work, [this](run::Results results) {
+    if (!results.native.empty()) native_ = results.native;
+    pages_->setCurrentIndex(results.native.empty() ? RunPages::Details : RunPages::Native);
+    latest_ = std::move(results);
+  });
+}
+
+void RunPanel::checkSetUp() {
+  const auto work = [target = target_->target()](const run::Listener&, const std::stop_token& stop) {
+    return run::Results{.machine = run::examine(target, {}, stop).machine};
+  };
+  start(work, [this](run::Results results) {
+    latest_ = std::move(results);
+    pages_->setCurrentIndex(RunPages::Details);
+  });
+}
+
+void RunPanel::start(RunWorker::Work work, std::function<void(run::Results)> done) {
+  if (isRunning()) return;
+  target_->remember();
+  worker_.start(std::move(work), [this, done = std::move(done)](run::Results results) {
+    notice_.reset();
+    done(std::move(results));
+    showResults();
+  });
+  notice_ = {Tone::Neutral, {}, "Running…", "preparing the job"};
+  cancel_->setEnabled(true);
+  showResults();
+}
+
+void RunPanel::openRun(const QString& path) {
+  auto results = run::readResults(path.toStdString());
+  notice_.reset();
+  if (results)
+    take(std::move(*results), std::nullopt);
+  else
+    notice_ = {Tone::Bad, {}, "The file cannot be opened", toQt(results.error())};
+  showResults();
+}
+
+void RunPanel::take(run::Results results, std::optional<Origin> origin) {
+  // A run that never reached a GPU does not push aside one that did.
+  if (results.machine.card.name.empty() && origin) {
+    latest_ = std::move(results);
+    return;
+  }
+  latest_.reset();
+  if (!results.native.empty()) native_ = results.native;
+  kernels_->clear();
+  for (const run::KernelRun& kernel : results.kernels) kernels_->addItem(toQt(kernel.name));
+  if (subject().kernel != nullptr)
+    kernels_->setCurrentIndex(std::max(kernels_->findText(toQt(subject().kernel->fullName())), 0));
+  results_ = std::move(results);
+  isPinnedShown_ = false;
+  origin_ = std::move(origin);
+  const run::KernelRun* kernel = shownKernel();
+  pages_->setCurrentIndex(kernel == nullptr                           ? RunPages::Native
+                          : !kernel->launches.front().original.timing ? RunPages::Details
+                          : run::wasTuned(*kernel)                    ? RunPages::Tuning
+                          : kernel->launches.size() > 2               ? RunPages::Throughput
+                                                                      : RunPages::Time);
+}
+
+void RunPanel::keepTile() {
+  const run::KernelRun* kernel = shownKernel();
+  const auto winner = kernel != nullptr ? run::winnerOf(*kernel) : std::nullopt;
+  if (!winner || !results_) return;
+  const QFileInfo source(subject().path);
+  const QString path = source.dir().filePath(source.completeBaseName() + ".launch.json");
+  if (const auto kept = run::keepWinner(path.toStdString(), kernel->name, *winner, results_->machine.card))
+    notice_ = {Tone::Good, {}, toQt("Tile " + winner->tile + " is kept"), path};
+  else
+    notice_ = {Tone::Bad, {}, "The tile cannot be kept", toQt(kept.error())};
+  showResults();
+}
+
+void RunPanel::pin(bool isPinned) {
+  pinned_ = isPinned && shownKernel() != nullptr ? std::optional(*shownKernel()) : std::nullopt;
+  isPinnedShown_ = true;
+  showResults();
+}
+
+const run::KernelRun* RunPanel::shownKernel() const {
+  const int place = kernels_->currentIndex();
+  return results_ && place >= 0 && place < std::ssize(results_->kernels) ? &results_->kernels[place] : nullptr;
+}
+
+bool RunPanel::isOfSubject() const {
+  const Subject& now = subject();
+  return origin_ && now.kernel != nullptr && origin_->path == now.path && origin_->text == now.text &&
+         origin_->kernel == now.kernel->fullName() && origin_->code == now.conversion->code;
+}
+
+Status RunPanel::status() const {
+  if (notice_) return *notice_;
+  if (latest_) return statusOfRun(*latest_, nullptr);
+  if (!results_) return statusBeforeRun(!target_->target().via.empty());
+  Status status = statusOfRun(*results_, shownKernel());
+  if (!origin_) {
+    status.headline.prepend("Saved run. ");
+  } else if (!isOfSubject()) {
+    status.tone = Tone::Neutral;
+    status.headline.prepend("Earlier run, not of what is shown now. ");
+  }
+  return status;
+}
+
+void RunPanel::showResults() {
+  const Status now = status();
+  sign_->setPixmap(iconOf(now.tone).pixmap(16));
+  headline_->setText(now.headline);
+  detail_->setText(now.detail);
+
+  const bool isBusy = isRunning();
+  const run::KernelRun* kernel = shownKernel();
+  runButton_->setText(isBusy ? "Cancel" : "Run");
+  progress_->setVisible(isBusy);
+  run_->setEnabled(!isBusy);
+  if (!isBusy) cancel_->setEnabled(false);
+  for (QAction* action : idleActions_) action->setEnabled(!isBusy);
+  pin_->setEnabled(kernel != nullptr || pinned_);
+  save_->setEnabled(results_ || !native_.empty());
+  kernels_->setVisible(kernels_->count() > 1);
+  const KernelResult* current = subject().kernel;
+  const bool isKeepable =
+      origin_ ? isOfSubject() && origin_->isUsual : kernel && current && kernel->name == current->fullName();
+  keepButton_->setVisible(!isBusy && kernel && isKeepable && run::winnerOf(*kernel) &&
+                          QFileInfo(subject().path).isAbsolute());
+
+  const run::Shown shown{kernel, pinned_ && !isPinnedShown_ ? &*pinned_ : nullptr,
+                         results_ ? results_->machine.card : run::Card{}};
+  const inspect::Inspection* inspection = current != nullptr ? current->inspection.get() : nullptr;
+  const bool hasModel = inspection != nullptr && inspection->prediction && kernel == nullptr;
+  const bool isCheck = latest_ && latest_->kernels.empty() && latest_->native.empty() && latest_->error.empty();
+  pages_->present(shown, hasModel ? &*inspection->prediction : nullptr, native_,
+                  isCheck    ? toQt(run::partLines(latest_->machine.parts))
+                  : latest_  ? detailsOf(*latest_)
+                  : results_ ? detailsOf(*results_)
+                             : "Nothing has run yet.");
+}
+
+} // namespace tilescope::views

@@ -1,0 +1,90 @@
+#pragma once
+
+#include "core/run/protocol/results.h"
+#include "views/common/panel.h"
+#include "views/run/run_worker.h"
+
+class QCheckBox;
+class QComboBox;
+class QProgressBar;
+class QPushButton;
+class QSettings;
+
+namespace tilescope::views {
+
+class RunPages;
+class TargetBox;
+
+/// Runs the current kernel and its conversion on a GPU, and plots the results. Nothing runs until the user asks.
+class RunPanel : public Panel {
+public:
+  RunPanel(Selection& selection, QSettings& settings, QWidget* parent = nullptr);
+
+  /// Shows the results that `tilescope run` or a runner wrote, or says why it cannot.
+  void openRun(const QString& path);
+  /// The last run, or the one that was opened; null if there is none.
+  std::shared_ptr<const run::Results> results() const {
+    return results_ ? std::make_shared<run::Results>(*results_) : nullptr;
+  }
+  bool isRunning() const { return worker_.isBusy(); }
+
+protected:
+  void refresh() override;
+
+private:
+  /// What a run was made from.
+  struct Origin {
+    QString path;
+    QByteArray text;
+    std::string kernel;
+    std::string code;    ///< The conversion, which also stands for the options.
+    bool isUsual = true; ///< In the form and precision that a launch file's tile is for.
+  };
+
+  QWidget* makeControls(QSettings& settings);
+  QWidget* makeBanner();
+  void makeActions();
+  QAction* addCommand(const QString& name, const QString& text, const std::function<void()>& act);
+
+  void runKernel();
+  void runNative();
+  void checkSetUp();
+  void start(RunWorker::Work work, std::function<void(run::Results)> done);
+  void take(run::Results results, std::optional<Origin> origin);
+  void keepTile();
+  void pin(bool isPinned);
+
+  const run::KernelRun* shownKernel() const;
+  bool isOfSubject() const;
+  Status status() const;
+  void showResults();
+
+  std::optional<run::Results> results_;
+  std::optional<Origin> origin_;       ///< Missing for a run that was opened.
+  std::optional<run::Results> latest_; ///< Of a later check or native run, which the banner then tells of.
+  std::optional<run::KernelRun> pinned_;
+  bool isPinnedShown_ = false; ///< It is still the current run, and so is not drawn twice.
+  std::vector<run::NativeRun> native_;
+  std::optional<Status> notice_; ///< Progress, or the answer to the last command.
+
+  TargetBox* target_ = nullptr;
+  QPushButton* runButton_ = nullptr;
+  QPushButton* keepButton_ = nullptr;
+  QCheckBox* sweep_ = nullptr;
+  QCheckBox* tune_ = nullptr;
+  QComboBox* kernels_ = nullptr;
+  QProgressBar* progress_ = nullptr;
+  QLabel* sign_ = nullptr;
+  QLabel* headline_ = nullptr;
+  QLabel* detail_ = nullptr;
+  RunPages* pages_ = nullptr;
+  QAction* run_ = nullptr;
+  QAction* cancel_ = nullptr;
+  QAction* bothForms_ = nullptr;
+  QAction* pin_ = nullptr;
+  QAction* save_ = nullptr;
+  QList<QAction*> idleActions_;
+  RunWorker worker_;
+};
+
+} // namespace tilescope::views
