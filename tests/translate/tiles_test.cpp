@@ -1,0 +1,91 @@
+#include "core/convert/program_check.h"
+#include "core/emit/emitter.h"
+#include "tests/support/sources.h"
+#include "tests/translate/translated.h"
+
+namespace tilescope::test {
+namespace {
+
+using testing::HasSubstr;
+
+const std::string product = R"(__global__ void k(const float* A, const float* B, float* C, int M, int N, int K) {
+  __shared__ float a[8][4], b[4][8];
+  int t = threadIdx.x, r = t / 4 * 2, c = t % 4 * 2, r0 = blockIdx.y * 8, c0 = blockIdx.x * 8;
+  float acc[2][2] = {};
+  for (int k0 = 0; k0 < K; k0 += 4) {
+    for (int e = t; e < 32; e += 16) {
+      a[e / 4][e % 4] = r0 + e / 4 < M && k0 + e % 4 < K ? A[(r0 + e / 4) * K + k0 + e % 4] : 0;
+      b[e / 8][e % 8] = k0 + e / 8 < K && c0 + e % 8 < N ? B[(k0 + e / 8) * N + c0 + e % 8] : 0;
+    }
+    __syncthreads();
+    for (int k = 0; k < 4; ++k)
+      for (int i = 0; i < 2; ++i) for (int j = 0; j < 2; ++j) acc[i][j] += a[r + i][k] * b[k][c + j];
+    __syncthreads();
+  }
+  for (int i = 0; i < 2; ++i) for (int j = 0; j < 2; ++j)
+    if (r0 + r + i < M && c0 + c + j < N) C[(r0 + r + i) * N + c0 + c + j] = acc[i][j]; })";
+constexpr Dim3 block{16, 1, 1};
+
+std::string sizes(int columns) {
+  return R"({"grid": [2, 2], "args": {"M": 13, "K": 10, "N": )" + std::to_string(columns) +
+         R"(, "A": {"count": 130, "uniform": [-1, 1]}, "B": {"count": 160, "uniform": [-1, 1]}, "C": {"count": 208}}})";
+}
+
+std::string pythonOf(const Translation& translation) {
+  return emit::emitModule("test.cu", {{.name = "k", .programs = {&translation.program}}}).text;
+}
+
+TEST(Tiles, ARegisterBlockedProductIsOneMmaAtAnyWidth) {
+  for (const int columns : {1, 11}) {
+    const Translated blocked(product, block, sizes(columns));
+    EXPECT_EQ(blocked.count(tile::Opcode::Mma), 1);
+    EXPECT_EQ(blocked.count(tile::Opcode::Gather), 0);
+  }
+}
+
+TEST(Tiles, ExtentsAndHintsReachTheCode) {
+  const auto asked = tile::parseConfiguration("32x16x4, occupancy=3, latency=5, num_worker_warps=8, num_ctas=2, allow_tma=1");
+  ASSERT_TRUE(asked);
+  const Translation translation = translate(kernelFrom(product), {.block = block, .tile = asked->extents, .hints = asked->hints});
+  EXPECT_EQ(translation.tiling.chosen, *asked);
+  EXPECT_EQ(tile::parseConfiguration(tile::formatConfiguration(*asked)), asked);
+  const std::string python = pythonOf(translation);
+  EXPECT_THAT(python, HasSubstr("@ct.kernel(num_ctas=2, occupancy=3, num_worker_warps=8)"));
+  EXPECT_THAT(python, HasSubstr("latency=5"));
+  EXPECT_THAT(python, testing::Not(HasSubstr("allow_tma")));
+}
+
+TEST(Tiles, ABadConfigurationSaysWhatIsAllowed) {
+  EXPECT_THAT(tile::parseConfiguration("100").error(), HasSubstr("powers of two"));
+  EXPECT_THAT(tile::parseConfiguration("64,occupancy=40").error(), HasSubstr("from 1 to 32"));
+  EXPECT_THAT(tile::parseConfiguration("warps=4").error(), HasSubstr("num_worker_warps"));
+}
+
+TEST(Tiles, CandidatesStartWithTheDefaultAndFitTheTarget) {
+  const auto extentsFor = [](int architecture) {
+    std::vector<std::vector<int64_t>> extents;
+    for (const tile::Candidate& one : translate(kernelFrom(product), {.block = block, .architecture = architecture}).tiling.candidates)
+      extents.push_back(one.configuration.extents);
+    return extents;
+  };
+  const std::vector<int64_t> wide{128, 256, 64};
+  EXPECT_THAT(extentsFor(90).front(), testing::ElementsAre(64, 128, 8));
+  EXPECT_THAT(extentsFor(90), testing::IsSupersetOf({std::vector<int64_t>{128, 128, 32}, wide}));
+  EXPECT_THAT(extentsFor(120), testing::Not(testing::Contains(wide)));
+}
+
+TEST(Tiles, Tf32IsUsedOnlyWhenAskedFor) {
+  const simt::Kernel kernel = kernelFrom(product);
+  const auto launch = sim::inferLaunch(kernel, {block, *sim::parseLaunchFile(sizes(11), ".")});
+  EXPECT_THAT(pythonOf(translate(kernel, {.block = block})), testing::Not(HasSubstr("tfloat32")));
+  for (const tile::Tf32 way : {tile::Tf32::Once, tile::Tf32::Split}) {
+    const Translation rounded = translate(kernel, {.block = block, .tf32 = way});
+    EXPECT_THAT(pythonOf(rounded), HasSubstr("tfloat32"));
+    EXPECT_THAT(checkProgram(kernel, rounded.program, *launch, true, {}).detail, HasSubstr("tf32 left out"));
+    // Split operands are precise enough for the ordinary check.
+    EXPECT_EQ(sim::check(kernel, rounded.program, *launch).verdict == sim::Verdict::Matches, way == tile::Tf32::Split);
+  }
+}
+
+} // namespace
+} // namespace tilescope::test
