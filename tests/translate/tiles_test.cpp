@@ -44,9 +44,11 @@ TEST(Tiles, ARegisterBlockedProductIsOneMmaAtAnyWidth) {
 }
 
 TEST(Tiles, ExtentsAndHintsReachTheCode) {
-  const auto asked = tile::parseConfiguration("32x16x4, occupancy=3, latency=5, num_worker_warps=8, num_ctas=2, allow_tma=1");
+  const auto asked =
+      tile::parseConfiguration("32x16x4, occupancy=3, latency=5, num_worker_warps=8, num_ctas=2, allow_tma=1");
   ASSERT_TRUE(asked);
-  const Translation translation = translate(kernelFrom(product), {.block = block, .tile = asked->extents, .hints = asked->hints});
+  const Translation translation =
+      translate(kernelFrom(product), {.block = block, .tile = asked->extents, .hints = asked->hints});
   EXPECT_EQ(translation.tiling.chosen, *asked);
   EXPECT_EQ(tile::parseConfiguration(tile::formatConfiguration(*asked)), asked);
   const std::string python = pythonOf(translation);
@@ -64,7 +66,8 @@ TEST(Tiles, ABadConfigurationSaysWhatIsAllowed) {
 TEST(Tiles, CandidatesStartWithTheDefaultAndFitTheTarget) {
   const auto extentsFor = [](int architecture) {
     std::vector<std::vector<int64_t>> extents;
-    for (const tile::Candidate& one : translate(kernelFrom(product), {.block = block, .architecture = architecture}).tiling.candidates)
+    for (const tile::Candidate& one :
+         translate(kernelFrom(product), {.block = block, .architecture = architecture}).tiling.candidates)
       extents.push_back(one.configuration.extents);
     return extents;
   };
