@@ -1,5 +1,6 @@
 #include "core/inspect/faults.h"
 
+#include "core/base/local_memory.h"
 #include "core/base/walk.h"
 #include "core/inspect/guessed.h"
 #include "core/sim/simt_simulator.h"
@@ -123,9 +124,15 @@ private:
       return "the inferred size of " + buffer.name;
     if (fault.kind == Kind::OutOfBounds && guessed_.isSizeOf(buffer))
       return "the guess that " + buffer.name + " points to the start of its array";
-    if (buffer.isDynamic && fault.element >= 0 && !examined_.request.file.sharedBytes)
-      return "the inferred size of shared memory";
+    if (buffer.isDynamic && fault.element >= 0 && !isSharedSizeGiven()) return "the inferred size of shared memory";
     return blockExcuse();
+  }
+
+  bool isSharedSizeGiven() const {
+    const sim::LaunchFile& file = examined_.request.file;
+    return file.sharedBytes || std::ranges::any_of(kernel_.parameters, [&](const Parameter& parameter) {
+             return isLocalMemorySize(parameter) && file.scalars.contains(parameter.name);
+           });
   }
 
   std::string blockExcuse() {

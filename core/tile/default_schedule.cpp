@@ -78,8 +78,7 @@ public:
             : use_.addsUp ? reducingTile
             : isNarrow    ? 2 * streamingTile
                           : streamingTile;
-    if (isShortRun || (use_.loops && (use_.indexed & kernel_.axesOfKind(Axis::Kind::Thread)) != 0))
-      room_ = isShortRun ? 2 * busyTile : busyTile;
+    if (isShortRun) room_ = 2 * busyTile;
     if (isRow && !use_.loops) room_ = use_.sweeps[lead] < 2 && use_.writes[lead] == 0 ? reducingTile : rowChunk;
     whole_ = room_;
     if (use_.loops || isBusy || (privates_ != 0 && !isRow)) schedule_.hints.occupancy = leanOccupancy;

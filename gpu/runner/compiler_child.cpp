@@ -55,6 +55,11 @@ bool mentions(std::string_view text, std::initializer_list<std::string_view> wor
   return std::ranges::any_of(words, [&](std::string_view word) { return text.find(word) != std::string_view::npos; });
 }
 
+std::string withoutSpaces(std::string text) {
+  std::erase(text, ' ');
+  return text;
+}
+
 class Compilation {
 public:
   Compilation(const Nvrtc& nvrtc, const run::Request& request)
@@ -212,9 +217,10 @@ private:
                          const std::vector<std::string>& addresses) {
     bool hasFailed = false;
     for (size_t place = 0; place < kernels.size(); ++place) {
-      // NVRTC names the expression in a second error on the same line.
+      // NVRTC names the expression in a second error on the same line, spaced in its own way.
       const auto named = std::ranges::find_if(errors, [&](const Error& error) {
-        return error.file == addressFile && error.message.ends_with("\" " + addresses[place] + "\"");
+        return error.file == addressFile &&
+               withoutSpaces(error.message).ends_with('"' + withoutSpaces(addresses[place]) + '"');
       });
       if (named == errors.end()) continue;
       hasFailed = true;

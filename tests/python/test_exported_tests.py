@@ -65,7 +65,8 @@ def test_users_text_stays_text(gpu):
     assert test.stem.isidentifier()
     names = runpy.run_path(str(test))
     assert names["MODULE"] == f"{name}.py"
-    assert source in names["FILES"].values()
+    # The compiler is given comments in ASCII, so that columns stay right.
+    assert source.replace("é".encode(), b"?") in names["FILES"].values()
 
 
 def test_a_test_file_is_replaced_only_on_request(gpu):

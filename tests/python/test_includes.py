@@ -56,7 +56,7 @@ def test_includes_follow_the_links(uses):
 
 
 def test_layers_link_downwards(uses):
-    layers = ["core", "gpu", "views", "app", "tests"]
+    layers = ["core", "gpu", "views", "app", "benchmarks", "tests"]
 
     def height(folder):
         return layers.index(folder.relative_to(ROOT).parts[0])

@@ -111,7 +111,7 @@ TEST_F(Originals, AKernelThatOnlyNvrtcRejectsFailsAloneWithItsLine) {
   const Reply reply =
       compile("__global__ void good(int* y) { y[threadIdx.x] = 1; }\n"
               "__global__ void bad(int* y) {\n#ifdef __CUDACC_RTC__\n  oops;\n#endif\n  y[threadIdx.x] = 1; }\n");
-  EXPECT_THAT(reply.symbols, ElementsAre("_Z4goodPi", ""));
+  EXPECT_THAT(reply.symbols, ElementsAre("_Z4goodPi", "")) << testing::PrintToString(reply.errors);
   EXPECT_THAT(reply.errors.at(1), HasSubstr("main.cu:4: identifier \"oops\" is undefined"));
 }
 

@@ -76,8 +76,9 @@ TEST(Elementwise, AGuardThatLeavesOneStoreOutStays) {
 TEST(Elementwise, AStrideLoopWhoseTripsMeetStaysALoop) {
   const Translated map(
       kernelWith("int g = blockIdx.x * 64 + threadIdx.x; for (int i = g; i < n; i += 64 * gridDim.x) y[g] = x[i];"));
-  EXPECT_EQ(map.count(Opcode::While), 1);
-  EXPECT_GT(map.count(Opcode::Sync), 0);
+  EXPECT_EQ(map.count(Opcode::For), 1);
+  EXPECT_EQ(map.count(Opcode::Store), 1) << "the loop carries the element, and its last value is stored";
+  EXPECT_GT(map.countFaithful(Opcode::Sync), 0);
 }
 
 TEST(Elementwise, InputMayNotBeOutputWhereAReadFollowsAWrite) {

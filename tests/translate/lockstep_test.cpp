@@ -82,7 +82,7 @@ TEST(Order, AThreadThatRereadsItsWriteNeedsASync) {
 }
 
 TEST(Order, AWriteAfterAShuffleMayLandOnAnotherLanesElement) {
-  const Translated rotate(kernelWith("v = __shfl_xor_sync(~0u, out[2 * i], 1); out[2 * i + 1] = v;"));
+  const Translated rotate(kernelWith("v = __shfl_xor_sync(~0u, out[i], 1); out[i ^ 1] = v + 1;"));
   EXPECT_EQ(rotate.countFaithful(Opcode::Sync), 1);
 }
 

@@ -86,10 +86,10 @@ Node Tiled::fillTile(int across, int down, int halo) {
             {wide, tall, put}};
   if (dice_.percent(50) || 2 * halo > std::min(across, down))
     return {"for (int j = ty; j < $1; j += Y)\nfor (int i = tx; i < $0; i += X) {\n$2\n}", {wide, tall, put}};
-  return {"{\nint i = tx, j = ty;\n$0\n}\nif (tx < 2 * $1) {\nint i = tx + X, j = ty;\n$0\n}\nif (ty < 2 * $1) {\nint "
-          "i = tx, j = ty + Y;\n$0\n}\n"
-          "if (tx < 2 * $1 && ty < 2 * $1) {\nint i = tx + X, j = ty + Y;\n$0\n}",
-          {put, halo}};
+  return Node::sequence({{"{\nint i = tx, j = ty;\n$0\n}", {put}},
+                         {"if (tx < 2 * $1) {\nint i = tx + X, j = ty;\n$0\n}", {put, halo}},
+                         {"if (ty < 2 * $1) {\nint i = tx, j = ty + Y;\n$0\n}", {put, halo}},
+                         {"if (tx < 2 * $1 && ty < 2 * $1) {\nint i = tx + X, j = ty + Y;\n$0\n}", {put, halo}}});
 }
 
 Node Tiled::staged(int across, int down) {
