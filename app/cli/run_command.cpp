@@ -10,6 +10,7 @@
 #include "core/run/protocol/summary.h"
 #include "core/run/tuning.h"
 
+#include <algorithm>
 #include <atomic>
 #include <filesystem>
 #include <fmt/format.h>

@@ -8,6 +8,7 @@
 #include "views/common/saving.h"
 #include "views/controls/activity.h"
 #include "views/lesson/lesson.h"
+#include "views/run/run_panel.h"
 #include "views/source/source_editor.h"
 
 #include <QActionGroup>
@@ -189,7 +190,7 @@ void MainWindow::buildRunMenu() {
   needDocument_ << command(run, "stop", "&Stop Converting", Qt::SHIFT | Qt::Key_F5,
                            [this] { activity_->cancelAsked(); });
   views::PanelDock* dock = workspace_->dock("run");
-  if (!dock) return;
+  exports_->lastRun = [panel = static_cast<views::RunPanel*>(dock->panel())] { return panel->results(); };
   run->addSeparator();
   run->addActions(dock->panel()->actions());
   // The panel learns of the current kernel only while it can be seen.

@@ -25,10 +25,11 @@ std::vector<bool> loopVarying(const Program& program) {
 
 } // namespace
 
-std::vector<Cover> coversOf(const Program& program, const sim::Launch& launch) {
-  const std::vector<bool> varies = loopVarying(program);
+std::vector<Cover> coversOf(const Program& general, const sim::Launch& launch) {
   sim::Launch sizes{launch.grid, launch.block, launch.sharedBytes};
   for (const sim::Argument& argument : launch.arguments) sizes.arguments.push_back({argument.bits});
+  const Program program = sim::tiles::programFor(general, sizes);
+  const std::vector<bool> varies = loopVarying(program);
   std::vector<Cover> covers;
   walk(program.region, [&](const Op& op) {
     if (op.code != Opcode::Load && op.code != Opcode::Store) return;

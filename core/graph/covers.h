@@ -18,6 +18,6 @@ struct Cover {
 };
 
 /// For each array that is loaded or stored a tile at a time, at the launch's sizes. Gathers and scatters have none.
-std::vector<Cover> coversOf(const tile::Program& program, const sim::Launch& launch);
+std::vector<Cover> coversOf(const tile::Program& general, const sim::Launch& launch);
 
 } // namespace tilescope::graph

@@ -1,5 +1,6 @@
 #include "core/graph/tile_text.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace tilescope::graph {
@@ -7,8 +8,10 @@ namespace tilescope::graph {
 using namespace tile;
 
 std::string typeText(const Type& type) {
+  const bool isFitted = std::ranges::any_of(type.shape, &Dim::isFitted);
   std::string shape;
-  for (const Dim& dim : type.shape) shape += fmt::format("{}{}", shape.empty() ? "" : "x", dim.extent);
+  for (const Dim& dim : type.shape)
+    shape += (shape.empty() ? "" : isFitted ? " x " : "x") + (dim.isFitted ? dim.name : std::to_string(dim.extent));
   return fmt::format("{}{}{}{}", shape, shape.empty() ? "" : " ", type.dtype.isUnsigned ? "u" : "",
                      info(type.dtype.scalar).name);
 }

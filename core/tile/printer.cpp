@@ -159,7 +159,7 @@ private:
 
 std::string printType(const Type& type) {
   std::string text = "tile<";
-  for (const Dim& dim : type.shape) text += std::to_string(dim.extent) + 'x';
+  for (const Dim& dim : type.shape) text += (dim.isFitted ? '{' + dim.name + '}' : std::to_string(dim.extent)) + 'x';
   return text + dtypeName(type.dtype) + '>';
 }
 
