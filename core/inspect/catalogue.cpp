@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <fmt/core.h>
+#include <tuple>
 #include <vector>
 
 namespace tilescope::inspect {

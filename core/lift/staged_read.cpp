@@ -59,7 +59,8 @@ private:
     int64_t count = 1;
     for (const int axis : analysis::axesIn(axes)) {
       const LaunchExpr& extent = survey.kernel.axes[axis].extent;
-      if (!extent.isConstant() || extent.value < 1 || (count *= extent.value) > maxPoints) return maxPoints + 1;
+      if (!extent.isConstant() || extent.value < 1 || extent.value > maxPoints / count) return maxPoints + 1;
+      count *= extent.value;
     }
     return count;
   }

@@ -89,7 +89,8 @@ tl::expected<std::string, std::string> pytestFile(const SourceText& source, cons
   size_t bytes = 0;
   for (run::File* file : run::filesOf(job)) {
     if (file->bytes.empty() && file->name.ends_with(".py")) continue;
-    if ((bytes += file->bytes.size()) > mostEmbeddedBytes)
+    bytes += file->bytes.size();
+    if (bytes > mostEmbeddedBytes)
       return tl::unexpected(fmt::format("the source and its launch's arrays take over {} MB, too much for a test file; "
                                         "give a smaller launch, or use `tilescope run`",
                                         mostEmbeddedBytes >> 20));

@@ -27,8 +27,8 @@ void checkKeys(const Json& object, const std::vector<std::string_view>& known, c
   for (const auto& [key, value] : object.items())
     if (std::ranges::find(known, key) == known.end())
       throw BadLaunchFile(fmt::format("{}: unknown key \"{}\"; it may have {}{}",
-                                      where.empty() ? key : where + "." + key, key, fmt::join(known, ", "),
-                                      suggestName(key, known)));
+                                      where.empty() ? key : fmt::format("{}.{}", where, key), key,
+                                      fmt::join(known, ", "), suggestName(key, known)));
 }
 
 Number numberOf(const Json& json, const std::string& where) {

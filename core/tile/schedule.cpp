@@ -44,7 +44,7 @@ void overrideExtents(const simt::Kernel& kernel, Schedule& schedule, const std::
 } // namespace
 
 LaunchExpr tileExtent(const simt::Kernel& kernel, const Schedule& schedule, const Placement& placement) {
-  const LaunchExpr tile = LaunchExpr::constant(std::max<int64_t>(placement.tile, 1));
+  LaunchExpr tile = LaunchExpr::constant(std::max<int64_t>(placement.tile, 1));
   if (placement.fit == Fit::None) return tile;
   if (placement.fit == Fit::ToExtent)
     return LaunchExpr::binary(Kind::TileFor, kernel.axes[placement.axis].extent, tile);

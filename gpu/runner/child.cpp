@@ -84,7 +84,7 @@ void serveRequests(const std::function<Reply(run::Request)>& answer) {
   dup2(STDERR_FILENO, STDOUT_FILENO);
   while (const auto line = lines.read()) {
     auto request = run::decode<run::Request>(*line);
-    lines.write(run::encode(request ? answer(std::move(*request)) : Reply{Status::NotRun, request.error()}) + "\n");
+    lines.write(run::encode(request ? answer(*request) : Reply{Status::NotRun, request.error()}) + "\n");
   }
 }
 

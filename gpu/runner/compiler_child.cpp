@@ -174,6 +174,7 @@ private:
 
   bool dropDeclarations(const std::vector<Error>& errors) {
     std::vector<run::Outline> outlines;
+    outlines.reserve(ownFiles());
     for (size_t file = 0; file < ownFiles(); ++file) outlines.push_back(run::outlineOf(files_[file].bytes));
     bool hasDropped = false;
     for (const Error& error : errors) {

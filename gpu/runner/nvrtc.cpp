@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <dlfcn.h>
+#include <functional>
 #include <memory>
 #include <unistd.h>
 

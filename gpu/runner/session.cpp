@@ -11,6 +11,7 @@
 #include <future>
 #include <mutex>
 #include <span>
+#include <tl/expected.hpp>
 #include <utility>
 
 namespace tilescope::runner {

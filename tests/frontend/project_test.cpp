@@ -16,6 +16,7 @@ using testing::UnorderedElementsAre;
 
 std::vector<std::string> instantiationsIn(const ParsedFile& file) {
   std::vector<std::string> found;
+  found.reserve(file.kernels.size());
   for (const auto& kernel : file.kernels)
     found.push_back(kernel.kernel ? kernel.instantiation : kernel.diagnostics.at(0).message);
   return found;
@@ -149,6 +150,7 @@ TEST(Templates, ACaseOrATestTellsTheBlock) {
       if (threads == 128) k<5><<<1, threads>>>(a); else k<6><<<1, threads>>>(a);
     })");
   std::vector<int64_t> threads;
+  threads.reserve(file.kernels.size());
   for (const auto& kernel : file.kernels) threads.push_back(volume(kernel.launchSites.at(0).block.value_or(Dim3{})));
   EXPECT_THAT(threads, ElementsAre(128, 16, 0, 0, 128, 0));
 }

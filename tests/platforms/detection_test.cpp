@@ -1,6 +1,8 @@
 #include "core/base/detection.h"
 #include "tests/platforms/converted.h"
 
+#include <fmt/format.h>
+
 namespace tilescope::test {
 namespace {
 
@@ -22,9 +24,9 @@ TEST(Detection, GoesByTheCodeAndNotByTheExtension) {
 TEST(Detection, IgnoresCommentsStringsAndDeadCode) {
   for (const auto& [before, after] : std::vector<std::pair<std::string, std::string>>{
            {"// ", ""}, {"/* ", "*/"}, {"const char* s = R\"(", ")\";"}, {"#if 0\n#ifdef A\n#endif\n", "#endif\n"}}) {
-    EXPECT_EQ(detectPlatform(before + cuda + after + openCl, "a.cu"), OpenCl) << before;
-    EXPECT_EQ(detectPlatform(before + openCl + after + metal, "a.cl"), Metal) << before;
-    EXPECT_EQ(detectPlatform(before + metal + after + cuda, "a.metal"), Cuda) << before;
+    EXPECT_EQ(detectPlatform(fmt::format("{}{}{}{}", before, cuda, after, openCl), "a.cu"), OpenCl) << before;
+    EXPECT_EQ(detectPlatform(fmt::format("{}{}{}{}", before, openCl, after, metal), "a.cl"), Metal) << before;
+    EXPECT_EQ(detectPlatform(fmt::format("{}{}{}{}", before, metal, after, cuda), "a.metal"), Cuda) << before;
   }
 }
 

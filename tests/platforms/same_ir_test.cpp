@@ -1,6 +1,8 @@
 #include "core/simt/text.h"
 #include "tests/platforms/converted.h"
 
+#include <fmt/format.h>
+
 namespace tilescope::test {
 namespace {
 
@@ -35,8 +37,7 @@ TEST(SameIr, ForOneKernelOnThreePlatforms) {
       #define BARRIER barrier(CLK_LOCAL_MEM_FENCE)
       __kernel void k(__global float* y, __global const float* x, float a, int n) {
         __local float tile[256];
-        uint i = )" + index +
-                         ", t = get_local_id(0);" + body));
+        uint i = )" + fmt::format("{}, t = get_local_id(0);{}", index, body)));
   EXPECT_EQ(cuda, irOf(R"(
     using namespace metal;
     #define BARRIER threadgroup_barrier(mem_flags::mem_threadgroup)

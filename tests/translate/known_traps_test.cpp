@@ -2,6 +2,8 @@
 #include "tests/support/sources.h"
 #include "tests/translate/translated.h"
 
+#include <tuple>
+
 namespace tilescope::test {
 namespace {
 
@@ -20,7 +22,7 @@ TEST(KnownTrap, AShuffleInsideATemplate) {
 }
 
 TEST(KnownTrap, PartialMasks) {
-  Translated(kernelWith(R"(__shared__ float s[64];
+  std::ignore = Translated(kernelWith(R"(__shared__ float s[64];
     float x = s[t] = in[i];
     if (t % 32 < 16) { __syncwarp(0xffff); x = s[t ^ 1] + __shfl_xor_sync(0xffff, x, 8); }
     out[i] = x;)"));
@@ -35,7 +37,7 @@ TEST(KnownTrap, AWarpsNumberInABlockOfTwoDimensions) {
            divisor + R"( < n) v += __shfl_xor_sync(~0u, v, 1);
       out[i] = __shfl_xor_sync(~0u, v, 2); })";
   };
-  Translated(source("warpSize"), {64, 2, 1});
+  std::ignore = Translated(source("warpSize"), {64, 2, 1});
   EXPECT_EQ(refusalOf(source("16"), {64, 2, 1}).code, "E102");
 }
 
@@ -62,19 +64,19 @@ const std::string blockSum = R"(__shared__ float s[48];
 TEST(KnownTrap, ASumOver48Threads) { Translated(kernelWith("float x = in[i];" + blockSum), {48, 1, 1}); }
 
 TEST(KnownTrap, PaddingLanesReachNoSumAndNoAtomic) {
-  Translated(kernelWith("float x = (i < n ? in[i] : 0) + bias;" + blockSum), {48, 1, 1});
-  Translated(kernelWith("if (i < n) atomicAdd(out, in[i] + bias);"), {48, 1, 1});
-  Translated(kernelWith("atomicAdd(out + t % 3, bias);"), {48, 1, 1});
+  std::ignore = Translated(kernelWith("float x = (i < n ? in[i] : 0) + bias;" + blockSum), {48, 1, 1});
+  std::ignore = Translated(kernelWith("if (i < n) atomicAdd(out, in[i] + bias);"), {48, 1, 1});
+  std::ignore = Translated(kernelWith("atomicAdd(out + t % 3, bias);"), {48, 1, 1});
 }
 
 TEST(KnownTrap, ALoadStaysOnItsSideOfAnAtomic) {
-  Translated(
+  std::ignore = Translated(
       kernelWith("float before = out[2 * i]; atomicAdd(out + 2 * i, bias); out[2 * i + 1] = out[2 * i] * 3 - before;"));
 }
 
 TEST(KnownTrap, ParametersThatDifferOnlyInCase) {
-  Translated("__global__ void k(float* A, const float* a, const float* in, float lambda, int ct) {"
-             "if (threadIdx.x < ct) A[threadIdx.x] = a[threadIdx.x] - lambda * in[0]; }");
+  std::ignore = Translated("__global__ void k(float* A, const float* a, const float* in, float lambda, int ct) {"
+                           "if (threadIdx.x < ct) A[threadIdx.x] = a[threadIdx.x] - lambda * in[0]; }");
 }
 
 } // namespace

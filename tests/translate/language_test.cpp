@@ -2,6 +2,8 @@
 #include "tests/support/sources.h"
 #include "tests/translate/translated.h"
 
+#include <tuple>
+
 namespace tilescope::test {
 namespace {
 
@@ -40,7 +42,7 @@ TEST(StructParameter, LaunchFilesGiveItAsAnObjectOrByPaths) {
 }
 
 TEST(StructParameter, MayBeIndexedAndChanged) {
-  Translated(R"(struct Many { float* arrays[3]; int weights[4]; };
+  std::ignore = Translated(R"(struct Many { float* arrays[3]; int weights[4]; };
     __global__ void k(Many many) {
       many.weights[threadIdx.x % 4] += 1;
       many.arrays[threadIdx.x % 3][blockIdx.x * blockDim.x + threadIdx.x] = many.weights[blockIdx.x % 4];
@@ -65,13 +67,13 @@ std::string kernelWith(const std::string& body) {
 
 TEST(ChosenPointer, ReadsWritesAndAtomics) {
   EXPECT_FALSE(Translated(kernelWith("const float* p = i % 3 ? a : b + 1; out[i] = p[i];")).usesScratch());
-  Translated(kernelWith("(a[i] > 0 ? out : other)[i] = b[i];"));
-  Translated(kernelWith("atomicAdd(t & 1 ? out : other + 2, 1.f);"));
-  Translated(kernelWith("const float* p = t < 9 ? nullptr : t < 30 ? a : b; out[i] = p ? p[i] : -1;"));
+  std::ignore = Translated(kernelWith("(a[i] > 0 ? out : other)[i] = b[i];"));
+  std::ignore = Translated(kernelWith("atomicAdd(t & 1 ? out : other + 2, 1.f);"));
+  std::ignore = Translated(kernelWith("const float* p = t < 9 ? nullptr : t < 30 ? a : b; out[i] = p ? p[i] : -1;"));
 }
 
 TEST(ChosenPointer, DoubleBuffersSwapInALoop) {
-  Translated(kernelWith(R"(__shared__ float ping[64], pong[64];
+  std::ignore = Translated(kernelWith(R"(__shared__ float ping[64], pong[64];
     float *from = ping, *to = pong;
     from[t] = a[i];
     for (int step = 1; step < 32; step *= 2) {
@@ -85,7 +87,7 @@ TEST(ChosenPointer, DoubleBuffersSwapInALoop) {
 TEST(ChosenPointer, KeptInLocalOrSharedMemory) {
   EXPECT_FALSE(
       Translated(kernelWith("const float* both[2] = {a, b}; out[i] = both[0][i] - both[1][i];")).usesScratch());
-  Translated(kernelWith(R"(__shared__ const float* rows[2];
+  std::ignore = Translated(kernelWith(R"(__shared__ const float* rows[2];
     if (t < 2) rows[t] = t ? a + 3 : b;
     __syncthreads();
     out[i] = rows[t % 2][i];)"));
@@ -101,7 +103,7 @@ TEST(Address, AnAlignmentTestBecomesAConditionOfTheLauncher) {
 }
 
 TEST(Address, SharedMemoryIsCarvedAndRounded) {
-  Translated(kernelWith(R"(extern __shared__ char bytes[];
+  std::ignore = Translated(kernelWith(R"(extern __shared__ char bytes[];
     short* small = (short*)bytes;
     double* wide = (double*)(((uintptr_t)(small + blockDim.x + 1) + 7) & ~uintptr_t(7));
     small[t] = t; wide[t] = a[i];

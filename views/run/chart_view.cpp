@@ -44,7 +44,8 @@ protected:
   QVector<double> createTickVector(double step, const QCPRange& range) override {
     if (range.upper / range.lower > 150) return QCPAxisTickerLog::createTickVector(step, range);
     QVector<double> ticks;
-    for (double power = std::floor(std::log10(range.lower)); power <= std::log10(range.upper) + 1; ++power)
+    for (int power = static_cast<int>(std::floor(std::log10(range.lower))); power <= std::log10(range.upper) + 1;
+         ++power)
       for (const double factor : {1, 2, 5}) ticks << factor * std::pow(10, power);
     return ticks;
   }

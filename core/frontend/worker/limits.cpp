@@ -1,5 +1,9 @@
 #include "core/frontend/worker/limits.h"
 
+// clang-format off
+#include <utility> // LLVM's thread.h needs it first.
+// clang-format on
+
 #include "core/frontend/protocol/channel.h"
 
 #include <llvm/Support/ErrorHandling.h>

@@ -5,6 +5,7 @@
 
 #include <clang/Basic/Version.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/xxhash.h>
 
 namespace tilescope::frontend {

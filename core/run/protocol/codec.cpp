@@ -119,7 +119,7 @@ Json toJson(const Value& value) {
   if constexpr (Struct<Value>) {
     Json json = Json::object();
     forFields(value, [&](const std::string& key, const auto& member) {
-      if (Json item = toJson(member); !item.empty() && item != "") json[key] = std::move(item);
+      if (Json item = toJson(member); !item.empty() && item != Json("")) json[key] = std::move(item);
     });
     return json;
   } else if constexpr (Optional<Value>) {
