@@ -10,7 +10,7 @@ namespace {
 
 using namespace simt;
 
-/// The values of a loop's body that are pure and the same in every trip, or stand before the loop.
+/// The values of a loop's body that may differ from trip to trip.
 std::set<ValueId> varyingIn(const Region& body) {
   std::set<ValueId> varying(body.arguments.begin(), body.arguments.end());
   for (const Op& op : body.ops)

@@ -17,10 +17,8 @@ using analysis::Polynomial;
 using WritersByBuffer = std::map<int, Writers>;
 
 void forgetWritesIn(const Op& op, WritersByBuffer& state) {
-  anyWithin(op, [&](const Op& inner) {
-    if (writesMemory(inner.code)) state[inner.target] = {.areAll = false};
-    return false;
-  });
+  for (const Region& nested : op.regions)
+    for (const int buffer : writtenBuffers(nested)) state[buffer] = {.areAll = false};
 }
 
 /// Finds the writers of each load from a buffer that is written.
@@ -82,13 +80,8 @@ private:
 
   bool hasBarrierBetween(const Op& store, const Op& load) const {
     if (accessesSpace(survey_.kernel, load, MemorySpace::Local)) return false;
-    bool isBetween = false;
-    bool found = load.isVolatile;
-    walk(survey_.kernel.region, [&](const Op& op) {
-      isBetween = &op == &store || (isBetween && &op != &load);
-      found |= isBetween && (synchronises(op.code) || op.code == Opcode::Fence);
-    });
-    return found;
+    const auto orders = [](const Op& op) { return synchronises(op.code) || op.code == Opcode::Fence; };
+    return load.isVolatile || anyBetween(survey_.kernel.region, store, load, orders);
   }
 
   /// From a row of any length that the block stored along one private axis.

@@ -45,11 +45,11 @@ std::optional<std::vector<ValueId>> either(const Survey& survey, ValueId a, Valu
 }
 
 /// For each store, the one before it in its region that writes the same elements, with no look at them in between.
-void pairStores(const Survey& survey, const Region& region, std::map<const Op*, const Op*>& earlier) {
-  const analysis::Overlaps overlaps(survey.kernel, survey.facts, survey.axes);
+void pairStores(const Survey& survey, const analysis::Overlaps& overlaps, const Region& region,
+                std::map<const Op*, const Op*>& earlier) {
   std::map<int, std::vector<const Op*>> unread;
   for (const Op& op : region.ops) {
-    for (const Region& nested : op.regions) pairStores(survey, nested, earlier);
+    for (const Region& nested : op.regions) pairStores(survey, overlaps, nested, earlier);
     if (op.code != Opcode::Store || op.isVolatile) {
       anyWithin(op, [&](const Op& inner) {
         if (accessesMemory(inner.code)) unread.erase(inner.target);
@@ -80,17 +80,12 @@ void pairStores(const Survey& survey, const Region& region, std::map<const Op*, 
 Outcome mergeStores(Kernel& kernel) {
   const Survey survey(kernel);
   std::map<const Op*, const Op*> earlier;
-  pairStores(survey, survey.kernel.region, earlier);
+  pairStores(survey, {survey.kernel, survey.facts, survey.axes}, survey.kernel.region, earlier);
   // Threads may share an element. Only a later store that all of the earlier one's threads make is sure to win.
   const auto crossesBarrier = [&](const auto& pair) {
-    const bool covers = survey.facts.implies(pair.second->predicate(), pair.first->predicate());
-    bool isBetween = false;
-    bool crosses = false;
-    walk(survey.kernel.region, [&](const Op& op) {
-      isBetween = &op == pair.second || (isBetween && &op != pair.first);
-      crosses |= isBetween && synchronises(op.code);
-    });
-    return crosses && !covers;
+    const auto& [later, before] = pair;
+    return !survey.facts.implies(before->predicate(), later->predicate()) &&
+           anyBetween(survey.kernel.region, *before, *later, [](const Op& op) { return synchronises(op.code); });
   };
   std::erase_if(earlier, crossesBarrier);
   if (earlier.empty()) return {};

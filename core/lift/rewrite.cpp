@@ -64,6 +64,14 @@ std::vector<int> countUses(const Body& body) {
   return uses;
 }
 
+std::set<int> writtenBuffers(const Region& region) {
+  std::set<int> written;
+  walk(region, [&](const Op& op) {
+    if (writesMemory(op.code)) written.insert(op.target);
+  });
+  return written;
+}
+
 int countOps(const Region& region) {
   int count = 0;
   walk(region, [&](const Op&) { ++count; });

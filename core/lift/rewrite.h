@@ -4,6 +4,7 @@
 #include "core/simt/builder.h"
 
 #include <functional>
+#include <set>
 #include <unordered_map>
 #include <utility>
 
@@ -19,6 +20,7 @@ simt::Op cloneOp(simt::Body& body, const simt::Op& op, Substitution& substitutio
 
 /// For each value, how many operands name it.
 std::vector<int> countUses(const simt::Body& body);
+std::set<int> writtenBuffers(const simt::Region& region);
 int countOps(const simt::Region& region);
 
 template <class Test>
@@ -28,6 +30,16 @@ const simt::Op* findOp(const simt::Region& region, Test&& test) {
     if (found == nullptr && test(op)) found = &op;
   });
   return found;
+}
+
+/// Whether an op from `first` up to `last`, in program order, satisfies `test`.
+template <class Test>
+bool anyBetween(const simt::Region& region, const simt::Op& first, const simt::Op& last, Test&& test) {
+  bool isBetween = false;
+  return findOp(region, [&](const simt::Op& op) {
+           isBetween = &op == &first || (isBetween && &op != &last);
+           return isBetween && test(op);
+         }) != nullptr;
 }
 
 /// What an op is to be replaced by: values for its results, or nothing to keep it.

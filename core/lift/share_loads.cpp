@@ -29,13 +29,9 @@ void findRepeats(const Region& region, const std::set<int>& written, Loads& load
 } // namespace
 
 Outcome shareLoads(Kernel& kernel) {
-  std::set<int> written;
-  walk(kernel.region, [&](const Op& op) {
-    if (writesMemory(op.code)) written.insert(op.target);
-  });
   Loads loads;
   Substitution repeats;
-  findRepeats(kernel.region, written, loads, repeats);
+  findRepeats(kernel.region, writtenBuffers(kernel.region), loads, repeats);
   if (repeats.empty()) return {};
   substitute(kernel.region, repeats);
   return {true, counted(static_cast<int>(repeats.size()), "load") + " repeated an earlier one"};

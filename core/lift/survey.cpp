@@ -49,10 +49,10 @@ private:
 
 Survey::Survey(const Kernel& changing)
     : kernel(changing), facts(analysis::Facts::of(kernel)), axes(analysis::inferAxes(kernel)), uses(countUses(kernel)),
-      privateAxes(kernel.axesOfKind(Axis::Kind::Private)), definitions(kernel.values.size()) {
+      privateAxes(kernel.axesOfKind(Axis::Kind::Private)), definitions(kernel.values.size()),
+      written(writtenBuffers(kernel.region)) {
   walk(kernel.region, [&](const Op& op) {
     for (const ValueId result : op.results) definitions[result] = &op;
-    if (writesMemory(op.code)) written.insert(op.target);
   });
 }
 

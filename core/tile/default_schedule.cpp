@@ -80,7 +80,7 @@ public:
                           : streamingTile;
     if (isShortRun) room_ = 2 * busyTile;
     if (isRow && !use_.loops) room_ = use_.sweeps[lead] < 2 && use_.writes[lead] == 0 ? reducingTile : rowChunk;
-    whole_ = room_;
+    schedule_.room = room_;
     if (use_.loops || isBusy || (privates_ != 0 && !isRow)) schedule_.hints.occupancy = leanOccupancy;
     // Where it cannot see what is contiguous, cuTile's compiler lays its threads along the first dimension.
     leadsFirst_ = !isRow && !isShortRun && std::ranges::any_of(use_.accesses, [&](const AxisUse::Access& access) {
@@ -155,14 +155,13 @@ private:
   void fillRoom(const std::string& name) {
     const auto axis = nextGridAxis();
     const bool shrinks = std::ranges::count(schedule_.placements, Fit::ToExtent, &Placement::fit) > 0;
-    schedule_.room = whole_;
     if (axis && (room_ > 1 || shrinks)) place(*axis, room_, name, shrinks ? Fit::ToRoom : Fit::None);
   }
 
   void tileRows(int columns) {
     const LaunchExpr& extent = kernel_.axes[columns].extent;
     const bool staysWhole = extent.isConstant() && use_.sweeps[columns] > 1 && extent.value <= longestWholeRow;
-    const int64_t held = whole_ / room_;
+    const int64_t held = schedule_.room / room_;
     place(columns, staysWhole ? longestWholeRow : std::max<int64_t>(rowChunk / held, 2), "COLS", Fit::ToExtent);
     fillRoom("ROWS");
   }
@@ -235,7 +234,6 @@ private:
   std::vector<int> grid_; ///< x first.
   Schedule schedule_;
   AxisSet placed_ = 0;
-  int64_t whole_ = 1;
   int64_t room_ = 1; ///< By how much the tile may still grow.
 };
 
