@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/macro_options.h"
 #include "core/base/platform.h"
 #include "core/convert/shape_text.h"
 #include "core/convert/translate.h"
@@ -39,6 +40,8 @@ struct ConvertOptions {
   bool inspect = false;             ///< Fills in each kernel's inspection, and adds its findings to the diagnostics.
   std::string gpu;                  ///< For occupancy and the predicted time. Empty means the architecture's usual one.
   std::optional<Platform> platform; ///< Detected from the code unless it is given.
+  /// As -U: these macros are undefined, whatever `defines` says and whichever includes are missing.
+  std::vector<std::string> undefines;
 };
 
 /// Where a block shape came from, the most trusted first.
@@ -86,6 +89,8 @@ struct KernelResult {
   std::string pythonName;
   int firstLine = 0; ///< Of its part of the code.
   int lastLine = 0;
+  /// With E106: the macros that a missing include may define. The kernel is analysed as if they were undefined.
+  std::vector<std::string> undecidedMacros;
 
   bool isConverted() const { return form.has_value(); }
   /// "scale<64, float>"
@@ -104,6 +109,7 @@ struct Conversion {
   std::vector<std::vector<int>> sourceLines;
   bool wasCancelled = false; ///< If so, nothing else is filled in.
   Platform platform = Platform::Cuda;
+  MacroOptions macros; ///< The options' and the project's, as the file was read.
 
   /// The file's, then each kernel's, without repeats.
   std::vector<Diagnostic> allDiagnostics() const;

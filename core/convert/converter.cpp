@@ -11,7 +11,7 @@ namespace tilescope {
 namespace {
 
 frontend::ParseRequest requestFor(const SourceCode& code, const std::string& path, const ConvertOptions& options) {
-  frontend::ParseRequest request{code.text, path, options.includeFolders, options.defines};
+  frontend::ParseRequest request{code.text, path, options.includeFolders, {options.defines, options.undefines}};
   request.platform = code.platform;
   request.architecture = options.architecture;
   request.instantiations = options.kernels;
@@ -118,7 +118,7 @@ Conversion Converter::convertFile(const SourceText& source, const ConvertOptions
     return {.files = {source.path}, .diagnostics = {{"E100", {}, "cannot read the file: " + code.error(), ""}}};
   if (!frontend_) frontend_.emplace();
   const frontend::ParsedFile parsed = frontend_->parse(requestFor(*code, source.path, options), stop);
-  Conversion result{.files = parsed.files, .diagnostics = parsed.diagnostics, .platform = code->platform};
+  Conversion result{.files = parsed.files, .diagnostics = parsed.diagnostics, .platform = code->platform, .macros = parsed.macros};
   result.files.resize(std::max<size_t>(result.files.size(), 1));
   result.files.front() = source.path;
   if (parsed.kernels.empty() && !firstError(result.diagnostics)) result.diagnostics.push_back(noKernel(code->platform));

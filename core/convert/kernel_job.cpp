@@ -48,7 +48,8 @@ KernelJob::KernelJob(const frontend::SourceKernel& source, const ConvertOptions&
               .instantiation = source.instantiation,
               .range = source.range,
               .nameRange = source.nameRange,
-              .diagnostics = source.diagnostics},
+              .diagnostics = source.diagnostics,
+.undecidedMacros = source.undecidedMacros},
       isRefused_(!source.kernel) {}
 
 template <class Step>
@@ -82,8 +83,9 @@ void KernelJob::translate(const std::stop_token& stop) {
         source_, own == options_.blockOfKernel.end() ? options_.blocks : std::vector{own->second}, launchFile_);
     for (const Dim3& block : result_.blocks.shapes)
       examinations_.emplace_back(source_, options_, launchFile_, block, result_.blocks.origin);
+    isRefused_ = !source_.undecidedMacros.empty();
     for (const Dim3& block : result_.blocks.shapes)
-      if (!stop.stop_requested()) shapes_.push_back(buildOrFallBack(block));
+      if (!isRefused_ && !stop.stop_requested()) shapes_.push_back(buildOrFallBack(block));
   });
 }
 

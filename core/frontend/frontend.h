@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/diagnostic.h"
+#include "core/base/macro_options.h"
 #include "core/base/platform.h"
 #include "core/simt/kernel.h"
 
@@ -14,7 +15,7 @@ struct ParseRequest {
   std::string text;
   std::string path; ///< Names the text in diagnostics, and is where includes are looked for. Need not exist.
   std::vector<std::string> includeFolders;
-  std::vector<std::string> defines; ///< "NAME" or "NAME=VALUE"
+  MacroOptions macros;
   /// Template kernels to instantiate besides those the file does: "scale<64, float>".
   std::vector<std::string> instantiations;
   int architecture = 90; ///< Sets `__CUDA_ARCH__`.
@@ -50,12 +51,16 @@ struct SourceKernel {
   std::vector<std::string> requestedAs; ///< Those of the request's instantiations that name it.
   /// For each parameter that points to structs with padding, by its name: which bytes of one struct are padding.
   std::map<std::string, std::vector<bool>> padding;
+  /// Macros that it depends on and that a missing include may define. If there are any, it is refused, and `kernel`
+  /// is for analysis only: it takes them as undefined.
+  std::vector<std::string> undecidedMacros;
 };
 
 struct ParsedFile {
   std::vector<std::string> files;      ///< What SourceRange::file indexes: the request's, and all that were included.
   std::vector<Diagnostic> diagnostics; ///< Those that belong to no kernel.
   std::vector<SourceKernel> kernels;   ///< In source order.
+  MacroOptions macros;                 ///< The request's and the project's.
 };
 
 /// Owns a kept-warm child process that runs Clang under limits. One thread at a time may use it.

@@ -66,7 +66,7 @@ TEST(File, IncludesAreFoundBesideTheFileAndInFolders) {
   const ParsedFile file = parse({.text = "#include \"beside.h\"\n#include \"pipe.h\"\n#include <far.h>",
                                  .path = folder / "unsaved.cu",
                                  .includeFolders = {folder / "include"},
-                                 .defines = {"x=2", "T"}});
+                                 .macros = {.defines = {"x=2", "T"}}});
   std::filesystem::remove_all(folder);
   EXPECT_THAT(convertedIn(file), ElementsAre("far<>"));
   EXPECT_EQ(file.files.at(file.kernels.at(0).range.file), folder / "include/far.h");

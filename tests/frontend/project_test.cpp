@@ -100,7 +100,7 @@ TEST_F(Project, CompileCommandsGiveFoldersAndMacros) {
     {"directory": ".", "file": "../src/ops/k.cu", "command": "nvcc -I../vendor -D B=20 -DC=3 --options-file flags.rsp"}])");
   const std::string includes = "#include <a.h>\n#include <b.h>";
   EXPECT_EQ(valueAfter(includes), "123");
-  EXPECT_EQ(valueAfter(includes, {.defines = {"C=4"}}), "124");
+  EXPECT_EQ(valueAfter(includes, {.macros = {.defines = {"C=4"}}}), "124");
   write("build/compile_commands.json", "[{");
   EXPECT_EQ(valueAfter("#define N 5"), "5");
 }

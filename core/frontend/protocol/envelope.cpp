@@ -16,15 +16,16 @@ struct nlohmann::adl_serializer<std::optional<T>> {
 namespace tilescope {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceRange, file, line, column, endLine, endColumn)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, code, range, message, wayRound)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MacroOptions, defines, undefines, forcedIncludes)
 } // namespace tilescope
 
 namespace tilescope::frontend {
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ParseRequest, text, path, includeFolders, defines, instantiations, architecture,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ParseRequest, text, path, includeFolders, macros, instantiations, architecture,
                                    platform)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchSite, range, block, sharedBytes, arguments, equalsBlockDimension, knownExtents)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceKernel, name, instantiation, range, nameRange, diagnostics, launchSites,
-                                   launchBound, sharedShapes, requestedAs, padding)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ParsedFile, files, diagnostics, kernels)
+                                   launchBound, sharedShapes, requestedAs, padding, undecidedMacros)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ParsedFile, files, diagnostics, kernels, macros)
 // NOLINTEND(readability-identifier-naming)
 
 namespace {

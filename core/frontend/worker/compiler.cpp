@@ -187,10 +187,12 @@ void runClang(const ParseRequest& request, const ParseRequest* part, StringRef p
   std::vector<std::string> options{"-include-pch", inPrelude("precompiled"), "-I", inPrelude(""),
                                    "-D__TILESCOPE_ARCH__=" + std::to_string(request.architecture * 10)};
   for (const std::string& folder : request.includeFolders) options.insert(options.end(), {"-I", folder});
-  for (const std::string& define : request.defines) options.insert(options.end(), {"-D", define});
+  for (const std::string& define : request.macros.defines) options.insert(options.end(), {"-D", define});
+  for (const std::string& name : request.macros.undefines) options.insert(options.end(), {"-U", name});
   if (request.platform == Platform::Cuda)
     options.insert(options.end(), {"-include", inPrelude("tilescope/placement.h")});
   if (!firstInclude.empty()) options.insert(options.end(), {"-include", inPrelude(firstInclude)});
+  for (const std::string& path : request.macros.forcedIncludes) options.insert(options.end(), {"-include", path});
   CompilerInstance compiler;
   configure(compiler, request.platform, options, precompiledPrelude, log);
 

@@ -159,7 +159,7 @@ ParseRequest withProjectFlags(ParseRequest request) {
     add(within(command.folder, folder));
   // Of two definitions the later wins.
   const Words defines = command.isForThisFile ? valuesOf(words, {"-D"}) : Words{};
-  request.defines.insert(request.defines.begin(), defines.begin(), defines.end());
+  request.macros.defines.insert(request.macros.defines.begin(), defines.begin(), defines.end());
 
   for (const std::string& folder : parents) {
     if (&folder == parents.data() || isInProject(folder)) add(folder);

@@ -87,6 +87,7 @@ public:
     noteIncluder();
     sources_.addOtherFiles();
     file_.files = sources_.files();
+    file_.macros = request_.macros;
     return std::move(file_);
   }
 

@@ -16,7 +16,7 @@ namespace tilescope::frontend {
 namespace {
 
 constexpr std::string_view usage =
-    "usage: tilescope-frontend [--origins] [-IFOLDER] [-DNAME[=VALUE]] [--instantiate='NAME<...>'] FILE\n"
+    "usage: tilescope-frontend [--origins] [-IFOLDER] [-DNAME[=VALUE]] [-UNAME] [--instantiate='NAME<...>'] FILE\n"
     "Prints the SIMT IR and the launch sites of each kernel. "
     "tilescope runs it with --serve, and the build with --precompile.\n";
 
@@ -48,7 +48,9 @@ int dump(const std::vector<std::string>& arguments) {
     else if (argument.starts_with("--instantiate="))
       request.instantiations.push_back(argument.substr(argument.find('=') + 1));
     else if (argument.starts_with("-I") || argument.starts_with("-D"))
-      (argument[1] == 'I' ? request.includeFolders : request.defines).push_back(argument.substr(2));
+      (argument[1] == 'I' ? request.includeFolders : request.macros.defines).push_back(argument.substr(2));
+    else if (argument.starts_with("-U"))
+      request.macros.undefines.push_back(argument.substr(2));
     else
       request.path = argument;
   }
