@@ -14,6 +14,7 @@ struct LaunchExpr {
     Grid,        ///< The source grid's dimension `value`.
     Block,       ///< The source block's dimension `value`.
     SharedBytes, ///< The dynamic shared memory asked for.
+    Bytes,       ///< The size of the array behind the pointer parameter number `value`; 0 for None.
     Resident,    ///< How many tile blocks to keep in flight when each needs scratch; any positive number is right.
     Add,
     Subtract,
@@ -55,6 +56,9 @@ struct LaunchCondition {
   LaunchExpr high;
   std::string message;
 
+  /// Whether it asks for a positive size. An empty problem has sizes of zero, so such a condition is tested only once
+  /// the grid of tiles is known not to be empty.
+  bool asksForPositiveSize() const { return low.is(1); }
   bool operator==(const LaunchCondition&) const = default;
 };
 

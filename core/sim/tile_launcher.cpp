@@ -33,9 +33,12 @@ public:
       if (launch_.grid[axis] > maxSourceGrid[axis]) reject("the grid is larger than CUDA allows");
     checkPointers();
     if (std::ranges::min(launch_.grid) <= 0) return {};
+    const bool isEmpty =
+        std::ranges::any_of(program_.grid, [&](const LaunchExpr& extent) { return evaluate(extent) <= 0; });
     for (const LaunchCondition& condition : program_.conditions)
-      if (evaluate(condition.low) > evaluate(condition.high)) reject(condition.message);
-    if (std::ranges::any_of(program_.grid, [&](const LaunchExpr& extent) { return evaluate(extent) <= 0; })) return {};
+      if (evaluate(condition.low) > evaluate(condition.high) && !(isEmpty && condition.asksForPositiveSize()))
+        reject(condition.message);
+    if (isEmpty) return {};
 
     BoundLaunch bound{{1, 1, 1}, std::vector<BoundArgument>(program_.arguments.size())};
     for (size_t axis = 0; axis < program_.grid.size(); ++axis) {
@@ -55,6 +58,7 @@ public:
     case Kind::Grid: return launch_.grid[expression.value];
     case Kind::Block: return launch_.block[expression.value];
     case Kind::SharedBytes: return launch_.sharedBytes;
+    case Kind::Bytes: return std::ssize(launch_.arguments[expression.value].memory);
     case Kind::Resident: return residentBlocks;
     default:
       return applyLaunchOperator(expression.kind, evaluate(expression.operands[0]), evaluate(expression.operands[1]));
@@ -114,8 +118,10 @@ private:
     case Kind::Size:
     case Kind::Constant: {
       const LaunchInteger size = evaluate(argument.size);
-      if (size < -int32Limit || size >= int32Limit) reject(argument.name + " does not fit an int32");
-      bound.bits = static_cast<uint32_t>(size);
+      const ScalarType type = argument.dtype.scalar;
+      bound.bits = truncateBits(type, static_cast<uint64_t>(size));
+      if (signExtend(type, bound.bits) != size)
+        reject(fmt::format("{} does not fit an int{}", argument.name, bitWidth(type)));
       return;
     }
     case Kind::Present: bound.bits = launch_.arguments[argument.parameter].isNull ? 0 : 1; return;
@@ -161,7 +167,6 @@ private:
     for (size_t axis = 0; axis < view.shape.size(); ++axis) {
       const LaunchInteger extent = std::max<LaunchInteger>(evaluate(view.shape[axis]), 0);
       const LaunchInteger stride = evaluate(view.strides[axis]);
-      if (stride < 0) reject(parameter.name + " is viewed with a negative stride");
       if (extent >= int32Limit || stride >= int32Limit) reject(parameter.name + " is too large for 32-bit indices");
       bound.shape[axis] = static_cast<int64_t>(extent);
       bound.strides[axis] = static_cast<int64_t>(stride);
@@ -169,6 +174,7 @@ private:
       isEmpty = isEmpty || extent == 0;
     }
     if (isEmpty) return;
+    if (std::ranges::min(bound.strides) < 0) reject(parameter.name + " is viewed with a negative stride");
     const LaunchInteger offset = evaluate(view.offset);
     if (span >= int32Limit) reject(parameter.name + " is too large for 32-bit indices");
     if (offset < 0 || offset + span > count)

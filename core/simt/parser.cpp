@@ -214,7 +214,7 @@ private:
     if (in_.peek() == '(') return inParentheses([&] { return expr(depth + 1); });
     if (!isWordCharacter(in_.peek()) || isDigit(in_.peek())) return LaunchExpr::constant(in_.integer());
     LaunchExpr term{.kind = oneOf<LaunchExpr::Kind>(launchExprWords, "a launch value")};
-    if (term.kind == Parameter) term.value = inParentheses([&] { return parameterNamed(); });
+    if (term.kind == Parameter || term.kind == Bytes) term.value = inParentheses([&] { return parameterNamed(); });
     if (term.kind == Grid || term.kind == Block) term.value = integerArgument();
     if (term.kind < Add) return term;
     for (const std::string_view before : {"(", ","}) {

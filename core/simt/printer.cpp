@@ -164,7 +164,7 @@ private:
     using enum LaunchExpr::Kind;
     std::string word(launchExprWords[static_cast<size_t>(expr.kind)]);
     if (expr.kind == Constant) return std::to_string(expr.value);
-    if (expr.kind == Parameter) return word + "(" + parameters_[expr.value] + ")";
+    if (expr.kind == Parameter || expr.kind == Bytes) return word + "(" + parameters_[expr.value] + ")";
     if (expr.kind == Grid || expr.kind == Block) return word + "(" + std::to_string(expr.value) + ")";
     if (expr.operands.size() != 2) return word;
     if (expr.kind > Multiply) return word + "(" + exprText(expr.operands[0]) + ", " + exprText(expr.operands[1]) + ")";

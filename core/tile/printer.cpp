@@ -33,6 +33,8 @@ public:
     if (program_.occupancy) text_ += fmt::format(" occupancy({})", *program_.occupancy);
     for (const LaunchCondition& condition : program_.conditions)
       text_ += fmt::format("\n  requires {} <= {}", expression(condition.low), expression(condition.high));
+    for (const LaunchCondition& condition : program_.suits)
+      text_ += fmt::format("\n  suits {} <= {}", expression(condition.low), expression(condition.high));
     for (const auto& [read, written] : program_.mayCoincide)
       text_ += fmt::format("\n  may_coincide({}, {})", parameterName(read), parameterName(written));
     text_ += ' ';
@@ -54,6 +56,7 @@ private:
     case Kind::Grid: return fmt::format("grid.{}", "xyz"[value.value]);
     case Kind::Block: return fmt::format("block.{}", "xyz"[value.value]);
     case Kind::SharedBytes: return "shared_bytes";
+    case Kind::Bytes: return fmt::format("bytes({})", parameterName(value.value));
     case Kind::Resident: return "resident";
     case Kind::Add: return infix("+");
     case Kind::Subtract: return infix("-");
@@ -85,8 +88,8 @@ private:
     case Kind::Gate: return head + " = gate";
     case Kind::Array: break;
     }
-    return fmt::format("{} = {}{}{}", head, parameterName(argument.parameter), argument.view ? window(argument) : "",
-                       argument.ordered ? " ordered" : "");
+    return fmt::format("{} = {}{}{}{}", head, parameterName(argument.parameter), argument.view ? window(argument) : "",
+                       argument.isWide ? " wide" : "", argument.ordered ? " ordered" : "");
   }
 
   std::string window(const Argument& array) const {

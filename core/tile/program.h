@@ -66,7 +66,7 @@ struct Function : Body {
 };
 
 /// A strided window on an array, in elements. The launcher treats extents below zero as zero, and raises ValueError
-/// if a stride is negative or a window that has elements leaves the array.
+/// if a window that has elements has a negative stride or leaves the array.
 struct View {
   LaunchExpr offset;
   std::vector<LaunchExpr> shape;
@@ -79,7 +79,7 @@ struct View {
 struct Argument {
   enum class Kind {
     Scalar,   ///< `parameter`. A float32 passes as itself; all else as its bits in an int32 or int64.
-    Size,     ///< `size`, as an int32. The launcher raises ValueError if it does not fit.
+    Size,     ///< `size`, as `dtype`: an int32 or int64. The launcher raises ValueError if it does not fit.
     Present,  ///< 1 as an int32, or 0 if the pointer `parameter` is None, which it then may be.
     Constant, ///< `size`, as a `ct.Constant[int]`.
     Array,    ///< The bytes of `parameter` as `dtype`: through `view`, or else all of them, flat.
@@ -98,6 +98,8 @@ struct Argument {
   bool ordered = false;
   /// An int32 that is a `ct.Constant` for the first few values that the launcher sees, and a plain one after that.
   bool isSpecialised = false;
+  /// A flat array that is indexed in int64, and so may have 2^31 elements or more.
+  bool isWide = false;
 
   bool isArray() const { return kind >= Kind::Array; }
 };
@@ -121,9 +123,11 @@ struct Program : Body {
   std::optional<int> workerWarps;
   std::optional<int> ctas;
 
-  /// Where one of these fails the launcher runs `fallback`, which is right for every launch.
+  /// Where one of these fails the launcher turns to `fallback`, which may have one of its own.
   std::vector<LaunchCondition> suits;
   std::shared_ptr<const Program> fallback;
+  std::string role;    ///< Of a fallback: what is appended to its name, such as "chunked".
+  std::string purpose; ///< Of a fallback: the launches that it is for, such as "rows that do not fit one tile".
 };
 
 } // namespace tilescope::tile

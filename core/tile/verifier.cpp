@@ -152,6 +152,7 @@ bool isMemory(const Program& program, int parameter) {
 void verifyScalarArgument(const Program& program, const Argument& argument, std::string_view subject) {
   require(isIndexOf(argument.value, program.values) && program.typeOf(argument.value) == Type{argument.dtype, {}},
           subject, "its value is not a scalar of its dtype");
+  if (argument.kind == Kind::Size && argument.dtype == DType{ScalarType::I64}) return;
   if (argument.kind != Kind::Scalar) return require(argument.dtype == int32Type, subject, "it is not an int32");
   require(isIndexOf(argument.parameter, program.parameters) && !isMemory(program, argument.parameter), subject,
           "it names no scalar parameter");
@@ -173,6 +174,7 @@ void verifyArrayArgument(const Program& program, const Argument& argument, std::
   if (!argument.view) return;
   const View& view = *argument.view;
   require(argument.kind == Kind::Array, subject, "only a parameter has a view");
+  require(!argument.isWide, subject, "a view is indexed in int32");
   require(!view.shape.empty() && view.shape.size() == view.strides.size(), subject,
           "a view has a stride for each of its extents");
   verifyExpression(program, view.offset, subject);
@@ -190,8 +192,9 @@ void verifyLaunch(const Program& program) {
   }
   require(!program.grid.empty() && program.grid.size() <= 3, "grid", "it has one to three dimensions");
   for (const LaunchExpr& extent : program.grid) verifyExpression(program, extent, "grid");
-  for (const LaunchCondition& condition : program.conditions)
-    for (const LaunchExpr* side : {&condition.low, &condition.high}) verifyExpression(program, *side, "condition");
+  for (const auto* conditions : {&program.conditions, &program.suits})
+    for (const LaunchCondition& condition : *conditions)
+      for (const LaunchExpr* side : {&condition.low, &condition.high}) verifyExpression(program, *side, "condition");
 }
 
 void verifyWrites(const Program& program) {
