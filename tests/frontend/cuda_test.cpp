@@ -96,7 +96,7 @@ TEST(Cuda, ANullArgumentCanBeTested) {
 
 TEST(Cuda, SymbolsHoldTheirInitialisers) {
   EXPECT_THAT(
-      integers("counter += 2; out[0] = counter; out[1] = table[t + 1]; out[2] = settings.y; assert(false);", 1, 3,
+      integers("counter += 2; out[0] = counter; out[1] = table[t + 1]; out[2] = settings.y;", 1, 3,
                "__device__ int counter = 5; __constant__ short table[4] = {1, -2}; __constant__ int2 settings;"),
       ElementsAre(7, -2, 0));
 }

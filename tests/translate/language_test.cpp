@@ -133,11 +133,11 @@ TEST(Printf, EachLiveThreadPrints) {
   EXPECT_EQ(translated.lifted.form, Form::Faithful);
 }
 
-TEST(Assert, IsKeptOnlyWhenAsked) {
+TEST(Assert, StaysUnlessNdebugIsDefined) {
   const std::string source = kernelWith("assert(a[i] != 0 && \"is zero\"); out[i] = a[i];");
-  EXPECT_EQ(Translated(source).count(Opcode::Assert), 0);
   // The lanes that pad the block to 64 must not fail it.
-  EXPECT_EQ(Translated("#define TILESCOPE_ASSERTS 1\n" + source, {48, 1, 1}).count(Opcode::Assert), 1);
+  EXPECT_EQ(Translated(source, {48, 1, 1}).count(Opcode::Assert), 1);
+  EXPECT_EQ(Translated("#define NDEBUG\n#include <cassert>\n" + source).count(Opcode::Assert), 0);
 }
 
 TEST(Texture, AFetchFromLinearMemoryReadsAnArray) {

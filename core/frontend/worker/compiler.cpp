@@ -190,7 +190,7 @@ void runClang(const ParseRequest& request, const ParseRequest* part, StringRef p
   for (const std::string& define : request.macros.defines) options.insert(options.end(), {"-D", define});
   for (const std::string& name : request.macros.undefines) options.insert(options.end(), {"-U", name});
   if (request.platform == Platform::Cuda)
-    options.insert(options.end(), {"-include", inPrelude("tilescope/placement.h")});
+    options.insert(options.end(), {"-include", inPrelude("tilescope/each_file.h")});
   if (!firstInclude.empty()) options.insert(options.end(), {"-include", inPrelude(firstInclude)});
   for (const std::string& path : request.macros.forcedIncludes) options.insert(options.end(), {"-include", path});
   CompilerInstance compiler;

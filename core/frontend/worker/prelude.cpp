@@ -13,8 +13,6 @@ std::span<const PreludeFile> preludeFiles() {
 
 bool isStandardHeader(std::string_view header) {
   static constexpr std::string_view headers[] = {"algorithm",
-                                                 "assert.h",
-                                                 "cassert",
                                                  "cfloat",
                                                  "chrono",
                                                  "climits",

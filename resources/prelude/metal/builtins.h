@@ -34,7 +34,6 @@ using ::half, ::bfloat, ::uchar, ::ushort, ::uint, ::ulong, ::size_t;
 #include "simd.h"
 
 #undef __NVPTX__
-#undef assert
 #define assert(...) ((void)0)
 #define __METAL__ 1
 #define __METAL_MACOS__ 1

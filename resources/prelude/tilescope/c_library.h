@@ -13,12 +13,7 @@ typedef unsigned uint32_t, uint;
 
 #define NULL __null
 #define offsetof(type, member) __builtin_offsetof(type, member)
-// As under NDEBUG, unless the user passes -D TILESCOPE_ASSERTS.
-#define assert(...) __TS_ASSERT(TILESCOPE_ASSERTS, #__VA_ARGS__, __VA_ARGS__)
-#define __TS_ASSERT(wanted, ...) __TS_ASSERT_IF(wanted, __VA_ARGS__)
-#define __TS_ASSERT_IF(wanted, ...) __TS_ASSERT_##wanted(__VA_ARGS__)
-#define __TS_ASSERT_TILESCOPE_ASSERTS(...) ((void)0)
-#define __TS_ASSERT_1(text, ...) ((__VA_ARGS__) ? (void)0 : __ts_trap("assertion failed: " text))
+#define __TS_ASSERT(text, ...) ((__VA_ARGS__) ? (void)0 : __ts_assertion_failed(text))
 #define EXIT_SUCCESS 0
 #define EXIT_FAILURE 1
 #define RAND_MAX 2147483647
@@ -93,6 +88,8 @@ __TS_C(memcpy) void* memcpy(void*, const void*, size_t);
 __TS_C(memset) void* memset(void*, int, size_t);
 __TS_C(printf) int printf(const char*, ...);
 __TS_C(trap) void __ts_trap(const char* message);
+__TS_C(assert) void __ts_assertion_failed(const char* condition);
+__TS_INLINE void __assert_fail(const char* condition, const char*, unsigned, const char*) { __ts_assertion_failed(condition); }
 __TS_INLINE void __trap() { __ts_trap("__trap() was called"); }
 __TS_ALLOCATES void* malloc(size_t);
 __TS_ALLOCATES void free(void*);

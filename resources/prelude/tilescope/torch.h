@@ -177,7 +177,12 @@ __device__ inline at::BFloat16 __ldg(const at::BFloat16* from) { return *from; }
 #define C10_WARP_SIZE 32
 #define C10_LAUNCH_BOUNDS_1(threads) __launch_bounds__(threads)
 #define C10_LAUNCH_BOUNDS_2(threads, blocks) __launch_bounds__(threads, blocks)
-#define CUDA_KERNEL_ASSERT(...) assert(__VA_ARGS__)
+// The first three stay even with NDEBUG.
+#define CUDA_KERNEL_ASSERT(...) __TS_ASSERT(#__VA_ARGS__, __VA_ARGS__)
+#define CUDA_KERNEL_ASSERT_MSG(condition, message) __TS_ASSERT(message, condition)
+#define CUDA_KERNEL_ASSERT_PRINTF(condition, format, ...)                                                              \
+  ((condition) ? (void)0 : (printf(format "\n", ##__VA_ARGS__), __ts_assertion_failed(#condition)))
+#define CUDA_KERNEL_ASSERT2(...) assert(__VA_ARGS__)
 #define TORCH_CHECK(...) ((void)0)
 #define TORCH_INTERNAL_ASSERT(...) ((void)0)
 #define AT_ASSERT(...) ((void)0)

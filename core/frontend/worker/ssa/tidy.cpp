@@ -75,4 +75,21 @@ void tidy(Body& body, std::unordered_map<ValueId, ValueId> replacements) {
   renumber(body);
 }
 
+void dropUnusedSymbols(Kernel& kernel, std::set<int> buffers) {
+  const auto namesBuffer = [](const Op& op) { return accessesMemory(op.code) || op.code == Opcode::Present; };
+  walk(kernel.region, [&](const Op& op) {
+    if (namesBuffer(op)) buffers.erase(op.target);
+  });
+  for (auto buffer = buffers.rbegin(); buffer != buffers.rend(); ++buffer) {
+    const int parameter = kernel.buffers[*buffer].parameter;
+    kernel.buffers.erase(kernel.buffers.begin() + *buffer);
+    kernel.parameters.erase(kernel.parameters.begin() + parameter);
+    for (Buffer& other : kernel.buffers)
+      if (other.parameter > parameter) --other.parameter;
+    walk(kernel.region, [&](Op& op) {
+      if (namesBuffer(op) ? op.target > *buffer : op.code == Opcode::Param && op.target > parameter) --op.target;
+    });
+  }
+}
+
 } // namespace tilescope::frontend

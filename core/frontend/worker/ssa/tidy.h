@@ -2,6 +2,7 @@
 
 #include "core/simt/kernel.h"
 
+#include <set>
 #include <unordered_map>
 
 namespace tilescope::frontend {
@@ -9,5 +10,7 @@ namespace tilescope::frontend {
 /// Removes what one-pass construction leaves behind: applies the replacements, drops pure ops and results of `if`
 /// that nothing uses, and numbers the remaining values in order.
 void tidy(simt::Body& body, std::unordered_map<simt::ValueId, simt::ValueId> replacements);
+/// Removes those of the buffers that no op names, each with the parameter behind it.
+void dropUnusedSymbols(simt::Kernel& kernel, std::set<int> buffers);
 
 } // namespace tilescope::frontend

@@ -1,6 +1,8 @@
 // The functions of C's library that the prelude cannot write in C++: memcpy, memset, printf, and traps.
 #include "core/frontend/worker/translate/translator.h"
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/Regex.h>
 
 namespace tilescope::frontend {
@@ -30,12 +32,21 @@ bool isMultipleOf(const Expr* size, int64_t unit, const ASTContext& ast) {
          (isMultipleOf(product->getLHS(), unit, ast) || isMultipleOf(product->getRHS(), unit, ast));
 }
 
-std::optional<std::string> literalText(const Expr* expression) {
-  expression = expression->IgnoreParenCasts();
-  if (const auto* name = dyn_cast<PredefinedExpr>(expression)) expression = name->getFunctionName();
-  const auto* literal = dyn_cast_or_null<StringLiteral>(expression);
+/// The string that a constant expression points into.
+std::optional<std::string> literalText(const Expr* expression, const ASTContext& ast) {
+  Expr::EvalResult known;
+  if (!expression->EvaluateAsRValue(known, ast) || known.HasSideEffects || !known.Val.isLValue()) return std::nullopt;
+  const auto* base = known.Val.getLValueBase().dyn_cast<const Expr*>();
+  if (const auto* name = dyn_cast_or_null<PredefinedExpr>(base)) base = name->getFunctionName();
+  const auto* literal = dyn_cast_or_null<StringLiteral>(base);
   if (literal == nullptr || literal->getCharByteWidth() != 1) return std::nullopt;
-  return literal->getString().split('\0').first.str();
+  return literal->getString().substr(known.Val.getLValueOffset().getQuantity()).split('\0').first.str();
+}
+
+/// "line 4", or "line 4 of util.h"
+std::string lineName(const SourceRange& range, const SourceMap& sources) {
+  const std::string line = "line " + std::to_string(range.line);
+  return range.file == 0 ? line : line + " of " + llvm::sys::path::filename(sources.files()[range.file]).str();
 }
 
 /// Text as it stands in a format, padded as the flags and width of its conversion ask.
@@ -49,9 +60,34 @@ std::string spliced(std::string text, StringRef flags, StringRef width) {
 
 } // namespace
 
+std::optional<std::string> Translator::knownText(const Expr* expression) {
+  if (!expression->getType()->isPointerType()) return std::nullopt;
+  if (auto text = literalText(expression, ast_)) return text;
+  const Pointer start = pointer(expression);
+  if (start.base != Pointer::Base::Buffer || start.isSet != noValue || !context_.texts.contains(start.id))
+    return std::nullopt;
+  if (start.index != noValue) textOffsets_.emplace_back(start.index, writer_.origin);
+  const simt::Kernel& kernel = context_.kernel;
+  const std::vector<uint8_t>& bytes = kernel.parameters[kernel.buffers[start.id].parameter].initial;
+  return llvm::toStringRef(bytes).substr(start.bytes).split('\0').first.str();
+}
+
+void Translator::requireUnmovedTexts() {
+  for (auto [offset, origin] : textOffsets_) {
+    while (variables_.replacements().contains(offset)) offset = variables_.replacements().at(offset);
+    if (writer_.constantOf(offset) != 0U && !context_.refusal)
+      context_.refusal = Diagnostic{"E102", userRange(origin),
+                                    "this printf cannot be converted: where its string starts is chosen at run time",
+                                    "Print whole strings, or remove the call."};
+  }
+}
+
 Data Translator::libraryCall(std::string_view name, llvm::ArrayRef<const Expr*> arguments) {
-  if (name == "trap") {
-    writer_.builder().append({.code = Opcode::Trap, .text = literalText(arguments[0]).value_or("trap")});
+  if (name == "trap" || name == "assert") {
+    std::string text = knownText(arguments[0]).value_or("unknown");
+    if (name == "assert")
+      text = "assertion failed on " + lineName(writer_.origin.range, context_.sources) + ": " + text;
+    writer_.builder().append({.code = Opcode::Trap, .text = std::move(text)});
     return {};
   }
   if (name != "printf") return copyBytes(arguments);
@@ -108,10 +144,10 @@ Data Translator::copyBytes(llvm::ArrayRef<const Expr*> arguments) {
 void Translator::print(llvm::ArrayRef<const Expr*> arguments) {
   const auto refusePrint = [&](const std::string& reason) {
     refuseAndGoOn("this printf cannot be converted: " + reason,
-                  "Print numbers and literal strings with a literal format, or remove the call.", ast_.VoidTy);
+                  "Print numbers and constant strings with a constant format, or remove the call.", ast_.VoidTy);
   };
-  const auto format = literalText(arguments[0]);
-  if (!format) return refusePrint("its format is not a literal");
+  const auto format = knownText(arguments[0]);
+  if (!format) return refusePrint("its format is not a constant");
   arguments = arguments.drop_front();
 
   const llvm::Regex conversion("^%([-+ #0]?)([0-9]*)(\\.[0-9]+)?(hh|h|ll|l|z|t|j)?([diuoxXeEfFgGaAcs%])");
@@ -134,10 +170,12 @@ void Translator::print(llvm::ArrayRef<const Expr*> arguments) {
     arguments = arguments.drop_front();
 
     if (letter == 's' || letter == 'c') {
-      auto text = letter == 's' && parts[3].empty() ? literalText(argument) : std::nullopt;
-      if (const auto code = letter == 'c' ? constant(argument) : std::nullopt)
-        text = std::string(1, static_cast<char>(writer_.constantOf(*code).value_or(0)));
+      auto text = letter == 's' ? knownText(argument) : std::nullopt;
+      if (letter == 'c' && argument->getType()->isIntegralOrEnumerationType())
+        if (const auto code = writer_.constantOf(offset(argument))) text = std::string(1, static_cast<char>(*code));
       if (!text) return refusePrint("cuTile prints no strings or characters that are chosen at run time");
+      if (size_t longest = 0; letter == 's' && !parts[3].substr(1).getAsInteger(10, longest))
+        text = text->substr(0, longest);
       op.text += spliced(*text, parts[1], parts[2]);
       continue;
     }

@@ -83,6 +83,9 @@ std::optional<Data> Translator::builtin(const CallExpr& call, const FunctionDecl
   case Builtin::BI__builtin_assume_aligned: return value(call.getArg(0));
   case Builtin::BI__builtin_addressof: return Data{place(call.getArg(0))};
   case Builtin::BI__builtin_memcpy: return copyBytes({call.getArgs(), call.getNumArgs()});
+  case Builtin::BI__builtin_trap:
+    writer_.builder().append({.code = Opcode::Trap, .text = "__builtin_trap() was called"});
+    return Data{};
   case Builtin::BI__builtin_assume:
   case Builtin::BI__builtin_unreachable: return Data{};
   default: break;

@@ -165,6 +165,9 @@ Pointer Translator::symbol(const VarDecl& variable) {
   const Expr* initialiser = variable.getAnyInitializer(definition);
   if (!isDeviceVariable && (!isReadOnly || initialiser == nullptr))
     writer_.refuse("'" + name + "' is a host variable", "Pass it as a parameter, or declare it __device__.");
+  if (isReadOnly && type->isPointerType() && initialiser != nullptr &&
+      isa<StringLiteral>(initialiser->IgnoreParenImpCasts()))
+    return temporary(type, &variable, value(initialiser));
   if (ast_.getBaseElementType(type)->isPointerType())
     writer_.refuse("'" + name + "' keeps a pointer in device memory", "Pass the pointer as a parameter.");
 
@@ -223,7 +226,9 @@ Pointer Translator::addSymbol(const VarDecl* variable, QualType type, Parameter 
 Pointer Translator::stringConstant(const StringLiteral& text) {
   Parameter parameter{.name = "text", .initial = {text.getBytes().begin(), text.getBytes().end()}};
   parameter.initial.resize(types_.sizeOf(text.getType()));
-  return addSymbol(nullptr, text.getType(), std::move(parameter), true);
+  const Pointer start = addSymbol(nullptr, text.getType(), std::move(parameter), true);
+  context_.texts.insert(start.id);
+  return start;
 }
 
 } // namespace tilescope::frontend

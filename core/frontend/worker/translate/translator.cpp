@@ -29,8 +29,10 @@ void Translator::translateKernel(const FunctionDecl& function) {
     for (const ParmVarDecl* parameter : function.parameters()) addParameter(*parameter);
     inScope(Scope::Kind::Return, [&] { statement(function.getBody()); });
     writer_.builder().yield();
+    requireUnmovedTexts();
     memory_.choices().resolve(variables_.replacements());
     tidy(writer_.body(), variables_.replacements());
+    dropUnusedSymbols(context_.kernel, context_.texts);
   } catch (const NeedsMemory& need) {
     throw Retry{&SiteNeeds::memory, objectSites_[need.object]};
   } catch (const NeedsChoice& need) {

@@ -35,6 +35,7 @@ struct KernelContext {
   std::map<std::string, std::vector<bool>> padding; ///< As in SourceKernel.
   std::map<const clang::FunctionDecl*, int> functions;
   std::map<const clang::VarDecl*, int> staticBuffers;
+  std::set<int> texts; ///< The buffers of string literals.
   /// The first construct that cannot be converted. The rest is still translated, for analysis.
   std::optional<Diagnostic> refusal;
 };
@@ -207,6 +208,10 @@ private:
   /// memcpy, or memset if the second argument is a number.
   Data copyBytes(llvm::ArrayRef<const clang::Expr*> arguments);
   void print(llvm::ArrayRef<const clang::Expr*> arguments);
+  /// The string literal that a pointer leads to, even through variables and calls.
+  std::optional<std::string> knownText(const clang::Expr* expression);
+  /// Whether a loop moves a pointer is known only afterwards, so `knownText` assumes that it does not.
+  void requireUnmovedTexts();
 
   // vectors.cpp; those that give an optional give nothing for other expressions
   std::optional<Data> vectorValue(const clang::Expr* expression);
@@ -240,6 +245,7 @@ private:
   std::deque<Layout> parameterLayouts_;
   std::vector<const clang::FunctionDecl*> pointedFunctions_;
   std::set<const clang::VarDecl*> constantsInProgress_;
+  std::vector<std::pair<ValueId, Origin>> textOffsets_;
   bool isPureFunction_ = false;
 };
 
