@@ -5,7 +5,6 @@
 #include "core/emit/inlining.h"
 #include "core/emit/python_text.h"
 #include "core/emit/statements.h"
-#include "core/emit/tidy.h"
 #include "core/emit/variables.h"
 
 #include <fmt/core.h>
@@ -25,7 +24,7 @@ Names scopeFor(const std::vector<Helper>& helpers) {
 
 /// The layout has its arguments' names.
 void printBody(Layout& layout, const std::vector<tile::Argument>& arguments, Names names, Lines& lines) {
-  findConstants(layout, arguments);
+  layout.folding = tile::findFolding(layout.body, arguments);
   chooseInlining(layout);
   names.reserveBuiltins();
   assignVariables(layout, names);
@@ -58,16 +57,14 @@ void reserveDeviceNames(Names& names) {
 }
 
 std::vector<Helper> HelperPool::add(const tile::Program& program) {
-  std::vector<tile::Function> functions = program.functions;
+  const std::vector<tile::Function>& functions = program.functions;
   std::vector<bool> isCalled(functions.size());
   auto noteCall = [&](const Op& op) {
     if (op.code == Opcode::Call) isCalled[op.target] = true;
   };
   walk(program.region, noteCall);
-  for (size_t at = functions.size(); at-- > 0;) {
-    tidy(functions[at]);
+  for (size_t at = functions.size(); at-- > 0;)
     if (isCalled[at]) walk(functions[at].region, noteCall);
-  }
   std::vector<Helper> helpers;
   std::vector<std::set<size_t>> needed;
   for (const tile::Function& function : functions) {

@@ -4,7 +4,6 @@
 #include "core/emit/launcher.h"
 #include "core/emit/python_text.h"
 #include "core/emit/runtime.h"
-#include "core/emit/tidy.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -94,8 +93,7 @@ Module emitModule(std::string_view sourceName, const std::vector<KernelToEmit>& 
     for (const std::string& name : identifiersIn(definition.text()))
       if (name == "math" || !imports.contains(name)) mentioned.insert(name);
   };
-  auto addKernel = [&](tile::Program program, const KernelHeading& heading) {
-    tidy(program);
+  auto addKernel = [&](const tile::Program& program, const KernelHeading& heading) {
     addDeviceCode(printKernel(program, heading, helpers.add(program)));
   };
   for (size_t at = 0; at < kernels.size(); ++at) {

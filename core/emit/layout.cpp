@@ -6,8 +6,7 @@ namespace tilescope::emit {
 
 Layout::Layout(const tile::Body& body, const std::vector<Helper>& helpers)
     : body(body), helpers(helpers), definitions(body.values.size()), useCounts(body.values.size()),
-      maybeConstant(body.values.size()), foldsExactly(body.values.size()), isInlined(body.values.size()),
-      variables(body.values.size()) {
+      isInlined(body.values.size()), variables(body.values.size()) {
   walk(body.region, [&](const tile::Op& op) {
     for (const tile::ValueId result : op.results) definitions[result] = &op;
     for (const tile::ValueId operand : op.operands) ++useCounts[operand];

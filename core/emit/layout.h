@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/tile/program.h"
+#include "core/tile/folding.h"
 
 #include <map>
 
@@ -25,10 +25,7 @@ struct Layout {
 
   std::vector<std::string> arguments;         ///< The Python names of the program's.
   std::map<std::string, std::string> extents; ///< From Dim::name to the Python name.
-  /// cuTile may take the value for a constant, and then computes with it by Python's rules.
-  std::vector<bool> maybeConstant;
-  /// The value is computed from such constants alone, and Python's rules give what the GPU would.
-  std::vector<bool> foldsExactly;
+  tile::Folding folding;
   std::vector<bool> isInlined;        ///< It has no variable: its expression stands where it is used.
   std::vector<std::string> variables; ///< Values that are never live together may share one.
 

@@ -43,13 +43,6 @@ bool isDefaultDType(tile::DType dtype) {
   return dtype == tile::boolType || dtype == tile::int32Type || dtype.scalar == ScalarType::F32;
 }
 
-bool hasLiteral(tile::DType dtype, uint64_t bits) {
-  const ScalarTypeInfo& type = info(dtype.scalar);
-  if (isInteger(type.type) || !std::isnan(decodeFloat(type.type, bits))) return true;
-  const uint64_t quietNan = ((uint64_t{2} << type.exponentBits) - 1) << (type.bits - type.exponentBits - 2);
-  return bits == quietNan;
-}
-
 std::string literalText(tile::DType dtype, uint64_t bits, bool asBits) {
   if (dtype == tile::boolType) return bits != 0 ? "True" : "False";
   if (isFloat(dtype.scalar)) return floatText(dtype.scalar, bits);

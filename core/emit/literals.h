@@ -11,9 +11,6 @@ std::string dtypeText(tile::DType dtype);
 /// Whether cuTile gives this dtype to a Python literal that stands alone.
 bool isDefaultDType(tile::DType dtype);
 
-/// False for a NaN other than Python's own, which only a bitcast can make.
-bool hasLiteral(tile::DType dtype, uint64_t bits);
-
 /// The shortest Python literal from which cuTile gets exactly these bits, once it knows the dtype. `asBits` prefers
 /// hex.
 std::string literalText(tile::DType dtype, uint64_t bits, bool asBits = false);

@@ -96,7 +96,7 @@ Expression OpPrinter::value(ValueId value) const {
 
 Expression OpPrinter::opaque(ValueId value) const {
   const Expression plain = this->value(value);
-  return layout_.maybeConstant[value] ? Expression{callOf("_runtime", {plain.text})} : plain;
+  return layout_.folding.maybeConstant[value] ? Expression{callOf("_runtime", {plain.text})} : plain;
 }
 
 Expression OpPrinter::merged(ValueId value) const {
@@ -117,8 +117,9 @@ bool OpPrinter::givesShape(const Op& op, size_t operand) const {
 
 std::vector<Expression> OpPrinter::elementwiseOperands(const Op& op) const {
   const Signature signature = info(op.code).signature;
-  const bool wouldFold = !layout_.foldsExactly[op.result()] &&
-                         std::ranges::all_of(op.operands, [&](ValueId value) { return layout_.maybeConstant[value]; });
+  const bool wouldFold =
+      !layout_.folding.foldsExactly[op.result()] &&
+      std::ranges::all_of(op.operands, [&](ValueId value) { return layout_.folding.maybeConstant[value]; });
   std::vector<Expression> operands;
   for (size_t at = 0; at < op.operands.size(); ++at) {
     const ValueId operand = op.operands[at];
@@ -173,7 +174,7 @@ Expression OpPrinter::conversion(const Op& op) const {
   const std::string dtype = dtypeText(typeOf(op.result()).dtype);
   if (op.code == Opcode::Bitcast)
     return {callOf("ct.bitcast", {(layout_.constantOf(from) ? constant(from, true, true) : value(from)).text, dtype})};
-  if (layout_.foldsExactly[op.result()]) return {callOf(dtype, {value(from).text})};
+  if (layout_.folding.foldsExactly[op.result()]) return {callOf(dtype, {value(from).text})};
   return {callOf(opaque(from).atLeast(Precedence::Atom) + ".astype", {dtype})};
 }
 
@@ -183,7 +184,7 @@ Expression OpPrinter::call(const Op& op) const {
   bool hasConstant = false;
   for (size_t at = 0; at < op.operands.size(); ++at) {
     const ValueId operand = op.operands[at];
-    const bool isSize = layout_.maybeConstant[operand] && !layout_.constantOf(operand) &&
+    const bool isSize = layout_.folding.maybeConstant[operand] && !layout_.constantOf(operand) &&
                         typeOf(operand) == tile::Type{tile::int32Type, {}};
     const bool passes =
         !hasConstant && helper.takesConstant[at] && (isSize || (layout_.constantOf(operand) && !givesShape(op, at)));

@@ -1,7 +1,6 @@
 #include "core/emit/statements.h"
 
 #include "core/base/diagnostic.h"
-#include "core/emit/constants.h"
 #include "core/emit/literals.h"
 #include "core/emit/op_printer.h"
 #include "core/emit/python_text.h"
@@ -204,7 +203,7 @@ private:
     const std::string trips = callOf("range", range);
     addCopies(carried, Values(loop.operands).subspan(3), loop, statements);
     statements.push_back({"for " + layout_.variables[region.arguments[0]] + " in ",
-                          {isUnrolled(loop, layout_) ? callOf("ct.static_iter", {trips}) : trips},
+                          {layout_.folding.unrolled.contains(&loop) ? callOf("ct.static_iter", {trips}) : trips},
                           provenanceOf(loop, bounds),
                           orPass(bodyOf(region.ops, carried, loop))});
   }

@@ -31,7 +31,9 @@ public:
     for (ValueId value = 0; value < std::ssize(ranges); ++value) {
       const std::string &given = layout.variables[value], &name = layout.body.values[value].name;
       using enum Group::Role;
-      const Group::Role role = given.empty() ? Plain : layout.maybeConstant[value] ? ConstantArgument : Argument;
+      const Group::Role role = given.empty()                         ? Plain
+                               : layout.folding.maybeConstant[value] ? ConstantArgument
+                                                                     : Argument;
       groups_.push_back({value, std::move(ranges[value]), name.empty() ? given : name, given, role});
     }
   }

@@ -9,6 +9,7 @@
 #include "core/tile/lowering.h"
 #include "core/tile/pin_regions.h"
 #include "core/tile/specialise_sizes.h"
+#include "core/tile/tidy.h"
 
 #include <algorithm>
 #include <bit>
@@ -84,6 +85,7 @@ Program Lowering::run() && {
   pinRegions(program_);
   tidyArguments(program_);
   if (!schedule_.mirrorsBlock) specialiseSizes(program_);
+  tidy(program_);
   return std::move(program_);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/emit/emitter.h"
+#include "core/tile/tidy.h"
 #include "core/tile/verifier.h"
 #include "tests/tile_ir/sketch.h"
 
@@ -8,9 +9,17 @@
 
 namespace tilescope::emit {
 
-inline std::string moduleOf(const tile::Sketch& sketch, const std::string& name = "k") {
-  const tile::Program program = sketch.finish();
+/// As lowering would leave it.
+inline tile::Program programOf(const tile::Sketch& sketch) {
+  tile::Program program = sketch.finish();
   EXPECT_EQ(tile::verify(program), std::nullopt);
+  tile::tidy(program);
+  EXPECT_EQ(tile::verify(program), std::nullopt);
+  return program;
+}
+
+inline std::string moduleOf(const tile::Sketch& sketch, const std::string& name = "k") {
+  const tile::Program program = programOf(sketch);
   return emitModule("k.cu", {{.name = name, .programs = {&program}}}).text;
 }
 

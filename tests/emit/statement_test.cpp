@@ -127,7 +127,7 @@ TEST_F(Statements, NameTheirSourceLines) {
   EXPECT_EQ(kernelOf(s),
             "\nct.scatter(out, 0, n + 1)  # lines 4-5\nct.scatter(out, 0, n)  # line 7\nct.scatter(out, 0, n)");
 
-  const Program program = s.finish();
+  const Program program = programOf(s);
   const Module module = emitModule("k.cu", {{.name = "k", .programs = {&program}}});
   const std::string before = module.text.substr(0, module.text.find("n + 1"));
   EXPECT_EQ(module.sourceLines[std::ranges::count(before, '\n')], (std::vector{4, 5}));

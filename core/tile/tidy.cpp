@@ -1,23 +1,25 @@
-#include "core/emit/tidy.h"
+#include "core/tile/tidy.h"
 
-#include "core/emit/literals.h"
-#include "core/tile/queries.h"
+#include "core/base/dead_code.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
-#include <set>
 
-namespace tilescope::emit {
+namespace tilescope::tile {
 namespace {
 
-using tile::Op;
-using tile::Opcode;
-using tile::Region;
-using tile::ValueId;
+/// False for a NaN other than Python's own, which only a bitcast can make.
+bool hasLiteral(DType dtype, uint64_t bits) {
+  const ScalarTypeInfo& type = info(dtype.scalar);
+  if (isInteger(type.type) || !std::isnan(decodeFloat(type.type, bits))) return true;
+  const uint64_t quietNan = ((uint64_t{2} << type.exponentBits) - 1) << (type.bits - type.exponentBits - 2);
+  return bits == quietNan;
+}
 
 class Simplifier {
 public:
-  explicit Simplifier(tile::Body& body) : body_(body) {}
+  explicit Simplifier(Body& body) : body_(body) {}
 
   void simplify(Region& region) {
     std::vector<Op> ops;
@@ -26,7 +28,7 @@ public:
         if (const auto alias = aliases_.find(operand); alias != aliases_.end()) operand = alias->second;
       for (Region& nested : op.regions) simplify(nested);
       if (op.code == Opcode::If) simplifyIf(op, ops);
-      if (tile::isPure(op.code)) {
+      if (isPure(op.code)) {
         simplifyPure(op, ops);
         definitions_[op.result()] = {.code = op.code, .operands = op.operands, .bits = op.bits};
       }
@@ -45,7 +47,7 @@ private:
 
   /// `x * -1 + y` reads better as `y - x`. Only integers are the same in all their bits.
   void simplifySigns(Op& op) {
-    const tile::Type& type = body_.typeOf(op.result());
+    const Type& type = body_.typeOf(op.result());
     if (!isInteger(type.dtype.scalar) || (op.code != Opcode::Mul && op.code != Opcode::Add)) return;
     for (const size_t at : {1, 0}) {
       const ValueId operand = op.operands[at], other = op.operands[1 - at];
@@ -74,7 +76,7 @@ private:
   }
 
   void simplifyPure(Op& op, std::vector<Op>& before) {
-    const tile::Type type = body_.typeOf(op.result());
+    const Type type = body_.typeOf(op.result());
     simplifySigns(op);
     // A choice between two values of one variable is that variable's next value.
     if (op.code == Opcode::Where && nameOf(op.result()).empty() && nameOf(op.operands[1]) == nameOf(op.operands[2]))
@@ -105,114 +107,22 @@ private:
     op = {Opcode::Where, {op.operands[0], then[0], otherwise[0]}, op.results, {}, op.origins};
   }
 
-  tile::Body& body_;
+  Body& body_;
   std::map<ValueId, ValueId> aliases_;
   std::map<ValueId, Op> definitions_; ///< Of the pure ops so far: their code, operands and bits.
 };
 
-class DeadValueRemover {
-public:
-  explicit DeadValueRemover(tile::Body& body) : body_(body), sources_(body.values.size()), live_(body.values.size()) {}
-
-  void run() {
-    index(body_.region, nullptr);
-    for (const ValueId value : body_.region.ops.back().operands) work_.push_back(value);
-    while (!work_.empty()) {
-      const ValueId value = work_.back();
-      work_.pop_back();
-      if (live_[value]) continue;
-      live_[value] = true;
-      keep(sources_[value].op);
-      work_.insert(work_.end(), sources_[value].values.begin(), sources_[value].values.end());
-    }
-    sweep(body_.region);
-  }
-
-private:
-  /// What a value needs: its op, and for those of control flow the values that flow into it.
-  struct Source {
-    const Op* op = nullptr;
-    std::vector<ValueId> values;
-  };
-
-  void index(const Region& region, const Op* parent) {
-    for (const Op& op : region.ops) {
-      parents_[&op] = parent;
-      for (size_t at = 0; at < op.results.size(); ++at) sources_[op.results[at]] = {&op, flowingInto(op, at)};
-      if (op.code == Opcode::While || op.code == Opcode::For) {
-        const Region& body = op.regions[0];
-        for (size_t at = 0; at < body.ops.back().operands.size(); ++at)
-          sources_[body.arguments[tile::leadingArguments(op) + at]] = {
-              &op, {op.operands[tile::leadingOperands(op) + at], body.ops.back().operands[at]}};
-      }
-      for (const Region& nested : op.regions) index(nested, &op);
-      if (tile::writesArray(op.code) || op.code == Opcode::Sync || tile::reports(op.code)) keep(&op);
-    }
-  }
-
-  static std::vector<ValueId> flowingInto(const Op& op, size_t result) {
-    switch (op.code) {
-    case Opcode::If: return {op.regions[0].ops.back().operands[result], op.regions[1].ops.back().operands[result]};
-    case Opcode::While: return {tile::exitOf(op).operands[1 + result]};
-    case Opcode::For: return {op.regions[0].arguments[1 + result]};
-    default: return {};
-    }
-  }
-
-  void keep(const Op* op) {
-    for (; op != nullptr && kept_.insert(op).second; op = parents_[op]) {
-      if (op->code == Opcode::While)
-        work_.push_back(tile::exitOf(*op).operands[0]);
-      else
-        work_.insert(work_.end(), op->operands.begin(),
-                     op->code == Opcode::For ? op->operands.begin() + 3 : op->operands.end());
-    }
-  }
-
-  void sweep(Region& region) {
-    std::vector<Op> ops;
-    for (Op& op : region.ops) {
-      if (op.code < Opcode::ExitUnless && !kept_.contains(&op)) continue;
-      for (Region& nested : op.regions) sweep(nested);
-      if (!op.regions.empty()) dropDeadFlows(op);
-      ops.push_back(std::move(op));
-    }
-    region.ops = std::move(ops);
-  }
-
-  void dropDeadFlows(Op& op) const {
-    auto drop = [](std::vector<ValueId>& values, size_t at) { values.erase(values.begin() + static_cast<long>(at)); };
-    for (size_t at = op.results.size(); op.code != Opcode::For && at-- > 0;) {
-      if (live_[op.results[at]]) continue;
-      drop(op.results, at);
-      if (op.code == Opcode::While)
-        drop(tile::exitOf(op).operands, 1 + at);
-      else
-        for (Region& branch : op.regions) drop(branch.ops.back().operands, at);
-    }
-    Region& body = op.regions[0];
-    for (size_t at = body.ops.back().operands.size(); op.code != Opcode::If && at-- > 0;) {
-      if (live_[body.arguments[tile::leadingArguments(op) + at]]) continue;
-      drop(body.arguments, tile::leadingArguments(op) + at);
-      drop(op.operands, tile::leadingOperands(op) + at);
-      drop(body.ops.back().operands, at);
-      if (op.code == Opcode::For) drop(op.results, at);
-    }
-  }
-
-  tile::Body& body_;
-  std::vector<Source> sources_;
-  std::vector<bool> live_;
-  std::vector<ValueId> work_;
-  std::map<const Op*, const Op*> parents_;
-  std::set<const Op*> kept_;
-};
+void tidyBody(Body& body) {
+  Simplifier(body).simplify(body.region);
+  removeDeadOps(body, Opcode::While,
+                [](const Op& op) { return writesArray(op.code) || op.code == Opcode::Sync || reports(op.code); });
+}
 
 } // namespace
 
-void tidy(tile::Body& body) {
-  Simplifier(body).simplify(body.region);
-  DeadValueRemover(body).run();
+void tidy(Program& program) {
+  tidyBody(program);
+  std::ranges::for_each(program.functions, tidyBody);
 }
 
-} // namespace tilescope::emit
+} // namespace tilescope::tile

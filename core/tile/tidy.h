@@ -2,10 +2,11 @@
 
 #include "core/tile/program.h"
 
-namespace tilescope::emit {
+namespace tilescope::tile {
 
 /// Leaves only what Python should show, with the same meaning: no conversion that changes nothing, no `if` that only
 /// chooses a value, no constant without a literal, and no value, carried or not, that nothing needs.
-void tidy(tile::Body& body);
+/// It is the last step of lowering, so the program that is verified and checked is the one that is printed.
+void tidy(Program& program);
 
-} // namespace tilescope::emit
+} // namespace tilescope::tile
