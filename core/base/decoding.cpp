@@ -2,93 +2,31 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <fmt/format.h>
-#include <iconv.h>
-#include <optional>
-#include <vector>
+#include <unicode/ucsdet.h>
+#include <unicode/unistr.h>
 
 namespace tilescope {
 namespace {
 
-using namespace std::string_view_literals;
-
 constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
 
-/// An error is how many bytes could be converted.
-tl::expected<std::string, size_t> recode(std::string_view bytes, const std::string& from, const std::string& to) {
-  const iconv_t converter = iconv_open(to.c_str(), from.c_str());
-  if (reinterpret_cast<intptr_t>(converter) == -1) return tl::unexpected(0);
-  std::string out;
-  std::array<char, 4096> chunk{};
-  char* next = const_cast<char*>(bytes.data());
-  size_t left = bytes.size();
-  for (bool goesOn = true; goesOn && left > 0;) {
-    char* end = chunk.data();
-    size_t room = chunk.size();
-    goesOn = iconv(converter, &next, &left, &end, &room) != static_cast<size_t>(-1) || errno == E2BIG;
-    out.append(chunk.data(), end);
-  }
-  iconv_close(converter);
-  if (left > 0) return tl::unexpected(bytes.size() - left);
-  return out;
+/// Null if the bytes are text in no encoding.
+const char* encodingOf(std::string_view bytes) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
+  ucsdet_setText(detector.getAlias(), bytes.data(), static_cast<int32_t>(bytes.size()), &status);
+  return ucsdet_getName(ucsdet_detect(detector.getAlias(), &status), &status);
 }
 
-/// By the byte order mark, or else by where ASCII leaves its zeros.
-std::optional<std::string> wideEncodingOf(std::string_view bytes) {
-  if (bytes.starts_with("\xff\xfe\0\0"sv)) return "UTF-32LE";
-  if (bytes.starts_with("\0\0\xfe\xff"sv)) return "UTF-32BE";
-  if (bytes.starts_with("\xff\xfe")) return "UTF-16LE";
-  if (bytes.starts_with("\xfe\xff")) return "UTF-16BE";
-  std::array<size_t, 2> zeros{};
-  for (size_t at = 0; at < bytes.size(); ++at) zeros.at(at % 2) += static_cast<size_t>(bytes[at] == 0);
-  const auto [few, many] = std::ranges::minmax(zeros);
-  if (many * 4 <= bytes.size() || few * 8 > many) return std::nullopt;
-  return zeros[1] == many ? "UTF-16LE" : "UTF-16BE";
+icu::UnicodeString decode(std::string_view bytes, const std::string& encoding) {
+  return {bytes.data(), static_cast<int32_t>(bytes.size()), encoding.c_str()};
 }
 
-/// Chinese and Japanese come in runs of high bytes, where Latin-1 has single letters and runs of no-break spaces.
-/// Reading them by pairs matters: a second byte may be a backslash, which would join the next line to a comment.
-std::vector<std::string> likelyEncodings(std::string_view bytes) {
-  constexpr uint8_t noBreakSpace = 0xa0;
-  constexpr int shortestRun = 2;
-  int run = 0;
-  int longestRun = 0;
-  int64_t lowLeads = 0;
-  for (size_t at = 0; at < bytes.size(); ++at) {
-    const auto byte = static_cast<uint8_t>(bytes[at]);
-    run = byte > 0x80 && byte != noBreakSpace ? run + 1 : 0;
-    if (run == 0) continue;
-    longestRun = std::max(longestRun, run);
-    lowLeads += byte < noBreakSpace ? 1 : -1;
-    ++at;
-  }
-  if (longestRun < shortestRun) return {"UTF-8", "CP1252"};
-  if (lowLeads > 0) return {"UTF-8", "CP932", "GB18030", "CP1252"};
-  return {"UTF-8", "GB18030", "CP932", "CP1252"};
-}
-
-/// The first encoding that gives the same bytes back, so that saving loses nothing.
-DecodedText toUtf8(std::string_view bytes) {
-  if (const auto wide = wideEncodingOf(bytes)) {
-    auto text = recode(bytes, *wide, "UTF-8");
-    // A file that was cut off may end within a character.
-    constexpr size_t longestCharacter = 4;
-    if (!text && bytes.size() - text.error() < longestCharacter)
-      text = recode(bytes.substr(0, text.error()), *wide, "UTF-8");
-    if (text) return {std::move(*text), {*wide}};
-  }
-  if (std::ranges::all_of(bytes, [](char byte) { return (byte & 0x80) == 0; })) return {std::string(bytes)};
-  for (const std::string& encoding : likelyEncodings(bytes))
-    if (auto text = recode(bytes, encoding, "UTF-8"); text && recode(*text, "UTF-8", encoding) == bytes)
-      return {std::move(*text), {encoding}};
-  std::string text;
-  for (const char byte : bytes) {
-    const auto code = static_cast<uint8_t>(byte);
-    if (code >= 0x80) text += static_cast<char>(0xc0 | code >> 6);
-    text += static_cast<char>(code >= 0x80 ? code & 0xbf : code);
-  }
-  return {std::move(text), {"ISO-8859-1"}};
+std::string encode(const icu::UnicodeString& text, const std::string& encoding) {
+  std::string bytes(text.extract(0, text.length(), nullptr, 0, encoding.c_str()), '\0');
+  text.extract(0, text.length(), bytes.data(), bytes.size(), encoding.c_str());
+  return bytes;
 }
 
 bool isBinary(std::string_view text) {
@@ -119,13 +57,21 @@ void unifyLineEnds(DecodedText& decoded) {
 } // namespace
 
 tl::expected<DecodedText, std::string> decodeText(std::string_view bytes) {
+  const auto notText = tl::unexpected<std::string>("it is a binary file, not text");
+  const char* encoding = encodingOf(bytes);
+  if (encoding == nullptr) return notText;
   // The mark of UTF-8 is taken off first: an editor may have put it before text in another encoding.
   const bool isMarked = bytes.starts_with(byteOrderMark);
-  DecodedText decoded = toUtf8(bytes.substr(isMarked ? byteOrderMark.size() : 0));
+  bytes.remove_prefix(isMarked ? byteOrderMark.size() : 0);
+  const icu::UnicodeString characters = decode(bytes, encoding);
+  DecodedText decoded;
+  characters.toUTF8String(decoded.text);
+  // ASCII fits many encodings. What is typed into such a file is saved as UTF-8.
+  if (decoded.text != bytes) decoded.format = {.encoding = encoding, .isExact = encode(characters, encoding) == bytes};
   const bool isMarkedWithin = !isMarked && decoded.text.starts_with(byteOrderMark);
   if (isMarkedWithin) decoded.text.erase(0, byteOrderMark.size());
   decoded.format.hasByteOrderMark = isMarked || isMarkedWithin;
-  if (isBinary(decoded.text)) return tl::unexpected<std::string>("it is a binary file, not text");
+  if (isBinary(decoded.text)) return notText;
   unifyLineEnds(decoded);
   return decoded;
 }
@@ -137,9 +83,13 @@ tl::expected<std::string, std::string> encodeText(std::string_view text, const T
     if (text.substr(at).starts_with("\r\n")) continue;
     lines += text[at] == '\n' || text[at] == '\r' ? std::string_view(format.lineEnd) : text.substr(at, 1);
   }
-  const auto bytes = recode(lines, "UTF-8", format.encoding);
-  if (bytes) return std::string(format.hasByteOrderMark && !isWide ? byteOrderMark : "") + *bytes;
-  const auto line = std::ranges::count(std::string_view(lines).substr(0, bytes.error()), format.lineEnd.back()) + 1;
+  const auto characters = icu::UnicodeString::fromUTF8(lines);
+  const std::string bytes = encode(characters, format.encoding);
+  const icu::UnicodeString readBack = decode(bytes, format.encoding);
+  if (readBack == characters) return std::string(format.hasByteOrderMark && !isWide ? byteOrderMark : "") + bytes;
+  int line = 1;
+  for (int32_t at = 0; at < characters.length() && readBack[at] == characters[at]; ++at)
+    line += static_cast<int>(characters[at] == format.lineEnd.back());
   return tl::unexpected(fmt::format("line {} has a character that {} cannot hold", line, format.encoding));
 }
 

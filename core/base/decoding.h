@@ -8,9 +8,10 @@ namespace tilescope {
 
 /// How a file stores its text.
 struct TextFormat {
-  std::string encoding = "UTF-8"; ///< As iconv names it.
+  std::string encoding = "UTF-8"; ///< As ICU names it.
   bool hasByteOrderMark = false;
   std::string lineEnd = "\n"; ///< The commonest one.
+  bool isExact = true; ///< Whether the file's characters encode to the bytes that it has. A damaged file's do not.
 
   bool operator==(const TextFormat&) const = default;
 };
@@ -20,8 +21,7 @@ struct DecodedText {
   TextFormat format;
 };
 
-/// Reads UTF-8, UTF-16, UTF-32, GBK, Shift-JIS and Latin-1. Text that is already decoded stays as it is.
-/// The only error is a file that is not text.
+/// ICU tells the encoding. The only error is a file that is not text.
 tl::expected<DecodedText, std::string> decodeText(std::string_view bytes);
 
 /// The inverse, for saving. An error names the line of the first character that the encoding lacks.

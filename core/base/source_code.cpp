@@ -1,6 +1,5 @@
 #include "core/base/source_code.h"
 
-#include "core/base/decoding.h"
 #include "core/base/detection.h"
 #include "core/base/tokens.h"
 
@@ -8,6 +7,7 @@
 #include <array>
 #include <bit>
 #include <cctype>
+#include <fmt/format.h>
 
 namespace tilescope {
 namespace {
@@ -101,22 +101,56 @@ void blankMarkdown(std::string& text) {
   blank(text, done, text.size());
 }
 
+std::string codeIn(const DecodedText& decoded) {
+  std::string code = withPlainCharacters(decoded.text);
+  // Zeros that pad a file, and the mark that DOS ends one with. In Shift-JIS, ICU reads that as 0x1C.
+  blank(code, code.find_last_not_of(std::string_view("\0\x1a\x1c\n", 4)) + 1, code.size());
+  blankMarkdown(code);
+  blankNotebookCommands(code);
+  return code;
+}
+
 } // namespace
 
-tl::expected<std::string, std::string> codeOf(std::string_view bytes) {
+tl::expected<std::string, std::string> codeOf(std::string_view bytes) { return decodeText(bytes).map(codeIn); }
+
+std::optional<std::string> doubtAboutEncoding(const DecodedText& decoded) {
+  const std::string_view text = decoded.text;
+  if (decoded.format.encoding.starts_with("UTF-") && decoded.format.isExact) return std::nullopt;
+  const std::vector<Token> comments = [&] {
+    std::vector<Token> tokens = tokensOf(text);
+    std::erase_if(tokens, [](const Token& token) { return token.kind != Token::Kind::Comment; });
+    return tokens;
+  }();
+  for (size_t at = text.find('\\', 1); at != none; at = text.find('\\', at + 1)) {
+    if ((text[at - 1] & 0x80) == 0) continue;
+    const auto comment = std::ranges::upper_bound(
+        comments, &text[at], {}, [](const Token& token) { return token.text.data() + token.text.size(); });
+    const bool isInComment = comment != comments.end() && comment->text.data() < &text[at];
+    const size_t next = text.find_first_not_of(" \t", at + 1);
+    const bool joinsLines = isInComment && comment->text.starts_with("//") && next != none && text[next] == '\n';
+    const bool hidesQuote = !isInComment && text.substr(at + 1).starts_with('"');
+    if (joinsLines || hidesQuote)
+      return fmt::format("its encoding is unclear, and decides what line {} means: the byte 0x5C there is either half "
+                         "of a Shift-JIS, GBK or Big5 character, or a backslash that {}. Save the file as UTF-8",
+                         std::ranges::count(text.substr(0, at), '\n') + 1,
+                         joinsLines ? "joins the next line to the comment" : "escapes the quote");
+  }
+  return std::nullopt;
+}
+
+tl::expected<std::string, std::string> headerCodeOf(std::string_view bytes) {
   return decodeText(bytes).map([](const DecodedText& decoded) {
-    std::string code = withPlainCharacters(decoded.text);
-    // Zeros that pad a file, and the mark that DOS ends one with.
-    blank(code, code.find_last_not_of(std::string_view("\0\x1a\n", 3)) + 1, code.size());
-    blankMarkdown(code);
-    blankNotebookCommands(code);
-    return code;
+    const auto doubt = doubtAboutEncoding(decoded);
+    return doubt ? "#error cannot read the header: " + *doubt + "\n" : codeIn(decoded);
   });
 }
 
 tl::expected<SourceCode, std::string> readSource(std::string_view bytes, std::string_view path,
                                                  std::optional<Platform> platform) {
-  return codeOf(bytes).map([&](std::string code) {
+  return decodeText(bytes).and_then([&](const DecodedText& decoded) -> tl::expected<SourceCode, std::string> {
+    if (auto doubt = doubtAboutEncoding(decoded)) return tl::unexpected(std::move(*doubt));
+    std::string code = codeIn(decoded);
     if (platform != Platform::Cuda)
       if (auto embedded = embeddedCode(code, path)) code = std::move(*embedded);
     const Platform found = platform ? *platform : detectPlatform(code, path);

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "core/base/decoding.h"
 #include "core/base/platform.h"
 
+#include <optional>
 #include <string>
 #include <tl/expected.hpp>
 
@@ -12,12 +14,20 @@ namespace tilescope {
 /// characters: comments hold only ASCII. The only error is a file that is not text.
 tl::expected<std::string, std::string> codeOf(std::string_view bytes);
 
+/// In Shift-JIS, GBK and Big5 the byte of a backslash may be the second half of a character, and a few such characters
+/// are too few to tell the encoding by. Says where that would decide what the code is, if it does anywhere.
+std::optional<std::string> doubtAboutEncoding(const DecodedText& decoded);
+
+/// The code of a header. A doubt about its encoding becomes an `#error`.
+tl::expected<std::string, std::string> headerCodeOf(std::string_view bytes);
+
 struct SourceCode {
   std::string text;
   Platform platform;
 };
 
-/// The same for the file that a user names, with its platform. Of a host program it gives the kernels in its strings.
+/// The code of the file that a user names, with its platform. Of a host program it gives the kernels in its strings.
+/// A doubt about its encoding is an error.
 tl::expected<SourceCode, std::string> readSource(std::string_view bytes, std::string_view path,
                                                  std::optional<Platform> platform = {});
 

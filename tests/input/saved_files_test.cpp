@@ -31,7 +31,16 @@ std::string widened(std::string_view ascii, size_t before, size_t after) {
   return bytes;
 }
 
-/// Each comment has four characters.
+/// The first two comments end in a character whose last byte is a backslash; the third has four characters.
+std::string withComments(const std::string& sentence, const std::string& word) {
+  return replaced(replaced(clean, "// note", "// " + sentence), "note", word);
+}
+
+std::string savedIn(const std::string& encoding, const std::string& text) {
+  return encodeText(text, {encoding}).value();
+}
+
+/// A comment before code has four characters. One letter does not tell the Western encodings apart.
 std::vector<std::pair<std::string, TextFormat>> savedForms() {
   return {{replaced(clean, "\n", "\r\n"), {.lineEnd = "\r\n"}},
           {replaced(clean, "\n", "\r"), {.lineEnd = "\r"}},
@@ -41,11 +50,12 @@ std::vector<std::pair<std::string, TextFormat>> savedForms() {
           {widened(clean, 0, 1), {"UTF-16LE"}},
           {"\xff\xfe\0\0"s + widened(clean, 0, 3), {"UTF-32LE", true}},
           {replaced(clean, "note", "é😀注ß"), {}},
-          {replaced(replaced(clean, "note", "caf\xe9"), "  ", "\xa0\xa0"), {"CP1252"}},
-          {replaced(clean, "note", "\x81 \x8d\xff"), {"ISO-8859-1"}},
-          // The last byte of each of these two is a backslash.
-          {replaced(clean, "note", "\xcf\xf2\xc1\xbf\xbc\xd3\xd5\x5c"), {"GB18030"}},
-          {replaced(clean, "note", "\x8c\x76\x8e\x5a\x89\xc2\x94\x5c"), {"CP932"}},
+          {replaced(replaced(clean, "note", "caf\xe9"), "  ", "\xa0\xa0"), {"ISO-8859-"}},
+          {replaced(clean, "note", "\x81 \x8d\xff"), {"windows-125"}},
+          {widened(clean, 3, 0), {"UTF-32BE"}},
+          {savedIn("GBK", withComments("每个线程计算一个元素，并把结果写回內存的地址誠", "向量加法")), {"GB18030"}},
+          {savedIn("Shift_JIS", withComments("ベクトルのそれぞれの要素を二倍にする機能", "計算可能")), {"Shift_JIS"}},
+          {savedIn("Big5", withComments("每個執行緒計算一個元素，這是我們的成功", "向量加法")), {"Big5"}},
           {replaced(clean, " ", "\u00a0"), {}},
           {replaced(clean, " ", "\t"), {}},
           {clean.substr(0, clean.size() - 1), {}},
@@ -74,11 +84,49 @@ TEST(SavedFiles, GiveWhatACleanOneGives) {
 TEST(SavedFiles, AreSavedAsTheyWere) {
   for (const auto& [bytes, format] : savedForms()) {
     const DecodedText decoded = decodeText(bytes).value();
-    EXPECT_EQ(decoded.format, format) << decoded.format.encoding << " for " << format.encoding;
+    EXPECT_THAT(decoded.format.encoding, testing::StartsWith(format.encoding));
+    EXPECT_EQ(decoded.format, (TextFormat{decoded.format.encoding, format.hasByteOrderMark, format.lineEnd}))
+        << format.encoding;
     EXPECT_EQ(decodeText(decoded.text).value().text, decoded.text);
     EXPECT_EQ(encodeText(decoded.text, decoded.format), bytes) << format.encoding;
   }
-  EXPECT_EQ(encodeText("a\n// 注", {"CP1252"}).error(), "line 2 has a character that CP1252 cannot hold");
+  EXPECT_EQ(encodeText("a\n// 注", {"windows-1252"}).error(), "line 2 has a character that windows-1252 cannot hold");
+}
+
+TEST(SavedFiles, KeepTheirBytesEvenIfTooShortToTellTheEncodingBy) {
+  for (const char* encoding : {"GBK", "Shift_JIS", "Big5", "EUC-KR"}) {
+    const std::string bytes = savedIn(encoding, "// 加法\n" + clean);
+    EXPECT_EQ(outcomeOf(bytes), outcomeOf("\n" + clean)) << encoding;
+    const DecodedText decoded = decodeText(bytes).value();
+    EXPECT_EQ(encodeText(decoded.text, decoded.format), bytes) << encoding;
+  }
+  EXPECT_FALSE(decodeText("\xff\xfe" + widened(clean, 0, 1) + "x").value().format.isExact);
+}
+
+TEST(SavedFiles, AreRefusedWhereAnUnclearEncodingDecidesTheCode) {
+  const auto kernelWith = [](const std::string& line) {
+    return "__global__ void k(float* x) {\n  float v = x[threadIdx.x];\n  " + line +
+           "\n  v = v * 2.0f;\n  x[threadIdx.x] = v + 1.0f;\n}\n";
+  };
+  const std::string header = testing::TempDir() + "unclear.h";
+  for (const char* line : {"// LUT\x95\\", "// \xd5\\ ", "// \xa5\\\r", "// caf\xe9\\", "printf(\"\x95\\\");"}) {
+    const std::string bytes = kernelWith(line);
+    EXPECT_THAT(
+        outcomeOf(bytes),
+        testing::StartsWith("E100 0:0 cannot read the file: its encoding is unclear, and decides what line 3 means"))
+        << line;
+    std::ofstream(header, std::ios::binary) << bytes;
+    const std::string outcome = outcomeOf("#include \"unclear.h\"\n", testing::TempDir() + "a.cu");
+    EXPECT_THAT(outcome, HasSubstr("its encoding is unclear")) << line;
+    EXPECT_THAT(outcome, testing::Not(HasSubstr("def launch_k"))) << line;
+  }
+  std::remove(header.c_str());
+  const std::string doubled = outcomeOf(kernelWith(""));
+  for (const char* line : {"// LUT\x95\\.", "/* \x95\\*/", "// caf\xe9"})
+    EXPECT_EQ(outcomeOf(kernelWith(line)), doubled) << line;
+  // In UTF-8 it is a backslash, and the comment goes on.
+  EXPECT_THAT(outcomeOf(kernelWith("// 表\\")),
+              testing::AllOf(HasSubstr("def launch_k"), testing::Not(HasSubstr("2.0"))));
 }
 
 TEST(SavedFiles, AreReadAsHeadersToo) {

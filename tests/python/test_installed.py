@@ -46,7 +46,7 @@ def test_it_has_its_files_and_names_what_it_needs(package, prefix):
         "share/mime/packages/tilescope.xml",
     }
     needs = run("dpkg-deb", "--field", package, "Depends")
-    assert all(name in needs for name in ("libclang-cpp", "libqt6widgets", "qt6-qpa-plugins"))
+    assert all(name in needs for name in ("libclang-cpp", "libicu", "libqt6widgets", "qt6-qpa-plugins"))
 
 
 def test_it_converts_and_opens_its_window(prefix, tmp_path):

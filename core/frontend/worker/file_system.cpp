@@ -42,7 +42,7 @@ public:
     if (!codes_.contains(real->getUniqueID())) {
       const auto bytes = getUnderlyingFS().getBufferForFile(path, -1, false);
       if (!bytes) return bytes.getError();
-      auto code = codeOf((*bytes)->getBuffer());
+      auto code = headerCodeOf((*bytes)->getBuffer());
       if (!code) return std::make_error_code(std::errc::no_such_file_or_directory);
       codes_[real->getUniqueID()] = adaptCode(std::move(*code), platform_);
     }

@@ -63,7 +63,8 @@ bool readResults(std::string_view bytes) {
 bool readSourceFile(std::string_view bytes) {
   const auto decoded = decodeText(bytes);
   if (!decoded) return false;
-  require(encodeText(decoded->text, decoded->format).has_value(), "what was decoded can be saved");
+  require(!decoded->format.isExact || encodeText(decoded->text, decoded->format), "what was decoded can be saved");
+  if (doubtAboutEncoding(*decoded)) return false;
   for (const char* path : {"a.c", "a.py"})
     require(std::ranges::count(readSource(bytes, path).value().text, '\n') == std::ranges::count(decoded->text, '\n'),
             "each line keeps its number");
