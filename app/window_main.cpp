@@ -1,13 +1,17 @@
 #include "app/cli/commands.h"
+#include "app/cli/outputs.h"
 #include "app/files/files.h"
 #include "app/window/documents.h"
+#include "app/window/drafts.h"
 #include "app/window/file_commands.h"
 #include "app/window/main_window.h"
+#include "app/window/termination.h"
 #include "app/window/workspace.h"
 #include "views/common/panel_dock.h"
 #include "views/lesson/lesson.h"
 
 #include <QApplication>
+#include <QBuffer>
 #include <QFileInfo>
 #include <QStandardPaths>
 #include <QTemporaryDir>
@@ -22,13 +26,15 @@ bool hasDisplay() {
                              [](const char* name) { return !qEnvironmentVariableIsEmpty(name); });
 }
 
-void saveWhenIdle(window::MainWindow& window, const std::string& path) {
+void saveWhenIdle(window::MainWindow& window, const output::Writer& writer, const std::string& path) {
   auto* timer = new QTimer(&window);
-  QObject::connect(timer, &QTimer::timeout, &window, [&window, path] {
+  QObject::connect(timer, &QTimer::timeout, &window, [&window, writer, path] {
     if (window.isIdle()) QApplication::processEvents(); // The last result's layout, which may start more work.
     if (!window.isIdle()) return;
-    const bool saved = window.grab().save(QString::fromStdString(path), "PNG");
-    QApplication::exit(saved ? cli::Done : cli::complain("cannot write " + path));
+    QBuffer png;
+    if (!window.grab().save(&png, "PNG"))
+      return QApplication::exit(cli::complain("cannot make a picture of the window"));
+    QApplication::exit(cli::statusOf(writer.write(path, output::Kind::Screenshot, png.data().toStdString())));
   });
   timer->start(200);
 }
@@ -46,10 +52,11 @@ std::string follow(window::MainWindow& window, const cli::Invocation& call) {
   if (!call.theme.empty())
     window.useScheme(call.theme == "dark" ? views::Look::Scheme::Dark : views::Look::Scheme::Light);
   window.show();
+  const int firstExample = window.documents().count();
   for (const std::string& name : call.examples)
     if (!window.files().openExample(QString::fromStdString(name)))
       return "the gallery has no kernel named '" + name + "'";
-  if (!call.examples.empty()) window.documents().makeCurrent(0);
+  if (window.documents().count() > firstExample) window.documents().makeCurrent(firstExample);
   const qsizetype lessons = window.workspace().lessons().size();
   if (call.lesson > lessons) return "there are " + std::to_string(lessons) + " lessons";
   if (call.lesson > 0) window.files().openLesson(call.lesson - 1);
@@ -71,12 +78,16 @@ int main(int argc, char** argv) {
   const auto call = cli::parseCommandLine(argc, argv);
   if (!call) return call.error();
   if (call->command != cli::Invocation::Command::Window) return cli::runCommand(*call);
+  output::Writer writer = cli::writerFor(*call, {});
   for (const std::string& path : call->paths) {
     if (path != "-" && !QFileInfo(QString::fromStdString(path)).isReadable())
       return cli::complain("'" + path + "' is neither a command nor a file that can be read (see --help)");
-    if (files::isSameFile(path, call->screenshot) || files::isSourceFile(call->screenshot))
-      return cli::complain("the screenshot would replace the source file " + call->screenshot);
+    writer.protect(path);
   }
+  if (files::isSourceFile(call->screenshot))
+    return cli::complain("the screenshot would replace the source file " + call->screenshot);
+  if (const auto allowed = writer.check(call->screenshot, output::Kind::Screenshot); !allowed)
+    return cli::statusOf(allowed);
   if (!hasDisplay()) {
     if (call->screenshot.empty()) return cli::complain("the window needs a display; convert, check and analyze do not");
     qputenv("QT_QPA_PLATFORM", "offscreen");
@@ -91,11 +102,12 @@ int main(int argc, char** argv) {
       call->screenshot.empty() ? std::nullopt : std::make_optional<QTemporaryDir>();
   const QString folder = blank ? blank->path() : QStandardPaths::writableLocation(QStandardPaths::AppConfigLocation);
   window::MainWindow window(call->options, folder + "/window.ini");
+  window::beforeTermination(&window, [&window] { window.drafts().saveNow(); });
   if (!call->screenshot.empty()) {
     window.files().opener().failed = [](const QStringList& failures) {
       QApplication::exit(cli::complain(failures.join("; ").toStdString()));
     };
-    saveWhenIdle(window, call->screenshot);
+    saveWhenIdle(window, writer, call->screenshot);
   }
   if (const std::string fault = follow(window, *call); !fault.empty()) return cli::complain(fault);
   return QApplication::exec();

@@ -23,7 +23,7 @@ install(FILES ${desktop}/tilescope.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/
 install(FILES ${desktop}/tilescope.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps ${component})
 install(FILES ${desktop}/tilescope.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/mime/packages ${component})
 install(FILES LICENSE TYPE DOC RENAME copyright ${component})
-install(FILES README.md TYPE DOC ${component})
+install(FILES README.md CHANGELOG.md TYPE DOC ${component})
 install(DIRECTORY docs TYPE DOC ${component})
 
 set(CPACK_GENERATOR DEB)

@@ -45,6 +45,10 @@ std::string knownGpu(const std::string& name) {
   throw CLI::ValidationError("--gpu " + name, "the GPUs that can be modelled are " + names);
 }
 
+void addForce(CLI::App& app, Invocation& call) {
+  app.add_flag("--force", call.force, "Replace a file that tilescope did not write, or that was edited since");
+}
+
 void addCommonOptions(CLI::App& app, Invocation& call) {
   ConvertOptions& options = call.options;
   addRepeated(app, "--kernel", "NAME", "Only this kernel; 'NAME<64,float>' instantiates a template",
@@ -56,8 +60,15 @@ void addCommonOptions(CLI::App& app, Invocation& call) {
             [&](const std::string& path) { call.launchPath = path; });
   addRepeated(app, "-I", "FOLDER", "Look for includes here",
               [&](const std::string& folder) { options.includeFolders.push_back(folder); });
-  addRepeated(app, "-D", "NAME[=VALUE]", "Define a macro",
-              [&](const std::string& define) { options.defines.push_back(define); });
+  // Of a -D and a -U for one macro the later wins, so both are taken as they are parsed.
+  addRepeated(app, "-D", "NAME[=VALUE]", "Define a macro", [&](const std::string& define) {
+    std::erase(options.undefines, define.substr(0, define.find_first_of("=(")));
+    options.defines.push_back(define);
+  })->trigger_on_parse();
+  addRepeated(app, "-U", "NAME", "Undefine a macro, even if a missing header may define it",
+              [&](const std::string& name) { options.undefines.push_back(name); })
+      ->trigger_on_parse();
+  addForce(app, call);
   addSingle(app, "--form", "lifted|faithful", "Whole-tile operations (the default), or one lane a thread",
             [&](const std::string& name) {
               if (name != "lifted" && name != "faithful")
@@ -162,6 +173,7 @@ void describeGpuCommands(CLI::App& app, Invocation& call) {
   CLI::App& doctor = *app.add_subcommand("doctor", "Say what running on a GPU needs, and what is missing");
   doctor.callback([&call] { call.command = Command::Doctor; });
   addTargetOptions(doctor, call);
+  addForce(doctor, call);
 }
 
 void describeCommands(CLI::App& app, Invocation& call) {
@@ -189,9 +201,7 @@ void describeCommands(CLI::App& app, Invocation& call) {
 
   CLI::App& convert = addCommand(app, call, Command::Convert, "convert", "Write cuTile Python for every kernel");
   convert.add_option("-o,--output", call.output, "A file, or a folder; standard output by default")->type_name("OUT");
-  CLI::Option* pytest = convert.add_flag("--pytest", call.pytest,
-                                         "Also write test_NAME.py, which compares original and conversion on a GPU");
-  convert.add_flag("--force", call.force, "Replace a test file that exists")->needs(pytest);
+  convert.add_flag("--pytest", call.pytest, "Also write test_NAME.py, which compares original and conversion on a GPU");
 
   CLI::App& check = addCommand(app, call, Command::Check, "check", "Simulate source and conversion, and compare them");
   check.add_option("--save", call.saveFolder, "Write each buffer to DIR/source and DIR/tile")->type_name("DIR");

@@ -21,16 +21,15 @@ ExitStatus convert(const Invocation& call, const std::vector<Input>& inputs) {
   const auto outputs = toFiles ? planOutputs(call, inputs) : std::vector<std::string>();
   if (!outputs) return complain(outputs.error());
   if (call.pytest)
-    if (const auto planned = planTests(call, *outputs); !planned) return complain(planned.error());
+    if (const auto planned = planTests(*outputs); !planned) return complain(planned.error());
+  output::Writer writer = writerFor(call, inputs);
   const BatchResult batch = runBatch(call, inputs, [&](size_t input, const Converted& converted) {
     const Conversion& conversion = converted.conversion;
     if (!wantsTable(inputs)) std::cerr << report::verdictLines(conversion);
+    files::protectInputs(writer, conversion, converted.options);
     if (conversion.code.empty()) return Done;
-    if (toFiles) {
-      const ExitStatus written = writeOutput((*outputs)[input], conversion.code, conversion);
-      return written == Done && call.pytest ? writeTest((*outputs)[input], converted) : written;
-    }
-    std::cout << conversion.code;
+    if (toFiles) return writeModule(writer, (*outputs)[input], converted, call.pytest);
+    std::cout << output::withChecksum(conversion.code, output::Kind::Module);
     return Done;
   });
   if (wantsTable(inputs)) (toFiles ? std::cout : std::cerr) << report::closingTable(batch.files);
@@ -49,33 +48,48 @@ std::string subfolderFor(const KernelResult& kernel, const ShapeResult& shape, s
   return "/" + name;
 }
 
+/// What `--save` and `--save-launch` write of one check, by folder. The two may name the same.
+std::map<std::string, output::Folder> foldersOf(const Invocation& call, const KernelResult& kernel,
+                                                const ShapeResult& shape, const std::string& below) {
+  std::map<std::string, output::Folder> folders;
+  const auto addArrays = [&](const std::string& folder, const std::string& side,
+                             const std::optional<sim::Launch>& launch) {
+    if (folder.empty() || !launch) return;
+    for (auto& [name, contents] : sim::arrayFilesOf(kernel.parameters, *launch))
+      folders[folder + below].files[side + name] = std::move(contents);
+  };
+  addArrays(call.saveFolder, "source/", shape.check.source);
+  addArrays(call.saveFolder, "tile/", shape.check.tile);
+  addArrays(call.saveLaunchFolder, "", shape.launch);
+  if (!call.saveLaunchFolder.empty() && shape.launch)
+    folders[call.saveLaunchFolder + below].files["launch.json"] =
+        sim::formatLaunchFile(kernel.fullName(), kernel.parameters, *shape.launch);
+  return folders;
+}
+
 /// One check goes into the folders themselves; several get a subfolder each.
-ExitStatus saveChecks(const Invocation& call, const Conversion& conversion, bool isOneOfMany,
-                      std::set<std::string>& taken) {
+ExitStatus saveChecks(const Invocation& call, const output::Writer& writer, const Conversion& conversion,
+                      bool isOneOfMany, std::set<std::string>& taken) {
   ExitStatus status = Done;
   for (const KernelResult& kernel : conversion.kernels)
     for (const ShapeResult& shape : kernel.shapes) {
       if (!shape.launch) continue;
       const bool isAlone = !isOneOfMany && conversion.kernels.size() == 1 && kernel.shapes.size() == 1;
-      const std::string below = isAlone ? "" : subfolderFor(kernel, shape, taken);
-      tl::expected<void, std::string> saved;
-      if (!call.saveFolder.empty()) saved = sim::saveBuffers(call.saveFolder + below, kernel.parameters, shape.check);
-      if (saved && !call.saveLaunchFolder.empty())
-        saved =
-            sim::writeLaunchFile(call.saveLaunchFolder + below, kernel.fullName(), kernel.parameters, *shape.launch);
-      if (!saved) status = complain(saved.error());
+      for (const auto& [path, folder] :
+           foldersOf(call, kernel, shape, isAlone ? "" : subfolderFor(kernel, shape, taken)))
+        status = std::max(status, statusOf(writer.write(path, folder)));
     }
   return status;
 }
 
 ExitStatus check(const Invocation& call, const std::vector<Input>& inputs) {
-  if (!call.saveLaunchFolder.empty() && files::isSameFile(call.launchPath, call.saveLaunchFolder + "/launch.json"))
-    return complain(fmt::format("--save-launch {} would replace the launch file that is read", call.saveLaunchFolder));
+  output::Writer writer = writerFor(call, inputs);
   std::set<std::string> taken;
   const BatchResult batch = runBatch(call, inputs, [&](size_t, const Converted& converted) {
     const Conversion& conversion = converted.conversion;
     std::cout << report::verdictLines(conversion) << std::flush;
-    return saveChecks(call, conversion, inputs.size() > 1, taken);
+    files::protectInputs(writer, conversion, converted.options);
+    return saveChecks(call, writer, conversion, inputs.size() > 1, taken);
   });
   if (wantsTable(inputs)) std::cout << "\n" << report::closingTable(batch.files);
   return batch.status;

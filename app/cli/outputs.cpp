@@ -2,6 +2,7 @@
 
 #include "app/files/files.h"
 #include "core/base/detection.h"
+#include "core/output/stream.h"
 #include "core/report/pytest.h"
 
 #include <algorithm>
@@ -39,8 +40,6 @@ tl::expected<std::vector<std::string>, std::string> planOutputs(const Invocation
   if (isMany && !namesFolder && (call.output.ends_with(".py") || fs::exists(call.output, error)))
     return tl::unexpected(fmt::format("-o {}: several files, or a folder, need a folder to go to", call.output));
 
-  std::map<fs::path, std::string> readers{{resolved(call.launchPath), call.launchPath}};
-  for (const Input& input : inputs) readers[resolved(input.path)] = input.path;
   const auto stemOf = [](const Input& input) { return fs::path(input.name).replace_extension(); };
   std::map<fs::path, int> stems;
   for (const Input& input : inputs)
@@ -50,10 +49,9 @@ tl::expected<std::vector<std::string>, std::string> planOutputs(const Invocation
   for (const Input& input : inputs) {
     const std::string path =
         isMany || namesFolder ? (call.output / moduleName(input.name, stems[stemOf(input)] > 1)).string() : call.output;
-    const fs::path real = resolved(path);
-    if (readers.contains(real) || files::isSourceFile(path))
+    if (files::isSourceFile(path))
       return tl::unexpected(fmt::format("the output {} would replace an input or another source file", path));
-    if (const auto [other, isNew] = writers.emplace(real, input.path); !isNew)
+    if (const auto [other, isNew] = writers.emplace(resolved(path), input.path); !isNew)
       return tl::unexpected(fmt::format("{} and {} would both be written to {}; name a folder that holds both, or "
                                         "convert them one at a time",
                                         other->second, input.path, path));
@@ -62,43 +60,45 @@ tl::expected<std::vector<std::string>, std::string> planOutputs(const Invocation
   return outputs;
 }
 
-tl::expected<void, std::string> planTests(const Invocation& call, const std::vector<std::string>& modules) {
-  if (modules.empty()) return tl::unexpected<std::string>("--pytest needs -o, since the test goes beside the module");
+tl::expected<void, std::string> planTests(const std::vector<std::string>& modules) {
+  if (modules.empty() || output::isStream(modules.front()))
+    return tl::unexpected<std::string>(
+        "--pytest needs -o with a file or a folder, since the test goes beside the module");
   std::set<fs::path> taken;
   for (const std::string& module : modules) taken.insert(resolved(module));
   for (const std::string& module : modules) {
     const std::string path = report::pytestPath(module);
     if (!taken.insert(resolved(path)).second)
       return tl::unexpected(fmt::format("the test of {} and another output would both be {}", module, path));
-    if (std::error_code error; !call.force && fs::exists(path, error))
-      return tl::unexpected(fmt::format("{} exists; give --force to replace it", path));
   }
   return {};
 }
 
-bool isReadBy(const Conversion& conversion, const std::string& path) {
-  const auto isPath = [&](const std::string& read) { return files::isSameFile(read, path); };
-  return std::ranges::any_of(conversion.files, isPath) ||
-         isPath(sim::launchFileBeside(conversion.files.front()).value_or(""));
+output::Writer writerFor(const Invocation& call, const std::vector<Input>& inputs) {
+  output::Writer writer(call.force);
+  for (const Input& input : inputs) {
+    writer.protect(input.path);
+    writer.protect(sim::launchPathBeside(input.path));
+  }
+  if (call.options.launch) writer.protect(*call.options.launch);
+  writer.protect(call.run.resultsPath);
+  return writer;
 }
 
-ExitStatus writeFile(const std::string& path, std::string_view text) {
-  std::error_code error;
-  if (const fs::path folder = fs::path(path).parent_path(); !folder.empty()) fs::create_directories(folder, error);
-  const auto written = error ? tl::unexpected(error.message()) : files::writeAtomically(path, text);
-  return written ? Done : complain(fmt::format("cannot write {}: {}", path, written.error()));
+ExitStatus statusOf(const output::Outcome& outcome) {
+  return outcome ? Done : complain(outcome.error().forCommandLine());
 }
 
-ExitStatus writeOutput(const std::string& path, std::string_view text, const Conversion& conversion) {
-  if (isReadBy(conversion, path)) return complain(fmt::format("the output {} would replace an input", path));
-  return writeFile(path, text);
-}
-
-ExitStatus writeTest(const std::string& module, const Converted& converted) {
-  const std::string path = report::pytestPath(module);
-  const auto text = report::pytestFile(converted.source, converted.options, converted.conversion, module);
-  if (!text) return complain(fmt::format("cannot write {}: {}", path, text.error()));
-  return writeOutput(path, *text, converted.conversion);
+ExitStatus writeModule(const output::Writer& writer, const std::string& path, const Converted& converted,
+                       bool withTest) {
+  const auto write = [&] { return writer.write(path, output::Kind::Module, converted.conversion.code); };
+  if (!withTest) return statusOf(write());
+  const std::string testPath = report::pytestPath(path);
+  const ExitStatus status = statusOf(writer.check(testPath, output::Kind::Test).and_then(write));
+  if (status != Done) return status;
+  const auto test = report::pytestFile(converted.source, converted.options, converted.conversion, path);
+  if (!test) return complain(fmt::format("cannot write {}: {}", testPath, test.error()));
+  return statusOf(writer.write(testPath, output::Kind::Test, *test));
 }
 
 } // namespace tilescope::cli

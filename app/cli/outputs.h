@@ -1,22 +1,23 @@
 #pragma once
 
 #include "app/cli/batch.h"
+#include "core/output/writer.h"
 
 namespace tilescope::cli {
 
-/// The file for each input, given `-o`. Fails if two would share one, or one would replace an input or a source file.
+/// The file for each input, given `-o`. Fails if two would share one, or one would replace a source file.
 tl::expected<std::vector<std::string>, std::string> planOutputs(const Invocation& call,
                                                                 const std::vector<Input>& inputs);
-/// For `--pytest`. Fails if a module's test would share its path with another output, or replace a file unasked.
-tl::expected<void, std::string> planTests(const Invocation& call, const std::vector<std::string>& modules);
+/// For `--pytest`. Fails if a module's test would share its path with another output.
+tl::expected<void, std::string> planTests(const std::vector<std::string>& modules);
 
-/// Whether the path is the source, a file that it includes, or its launch file.
-bool isReadBy(const Conversion& conversion, const std::string& path);
-/// Makes the folders on the way.
-ExitStatus writeFile(const std::string& path, std::string_view text);
-/// The same, unless the conversion read that file.
-ExitStatus writeOutput(const std::string& path, std::string_view text, const Conversion& conversion);
-/// Writes the pytest file beside a module.
-ExitStatus writeTest(const std::string& module, const Converted& converted);
+/// A writer that follows `--force`, and knows the inputs that the call itself names.
+output::Writer writerFor(const Invocation& call, const std::vector<Input>& inputs);
+/// Complains of a failure.
+ExitStatus statusOf(const output::Outcome& outcome);
+
+/// Writes a module, and its pytest file if that is wanted. If either is refused, neither is written.
+ExitStatus writeModule(const output::Writer& writer, const std::string& path, const Converted& converted,
+                       bool withTest);
 
 } // namespace tilescope::cli

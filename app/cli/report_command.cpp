@@ -17,11 +17,8 @@ ExitStatus writeReport(const Invocation& call, const std::vector<Input>& inputs)
   const auto format = report::formatOf(path);
   if (!format) return complain(fmt::format("-o {}: a report's name ends in .html, .md or .json", path));
   if (files::isFolder(path)) return complain(fmt::format("-o {}: that is a folder, and a report is one file", path));
-  const auto refuse = [&] { return complain(fmt::format("the output {} would replace an input", path)); };
-  const auto isOutput = [&](const Input& input) { return files::isSameFile(input.path, path); };
-  if (files::isSameFile(call.launchPath, path) || files::isSameFile(call.run.resultsPath, path) ||
-      std::ranges::any_of(inputs, isOutput))
-    return refuse();
+  const output::Kind kind = report::kindOf(*format);
+  output::Writer writer = writerFor(call, inputs);
 
   report::Contents contents;
   if (!call.run.resultsPath.empty()) {
@@ -29,22 +26,21 @@ ExitStatus writeReport(const Invocation& call, const std::vector<Input>& inputs)
     if (!results) return complain(results.error());
     contents.run = std::make_shared<run::Results>(std::move(*results));
   }
-  bool replacesInput = false;
   bool hasReadAny = false;
   const BatchResult batch = runBatch(call, inputs, [&](size_t, const Converted& converted) {
-    replacesInput = replacesInput || isReadBy(converted.conversion, path);
+    files::protectInputs(writer, converted.conversion, converted.options);
     hasReadAny = hasReadAny || converted.wasRead;
     contents.files.push_back({converted.source.text, std::make_shared<Conversion>(converted.conversion)});
     return Done;
   });
-  if (replacesInput) return refuse();
   // A mistyped path must not cost an older report.
   if (!hasReadAny) return batch.status;
+  if (const output::Outcome allowed = writer.check(path, kind); !allowed) return statusOf(allowed);
 
   const report::Report made = report::makeReport(contents, *format);
   for (const std::string& sentence : made.leftOut)
     std::cerr << "tilescope: note: " << report::printable(sentence) << "\n";
-  return std::max(batch.status, writeFile(path, made.text));
+  return std::max(batch.status, statusOf(writer.write(path, kind, made.text)));
 }
 
 } // namespace tilescope::cli

@@ -1,7 +1,8 @@
 #include "app/cli/run_command.h"
 
-#include "app/cli/batch.h"
+#include "app/cli/outputs.h"
 #include "app/files/files.h"
+#include "core/base/short_paths.h"
 #include "core/report/text.h"
 #include "core/run/doctor.h"
 #include "core/run/prepare.h"
@@ -57,7 +58,7 @@ ExitStatus reportOn(const run::Prepared& prepared, bool isOneOfMany) {
   return file.hasErrors() ? KernelFailed : Done;
 }
 
-ExitStatus fillJob(run::Job& job, const Invocation& call, const std::vector<Input>& inputs,
+ExitStatus fillJob(run::Job& job, output::Writer& writer, const Invocation& call, const std::vector<Input>& inputs,
                    const run::PrepareOptions& wanted) {
   std::vector<tl::expected<run::Prepared, std::string>> parts(inputs.size());
   startWorkers(call, inputs.size(), [&](Converter& converter, size_t place) {
@@ -67,13 +68,17 @@ ExitStatus fillJob(run::Job& job, const Invocation& call, const std::vector<Inpu
   ExitStatus status = Done;
   for (auto& part : parts) {
     status = std::max(status, part ? reportOn(*part, inputs.size() > 1) : complain(part.error()));
-    if (part) run::addToJob(job, std::move(*part));
+    if (!part) continue;
+    for (const std::string& path : part->inputs) writer.protect(path);
+    run::addToJob(job, std::move(*part));
   }
   return status;
 }
 
 /// Only for the sources of this call, whatever paths the results name.
 ExitStatus keepWinners(const Invocation& call, const std::vector<Input>& inputs, const run::Results& results) {
+  std::vector<std::string> sources;
+  std::ranges::transform(inputs, std::back_inserter(sources), &Input::path);
   ExitStatus status = Done;
   for (const run::KernelRun& kernel : results.kernels) {
     const auto winner = run::winnerOf(kernel);
@@ -84,30 +89,33 @@ ExitStatus keepWinners(const Invocation& call, const std::vector<Input>& inputs,
     }
     std::cerr << report::diagnosticLines(
         {.files = {kernel.path}, .diagnostics = {run::fasterTile(kernel, *winner, results.machine.card)}});
-    const auto input =
-        std::ranges::find_if(inputs, [&](const Input& one) { return files::isSameFile(one.path, kernel.path); });
+    const size_t source = sourceMeantBy(kernel.path, sources);
     // The file's tile is for the default form and precision.
     const bool isUsual = call.options.form == Form::Lifted && call.options.tf32 == tile::Tf32::Never;
-    if (!call.run.tunes || !isUsual || input == inputs.end()) continue;
-    const std::string path = launchPathOf(call, input->path);
-    if (const auto kept = run::keepWinner(path, kernel.name, *winner, results.machine.card))
+    if (!call.run.tunes || !isUsual || source == sources.size()) continue;
+    const std::string path = launchPathOf(call, sources[source]);
+    if (const auto kept = run::keepWinner(output::Writer(call.force), path, kernel.name, *winner, results.machine.card))
       std::cerr << "tilescope: note: it is kept in " << report::printable(path) << "\n";
     else
-      status = complain(kept.error());
+      status = statusOf(kept);
   }
   return status;
 }
 
-ExitStatus conclude(const Invocation& call, const std::vector<Input>& inputs, const run::Results& results) {
+ExitStatus conclude(const Invocation& call, const output::Writer& writer, const std::vector<Input>& inputs,
+                    const run::Results& results) {
   ExitStatus status = run::hasPassed(results) ? Done : KernelFailed;
-  std::cout << (call.json ? run::encode(results, true) + "\n" : run::summaryText(results)) << std::flush;
+  std::cout << (call.json ? output::withChecksum(run::encode(results, true), output::Kind::Run)
+                          : run::summaryText(results))
+            << std::flush;
   if (!results.error.empty()) complain(results.error);
-  if (!call.output.empty())
-    if (const auto written = run::writeResults(call.output, results); !written) status = complain(written.error());
+  if (run::wouldLoseTimings(call.output, results))
+    std::cerr << "tilescope: note: nothing ran, so " << report::printable(call.output) << " stays as it was\n";
+  if (!call.output.empty()) status = std::max(status, statusOf(run::writeResults(writer, call.output, results)));
   return std::max(status, keepWinners(call, inputs, results));
 }
 
-ExitStatus leaveJob(const std::string& folder, run::Job job) {
+ExitStatus leaveJob(const output::Writer& writer, const std::string& folder, run::Job job) {
   const size_t kernels = job.kernels.size();
   ExitStatus status = Done;
   for (const run::Kernel& kernel : job.kernels)
@@ -116,14 +124,14 @@ ExitStatus leaveJob(const std::string& folder, run::Job job) {
         std::cerr << report::printable(fmt::format("{}: {}: {}", kernel.path, kernel.name, reason)) << "\n";
         status = KernelFailed;
       }
-  if (const auto written = run::writeRunnableJob(folder, std::move(job)); !written) return complain(written.error());
+  if (const auto written = run::writeRunnableJob(writer, folder, std::move(job)); !written) return statusOf(written);
   std::cout << fmt::format(
       "{0} holds a job of {1} kernel{2}. Copy it to the GPU's machine, and run {0}/tilescope-runner {0}\n",
       report::printable(folder), kernels, kernels == 1 ? "" : "s");
   return status;
 }
 
-run::Results execute(const Invocation& call, const run::Job& job) {
+run::Results execute(const Invocation& call, const output::Writer& writer, const run::Job& job) {
   size_t finished = 0;
   bool hasBegun = false;
   return run::execute(job, call.run.target, [&](const run::Event& event, const run::Results& results) {
@@ -133,9 +141,7 @@ run::Results execute(const Invocation& call, const run::Job& job) {
     if (!event.kernel || event.place >= results.kernels.size()) return;
     std::cerr << fmt::format("[{}/{}] {}\n", ++finished, job.kernels.size(),
                              run::describeRun(results.kernels[event.place]));
-    run::Results sofar = results;
-    sofar.error = "the run has not ended";
-    if (!call.output.empty()) static_cast<void>(run::writeResults(call.output, sofar)); // The last write reports.
+    if (!call.output.empty()) std::ignore = run::writeProgress(writer, call.output, results); // The last write reports.
   });
 }
 
@@ -147,14 +153,12 @@ ExitStatus runOnGpu(const Invocation& call) {
     return complain("run needs a file or a folder, --native or --results (see --help)");
   const auto inputs = collectInputs(call.paths);
   if (!inputs) return complain(inputs.error());
-  const auto isOutput = [&](const Input& input) {
-    return files::isSameFile(input.path, call.output) || files::isSameFile(launchPathOf(call, input.path), call.output);
-  };
-  if (files::isSourceFile(call.output) || std::ranges::any_of(*inputs, isOutput))
-    return complain(fmt::format("-o {} would replace a source or its launch file", call.output));
+  if (files::isSourceFile(call.output)) return complain(fmt::format("-o {} would replace a source file", call.output));
+  output::Writer writer = writerFor(call, *inputs);
+  for (const Input& input : *inputs) writer.protect(launchPathOf(call, input.path));
   if (!asked.resultsPath.empty()) {
     const auto results = run::readResults(asked.resultsPath);
-    return results ? conclude(call, *inputs, *results) : complain(results.error());
+    return results ? conclude(call, writer, *inputs, *results) : complain(results.error());
   }
 
   run::PrepareOptions wanted{asked.settings.isTimed, asked.bothForms,
@@ -170,10 +174,12 @@ ExitStatus runOnGpu(const Invocation& call) {
     if (!benchmark) return complain(benchmark.error());
     job.nativeBenchmark = std::move(*benchmark);
   }
-  const ExitStatus status = fillJob(job, call, *inputs, wanted);
+  const ExitStatus status = fillJob(job, writer, call, *inputs, wanted);
   if (job.kernels.empty() && !asked.native) return std::max(status, complain("there is no kernel to run"));
-  if (!asked.jobFolder.empty()) return std::max(status, leaveJob(asked.jobFolder, std::move(job)));
-  return std::max(status, conclude(call, *inputs, execute(call, job)));
+  if (!asked.jobFolder.empty()) return std::max(status, leaveJob(writer, asked.jobFolder, std::move(job)));
+  // Before any time is spent on a GPU.
+  if (const output::Outcome allowed = writer.check(call.output, output::Kind::Run); !allowed) return statusOf(allowed);
+  return std::max(status, conclude(call, writer, *inputs, execute(call, writer, job)));
 }
 
 ExitStatus doctor(const Invocation& call) {

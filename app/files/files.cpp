@@ -2,12 +2,12 @@
 
 #include "core/base/detection.h"
 #include "core/base/source_code.h"
+#include "core/sim/files.h"
 
 #include <algorithm>
 #include <fcntl.h>
 #include <filesystem>
 #include <fmt/format.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 namespace tilescope::files {
@@ -19,28 +19,7 @@ constexpr size_t maxTextBytes = size_t{64} << 20;
 
 std::string tooLarge() { return fmt::format("it is larger than {} MB", maxTextBytes >> 20); }
 
-tl::unexpected<std::string> lastError() { return tl::unexpected(std::generic_category().message(errno)); }
-
-class Descriptor {
-public:
-  explicit Descriptor(int number) : number(number) {}
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (number >= 0) close(number);
-  }
-
-  const int number;
-};
-
-bool writeAll(const Descriptor& file, std::string_view contents) {
-  while (!contents.empty()) {
-    const ssize_t written = write(file.number, contents.data(), contents.size());
-    if (written < 0 && errno != EINTR) return false;
-    contents.remove_prefix(std::max<ssize_t>(written, 0));
-  }
-  return true;
-}
+tl::unexpected<std::string> lastError() { return tl::unexpected(sim::systemReason()); }
 
 /// Whether a host program has OpenCL or Metal kernels in its strings.
 bool embedsKernels(const std::string& path) {
@@ -53,8 +32,8 @@ bool embedsKernels(const std::string& path) {
 } // namespace
 
 tl::expected<std::string, std::string> readText(const std::string& path) {
-  const Descriptor file(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                    : open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const sim::Descriptor file(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                         : open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (file.number < 0) return lastError();
   std::string text;
   std::array<char, 65536> chunk{};
@@ -71,38 +50,9 @@ Diagnostic readingFault(const std::string& error) {
   return {error == tooLarge() ? "E105" : "E100", {}, "cannot read the file: " + error, ""};
 }
 
-tl::expected<void, std::string> writeAtomically(const std::string& path, std::string_view contents) {
-  struct stat old{};
-  const bool exists = stat(path.c_str(), &old) == 0;
-  if (exists && !S_ISREG(old.st_mode)) { // A device or a pipe must be written to, not replaced.
-    const Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
-    if (file.number < 0 || !writeAll(file, contents)) return lastError();
-    return {};
-  }
-  if (exists && access(path.c_str(), W_OK) != 0) return lastError();
-
-  std::error_code error;
-  const fs::path target = fs::weakly_canonical(path, error);
-  if (error) return tl::unexpected(error.message());
-  const fs::path draft = target.parent_path() / fmt::format(".tilescope-{}-{}", getpid(), gettid());
-  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (file.number < 0) return lastError();
-  if ((!exists || fchmod(file.number, old.st_mode & 0777) == 0) && writeAll(file, contents) &&
-      fsync(file.number) == 0 && rename(draft.c_str(), target.c_str()) == 0)
-    return {};
-  auto failure = lastError();
-  unlink(draft.c_str());
-  return failure;
-}
-
 bool isFolder(const std::string& path) {
   std::error_code error;
   return fs::is_directory(path, error);
-}
-
-bool isSameFile(const std::string& first, const std::string& second) {
-  std::error_code error;
-  return fs::equivalent(first, second, error);
 }
 
 bool isSourceFile(const std::string& path) {
@@ -136,6 +86,12 @@ tl::expected<std::optional<sim::LaunchFile>, std::string> launchFileOf(const std
   const std::optional<std::string> path = sim::launchFileBeside(sourcePath);
   if (!path) return std::nullopt;
   return sim::readLaunchFile(*path).map([](sim::LaunchFile file) { return std::optional(std::move(file)); });
+}
+
+void protectInputs(output::Writer& writer, const Conversion& conversion, const ConvertOptions& options) {
+  for (const std::string& path : conversion.files) writer.protect(path);
+  writer.protect(sim::launchPathBeside(conversion.files.front()));
+  if (options.launch) writer.protect(*options.launch);
 }
 
 } // namespace tilescope::files

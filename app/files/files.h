@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/base/diagnostic.h"
-#include "core/sim/launch_file.h"
+#include "core/convert/conversion.h"
+#include "core/output/writer.h"
 
 namespace tilescope::files {
 
@@ -11,11 +11,8 @@ namespace tilescope::files {
 tl::expected<std::string, std::string> readText(const std::string& path);
 /// E105 or E100, for an error of readText.
 Diagnostic readingFault(const std::string& error);
-/// The file keeps its old contents unless all of the new ones were written. A symbolic link is followed.
-tl::expected<void, std::string> writeAtomically(const std::string& path, std::string_view contents);
 
 bool isFolder(const std::string& path);
-bool isSameFile(const std::string& first, const std::string& second);
 /// Whether there is a CUDA, OpenCL, Metal, C or C++ source or header at the path, going by its name.
 bool isSourceFile(const std::string& path);
 /// The CUDA, OpenCL and Metal files below a folder, and host programs with kernels in their strings, sorted. It enters
@@ -24,5 +21,8 @@ tl::expected<std::vector<std::string>, std::string> sourcesBelow(const std::stri
 
 /// The launch file beside a source, if it has one. Here an error starts with the launch file's path.
 tl::expected<std::optional<sim::LaunchFile>, std::string> launchFileOf(const std::string& sourcePath);
+
+/// Keeps the writer off all that the conversion read: the source, its headers, its launch file and that file's arrays.
+void protectInputs(output::Writer& writer, const Conversion& conversion, const ConvertOptions& options);
 
 } // namespace tilescope::files

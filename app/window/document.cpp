@@ -1,6 +1,7 @@
 #include "app/window/document.h"
 
 #include "app/files/files.h"
+#include "core/base/source_code.h"
 
 #include <QThreadPool>
 
@@ -46,8 +47,9 @@ std::shared_ptr<const Conversion> sharedResult(Conversion result) {
 } // namespace
 
 Document::Document(Opening opening, JobQueue& jobs)
-    : jobs_(jobs), path_(std::move(opening.path)), text_(std::move(opening.text)), savedText_(text_),
-      format_(std::move(opening.format)), options_(std::make_shared<ConvertOptions>(std::move(opening.options))),
+    : jobs_(jobs), path_(std::move(opening.path)), text_(std::move(opening.text)),
+      savedText_(opening.savedText.value_or(text_)), format_(std::move(opening.format)), stamp_(opening.stamp),
+      options_(std::make_shared<ConvertOptions>(std::move(opening.options))),
       suggestedLaunch_(std::move(opening.suggestedLaunch)) {
   pause_.setSingleShot(true);
   pause_.setTimerType(Qt::PreciseTimer);
@@ -61,13 +63,15 @@ Document::Document(Opening opening, JobQueue& jobs)
 Document::~Document() { jobs_.cancel(this); }
 
 bool Document::hasChangedOnDisk() const {
+  if (!isOnDisk() || !stampOf(path_.toStdString()).exists()) return false;
   const auto file = textOnDisk(*this);
-  return file && file->text != savedText_.toStdString();
+  return !file || file->text != savedText_.toStdString();
 }
 
 void Document::setText(QByteArray text) {
   if (text == text_) return;
   text_ = std::move(text);
+  if (text_ == savedText_ && !isModified()) stamp_.reset(); // A change on disk may have waited for the edits to go.
   pause_.start(typingPauseMs);
   invalidate();
 }
@@ -100,13 +104,22 @@ void Document::resume() {
   convert();
 }
 
-void Document::reload() {
-  const auto file = textOnDisk(*this);
-  if (!file || isModified()) return;
-  format_ = file->format;
-  savedText_ = QByteArray::fromStdString(file->text);
-  Q_EMIT reloaded(savedText_);
-  setText(savedText_);
+void Document::followDisk() {
+  if (isOnDisk()) followOwnFile();
+  if (!isAwaited_ && freshness_ != Freshness::Stopped && dependencies_.haveChanged()) setOptions(*options_);
+}
+
+void Document::followOwnFile() {
+  const Stamp stamp = stampOf(path_.toStdString());
+  if (std::exchange(stamp_, stamp) == stamp) return;
+  const auto file = stamp.exists() ? textOnDisk(*this) : std::nullopt;
+  if (file && (text_ == savedText_ || file->text == text_.toStdString())) {
+    format_ = file->format;
+    savedText_ = QByteArray::fromStdString(file->text);
+    Q_EMIT reloaded(savedText_);
+    setText(savedText_);
+  }
+  Q_EMIT changed();
 }
 
 std::string Document::encodingFault() const {
@@ -114,12 +127,14 @@ std::string Document::encodingFault() const {
   return bytes ? "" : bytes.error();
 }
 
-tl::expected<void, std::string> Document::saveAs(const QString& path) {
-  auto written = encodeText(text_.toStdString(), format_).and_then([&](const std::string& bytes) {
-    return files::writeAtomically(path.toStdString(), bytes);
-  });
-  if (!written) return written;
+output::Outcome Document::saveAs(const output::Writer& writer, const QString& path) {
+  TextFormat format = encodingFault().empty() ? format_ : TextFormat{.lineEnd = format_.lineEnd};
+  format.isExact = true;
+  if (auto written = writer.saveEdited(path.toStdString(), encodeText(text_.toStdString(), format).value()); !written)
+    return written;
+  format_ = format;
   savedText_ = text_;
+  stamp_.reset();
   if (std::exchange(path_, path) == path)
     Q_EMIT changed();
   else
@@ -151,16 +166,27 @@ void Document::invalidate() {
 }
 
 void Document::convert() {
-  const auto deliver = [this, revision = revision_](Conversion result, bool isFinal) {
-    results_.post([=, this, shared = sharedResult(std::move(result))] {
-      if (revision == revision_) accept(shared, isFinal);
+  const auto deliver = [this, revision = revision_](Conversion result, std::optional<JobQueue::Inputs> inputs) {
+    results_.post([this, revision, shared = sharedResult(std::move(result)), inputs = std::move(inputs)] {
+      if (revision == revision_) accept(shared, inputs);
     });
   };
-  if (text_.trimmed().isEmpty()) return deliver({.files = {path_.toStdString()}}, true);
-  jobs_.submit({this, {text_.toStdString(), path_.toStdString()}, *options_, suggestedLaunch_, deliver});
+  SourceText source{text_.toStdString(), path_.toStdString()};
+  Conversion unread{.files = {source.path}};
+  // The converter gets the text in UTF-8, and so cannot see this itself.
+  if (const auto doubt = doubtAboutEncoding({source.text, format_})) unread.diagnostics = {files::readingFault(*doubt)};
+  if (unread.hasErrors() || text_.trimmed().isEmpty()) return deliver(std::move(unread), JobQueue::Inputs());
+  jobs_.submit({this, std::move(source), *options_, suggestedLaunch_, dependencies_, deliver});
 }
 
-void Document::accept(std::shared_ptr<const Conversion> result, bool isFinal) {
+void Document::accept(std::shared_ptr<const Conversion> result, const std::optional<JobQueue::Inputs>& inputs) {
+  const bool isFinal = inputs.has_value();
+  if (isFinal) dependencies_ = inputs->dependencies;
+  if (isFinal && inputs->givenLaunch) {
+    ConvertOptions options = *options_;
+    options.launch = inputs->givenLaunch;
+    options_ = std::make_shared<ConvertOptions>(std::move(options));
+  }
   latest_ = std::move(result);
   isAwaited_ = !isFinal;
   if (shown_ && !shown_->code.empty() && failsToParse(*latest_)) {

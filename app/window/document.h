@@ -2,6 +2,7 @@
 
 #include "app/window/job_queue.h"
 #include "core/base/decoding.h"
+#include "core/output/writer.h"
 #include "views/common/mailbox.h"
 #include "views/common/panel.h"
 
@@ -14,8 +15,10 @@ struct Opening {
   QString path; ///< Absolute, or only a name for a text that is not on disk.
   QByteArray text;
   ConvertOptions options;
-  std::string suggestedLaunch; ///< See JobQueue::Job.
-  TextFormat format;           ///< Of the file. The text is UTF-8.
+  std::string suggestedLaunch;         ///< See JobQueue::Job.
+  TextFormat format;                   ///< Of the file. The text is UTF-8.
+  std::optional<QByteArray> savedText; ///< Where the text has edits: what it was before them.
+  std::optional<Stamp> stamp;          ///< Of the file, from before it was read.
 };
 
 /// One open text with its options, and its conversion, which follows them in the background.
@@ -31,10 +34,14 @@ public:
   bool isOnDisk() const { return path_.startsWith('/'); }
   QString name() const { return path_.section('/', -1); }
   const QByteArray& text() const { return text_; }
-  bool isModified() const { return text_ != savedText_; }
+  /// Also while its file is gone, since the text is then the only copy.
+  bool isModified() const { return text_ != savedText_ || (stamp_ && !stamp_->exists()); }
   /// Whether the file holds something else than when it was last read or saved.
   bool hasChangedOnDisk() const;
   const ConvertOptions& options() const { return *options_; }
+  const TextFormat& format() const { return format_; }
+  /// What would open it again with its edits, but for the options.
+  Opening draft() const { return {path_, text_, {}, suggestedLaunch_, format_, savedText_}; }
 
   /// Converts again after a pause.
   void setText(QByteArray text);
@@ -45,12 +52,12 @@ public:
   void putOff();
   /// Takes up a conversion that was put off, behind all others.
   void resume();
-  /// Takes the file's text, unless that would lose edits.
-  void reload();
+  /// Takes a changed file's text, unless that would lose edits. Converts again if a header or launch file has changed.
+  void followDisk();
   /// Why the file's encoding cannot hold the text; empty if it can.
   std::string encodingFault() const;
-  void useUtf8() { format_ = {.lineEnd = format_.lineEnd}; }
-  tl::expected<void, std::string> saveAs(const QString& path);
+  /// In the file's encoding if that can hold the text, and else in UTF-8.
+  output::Outcome saveAs(const output::Writer& writer, const QString& path);
 
   views::Freshness freshness() const { return freshness_; }
   bool isIdle() const { return !isAwaited_; }
@@ -72,15 +79,18 @@ Q_SIGNALS:
   void reloaded(const QByteArray& text);
 
 private:
+  void followOwnFile();
   void invalidate();
   void convert();
-  void accept(std::shared_ptr<const Conversion> result, bool isFinal);
+  void accept(std::shared_ptr<const Conversion> result, const std::optional<JobQueue::Inputs>& inputs);
 
   JobQueue& jobs_;
   QString path_;
   QByteArray text_;
   QByteArray savedText_;
   TextFormat format_;
+  std::optional<Stamp> stamp_; ///< Of the file when it was last looked at.
+  Dependencies dependencies_;
   std::shared_ptr<const ConvertOptions> options_;
   std::string suggestedLaunch_;
   QTimer pause_;

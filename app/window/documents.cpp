@@ -1,20 +1,20 @@
 #include "app/window/documents.h"
 
+#include <QElapsedTimer>
+
 #include <algorithm>
 
 namespace tilescope::window {
+namespace {
+
+constexpr int lookIntervalMs = 250;
+constexpr int lookBudgetMs = 3;
+
+} // namespace
 
 Documents::Documents() {
-  connect(&watcher_, &QFileSystemWatcher::fileChanged, this, [this](const QString& path) {
-    // An editor may save by removing the file and writing another, so look again after a moment.
-    for (const int delayMs : {0, 200})
-      QTimer::singleShot(delayMs, this, [this, path] {
-        const int place = find(path);
-        if (place < 0) return;
-        watcher_.addPath(path);
-        at(place).reload();
-      });
-  });
+  connect(&looks_, &QTimer::timeout, this, &Documents::followDisk);
+  looks_.start(lookIntervalMs);
 }
 
 int Documents::find(const QString& path) const {
@@ -27,18 +27,21 @@ int Documents::busyCount() const { return count() - std::ranges::count_if(all_, 
 int Documents::add(Opening opening) {
   const Document* added = all_.emplace_back(std::make_unique<Document>(std::move(opening), jobs_)).get();
   connect(added, &Document::changed, this, [this, added] {
-    watch(*added);
     Q_EMIT changed(std::ranges::find(all_, added, &std::unique_ptr<Document>::get) - all_.begin());
   });
-  watch(*added);
   Q_EMIT changed(count() - 1);
   return count() - 1;
 }
 
-void Documents::watch(const Document& document) {
-  if (!document.isOnDisk() || watched_.contains(document.path())) return;
-  watched_.insert(document.path());
-  watcher_.addPath(document.path());
+/// The current document is looked at each time, and the others take turns.
+void Documents::followDisk() {
+  if (current()) current()->followDisk();
+  QElapsedTimer clock;
+  clock.start();
+  for (int left = count(); left > 0 && clock.elapsed() < lookBudgetMs; --left) {
+    nextToLookAt_ = (nextToLookAt_ + 1) % count();
+    if (nextToLookAt_ != current_) at(nextToLookAt_).followDisk();
+  }
 }
 
 void Documents::makeCurrent(int place) {
@@ -49,7 +52,6 @@ void Documents::makeCurrent(int place) {
 
 void Documents::close(int place) {
   Q_EMIT closing(place);
-  if (watched_.remove(at(place).path())) watcher_.removePath(at(place).path());
   all_.erase(all_.begin() + place);
   if (place < current_)
     --current_;

@@ -2,12 +2,9 @@
 
 #include "app/window/document.h"
 
-#include <QFileSystemWatcher>
-#include <QSet>
-
 namespace tilescope::window {
 
-/// The open documents, of which one is current. Those on disk follow their files.
+/// The open documents, of which one is current. They follow their files, and the files that those read.
 class Documents : public QObject {
   Q_OBJECT
 
@@ -38,13 +35,13 @@ Q_SIGNALS:
   void closing(int place);
 
 private:
-  void watch(const Document& document);
+  void followDisk();
 
   JobQueue jobs_;
   std::vector<std::unique_ptr<Document>> all_;
   int current_ = -1;
-  QFileSystemWatcher watcher_;
-  QSet<QString> watched_;
+  QTimer looks_;
+  int nextToLookAt_ = 0;
 };
 
 } // namespace tilescope::window

@@ -8,6 +8,8 @@
 #include "views/common/saving.h"
 #include "views/controls/activity.h"
 
+#include <QApplication>
+#include <QClipboard>
 #include <QFileDialog>
 
 namespace tilescope::window {
@@ -64,16 +66,17 @@ Exports::Exports(Documents& documents, views::Activity& activity, QWidget* windo
 }
 
 std::optional<QString> Exports::askForModule(const QString& stem) {
-  return views::askForPath(window_, "Export Python",
+  return views::askForName(window_, "Export Python",
                            QFileInfo(documents_.current()->path()).dir().filePath(stem + ".py"), {"py"});
 }
 
 std::vector<Exports::Output> Exports::outputsFor(const views::Subject& subject, const QString& path) const {
-  std::vector<Output> outputs{
-      {path, [subject](const std::stop_token&, QStringList&) { return subject.conversion->code; }}};
+  std::vector<Output> outputs{{path, output::Kind::Module,
+                               [subject](const std::stop_token&, QStringList&) { return subject.conversion->code; }}};
   if (!writesTests_) return outputs;
   const std::string module = path.toStdString();
-  outputs.push_back({toQt(report::pytestPath(module)), [subject, module](const std::stop_token& stop, QStringList&) {
+  outputs.push_back({toQt(report::pytestPath(module)), output::Kind::Test,
+                     [subject, module](const std::stop_token& stop, QStringList&) {
                        return report::pytestFile(sourceOf(subject), optionsOf(subject), *subject.conversion, module,
                                                  stop);
                      }});
@@ -81,9 +84,14 @@ std::vector<Exports::Output> Exports::outputsFor(const views::Subject& subject, 
 }
 
 void Exports::exportFile() {
-  const views::Subject subject = documents_.current()->subject(); // The file may be reloaded while the dialog is open.
+  const views::Subject subject = documents_.current()->subject();
   if (const auto path = askForModule(QFileInfo(subject.path).completeBaseName()))
-    write(outputsFor(subject, *path), *path);
+    write(outputsFor(subject, *path), {subject});
+}
+
+void Exports::copyCode() {
+  const views::Subject subject = documents_.current()->subject();
+  if (areCurrent({subject})) QApplication::clipboard()->setText(toQt(subject.conversion->code));
 }
 
 void Exports::exportKernel() {
@@ -93,8 +101,8 @@ void Exports::exportKernel() {
   const auto path = askForModule(toQt(subject.kernel->pythonName));
   if (!path) return;
   job_.start([subject](const std::stop_token& stop) { return aloneOf(subject, stop); },
-             [this, path](const views::Subject& alone) {
-               if (!alone.conversion->code.empty()) return write(outputsFor(alone, *path), *path);
+             [this, path, subject](const views::Subject& alone) {
+               if (!alone.conversion->code.empty()) return write(outputsFor(alone, *path), {subject});
                const std::vector<Diagnostic> found = alone.conversion->allDiagnostics();
                const Diagnostic* error = firstError(found);
                complain(window_, "Could not convert the kernel by itself: " + toQt(error ? error->message : ""));
@@ -103,23 +111,24 @@ void Exports::exportKernel() {
 
 void Exports::report(bool isOnAll) {
   if (!areConverted(isOnAll)) return;
-  report::Contents contents{.run = lastRun()};
+  report::Contents contents{.run = lastRun(), .hidesFolder = true};
+  std::vector<views::Subject> subjects;
   for (int place = 0; place < documents_.count(); ++place)
-    if (isOnAll || place == documents_.currentPlace())
-      contents.files.push_back({documents_.at(place).text().toStdString(), documents_.at(place).subject().latest});
+    if (isOnAll || place == documents_.currentPlace()) subjects.push_back(documents_.at(place).subject());
+  for (const views::Subject& subject : subjects) contents.files.push_back({subject.text.toStdString(), subject.latest});
   const QFileInfo source(documents_.current()->path());
   const QString name = isOnAll ? commonFolder(documents_) + "report" : source.dir().filePath(source.completeBaseName());
-  const auto path = views::askForPath(window_, "Write a Report", name + ".html", {"html", "md", "json"});
+  const auto path = views::askForName(window_, "Write a Report", name + ".html", {"html", "md", "json"});
   if (!path) return;
   const auto format = report::formatOf(path->toStdString());
   if (!format) return complain(window_, "A report's name ends in .html, .md or .json.");
-  write({{*path,
+  write({{*path, report::kindOf(*format),
           [contents, format](const std::stop_token& stop, QStringList& remarks) {
             report::Report made = report::makeReport(contents, *format, stop);
             for (const std::string& sentence : made.leftOut) remarks << toQt(sentence);
             return std::move(made.text);
           }}},
-        *path);
+        subjects);
 }
 
 bool Exports::areConverted(bool all) {
@@ -139,6 +148,7 @@ void Exports::exportAll() {
   const QString folder = QFileDialog::getExistingDirectory(window_, "Export Python into", sources);
   if (folder.isEmpty() || !areConverted(true)) return;
   std::vector<Output> outputs;
+  std::vector<views::Subject> subjects;
   QSet<QString> taken;
   for (int place = 0; place < documents_.count(); ++place) {
     const Document& document = documents_.at(place);
@@ -148,38 +158,61 @@ void Exports::exportAll() {
     QString stem = file.path() + "/" + file.completeBaseName();
     while (taken.contains(stem)) stem += "_" + file.suffix();
     taken.insert(stem);
-    std::ranges::move(outputsFor(document.subject(), stem + ".py"), std::back_inserter(outputs));
+    std::ranges::move(outputsFor(subjects.emplace_back(document.subject()), stem + ".py"), std::back_inserter(outputs));
   }
   if (outputs.empty()) return complain(window_, "No open file has a kernel that could be converted.");
-  write(std::move(outputs), {});
+  write(std::move(outputs), subjects);
 }
 
-void Exports::write(std::vector<Output> outputs, const QString& agreed) {
-  QStringList existing;
-  for (const Output& output : outputs) {
-    const QString real = QFileInfo(output.path).canonicalFilePath();
-    if (documents_.find(real) >= 0)
-      return complain(window_, output.path + " is an open source file. Export under another name.");
-    if (!real.isEmpty() && output.path != agreed) existing << output.path;
+bool Exports::areCurrent(const std::vector<views::Subject>& subjects) {
+  QStringList changed;
+  for (const views::Subject& subject : subjects) {
+    const int place = documents_.find(subject.path);
+    if (place < 0) continue;
+    Document& document = documents_.at(place);
+    document.followDisk();
+    if (!document.isIdle() || document.latest() != subject.latest.get()) changed << document.name();
   }
-  if (!existing.isEmpty() &&
-      views::ask(window_, QMessageBox::Warning, "These files exist. Replace them?\n" + listed(existing),
-                 QMessageBox::Yes | QMessageBox::No) != QMessageBox::Yes)
-    return;
+  if (!changed.isEmpty())
+    complain(window_, "Nothing was exported, because these files, or files that they read, have just changed. Try "
+                      "again once they are converted.\n" +
+                          listed(changed));
+  return changed.isEmpty();
+}
+
+void Exports::write(std::vector<Output> outputs, const std::vector<views::Subject>& subjects) {
+  output::Writer writer;
+  for (int place = 0; place < documents_.count(); ++place)
+    if (const Document& document = documents_.at(place); document.isOnDisk() && document.latest())
+      files::protectInputs(writer, *document.latest(), document.options());
+    else if (document.isOnDisk())
+      writer.protect(document.path().toStdString());
+  QStringList obstacles;
+  for (const Output& output : outputs) {
+    const output::Outcome allowed = writer.check(output.path.toStdString(), output.kind);
+    if (!allowed && !allowed.error().yieldsToForce) return complain(window_, allowed.error());
+    if (!allowed) obstacles << toQt(allowed.error().message) + ".";
+  }
+  if (!obstacles.isEmpty()) {
+    if (!views::confirm(window_, listed(obstacles) + (obstacles.size() > 1 ? "\nReplace them?" : "\nReplace it?")))
+      return;
+    writer.force();
+  }
+  if (!areCurrent(subjects)) return;
 
   const QString done = "Wrote " + (outputs.size() > 1 ? QString("%1 files").arg(outputs.size())
                                                       : QFileInfo(outputs.front().path).fileName());
   job_.start(
-      [outputs = std::move(outputs)](const std::stop_token& stop) {
+      [writer, outputs = std::move(outputs)](const std::stop_token& stop) {
         QStringList remarks;
         QStringList failures;
         for (const Output& output : outputs) {
           const auto text = output.make(stop, remarks);
           if (stop.stop_requested()) break;
-          QDir().mkpath(QFileInfo(output.path).path());
-          const auto written = text.and_then(
-              [&](const std::string& made) { return files::writeAtomically(output.path.toStdString(), made); });
-          if (!written) failures << "Could not write " + output.path + ": " + toQt(written.error());
+          if (!text)
+            failures << "Could not write " + output.path + ": " + toQt(text.error());
+          else if (const auto written = writer.write(output.path.toStdString(), output.kind, *text); !written)
+            failures << "Not exported: " + toQt(written.error().message);
         }
         return std::pair(failures, remarks);
       },

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/output/checksum.h"
 #include "views/common/latest_job.h"
 
 #include <QWidget>
@@ -20,16 +21,17 @@ namespace tilescope::window {
 
 class Documents;
 
-/// Writes conversions, their tests and reports to files. It asks before it replaces any, and never replaces an open
-/// source.
+/// Writes conversions, their tests and reports to files. It asks before it replaces any but its own untouched outputs,
+/// and never replaces what an open document reads. Nothing is written of a result that is out of date.
 class Exports {
 public:
   /// The dialogs open over `window`. All must outlive it.
   Exports(Documents& documents, views::Activity& activity, QWidget* window);
 
-  // These two need the current document to have checked code.
+  // These three need the current document to have checked code.
   void exportFile();
   void exportKernel();
+  void copyCode();
   /// One module for each open file that has code, in folders like the sources'.
   void exportAll();
   /// Whether each module gets a pytest file beside it.
@@ -46,6 +48,7 @@ public:
 private:
   struct Output {
     QString path;
+    output::Kind kind;
     /// Runs off the GUI thread, and may add a remark for the user.
     std::function<tl::expected<std::string, std::string>(const std::stop_token&, QStringList& remarks)> make;
   };
@@ -55,8 +58,10 @@ private:
   std::optional<QString> askForModule(const QString& stem);
   /// False, after saying so, while the current document, or any of all, lacks its final result.
   bool areConverted(bool all);
-  /// `agreed` is a path that the user has already agreed to replace.
-  void write(std::vector<Output> outputs, const QString& agreed);
+  /// False, after saying so, if one of these is no longer its document's result.
+  bool areCurrent(const std::vector<views::Subject>& subjects);
+  /// `subjects` are what the outputs are made from.
+  void write(std::vector<Output> outputs, const std::vector<views::Subject>& subjects);
 
   Documents& documents_;
   views::Activity& activity_;

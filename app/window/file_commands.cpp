@@ -71,7 +71,9 @@ void FileCommands::askForFolder() {
 }
 
 void FileCommands::openText(const QByteArray& text) {
-  documents_.makeCurrent(documents_.add({QString("untitled%1.cu").arg(++untitledCount_), {}, options_}));
+  QString name;
+  while (name.isEmpty() || documents_.find(name) >= 0) name = QString("untitled%1.cu").arg(++untitledCount_);
+  documents_.makeCurrent(documents_.add({name, {}, options_}));
   workspace_.editor()->replaceBytes(text);
   workspace_.editor()->setFocus();
   documents_.current()->hurry();
@@ -133,30 +135,42 @@ bool FileCommands::save(Document& document, bool asksForPath) {
   const auto path =
       keepsPath ? document.path() : views::askForPath(window, "Save", document.path(), {"cu", "cuh", "cl", "metal"});
   if (!path) return false;
-  if (*path != document.path() && documents_.find(*path) >= 0) {
+  if (const QString real = QFileInfo(*path).canonicalFilePath();
+      real != document.path() && *path != document.path() &&
+      std::max(documents_.find(real), documents_.find(*path)) >= 0) {
     views::complain(window, *path + " is open. Close it first, or save under another name.");
     return false;
   }
-  if (keepsPath && document.hasChangedOnDisk() &&
-      ask(window, QMessageBox::Warning, document.name() + " has changed on disk. Replace it with this text?",
-          QMessageBox::Save | QMessageBox::Cancel) != QMessageBox::Save)
+  if (keepsPath && !document.format().isExact) {
+    views::complain(window, document.name() + " has bytes that are not valid " + toQt(document.format().encoding) +
+                                ", and saving would lose them. Use Save As to keep the text as you see it.");
     return false;
-  if (const std::string fault = document.encodingFault(); !fault.empty()) {
-    if (ask(window, QMessageBox::Question, document.name() + ": " + toQt(fault) + "\nSave it as UTF-8?",
-            QMessageBox::Save | QMessageBox::Cancel) != QMessageBox::Save)
-      return false;
-    document.useUtf8();
   }
-  const auto saved = document.saveAs(*path);
+  const auto agreesTo = [&](const QString& question) {
+    return ask(window, QMessageBox::Warning, question, QMessageBox::Save | QMessageBox::Cancel) == QMessageBox::Save;
+  };
+  if (const std::string fault = document.encodingFault();
+      !fault.empty() && !agreesTo(document.name() + ": " + toQt(fault) +
+                                  ".\nSave it as UTF-8? Any text that looks garbled here would stay so."))
+    return false;
+  if (keepsPath && document.hasChangedOnDisk() &&
+      !agreesTo(document.name() + " has changed on disk. Replace it with this text?"))
+    return false;
+  output::Outcome saved = document.saveAs(output::Writer(), *path);
+  if (!saved && saved.error().yieldsToForce) {
+    if (!agreesTo(toQt(saved.error().message) + ". Save over it all the same?")) return false;
+    saved = document.saveAs(output::Writer(true), *path);
+  }
   if (saved)
-    remember(*path);
+    remember(QFileInfo(*path).canonicalFilePath());
   else
-    views::complain(window, "Could not save " + *path + ": " + toQt(saved.error()));
+    views::complain(window, saved.error());
   return saved.has_value();
 }
 
 int FileCommands::offerToSave(int place, bool isOneOfMany) {
   Document& document = documents_.at(place);
+  document.followDisk();
   if (!document.isModified()) return QMessageBox::Discard;
   documents_.makeCurrent(place);
   const int answer = ask(workspace_.window(), QMessageBox::Question, "Save the changes to " + document.name() + "?",

@@ -1,6 +1,5 @@
 #include "app/window/job_queue.h"
 
-#include "app/files/files.h"
 #include "core/convert/converter.h"
 
 #include <algorithm>
@@ -8,7 +7,22 @@
 namespace tilescope::window {
 namespace {
 
-/// The launch file is read here, because its arrays can be large.
+/// Launch files are read here, because their arrays can be large. One that cannot be used leaves only its path.
+std::optional<Diagnostic> readLaunch(JobQueue::Job& job) {
+  std::optional<sim::LaunchFile>& launch = job.options.launch;
+  const std::string path = launch                             ? launch->path
+                           : job.source.path.starts_with('/') ? sim::launchFileBeside(job.source.path).value_or("")
+                                                              : "";
+  if (path.empty()) return std::nullopt;
+  auto read = sim::readLaunchFile(path);
+  if (read) {
+    launch = std::move(*read);
+    return std::nullopt;
+  }
+  launch = {.path = path};
+  return Diagnostic{"E104", {}, "the launch file is not used: " + read.error(), ""};
+}
+
 Conversion run(Converter& converter, JobQueue::Job& job, const std::stop_token& stop,
                const Converter::Preview& preview) {
   job.options.keepIr = job.options.inspect = true;
@@ -19,13 +33,7 @@ Conversion run(Converter& converter, JobQueue::Job& job, const std::stop_token& 
     const std::vector<Diagnostic> found = result.allDiagnostics();
     if (std::ranges::find(found, "E104", &Diagnostic::code) == found.end()) return result;
   }
-  std::optional<Diagnostic> fault;
-  if (!job.options.launch && job.source.path.starts_with('/')) {
-    if (auto launch = files::launchFileOf(job.source.path))
-      job.options.launch = std::move(*launch);
-    else
-      fault = {"E104", {}, "the launch file is not used: " + launch.error(), ""};
-  }
+  const std::optional<Diagnostic> fault = readLaunch(job);
   Conversion result = converter.convert(job.source, job.options, stop, preview);
   if (fault) result.diagnostics.push_back(*fault);
   return result;
@@ -74,13 +82,17 @@ void JobQueue::work(const std::stop_token& quit) {
     lock.unlock();
 
     const std::stop_callback stopOnQuit(quit, [&] { stop.request_stop(); });
+    const bool isLaunchGiven = job.options.launch.has_value();
+    job.dependencies.conversionBegins();
     Conversion result = run(converter, job, stop.get_token(), [&](const Conversion& unchecked) {
       const std::scoped_lock delivering(mutex_);
-      if (!stop.stop_requested()) job.deliver(unchecked, false);
+      if (!stop.stop_requested()) job.deliver(unchecked, std::nullopt);
     });
+    if (!stop.stop_requested()) job.dependencies.conversionEnded(job.source.text, job.options, result);
+    Inputs inputs{isLaunchGiven ? std::move(job.options.launch) : std::nullopt, std::move(job.dependencies)};
 
     lock.lock();
-    if (!stop.stop_requested()) job.deliver(std::move(result), true);
+    if (!stop.stop_requested()) job.deliver(std::move(result), std::move(inputs));
     running_.reset();
   }
 }

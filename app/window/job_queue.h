@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/window/dependencies.h"
 #include "core/convert/conversion.h"
 
 #include <condition_variable>
@@ -13,14 +14,21 @@ namespace tilescope::window {
 /// Converts on one background thread. A job replaces the older one of the same owner, even one that is running.
 class JobQueue {
 public:
+  /// What a finished conversion was made from.
+  struct Inputs {
+    std::optional<sim::LaunchFile> givenLaunch; ///< The options', read again.
+    Dependencies dependencies;
+  };
+
   struct Job {
     const void* owner = nullptr;
     SourceText source;
     ConvertOptions options;
     /// An example's launch file. It is used for as long as it fits the text.
     std::string suggestedLaunch;
-    /// Called on the background thread: with the result before its check, and then with the final one.
-    std::function<void(Conversion result, bool isFinal)> deliver;
+    Dependencies dependencies; ///< Of the owner's last conversion.
+    /// Called on the background thread: with the result before its check, and then with the final one and its inputs.
+    std::function<void(Conversion result, std::optional<Inputs> inputs)> deliver;
   };
 
   /// The job goes behind all others.

@@ -1,6 +1,7 @@
 #include "app/window/main_window.h"
 
 #include "app/window/documents.h"
+#include "app/window/drafts.h"
 #include "app/window/exports.h"
 #include "app/window/file_commands.h"
 #include "app/window/workspace.h"
@@ -9,6 +10,7 @@
 
 #include <QApplication>
 #include <QDropEvent>
+#include <QFileInfo>
 #include <QMenuBar>
 #include <QScreen>
 #include <QStackedWidget>
@@ -33,7 +35,8 @@ MainWindow::MainWindow(const ConvertOptions& options, const QString& settingsPat
       activity_(new views::Activity(this)),
       workspace_(std::make_unique<Workspace>(*documents_, settings_, QList{open_, export_->menuAction()}, this)),
       files_(std::make_unique<FileCommands>(*documents_, *workspace_, settings_, options)),
-      exports_(std::make_unique<Exports>(*documents_, *activity_, this)) {
+      exports_(std::make_unique<Exports>(*documents_, *activity_, this)),
+      drafts_(std::make_unique<Drafts>(*documents_, QFileInfo(settingsPath).path() + "/unsaved")) {
   pages_->addWidget(welcome_);
   pages_->addWidget(workspace_.get());
   setCentralWidget(pages_);
@@ -55,6 +58,7 @@ MainWindow::MainWindow(const ConvertOptions& options, const QString& settingsPat
   }
   connectParts();
   refresh();
+  recoverEdits(options);
 }
 
 // Hidden first, so that no half-destroyed panel hears that the pointer or the keyboard has left it.
@@ -82,6 +86,14 @@ void MainWindow::connectParts() {
     files_->openExample("simple");
     workspace_->showGallery();
   });
+}
+
+void MainWindow::recoverEdits(const ConvertOptions& options) {
+  drafts_->failed = [this](const QString& reason) { activity_->say("Edits would not survive a crash: " + reason); };
+  const QStringList names = drafts_->recover(options);
+  if (names.isEmpty()) return;
+  documents_->makeCurrent(0);
+  activity_->say("Recovered unsaved edits: " + names.join(", "));
 }
 
 void MainWindow::refresh() {
@@ -148,6 +160,7 @@ bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
 void MainWindow::closeEvent(QCloseEvent* event) {
   event->setAccepted(files_->mayDiscardAll());
   if (!event->isAccepted()) return;
+  drafts_->discard();
   workspace_->layouts().save();
   settings_.setValue("geometry", saveGeometry());
 }

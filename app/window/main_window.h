@@ -21,6 +21,7 @@ class WelcomePage;
 namespace tilescope::window {
 
 class Documents;
+class Drafts;
 class Exports;
 class FileCommands;
 class Workspace;
@@ -29,11 +30,13 @@ class Workspace;
 class MainWindow : public QMainWindow {
 public:
   /// Each document starts with `options`. What the window remembers is in the file at `settingsPath`.
+  /// Unsaved edits are kept beside that file, and those of a window that did not close are opened again.
   MainWindow(const ConvertOptions& options, const QString& settingsPath);
   ~MainWindow() override;
 
   Documents& documents() const { return *documents_; }
   Workspace& workspace() const { return *workspace_; }
+  Drafts& drafts() const { return *drafts_; }
   FileCommands& files() const { return *files_; }
   /// For this run only.
   void useScheme(views::Look::Scheme scheme);
@@ -45,6 +48,7 @@ private:
   /// Takes drops on any part of the window, ahead of the editors.
   bool eventFilter(QObject* watched, QEvent* event) override;
   void connectParts();
+  void recoverEdits(const ConvertOptions& options);
   void refresh();
   void showActivity();
 
@@ -72,6 +76,7 @@ private:
   std::unique_ptr<Workspace> workspace_;
   std::unique_ptr<FileCommands> files_;
   std::unique_ptr<Exports> exports_;
+  std::unique_ptr<Drafts> drafts_;
 };
 
 } // namespace tilescope::window

@@ -92,7 +92,7 @@ void MainWindow::buildFileMenu() {
   needDocument_ << command(export_, "exportAll", "Python for &All Open Files…", Qt::CTRL | Qt::SHIFT | Qt::Key_E,
                            [this] { exports_->exportAll(); });
   needCode_ << command(export_, "copy", "&Copy Python", Qt::CTRL | Qt::SHIFT | Qt::Key_C,
-                       [this] { QApplication::clipboard()->setText(toQt(documents_->current()->shown()->code)); });
+                       [this] { exports_->copyCode(); });
   QAction* withTests = export_->addAction("With a py&test File for Each Module");
   withTests->setObjectName("withTests");
   withTests->setCheckable(true);

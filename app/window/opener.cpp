@@ -22,11 +22,13 @@ tl::expected<Opening, std::string> readFile(const std::string& path) {
   const bool isPiped = path == "-";
   const QFileInfo file(toQt(path));
   if (!isPiped && file.exists() && !file.isFile()) return tl::unexpected<std::string>("it is not a regular file");
+  const auto stamp = isPiped ? std::nullopt : std::optional(stampOf(path));
   const auto text = files::readText(path).and_then(decodeText);
   if (!text) return tl::unexpected(text.error());
   return Opening{.path = isPiped ? "stdin.cu" : file.canonicalFilePath(),
                  .text = QByteArray::fromStdString(text->text),
-                 .format = text->format};
+                 .format = text->format,
+                 .stamp = stamp};
 }
 
 Batch readAll(const std::vector<std::string>& paths, const std::stop_token& stop) {

@@ -76,7 +76,7 @@ void Workspace::addPanels() {
   kernels_ = addPanel("kernels", "Kernels", new KernelsPanel(selection_, this));
   source_ = addPanel("source", "Source", new SourcePanel(selection_, this));
   addPanel("pattern", "Pattern", new PatternPanel(selection_, this));
-  addPanel("cutile", "cuTile", new CuTilePanel(selection_, this));
+  auto* cutile = addPanel("cutile", "cuTile", new CuTilePanel(selection_, this));
   addPanel("ir", "IR", new IrPanel(selection_, this));
   auto* tiles = addPanel("tiles", "Tiles", new TilesPanel(selection_, this));
   auto* memory = addPanel("memory", "Memory", new MemoryPanel(selection_, this));
@@ -86,6 +86,11 @@ void Workspace::addPanels() {
 
   kernels_->kernelChosen = [this](int file, int kernel) { chooseKernel(file, kernel); };
   kernels_->exampleChosen = [this](const QString& name) { exampleChosen(name); };
+  cutile->defaultsAccepted = [this](const std::vector<std::string>& macros) {
+    changeOptions([&](ConvertOptions& options, const std::string&) {
+      options.undefines.insert(options.undefines.end(), macros.begin(), macros.end());
+    });
+  };
   tiles->configurationChosen = [this](const std::optional<tile::Configuration>& asked) {
     changeOptions(
         [&](ConvertOptions& options, const std::string& kernel) { setOrErase(options.tileOfKernel, kernel, asked); });

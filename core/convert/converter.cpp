@@ -1,5 +1,6 @@
 #include "core/convert/converter.h"
 
+#include "core/base/short_paths.h"
 #include "core/base/source_code.h"
 #include "core/convert/kernel_job.h"
 #include "core/convert/selection.h"
@@ -76,7 +77,8 @@ Conversion assemble(Conversion result, const std::vector<KernelJob>& jobs) {
   for (const KernelJob& job : jobs) {
     const KernelResult& kernel = result.kernels.emplace_back(job.result());
     if (kernel.isConverted()) converted.push_back(job.toEmit());
-    if (const Diagnostic* error = firstError(kernel.diagnostics)) remarks.push_back(remarkOn(kernel, *error));
+    if (const Diagnostic* error = firstError(kernel.diagnostics))
+      remarks.push_back(withFileNames(remarkOn(kernel, *error), result.files));
   }
   if (converted.empty()) return result;
 
@@ -118,7 +120,8 @@ Conversion Converter::convertFile(const SourceText& source, const ConvertOptions
     return {.files = {source.path}, .diagnostics = {{"E100", {}, "cannot read the file: " + code.error(), ""}}};
   if (!frontend_) frontend_.emplace();
   const frontend::ParsedFile parsed = frontend_->parse(requestFor(*code, source.path, options), stop);
-  Conversion result{.files = parsed.files, .diagnostics = parsed.diagnostics, .platform = code->platform, .macros = parsed.macros};
+  Conversion result{
+      .files = parsed.files, .diagnostics = parsed.diagnostics, .platform = code->platform, .macros = parsed.macros};
   result.files.resize(std::max<size_t>(result.files.size(), 1));
   result.files.front() = source.path;
   if (parsed.kernels.empty() && !firstError(result.diagnostics)) result.diagnostics.push_back(noKernel(code->platform));

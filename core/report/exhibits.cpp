@@ -1,8 +1,10 @@
 #include "core/report/exhibits.h"
 
+#include "core/base/short_paths.h"
 #include "core/graph/folding.h"
 #include "core/graph/ir_graph.h"
 #include "core/inspect/inspection.h"
+#include "core/report/privacy.h"
 #include "core/run/protocol/summary.h"
 
 #include <algorithm>
@@ -25,26 +27,17 @@ std::string blockerOf(const Conversion& file, const KernelResult& kernel) {
   return unlifted == kernel.diagnostics.end() ? "" : describe(file, *unlifted);
 }
 
-/// A run may have been started in another folder, so one path need only end with the other.
-bool mayBeSame(std::string_view first, std::string_view second) {
-  if (first.size() < second.size()) std::swap(first, second);
-  while (second.starts_with("./") || second.starts_with("../")) second.remove_prefix(second.find('/') + 1);
-  return first == second || first.ends_with("/" + std::string(second));
-}
-
 /// Empty unless the run's kernels of that name and line can belong to no other file of the report.
-std::string verdictOnGpu(const Contents& contents, const Conversion& file, const KernelResult& kernel) {
+std::string verdictOnGpu(const Contents& contents, size_t file, const KernelResult& kernel) {
   if (!contents.run) return "";
-  const std::string& path = file.files.front();
+  const std::vector<std::string> paths = sourcePathsOf(contents);
+  const auto isExact = [&](const run::KernelRun& each) { return each.path == paths[file]; };
+  const bool hasExact = std::ranges::any_of(contents.run->kernels, isExact);
   std::vector<std::string> verdicts;
   for (const run::KernelRun& ran : contents.run->kernels) {
     const bool hasName = ran.name == kernel.fullName() || ran.name.starts_with(kernel.fullName() + ", block ");
-    if (!hasName || ran.line != kernel.nameRange.line || !mayBeSame(ran.path, path)) continue;
-    const auto fits = [&](const ReportedFile& each) { return mayBeSame(ran.path, each.conversion->files.front()); };
-    const auto isExact = [&](const run::KernelRun& each) { return each.path == path; };
-    if (ran.path != path &&
-        (std::ranges::count_if(contents.files, fits) > 1 || std::ranges::any_of(contents.run->kernels, isExact)))
-      continue;
+    if (!hasName || ran.line != kernel.nameRange.line) continue;
+    if (hasExact ? !isExact(ran) : sourceMeantBy(ran.path, paths) != file) continue;
     const run::LaunchRun& launch = ran.launches.front();
     const auto gain = launch.conversions.empty() ? std::nullopt : run::speedUp(launch, launch.conversions[0].outcome);
     verdicts.push_back(std::string(run::statusName(run::verdictOf(ran))) +
@@ -65,7 +58,7 @@ std::vector<MigrationRow> migrationOf(const Contents& contents) {
       const patterns::Match match = kernel.pattern ? kernel.pattern->best : patterns::Match();
       rows.push_back({place, &kernel, match.isNone() ? match.archetype : match.archetype + " / " + match.variant,
                       std::string(kernel.outcome()), std::string(sim::verdictName(kernel.verdict)),
-                      verdictOnGpu(contents, file, kernel), blockerOf(file, kernel)});
+                      verdictOnGpu(contents, place, kernel), blockerOf(file, kernel)});
     }
   }
   return rows;

@@ -1,5 +1,6 @@
 #include "core/report/pytest.h"
 
+#include "core/base/short_paths.h"
 #include "core/report/markup.h"
 #include "core/run/prepare.h"
 #include "core/run/protocol/codec.h"
@@ -18,7 +19,7 @@ namespace {
 constexpr std::string_view testTemplate =
 #include "gpu_test.py.inc"
     ;
-constexpr std::string_view firstName = "\nRUNNER = ";
+constexpr std::string_view firstName = "\nMODULE = ";
 constexpr size_t mostEmbeddedBytes = 8 << 20;
 /// Tests run on busy machines.
 constexpr double patientSeconds = 60;
@@ -40,7 +41,10 @@ void useModule(run::Kernel& kernel, const Conversion& conversion) {
   });
   if (found == conversion.kernels.end() || !found->isConverted()) {
     const Diagnostic* error = found == conversion.kernels.end() ? nullptr : firstError(found->diagnostics);
-    kernel = {.name = kernel.name, .line = kernel.line, .refusal = error ? error->message : "it is not in the module"};
+    kernel = {.name = kernel.name,
+              .path = kernel.path,
+              .line = kernel.line,
+              .refusal = error ? withFileNames(error->message, conversion.files) : "it is not in the module"};
     return;
   }
   for (run::Variant& variant : kernel.variants) {
@@ -57,12 +61,8 @@ run::Job jobFor(const SourceText& source, ConvertOptions options, const Conversi
   Converter converter;
   run::Job job{.settings = {.isTimed = false, .kernelSeconds = patientSeconds}};
   run::addToJob(job, run::prepare(converter, source, std::move(options), {.isTimed = false}, 0, stop));
-  for (run::Kernel& kernel : job.kernels) {
-    useModule(kernel, conversion);
-    kernel.path = source.path.substr(nameStart(source.path));
-  }
-  for (run::Source& bundle : job.sources)
-    for (std::string& path : bundle.paths) path.erase(0, nameStart(path));
+  run::shortenPaths(job);
+  for (run::Kernel& kernel : job.kernels) useModule(kernel, conversion);
   return job;
 }
 
@@ -98,8 +98,9 @@ tl::expected<std::string, std::string> pytestFile(const SourceText& source, cons
   }
   std::string kernels;
   for (const run::Kernel& kernel : job.kernels) kernels += fmt::format("    {},\n", pythonText(kernel.name));
-  return fmt::format("{}\nRUNNER = {}\nMODULE = {}\nKERNELS = [\n{}]\nFILES = {{\n{}    \"job.json\": {},\n}}\n",
-                     testTemplate.substr(0, testTemplate.find(firstName)), pythonText(run::runnerPath()),
+  run::leaveLinkToRunner();
+  return fmt::format("{}\nMODULE = {}\nKERNELS = [\n{}]\nFILES = {{\n{}    \"job.json\": {},\n}}\n",
+                     testTemplate.substr(0, testTemplate.find(firstName)),
                      pythonText(modulePath.substr(nameStart(modulePath))), kernels, files,
                      pythonBytes(run::encode(job, true)));
 }

@@ -1,10 +1,13 @@
 #include "core/report/report.h"
 
 #include "core/base/detection.h"
+#include "core/base/short_paths.h"
 #include "core/inspect/catalogue.h"
 #include "core/report/markup.h"
 #include "core/report/page.h"
+#include "core/report/privacy.h"
 #include "core/report/report_json.h"
+#include "core/run/protocol/results.h"
 
 #include <algorithm>
 
@@ -24,14 +27,6 @@ constexpr const char* script =
 #include "report.js.inc"
     ;
 
-/// The deepest folder that holds every file, with its last slash.
-std::string commonFolder(const std::vector<ReportedFile>& files) {
-  std::string common = files.empty() ? "" : files.front().conversion->files.front();
-  for (const ReportedFile& file : files)
-    common.erase(std::ranges::mismatch(common, file.conversion->files.front()).in1, common.end());
-  return common.substr(0, common.rfind('/') + 1);
-}
-
 std::string counted(size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
@@ -39,7 +34,7 @@ std::string counted(size_t count, std::string_view noun) {
 class Page {
 public:
   Page(const Contents& contents, Format format, const std::stop_token& stop)
-      : contents_(contents), format_(format), stop_(stop), folder_(commonFolder(contents.files)),
+      : contents_(contents), format_(format), stop_(stop), folder_(commonFolder(sourcePathsOf(contents))),
         rows_(migrationOf(contents)), kernels_(format, stop) {}
 
   Report render() {
@@ -52,7 +47,7 @@ public:
                         {"isMany", Data(contents_.files.size() > 1)},
                         {"hasRun", Data(contents_.run != nullptr)},
                         {"migration", rowsOf(rows_, [&](const MigrationRow& row) { return describe(row); })},
-                        {"run", contents_.run ? runPage(*contents_.run) : Data(false)},
+                        {"run", contents_.run ? runPage(withShortPaths(*contents_.run)) : Data(false)},
                         {"codes", codes()}});
     data["files"] = files();
     data["leftOut"] = rowsOf(kernels_.leftOut(), [](const std::string& text) { return record({{"says", text}}); });
@@ -164,8 +159,13 @@ std::optional<Format> formatOf(std::string_view path) {
   return extension == ".json" ? std::optional(Format::Json) : std::nullopt;
 }
 
+output::Kind kindOf(Format format) {
+  return format == Format::Json ? output::Kind::JsonReport : output::Kind::PageReport;
+}
+
 Report makeReport(const Contents& contents, Format format, const std::stop_token& stop) {
-  Report report = format == Format::Json ? Report{reportJson(contents, stop)} : Page(contents, format, stop).render();
+  const Contents told = withoutPrivateNames(contents);
+  Report report = format == Format::Json ? Report{reportJson(told, stop)} : Page(told, format, stop).render();
   return stop.stop_requested() ? Report() : std::move(report);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/convert/conversion.h"
+#include "core/output/checksum.h"
 
 #include <stop_token>
 
@@ -14,6 +15,7 @@ enum class Format { Html, Markdown, Json };
 
 /// By the extension: `.html`, `.md` or `.json`.
 std::optional<Format> formatOf(std::string_view path);
+output::Kind kindOf(Format format);
 
 struct ReportedFile {
   std::string bytes; ///< Of the source, in whatever encoding.
@@ -24,6 +26,8 @@ struct ReportedFile {
 struct Contents {
   std::vector<ReportedFile> files;
   std::shared_ptr<const run::Results> run; ///< May be null.
+  /// Whether JSON too names the files from their common folder. Else it has their paths as they were given.
+  bool hidesFolder = false;
 };
 
 struct Report {

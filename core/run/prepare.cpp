@@ -1,5 +1,6 @@
 #include "core/run/prepare.h"
 
+#include "core/base/short_paths.h"
 #include "core/base/walk.h"
 #include "core/convert/kernel_job.h"
 #include "core/run/bundle.h"
@@ -131,6 +132,13 @@ void notePadding(Kernel& kernel, const frontend::SourceKernel& source) {
         argument.padding.assign(found->second.begin(), found->second.end());
 }
 
+/// Messages name headers, and `__FILE__` reaches the module.
+void dropFolders(Kernel& kernel, const std::vector<std::string>& files) {
+  std::vector<std::string*> texts{&kernel.problem, &kernel.refusal, &kernel.caveat};
+  for (Variant& variant : kernel.variants) texts.push_back(&variant.module.bytes);
+  for (std::string* text : texts) *text = withFileNames(std::move(*text), files);
+}
+
 class FilePreparer {
 public:
   FilePreparer(const ConvertOptions& options, const PrepareOptions& wanted, size_t number, const std::stop_token& stop)
@@ -144,11 +152,14 @@ public:
       Parsed& added = parsed.emplace_back(job.source());
       for (const Dim3& block : job.result().blocks.shapes) added.requests.push_back(job.launchRequest(block));
     });
+    prepared_.inputs = prepared_.conversion.files;
+    if (options_.launch) std::ranges::copy(options_.launch->arrayPaths, std::back_inserter(prepared_.inputs));
     const std::vector<KernelResult>& kernels = prepared_.conversion.kernels;
     if (prepared_.conversion.platform == Platform::Cuda && !kernels.empty())
-      prepared_.source = bundleSource(source, prepared_.conversion, options_, folder_);
+      prepared_.source = bundleSource(source, prepared_.conversion, options_.includeFolders, folder_);
     for (size_t place = 0; place < kernels.size() && !stop_.stop_requested(); ++place)
       addKernel(kernels[place], parsed.at(place));
+    for (Kernel& kernel : prepared_.kernels) dropFolders(kernel, prepared_.conversion.files);
     return std::move(prepared_);
   }
 
@@ -216,6 +227,15 @@ void addToJob(Job& job, Prepared prepared) {
     job.kernels.push_back(std::move(kernel));
   }
   if (usesSource && prepared.source) job.sources.push_back(std::move(*prepared.source));
+}
+
+void shortenPaths(Job& job) {
+  std::vector<std::string> paths;
+  std::ranges::transform(job.kernels, std::back_inserter(paths), &Kernel::path);
+  const std::string folder = commonFolder(paths);
+  for (Kernel& kernel : job.kernels) kernel.path = shortPath(kernel.path, folder);
+  for (Source& source : job.sources)
+    for (std::string& path : source.paths) path = shortPath(path, folder);
 }
 
 } // namespace tilescope::run

@@ -20,6 +20,7 @@ struct Prepared {
   std::optional<Source> source;
   std::vector<Kernel> kernels;
   std::vector<std::string> remarks;
+  std::vector<std::string> inputs; ///< The paths of the source, its headers and its launch file's arrays.
 };
 
 /// Converts the kernels that the options choose, or the one that their launch file names, and works out their
@@ -28,5 +29,7 @@ Prepared prepare(Converter& converter, const SourceText& source, ConvertOptions 
                  size_t number = 0, const std::stop_token& stop = {});
 
 void addToJob(Job& job, Prepared prepared);
+/// For a job that is passed on: it names its sources from their common folder, and holds no absolute path.
+void shortenPaths(Job& job);
 
 } // namespace tilescope::run

@@ -1,5 +1,6 @@
 #include "core/run/target.h"
 
+#include "core/run/prepare.h"
 #include "core/run/protocol/codec.h"
 #include "core/run/protocol/job_folder.h"
 #include "core/run/protocol/process.h"
@@ -127,6 +128,14 @@ tl::expected<std::vector<std::string>, std::string> splitWords(std::string_view 
 
 std::string runnerPath() { return pathBeside(runnerName); }
 
+void leaveLinkToRunner() {
+  const fs::path folder = sim::cacheFolder();
+  if (folder.empty() || !sim::makeFolder(folder)) return;
+  std::error_code error; // Without the link, a test says where to put the runner.
+  fs::remove(folder / runnerName, error);
+  fs::create_symlink(runnerPath(), folder / runnerName, error);
+}
+
 tl::expected<File, std::string> nativeBenchmark() {
   const std::string name = "tile_cuda_benchmark";
   auto bytes = sim::readFile(pathBeside(name));
@@ -139,16 +148,19 @@ Results execute(const Job& job, const Target& target, const Listener& listen, co
   return Connection(job, listen, stop).run(target);
 }
 
-tl::expected<void, std::string> writeRunnableJob(const std::string& folder, Job job) {
-  const auto runner = sim::readFile(runnerPath());
-  if (!runner) return tl::unexpected(runner.error());
-  const std::string path = folder + "/" + runnerName;
-  auto written = writeJob(folder, std::move(job)).and_then([&] { return sim::replaceFile(path, *runner); });
+output::Outcome writeRunnableJob(const output::Writer& writer, const std::string& folder, Job job) {
   std::error_code error;
-  if (written)
-    fs::permissions(path, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec, fs::perm_options::add,
-                    error);
-  return error ? tl::unexpected(path + ": " + error.message()) : written;
+  if (!writer.isForced() && fs::exists(folder, error) && !fs::is_empty(folder, error) &&
+      !fs::exists(folder + "/job.json", error))
+    return tl::unexpected(output::Failure{
+        folder + " is neither an empty folder nor an older job; give --force to write the job into it"});
+  auto runner = sim::readFile(runnerPath());
+  if (!runner) return tl::unexpected(output::Failure{runner.error()});
+  shortenPaths(job);
+  output::Folder contents = folderOf(std::move(job));
+  contents.program = runnerName;
+  contents.files[runnerName] = std::move(*runner);
+  return writer.write(folder, contents);
 }
 
 } // namespace tilescope::run

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/output/writer.h"
 #include "core/run/protocol/results.h"
 
 #include <functional>
@@ -19,6 +20,8 @@ tl::expected<std::vector<std::string>, std::string> splitWords(std::string_view 
 
 /// Our own `tilescope-runner`, which is beside this program.
 std::string runnerPath();
+/// Leaves a link to it in the user's cache, where exported tests look for it: they hold no path of this machine.
+void leaveLinkToRunner();
 
 /// For a job that is to run the kernels of tile_cuda.
 tl::expected<File, std::string> nativeBenchmark();
@@ -29,7 +32,8 @@ using Listener = std::function<void(const Event&, const Results&)>;
 /// Streams the job to a runner. Whatever goes wrong is in the results, with all that ran before it.
 Results execute(const Job& job, const Target& target, const Listener& listen = {}, const std::stop_token& stop = {});
 
-/// The job's folder, with the runner in it.
-tl::expected<void, std::string> writeRunnableJob(const std::string& folder, Job job);
+/// The job's folder, with the runner in it and no absolute path. Unless the writer is forced, the folder must be new,
+/// empty, or an older job's.
+output::Outcome writeRunnableJob(const output::Writer& writer, const std::string& folder, Job job);
 
 } // namespace tilescope::run

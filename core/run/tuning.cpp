@@ -102,19 +102,14 @@ tl::expected<std::string, std::string> withWinner(const std::string& text, const
   return edited;
 }
 
-tl::expected<void, std::string> keepWinner(const std::string& launchPath, const std::string& kernel,
-                                           const Winner& winner, const Card& card) {
+output::Outcome keepWinner(const output::Writer& writer, const std::string& launchPath, const std::string& kernel,
+                           const Winner& winner, const Card& card) {
   std::error_code error;
   const auto old = std::filesystem::exists(launchPath, error) ? sim::readFile(launchPath) : std::string();
-  if (!old) return tl::unexpected(old.error());
+  if (!old) return tl::unexpected(output::Failure{old.error()});
   const auto text = withWinner(*old, kernel, winner, card);
-  if (!text) return tl::unexpected(launchPath + ": " + text.error());
-  // A link keeps pointing at the file, and the file keeps its permissions.
-  const std::filesystem::path target = std::filesystem::weakly_canonical(launchPath, error);
-  const auto before = std::filesystem::status(target, error);
-  const auto written = sim::replaceFile(target, *text);
-  if (written && std::filesystem::exists(before)) std::filesystem::permissions(target, before.permissions(), error);
-  return written;
+  if (!text) return tl::unexpected(output::Failure{launchPath + ": " + text.error()});
+  return writer.saveEdited(launchPath, *text);
 }
 
 } // namespace tilescope::run

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/diagnostic.h"
+#include "core/output/writer.h"
 #include "core/run/protocol/figures.h"
 
 #include <tl/expected.hpp>
@@ -13,8 +14,8 @@ Diagnostic fasterTile(const KernelRun& kernel, const Winner& winner, const Card&
 /// A launch file's text with the winner under "tuned". All else stays as it is, comments too. Empty text is a new file.
 tl::expected<std::string, std::string> withWinner(const std::string& text, const std::string& kernel,
                                                   const Winner& winner, const Card& card);
-/// Makes the file if there is none. Errors start with the path.
-tl::expected<void, std::string> keepWinner(const std::string& launchPath, const std::string& kernel,
-                                           const Winner& winner, const Card& card);
+/// Makes the file if there is none.
+output::Outcome keepWinner(const output::Writer& writer, const std::string& launchPath, const std::string& kernel,
+                           const Winner& winner, const Card& card);
 
 } // namespace tilescope::run

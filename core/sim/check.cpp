@@ -205,12 +205,4 @@ CheckResult check(const simt::Kernel& kernel, const tile::Program& program, cons
           .detail = error.message};
 }
 
-tl::expected<void, std::string> saveBuffers(const std::string& folder, const std::vector<Parameter>& parameters,
-                                            const CheckResult& result) {
-  tl::expected<void, std::string> saved;
-  if (result.source) saved = writeArrays(folder + "/source", parameters, *result.source);
-  if (result.tile && saved) saved = writeArrays(folder + "/tile", parameters, *result.tile);
-  return saved;
-}
-
 } // namespace tilescope::sim

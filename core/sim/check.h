@@ -55,8 +55,4 @@ CheckResult check(const simt::Kernel& kernel, const tile::Program& program, cons
 CheckResult check(const simt::Kernel& kernel, const tile::Program& program, const LaunchRequest& request,
                   const std::stop_token& stop = {});
 
-/// Writes `folder/source/NAME.npy` and `folder/tile/NAME.npy`, for each side that ran.
-tl::expected<void, std::string> saveBuffers(const std::string& folder, const std::vector<Parameter>& parameters,
-                                            const CheckResult& result);
-
 } // namespace tilescope::sim

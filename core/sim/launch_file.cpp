@@ -71,7 +71,8 @@ std::vector<std::string> shapeOf(const Json& json, const std::string& where) {
   return sizes;
 }
 
-ArraySpec arrayOf(const Json& json, const std::string& where, const std::string& folder) {
+ArraySpec arrayOf(const Json& json, const std::string& where, const std::string& folder,
+                  std::vector<std::string>& paths) {
   if (json.is_null()) return {.isNull = true};
   if (json.is_array()) return {.values = numbersOf(json, where)};
   checkKeys(json, {"file", "values", "fill", "uniform", "rule", "count", "seed"}, where);
@@ -80,7 +81,7 @@ ArraySpec arrayOf(const Json& json, const std::string& where, const std::string&
 
   ArraySpec array;
   if (json.contains("file")) {
-    auto npy = readNpy((fs::path(folder) / textOf(json["file"], where + ".file")).string());
+    auto npy = readNpy(paths.emplace_back(fs::path(folder) / textOf(json["file"], where + ".file")));
     if (!npy) throw BadLaunchFile(where + ".file: " + npy.error());
     array.bytes = std::move(npy->bytes);
   }
@@ -110,7 +111,7 @@ void addArgument(LaunchFile& file, const std::string& name, const Json& value, c
   if (isStruct(value))
     for (const auto& [key, member] : value.items()) addArgument(file, fmt::format("{}.{}", name, key), member, folder);
   else if (value.is_null() || value.is_structured())
-    file.arrays[name] = arrayOf(value, "args." + name, folder);
+    file.arrays[name] = arrayOf(value, "args." + name, folder, file.arrayPaths);
   else
     file.scalars[name] = numberOf(value, "args." + name);
 }
@@ -198,42 +199,42 @@ tl::expected<LaunchFile, std::string> readLaunchFile(const std::string& path) {
   if (!text) return tl::unexpected(text.error());
   auto file = parseLaunchFile(*text, fs::path(path).parent_path().string());
   if (!file) return tl::unexpected(path + ": " + file.error());
+  file->path = path;
   return file;
 }
 
-std::optional<std::string> launchFileBeside(const std::string& sourcePath) {
-  const fs::path path = fs::path(sourcePath).replace_extension(".launch.json");
-  std::error_code error;
-  return fs::exists(path, error) ? std::optional(path.string()) : std::nullopt;
+std::string launchPathBeside(const std::string& sourcePath) {
+  return fs::path(sourcePath).replace_extension(".launch.json");
 }
 
-tl::expected<void, std::string> writeArrays(const std::string& folder, const std::vector<Parameter>& parameters,
-                                            const Launch& launch) {
-  auto written = makeFolder(folder);
-  for (size_t number = 0; written && number < parameters.size(); ++number) {
+std::optional<std::string> launchFileBeside(const std::string& sourcePath) {
+  const std::string path = launchPathBeside(sourcePath);
+  std::error_code error;
+  return fs::exists(path, error) ? std::optional(path) : std::nullopt;
+}
+
+std::map<std::string, std::string> arrayFilesOf(const std::vector<Parameter>& parameters, const Launch& launch) {
+  std::map<std::string, std::string> files;
+  for (size_t number = 0; number < parameters.size(); ++number) {
     const Parameter& parameter = parameters[number];
     const Argument& argument = launch.arguments[number];
     if (parameter.kind == Parameter::Kind::Scalar || argument.isNull) continue;
-    written = writeNpy(folder + "/" + parameter.name + ".npy",
-                       flatArray(parameter.type, parameter.isUnsigned, argument.memory));
+    files[parameter.name + ".npy"] = formatNpy(flatArray(parameter.type, parameter.isUnsigned, argument.memory));
   }
-  return written;
+  return files;
 }
 
-tl::expected<void, std::string> writeLaunchFile(const std::string& folder, const std::string& kernel,
-                                                const std::vector<Parameter>& parameters, const Launch& launch) {
-  if (auto written = writeArrays(folder, parameters, launch); !written) return written;
+std::string formatLaunchFile(const std::string& kernel, const std::vector<Parameter>& parameters,
+                             const Launch& launch) {
   std::vector<std::string> arguments;
   arguments.reserve(parameters.size());
   for (size_t number = 0; number < parameters.size(); ++number)
     arguments.push_back(jsonString(parameters[number].name) + ": " +
                         argumentText(parameters[number], launch.arguments[number]));
-  return replaceFile(
-      folder + "/launch.json",
-      fmt::format("{{\"format\": 1, \"kernel\": {}, \"grid\": [{}], \"block\": [{}], \"shared_bytes\": {},\n"
-                  " \"args\": {{{}}}}}\n",
-                  jsonString(kernel), fmt::join(trimmed(launch.grid), ", "), fmt::join(trimmed(launch.block), ", "),
-                  launch.sharedBytes, fmt::join(arguments, ", ")));
+  return fmt::format("{{\"format\": 1, \"kernel\": {}, \"grid\": [{}], \"block\": [{}], \"shared_bytes\": {},\n"
+                     " \"args\": {{{}}}}}\n",
+                     jsonString(kernel), fmt::join(trimmed(launch.grid), ", "), fmt::join(trimmed(launch.block), ", "),
+                     launch.sharedBytes, fmt::join(arguments, ", "));
 }
 
 std::string describeLaunch(const std::vector<Parameter>& parameters, const Launch& launch) {

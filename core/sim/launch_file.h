@@ -38,21 +38,23 @@ struct LaunchFile {
   std::map<std::string, ArraySpec> arrays;
   std::map<std::string, std::string> tuned; ///< For kernels by their full names, a tile as `--tile` takes it.
   LinesOfPlaces lines;                      ///< For the mistakes that show only beside the kernel.
+  std::string path;                         ///< Empty unless it was read from a file.
+  std::vector<std::string> arrayPaths;      ///< Of the `.npy` files that it names.
 };
 
 /// Also reads the `.npy` files that the text names, relative to `folder`.
 tl::expected<LaunchFile, std::string> parseLaunchFile(std::string_view text, const std::string& folder);
 /// Errors start with the path.
 tl::expected<LaunchFile, std::string> readLaunchFile(const std::string& path);
-/// `NAME.launch.json` beside `NAME.cu`, if there is one.
+/// `NAME.launch.json` beside `NAME.cu`.
+std::string launchPathBeside(const std::string& sourcePath);
+/// The same, if there is such a file.
 std::optional<std::string> launchFileBeside(const std::string& sourcePath);
 
-/// Writes each array that is not null to `folder/NAME.npy`, and makes the folder if need be.
-tl::expected<void, std::string> writeArrays(const std::string& folder, const std::vector<Parameter>& parameters,
-                                            const Launch& launch);
-/// Writes the arrays, and `folder/launch.json`, which reads back as exactly this launch.
-tl::expected<void, std::string> writeLaunchFile(const std::string& folder, const std::string& kernel,
-                                                const std::vector<Parameter>& parameters, const Launch& launch);
+/// The contents of `NAME.npy` for each array that is not null, by that name.
+std::map<std::string, std::string> arrayFilesOf(const std::vector<Parameter>& parameters, const Launch& launch);
+/// Beside those files, it reads back as exactly this launch.
+std::string formatLaunchFile(const std::string& kernel, const std::vector<Parameter>& parameters, const Launch& launch);
 /// For people: "grid 3, block 256, n = 667, a = 0.37".
 std::string describeLaunch(const std::vector<Parameter>& parameters, const Launch& launch);
 

@@ -157,8 +157,4 @@ tl::expected<NpyArray, std::string> readNpy(const std::string& path) {
   return array ? std::move(array) : failure(path + ": " + array.error());
 }
 
-tl::expected<void, std::string> writeNpy(const std::string& path, const NpyArray& array) {
-  return replaceFile(path, formatNpy(array));
-}
-
 } // namespace tilescope::sim

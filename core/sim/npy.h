@@ -24,8 +24,7 @@ NpyArray flatArray(ScalarType type, bool isUnsigned, std::vector<uint8_t> bytes)
 tl::expected<NpyArray, std::string> parseNpy(std::string_view contents);
 std::string formatNpy(const NpyArray& array);
 
-/// Errors start with the path. A failed write leaves an older file whole.
+/// Errors start with the path.
 tl::expected<NpyArray, std::string> readNpy(const std::string& path);
-tl::expected<void, std::string> writeNpy(const std::string& path, const NpyArray& array);
 
 } // namespace tilescope::sim

@@ -273,18 +273,11 @@ private:
   Reply reply_;
 };
 
-/// Empty if the user has no cache.
-std::string cacheFolder() {
-  if (const char* cache = secure_getenv("XDG_CACHE_HOME")) return std::string(cache) + "/tilescope/originals";
-  const char* home = secure_getenv("HOME");
-  return home != nullptr ? std::string(home) + "/.cache/tilescope/originals" : "";
-}
-
 Reply compileOnce(const Nvrtc& nvrtc, const run::Request& request) {
   // An entry starts with all that it was made from, so a clash of names cannot give another's code.
   std::string key = nvrtc.version() + run::encode(request);
   key += std::to_string(std::hash<std::string>()(sim::readFile("/proc/self/exe").value_or("")));
-  const std::string folder = cacheFolder();
+  const std::string folder = sim::cacheFolder().empty() ? "" : sim::cacheFolder() + "/originals";
   const std::string path = folder + "/" + std::to_string(std::hash<std::string>()(key));
   if (const auto kept = sim::readFile(path); !folder.empty() && kept && kept->starts_with(key))
     if (auto reply = run::decode<Reply>(std::string_view(*kept).substr(key.size()))) return *reply;

@@ -18,6 +18,7 @@ from typing import Any
 import pytest
 
 HERE = Path(__file__).resolve().parent
+RUNNER = "tilescope-runner"
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
@@ -28,11 +29,12 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 def find_runner() -> str:
     if named := os.environ.get("TILESCOPE_RUNNER"):
         return os.path.abspath(named)
-    installed = Path(shutil.which("tilescope") or RUNNER).resolve().with_name("tilescope-runner")
-    for path in (HERE / "tilescope-runner", Path(RUNNER), installed):
+    exported = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "tilescope", RUNNER)
+    installed = Path(shutil.which("tilescope") or __file__).resolve().with_name(RUNNER)
+    for path in (HERE / RUNNER, exported, installed):
         if path.is_file():
             return str(path)
-    pytest.fail(f"tilescope-runner is missing: copy it into {HERE}. It was at {RUNNER}", pytrace=False)
+    pytest.fail(f"{RUNNER} is missing: copy it into {HERE}, or name it in TILESCOPE_RUNNER", pytrace=False)
 
 
 @pytest.fixture(scope="module")
@@ -78,7 +80,6 @@ def test_conversion_matches_original(results: Any, place: int) -> None:
             pytest.fail("\n".join(lines), pytrace=False)
 
 
-RUNNER = "tilescope-runner"
 MODULE = "kernels.py"
 KERNELS: list[str] = []
 FILES: dict[str, bytes] = {}

@@ -79,6 +79,15 @@ TEST_F(Commands, OptionsReachTheConversion) {
   EXPECT_THAT(out, HasSubstr("4821"));
 }
 
+TEST_F(Commands, OfADefineAndAnUndefineTheLaterWins) {
+  write("b.cu", "__global__ void k(int *v) {\n#ifdef A\n  *v = 1111;\n#else\n  *v = 2222;\n#endif\n}\n");
+  for (const auto& [options, value] :
+       {std::pair{"-DA -U A", "2222"}, {"-UA -D A=1", "1111"}, {"-DA -UA -DA", "1111"}, {"-UA -DA -UA -DB", "2222"}}) {
+    ASSERT_EQ(run(std::string("convert --no-check ") + options + " b.cu"), 0) << err;
+    EXPECT_THAT(out, HasSubstr(value)) << options;
+  }
+}
+
 TEST_F(Commands, ARefusedKernelIsReportedAndTheOthersAreWritten) {
   write("b.cu", recursive + scale);
   EXPECT_EQ(run("convert b.cu -o b.py"), 1);
@@ -137,7 +146,7 @@ TEST_F(Commands, AnOutputKeepsItsLinkAndItsMode) {
   write("real.py", "old");
   fs::permissions("real.py", fs::perms::owner_all);
   fs::create_symlink("real.py", "link.py");
-  ASSERT_EQ(run("convert a.cu -o link.py"), 0) << err;
+  ASSERT_EQ(run("convert a.cu -o link.py --force"), 0) << err;
   EXPECT_THAT(read("real.py"), HasSubstr("def launch_scale("));
   EXPECT_EQ(fs::status("real.py").permissions(), fs::perms::owner_all);
 }

@@ -232,7 +232,7 @@ def test_a_failed_write_leaves_the_old_report_whole(tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
 
     (tmp_path / "r.md").write_text("old")
-    done = report(tmp_path, "-", "-o", "r.md", input=SCALE, preexec_fn=limit_files)
+    done = report(tmp_path, "-", "-o", "r.md", "--force", input=SCALE, preexec_fn=limit_files)
     assert done.returncode == 2
     assert "cannot write r.md" in done.stderr
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"r.md": "old"}

@@ -120,6 +120,13 @@ TEST_F(Originals, OwnHeadersTravelWithTheirMacros) {
   EXPECT_THAT(reply.symbols, ElementsAre("_Z1kPf")) << testing::PrintToString(reply.errors);
 }
 
+TEST_F(Originals, AreCompiledWithoutTheMacrosThatAreUndefined) {
+  const Reply reply = compile("#ifdef OLD\nusing real = double;\n#else\nusing real = float;\n#endif\n"
+                              "__global__ void k(real* y) { y[threadIdx.x] = 1; }",
+                              {.defines = {"OLD"}, .undefines = {"OLD"}});
+  EXPECT_THAT(reply.symbols, ElementsAre("_Z1kPf")) << testing::PrintToString(reply.errors);
+}
+
 TEST_F(Originals, OverloadsTemplatesAndNamespacesEachFindTheirOwnKernel) {
   const Reply reply = compile(R"(
 __global__ void k(float* y) { y[threadIdx.x] = 1; }

@@ -102,14 +102,5 @@ TEST(Check, PassesOnWhatTheLauncherRejects) {
   EXPECT_THAT(result.detail, HasSubstr("no blocks"));
 }
 
-TEST(Check, SavesBothSides) {
-  const TemporaryFolder folder;
-  const simt::Kernel kernel = kernelWith("out[i] = 1;");
-  ASSERT_TRUE(saveBuffers(folder.path, kernel.parameters, checked("out[i] = 1;", "out[i] = 2;")));
-  EXPECT_EQ(readNpy(folder.path + "/source/out.npy").value().bytes.front(), 1);
-  EXPECT_EQ(readNpy(folder.path + "/tile/out.npy").value().bytes.front(), 2);
-  EXPECT_EQ(readNpy(folder.path + "/tile/real.npy").value().shape, std::vector<int64_t>{70});
-}
-
 } // namespace
 } // namespace tilescope::sim

@@ -104,7 +104,9 @@ TEST(LaunchFile, ReadsBackAsItWasWritten) {
   const TemporaryFolder folder;
   for (const std::string a : {"0.1", "\"-inf\"", "-0.0"}) {
     const Simulated result(source, R"({"args": {"maybe": null, "key": 18446744073709551615, "a": )" + a + "}}");
-    ASSERT_TRUE(writeLaunchFile(folder.path, "k", result.kernel.parameters, result.before));
+    auto files = arrayFilesOf(result.kernel.parameters, result.before);
+    files["launch.json"] = formatLaunchFile("k", result.kernel.parameters, result.before);
+    for (const auto& [name, contents] : files) ASSERT_TRUE(replaceFile(folder.path + "/" + name, contents));
     const LaunchFile file = readLaunchFile(folder.path + "/launch.json").value();
     EXPECT_EQ(file.kernel, "k");
     EXPECT_TRUE(inferLaunch(result.kernel, {*file.block, file}).value() == result.before) << a;

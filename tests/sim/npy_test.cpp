@@ -59,7 +59,6 @@ TEST(Npy, SaysWhatItCannotRead) {
 TEST(Npy, NamesThePathThatFails) {
   const TemporaryFolder folder;
   EXPECT_EQ(readNpy(folder.path).error(), folder.path + ": not a regular file");
-  EXPECT_THAT(writeNpy(folder.path + "/no/a.npy", {}).error(), StartsWith(folder.path + "/no/a.npy: "));
 }
 
 } // namespace

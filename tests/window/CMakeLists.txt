@@ -1,1 +1,2 @@
 tilescope_qt_test(window USES window)
+add_dependencies(test_window tilescope-window)

@@ -39,8 +39,12 @@ void Driver::cleanup() { window_.reset(); }
 
 void Driver::restart() {
   if (window_) QVERIFY(window_->close());
+  reopen({});
+}
+
+void Driver::reopen(const ConvertOptions& options) {
   window_.reset();
-  window_ = std::make_unique<window::MainWindow>(ConvertOptions(), folder_->filePath(".settings/window.ini"));
+  window_ = std::make_unique<window::MainWindow>(options, folder_->filePath(".settings/window.ini"));
   window_->show();
   QVERIFY(QTest::qWaitForWindowActive(window_.get()));
 }
@@ -138,6 +142,14 @@ void Driver::willPress(QMessageBox::StandardButton button) {
     if (!box.button(button)) return false;
     prompt_ = box.text();
     QTest::mouseClick(box.button(button), Qt::LeftButton);
+    return true;
+  });
+}
+
+void Driver::willPressEnter() {
+  whenAsked<QMessageBox>([this](QMessageBox& box) {
+    prompt_ = box.text();
+    QTest::keyClick(&box, Qt::Key_Return);
     return true;
   });
 }

@@ -44,6 +44,8 @@ protected:
   bool settles() const;
   /// Closes the window, and opens another with the same settings.
   void restart();
+  /// Opens another with the same settings, after this one has ended without being closed.
+  void reopen(const ConvertOptions& options);
 
   QString write(const QString& name, const QByteArray& text) const;
   bool drop(const QMimeData& data, const QWidget* onto) const;
@@ -60,6 +62,7 @@ protected:
 
   // These answer the next dialog of their kind to open.
   void willPress(QMessageBox::StandardButton button);
+  void willPressEnter();
   void willChoose(const QString& path);
 
   std::unique_ptr<QTemporaryDir> folder_;
@@ -76,6 +79,7 @@ private:
 };
 
 // Each runs the tests of one file, and gives how many failed.
+int testDisk(int argc, char** argv);
 int testFiles(int argc, char** argv);
 int testPanels(int argc, char** argv);
 int testShell(int argc, char** argv);

@@ -16,6 +16,9 @@ class FilesTest : public Driver {
   QTreeWidget* kernels() const { return table("Files and kernels"); }
   QTreeWidgetItem* kernelRow(int place) const { return kernels()->topLevelItem(0)->child(0)->child(place); }
   bool canExport() const { return named<QAction>("export")->isEnabled(); }
+  QByteArray exported() const {
+    return QByteArray::fromStdString(output::withChecksum(python()->bytes().toStdString(), output::Kind::Module));
+  }
 
 private Q_SLOTS:
   void aDroppedFileIsConvertedAndChecked() {
@@ -165,7 +168,7 @@ private Q_SLOTS:
     willChoose(folder_->filePath("out"));
     press(Qt::Key_E);
     QVERIFY(settles());
-    QCOMPARE(read(folder_->filePath("out.py")), python()->bytes());
+    QCOMPARE(read(folder_->filePath("out.py")), exported());
   }
 
   void editsAreNotLostWithoutAsking() {
@@ -215,7 +218,7 @@ private Q_SLOTS:
       trigger("exportAll");
       QVERIFY(settles() && prompt_.contains(old));
     }
-    QCOMPARE(read(old), python()->bytes());
+    QCOMPARE(read(old), exported());
     QVERIFY(read(folder_->filePath("out/deeper/b.py")).contains("def launch_scale("));
     QVERIFY(!QFile::exists(folder_->filePath("out/refused.py")));
   }
@@ -230,10 +233,9 @@ private Q_SLOTS:
     QCOMPARE(read(folder_->filePath("kept.py")), "old");
 
     willChoose(path);
-    willPress(QMessageBox::Yes);
     willPress(QMessageBox::Ok);
     press(Qt::Key_E);
-    QVERIFY(settles() && prompt_.contains("is an open source file"));
+    QVERIFY(settles() && prompt_.contains("would replace an input"));
     QCOMPARE(read(path), scale);
   }
 

@@ -2,13 +2,13 @@
 
 #include <QStandardPaths>
 
-/// `test_window [files|panels|shell] [Qt Test's arguments]`
+/// `test_window [disk|files|panels|shell] [Qt Test's arguments]`
 int main(int argc, char** argv) {
   using namespace tilescope::test;
   const QApplication application(argc, argv);
   QStandardPaths::setTestModeEnabled(true);
   const std::map<std::string, int (*)(int, char**)> suites{
-      {"files", testFiles}, {"panels", testPanels}, {"shell", testShell}};
+      {"disk", testDisk}, {"files", testFiles}, {"panels", testPanels}, {"shell", testShell}};
   if (argc > 1 && suites.contains(argv[1])) return suites.at(argv[1])(argc - 1, argv + 1);
   int failures = 0;
   for (const auto& [name, run] : suites) failures += run(argc, argv);

@@ -53,16 +53,16 @@ Panel::Panel(Selection& selection, QWidget* parent)
   content_ = new QVBoxLayout(paperPage(*pages_));
   content_->setContentsMargins({});
   content_->setSpacing(0);
-  auto* notice = new QVBoxLayout(paperPage(*pages_));
+  notice_ = new QVBoxLayout(paperPage(*pages_));
   noticeTitle_ = headingLabel(this, "noticeTitle", 1.15);
   noticeText_ = plainLabel(this, "noticeText");
   noticeText_->setProperty("muted", true);
   noticeText_->setTextInteractionFlags(Qt::TextSelectableByMouse);
-  notice->setContentsMargins(18, 10, 18, 10);
-  notice->addStretch(1);
-  notice->addWidget(noticeTitle_);
-  notice->addWidget(noticeText_);
-  notice->addStretch(2);
+  notice_->setContentsMargins(18, 10, 18, 10);
+  notice_->addStretch(1);
+  notice_->addWidget(noticeTitle_);
+  notice_->addWidget(noticeText_);
+  notice_->addStretch(2);
 
   connect(&selection, &Selection::changed, this, [this](const QObject* chooser) {
     if (isOnScreen_) light(chooser && chooser != this);
@@ -123,6 +123,11 @@ void Panel::showWhyEmpty(const QString& what) {
 }
 
 void Panel::showContent() { setHasContent(true); }
+
+void Panel::addNoticeButton(QWidget* button) {
+  notice_->insertSpacing(notice_->count() - 1, 10);
+  notice_->insertWidget(notice_->count() - 1, button, 0, Qt::AlignLeft);
+}
 
 std::shared_ptr<const inspect::Inspection> Panel::awaitInspection(const QString& what) {
   const KernelResult* kernel = subject_.kernel;

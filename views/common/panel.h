@@ -74,6 +74,8 @@ protected:
   /// The notice for a subject that has no kernel, or a refused one. `what` is "its graph", say.
   void showWhyEmpty(const QString& what);
   void showContent();
+  /// Puts a button below the notice's text.
+  void addNoticeButton(QWidget* button);
   /// The kernel's inspection, or else null and a notice. It comes with the check; until then the content stays as it
   /// is, so that it does not flicker at each edit.
   std::shared_ptr<const inspect::Inspection> awaitInspection(const QString& what);
@@ -95,6 +97,7 @@ private:
   QLabel* stale_;
   QStackedLayout* pages_;
   QVBoxLayout* content_ = nullptr;
+  QVBoxLayout* notice_ = nullptr;
   QLabel* noticeTitle_ = nullptr;
   QLabel* noticeText_ = nullptr;
 };

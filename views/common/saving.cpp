@@ -1,5 +1,6 @@
 #include "views/common/saving.h"
 
+#include "core/output/writer.h"
 #include "views/common/theme.h"
 
 #include <QAbstractItemModel>
@@ -8,7 +9,6 @@
 #include <QFileDialog>
 #include <QPainter>
 #include <QPlainTextEdit>
-#include <QSaveFile>
 #include <QSvgGenerator>
 #include <QVBoxLayout>
 
@@ -39,10 +39,23 @@ QString csvCell(QString text) {
 int ask(QWidget* parent, QMessageBox::Icon icon, const QString& text, QMessageBox::StandardButtons buttons) {
   QMessageBox box(icon, "tilescope", text, buttons, parent);
   box.setTextFormat(Qt::PlainText);
+  // Enter must lose nothing. Beside Discard, Save is the safe answer; elsewhere it stands for a risk that is asked
+  // about.
+  for (const auto safe : {QMessageBox::Ok, QMessageBox::No, QMessageBox::Cancel})
+    if (buttons.testFlag(safe)) box.setDefaultButton(safe);
+  if (buttons.testFlag(QMessageBox::Discard)) box.setDefaultButton(QMessageBox::Save);
   return box.exec();
 }
 
+bool confirm(QWidget* parent, const QString& question) {
+  return ask(parent, QMessageBox::Warning, question, QMessageBox::Yes | QMessageBox::No) == QMessageBox::Yes;
+}
+
 void complain(QWidget* parent, const QString& message) { ask(parent, QMessageBox::Warning, message, QMessageBox::Ok); }
+
+void complain(QWidget* parent, const output::Failure& failure) {
+  complain(parent, "Nothing was saved: " + toQt(failure.message) + ".");
+}
 
 void showText(QWidget* parent, const QString& title, const QString& text) {
   QDialog dialog(parent);
@@ -56,7 +69,7 @@ void showText(QWidget* parent, const QString& title, const QString& text) {
   dialog.exec();
 }
 
-std::optional<QString> askForPath(QWidget* parent, const QString& title, const QString& suggestion,
+std::optional<QString> askForName(QWidget* parent, const QString& title, const QString& suggestion,
                                   const QStringList& suffixes) {
   QFileDialog dialog(parent, title, suggestion);
   QStringList filters;
@@ -70,18 +83,21 @@ std::optional<QString> askForPath(QWidget* parent, const QString& title, const Q
   // Some desktops' dialogs ask about the name before the default suffix is added, so the question is ours.
   dialog.setOption(QFileDialog::DontConfirmOverwrite);
   if (dialog.exec() != QDialog::Accepted) return std::nullopt;
-  const QString path = dialog.selectedFiles().front();
-  const bool mayWrite = !QFileInfo::exists(path) || ask(parent, QMessageBox::Warning, path + " exists. Replace it?",
-                                                        QMessageBox::Yes | QMessageBox::No) == QMessageBox::Yes;
-  return mayWrite ? std::optional(path) : std::nullopt;
+  return dialog.selectedFiles().front();
+}
+
+std::optional<QString> askForPath(QWidget* parent, const QString& title, const QString& suggestion,
+                                  const QStringList& suffixes) {
+  const auto path = askForName(parent, title, suggestion, suffixes);
+  return path && (!QFileInfo::exists(*path) || confirm(parent, *path + " exists. Replace it?")) ? path : std::nullopt;
 }
 
 void saveBytes(QWidget* parent, const QString& name, const QString& suffix, const QByteArray& bytes) {
   const auto path = askForPath(parent, "Export", name + "." + suffix, {suffix});
   if (!path) return;
-  QSaveFile file(*path);
-  if (!file.open(QIODevice::WriteOnly) || file.write(bytes) != bytes.size() || !file.commit())
-    complain(parent, "Could not write " + *path + ": " + file.errorString());
+  const output::Writer agreed(true);
+  if (const auto written = agreed.write(path->toStdString(), output::Kind::Plain, bytes.toStdString()); !written)
+    complain(parent, written.error());
 }
 
 QByteArray toSvg(const Picture& picture) {

@@ -7,15 +7,26 @@
 
 class QAbstractItemModel;
 
+namespace tilescope::output {
+struct Failure;
+}
+
 namespace tilescope::views {
 
-/// A message box that reads nothing as markup. Gives the button that was pressed.
+/// A message box that reads nothing as markup, and whose default button loses nothing. Gives the button that was
+/// pressed.
 int ask(QWidget* parent, QMessageBox::Icon icon, const QString& text, QMessageBox::StandardButtons buttons);
+/// Yes or No.
+bool confirm(QWidget* parent, const QString& question);
 void complain(QWidget* parent, const QString& message);
+void complain(QWidget* parent, const output::Failure& failure);
 /// A dialog for plain text that is too long for a message box.
 void showText(QWidget* parent, const QString& title, const QString& text);
 
-/// A file to write, with one of the suffixes; the first is the default. It asks before it gives one that exists.
+/// A file to write, with one of the suffixes; the first is the default.
+std::optional<QString> askForName(QWidget* parent, const QString& title, const QString& suggestion,
+                                  const QStringList& suffixes);
+/// The same, but it asks before it gives one that exists.
 std::optional<QString> askForPath(QWidget* parent, const QString& title, const QString& suggestion,
                                   const QStringList& suffixes);
 /// Asks for a file and writes it, or says why not. A failed write leaves the old file whole.

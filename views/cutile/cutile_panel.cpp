@@ -6,13 +6,15 @@
 #include "views/common/widgets.h"
 
 #include <QLabel>
+#include <QPushButton>
 #include <QVBoxLayout>
 
 namespace tilescope::views {
 
 CuTilePanel::CuTilePanel(Selection& selection, QWidget* parent)
     : Panel(selection, parent), code_(new ListingView(ListingView::Language::Python, this)),
-      find_(new FindBar([this] { return code_; }, this)), summary_(noteLabel(this, "summary")) {
+      find_(new FindBar([this] { return code_; }, this)), summary_(noteLabel(this, "summary")),
+      acceptDefaults_(new QPushButton(this)) {
   code_->setObjectName("python");
   code_->setAccessibleName("cuTile Python");
   code_->lineChosen = [this](int line) { select(code_->sourcesOf(line)); };
@@ -21,11 +23,26 @@ CuTilePanel::CuTilePanel(Selection& selection, QWidget* parent)
   content()->addWidget(find_);
   content()->addWidget(summary_);
   setFocusProxy(code_);
+  acceptDefaults_->setObjectName("acceptDefaults");
+  addNoticeButton(acceptDefaults_);
+  connect(acceptDefaults_, &QPushButton::clicked, this,
+          [this] { defaultsAccepted(subject().kernel->undecidedMacros); });
 }
 
 bool CuTilePanel::startSearch() { return find_->start(); }
 
+void CuTilePanel::offerDefaults() {
+  QStringList macros;
+  if (subject().kernel && !isStale(subject().freshness))
+    for (const std::string& name : subject().kernel->undecidedMacros) macros << toQt(name);
+  acceptDefaults_->setVisible(!macros.isEmpty());
+  acceptDefaults_->setText(macros.size() == 1 ? "Accept the Default for " + macros.front()
+                                              : QString("Accept the Defaults for %1 Macros").arg(macros.size()));
+  acceptDefaults_->setToolTip("Convert as if no missing header defined " + macros.join(" or ") + ", as -U does");
+}
+
 void CuTilePanel::refresh() {
+  offerDefaults();
   const KernelResult* kernel = subject().kernel;
   if (!kernel || !kernel->isConverted()) {
     shownKernel_.clear();

@@ -2,6 +2,8 @@
 
 #include "views/common/panel.h"
 
+class QPushButton;
+
 namespace tilescope::views {
 
 class FindBar;
@@ -14,13 +16,18 @@ public:
 
   bool startSearch() override;
 
+  /// The user accepts that a missing header leaves these macros undefined.
+  std::function<void(const std::vector<std::string>& macros)> defaultsAccepted;
+
 private:
   void refresh() override;
+  void offerDefaults();
   void light(bool scrolls) override;
 
   ListingView* code_;
   FindBar* find_;
   QLabel* summary_;
+  QPushButton* acceptDefaults_;
   std::shared_ptr<const Conversion> shownConversion_;
   std::string shownKernel_;
 };

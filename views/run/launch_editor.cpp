@@ -1,5 +1,6 @@
 #include "views/run/launch_editor.h"
 
+#include "core/base/decoding.h"
 #include "core/convert/conversion.h"
 #include "core/gallery/gallery.h"
 #include "core/sim/files.h"
@@ -25,7 +26,7 @@ std::optional<QString> launchTextOf(const Subject& subject) {
     const auto file = sim::parseLaunchFile(text, source.path().toStdString());
     // One that is faulty is shown too, so that it can be mended.
     if (!file || file->kernel.empty() || file->kernel.substr(0, file->kernel.find('<')).ends_with(subject.kernel->name))
-      return toQt(text);
+      return toQt(decodeText(text).value_or(DecodedText()).text);
   }
   return std::nullopt;
 }

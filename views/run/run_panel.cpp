@@ -87,7 +87,8 @@ void RunPanel::makeActions() {
   save_ = addCommand("saveRun", "Save Run…", [this] {
     run::Results saved = results_.value_or(latest_.value_or(run::Results{}));
     saved.native = native_;
-    saveBytes(this, "run", "json", QByteArray::fromStdString(run::encode(saved, true) + "\n"));
+    saveBytes(this, "run", "json",
+              QByteArray::fromStdString(output::withChecksum(run::encode(saved, true), output::Kind::Run)));
   });
   addCommand("saveLaunch", "Save Launch…", [this] {
     saveBytes(this, QFileInfo(subject().path).completeBaseName() + ".large", "json",
@@ -284,7 +285,7 @@ void RunPanel::openRun(const QString& path) {
 
 void RunPanel::take(run::Results results, std::optional<Origin> origin) {
   // A run that never reached a GPU does not push aside one that did.
-  if (results.machine.card.name.empty() && origin) {
+  if (origin && (results.machine.card.name.empty() || (results_ && !run::hasStarted(results)))) {
     latest_ = std::move(results);
     return;
   }
@@ -309,12 +310,11 @@ void RunPanel::keepTile() {
   const run::KernelRun* kernel = shownKernel();
   const auto winner = kernel != nullptr ? run::winnerOf(*kernel) : std::nullopt;
   if (!winner || !results_) return;
-  const QFileInfo source(subject().path);
-  const QString path = source.dir().filePath(source.completeBaseName() + ".launch.json");
-  if (const auto kept = run::keepWinner(path.toStdString(), kernel->name, *winner, results_->machine.card))
-    notice_ = {Tone::Good, {}, toQt("Tile " + winner->tile + " is kept"), path};
+  const std::string path = sim::launchPathBeside(subject().path.toStdString());
+  if (const auto kept = run::keepWinner(output::Writer(), path, kernel->name, *winner, results_->machine.card))
+    notice_ = {Tone::Good, {}, toQt("Tile " + winner->tile + " is kept"), toQt(path)};
   else
-    notice_ = {Tone::Bad, {}, "The tile cannot be kept", toQt(kept.error())};
+    notice_ = {Tone::Bad, {}, "The tile cannot be kept", toQt(kept.error().message)};
   showResults();
 }
 

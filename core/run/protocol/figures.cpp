@@ -61,6 +61,17 @@ Status verdictOf(const KernelRun& kernel) {
   return worst;
 }
 
+bool hasStarted(const Results& results) {
+  const auto wasLaunched = [](const Outcome& outcome) {
+    return outcome.status != Status::NotRun && outcome.status < Status::NotCompiled;
+  };
+  for (const KernelRun& kernel : results.kernels)
+    for (const LaunchRun& launch : kernel.launches)
+      if (wasLaunched(launch.original) || std::ranges::any_of(launch.conversions, wasLaunched, &VariantRun::outcome))
+        return true;
+  return !results.native.empty();
+}
+
 bool hasPassed(const Results& results) {
   return results.error.empty() && std::ranges::all_of(results.native, &NativeRun::correct) &&
          std::ranges::all_of(results.kernels, [](const KernelRun& kernel) { return hasRun(verdictOf(kernel)); });

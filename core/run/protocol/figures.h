@@ -24,6 +24,8 @@ std::optional<Winner> winnerOf(const KernelRun& kernel);
 /// The worst that happened to the kernel, on any launch. Candidates count only where their results are wrong.
 Status verdictOf(const KernelRun& kernel);
 
+/// Whether any kernel got as far as a launch.
+bool hasStarted(const Results& results);
 /// Whether every kernel ran, and nothing failed.
 bool hasPassed(const Results& results);
 

@@ -1,6 +1,8 @@
 #include "core/run/protocol/job_folder.h"
 
+#include "core/output/stream.h"
 #include "core/run/protocol/codec.h"
+#include "core/run/protocol/figures.h"
 #include "core/sim/files.h"
 
 #include <algorithm>
@@ -11,8 +13,6 @@ namespace tilescope::run {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool staysInside(const fs::path& name) { return name.is_relative() && std::ranges::count(name, "..") == 0; }
 
 template <class Value>
 tl::expected<Value, std::string> readJson(const std::string& path, const std::string& what) {
@@ -36,34 +36,24 @@ std::vector<File*> filesOf(Job& job) {
   return files;
 }
 
-tl::expected<void, std::string> writeJob(const std::string& folder, Job job) {
-  std::error_code error;
-  const std::string manifest = folder + "/job.json";
-  if (fs::exists(folder, error) && !fs::is_empty(folder, error) && !readJson<Job>(manifest, "a job"))
-    return tl::unexpected(folder + " is neither an empty folder nor an older job");
-  auto written = sim::makeFolder(folder);
-  for (File* file : filesOf(job)) {
-    const fs::path path = fs::path(folder) / file->name;
-    if (written) written = sim::makeFolder(path.parent_path());
-    if (written) written = sim::replaceFile(path, std::exchange(file->bytes, {}));
-  }
-  return written ? sim::replaceFile(manifest, encode(job, true) + "\n") : written;
+output::Folder folderOf(Job job) {
+  output::Folder folder{.dropsOlderFiles = true};
+  for (File* file : filesOf(job)) folder.files[file->name] = std::exchange(file->bytes, {});
+  folder.files["job.json"] = encode(job, true) + "\n";
+  return folder;
 }
 
 tl::expected<Job, std::string> readJob(const std::string& folder) {
   auto job = readJson<Job>(folder + "/job.json", "a job");
   if (!job) return job;
   for (File* file : filesOf(*job)) {
-    if (!staysInside(file->name)) return tl::unexpected(folder + "/job.json names a file outside it: " + file->name);
+    if (!sim::staysInside(file->name))
+      return tl::unexpected(folder + "/job.json names a file outside it: " + file->name);
     auto bytes = sim::readFile(folder + "/" + file->name);
     if (!bytes) return tl::unexpected(bytes.error());
     file->bytes = std::move(*bytes);
   }
   return job;
-}
-
-tl::expected<void, std::string> writeResults(const std::string& path, const Results& results) {
-  return sim::replaceFile(path, encode(results, true) + "\n");
 }
 
 tl::expected<Results, std::string> readResults(const std::string& path) {
@@ -74,6 +64,24 @@ tl::expected<Results, std::string> readResults(const std::string& path) {
   if (lacksLaunches || (results->machine.parts.empty() && results->error.empty()))
     return tl::unexpected(path + " is not " + what);
   return results;
+}
+
+bool wouldLoseTimings(const std::string& path, const Results& results) {
+  std::error_code error;
+  if (hasStarted(results) || output::isStream(path) || !fs::exists(path, error) || fs::is_empty(path, error))
+    return false;
+  return readResults(path).map(hasStarted).value_or(true);
+}
+
+output::Outcome writeResults(const output::Writer& writer, const std::string& path, const Results& results) {
+  if (wouldLoseTimings(path, results)) return writer.check(path, output::Kind::Run);
+  return writer.write(path, output::Kind::Run, encode(results, true));
+}
+
+output::Outcome writeProgress(const output::Writer& writer, const std::string& path, Results results) {
+  if (output::isStream(path)) return {};
+  if (results.error.empty()) results.error = "the run has not ended";
+  return writeResults(writer, path, results);
 }
 
 } // namespace tilescope::run

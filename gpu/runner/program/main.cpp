@@ -17,11 +17,13 @@ namespace {
 using namespace tilescope;
 using namespace tilescope::runner;
 
-constexpr const char* usage = R"(usage: tilescope-runner FOLDER [-o RESULTS.json] [--budget SECONDS] [--python PROGRAM]
+constexpr const char* usage =
+    R"(usage: tilescope-runner FOLDER [-o RESULTS.json] [--budget SECONDS] [--python PROGRAM] [--force]
        tilescope-runner --serve
 
 Runs the job that `tilescope run --job FOLDER` wrote, and prints a summary. The results go to
-FOLDER/results.json unless -o names another file. --serve takes a job from `tilescope run --via`.
+FOLDER/results.json unless -o names another file; --force lets them replace one that is not an
+earlier run's. --serve takes a job from `tilescope run --via`.
 )";
 
 enum ExitStatus { Done = 0, KernelFailed = 1, BadCall = 2 };
@@ -50,16 +52,19 @@ ExitStatus serve() {
   return Done;
 }
 
-ExitStatus runFolder(const std::vector<std::string>& words) {
+ExitStatus runFolder(std::vector<std::string> words) {
+  output::Writer writer(std::erase(words, "--force") > 0);
   auto job = run::readJob(words.front());
   if (!job) return complain(job.error());
-  std::string output = words.front() + "/results.json";
+  writer.protect(words.front() + "/job.json");
+  for (const run::File* file : run::filesOf(*job)) writer.protect(words.front() + "/" + file->name);
+  std::string resultsPath = words.front() + "/results.json";
   for (size_t at = 1; at < words.size(); at += 2) {
     if (at + 1 == words.size()) return complain(words[at] + " needs a value");
     char* end = nullptr;
     const std::string& value = words[at + 1];
     if (words[at] == "-o")
-      output = value;
+      resultsPath = value;
     else if (words[at] == "--python")
       job->settings.python = value;
     else if (words[at] == "--budget")
@@ -71,14 +76,8 @@ ExitStatus runFolder(const std::vector<std::string>& words) {
   }
 
   run::Results results = run::pendingResults(*job);
-  tl::expected<void, std::string> written;
-  const auto save = [&](bool isLast) {
-    run::Results saved = results;
-    if (!isLast && saved.error.empty()) saved.error = "the run has not ended";
-    written = run::writeResults(output, saved);
-  };
-  save(false);
-  if (!written) return complain(written.error());
+  output::Outcome written = run::writeProgress(writer, resultsPath, results);
+  if (!written) return complain(written.error().forCommandLine());
   size_t finished = 0;
   run::Patience sinceSaved({}, 0);
   const auto take = [&](const run::Event& event) {
@@ -87,14 +86,17 @@ ExitStatus runFolder(const std::vector<std::string>& words) {
       std::fprintf(stderr, "[%zu/%zu] %s\n", ++finished, results.kernels.size(),
                    run::describeRun(*event.kernel).c_str());
     if (!event.isLast && !sinceSaved.isLate()) return;
-    save(event.isLast);
+    written = event.isLast ? run::writeResults(writer, resultsPath, results)
+                           : run::writeProgress(writer, resultsPath, results);
     sinceSaved = run::Patience({}, results.kernels.size() > 50 ? 1 : 0);
   };
   runJob(*job, take, {});
   std::fputs(run::summaryText(results).c_str(), stdout);
   std::fflush(stdout);
   if (!results.error.empty()) complain(results.error);
-  if (!written) return complain(written.error());
+  if (!written) return complain(written.error().forCommandLine());
+  if (run::wouldLoseTimings(resultsPath, results))
+    std::fprintf(stderr, "tilescope-runner: note: nothing ran, so %s stays as it was\n", resultsPath.c_str());
   return run::hasPassed(results) ? Done : KernelFailed;
 }
 
