@@ -35,7 +35,8 @@ __global__ void k(const int *in, int *out) {
   out[threadIdx.x] = depth;
 })"},
     {"E103", "An error in a kernel",
-     "The kernel, or something that it uses, does not compile. Errors elsewhere in the file do no harm.",
+     "The kernel, or something that it uses, does not compile, or the file reaches an #error. Other errors in the file "
+     "do no harm.",
      R"(__global__ void k(const float *in, float *out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) out[i] = scale * in[i];
@@ -68,24 +69,53 @@ template __global__ void k<3>(float *);)"},
      R"(__global__ void k(const float *in, float *out, int n) {
   out[threadIdx.x] = in[threadIdx.x];
 })"},
-    {"W100", "The kernel may depend on a missing include",
-     "A macro that device code tests, or a type that it names, is unknown, and an include that was not found may "
-     "define it.",
+    {"E106", "A missing include may decide a macro",
+     "The kernel's code depends on a macro that is undefined here, but that an include which was not found may define. "
+     "The kernel is analysed as if the macro were undefined, but is not converted.",
      R"(#include "settings.h"
+#ifndef SCALE
+#define SCALE 1.0f
+#endif
 __global__ void k(float *out) {
-  #ifdef DOUBLED
-  out[threadIdx.x] *= 2;
-  #endif
-  out[threadIdx.x] += 1;
+  out[threadIdx.x] *= SCALE;
 })",
-     "Name the include's folder with -I, or define the macro.",
-     R"(#define DOUBLED
+     "Name the include's folder with -I, give the macro with -D, or accept the default with -U.",
+     R"(#include "settings.h"
+#define SCALE 2.0f
 __global__ void k(float *out) {
-  #ifdef DOUBLED
-  out[threadIdx.x] *= 2;
-  #endif
-  out[threadIdx.x] += 1;
+  out[threadIdx.x] *= SCALE;
 })"},
+    {"E107", "The kernel always fails",
+     "Every thread, or every thread that would store a result, first reaches a failed assertion, a trap or undefined "
+     "behaviour. Usually the build defines a macro that brings in the real code, and the message names it.",
+     R"(__global__ void k(float *out) {
+  #ifdef WITH_SCALING
+  out[threadIdx.x] *= 2;
+  #else
+  assert(false);
+  #endif
+})",
+     "Give the macro with -D, or the architecture with --arch.",
+     R"(#define WITH_SCALING
+__global__ void k(float *out) {
+  #ifdef WITH_SCALING
+  out[threadIdx.x] *= 2;
+  #else
+  assert(false);
+  #endif
+})"},
+    {"W100", "A template argument may stand for an unknown type",
+     "A type is unknown, most often because its include was not found, and is read as int. A template kernel that is "
+     "instantiated for int may be meant for that type.",
+     R"(typedef Unknown Real;
+template <class T>
+__global__ void k(T *out) { out[threadIdx.x] += 1; }
+void host(Real *out) { k<<<1, 32>>>(out); })",
+     "Name the include's folder with -I, or give the template arguments with --kernel.",
+     R"(typedef float Real;
+template <class T>
+__global__ void k(T *out) { out[threadIdx.x] += 1; }
+void host(Real *out) { k<<<1, 32>>>(out); })"},
     {"I100", "Code outside the kernels was skipped",
      "Host code has errors, most often because its headers are not there. No kernel is affected.",
      R"(__global__ void k(const float *in, float *out, int n) {

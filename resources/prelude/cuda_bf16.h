@@ -1,5 +1,8 @@
 #pragma once
 
+#define __CUDA_BF16_H__
+#define __CUDA_BF16_TYPES_EXIST__
+
 #include "cuda_fp16.h"
 
 typedef __nv_bfloat16 nv_bfloat16;

@@ -1,5 +1,8 @@
 #pragma once
 
+#define __CUDA_FP16_H__
+#define __CUDA_FP16_TYPES_EXIST__
+
 typedef __half half, nv_half;
 typedef __half2 half2, nv_half2;
 using namespace __ts_half_maths;

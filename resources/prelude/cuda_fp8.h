@@ -1,6 +1,9 @@
 // The scalar types themselves are always declared.
 #pragma once
 
+#define __CUDA_FP8_H__
+#define __CUDA_FP8_TYPES_EXIST__
+
 #include "cuda_bf16.h"
 
 typedef unsigned short __nv_fp8x2_storage_t;

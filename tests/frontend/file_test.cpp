@@ -48,15 +48,6 @@ TEST(File, HostCodeMayAllocateAndDelete) {
   EXPECT_TRUE(file.diagnostics.empty());
 }
 
-TEST(File, AMacroThatAMissingIncludeMayDefineIsPointedOut) {
-  const std::string kernel =
-      "#ifdef WIDE\ntypedef double Real;\n#else\ntypedef float Real;\n#endif\n#if HOST_ONLY\n#endif\n"
-      "__global__ void k(Real* a) {\n#if FAST > 1\n*a = 1;\n#endif\n}";
-  EXPECT_THAT(codesOf(parseSource("#include \"config.h\"\n" + kernel).kernels.at(0).diagnostics),
-              ElementsAre("W100", "W100"));
-  EXPECT_THAT(codesOf(parseSource("#include <stdio.h>\n" + kernel).kernels.at(0).diagnostics), ElementsAre());
-}
-
 TEST(File, IncludesAreFoundBesideTheFileAndInFolders) {
   const std::filesystem::path folder = testing::TempDir() + "tilescope includes " + std::to_string(getpid());
   std::filesystem::create_directories(folder / "include");

@@ -105,6 +105,24 @@ TEST_F(Project, CompileCommandsGiveFoldersAndMacros) {
   EXPECT_EQ(valueAfter("#define N 5"), "5");
 }
 
+TEST_F(Project, CompileCommandsAreReadAsNvccReadsThem) {
+  write("forced.h", "#define FORCED 7");
+  const auto valueWith = [&](const std::string& options, const std::string& value, const MacroOptions& macros = {}) {
+    write("compile_commands.json",
+          R"([{"directory": ".", "file": "src/ops/k.cu", "command": "/bin/nvcc )" + options + R"( -c k.cu"}])");
+    return valueAfter("#ifndef A\n#define A 0\n#endif\n#define N (" + value + ")", {.macros = macros});
+  };
+  EXPECT_EQ(valueWith("--define-macro A=1,B=2 --define-macro=C=3", "A + B + C"), "6");
+  EXPECT_EQ(valueWith("-Xcompiler -O2,-DA=1,-DB=2 -Xcompiler=-DC=3 -DB=20", "A + B + C"), "24");
+  EXPECT_EQ(valueWith("-include forced.h", "FORCED"), "7");
+  EXPECT_EQ(valueWith("-std=c++20", "__cplusplus"), "202002");
+  EXPECT_EQ(valueWith("-DA=1 -UA", "A"), "0");
+  EXPECT_EQ(valueWith("-UA -DA=1", "A"), "1");
+  EXPECT_EQ(valueWith("-DA=1", "A", {.undefines = {"A"}}), "0");
+  EXPECT_EQ(valueWith("--undefine-macro A", "A", {.defines = {"A=2"}}), "2");
+  EXPECT_EQ(valueWith("", "__cplusplus", {.defines = {"__cplusplus=202002L"}}), "202002");
+}
+
 TEST(HostCode, MayAllocateBesideAKernelThatConstructsInPlace) {
   EXPECT_THAT(run<int>(R"(struct Timer { virtual ~Timer() {} };
     void host() { Timer* timer = new Timer; delete timer; delete[] new int[3]; }

@@ -13,7 +13,8 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 std::vector<std::string> textsOf(Opcode code, const std::string& source, const MacroOptions& macros = {}) {
-  const frontend::SourceKernel kernel = parse({.text = source, .path = "k.cu", .macros = macros}).kernels.at(0);
+  const frontend::SourceKernel kernel =
+      parse({.text = source, .path = "/project/k.cu", .macros = macros}).kernels.at(0);
   if (!kernel.kernel) return {kernel.diagnostics.at(0).message};
   std::vector<std::string> texts;
   walk(kernel.kernel->region, [&](const simt::Op& op) {
@@ -62,11 +63,11 @@ TEST(Printf, ConstantStringsMayPassThroughVariablesAndCalls) {
     template <class... A> __device__ void log(const char* format, A... a) { printf(format, a...); }
     __device__ void list(const char* name, int n) { for (int i = 0; i < n; ++i) printf("%s[%d]", name, i); }
     __global__ void k(int n) {
-      fail(__func__, ':', __LINE__);
+      fail(__FILE__, ':', __LINE__);
       log("%.3s %s %d", title, "whole" + 1, n);
       list("row", n);
     })";
-  EXPECT_THAT(textsOf(Opcode::Print, source), ElementsAre("k:%d\n", "tit hole %d", "row[%d]"));
+  EXPECT_THAT(textsOf(Opcode::Print, source), ElementsAre("k.cu:%d\n", "tit hole %d", "row[%d]"));
   EXPECT_EQ(kernelFrom(source).parameters.size(), 1U);
 }
 

@@ -81,5 +81,16 @@ TEST(Shape, HintsAtTheBlockAreKept) {
   EXPECT_THAT(kernel.sharedShapes, ElementsAre(ElementsAre(16, 33)));
 }
 
+TEST(Shape, ASpeculatedOperationMayOverflow) {
+  const auto countUnwrapping = [](const std::string& statement) {
+    const simt::Kernel kernel = kernelFrom("__global__ void k(int* out, int p, int q, bool c) {" + statement + "}");
+    return std::ranges::count(kernel.region.ops, true, &simt::Op::noSignedWrap);
+  };
+  EXPECT_EQ(countUnwrapping("*out = p + q;"), 1);
+  for (const char* statement :
+       {"*out = c ? p + q : -p;", "*out = c && p * q > 0;", "*out = c || p - q > 0;", "c ? ++p : 0; *out = p;"})
+    EXPECT_EQ(countUnwrapping(statement), 0) << statement;
+}
+
 } // namespace
 } // namespace tilescope::test

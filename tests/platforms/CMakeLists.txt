@@ -1,1 +1,1 @@
-tilescope_test(platforms USES convert)
+tilescope_test(platforms USES convert sim test_support)

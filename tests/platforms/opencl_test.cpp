@@ -36,6 +36,12 @@ TEST(OpenCl, WorkGroupFunctionsSpanTheSubGroups) {
             std::vector(64, 42));
 }
 
+TEST(OpenCl, CollectivesPromoteComparisonsAndNarrowIntegers) {
+  EXPECT_EQ(perWorkItem("x = work_group_scan_exclusive_add(t % 4 != 2) * 10 + work_group_reduce_add(t % 4 != 2)", 8),
+            (std::vector{6, 16, 26, 26, 36, 46, 56, 56}));
+  EXPECT_EQ(perWorkItem("x = sub_group_reduce_add((uchar)(200 + t))", 2), (std::vector{401, 401}));
+}
+
 TEST(OpenCl, ASubGroupReductionIsLifted) {
   const Conversion conversion = converted(R"(__kernel void k(__global const float* in, __global float* out) {
     int i = get_global_id(0);

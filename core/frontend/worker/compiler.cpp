@@ -1,6 +1,7 @@
 // The one file that sees Clang's compiler instance and semantic analysis, whose headers are the slowest to compile.
 #include "core/frontend/worker/compiler.h"
 
+#include "core/frontend/worker/c_types.h"
 #include "core/frontend/worker/dialects.h"
 #include "core/frontend/worker/file_system.h"
 #include "core/frontend/worker/prelude.h"
@@ -75,8 +76,8 @@ public:
 
   void HandleDiagnostic(DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
     const unsigned id = diagnostic.getID();
-    if (id == diag::warn_pp_undef_identifier && !log_.missingIncludes.empty())
-      log_.undefinedMacros.push_back({diagnostic.getArgIdentifier(0)->getName().str(), {diagnostic.getLocation(), {}}});
+    if (id == diag::warn_pp_undef_identifier)
+      log_.conditionals.unknownNames.emplace_back(diagnostic.getArgIdentifier(0), diagnostic.getLocation());
     if (level < DiagnosticsEngine::Error || isAllowed(diagnostic, platform_)) return;
     if (id == diag::err_attributes_not_allowed && log_.lateAlignments.contains(diagnostic.getLocation())) return;
 
@@ -90,10 +91,18 @@ public:
     if (compiler_.hasSema())
       for (const Sema::CodeSynthesisContext& step : compiler_.getSema().CodeSynthesisContexts)
         if (step.Kind == Sema::CodeSynthesisContext::TemplateInstantiation) error.instantiating.push_back(step.Entity);
+    if (id == diag::err_pp_hash_error) error.message.insert(0, "#error ");
+    error.rejectsBuild = id == diag::err_pp_hash_error || isFailedAssertionOfFile(id);
     log_.errors.push_back(std::move(error));
   }
 
 private:
+  /// After another error or a missing include, it may fail only because Clang has guessed a type.
+  bool isFailedAssertionOfFile(unsigned id) const {
+    return (id == diag::err_static_assert_failed || id == diag::err_static_assert_requirement_failed) &&
+           log_.errors.empty() && log_.missingIncludes.empty() && compiler_.getSema().CurContext->isFileContext();
+  }
+
   const CompilerInstance& compiler_;
   Platform platform_;
   ParseLog& log_;
@@ -144,6 +153,7 @@ public:
 protected:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef) override {
     watchPreprocessor(compiler.getPreprocessor(), log_);
+    watchConditionals(compiler.getPreprocessor(), request_.macros.undefines, log_.conditionals);
     return std::make_unique<ASTConsumer>();
   }
 
@@ -151,13 +161,15 @@ protected:
     CompilerInstance& compiler = getCompilerInstance();
     // Metal has no double. Its prelude was read before this.
     compiler.getLangOpts().SinglePrecisionConstants = request_.platform == Platform::Metal;
-    if (request_.platform == Platform::OpenCl) releaseKeywords(compiler.getPreprocessor(), request_.text);
+    const bool isC = isOpenClC(request_);
+    if (isC) releaseKeywords(compiler.getPreprocessor());
     compiler.createSema(getTranslationUnitKind(), nullptr);
     const auto empty = llvm::makeIntrusiveRefCnt<ExternalSemaSource>();
     compiler.getSema().ExternalSource = llvm::makeIntrusiveRefCnt<LazyPrelude>(empty.get());
     ASTFrontendAction::ExecuteAction();
+    if (isC) applyTypesOfC(compiler.getASTContext());
     markKernels(compiler.getASTContext(), log_, request_.platform);
-    use_(compiler.getASTContext(), compiler.getPreprocessor());
+    use_(compiler.getASTContext());
   }
 
 private:
@@ -184,8 +196,12 @@ protected:
 void runClang(const ParseRequest& request, const ParseRequest* part, StringRef precompiledPrelude,
               StringRef firstInclude, ParseLog& log, const SyntaxTreeUser& use) {
   // The prelude's folder comes first, so that a toolkit on the user's include path is not read instead.
-  std::vector<std::string> options{"-include-pch", inPrelude("precompiled"), "-I", inPrelude(""),
-                                   "-D__TILESCOPE_ARCH__=" + std::to_string(request.architecture * 10)};
+  std::vector<std::string> options{"-include-pch",
+                                   inPrelude("precompiled"),
+                                   "-I",
+                                   inPrelude(""),
+                                   "-D__TILESCOPE_ARCH__=" + std::to_string(request.architecture * 10),
+                                   "-D__TILESCOPE_STANDARD__=201703L"};
   for (const std::string& folder : request.includeFolders) options.insert(options.end(), {"-I", folder});
   for (const std::string& define : request.macros.defines) options.insert(options.end(), {"-D", define});
   for (const std::string& name : request.macros.undefines) options.insert(options.end(), {"-U", name});
@@ -208,13 +224,17 @@ void runClang(const ParseRequest& request, const ParseRequest* part, StringRef p
   };
   map(name, request.text);
   if (part != nullptr) map(part->path, part->text);
+  // `__FILE__` names a file as it is seen from the source's folder.
+  if (const StringRef folder = llvm::sys::path::parent_path(request.path); !folder.empty())
+    compiler.getLangOpts().MacroPrefixMap[folder.str() + "/"] = "";
+  compiler.getLangOpts().MacroPrefixMap[name.str().str()] = llvm::sys::path::filename(request.path).str();
   log.ownPath = part != nullptr ? part->path : request.path;
   compiler.getFrontendOpts().Inputs = {FrontendInputFile(name, compiler.getFrontendOpts().DashX)};
-  const SyntaxTreeUser findOwnFile = [&](ASTContext& ast, const Preprocessor& preprocessor) {
+  const SyntaxTreeUser findOwnFile = [&](ASTContext& ast) {
     const SourceManager& sources = ast.getSourceManager();
     const auto own = compiler.getFileManager().getOptionalFileRef(part != nullptr ? StringRef(part->path) : name.str());
     if (own) log.ownFile = sources.translateFile(*own);
-    use(ast, preprocessor);
+    use(ast);
   };
   ParseAction action(request, log, findOwnFile);
   compiler.ExecuteAction(action);

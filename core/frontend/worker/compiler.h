@@ -5,7 +5,7 @@
 
 namespace tilescope::frontend {
 
-using SyntaxTreeUser = std::function<void(clang::ASTContext&, const clang::Preprocessor&)>;
+using SyntaxTreeUser = std::function<void(clang::ASTContext&)>;
 
 /// Runs Clang on the request's text, after the precompiled prelude and then `firstInclude`, a header of the prelude or
 /// nothing. Calls `use` while the syntax tree lives. `part` is the user's own file if the request only includes that.

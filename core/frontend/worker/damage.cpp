@@ -2,7 +2,7 @@
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
-#include <clang/Lex/Preprocessor.h>
+#include <clang/Basic/SourceManager.h>
 
 namespace tilescope::frontend {
 namespace {
@@ -195,25 +195,10 @@ Diagnostic Damage::explainDropped(const ParseLog::KernelText& text) {
           "Mend the code before this kernel."};
 }
 
-std::vector<Diagnostic> Damage::macroWarnings(const Reach& reach, const Preprocessor& preprocessor) {
-  std::vector<Diagnostic> warnings;
-  std::set<std::string> names;
-  for (const ParseLog::Mention& test : log_.undefinedMacros) {
-    const auto overlaps = [&](const Decl* declaration) {
-      const clang::SourceRange range = declaration->getSourceRange();
-      return range.isValid() && !isBefore(range.getEnd(), test.range.getBegin()) &&
-             !isBefore(test.range.getEnd(), range.getBegin());
-    };
-    // Reserved names are the compiler's, and a macro that the file goes on to define is a guard or a default.
-    if (test.range.isInvalid() || test.name.starts_with('_') ||
-        preprocessor.getIdentifierInfo(test.name)->hasMacroDefinition() || llvm::none_of(reach, overlaps) ||
-        !names.insert(test.name).second)
-      continue;
-    warnings.push_back({"W100", sources_.range(test.range.getBegin()),
-                        "'" + test.name + "' is taken as undefined, but an include that was not found may define it",
-                        "Define it with -D, or name the include's folder with -I."});
-  }
-  return warnings;
+Diagnostic Damage::explainRejection(const ParseLog::Error& error, SourceRange kernel) {
+  Diagnostic diagnostic = describe(error, nullptr, kernel);
+  diagnostic.wayRound = "The file cannot be built with these macros. Give those of its build with -D and -U.";
+  return diagnostic;
 }
 
 } // namespace tilescope::frontend

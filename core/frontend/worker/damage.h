@@ -24,8 +24,8 @@ public:
   std::optional<Diagnostic> inspect(const clang::FunctionDecl& function, const Origin& call, Reach& reach);
   /// Why Clang made no kernel of this text.
   Diagnostic explainDropped(const ParseLog::KernelText& text);
-  /// A missing include may have defined a macro that the kernel's code depends on.
-  std::vector<Diagnostic> macroWarnings(const Reach& reach, const clang::Preprocessor& preprocessor);
+  /// For an error that rejects the whole build.
+  Diagnostic explainRejection(const ParseLog::Error& error, SourceRange kernel);
   /// A template argument `int` may be what Clang made of an unknown type.
   std::optional<Diagnostic> instantiationWarning(const clang::FunctionDecl& kernel);
   /// Whether a refusal has told of this error, or of an earlier one in the same kernel.

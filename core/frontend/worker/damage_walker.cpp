@@ -147,7 +147,7 @@ private:
 };
 
 std::optional<Diagnostic> Damage::inspect(const FunctionDecl& function, const Origin& call, Reach& reach) {
-  if (errors_.empty() && log_.undefinedMacros.empty()) return std::nullopt;
+  if (errors_.empty() && !log_.conditionals.hasDoubts()) return std::nullopt;
   const ParseLog::Error* launch = launchWithin(textOf(function));
   try {
     Walker(*this, reach, userRange(call)).enter(&function, true);

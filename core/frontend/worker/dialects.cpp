@@ -160,7 +160,7 @@ std::string_view languageOptions(Platform platform) {
   }
   return "-x cuda -std=gnu++20 -aux-triple x86_64-unknown-linux-gnu -fcuda-is-device -fcuda-allow-variadic-functions "
          "-fpch-instantiate-templates "
-         "-fgnuc-version=4.2.1 -fcxx-exceptions -fexceptions";
+         "-fgnuc-version=12.2.0 -fcxx-exceptions -fexceptions";
 }
 
 std::string_view preludeOf(Platform platform) {
@@ -181,10 +181,14 @@ std::string adaptCode(std::string code, Platform platform) {
   return code;
 }
 
-void releaseKeywords(Preprocessor& preprocessor, std::string_view code) {
-  const Words words = withoutComments(tokensOf(code));
+bool isOpenClC(const ParseRequest& request) {
+  if (request.platform != Platform::OpenCl) return false;
+  const Words words = withoutComments(tokensOf(request.text));
   const auto startsTemplate = [](const auto& word, const auto& next) { return word.is("template") && next.is("<"); };
-  if (std::ranges::adjacent_find(words, startsTemplate) != words.end()) return;
+  return std::ranges::adjacent_find(words, startsTemplate) == words.end();
+}
+
+void releaseKeywords(Preprocessor& preprocessor) {
   for (const char* name :
        {"and",      "bitand",  "bitor",     "catch", "class",  "compl",    "delete", "explicit", "export",    "friend",
         "generic",  "mutable", "namespace", "new",   "not",    "operator", "or",     "pipe",     "protected", "public",

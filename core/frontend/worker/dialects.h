@@ -13,8 +13,10 @@ std::string_view preludeOf(Platform platform);
 
 /// The code of a file as Clang can parse it. Nothing moves.
 std::string adaptCode(std::string code, Platform platform);
-/// Lets OpenCL C use the keywords of C++ as names, unless the code is written in C++ for OpenCL.
-void releaseKeywords(clang::Preprocessor& preprocessor, std::string_view code);
+/// False for code that is written in C++ for OpenCL.
+bool isOpenClC(const ParseRequest& request);
+/// Lets OpenCL C use the keywords of C++ as names.
+void releaseKeywords(clang::Preprocessor& preprocessor);
 /// Whether Clang's complaint is about something that the platform allows.
 bool isAllowed(const clang::Diagnostic& diagnostic, Platform platform);
 

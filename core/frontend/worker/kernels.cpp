@@ -6,12 +6,14 @@
 #include "core/frontend/worker/instantiations.h"
 #include "core/frontend/worker/launch_sites.h"
 #include "core/frontend/worker/limits.h"
+#include "core/frontend/worker/macro_doubts.h"
+#include "core/frontend/worker/ssa/failures.h"
 #include "core/frontend/worker/textures.h"
 #include "core/frontend/worker/translate/translate.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
-#include <clang/Lex/Preprocessor.h>
+#include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
 
@@ -68,16 +70,16 @@ class Collector {
 public:
   Collector(ASTContext& ast, const ParseLog& log, const ParseRequest& request)
       : ast_(ast), log_(log), request_(request), sources_(ast, log), damage_(ast, log, sources_),
-        launchSites_(findLaunchSites(ast, sources_)),
+        doubts_(ast, log, sources_), launchSites_(findLaunchSites(ast, sources_)),
         kernels_(BeforeThanCompare<SourceLocation>(ast.getSourceManager())) {}
 
-  ParsedFile run(const Preprocessor& preprocessor) {
+  ParsedFile run() {
     std::vector<const FunctionDecl*> functions;
     findKernels(*ast_.getTranslationUnitDecl(), functions);
     llvm::DenseSet<SourceLocation> names;
     for (const FunctionDecl* function : functions) {
       names.insert(function->getLocation());
-      if (sources_.isOwn(function->getLocation())) addDefinition(*function, preprocessor);
+      if (sources_.isOwn(function->getLocation())) addDefinition(*function);
     }
     for (const ParseLog::KernelText& text : log_.kernels)
       if (!names.contains(text.nameLocation) && sources_.isOwn(text.nameLocation)) addDropped(text);
@@ -98,14 +100,14 @@ private:
     return kernels_.emplace(nameLocation, std::move(kernel))->second;
   }
 
-  void addDefinition(const FunctionDecl& function, const Preprocessor& preprocessor) {
+  void addDefinition(const FunctionDecl& function) {
     const FunctionTemplateDecl* pattern = function.getDescribedFunctionTemplate();
-    if (pattern == nullptr) return addKernel(function, function, preprocessor);
+    if (pattern == nullptr) return addKernel(function, function);
     bool isUsed = false;
     for (const FunctionDecl* instance : pattern->specializations()) {
       const bool isExplicit = instance->getTemplateSpecializationKind() == TSK_ExplicitInstantiationDefinition;
       if (isExplicit || (instance->isTemplateInstantiation() && (instance->isDefined() || instance->isUsed()))) {
-        addKernel(*instance, function, preprocessor);
+        addKernel(*instance, function);
         isUsed = true;
       }
     }
@@ -121,7 +123,7 @@ private:
                                   "Give its arguments: --kernel '" + kernel.name + "<" + parameters + ">'."});
   }
 
-  void addKernel(const FunctionDecl& function, const FunctionDecl& written, const Preprocessor& preprocessor) {
+  void addKernel(const FunctionDecl& function, const FunctionDecl& written) {
     const FunctionTemplateDecl* pattern = written.getDescribedFunctionTemplate();
     SourceKernel& kernel = add(function.getNameAsString(), written.getLocation(),
                                pattern != nullptr ? pattern->getSourceRange() : written.getSourceRange());
@@ -134,26 +136,37 @@ private:
     // A library may instantiate its kernels by the thousand.
     restartTimeLimit(kernelSeconds);
     Reach reach;
+    translate(function, reach, kernel);
+    doubts_.refuseUndecided(written, reach, kernel);
+    if (auto warning = damage_.instantiationWarning(function)) kernel.diagnostics.push_back(std::move(*warning));
+  }
+
+  void translate(const FunctionDecl& function, Reach& reach, SourceKernel& kernel) {
     std::optional<Diagnostic> launch;
+    llvm::SetVector<const FunctionDecl*> inlined;
     try {
+      if (const ParseLog::Error* error = doubts_.rejection())
+        throw Refusal(damage_.explainRejection(*error, kernel.nameRange));
       const Inspector inspect = [&](const FunctionDecl& callee, const Origin& call) {
+        inlined.insert(&callee);
         if (auto found = damage_.inspect(callee, call, reach); !launch) launch = std::move(found);
       };
       translateKernel(function, sources_, inspect, kernel);
       if (launch) throw Refusal(*launch);
+      if (const simt::Op* trap = certainFailure(*kernel.kernel))
+        throw Refusal(doubts_.explainFailure(*trap, inlined.getArrayRef()));
+      dropUnreachableMarks(*kernel.kernel);
       typeTextures(*kernel.kernel, log_);
       for (LaunchSite& site : kernel.launchSites) alignWith(kernel.kernel->parameters, site);
       completeKernel(function, kernel);
     } catch (const Refusal& refusal) {
       kernel.diagnostics.push_back(launch.value_or(refusal.diagnostic()));
       if (kernel.kernel) kernel.outline = std::exchange(kernel.kernel, std::nullopt);
+      if (kernel.outline) dropUnreachableMarks(*kernel.outline);
     } catch (const std::exception& error) {
       kernel.diagnostics.push_back(
           {"E500", kernel.nameRange, std::string("the front end failed: ") + error.what(), ""});
     }
-    for (Diagnostic& warning : damage_.macroWarnings(reach, preprocessor))
-      kernel.diagnostics.push_back(std::move(warning));
-    if (auto warning = damage_.instantiationWarning(function)) kernel.diagnostics.push_back(std::move(*warning));
   }
 
   void addDropped(const ParseLog::KernelText& text) {
@@ -163,7 +176,7 @@ private:
 
   void addFileDiagnostics() {
     llvm::SetVector<StringRef> missing;
-    for (const ParseLog::Mention& include : log_.missingIncludes) missing.insert(include.name);
+    for (const ParseLog::Include& include : log_.missingIncludes) missing.insert(include.name);
     if (!missing.empty())
       file_.diagnostics.push_back({"I101", sources_.range(log_.missingIncludes.front().range),
                                    "includes that were not found are read as empty: " + llvm::join(missing, ", "),
@@ -223,6 +236,7 @@ private:
   const ParseRequest& request_;
   SourceMap sources_;
   Damage damage_;
+  MacroDoubts doubts_;
   LaunchSites launchSites_;
   std::multimap<SourceLocation, SourceKernel, BeforeThanCompare<SourceLocation>> kernels_;
   ParsedFile file_;
@@ -230,9 +244,8 @@ private:
 
 } // namespace
 
-ParsedFile collectKernels(ASTContext& ast, const Preprocessor& preprocessor, const ParseLog& log,
-                          const ParseRequest& request) {
-  return Collector(ast, log, request).run(preprocessor);
+ParsedFile collectKernels(ASTContext& ast, const ParseLog& log, const ParseRequest& request) {
+  return Collector(ast, log, request).run();
 }
 
 } // namespace tilescope::frontend

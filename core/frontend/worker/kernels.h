@@ -6,7 +6,6 @@
 namespace tilescope::frontend {
 
 /// Finds every kernel of a finished parse, and translates or refuses it.
-ParsedFile collectKernels(clang::ASTContext& ast, const clang::Preprocessor& preprocessor, const ParseLog& log,
-                          const ParseRequest& request);
+ParsedFile collectKernels(clang::ASTContext& ast, const ParseLog& log, const ParseRequest& request);
 
 } // namespace tilescope::frontend

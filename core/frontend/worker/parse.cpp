@@ -54,11 +54,11 @@ std::pair<ParsedFile, Repairs> parseWith(const Repairs& repairs, const ParseRequ
   ParseLog log;
   std::optional<ParsedFile> file;
   Repairs wanted;
-  const auto collect = [&](clang::ASTContext& ast, const clang::Preprocessor& preprocessor) {
-    file = collectKernels(ast, preprocessor, log, request);
+  const auto collect = [&](clang::ASTContext& ast) {
+    file = collectKernels(ast, log, request);
     wanted = {guessInstantiations(ast, log, *file), missingHeader(log)};
     wanted.trials = trialInstantiations(ast);
-    for (const ParseLog::Mention& include : log.missingIncludes) wanted.missingIncludes.push_back(include.name);
+    for (const ParseLog::Include& include : log.missingIncludes) wanted.missingIncludes.push_back(include.name);
   };
   runClang(extended, part, prelude, repairs.header, log, collect);
   if (!file) {
@@ -100,6 +100,8 @@ ParsedFile parseAndRepair(const ParseRequest& request, const ParseRequest* part,
   return std::move(file);
 }
 
+bool mayLackMacro(const Diagnostic& diagnostic) { return diagnostic.code == "E106" || diagnostic.code == "E107"; }
+
 /// How many of the kernels in the user's own text have what they need, out of how many.
 struct Completeness {
   size_t kernels = 0;
@@ -111,7 +113,7 @@ struct Completeness {
     for (const SourceKernel& kernel : file.kernels) {
       if (kernel.nameRange.file != 0) continue;
       auto& [isUnderstood, isLaunched] = definitions[{kernel.nameRange.line, kernel.nameRange.column}];
-      isUnderstood |= kernel.kernel || kernel.outline;
+      isUnderstood |= (kernel.kernel || kernel.outline) && llvm::none_of(kernel.diagnostics, mayLackMacro);
       isLaunched |= llvm::any_of(kernel.launchSites, [](const LaunchSite& site) { return site.block.has_value(); });
     }
     kernels = definitions.size();

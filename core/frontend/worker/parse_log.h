@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/frontend/worker/conditional_log.h"
+
 #include <clang/AST/Decl.h>
 #include <llvm/ADT/DenseSet.h>
 
@@ -23,11 +25,11 @@ struct ParseLog {
     bool isPastLimit = false;
     /// An error within a template belongs only to the declarations that were being instantiated.
     std::vector<const clang::Decl*> instantiating;
+    bool rejectsBuild = false; ///< An `#error`, or a `static_assert` outside all declarations that fails.
   };
-  /// A name with a location: a missing include, or a macro that was tested while undefined.
-  struct Mention {
+  struct Include {
     std::string name;
-    clang::SourceRange range; ///< For a macro, from its `#if` to the `#endif`.
+    clang::SourceRange range;
   };
   struct Word {
     const clang::IdentifierInfo* name;
@@ -53,9 +55,9 @@ struct ParseLog {
   std::string ownPath;
 
   std::vector<Error> errors;
-  std::vector<Mention> missingIncludes;
+  std::vector<Include> missingIncludes;
   bool includesTorch = false;
-  std::vector<Mention> undefinedMacros; ///< Only those tested after an include was missed.
+  ConditionalLog conditionals;
   std::vector<KernelText> kernels;
   std::vector<clang::SourceLocation> semicolons;
   std::vector<Word> words; ///< Every identifier, after macros.
@@ -65,7 +67,7 @@ struct ParseLog {
   llvm::DenseSet<clang::SourceLocation> lateAlignments;
 };
 
-/// Has the preprocessor skip missing includes, and log those, tests of undefined macros, kernels and launches.
+/// Has the preprocessor skip missing includes, and log those, kernels and launches.
 void watchPreprocessor(clang::Preprocessor& preprocessor, ParseLog& log);
 
 } // namespace tilescope::frontend

@@ -16,7 +16,4 @@ constexpr std::string_view preludeFolder = "/tilescope-prelude/";
 /// The files of resources/prelude, as they were when the worker was built.
 std::span<const PreludeFile> preludeFiles();
 
-/// Whether a header of C, C++, Metal or the CUDA runtime is known to define nothing for device code beyond the prelude.
-bool isStandardHeader(std::string_view header);
-
 } // namespace tilescope::frontend

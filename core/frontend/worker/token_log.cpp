@@ -1,6 +1,6 @@
 #include "core/frontend/worker/parse_log.h"
 
-#include "core/frontend/worker/prelude.h"
+#include "core/frontend/worker/known_headers.h"
 
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/ADT/StringExtras.h>
@@ -10,13 +10,9 @@ namespace {
 
 using namespace clang;
 
-bool isTorchHeader(StringRef name) {
-  return llvm::is_contained({"torch", "ATen", "c10", "THC"}, name.split('/').first);
-}
-
-class DirectiveWatcher : public PPCallbacks {
+class IncludeWatcher : public PPCallbacks {
 public:
-  DirectiveWatcher(const Preprocessor& preprocessor, ParseLog& log) : preprocessor_(preprocessor), log_(log) {}
+  IncludeWatcher(const Preprocessor& preprocessor, ParseLog& log) : preprocessor_(preprocessor), log_(log) {}
 
   bool FileNotFound(StringRef name) override {
     if (isTorchHeader(name))
@@ -24,19 +20,6 @@ public:
     else if (!isStandardHeader(name))
       log_.missingIncludes.push_back({name.str(), directive()});
     return true;
-  }
-  void Ifdef(SourceLocation, const Token& name, const MacroDefinition& macro) override { Defined(name, macro, {}); }
-  void Ifndef(SourceLocation, const Token& name, const MacroDefinition& macro) override { Defined(name, macro, {}); }
-  void Defined(const Token& name, const MacroDefinition& macro, clang::SourceRange) override {
-    if (!macro && !log_.missingIncludes.empty())
-      log_.undefinedMacros.push_back({name.getIdentifierInfo()->getName().str(), {name.getLocation(), {}}});
-  }
-  void Endif(SourceLocation end, SourceLocation begin) override {
-    const SourceManager& sources = preprocessor_.getSourceManager();
-    for (ParseLog::Mention& test : llvm::reverse(log_.undefinedMacros)) {
-      if (sources.isBeforeInTranslationUnit(test.range.getBegin(), begin)) break;
-      if (test.range.getEnd().isInvalid()) test.range.setEnd(end);
-    }
   }
 
 private:
@@ -178,7 +161,7 @@ private:
 } // namespace
 
 void watchPreprocessor(Preprocessor& preprocessor, ParseLog& log) {
-  preprocessor.addPPCallbacks(std::make_unique<DirectiveWatcher>(preprocessor, log));
+  preprocessor.addPPCallbacks(std::make_unique<IncludeWatcher>(preprocessor, log));
   preprocessor.setTokenWatcher(TokenWatcher(preprocessor, log));
 }
 

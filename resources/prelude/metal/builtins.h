@@ -34,6 +34,7 @@ using ::half, ::bfloat, ::uchar, ::ushort, ::uint, ::ulong, ::size_t;
 #include "simd.h"
 
 #undef __NVPTX__
+#undef __PTX__
 #define assert(...) ((void)0)
 #define __METAL__ 1
 #define __METAL_MACOS__ 1

@@ -18,6 +18,8 @@ __TS_OF2 auto modf(X x, Y& whole) { return whole = trunc(x), __ts_beyond_whole(x
 __TS_OF2 auto frexp(X x, Y& power) { return power = __ts_exponent(x), __ts_mantissa(x); }
 
 __TS_OF1 auto length_squared(X a) { return dot(a, a); }
+__TS_OF1 auto length(X a) { return sqrt(dot(a, a)); }
+__TS_OF2 auto distance(X a, Y b) { return length(a - b); }
 __TS_OF2 auto distance_squared(X a, Y b) { return length_squared(a - b); }
 __TS_OF1 auto normalize(X a) { return a * rsqrt(dot(a, a)); }
 __TS_OF2 auto reflect(X ray, Y normal) { return ray - 2 * dot(normal, ray) * normal; }

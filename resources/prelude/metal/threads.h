@@ -46,15 +46,17 @@ template <class X, class Combine> X __ts_quad_reduce(X x, Combine combine) {
   }
   return total;
 }
+// Metal has no reductions of bool, so a comparison is promoted.
+template <class X> using __ts_counted = __ts_either<__is_same(X, bool), int, X>;
 #define __TS_REDUCTION(name, Combine)                                                                                  \
-  __TS_OF1 X simd_##name(X x) { return __ts_warp_reduce(x, Combine()); }                                               \
-  __TS_OF1 X quad_##name(X x) { return __ts_quad_reduce(x, Combine()); }
+  __TS_OF1 auto simd_##name(X x) { return __ts_warp_reduce(__ts_counted<X>(x), Combine()); }                           \
+  __TS_OF1 auto quad_##name(X x) { return __ts_quad_reduce(__ts_counted<X>(x), Combine()); }
 __TS_REDUCTION(sum, __ts_plus) __TS_REDUCTION(product, __ts_times)
 __TS_REDUCTION(min, __ts_lesser) __TS_REDUCTION(max, __ts_greater)
 __TS_REDUCTION(and, __ts_and) __TS_REDUCTION(or, __ts_or) __TS_REDUCTION(xor, __ts_xor)
 #define __TS_SCANS(name, Combine, identity)                                                                            \
-  __TS_OF1 X simd_prefix_inclusive_##name(X x) { return __ts_warp_scan<true>(x, Combine(), X(identity)); }             \
-  __TS_OF1 X simd_prefix_exclusive_##name(X x) { return __ts_warp_scan<false>(x, Combine(), X(identity)); }
+  __TS_OF1 auto simd_prefix_inclusive_##name(X x) { return __ts_warp_scan<true, __ts_counted<X>>(x, Combine(), identity); } \
+  __TS_OF1 auto simd_prefix_exclusive_##name(X x) { return __ts_warp_scan<false, __ts_counted<X>>(x, Combine(), identity); }
 __TS_SCANS(sum, __ts_plus, 0)
 __TS_SCANS(product, __ts_times, 1)
 

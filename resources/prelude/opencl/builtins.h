@@ -43,6 +43,7 @@ __TS_C(printf) int printf(__constant const char*, ...);
 #undef __CL_CPP_VERSION_1_0__
 #undef __CL_CPP_VERSION_2021__
 #undef __NVPTX__
+#undef __PTX__
 #define __OPENCL_VERSION__ 300
 #define __OPENCL_C_VERSION__ 300
 #define CL_VERSION_1_0 100

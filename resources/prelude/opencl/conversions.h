@@ -22,7 +22,8 @@ template <class To, bool Saturates, __ts_rounding Mode, class From> To __ts_conv
     if constexpr (Mode == __ts_rte) whole = rint(whole);
     if constexpr (Mode == __ts_rtp) whole = ceil(whole);
     if constexpr (Mode == __ts_rtn) whole = floor(whole);
-    // The IR's conversions saturate at 32 and 64 bits.
+    // The IR's conversions saturate at 32 and 64 bits, but NaN gives 0 only from a float to 32.
+    if constexpr (Saturates && (sizeof(To) == 8 || sizeof(From) == 8)) whole = whole != whole ? 0 : whole;
     if constexpr (Saturates && sizeof(To) < 4) return __ts_convert<To, true, Mode>(int(whole));
     else return whole;
   } else if constexpr (Saturates) {

@@ -14,7 +14,11 @@ __TS_EACH2(minmag, __ts_real, T, return fabs(x) < fabs(y) ? x : fabs(y) < fabs(x
 __TS_EACH3(mad, __ts_real, T, return x * y + z)
 __TS_OF2 auto pown(X a, Y b) {
   typedef __ts_real<X> T;
-  return __ts_map([](T x, int n) -> T { return pow(__ts_wide<T>(x), __ts_wide<T>(n)); }, a, b);
+  return __ts_map([](T x, int n) -> T {
+    // A float does not hold the last bit of a large n, which decides the sign.
+    T power = pow(__ts_wide<T>(fabs(x)), __ts_wide<T>(n));
+    return n % 2 != 0 ? copysign(power, x) : power;
+  }, a, b);
 }
 __TS_OF2 auto rootn(X a, Y b) {
   typedef __ts_real<X> T;
@@ -43,13 +47,33 @@ template <class X, class P> auto frexp(X x, P* power) { return *power = __ts_exp
 __TS_APPROXIMATIONS(native_)
 __TS_APPROXIMATIONS(half_)
 
-__TS_OF1 auto normalize(X a) {
-  auto size = length(a);
+// A power of two that keeps the squares of the components from overflowing or vanishing.
+template <class X> auto __ts_scale(X a) {
+  typedef __ts_wide<__ts_real<X>> T;
+  constexpr T limit = sizeof(T) == 8 ? 0x1p500 : 0x1p60, step = sizeof(T) == 8 ? 0x1p600 : 0x1p90;
+  const T largest = __ts_fold(__ts_greater(), fabs(a));
+  return largest > limit ? 1 / step : largest < 1 / limit ? step : 1;
+}
+
+__TS_OF1 auto fast_length(X a) { return sqrt(dot(a, a)); }
+__TS_OF2 auto fast_distance(X a, Y b) { return fast_length(a - b); }
+__TS_OF1 auto fast_normalize(X a) {
+  auto size = fast_length(a);
   return size == 0 ? a : a / size;
 }
-__TS_OF1 auto fast_normalize(X a) { return normalize(a); }
-__TS_OF1 auto fast_length(X a) { return length(a); }
-__TS_OF2 auto fast_distance(X a, Y b) { return distance(a, b); }
+__TS_OF1 auto length(X a) {
+  auto scale = __ts_scale(a);
+  return __ts_real<X>(fast_length(__ts_map([=](decltype(scale) x) { return x * scale; }, a)) / scale);
+}
+__TS_OF2 auto distance(X a, Y b) { return length(a - b); }
+// Beside an infinite component the finite ones count as zero.
+__TS_OF1 auto normalize(X a) {
+  auto scale = __ts_scale(a);
+  typedef decltype(scale) T;
+  const bool isInfinite = __ts_fold(__ts_greater(), fabs(a)) == INFINITY;
+  auto near = __ts_map([=](T x) -> T { return !isInfinite ? x * scale : fabs(x) == INFINITY ? copysign(T(1), x) : 0 * x; }, a);
+  return __ts_map([](T x) -> __ts_real<X> { return x; }, fast_normalize(near));
+}
 
 __TS_EACH1(abs, __ts_number, __ts_unsigned<T>,
   static_assert(__is_integral(T), "abs takes integers; fabs takes floats");

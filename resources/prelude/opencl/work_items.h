@@ -95,15 +95,16 @@ template <class T, class Combine> T __ts_combine_warps(T x, Combine combine, T t
 template <class T> T __ts_highest() { if constexpr (__is_floating_point(T)) return INFINITY; else return __ts_greatest<T>(); }
 template <class T> T __ts_lowest() { if constexpr (__is_floating_point(T)) return -INFINITY; else return __ts_least<T>(); }
 
+// These have no overloads for narrow integers.
+#define __TS_COLLECTIVE(name, ...) template <class X, class T = __ts_promoted<X>> T name(X a) { T x = a; return __VA_ARGS__; }
 #define __TS_SCANS(kind, IsInclusive, name, Combine, identity)                                                         \
-  template <class T> T sub_group_scan_##kind##_##name(T x) { return __ts_warp_scan<IsInclusive>(x, Combine(), identity); } \
-  template <class T> T work_group_scan_##kind##_##name(T x) {                                                          \
-    return Combine()(__ts_combine_warps(x, Combine(), identity, __ts_warp()), sub_group_scan_##kind##_##name(x));      \
-  }
+  __TS_COLLECTIVE(sub_group_scan_##kind##_##name, __ts_warp_scan<IsInclusive>(x, Combine(), identity))                 \
+  __TS_COLLECTIVE(work_group_scan_##kind##_##name,                                                                     \
+                  Combine()(__ts_combine_warps(x, Combine(), identity, __ts_warp()), sub_group_scan_##kind##_##name(x)))
 #define __TS_COLLECTIVES(name, Combine, identity)                                                                      \
-  template <class T> T sub_group_reduce_##name(T x) { return __ts_warp_reduce(x, Combine()); }                         \
-  template <class T> T sub_group_non_uniform_reduce_##name(T x) { return __ts_warp_reduce(x, Combine()); }             \
-  template <class T> T work_group_reduce_##name(T x) { return __ts_combine_warps(x, Combine(), identity, __ts_warps()); } \
+  __TS_COLLECTIVE(sub_group_reduce_##name, __ts_warp_reduce(x, Combine()))                                             \
+  __TS_COLLECTIVE(sub_group_non_uniform_reduce_##name, __ts_warp_reduce(x, Combine()))                                 \
+  __TS_COLLECTIVE(work_group_reduce_##name, __ts_combine_warps(x, Combine(), identity, __ts_warps()))                  \
   __TS_SCANS(inclusive, true, name, Combine, identity)                                                                 \
   __TS_SCANS(exclusive, false, name, Combine, identity)
 __TS_COLLECTIVES(add, __ts_plus, T(0))

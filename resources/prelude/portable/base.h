@@ -24,12 +24,6 @@ typedef unsigned long ulong, size_t, uintptr_t;
 typedef long ptrdiff_t, intptr_t;
 
 #define MAXFLOAT FLT_MAX
-#define FLT_DIG 6
-#define FLT_RADIX 2
-#define FLT_MAX_EXP 128
-#define FLT_MIN_EXP (-125)
-#define FLT_MAX_10_EXP 38
-#define FLT_MIN_10_EXP (-37)
 #define HALF_MAX half(0x1.ffcp15f)
 #define HALF_MIN half(0x1p-14f)
 #define HALF_EPSILON half(0x1p-10f)
@@ -83,14 +77,17 @@ template <class... A> constexpr int __ts_size() {
   return size;
 }
 
-// The type in which a function computes: that of a vector's components, or else the scalars' common one.
+// The type in which a function computes: that of a vector's components, or else the scalars' common one. A
+// comparison is a bool here, but an int in C.
 template <class A, class... More> constexpr auto __ts_common(A a, More... more) {
   if constexpr (__ts_shape<A>::size > 1) return __ts_element<A>();
   else if constexpr (__ts_size<More...>() > 1) return __ts_common(more...);
-  else if constexpr (!__is_enum(A) && (__is_same(A, More) && ...)) return a;
+  else if constexpr (!__is_enum(A) && !__is_same(A, bool) && (__is_same(A, More) && ...)) return a;
   else return (+a + ... + more);
 }
 template <class... A> using __ts_number = decltype(__ts_common(A()...));
+// The same for a function that has no overloads for narrow integers.
+template <class... A> using __ts_promoted = __ts_either<__ts_size<A...>() == 1 && __is_integral(__ts_number<A...>), decltype(+__ts_number<A...>()), __ts_number<A...>>;
 
 template <int I, class F, class... A> constexpr auto __ts_apply_at(F f, A... a) {
   return f(__ts_shape<A>::template at<I>(a)...);

@@ -16,7 +16,10 @@ __TS_MATHS1(exp10) __TS_MATHS1(fabs) __TS_MATHS1(floor) __TS_MATHS1(log) __TS_MA
 __TS_MATHS1(rint) __TS_MATHS1(round) __TS_MATHS1(rsqrt) __TS_MATHS1(sin) __TS_MATHS1(sinh) __TS_MATHS1(sinpi)
 __TS_MATHS1(sqrt) __TS_MATHS1(tan) __TS_MATHS1(tanh) __TS_MATHS1(trunc)
 __TS_MATHS2(atan2) __TS_MATHS2(copysign) __TS_MATHS2(fdim) __TS_MATHS2(fmax) __TS_MATHS2(fmin) __TS_MATHS2(fmod)
-__TS_MATHS2(nextafter) __TS_MATHS2(pow) __TS_REAL2(powr, pow)
+__TS_MATHS2(nextafter) __TS_MATHS2(pow)
+__TS_EACH2(powr, __ts_real, T,
+  bool isIndefinite = !(x >= 0) || y != y || (y == 0 && (x == 0 || x == INFINITY)) || (x == 1 && fabs(y) == INFINITY);
+  return isIndefinite ? T(NAN) : T(pow(fabs(x), y)))
 __TS_EACH3(fma, __ts_real, T, return __ts_cuda::fma(__ts_wide<T>(x), __ts_wide<T>(y), __ts_wide<T>(z)))
 __TS_EACH1(tanpi, __ts_real, T, return __ts_cuda::sinpi(__ts_wide<T>(x)) / __ts_cuda::cospi(__ts_wide<T>(x)))
 __TS_EACH1(ilogb, __ts_real, int, return __ts_cuda::ilogb(__ts_wide<T>(x)))
@@ -50,8 +53,6 @@ struct __ts_or { template <class T> T operator()(T x, T y) const { return x | y;
 struct __ts_xor { template <class T> T operator()(T x, T y) const { return x ^ y; } };
 
 __TS_OF2 auto dot(X a, Y b) { return __ts_fold(__ts_plus(), a * b); }
-__TS_OF1 auto length(X a) { return sqrt(dot(a, a)); }
-__TS_OF2 auto distance(X a, Y b) { return length(a - b); }
 __TS_OF2 auto cross(X a, Y b) {
   decltype(a * b) result(0);
   result.x = a.y * b.z - a.z * b.y;
@@ -100,5 +101,5 @@ __TS_EACH2(rotate, __ts_number, T,
   __ts_unsigned<T> bits = x;
   return bits << (y & last) | bits >> (-uint(y) & last))
 // Beyond 24 bits the result is the implementation's.
-__TS_EACH2(mul24, __ts_number, T, return x * y)
-__TS_EACH3(mad24, __ts_number, T, return x * y + z)
+__TS_EACH2(mul24, __ts_promoted, T, return x * y)
+__TS_EACH3(mad24, __ts_promoted, T, return x * y + z)

@@ -1,14 +1,5 @@
 // Precompiled, and read before every file in place of the toolkit's headers, so the user's macros cannot change it.
 
-#undef __CUDA_ARCH__
-#define __CUDA_ARCH__ __TILESCOPE_ARCH__
-#define __CUDACC__ 1
-#define __NVCC__ 1
-#define __CUDACC_VER_MAJOR__ 13
-#define __CUDACC_VER_MINOR__ 0
-#define CUDA_VERSION 13000
-#define CUDART_VERSION 13000
-
 // The front end finds kernels by the token __global__.
 #define __global__ __attribute__((__global__))
 #define __device__ __attribute__((__device__))
@@ -45,3 +36,4 @@
 #include "async_copies.h"
 #include "groups.h"
 #include "ptx.h"
+#include "nvcc_macros.h"

@@ -14,9 +14,6 @@ typedef unsigned uint32_t, uint;
 #define NULL __null
 #define offsetof(type, member) __builtin_offsetof(type, member)
 #define __TS_ASSERT(text, ...) ((__VA_ARGS__) ? (void)0 : __ts_assertion_failed(text))
-#define EXIT_SUCCESS 0
-#define EXIT_FAILURE 1
-#define RAND_MAX 2147483647
 
 #define CHAR_BIT 8
 #define SCHAR_MIN (-128)
@@ -54,14 +51,7 @@ typedef unsigned uint32_t, uint;
 #define INT64_C(digits) digits##L
 #define UINT64_C(digits) digits##UL
 
-#define FLT_MIN __FLT_MIN__
-#define FLT_MAX __FLT_MAX__
-#define FLT_EPSILON __FLT_EPSILON__
-#define FLT_MANT_DIG 24
-#define DBL_MIN __DBL_MIN__
-#define DBL_MAX __DBL_MAX__
-#define DBL_EPSILON __DBL_EPSILON__
-#define DBL_MANT_DIG 53
+#include "float_limits.h"
 #define INFINITY (__builtin_inff())
 #define NAN (__builtin_nanf(""))
 #define HUGE_VALF INFINITY

@@ -78,6 +78,13 @@ template <unsigned Size> struct __ts_group {
     return warp_totals.of + __ts_thread() / Size * warps;
   }
 
+  // For the warps that may have exited before they would fill their slots.
+  template <class T> __TS_DEVICE static void clear() {
+    if (rank() == 0)
+      for (unsigned warp = 0; warp < warps; ++warp) slots<T>()[warp] = T();
+    __syncthreads();
+  }
+
   template <class T> __TS_DEVICE static T broadcast(T x, unsigned from) {
     if constexpr (warps == 1) {
       return __ts_shuffle(mask(), x, from, width);
@@ -91,11 +98,14 @@ template <unsigned Size> struct __ts_group {
   }
 
   // Of the first `valid` threads, in their order. The first thread gets the result; all do if the group is whole and
-  // the operation commutes.
-  template <bool IsWhole = Size % width == 0, class T, class Op> __TS_DEVICE static T reduce(T x, Op op, unsigned valid = Size) {
+  // the operation commutes. The other threads need not exist, and lanes outside `live` are left out.
+  template <bool IsWhole = Size % width == 0, class T, class Op>
+  __TS_DEVICE static T reduce(T x, Op op, unsigned valid = Size, unsigned live = 0xffffffff) {
+    const bool hasWholeWarps = IsWhole || valid % width == 0;
     for (unsigned bit = 1; bit < width; bit *= 2) {
       T other = __ts_shuffle_xor(mask(), x, bit, width);
-      if (IsWhole || (rank() ^ bit) < valid) x = __ts_combine(op, x, other);
+      const bool isLive = live == 0xffffffff || live >> (__ts_lane() ^ bit) & 1;
+      if (isLive && (hasWholeWarps || (rank() ^ bit) < valid)) x = __ts_combine(op, x, other);
     }
     if constexpr (warps > 1) {
       T* totals = slots<T>();
@@ -141,7 +151,13 @@ template <unsigned Size> struct __ts_group {
   }
 };
 
-// Any lanes of a warp, all of which are live.
+// The order in which cooperative groups reduce a tile, which decides between ties.
+template <unsigned Width, class T, class Op> __TS_DEVICE T __ts_butterfly(unsigned mask, T x, Op op) {
+  for (unsigned bit = Width / 2; bit > 0; bit /= 2) x = __ts_combine(op, x, __ts_shuffle_xor(mask, x, bit, Width));
+  return x;
+}
+
+// Any lanes of a warp, all of which are live. As in cooperative groups, a scan passes the later value first.
 struct __ts_lanes {
   unsigned mask;
 
@@ -153,7 +169,7 @@ struct __ts_lanes {
   template <class T, class Op> __TS_DEVICE __ts_scanned<T> scan(T x, Op op) const {
     for (unsigned delta = 1; delta < 32; delta *= 2) {
       T other = read(x, rank() - delta);
-      if (rank() >= delta) x = __ts_combine(op, other, x);
+      if (rank() >= delta) x = __ts_combine(op, x, other);
     }
     return {x, read(x, rank() - 1), __ts_shuffle(mask, x, 31 - __clz(mask), 32)};
   }
@@ -163,8 +179,7 @@ struct __ts_lanes {
 template <class T, class Op> __TS_DEVICE T __ts_reduce_lanes(unsigned mask, T x, Op op) {
   const unsigned live = __ballot_sync(mask, true);
   if (live != 0xffffffff) return __ts_lanes{live}.scan(x, op).total;
-  for (unsigned bit = 1; bit < 32; bit *= 2) x = __ts_combine(op, x, __ts_shuffle_xor(live, x, bit, 32));
-  return x;
+  return __ts_butterfly<32>(live, x, op);
 }
 #define __TS_WARP_REDUCTION(name, T, Op)                                                                               \
   __TS_DEVICE T __reduce_##name##_sync(unsigned mask, T x) { return __ts_reduce_lanes(mask, x, Op()); }

@@ -52,8 +52,16 @@ __TS_FUNCTOR(logical_or, bool, ||)
 
 enum memory_order { memory_order_relaxed, memory_order_consume, memory_order_acquire, memory_order_release, memory_order_acq_rel, memory_order_seq_cst };
 
+// The standard library does not know fp16 and bfloat16, and gives zero for them, as for any other class.
 template <class T> struct numeric_limits {
-  static_assert(__is_arithmetic(T), "std::numeric_limits is supported for numbers only");
+  static constexpr bool is_specialized = false, is_integer = false, is_signed = false, has_infinity = false, has_quiet_NaN = false;
+  static constexpr int digits = 0;
+#define __TS_NO_LIMIT(name) __TS_BOTH static constexpr T name() { return T(); }
+  __TS_NO_LIMIT(min) __TS_NO_LIMIT(max) __TS_NO_LIMIT(lowest) __TS_NO_LIMIT(epsilon) __TS_NO_LIMIT(denorm_min)
+  __TS_NO_LIMIT(infinity) __TS_NO_LIMIT(quiet_NaN)
+};
+
+template <class T> requires(__is_arithmetic(T)) struct numeric_limits<T> {
   static constexpr bool is_specialized = true, is_integer = __is_integral(T), is_exact = is_integer, is_signed = __is_signed(T);
   static constexpr bool has_infinity = !is_integer, has_quiet_NaN = !is_integer, is_iec559 = !is_integer;
   static constexpr int radix = 2;
@@ -71,19 +79,18 @@ template <class T> struct numeric_limits {
   __TS_BOTH static constexpr T quiet_NaN() { return is_integer ? T() : T(NAN); }
 };
 
-#define __TS_NARROW_LIMITS(T, fractionBits, infinite)                                                                  \
-  template <> struct numeric_limits<T> {                                                                               \
-    static constexpr bool is_specialized = true, is_integer = false, is_signed = true, has_infinity = true, has_quiet_NaN = true; \
-    static constexpr int digits = fractionBits + 1;                                                                    \
-    __TS_BOTH static T max() { return T##_raw{infinite - 1}; }                                                         \
-    __TS_BOTH static T lowest() { return -max(); }                                                                     \
-    __TS_BOTH static T min() { return T##_raw{1 << fractionBits}; }                                                    \
-    __TS_BOTH static T epsilon() { return 1.0f / (1 << fractionBits); }                                                \
-    __TS_BOTH static T denorm_min() { return T##_raw{1}; }                                                             \
-    __TS_BOTH static T infinity() { return T##_raw{infinite}; }                                                        \
-    __TS_BOTH static T quiet_NaN() { return T##_raw{0x7fff}; }                                                         \
-  };
-__TS_NARROW_LIMITS(__half, 10, 0x7c00)
-__TS_NARROW_LIMITS(__nv_bfloat16, 7, 0x7f80)
+template <class T, class Raw, int FractionBits, unsigned short Infinite> struct __ts_narrow_limits {
+  static constexpr bool is_specialized = true, is_integer = false, is_signed = true, has_infinity = true, has_quiet_NaN = true;
+  static constexpr int digits = FractionBits + 1;
+  __TS_BOTH static T max() { return T(Raw{Infinite - 1}); }
+  __TS_BOTH static T lowest() { return -max(); }
+  __TS_BOTH static T min() { return T(Raw{1 << FractionBits}); }
+  __TS_BOTH static T epsilon() { return 1.0f / (1 << FractionBits); }
+  __TS_BOTH static T denorm_min() { return T(Raw{1}); }
+  __TS_BOTH static T infinity() { return T(Raw{Infinite}); }
+  __TS_BOTH static T quiet_NaN() { return T(Raw{0x7fff}); }
+};
+typedef __ts_narrow_limits<__half, __half_raw, 10, 0x7c00> __ts_half_limits;
+typedef __ts_narrow_limits<__nv_bfloat16, __nv_bfloat16_raw, 7, 0x7f80> __ts_bfloat16_limits;
 
 } // namespace std

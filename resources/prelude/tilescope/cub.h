@@ -4,8 +4,11 @@
 #include "../cuda_bf16.h"
 #include "libcu.h"
 
-#define CUB_VERSION 300000
+#define CUB_VERSION 300001
 #define CUB_MAJOR_VERSION 3
+#define CUB_MINOR_VERSION 0
+#define CUB_SUBMINOR_VERSION 1
+#define THRUST_VERSION CUB_VERSION
 #define CUB_PTX_WARP_THREADS 32
 
 namespace cub {
@@ -56,9 +59,17 @@ template <class T, unsigned Threads> struct __reduce {
   typedef __ts_group<Threads> __group;
 
   template <class Op> __device__ T Reduce(T x, Op op) { return __group::reduce(x, op); }
+  // The threads beyond `valid` may have exited, or the block may not have them.
   template <class Op> __device__ T Reduce(T x, Op op, int valid) {
-    if constexpr (__is_base_of(__ts_sum, Op) && __is_arithmetic(T)) return Reduce(int(__group::rank()) < valid ? x : T(), op);
-    else return __group::template reduce<false>(x, op, min(valid, int(Threads)));
+    const int present = min(Threads, __ts_threads());
+    if constexpr (__is_base_of(__ts_sum, Op) && __is_arithmetic(T)) {
+      // Adding zeros lifts to one masked sum, even where `valid` is known only at run time.
+      const unsigned live = valid < present ? __activemask() : 0xffffffff;
+      if constexpr (__group::warps > 1) __group::template clear<T>();
+      return __group::template reduce<false>(int(__group::rank()) < valid ? x : T(), op, present, live);
+    } else {
+      return __group::template reduce<false>(x, op, min(valid, present));
+    }
   }
   template <int Items, class Op> __device__ T Reduce(const T (&items)[Items], Op op) {
     T x = items[0];

@@ -5,3 +5,15 @@
 
 // An `operator new` inside the precompiled prelude makes Clang 19 crash at the first `delete`.
 __TS_BOTH void* operator new(size_t, void* place) noexcept;
+
+// Clang reads every standard as C++20.
+#if __cplusplus < 202002L
+#undef __cpp_char8_t
+#undef __cpp_concepts
+#undef __cpp_conditional_explicit
+#undef __cpp_consteval
+#undef __cpp_constinit
+#undef __cpp_designated_initializers
+#undef __cpp_impl_three_way_comparison
+#undef __cpp_using_enum
+#endif

@@ -75,17 +75,21 @@ struct coalesced_group : thread_group {
   __device__ unsigned thread_rank() const { return __rank; }
   __device__ unsigned meta_group_size() const { return __meta_size; }
   __device__ unsigned meta_group_rank() const { return __meta_rank; }
-  template <class T> __device__ T shfl(T x, int from) const { return __ts_lanes{__mask}.read(x, from); }
-  template <class T> __device__ T shfl_up(T x, unsigned delta) const { return shfl(x, __rank - delta); }
-  template <class T> __device__ T shfl_down(T x, unsigned delta) const { return shfl(x, __rank + delta); }
+  // A rank that the group lacks wraps in a whole warp, and else means lane 31.
+  template <class T> __device__ T shfl(T x, int from) const {
+    return __ts_shuffle(__mask, x, __size == 32 ? from : from < __size ? __place_of_bit(__mask, from) : 31, 32);
+  }
+  template <class T> __device__ T shfl_up(T x, unsigned delta) const { return __ts_lanes{__mask}.read(x, __rank - __distance(delta)); }
+  template <class T> __device__ T shfl_down(T x, unsigned delta) const { return __ts_lanes{__mask}.read(x, __rank + __distance(delta)); }
   __device__ int any(int vote) const { return __any_sync(__mask, vote); }
-  __device__ int all(int vote) const { return __all_sync(__mask, vote); }
+  __device__ int all(int vote) const { return __ballot_sync(__mask, vote) == __mask; }
   __device__ unsigned ballot(int vote) const { return __by_rank(__ballot_sync(__mask, vote)); }
   template <class T> __device__ unsigned match_any(T x) const { return __by_rank(__match_any_sync(__mask, x)); }
   template <class T> __device__ unsigned match_all(T x, int& same) const { return __by_rank(__match_all_sync(__mask, x, &same)); }
 
   template <class T, class Op> __device__ __ts_scanned<T> __scan(T x, Op op) const { return __ts_lanes{__mask}.scan(x, op); }
-  template <class T, class Op> __device__ T __reduce(T x, Op op) const { return __scan(x, op).total; }
+  template <class T, class Op> __device__ T __reduce(T x, Op op) const { return __ts_reduce_lanes(__mask, x, op); }
+  __device__ unsigned __distance(unsigned delta) const { return __size == 32 ? delta % 32 : delta; }
   __device__ unsigned __by_rank(unsigned lanes) const {
     unsigned ranks = 0;
     for (int lane = 31; lane >= 0; --lane)
@@ -114,7 +118,10 @@ template <unsigned Size> struct thread_block_tile<Size, void> : thread_group {
     if constexpr (Size > 32) return __reduce(int(vote != 0), __ts_or());
     else return __any_sync(__group::mask(), vote);
   }
-  __device__ static int all(int vote) { return !any(!vote); }
+  __device__ static int all(int vote) {
+    if constexpr (Size > 32) return !any(!vote);
+    else return __ballot_sync(__group::mask(), vote) == __group::mask();
+  }
 
 #define __TS_IN_WARP requires(Size <= 32)
   template <class T> __device__ static T shfl_up(T x, unsigned delta) __TS_IN_WARP { return __ts_shuffle_up(__group::mask(), x, delta, Size); }
@@ -127,8 +134,15 @@ template <unsigned Size> struct thread_block_tile<Size, void> : thread_group {
   }
 #undef __TS_IN_WARP
 
-  template <class T, class Op> __device__ static __ts_scanned<T> __scan(T x, Op op) { return __group::scan(x, op); }
-  template <class T, class Op> __device__ static T __reduce(T x, Op op) { return __group::reduce(x, op); }
+  template <class T, class Op> __device__ static __ts_scanned<T> __scan(T x, Op op) {
+    // The real scan passes the later value first.
+    if constexpr (__is_base_of(__ts_sum, Op)) return __group::scan(x, op);
+    else return __group::scan(x, [&](T earlier, T later) { return __ts_combine(op, later, earlier); });
+  }
+  template <class T, class Op> __device__ static T __reduce(T x, Op op) {
+    if constexpr (Size > 32) return __group::reduce(x, op);
+    else return __ts_butterfly<Size>(__group::mask(), x, op);
+  }
   __device__ static unsigned __by_rank(unsigned lanes) { return lanes >> __ts_lane() / Size * Size; }
 };
 
@@ -150,6 +164,7 @@ template <class Parent> __device__ coalesced_group tiled_partition(const Parent&
   const unsigned first = parent.__rank / size * size, count = min(size, parent.__size - first);
   const unsigned groups = (parent.__size + size - 1) / size;
   if (parent.__spans_warps) return {{false, 0xffffffff >> (32 - count) << first % 32, count, parent.__rank - first, groups, first / size}};
+  if (parent.__size <= size) return {parent};
   const unsigned from = 0xffffffff << __place_of_bit(parent.__mask, first);
   return __group_of(parent.__mask & from & 0xffffffff >> (31 - __place_of_bit(parent.__mask, first + count - 1)), groups, first / size);
 }
@@ -161,6 +176,7 @@ template <class Parent> __device__ coalesced_group binary_partition(const Parent
   return __group_of(__ballot_sync(parent.__mask, true) & (side ? votes : ~votes), 1 + isSplit, isSplit && side);
 }
 template <class Parent, class Label> __device__ coalesced_group labeled_partition(const Parent& parent, Label label) {
+  if constexpr (__is_same(Label, bool)) return binary_partition(parent, label);
   const unsigned same = __match_any_sync(parent.__mask, label), leader = same & -same;
   const unsigned leaders = __ballot_sync(parent.__mask, leader == 1u << __ts_lane());
   return __group_of(same, __popc(leaders), __popc(leaders & leader - 1));

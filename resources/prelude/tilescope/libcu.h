@@ -1,6 +1,7 @@
 // The namespace cuda: the standard library under its other name, atomics, barriers and pipelines.
 #pragma once
 
+#include "cccl_macros.h"
 #include "cpp_extras.h"
 
 namespace cuda {
@@ -51,7 +52,10 @@ template <class T, class Holder> struct __atomic {
     return compare_exchange_strong(expected, x, order);
   }
   __TS_FETCH(add, __ts_sum, operand)
-  __TS_FETCH(sub, __ts_sum, -operand)
+  __device__ T fetch_sub(T x, __TS_ORDER) const {
+    if constexpr (__is_integral(T)) return fetch_add(-(__make_unsigned(T))x, order);
+    else return fetch_add(-x, order);
+  }
   __TS_FETCH(and, __ts_and, operand)
   __TS_FETCH(or, __ts_or, operand)
   __TS_FETCH(xor, __ts_xor, operand)
@@ -147,6 +151,10 @@ __device__ void memcpy_async(const Group& group, To* to, const From* from, Size 
 namespace std {
 using namespace ::std;
 using cuda::atomic_thread_fence;
+template <class T> struct numeric_limits : ::std::numeric_limits<T> {};
+template <class T> struct numeric_limits<const T> : numeric_limits<T> {};
+template <> struct numeric_limits<__half> : __ts_half_limits {};
+template <> struct numeric_limits<__nv_bfloat16> : __ts_bfloat16_limits {};
 template <class T> using atomic = cuda::atomic<T>;
 template <class T> using atomic_ref = cuda::atomic_ref<T>;
 } // namespace std

@@ -2,7 +2,9 @@
 // for launches to parse. The front end reads it first when a file includes or names PyTorch.
 #pragma once
 
+#include "../cuda.h"
 #include "../cuda_bf16.h"
+#include "float_limits.h"
 
 namespace c10 {
 
@@ -158,6 +160,14 @@ struct Tensor {
 __TS_TORCH_FACTORY(empty) __TS_TORCH_FACTORY(zeros) __TS_TORCH_FACTORY(ones) __TS_TORCH_FACTORY(full)
 __ts_any device_of(const Tensor&);
 } // namespace at
+
+#define __TS_TORCH_LIMIT(name) __TS_BOTH static T name() { return Native::name(); }
+template <class T, class Native> struct __ts_torch_limits : Native {
+  __TS_TORCH_LIMIT(min) __TS_TORCH_LIMIT(max) __TS_TORCH_LIMIT(lowest) __TS_TORCH_LIMIT(epsilon) __TS_TORCH_LIMIT(denorm_min)
+  __TS_TORCH_LIMIT(infinity) __TS_TORCH_LIMIT(quiet_NaN)
+};
+template <> struct std::numeric_limits<c10::Half> : __ts_torch_limits<c10::Half, std::__ts_half_limits> {};
+template <> struct std::numeric_limits<c10::BFloat16> : __ts_torch_limits<c10::BFloat16, std::__ts_bfloat16_limits> {};
 
 namespace torch {
 using namespace at;

@@ -52,7 +52,12 @@ public:
       : variables_(variables), writer_(variables.writer_), isFlat_(isFlat),
         op_{.code = Opcode::If, .operands = {condition}, .regions = std::move(arms)} {
     if (!isFlat) return;
-    for (simt::Region& arm : op_.regions) std::ranges::move(arm.ops, std::back_inserter(writer_.region().ops));
+    for (simt::Region& arm : op_.regions)
+      for (simt::Op& op : arm.ops) {
+        // It now also runs where the source does not run it, and may overflow there.
+        if (op.code != Opcode::SDiv) op.noSignedWrap = false;
+        writer_.region().ops.push_back(std::move(op));
+      }
   }
 
   Datum merge(int cell, const Datum& first, const Datum& second) {

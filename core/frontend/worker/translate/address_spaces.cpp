@@ -116,7 +116,7 @@ Data Translator::attributeValue(std::string_view function, QualType type) {
   const auto* source = ast_.getTranslationUnitDecl()->lookup(&ast_.Idents.get(function)).find_first<FunctionDecl>();
   const QualType position = source->getReturnType();
   const Pointer result = allocate(position, source);
-  invoke(*source, {}, {}, result, position);
+  invoke(*source, {}, result, position);
   Data data = load(result, position);
   const std::vector<Leaf>& leaves = types_.layoutOf(type).leaves;
   if (leaves.empty() || leaves.size() > data.size() || leaves.front().isPointer())

@@ -1,6 +1,8 @@
 // Calls are inlined, except those of the prelude's intrinsics and pure functions.
 #include "core/frontend/worker/translate/translator.h"
 
+#include "core/frontend/worker/ssa/failures.h"
+
 #include <clang/AST/Attr.h>
 
 namespace tilescope::frontend {
@@ -9,6 +11,15 @@ namespace {
 using namespace clang;
 
 constexpr size_t maxCallDepth = 256;
+
+bool holdsReturn(const Stmt* statement) {
+  return statement != nullptr && !isa<Expr>(statement) &&
+         (isa<ReturnStmt>(statement) || llvm::any_of(statement->children(), holdsReturn));
+}
+
+bool lacksResult(const FunctionDecl& function) {
+  return !function.getReturnType()->isVoidType() && function.hasBody() && !holdsReturn(function.getBody());
+}
 
 } // namespace
 
@@ -31,6 +42,7 @@ Data Translator::callResult(QualType type, const CallExpr& call) {
 
 void Translator::call(const Pointer& target, QualType type, const CallExpr& call) {
   llvm::ArrayRef<const Expr*> arguments(call.getArgs(), call.getNumArgs());
+  const Expr* discarded = discarded_;
   const FunctionDecl* known = calleeOf(call);
   if (known == nullptr)
     return store(target, type,
@@ -61,11 +73,16 @@ void Translator::call(const Pointer& target, QualType type, const CallExpr& call
     store(assigned, ast_.getRecordType(method->getParent()), data);
     return store(target, type, type->isReferenceType() ? Data{assigned} : data);
   }
-  invoke(callee, self(), arguments, target, type);
+  const auto* written = dyn_cast<CXXOperatorCallExpr>(&call);
+  invoke(callee, {self, arguments, written != nullptr && written->isAssignmentOp()}, target, type);
+  if (&call != discarded && lacksResult(callee)) {
+    const At at(*this, callee.getBody()->getEndLoc());
+    writer_.builder().append(unreachableMark("'" + callee.getNameAsString() + "' ends without returning a value"));
+  }
 }
 
-void Translator::invoke(const FunctionDecl& callee, const Pointer& self, llvm::ArrayRef<const Expr*> arguments,
-                        const Pointer& result, QualType type) {
+void Translator::invoke(const FunctionDecl& callee, const Operands& operands, const Pointer& result, QualType type) {
+  const llvm::ArrayRef<const Expr*> arguments = operands.arguments;
   const std::string name = callee.getNameAsString();
   if (const auto text = annotation(callee, "refuse:")) {
     const size_t split = text->find('|');
@@ -77,7 +94,7 @@ void Translator::invoke(const FunctionDecl& callee, const Pointer& self, llvm::A
   const FunctionDecl* definition = callee.getDefinition();
   // The user may define what the prelude only declares, and then that is what runs.
   if (const auto opName = annotation(callee, "op:"); opName && definition == nullptr)
-    return store(result, type, intrinsic(callee, *opName, self, arguments));
+    return store(result, type, intrinsic(callee, *opName, operands.self(), arguments));
   if (annotation(callee, "pure")) {
     simt::Op op{.code = Opcode::Call};
     for (const Expr* argument : arguments) op.operands.push_back(number(argument));
@@ -97,17 +114,16 @@ void Translator::invoke(const FunctionDecl& callee, const Pointer& self, llvm::A
     throw Refusal({"E105", userRange(writer_.origin),
                    "calls are nested more than " + std::to_string(maxCallDepth) + " deep", "Write them as a loop."});
 
-  Frame inlined{.function = definition,
-                .inlinedAt = writer_.origin.inlinedAt,
-                .self = self,
-                .result = result,
-                .resultType = type};
+  Frame inlined{.function = definition, .inlinedAt = writer_.origin.inlinedAt, .result = result, .resultType = type};
   inlined.inlinedAt.insert(inlined.inlinedAt.begin(), writer_.origin.range);
   inlined.namesValues = !context_.sources.isInPrelude(definition->getLocation());
-  for (size_t at = 0; at < arguments.size(); ++at) {
+  if (!operands.isAssignment) inlined.self = operands.self();
+  for (size_t step = 0; step < arguments.size(); ++step) {
+    const size_t at = operands.isAssignment ? arguments.size() - 1 - step : step;
     const ParmVarDecl& parameter = *definition->getParamDecl(at);
     inlined.places[&parameter] = bind(parameter, arguments[at], inlined.namesValues);
   }
+  if (operands.isAssignment) inlined.self = operands.self();
   runBody(std::move(inlined));
 }
 

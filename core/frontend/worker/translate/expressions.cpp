@@ -179,8 +179,10 @@ Pointer Translator::place(const Expr* expression) {
   if (const auto* name = dyn_cast<PredefinedExpr>(expression)) return place(name->getFunctionName());
   if (const auto* element = dyn_cast<ArraySubscriptExpr>(expression);
       element != nullptr && element->getBase()->getType()->isPointerType()) {
+    // In `i[p]` the index comes first.
+    const auto early = element->getIdx() == element->getLHS() ? std::optional(offset(element->getIdx())) : std::nullopt;
     const Pointer base = pointer(element->getBase());
-    return advance(base, element->getBase()->getType(), offset(element->getIdx()));
+    return advance(base, element->getBase()->getType(), early ? *early : offset(element->getIdx()));
   }
   if (const auto* operation = dyn_cast<UnaryOperator>(expression)) {
     if (operation->getOpcode() == UO_Deref) return pointer(operation->getSubExpr());
@@ -208,7 +210,7 @@ Pointer Translator::place(const Expr* expression) {
 }
 
 void Translator::discard(const Expr* expression) {
-  expression = unwrap(expression);
+  discarded_ = expression = unwrap(expression);
   if (const auto* choice = dyn_cast<ConditionalOperator>(expression)) {
     const At at(*this, expression->getSourceRange());
     variables_.branch(

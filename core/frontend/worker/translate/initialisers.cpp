@@ -125,7 +125,8 @@ void Translator::construct(const Pointer& target, QualType type, const CXXConstr
     return forEachElement(target, type, 0,
                           [&](const Pointer& slot) { construct(slot, array->getElementType(), call); });
   if (call.requiresZeroInitialization()) zero(target, type);
-  if (!constructor.isTrivial()) invoke(constructor, target, {call.getArgs(), call.getNumArgs()}, target, type);
+  if (!constructor.isTrivial())
+    invoke(constructor, {[&] { return target; }, {call.getArgs(), call.getNumArgs()}}, target, type);
 }
 
 /// An inherited constructor hands its own parameters on.

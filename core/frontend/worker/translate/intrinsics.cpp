@@ -1,6 +1,8 @@
 // Functions without a body: those that the prelude annotates with an opcode, and Clang's builtins.
 #include "core/frontend/worker/translate/translator.h"
 
+#include "core/frontend/worker/ssa/failures.h"
+
 #include <clang/Basic/Builtins.h>
 
 namespace tilescope::frontend {
@@ -86,8 +88,10 @@ std::optional<Data> Translator::builtin(const CallExpr& call, const FunctionDecl
   case Builtin::BI__builtin_trap:
     writer_.builder().append({.code = Opcode::Trap, .text = "__builtin_trap() was called"});
     return Data{};
-  case Builtin::BI__builtin_assume:
-  case Builtin::BI__builtin_unreachable: return Data{};
+  case Builtin::BI__builtin_unreachable:
+    writer_.builder().append(unreachableMark("__builtin_unreachable() is reached"));
+    return Data{};
+  case Builtin::BI__builtin_assume: return Data{};
   default: break;
   }
   if (const auto known = constant(&call)) return Data{*known};

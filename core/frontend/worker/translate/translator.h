@@ -188,8 +188,13 @@ private:
   Data callResult(clang::QualType type, const clang::CallExpr& call);
   /// Null if it is chosen at run time.
   const clang::FunctionDecl* calleeOf(const clang::CallExpr& call);
-  void invoke(const clang::FunctionDecl& callee, const Pointer& self, llvm::ArrayRef<const clang::Expr*> arguments,
-              const Pointer& result, clang::QualType type);
+  /// What a function is called with.
+  struct Operands {
+    std::function<Pointer()> self = [] { return Pointer{}; };
+    llvm::ArrayRef<const clang::Expr*> arguments;
+    bool isAssignment = false; ///< C++ evaluates its right side first.
+  };
+  void invoke(const clang::FunctionDecl& callee, const Operands& operands, const Pointer& result, clang::QualType type);
   void runBody(Frame callee);
 
   // intrinsics.cpp
@@ -246,6 +251,7 @@ private:
   std::vector<const clang::FunctionDecl*> pointedFunctions_;
   std::set<const clang::VarDecl*> constantsInProgress_;
   std::vector<std::pair<ValueId, Origin>> textOffsets_;
+  const clang::Expr* discarded_ = nullptr; ///< The last expression that was begun only for its effects.
   bool isPureFunction_ = false;
 };
 

@@ -81,10 +81,9 @@ std::optional<Data> Translator::vectorValue(const Expr* expression) {
   if (isa<ExtVectorElementExpr>(expression)) return loadComponents(componentPlaces(expression), type);
   const auto* conversion = dyn_cast<CastExpr>(expression);
   if (conversion != nullptr && conversion->getCastKind() == CK_BooleanToSignedIntegral) {
-    // `true` fills a vector with all bits, but a comparison is C's int 1.
-    const Expr* operand = conversion->getSubExpr();
-    const ValueId one = writer_.resize(number(operand), types_.leafOf(type).type, true);
-    return Data{isa<BinaryOperator, UnaryOperator>(unwrap(operand)) ? one : writer_.apply(Opcode::Neg, {one})};
+    // `true` fills a vector with all bits.
+    return Data{
+        writer_.apply(Opcode::Neg, {writer_.resize(number(conversion->getSubExpr()), types_.leafOf(type).type, true)})};
   }
   if (!type->isVectorType()) return std::nullopt;
 
