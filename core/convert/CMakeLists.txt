@@ -1,1 +1,1 @@
-tilescope_library(convert USES lift tile emit frontend patterns sim inspect)
+tilescope_library(convert USES check lift tile emit frontend patterns sim inspect)

@@ -56,6 +56,7 @@ struct BlockChoice {
 struct ShapeResult {
   Dim3 block{1, 1, 1};
   Form form = Form::Faithful;
+  std::string liftingFault; ///< How the lifted form went wrong, if it did and this one took its place. It is our bug.
   std::vector<PassRecord> passes;
   tile::Tiling tiling;
   std::shared_ptr<const simt::Kernel> lowered;

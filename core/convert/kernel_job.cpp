@@ -1,8 +1,8 @@
 #include "core/convert/kernel_job.h"
 
+#include "core/check/check.h"
 #include "core/convert/block_shape.h"
 #include "core/convert/form_advice.h"
-#include "core/convert/program_check.h"
 #include "core/inspect/fusion.h"
 #include "core/simt/text.h"
 #include "core/tile/printer.h"
@@ -49,7 +49,7 @@ KernelJob::KernelJob(const frontend::SourceKernel& source, const ConvertOptions&
               .range = source.range,
               .nameRange = source.nameRange,
               .diagnostics = source.diagnostics,
-.undecidedMacros = source.undecidedMacros},
+              .undecidedMacros = source.undecidedMacros},
       isRefused_(!source.kernel) {}
 
 template <class Step>
@@ -150,6 +150,7 @@ KernelJob::Shape KernelJob::buildOrFallBack(const Dim3& block) const {
 
 KernelJob::Shape KernelJob::fallBack(const Dim3& block, std::string_view reason) const {
   Shape faithful = build(block, Form::Faithful);
+  faithful.result.liftingFault = reason;
   faithful.warnings.push_back(
       {"W204", source_.nameRange,
        fmt::format("the lifted form for block {} {}, so the faithful form is used", formatShape(block), reason), ""});
@@ -196,12 +197,13 @@ void KernelJob::checkShape(Shape& shape, Examination& examination, const std::st
     return;
   }
 
+  const check::Options how{.roundsToTf32 = options_.tf32 != tile::Tf32::Never, .stop = stop};
   sim::CheckResult check;
   std::string fault;
   try {
-    check = checkProgram(kernel, shape.program, *launch, options_.tf32 != tile::Tf32::Never, stop);
+    check = check::checkVaried(kernel, shape.program, *launch, how);
     // A difference without that verdict comes of absent lanes, which the faithful form reads as a GPU does.
-    if (check.verdict == Verdict::Differs || (check.difference && shape.result.form == Form::Lifted))
+    if (check.verdict == Verdict::Differs || (check.disagrees && shape.result.form == Form::Lifted))
       fault = fmt::format("differed from the source ({})", check.detail);
   } catch (const std::exception& error) {
     if (!shape.wasLifting) throw;
@@ -209,7 +211,7 @@ void KernelJob::checkShape(Shape& shape, Examination& examination, const std::st
   }
   if (!fault.empty() && shape.wasLifting) {
     shape = fallBack(block, fault);
-    check = checkProgram(kernel, shape.program, *launch, options_.tf32 != tile::Tf32::Never, stop);
+    check = check::checkVaried(kernel, shape.program, *launch, how);
   }
 
   examination.judge(check, stop);

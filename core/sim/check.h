@@ -34,7 +34,9 @@ struct CheckResult {
     Rounding, ///< The sides disagree only where rounding alone could decide the result.
     Rejected, ///< The launcher would raise ValueError.
     TooLong,
-    Stopped
+    Stopped,
+    StoreNotRun,
+    OnlyConstants
   };
 
   Verdict verdict = Verdict::NotChecked;
@@ -46,9 +48,17 @@ struct CheckResult {
   std::vector<Fault> faults;    ///< Of the source. They point into its kernel.
   std::optional<Launch> source; ///< After the run, if that side ran to its end.
   std::optional<Launch> tile;
+  bool disagrees = false; ///< The verdict is Differs, or would be if CUDA promised zeros from absent lanes.
+
+  // Of a check on several launches. The buffers above are those of the first.
+  int launches = 0;                    ///< On how many the two sides were compared.
+  std::vector<int> linesNotRun;        ///< With code that could run, and did in none of them.
+  std::vector<std::string> rejections; ///< Launches that the source can run and the launcher refuses, and why.
+  int programsNotRun = 0;              ///< Of the program and its fallbacks.
 };
 
-/// Runs both sides on copies of the launch and compares every buffer. `kernel` is the front end's, before any pass.
+/// Runs both sides on copies of this one launch and compares every buffer. `kernel` is the front end's, before any
+/// pass. core/check has the whole check, on several launches.
 CheckResult check(const simt::Kernel& kernel, const tile::Program& program, const Launch& launch,
                   const std::stop_token& stop = {});
 /// Infers the launch first.

@@ -75,6 +75,7 @@ Comparison compareBuffer(const Parameter& parameter, const Footprint& footprint,
     const Agreement result = agreement(element, expected, found, largest);
     if (result == Agreement::Agrees) return;
     auto& difference = result == Agreement::Differs ? comparison.difference : comparison.undecided;
+    if (!difference && result == Agreement::Differs) comparison.isOfUnwritten = !element.isWritten;
     if (!difference)
       difference = {parameter.name, element.offset / byteSize(element.type),
                     formatValue(element.type, parameter.isUnsigned, expected),
@@ -96,6 +97,7 @@ Comparison compare(const std::vector<Parameter>& parameters, const ThreadRun& ru
     if (expected.size() != found.size()) throw InternalError("a run changed the size of " + parameters[number].name);
     const Comparison one = compareBuffer(parameters[number], run.footprints[number], expected, found);
     all.difference = one.difference;
+    all.isOfUnwritten = one.isOfUnwritten;
     if (!all.undecided) all.undecided = one.undecided;
   }
   return all;

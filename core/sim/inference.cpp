@@ -207,6 +207,10 @@ private:
       if (shape.weight < shapes.front().weight) noteRace();
       Plan plan = planOf(shape);
       const auto outcome = attempt(plan);
+      if (best_ && best_->run.misaligned) {
+        plan.roundsStrides = true;
+        attempt(plan);
+      }
       if (best_ && isGood(*best_)) continue;
       if (outcome != Outcome::TooLong || !tooHeavy) attempt(withHints(plan));
       // Other contents cannot mend the sizes, but they may end a loop that follows links.

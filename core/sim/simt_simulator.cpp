@@ -4,6 +4,7 @@
 #include "core/sim/random.h"
 #include "core/sim/thread_arithmetic.h"
 #include "core/sim/thread_block.h"
+#include "core/sim/thread_watch.h"
 
 #include <bit>
 #include <numeric>
@@ -32,19 +33,20 @@ class Simulator {
 public:
   Simulator(const simt::Kernel& kernel, Launch& launch, const ThreadOptions& options, const Overwrites& foreseen)
       : launch_(launch), options_(options), block_(kernel, launch, options, foreseen),
-        turns_(inOrder(volume(launch.block), options.order)), ran_(program_.instructions.size()),
-        maxSteps_(options.maxSteps) {}
+        watch_(kernel, program_, options), turns_(inOrder(volume(launch.block), options.order)),
+        ran_(program_.instructions.size()), maxSteps_(options.maxSteps) {}
 
   ThreadRun run() {
     try {
       runGrid();
     } catch (const Halt&) { // NOLINT(bugprone-empty-catch): the faults hold the reason.
     }
-    ThreadRun run{.steps = steps_};
+    ThreadRun run{.steps = steps_, .hasCloseBranch = hasCloseBranch_};
     for (size_t pc = 0; pc < ran_.size(); ++pc) {
       run.opsRun += std::popcount(ran_[pc]);
       run.ops += program_.instructions[pc].code == Opcode::If ? 2 : 1;
     }
+    watch_.conclude(ran_, run);
     faults_.conclude(run);
     memory_.conclude(run);
     return run;
@@ -81,6 +83,7 @@ private:
     const auto end = static_cast<uint32_t>(program_.instructions.size());
     Register* const registers = thread.registers;
     uint8_t* const ran = ran_.data();
+    const ThreadWatch::Kind* const watched = watch_.kinds();
     uint32_t pc = thread.pc;
     int64_t steps = 1;
     for (; pc < end; ++steps) {
@@ -89,8 +92,10 @@ private:
       const Opcode code = instruction.code;
       ran[pc] |= code == Opcode::If && first.bits == 0 ? 2 : 1;
       if (code < Opcode::Load) {
-        registers[instruction.out] =
-            compute(instruction, first, registers[instruction.in[1]], registers[instruction.in[2]], undefinedAt(pc));
+        const Register& second = registers[instruction.in[1]];
+        Register& result = registers[instruction.out];
+        result = compute(instruction, first, second, registers[instruction.in[2]], undefinedAt(pc));
+        if (watched[pc] != ThreadWatch::Kind::None) watch_.seeResult(pc, first, second, result);
         if (code >= Opcode::Eq && code <= Opcode::FGe) thread.lastWork = pc;
         ++pc;
       } else if (code == Opcode::If) {
@@ -100,6 +105,7 @@ private:
         if (steps > stepsBetweenPolls) spend(std::exchange(steps, 0), pc);
         pc = instruction.target;
       } else if (code <= Opcode::AtomicCas && !instruction.gathers) {
+        if (watched[pc] != ThreadWatch::Kind::None) watch_.seeAccess(pc, registers);
         thread.lastWork = thread.pc = pc++;
         memory_.access(thread);
       } else if (code == Opcode::Fence) {
@@ -113,12 +119,14 @@ private:
     }
     thread.pc = pc;
     thread.state = State::Waiting;
+    hasCloseBranch_ = hasCloseBranch_ || thread.path != 0;
     if (pc == end) block_.exit(thread);
     spend(steps, pc);
   }
 
   void report(const Thread& thread, uint32_t pc) {
     const Instruction& instruction = program_.instructions[pc];
+    hasCloseBranch_ = hasCloseBranch_ || thread.path != 0;
     if (instruction.code == Opcode::Trap) faults_.trapped(order_.access(thread.number, pc), instruction.op->text);
     std::vector<uint64_t> integers;
     for (const Register& printed : std::span(thread.registers + instruction.in[0], instruction.width)) {
@@ -151,12 +159,14 @@ private:
   ThreadOrder& order_ = block_.order;
   Faults& faults_ = block_.faults;
   ThreadMemory& memory_ = block_.memory;
+  ThreadWatch watch_;
   std::vector<uint32_t> turns_;
   std::vector<uint8_t> ran_; ///< A bit for each way that a thread has left the instruction.
   int64_t maxSteps_;
   int64_t pace_ = 0; ///< The steps that the blocks begun so far may take, if they share them.
   int64_t steps_ = 0;
   int64_t nextPoll_ = 0;
+  bool hasCloseBranch_ = false;
 };
 
 } // namespace

@@ -31,6 +31,31 @@ struct ThreadOptions {
   const std::map<int, LazyArray>* lazyArrays = nullptr;
   bool findsRaces = true;
   bool absentLanesGiveZero = false; ///< To a shuffle, as on a GPU. Otherwise the value is undefined, as CUDA says.
+  /// For launches that we made up: a signed overflow gives an undefined value, and a float that another order of a
+  /// reduction could make NaN, infinite or of the other sign is a close call.
+  bool isWary = false;
+  bool notesTests = false; ///< Fills in `ThreadRun::tests` and `ThreadRun::stores`.
+};
+
+/// The ways that a comparison, a branch, a loop's test or the predicate of an access has gone.
+struct TestOutcomes {
+  bool wasTrue = false;
+  bool wasFalse = false;
+  /// Of a comparison that went only one way: its operands where they lay closest.
+  std::array<long double, 2> closest{};
+
+  bool wentOneWay() const { return wasTrue != wasFalse; }
+};
+
+/// What a store or an atomic has written.
+struct StoredValues {
+  std::optional<uint64_t> first; ///< NaN does not count.
+  bool vary = false;
+
+  void add(uint64_t bits) {
+    vary = vary || first.value_or(bits) != bits;
+    first = first.value_or(bits);
+  }
 };
 
 /// What a run knows about one piece of a parameter's memory.
@@ -66,7 +91,12 @@ struct ThreadRun {
   int64_t steps = 0;
   int opsRun = 0; ///< How many of the kernel's `ops` some thread ran. A branch counts once for each way.
   int ops = 0;
-  bool misaligned = false; ///< A vector access was not aligned to its size.
+  bool misaligned = false;       ///< An access was not aligned to its size.
+  bool trapped = false;          ///< It ended at a trap, such as a failed assert. The outcome is then OutOfBounds.
+  bool hasCloseBranch = false;   ///< A close call chose a branch or an address.
+  bool hasBadArithmetic = false; ///< In a wary run, an integer overflowed or was divided by zero, even if to no effect.
+  std::map<const simt::Op*, TestOutcomes> tests;  ///< Of the ops that ran.
+  std::map<const simt::Op*, StoredValues> stores; ///< Of those that wrote global memory.
 
   bool finished() const { return outcome == Outcome::Finished; }
 };

@@ -288,7 +288,15 @@ void SizeSolver::fitStrides(Launch& launch, const std::map<int, int64_t>& least)
   }
 }
 
-bool SizeSolver::align(Launch& launch, std::vector<int> free) {
+void SizeSolver::roundStrides(Launch& launch, const std::vector<int>& free) const {
+  // A bound is better left ragged, and a stride must stay at least as large as the bounds.
+  for (const int parameter : free)
+    if (!isBound(parameter))
+      set(launch, parameter,
+          (static_cast<int64_t>(launch.arguments[parameter].bits) + widestAccess - 1) / widestAccess * widestAccess);
+}
+
+bool SizeSolver::align(Launch& launch, const std::vector<int>& free) {
   const std::vector<ProbePoint> points = samplePoints(launch);
   const auto misalignments = [&] {
     int count = 0;
@@ -296,12 +304,8 @@ bool SizeSolver::align(Launch& launch, std::vector<int> free) {
     return count;
   };
   if (misalignments() == 0) return true;
-  // A bound is better left ragged, and a stride must stay at least as large as the bounds.
-  std::erase_if(free, [&](int parameter) { return isBound(parameter); });
   const std::vector<Argument> fitted = launch.arguments;
-  for (const int parameter : free)
-    set(launch, parameter,
-        (static_cast<int64_t>(fitted[parameter].bits) + widestAccess - 1) / widestAccess * widestAccess);
+  roundStrides(launch, free);
   if (misalignments() > 0) {
     launch.arguments = fitted;
     return false;

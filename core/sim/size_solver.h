@@ -41,7 +41,9 @@ public:
   void fitSizes(Launch& launch, std::vector<int> free, const Sizing& sizing);
   /// Rounds up those of the `free` parameters that keep addresses from being aligned, such as a pitch in bytes. False
   /// if some address is still misaligned.
-  bool align(Launch& launch, std::vector<int> free);
+  bool align(Launch& launch, const std::vector<int>& free);
+  /// Rounds up all of the `free` parameters that are not bounds, to the size of the widest access.
+  void roundStrides(Launch& launch, const std::vector<int>& free) const;
   int64_t opsVisited() const { return probe_.opsVisited(); }
 
 private:

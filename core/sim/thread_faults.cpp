@@ -1,5 +1,7 @@
 #include "core/sim/thread_faults.h"
 
+#include "core/sim/thread_watch.h"
+
 #include <algorithm>
 #include <fmt/core.h>
 #include <utility>
@@ -85,12 +87,15 @@ Doubt Faults::racingLoad(const Race& race) {
 void Faults::undefined(const Access& at, Doubt doubt, std::string_view use) {
   const uint32_t source = sourceOf(doubt);
   if (const auto found = racingLoads_.find(source); found != racingLoads_.end()) return race(found->second);
+  if (scalesAddress(*program_.instructions[source].op)) return misalignedAddress(at);
   if (undefined_) return;
   const Opcode code = program_.instructions[source].code;
-  const std::string cause = simt::accessesMemory(code)
-                                ? fmt::format("{} is read before it is set", bufferOf(source).name)
-                            : simt::isShuffle(code) ? "a shuffle reads a lane that takes no part in it"
-                                                    : "an integer is divided by zero";
+  const std::string cause =
+      simt::accessesMemory(code) ? fmt::format("{} is read before it is set", bufferOf(source).name)
+      : simt::isShuffle(code)    ? "a shuffle reads a lane that takes no part in it"
+      : code == Opcode::Add || code == Opcode::Sub || code == Opcode::Mul || code == Opcode::Neg || code == Opcode::Abs
+          ? "a signed integer overflows"
+          : "an integer is divided by zero";
   undefined_ = faultOf(
       Kind::Undefined,
       {"W301", rangeOf(source),
@@ -111,6 +116,18 @@ void Faults::misaligned(const Access& at, int64_t element) {
                            access.width * size, element * size, bufferOf(at.pc).name),
                "A vector must start at a multiple of its size. Handle the unaligned elements one by one."},
               at, at, element));
+}
+
+void Faults::misalignedAddress(const Access& at) {
+  const Instruction& access = program_.instructions[at.pc];
+  if (!simt::accessesMemory(access.code) || std::exchange(misaligned_, true)) return;
+  survived_.push_back(
+      faultOf(Kind::Misaligned,
+              {"E302", rangeOf(at.pc),
+               fmt::format("misaligned access: {} {} {} at an offset that is no multiple of {} bytes",
+                           threadName(at.thread), verbOf(at.pc), bufferOf(at.pc).name, byteSize(access.type)),
+               "Make each offset and stride in bytes a multiple of the size of the elements."},
+              at, at));
 }
 
 /// Whether a thread at `pc` has left the barrier behind for good: it is past the loops round it, and not in a branch
@@ -164,6 +181,7 @@ void Faults::outOfBounds(const Access& at, int64_t element, int64_t elements) {
 }
 
 void Faults::trapped(const Access& at, const std::string& message) {
+  trapped_ = !undefined_;
   halt(Outcome::OutOfBounds,
        {.diagnostic = {"E104", rangeOf(at.pc), fmt::format("{} traps: {}", threadName(at.thread), message),
                        "Give arguments that the kernel accepts in a launch file."}});
@@ -229,6 +247,7 @@ void Faults::conclude(ThreadRun& run) {
   }
   run.outcome = outcome_;
   run.misaligned = misaligned_;
+  run.trapped = trapped_ && races_.empty();
   run.faults = std::move(races_);
   if (fatal_) run.faults.push_back(*fatal_);
   for (const Fault& fault : run.faults) run.diagnostics.push_back(fault.diagnostic);

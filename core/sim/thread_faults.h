@@ -50,7 +50,7 @@ public:
 
   /// The message of what halted the run, or of the undefined value before it. Empty if there was neither.
   std::string ending() const;
-  /// Sets the outcome, the diagnostics, the faults and `misaligned`.
+  /// Sets the outcome, the diagnostics, the faults, `misaligned` and `trapped`.
   void conclude(ThreadRun& run);
 
 private:
@@ -59,6 +59,7 @@ private:
                 int64_t element = 0) const;
   bool liesBeyond(uint32_t pc, uint32_t barrier) const;
   void note(const Race& race);
+  void misalignedAddress(const Access& at);
   SourceRange rangeOf(uint32_t pc) const;
   std::string atLine(uint32_t pc) const;
   std::string threadName(ThreadId thread) const;
@@ -74,6 +75,7 @@ private:
   std::vector<Fault> survived_;                      ///< Those that neither end a run nor spoil its results.
   std::set<std::pair<uint32_t, uint32_t>> absences_; ///< The barriers and last works that have been judged.
   bool misaligned_ = false;
+  bool trapped_ = false;
   std::map<uint32_t, Race> racingLoads_; ///< By the load.
   std::map<uint32_t, Race> overtaken_;
   std::optional<Fault> undefined_;

@@ -1,10 +1,13 @@
 #include "core/sim/tile_simulator.h"
 
 #include "core/sim/printed.h"
+#include "core/sim/tile_audit.h"
 #include "core/sim/tile_launcher.h"
 #include "core/sim/tile_values.h"
+#include "core/tile/folding.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <fmt/format.h>
 
@@ -18,25 +21,31 @@ using tile::ValueId;
 using tiles::BoundArgument;
 using tiles::Elements;
 
-[[noreturn]] void undefined(const Op& op, std::string_view what) {
+std::string withLineOf(const Op& op, std::string_view what) {
   const int line = userRange(op.origins).line;
-  throw TileFailure{TileFailure::Kind::Undefined,
-                    line > 0 ? fmt::format("{} (line {})", what, line) : std::string(what)};
+  return line > 0 ? fmt::format("{} (line {})", what, line) : std::string(what);
+}
+
+[[noreturn]] void undefined(const Op& op, std::string_view what) {
+  throw TileFailure{TileFailure::Kind::Undefined, withLineOf(op, what)};
 }
 
 /// What all bodies share while a launch runs.
 struct Machine {
   const tile::Program& program;
   tiles::BoundLaunch launch;
-  int64_t stepsLeft;
-  const std::stop_token& stop;
+  const AuditOptions& options;
   Printed& printed;
+  AuditedRun& found;
+  std::optional<tiles::WriteAudit> audit;
+  std::vector<bool> isFolded; ///< For each value of the program, in an audit.
   Dim3 block{};
 
   void spend(int64_t steps) {
-    stepsLeft -= steps;
-    if (stepsLeft < 0) throw TileFailure{TileFailure::Kind::TooLong, "the tile program takes too many steps"};
-    if (stop.stop_requested()) throw TileFailure{TileFailure::Kind::Stopped, "stopped"};
+    found.steps += steps;
+    if (found.steps > options.maxSteps)
+      throw TileFailure{TileFailure::Kind::TooLong, "the tile program takes too many steps"};
+    if (options.stop.stop_requested()) throw TileFailure{TileFailure::Kind::Stopped, "stopped"};
   }
 };
 
@@ -92,6 +101,7 @@ private:
       return op.code < Opcode::Broadcast ? computeElementwise(op, out) : rearrange(op, out);
     }
     machine_.spend(1);
+    if (machine_.audit && tile::writesArray(op.code)) machine_.audit->beginOp(op);
     switch (op.code) {
     case Opcode::Load:
     case Opcode::Store: return transferTile(op);
@@ -100,7 +110,8 @@ private:
     case Opcode::For: return runFor(op);
     case Opcode::Print: return print(op);
     case Opcode::Assert:
-      if (std::ranges::count(values_[op.operands[0]], 0) != 0) undefined(op, "it traps: " + op.text);
+      if (std::ranges::count(values_[op.operands[0]], 0) != 0)
+        throw TileFailure{TileFailure::Kind::Trapped, withLineOf(op, op.text)};
       return;
     default:
       if (tile::accessesArray(op.code)) accessElements(op);
@@ -140,7 +151,46 @@ private:
       if (divides && isInteger(dtype.scalar) && std::find(b, b + out.size(), 0) != b + out.size())
         undefined(op, "a lane divides by zero");
       tiles::Elementwise{op.code, body_.typeOf(op.operands[0]).dtype, dtype}.apply(a, b, out.data(), out.size());
+      if (machine_.audit && &body_ == &machine_.program && machine_.isFolded[result]) auditFold(op);
     }
+  }
+
+  void auditFold(const Op& op) {
+    if (op.code != Opcode::Add && op.code != Opcode::Sub && op.code != Opcode::Mul) return;
+    const int64_t a = integer(op.operands[0]), b = integer(op.operands[1]);
+    const int64_t exact = op.code == Opcode::Add ? a + b : op.code == Opcode::Sub ? a - b : a * b;
+    if (exact != integer(op.result()) && machine_.found.oversizedFold.empty())
+      machine_.found.oversizedFold = withLineOf(op, fmt::format("the constant {} does not fit an int32", exact));
+  }
+
+  std::string elementName(const Op& op, int64_t offset) const {
+    return fmt::format("{}[{}]", machine_.program.arguments[op.target].name, offset);
+  }
+
+  /// Writes one lane's element.
+  void write(const Op& op, int64_t offset, uint8_t* element, uint64_t bits, size_t bytes) {
+    using Conflict = tiles::WriteAudit::Conflict;
+    if (machine_.audit)
+      if (const Conflict conflict = machine_.audit->write(offset, std::memcmp(element, &bits, bytes) != 0);
+          conflict != Conflict::None)
+        undefined(op, fmt::format("two {} write different values to {}",
+                                  conflict == Conflict::Lanes ? "lanes" : "blocks", elementName(op, offset)));
+    std::memcpy(element, &bits, bytes);
+  }
+
+  /// What a live lane gets from outside its array. An atomic is masked by an index of -1, and a gather by any below 0.
+  uint64_t stray(const Op& op, int64_t index, size_t lane) {
+    const ScalarType type = machine_.program.arguments[op.target].dtype.scalar;
+    if (op.code != Opcode::Gather) {
+      if (machine_.audit && (op.code == Opcode::Scatter || index != -1))
+        undefined(op, fmt::format("it writes {}, which is outside the array", elementName(op, index)));
+      return tiles::garbage(type, lane);
+    }
+    if (!machine_.audit || index < 0) return 0;
+    if (machine_.found.strayRead.empty())
+      machine_.found.strayRead =
+          withLineOf(op, fmt::format("reads {}, which is outside the array", elementName(op, index)));
+    return isFloat(type) ? encodeFloat(type, NAN) : tiles::garbage(type, index);
   }
 
   void call(const Op& op, Elements& out) {
@@ -218,7 +268,7 @@ private:
     uint64_t* element = values_[tile].data();
     for (const int64_t offset : offsets) {
       if (offset >= 0 && stores)
-        std::memcpy(data + offset * bytes, element, bytes);
+        write(op, offset, data + offset * bytes, *element, bytes);
       else if (offset >= 0)
         std::memcpy(element, data + offset * bytes, bytes);
       else if (!stores && op.padding == tile::Padding::Undetermined)
@@ -241,12 +291,14 @@ private:
     const uint64_t* const mask = masked ? spread(op, last, index) : nullptr;
     const uint64_t* const value = op.code == Opcode::Gather ? nullptr : spread(op, 1, index);
     const uint64_t* const desired = op.code == Opcode::AtomicCas ? spread(op, 2, index) : nullptr;
+    const bool isWide = body_.typeOf(index).dtype.scalar == ScalarType::I64;
     Elements result(lanes);
     uint64_t* const old = result.data();
     for (size_t lane = 0; lane < lanes; ++lane) {
-      const int64_t at = static_cast<int32_t>(indices[lane]);
-      if (at < 0 || at >= extent || (masked && mask[lane] == 0)) {
-        if (value != nullptr) old[lane] = tiles::garbage(dtype.scalar, lane);
+      const int64_t at = isWide ? static_cast<int64_t>(indices[lane]) : static_cast<int32_t>(indices[lane]);
+      if (masked && mask[lane] == 0) continue;
+      if (at < 0 || at >= extent) {
+        old[lane] = stray(op, at, lane);
         continue;
       }
       uint8_t* const element = array.data + at * step;
@@ -255,7 +307,7 @@ private:
       uint64_t next = value[lane];
       if (desired != nullptr) next = old[lane] == next ? desired[lane] : old[lane];
       if (op.code == Opcode::Atomic) tiles::Elementwise{op.combiner, dtype, dtype}.apply(&old[lane], &next, &next, 1);
-      std::memcpy(element, &next, bytes);
+      write(op, at, element, next, bytes);
     }
     if (!op.results.empty()) values_[op.result()] = std::move(result);
   }
@@ -293,25 +345,44 @@ private:
   std::array<Elements, 3> buffers_;
 };
 
-} // namespace
-
-tl::expected<void, TileFailure> runTiles(const tile::Program& general, Launch& launch, int64_t maxSteps,
-                                         const std::stop_token& stop) {
+AuditedRun runProgram(const tile::Program& general, Launch& launch, const AuditOptions& options, bool audits) {
+  AuditedRun run;
   try {
     const tile::Program program = tiles::programFor(general, launch);
-    Machine machine{program, tiles::bindArguments(program, launch), maxSteps, stop, launch.printed};
+    for (const tile::Program* each = &general; each->fallback != program.fallback; each = each->fallback.get())
+      ++run.fallbacksTaken;
+    Machine machine{program, tiles::bindArguments(program, launch), options, launch.printed, run};
+    if (audits) {
+      machine.audit.emplace(program.arguments.size());
+      machine.isFolded = tile::findFolding(program, program.arguments).foldsExactly;
+    }
     Interpreter kernel(machine, program, 1);
     for (size_t at = 0; at < machine.launch.arguments.size(); ++at)
       if (!program.arguments[at].isArray()) kernel[program.arguments[at].value] = {machine.launch.arguments[at].bits};
     const Dim3& grid = machine.launch.grid;
-    for (int64_t block = 0; block < volume(grid); ++block) {
+    for (int64_t turn = 0; turn < volume(grid); ++turn) {
+      const int64_t block = options.reversesBlocks ? volume(grid) - 1 - turn : turn;
       machine.block = {block % grid[0], block / grid[0] % grid[1], block / grid[0] / grid[1]};
+      if (audits) machine.audit->beginBlock();
       kernel.run(program.region);
     }
-    return {};
   } catch (const TileFailure& failure) {
-    return tl::unexpected(failure);
+    run.failure = failure;
   }
+  return run;
+}
+
+} // namespace
+
+tl::expected<void, TileFailure> runTiles(const tile::Program& program, Launch& launch, int64_t maxSteps,
+                                         const std::stop_token& stop) {
+  AuditedRun run = runProgram(program, launch, {.maxSteps = maxSteps, .stop = stop}, false);
+  if (run.failure) return tl::unexpected(std::move(*run.failure));
+  return {};
+}
+
+AuditedRun auditTiles(const tile::Program& program, Launch& launch, const AuditOptions& options) {
+  return runProgram(program, launch, options, true);
 }
 
 } // namespace tilescope::sim

@@ -14,8 +14,6 @@ constexpr int64_t spareElements = 5;
 /// A probe's op costs about as much as this many simulated steps.
 constexpr int64_t probeCost = 4;
 
-int64_t roundUp(int64_t bytes, int64_t unit) { return (bytes + unit - 1) / unit * unit; }
-
 bool isArray(const Parameter& parameter) { return parameter.kind != Parameter::Kind::Scalar; }
 
 std::vector<std::optional<int64_t>> knownBytes(const std::vector<Parameter>& parameters,
@@ -84,6 +82,7 @@ Draft TrialRunner::draft(const Plan& plan) {
     applyGivenGrid(request_.file, parameters, launch);
   if (std::ranges::min(launch.grid) > 0 && !fitted.empty()) {
     solver_.fitSizes(launch, fitted, plan.sizing);
+    if (plan.roundsStrides) solver_.roundStrides(launch, fitted);
     draft.isAligned = solver_.align(launch, fitted);
   }
   applyGivenGrid(request_.file, parameters, launch);
@@ -159,18 +158,19 @@ Trial TrialRunner::run(const Plan& plan, Draft draft, int64_t maxSteps, bool sto
                               .grow = grow,
                               .stop = stop_});
   steps_ += run.steps;
-  // Only vector accesses show in the run: an address in bytes has already been divided by its element's size.
   run.misaligned |= !draft.isAligned;
   const Output output = outputOf(run, before, launch);
   return {plan, std::move(draft), std::move(run), output};
 }
 
+int64_t TrialRunner::bytesFor(const ThreadRun& run, size_t parameter) const {
+  const int unit = std::max(uses_.parameters[parameter].accessBytes, byteSize(kernel_.parameters[parameter].type));
+  return roundUp(run.footprints[parameter].reach, unit) + spareElements * unit;
+}
+
 Launch TrialRunner::finish(const Trial& trial) const {
   std::vector<int64_t> bytes(given_.size());
-  for (size_t number = 0; number < trial.run.footprints.size(); ++number) {
-    const int unit = std::max(uses_.parameters[number].accessBytes, byteSize(kernel_.parameters[number].type));
-    bytes[number] = roundUp(trial.run.footprints[number].reach, unit) + spareElements * unit;
-  }
+  for (size_t number = 0; number < trial.run.footprints.size(); ++number) bytes[number] = bytesFor(trial.run, number);
   Launch launch = filled(trial.draft, bytes);
   if (hasOpenSharedBytes()) {
     const int64_t hinted = request_.hints.sharedBytes.value_or(0);

@@ -6,12 +6,15 @@
 
 namespace tilescope::sim {
 
+inline int64_t roundUp(int64_t bytes, int64_t unit) { return (bytes + unit - 1) / unit * unit; }
+
 /// One guess at all that a request leaves out.
 struct Plan {
   Sizing sizing;
   Dim3 grid{1, 1, 1}; ///< Of the dimensions that the kernel reads.
   Filling filling = Filling::Varied;
   std::map<int, uint64_t> pinned; ///< Scalars that are not to be guessed or fitted.
+  bool roundsStrides = false;     ///< For addresses that hang on data, whose alignment only a trial shows.
 };
 
 /// A launch whose arrays are not made yet.
@@ -55,7 +58,9 @@ public:
   Draft draft(const Plan& plan);
   /// Arrays and shared memory of open size grow as the kernel touches them.
   Trial run(const Plan& plan, Draft draft, int64_t maxSteps, bool stopAtRace);
-  /// The launch with its arrays, as large as the trial needed and a little more.
+  /// As many as the run needed of an array, and a little more.
+  int64_t bytesFor(const ThreadRun& run, size_t parameter) const;
+  /// The launch with its arrays at those sizes.
   Launch finish(const Trial& trial) const;
 
 private:

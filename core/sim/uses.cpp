@@ -144,6 +144,8 @@ private:
   }
 
   void collect(const Op& op) {
+    if (op.code == Opcode::Present && kernel_.buffers[op.target].parameter >= 0)
+      found_.testedPointers.insert(kernel_.buffers[op.target].parameter);
     if (op.code == Opcode::Param) merge(found_.parameters[op.target], uses_[op.result()]);
     if (!simt::accessesMemory(op.code) || kernel_.buffers[op.target].parameter < 0) return;
     const int parameter = kernel_.buffers[op.target].parameter;

@@ -37,6 +37,7 @@ struct ParameterUse : Use {
 struct KernelUses {
   std::vector<ParameterUse> parameters;
   std::array<bool, 3> blockIndex{};    ///< The dimensions of blockIdx that are read.
+  std::set<int> testedPointers;        ///< The parameters that are tested for null.
   std::set<int64_t> comparedConstants; ///< What scalar parameters are tested for equality with.
 };
 

@@ -1,4 +1,4 @@
-#include "core/convert/program_check.h"
+#include "core/check/check.h"
 #include "core/emit/emitter.h"
 #include "tests/support/sources.h"
 #include "tests/translate/translated.h"
@@ -84,7 +84,8 @@ TEST(Tiles, Tf32IsUsedOnlyWhenAskedFor) {
   for (const tile::Tf32 way : {tile::Tf32::Once, tile::Tf32::Split}) {
     const Translation rounded = translate(kernel, {.block = block, .tf32 = way});
     EXPECT_THAT(pythonOf(rounded), HasSubstr("tfloat32"));
-    EXPECT_THAT(checkProgram(kernel, rounded.program, *launch, true, {}).detail, HasSubstr("tf32 left out"));
+    EXPECT_THAT(check::checkVaried(kernel, rounded.program, *launch, {.roundsToTf32 = true}).detail,
+                HasSubstr("tf32 left out"));
     // Split operands are precise enough for the ordinary check.
     EXPECT_EQ(sim::check(kernel, rounded.program, *launch).verdict == sim::Verdict::Matches, way == tile::Tf32::Split);
   }

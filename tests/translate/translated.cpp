@@ -1,7 +1,7 @@
 #include "tests/translate/translated.h"
 
 #include "core/base/walk.h"
-#include "core/convert/program_check.h"
+#include "core/check/check.h"
 #include "core/emit/emitter.h"
 #include "tests/support/sources.h"
 
@@ -25,7 +25,7 @@ Translated::Translated(const std::string& source, Dim3 block, const std::string&
   lifted = translate(kernel, {block, Form::Lifted});
   faithful = translate(kernel, {block, Form::Faithful});
   for (const Translation* translation : {&lifted, &faithful}) {
-    const sim::CheckResult result = checkProgram(kernel, translation->program, *inferred, false, {});
+    const sim::CheckResult result = check::checkVaried(kernel, translation->program, *inferred, {.effort = 0.25});
     const std::string python = emit::emitModule("test.cu", {{.name = "k", .programs = {&translation->program}}}).text;
     EXPECT_EQ(result.verdict, sim::Verdict::Matches) << result.detail << "\n"
                                                      << source << "\n"

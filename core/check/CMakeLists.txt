@@ -1,0 +1,1 @@
+tilescope_library(check USES analysis sim)

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/simt/kernel.h"
+
+#include <set>
+
+namespace tilescope::check {
+
+/// What may decide some values. Addresses do not count.
+struct Influence {
+  std::set<int> scalars;  ///< Parameters, as are the next two.
+  std::set<int> arrays;   ///< Whose elements are read.
+  std::set<int> pointers; ///< That are tested for null.
+  std::set<int> gridDimensions;
+  std::set<const simt::Op*> comparisons;
+  std::set<uint64_t> constants; ///< Their bits.
+  std::set<uint64_t> shifts;    ///< The constant amounts of shifts to the right.
+
+  bool hasArguments() const { return !scalars.empty() || !arrays.empty() || !pointers.empty(); }
+};
+
+/// Follows values back through arithmetic, memory, and the conditions that choose among them.
+class Influences {
+public:
+  /// The kernel must outlive it.
+  explicit Influences(const simt::Kernel& kernel);
+
+  Influence of(std::vector<simt::ValueId> values) const;
+
+private:
+  void link(const simt::Op& op);
+  void linkLoop(const simt::Op& loop);
+  void note(const simt::Op& op, Influence& found) const;
+
+  const simt::Kernel& kernel_;
+  std::vector<std::vector<simt::ValueId>> inputs_; ///< For each value, then for the contents of each buffer.
+  std::vector<const simt::Op*> definitions_;
+};
+
+} // namespace tilescope::check

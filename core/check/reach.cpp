@@ -1,0 +1,231 @@
+#include "core/check/reach.h"
+
+#include "core/base/local_memory.h"
+#include "core/base/walk.h"
+#include "core/sim/random.h"
+#include "core/simt/typing.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tilescope::check {
+namespace {
+
+using simt::Op;
+using simt::Opcode;
+using Number = long double; ///< Holds every double and every 64-bit integer.
+
+constexpr int64_t workForStores = 40'000'000;
+constexpr int64_t stepsForStores = 6'000'000;
+constexpr int64_t mostBlocks = 1 << 16;
+constexpr int secantSteps = 3;
+constexpr int mixedLaunches = 48;
+
+/// One thing in a launch that can be set to a number. An array is filled with it.
+struct Knob {
+  enum class Kind { Scalar, Array, Grid };
+
+  Kind kind = Kind::Scalar;
+  int number = 0; ///< A parameter, or a dimension.
+
+  auto operator<=>(const Knob&) const = default;
+};
+
+uint64_t bitsOf(ScalarType type, Number value) {
+  if (isFloat(type)) return encodeFloat(type, static_cast<double>(value));
+  if (type == ScalarType::I1) return value != 0 ? 1 : 0;
+  const Number whole = std::isnan(value) ? 0 : std::clamp<Number>(std::round(value), INT64_MIN, UINT64_MAX);
+  return truncateBits(type,
+                      whole < 0 ? static_cast<uint64_t>(static_cast<int64_t>(whole)) : static_cast<uint64_t>(whole));
+}
+
+class Reacher {
+public:
+  Reacher(Session& session, const Varier& varier, const std::vector<Variation>& starts, bool isThorough)
+      : session_(session), varier_(varier), starts_(starts), isThorough_(isThorough) {}
+
+  /// Whether any went a new way. Each is tried once from each launch in which it was seen.
+  bool turnEach(const std::set<const Op*>& comparisons) {
+    bool turned = false;
+    walk(session_.kernel().region, [&](const Op& op) {
+      if (session_.isOver() || !comparisons.contains(&op) || !session_.coverage().outcomesOf(op).wentOneWay()) return;
+      // The latest find keeps what earlier comparisons of a conjunction needed.
+      const auto& finds = session_.finds();
+      const auto from =
+          std::find_if(finds.rbegin(), finds.rend(), [&](const auto& find) { return find.second.tests.contains(&op); });
+      const size_t attempt = isThorough_ ? finds.rend() - from : 0;
+      if (!tried_.emplace(&op, attempt).second) return;
+      turned = (from == finds.rend() ? turn(op, varier_.first()) : turn(op, from->first, from->second)) || turned;
+    });
+    return turned;
+  }
+
+  /// Conjunctions need several comparisons to go the right way at once, each as it has gone in some launch.
+  void mix(const Influence& influence, uint64_t seed) {
+    uint64_t draws = 0;
+    const auto below = [&](uint64_t limit) { return sim::randomBits(seed, draws++) % limit; };
+    const auto& finds = session_.finds();
+    Variation variation =
+        finds.empty() || below(2) == 0 ? starts_[below(starts_.size())] : finds[below(finds.size())].first;
+    variation.seed = seed;
+    for (const Knob& knob : knobsOf(influence)) {
+      std::vector<uint64_t> values = knob.kind == Knob::Kind::Grid ? std::vector<uint64_t>{1, 2, 3} : known_[knob];
+      if (values.empty() || below(4) == 0) values.insert(values.end(), {0, bitsOf(typeOf(knob), 1)});
+      if (knob.kind == Knob::Kind::Scalar && isInteger(typeOf(knob)) && below(2) == 0)
+        values.insert(values.end(), influence.constants.begin(), influence.constants.end());
+      if (below(4) == 0) continue;
+      set(variation, knob, values[below(values.size())]);
+      if (knob.kind != Knob::Kind::Array || below(3) == 0) continue;
+      variation.arrays[knob.number].specials = values;
+      variation.arrays[knob.number].oneIn = 1 + static_cast<int>(below(2));
+    }
+    for (const int pointer : influence.pointers) variation.launch.arguments[pointer].isNull = below(3) == 0;
+    session_.probe(varier_, variation);
+  }
+
+private:
+  std::vector<Knob> knobsOf(const Influence& influence) const {
+    std::vector<Knob> knobs;
+    for (const int array : influence.arrays) knobs.push_back({Knob::Kind::Array, array});
+    for (const int scalar : influence.scalars)
+      if (!isLocalMemorySize(varier_.parameters()[scalar])) knobs.push_back({Knob::Kind::Scalar, scalar});
+    for (const int dimension : influence.gridDimensions) knobs.push_back({Knob::Kind::Grid, dimension});
+    return knobs;
+  }
+
+  ScalarType typeOf(const Knob& knob) const {
+    return knob.kind == Knob::Kind::Grid ? ScalarType::I32 : varier_.typeOf(knob.number);
+  }
+
+  void set(Variation& variation, const Knob& knob, uint64_t bits) const {
+    switch (knob.kind) {
+    case Knob::Kind::Scalar: return varier_.setScalar(variation, knob.number, bits);
+    case Knob::Kind::Grid:
+      variation.launch.grid[knob.number] = std::clamp<int64_t>(signExtend(ScalarType::I32, bits), 1, mostBlocks - 1);
+      return;
+    case Knob::Kind::Array: variation.arrays[knob.number].specials = {bits}; variation.arrays[knob.number].oneIn = 1;
+    }
+  }
+
+  bool turn(const Op& comparison, const Variation& from) {
+    return turn(comparison, from, session_.probe(varier_, from));
+  }
+
+  /// Takes copies, since the session's finds grow meanwhile.
+  bool turn(const Op& comparison, Variation from, Attempt seen) { // NOLINT(performance-unnecessary-value-param)
+    const auto test = seen.tests.find(&comparison);
+    if (test == seen.tests.end()) return false;
+    const Influence influence = session_.coverage().influences().of(comparison.operands);
+    return std::ranges::any_of(knobsOf(influence), [&](const Knob& knob) {
+      return turnWith(comparison, from, knob, guessesFor(comparison, knob, test->second.closest, influence));
+    });
+  }
+
+  /// Most often the knob is compared as it is, or as a field of its bits.
+  std::vector<Number> guessesFor(const Op& comparison, const Knob& knob, const std::array<Number, 2>& operands,
+                                 const Influence& influence) const {
+    const Influence ofFirst = session_.coverage().influences().of({comparison.operands[0]});
+    const bool movesFirst = std::ranges::count(knobsOf(ofFirst), knob) > 0;
+    const Number other = operands[movesFirst ? 1 : 0];
+    const Number step = isFloat(typeOf(knob)) ? std::max<Number>(std::fabs(other) / 4, 0.25) : 1;
+    const Number towards = other >= operands[movesFirst ? 0 : 1] ? step : -step;
+    const bool isEquality = comparison.code == Opcode::Eq || comparison.code == Opcode::Ne ||
+                            comparison.code == Opcode::FEq || comparison.code == Opcode::FNe;
+    std::vector<Number> guesses{other + (isEquality ? 0 : towards), other + (isEquality ? towards : 0)};
+    for (const uint64_t shift : influence.shifts) guesses.push_back(std::ldexp(other, static_cast<int>(shift)));
+    if (isThorough_) guesses.insert(guesses.end(), {other - towards, -1, 0, 1, 1000, -1000, 1e9, -1e9, 1e-9});
+    if (isThorough_ && isFloat(typeOf(knob)) && varier_.allowsNonFinite())
+      guesses.insert(guesses.end(), {NAN, INFINITY, -INFINITY, 1e30, -1e30});
+    return guesses;
+  }
+
+  /// Tries the guesses, and follows the line through the first two that move the operands to where they meet.
+  bool turnWith(const Op& comparison, const Variation& from, const Knob& knob, const std::vector<Number>& guesses) {
+    std::set<uint64_t> tried;
+    std::vector<std::pair<Number, Number>> gaps; // By the knob's value.
+    const auto turnsAt = [&](Number value) {
+      const uint64_t bits = bitsOf(typeOf(knob), value);
+      if (!tried.insert(bits).second) return false;
+      Variation variation = from;
+      set(variation, knob, bits);
+      const Attempt attempt = session_.probe(varier_, variation);
+      if (!session_.coverage().outcomesOf(comparison).wentOneWay()) return keep(variation, knob, bits), true;
+      const auto test = attempt.tests.find(&comparison);
+      if (test == attempt.tests.end()) return false;
+      // An array that is all alike may make the source race, or index out of bounds.
+      if (const bool was = session_.coverage().outcomesOf(comparison).wasTrue;
+          knob.kind == Knob::Kind::Array && (was ? test->second.wasFalse : test->second.wasTrue) &&
+          thinOut(comparison, variation, knob))
+        return true;
+      const Number gap = test->second.closest[0] - test->second.closest[1];
+      if (std::isfinite(gap) && std::isfinite(value) && (gaps.empty() || gaps.back().second != gap))
+        gaps.emplace_back(isFloat(typeOf(knob)) ? value : std::round(value), gap);
+      return false;
+    };
+    int steps = 0;
+    for (const Number guess : guesses) {
+      if (turnsAt(guess)) return true;
+      for (; gaps.size() >= 2 && steps < (isThorough_ ? secantSteps : 1); ++steps) {
+        const auto [before, gapBefore] = gaps[gaps.size() - 2];
+        const auto [last, gapLast] = gaps.back();
+        const Number root = last - gapLast * (last - before) / (gapLast - gapBefore);
+        const Number beyond = std::copysign(std::max<Number>(std::fabs(root - last) / 2, 1), root - last);
+        if (turnsAt(root) || turnsAt(root + beyond)) return true;
+      }
+    }
+    return false;
+  }
+
+  bool thinOut(const Op& comparison, Variation variation, const Knob& knob) {
+    for (const int oneIn : {16, 256}) {
+      variation.arrays[knob.number].oneIn = oneIn;
+      session_.probe(varier_, variation);
+      if (!session_.coverage().outcomesOf(comparison).wentOneWay()) return true;
+    }
+    return false;
+  }
+
+  /// Lanes should also part ways at the comparison.
+  void keep(Variation variation, const Knob& knob, uint64_t bits) {
+    known_[knob].push_back(bits);
+    if (knob.kind != Knob::Kind::Array) return;
+    variation.arrays[knob.number].specials = known_[knob];
+    variation.arrays[knob.number].oneIn = 2;
+    session_.attempt(varier_, variation);
+  }
+
+  Session& session_;
+  const Varier& varier_;
+  const std::vector<Variation>& starts_;
+  bool isThorough_;
+  std::set<std::pair<const Op*, size_t>> tried_;
+  std::map<Knob, std::vector<uint64_t>> known_; ///< The values that have turned a comparison.
+};
+
+} // namespace
+
+void reachBranches(Session& session, const Varier& varier, const std::vector<Variation>& starts) {
+  std::set<const Op*> comparisons;
+  walk(session.kernel().region, [&](const Op& op) {
+    if (simt::isComparison(op.code)) comparisons.insert(&op);
+  });
+  const int64_t kept = session.workLeft() / 2;
+  session.allow(session.workLeft() - kept, session.stepsEach());
+  Reacher reacher(session, varier, starts, false);
+  while (reacher.turnEach(comparisons)) {
+  }
+  session.allow(session.workLeft() + kept, session.stepsEach());
+}
+
+void reachStores(Session& session, const Varier& varier, const std::vector<Variation>& starts) {
+  session.allow(workForStores, std::max(stepsForStores, session.stepsEach()));
+  Reacher reacher(session, varier, starts, true);
+  for (uint64_t mixes = 0; mixes < mixedLaunches && !session.isOver();) {
+    const Gaps gaps = session.coverage().gaps();
+    if (gaps.obstacles.empty()) return;
+    const Influence influence = session.coverage().influences().of(gaps.obstacles);
+    if (!reacher.turnEach(influence.comparisons)) reacher.mix(influence, ++mixes);
+  }
+}
+
+} // namespace tilescope::check
