@@ -29,6 +29,9 @@ public:
     findUsedDimensions();
     for (const Op* op : flow_.ops())
       if (op->code == Opcode::Add) learnStride(indexing_.of(op->result()));
+    for (const Op& op : kernel_.region.ops)
+      if (op.code == Opcode::If && std::ranges::count(op.regions[1].ops, Opcode::Trap, &Op::code) > 0)
+        learnAssertion(flow_.definition(op.operands[0]));
     for (const Access& access : flow_.accesses()) {
       if (access.op->code != Opcode::Store || !access.isShared()) continue;
       const bool isByAll =
@@ -49,6 +52,26 @@ private:
     // One call that reads all three only numbers the threads, as `thread_rank()` does.
     for (const auto& [place, dimensions] : readAt)
       for (const int dimension : dimensions) clues_[dimensions.size() == 3 ? 0 : dimension].isUsed = true;
+  }
+
+  void learnAssertion(const Op& test) {
+    if (test.operands.size() != 2) return;
+    const Op& left = flow_.definition(test.operands[0]);
+    const Op& right = flow_.definition(test.operands[1]);
+    if (test.code == Opcode::And) {
+      learnAssertion(left);
+      learnAssertion(right);
+    }
+    const bool isSwapped = test.code == Opcode::Eq && left.code == Opcode::Const;
+    const Op& extent = isSwapped ? right : left;
+    const Op& bound = isSwapped ? left : right;
+    if (extent.code != Opcode::BlockDim || bound.code != Opcode::Const || bound.bits == 0 ||
+        bound.bits > maxBlockThreads)
+      return;
+    BlockClue& clue = clues_[extent.target];
+    const auto value = static_cast<int64_t>(bound.bits);
+    if (test.code == Opcode::Eq) clue.asserted = value;
+    if (test.code == Opcode::ULe || test.code == Opcode::SLe) lower(clue.assertedLimit, value);
   }
 
   /// Whether a condition is like `threadIdx.x < 32`, and not like a bounds test.

@@ -57,6 +57,26 @@ TEST(Assert, PyTorchsStayWithNdebug) {
                           "assertion failed on line 5: n != 5"));
 }
 
+TEST(Assert, MayTestWhereAPointerLeads) {
+  EXPECT_THAT(run<int>(R"(__constant__ int table[2];
+                __global__ void k(int* out) {
+                  __shared__ int staged[2];
+                  assert(__isGlobal(out) && __isShared(staged + 1) && __isConstant(table));
+                  *out = __isShared(out) + 2 * __isGlobal(staged) + 4 * __isGlobal(out);
+                })",
+                       {.arguments = {bufferOf<int>({0})}}),
+              ElementsAre(4));
+}
+
+TEST(Assert, ThatCannotBeConvertedOffersNdebug) {
+  const auto adviceFor = [](const std::string& body) {
+    return parseSource("__global__ void k(int* a, int* b) {" + body + "}").kernels.at(0).diagnostics.at(0).wayRound;
+  };
+  EXPECT_THAT(adviceFor("assert(a != b);"), HasSubstr("-D NDEBUG"));
+  EXPECT_THAT(adviceFor("assert(clock() > 0);"), HasSubstr("-D NDEBUG"));
+  EXPECT_THAT(adviceFor("assert(*a); *a = a != b;"), testing::Not(HasSubstr("NDEBUG")));
+}
+
 TEST(Printf, ConstantStringsMayPassThroughVariablesAndCalls) {
   const std::string source = R"(constexpr const char* title = "title";
     __device__ void fail(const char* what, char mark, int line) { printf("%s%c%d\n", what, mark, line); }

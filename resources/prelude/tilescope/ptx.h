@@ -281,3 +281,9 @@ __TS_OP(shared_address) size_t __cvta_generic_to_shared(const void*);
 __TS_OP(shared_pointer) void* __cvta_shared_to_generic(size_t);
 __TS_DEVICE size_t __cvta_generic_to_global(const void* pointer) { return (size_t)pointer; }
 __TS_DEVICE void* __cvta_global_to_generic(size_t address) { return (void*)address; }
+#define __TS_SPACE_TEST(Name, name)                                                                                    \
+  __TS_OP(is_##name) bool __ts_is_##name(const void*);                                                                 \
+  __TS_DEVICE unsigned __is##Name(const void* pointer) { return __ts_is_##name(pointer); }
+__TS_SPACE_TEST(Global, global)
+__TS_SPACE_TEST(Shared, shared)
+__TS_SPACE_TEST(Constant, constant)

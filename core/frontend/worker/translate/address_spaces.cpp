@@ -158,11 +158,11 @@ std::optional<Pointer> Translator::swizzledMember(const MemberExpr& member) {
   return temporary(swizzle.getType(), &member, data);
 }
 
-ValueId Translator::pointsToSharedMemory(const Expr* address) {
+ValueId Translator::pointsInto(MemorySpace space, const Expr* address) {
   const Pointer target = pointer(address);
   if (target.base != Pointer::Base::Buffer)
     writer_.refuse("which array this pointer points into is not known here", "Name the array itself.");
-  return writer_.boolean(context_.kernel.buffers[target.id].space == MemorySpace::Shared);
+  return writer_.boolean(context_.kernel.buffers[target.id].space == space);
 }
 
 } // namespace tilescope::frontend

@@ -10,6 +10,10 @@ namespace {
 
 using namespace clang;
 
+constexpr std::pair<std::string_view, simt::MemorySpace> spaceTests[] = {{"is_global", simt::MemorySpace::Global},
+                                                                         {"is_shared", simt::MemorySpace::Shared},
+                                                                         {"is_constant", simt::MemorySpace::Constant}};
+
 Opcode opcodeOf(std::string_view name) {
   if (const auto code = simt::opcodeNamed(name)) return *code;
   throw InternalError("the prelude names the unknown opcode " + std::string(name));
@@ -29,7 +33,8 @@ Data warpProduct(const Writer& writer, const Data& operands, const Layout& resul
 /// "shared_pointer", which convert to and from PTX's addresses. The object of a method is the first operand.
 Data Translator::intrinsic(const FunctionDecl& callee, std::string_view name, const Pointer& self,
                            llvm::ArrayRef<const Expr*> arguments) {
-  if (name == "is_shared") return {pointsToSharedMemory(arguments.front())};
+  for (const auto& [test, space] : spaceTests)
+    if (name == test) return {pointsInto(space, arguments.front())};
   QualType result = callee.getReturnType();
   std::vector<Data> operands;
   if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&callee))

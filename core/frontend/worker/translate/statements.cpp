@@ -2,6 +2,9 @@
 // flag still holds. Flags that stay constant cost nothing.
 #include "core/frontend/worker/translate/translator.h"
 
+#include <clang/Lex/Lexer.h>
+#include <llvm/ADT/ScopeExit.h>
+
 namespace tilescope::frontend {
 namespace {
 
@@ -38,6 +41,13 @@ bool mayLeaveLoop(const Stmt* statement, bool breakLeaves = true) {
   if (isa<ReturnStmt, GotoStmt>(statement) || (breakLeaves && isa<BreakStmt>(statement))) return true;
   if (isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt, SwitchStmt>(statement)) breakLeaves = false;
   return llvm::any_of(statement->children(), [&](const Stmt* child) { return mayLeaveLoop(child, breakLeaves); });
+}
+
+bool isAssert(const Stmt& statement, const ASTContext& ast) {
+  const SourceManager& sources = ast.getSourceManager();
+  for (SourceLocation at = statement.getBeginLoc(); at.isMacroID(); at = sources.getImmediateMacroCallerLoc(at))
+    if (Lexer::getImmediateMacroName(at, sources, ast.getLangOpts()) == "assert") return true;
+  return false;
 }
 
 /// The statements from one group of labels of a switch to the next.
@@ -136,6 +146,11 @@ void Translator::sequence(Statements statements) {
 
 void Translator::plainStatement(const Stmt& statement, const Variables::Code& code) {
   if (context_.needs.skipped.contains(&statement)) return;
+  const bool wasRefused = context_.refusal.has_value();
+  const auto offerNdebug = llvm::make_scope_exit([&] {
+    if (!wasRefused && context_.refusal && isAssert(statement, ast_))
+      context_.refusal->wayRound += " Or leave out the asserts with -D NDEBUG.";
+  });
   try {
     code();
   } catch (const Refusal& refusal) {

@@ -235,7 +235,7 @@ private:
   std::optional<Pointer> swizzledMember(const clang::MemberExpr& member);
   Data attributeValue(std::string_view function, clang::QualType type);
   ValueId functionConstant(const clang::VarDecl& variable);
-  ValueId pointsToSharedMemory(const clang::Expr* address);
+  ValueId pointsInto(simt::MemorySpace space, const clang::Expr* address);
 
   KernelContext& context_;
   const clang::ASTContext& ast_;
