@@ -91,6 +91,14 @@ TEST(Printf, ConstantStringsMayPassThroughVariablesAndCalls) {
   EXPECT_EQ(kernelFrom(source).parameters.size(), 1U);
 }
 
+TEST(Printf, AChoiceBetweenStringsIsABranch) {
+  EXPECT_THAT(textsOf(Opcode::Print,
+                      R"(__global__ void k(int n) { printf("%3s %d%c", n ? "on" : "off", n, n > 1 ? 's' : '.'); })"),
+              ElementsAre(" on %ds", "off %ds", " on %d.", "off %d."));
+  EXPECT_THAT(textsOf(Opcode::Print, R"(__global__ void k(int n) { printf("%s", n ? "ab" : "cd"); })"),
+              ElementsAre("ab", "cd"));
+}
+
 TEST(Printf, AStringThatMovesIsRefused) {
   EXPECT_THAT(
       textsOf(Opcode::Print, R"(__global__ void k(int n) { for (const char* s = "abc"; n--; ++s) printf("%s", s); })"),

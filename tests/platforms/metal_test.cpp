@@ -167,5 +167,16 @@ TEST(Metal, RefusesWithTheLineAndTheReason) {
   }
 }
 
+TEST(Metal, ComparisonsAndNarrowIntegersArePromoted) {
+  EXPECT_EQ(resultOf<int>(R"(#include <metal_stdlib>
+    using namespace metal;
+    kernel void k(device int* v, uint t [[thread_position_in_grid]]) {
+      short wide = 100 * v[t];
+      v[t] = simd_sum(wide > 0) + 10 * simd_prefix_exclusive_sum(wide > 0) + mul24(wide, wide);
+    })",
+                          R"({"grid": 1, "block": 4, "args": {"v": [3, 0, 3, 3]}})"),
+            (std::vector{90003, 13, 90013, 90023}));
+}
+
 } // namespace
 } // namespace tilescope::test

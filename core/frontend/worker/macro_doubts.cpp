@@ -84,10 +84,12 @@ void MacroDoubts::refuseUndecided(const FunctionDecl& function, const Reach& rea
         llvm::any_of(reach, [&](const Decl* reached) { return touches(conditional, *reached); }))
       deciding.insert(&conditional);
   for (const ConditionalLog::Use& use : uses_)
-    if (llvm::any_of(reach, [&](const Decl* reached) { return isPartOf(*reached, use.location); }))
-      for (const int number : use.deciders)
-        if (const Conditional& decider = conditionals_[number]; decider.guard == nullptr || decider.guard == use.macro)
-          deciding.insert(&decider);
+    for (const int number : use.deciders) {
+      const Conditional& decider = conditionals_[number];
+      if ((decider.guard == nullptr || decider.guard == use.macro) && !deciding.contains(&decider) &&
+          llvm::any_of(reach, [&](const Decl* reached) { return isPartOf(*reached, use.location); }))
+        deciding.insert(&decider);
+    }
 
   Tests undecided;
   for (const Conditional* conditional : deciding) {

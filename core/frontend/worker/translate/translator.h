@@ -212,9 +212,12 @@ private:
   Data libraryCall(std::string_view name, llvm::ArrayRef<const clang::Expr*> arguments);
   /// memcpy, or memset if the second argument is a number.
   Data copyBytes(llvm::ArrayRef<const clang::Expr*> arguments);
+
+  // printing.cpp
   void print(llvm::ArrayRef<const clang::Expr*> arguments);
   /// The string literal that a pointer leads to, even through variables and calls.
   std::optional<std::string> knownText(const clang::Expr* expression);
+  std::optional<std::string> knownCharacter(const clang::Expr* expression);
   /// Whether a loop moves a pointer is known only afterwards, so `knownText` assumes that it does not.
   void requireUnmovedTexts();
 
