@@ -6,14 +6,11 @@
 
 namespace tilescope::analysis {
 
-// These take the kernel to be race-free: two threads meet at an element only across a barrier or a fence. They need
+// This takes the kernel to be race-free: two threads meet at an element only across a barrier or a fence. It needs
 // accesses of one element, and of one size for each buffer.
 
 /// The buffers in which the order of two accesses may matter, other than a read and the write computed from it.
 /// All shared and local memory that is used is among them.
 std::set<int> orderedBuffers(const simt::Kernel& kernel, const Facts& facts);
-
-/// The (read, written) pairs of pointer parameters for which, were they one array, no read could see a write.
-std::vector<std::pair<int, int>> pairsThatMayCoincide(const simt::Kernel& kernel, const Facts& facts);
 
 } // namespace tilescope::analysis

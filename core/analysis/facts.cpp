@@ -69,7 +69,8 @@ void Facts::learn(const Op& op) {
                           .combiner = op.combiner,
                           .axes = op.axes,
                           .noSignedWrap = op.noSignedWrap,
-                          .isVolatile = op.isVolatile};
+                          .isVolatile = op.isVolatile,
+                          .isUnfused = op.isUnfused};
     if (simt::isPure(op.code) && !simt::crossesLanes(op.code) && isInteger(body_->typeOf(result))) {
       std::vector<Range> operands(op.operands.size());
       std::ranges::transform(op.operands, operands.begin(), [&](ValueId operand) { return range(operand); });

@@ -18,11 +18,10 @@ public:
   bool pointsAreApart(const simt::Op& access) const;
   /// What the launcher could test to make sure of that.
   std::optional<std::vector<LaunchCondition>> conditionsToBeApart(const simt::Op& access) const;
-
-private:
   /// What the access's predicate, and the branches and counted loops round it, say.
   void assumeGuards(Prover& prover, const simt::Op& access, int point) const;
 
+private:
   const simt::Kernel& kernel_;
   const Facts& facts_;
   const std::vector<simt::AxisSet>& axes_;

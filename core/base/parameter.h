@@ -28,10 +28,17 @@ struct Parameter {
   int64_t structBytes = 0;      ///< Of a member: the size of the whole parameter that it is part of.
   int64_t offset = 0;           ///< Of a member: its place in that, in bytes.
   int64_t alignment = 0;        ///< Of a pointer whose address the kernel tests: what that must be a multiple of.
+  bool pointsToStructs = false; ///< Or to vectors. Programs make these from arrays of any type.
+  std::string qualifiedName;    ///< Of a symbol, where `name` is not all of it: "physics::gain".
+  bool isSetByHost = false; ///< Of a symbol: host code writes it or takes its address, so its initialiser will not do.
 
   bool isMember() const { return name.find('.') != std::string::npos; }
   /// The name in the source's signature: "p" for "p.size.x".
   std::string wholeName() const { return name.substr(0, name.find('.')); }
+  /// Of a symbol that is no member: the name by which the kernels of a file share it.
+  const std::string& variable() const { return qualifiedName.empty() ? name : qualifiedName; }
+  /// Whether an array of any element type will do for it, as for a pointer to void, bytes or structs.
+  bool takesAnyElements() const { return type == ScalarType::I8 || pointsToStructs; }
   /// A `cudaTextureObject_t`, which stands for the array behind it.
   bool isTexture() const { return spelling == "cudaTextureObject_t"; }
   bool operator==(const Parameter&) const = default;

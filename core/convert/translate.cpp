@@ -1,6 +1,6 @@
 #include "core/convert/translate.h"
 
-#include "core/analysis/dependence.h"
+#include "core/analysis/aliasing.h"
 #include "core/base/walk.h"
 #include "core/tile/candidates.h"
 #include "core/tile/lower.h"
@@ -36,17 +36,22 @@ Translation translate(const simt::Kernel& kernel, const TranslateOptions& option
                                    : tile::faithfulSchedule(result.lowered);
   schedule.hints = options.hints.over(schedule.hints);
   result.tiling = tile::rankCandidates(result.lowered, schedule, options.architecture);
-  const auto mayCoincide = analysis::pairsThatMayCoincide(prepared.kernel, analysis::Facts::of(prepared.kernel));
+  const analysis::Facts facts = analysis::Facts::of(prepared.kernel);
+  const auto mayCoincide = analysis::pairsThatMayCoincide(prepared.kernel, facts);
+  const auto pointerUses = analysis::pointerUses(prepared.kernel, facts);
   const auto lower = [&](const tile::Schedule& how) {
     tile::Program program = tile::lower(result.lowered, how);
     program.block = options.block;
     program.mayCoincide = mayCoincide;
+    program.pointerUses = pointerUses;
     if (const auto fault = tile::verify(program)) throw InternalError("after lowering: " + *fault);
     return program;
   };
   result.program = lower(schedule);
   if (const auto whole = tile::withWholeRows(result.lowered, schedule)) {
     auto chunked = std::make_shared<tile::Program>(std::exchange(result.program, lower(*whole)));
+    chunked->role = "chunked";
+    chunked->purpose = "rows that do not fit one tile";
     result.program.fallback = std::move(chunked);
   }
   return result;

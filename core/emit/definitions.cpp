@@ -53,7 +53,7 @@ std::string decorator(const tile::Program& program) {
 } // namespace
 
 void reserveDeviceNames(Names& names) {
-  for (const char* name : {"math", "range", "sync", "ZERO", "RELAXED"}) names.reserve(name);
+  for (const char* name : {"math", "range", "sync", "fma", "rounded", "ZERO", "RELAXED"}) names.reserve(name);
 }
 
 std::vector<Helper> HelperPool::add(const tile::Program& program) {
@@ -105,12 +105,13 @@ Lines printKernel(const tile::Program& program, const KernelHeading& heading, co
   for (const tile::Argument& argument : program.arguments) {
     const std::string name = names.claim(argument.name);
     const bool isConstant = argument.kind == tile::Argument::Kind::Constant;
-    const bool isWide = !argument.isArray() && argument.dtype.scalar == ScalarType::I64;
+    const bool isInt64 = !argument.isArray() && argument.dtype.scalar == ScalarType::I64;
     layout.arguments.push_back(name);
     if (!argument.isArray()) layout.variables[argument.value] = name;
     if (isConstant) layout.extents.emplace(argument.name, name);
     parameters.push_back(name + (isConstant || argument.isSpecialised ? ": ct.Constant[int]"
-                                 : isWide                             ? ": ct.ScalarInt64"
+                                 : isInt64                            ? ": ct.ScalarInt64"
+                                 : argument.isWide                    ? ": ct.IndexedWithInt64"
                                                                       : ""));
   }
   Lines lines;

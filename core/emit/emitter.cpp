@@ -4,6 +4,7 @@
 #include "core/emit/launcher.h"
 #include "core/emit/python_text.h"
 #include "core/emit/runtime.h"
+#include "core/tile/queries.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -36,10 +37,24 @@ std::vector<std::vector<TileKernelNames>> nameKernels(const std::vector<KernelTo
   for (size_t at = 0; at < kernels.size(); ++at)
     for (size_t shape = 0; shape < kernels[at].programs.size(); ++shape) {
       const tile::Program& program = *kernels[at].programs[shape];
-      if (shape > 0) result[at].push_back({names.claim(result[at][0].own + "_block" + blockLabel(program.block))});
-      if (program.fallback) result[at][shape].fallback = names.claim(result[at][shape].own + "_chunked");
+      if (shape > 0) result[at].push_back({names.claim(result[at][0][0] + "_block" + blockLabel(program.block))});
+      TileKernelNames& chain = result[at][shape];
+      for (const tile::Program* next = program.fallback.get(); next != nullptr; next = next->fallback.get())
+        chain.push_back(names.claim(chain.front() + '_' + next->role));
     }
   return result;
+}
+
+std::set<std::string> variablesWrittenBy(const std::vector<KernelToEmit>& kernels) {
+  std::set<std::string> written;
+  for (const KernelToEmit& kernel : kernels)
+    for (const tile::Program* program : kernel.programs) {
+      const std::vector<tile::ParameterUse> uses = tile::parameterUses(*program);
+      for (size_t at = 0; at < uses.size(); ++at)
+        if (uses[at].isWritten && program->parameters[at].kind == Parameter::Kind::Symbol)
+          written.insert(program->parameters[at].variable());
+    }
+  return written;
 }
 
 KernelHeading headingOf(const KernelToEmit& kernel, const tile::Program& program, const std::string& name) {
@@ -76,12 +91,15 @@ Module emitModule(std::string_view sourceName, const std::vector<KernelToEmit>& 
   reserveDeviceNames(names);
   reserveLauncherNames(names);
   names.reserveWhatHelpersUse();
+  names.reserve("get_symbol");
   const std::vector<std::vector<TileKernelNames>> kernelNames = nameKernels(kernels, names);
   HelperPool helpers(names);
 
   Module module;
   Lines code;
   std::set<std::string> mentioned;
+  const std::set<std::string> writtenVariables = variablesWrittenBy(kernels);
+  if (!writtenVariables.empty()) mentioned.insert("get_symbol");
   const std::set<std::string> imports = runtimeImports();
   auto addDefinition = [&](const Lines& definition) {
     code.blank(2);
@@ -100,25 +118,27 @@ Module emitModule(std::string_view sourceName, const std::vector<KernelToEmit>& 
     const int firstLine = code.count() + 3;
     for (size_t shape = 0; shape < kernels[at].programs.size(); ++shape) {
       const tile::Program& program = *kernels[at].programs[shape];
-      const auto& [own, fallback] = kernelNames[at][shape];
-      KernelHeading heading = headingOf(kernels[at], program, own);
+      const TileKernelNames& chain = kernelNames[at][shape];
+      KernelHeading heading = headingOf(kernels[at], program, chain.front());
       addKernel(program, heading);
-      if (!program.fallback) continue;
-      heading.name = fallback;
-      heading.docstring = fmt::format("As {}, for rows that do not fit one tile.", own);
-      addKernel(*program.fallback, heading);
+      const tile::Program* next = program.fallback.get();
+      for (size_t link = 1; next != nullptr; ++link, next = next->fallback.get()) {
+        heading.name = chain[link];
+        heading.docstring = fmt::format("As {}, for {}.", chain.front(), next->purpose);
+        addKernel(*next, heading);
+      }
     }
-    const Lines launcher = printLauncher(kernels[at], kernelNames[at]);
+    const Lines launcher = printLauncher(kernels[at], kernelNames[at], writtenVariables);
     addDefinition(launcher);
     for (const std::string& name : identifiersIn(launcher.text()))
       if (name.starts_with('_')) mentioned.insert(name);
     // A kernel that had to give up its name can still be launched by it.
     const std::string plainLauncher = "launch_" + kernels[at].name;
-    if (kernelNames[at][0].own == kernels[at].name + '_' && names.isFree(plainLauncher)) {
+    if (kernelNames[at][0][0] == kernels[at].name + '_' && names.isFree(plainLauncher)) {
       code.blank(2);
       code.code(0, names.claim(plainLauncher) + " = " + plainLauncher + '_');
     }
-    module.kernels.push_back({kernelNames[at][0].own, firstLine, code.count()});
+    module.kernels.push_back({kernelNames[at][0][0], firstLine, code.count()});
   }
   std::ranges::for_each(helpers.definitions(), addDeviceCode);
 

@@ -3,7 +3,7 @@
 #include "core/emit/python_text.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace tilescope::emit {
 
@@ -16,6 +16,32 @@ LaunchExpr LaunchValues::folded(const LaunchExpr& expression) const {
 }
 
 void LaunchValues::expect(const LaunchExpr& expression, const std::string& name) { count(folded(expression), name); }
+
+void LaunchValues::expectInTest(const std::vector<LaunchCondition>& conditions) {
+  for (const LaunchCondition& condition : conditions) {
+    expect(condition.low);
+    expect(condition.high);
+  }
+  for (Entry& entry : entries_) entry.count = 1;
+}
+
+std::string LaunchValues::printTest(const std::vector<LaunchCondition>& conditions, bool holds) {
+  std::vector<std::string> tests;
+  for (auto condition = conditions.begin(); condition != conditions.end(); ++condition) {
+    const auto isConverse = [&](const LaunchCondition& other) {
+      return other.low == condition->high && other.high == condition->low;
+    };
+    if (std::any_of(conditions.begin(), condition, isConverse)) continue;
+    const Expression low = print(condition->low), high = print(condition->high);
+    if (std::any_of(condition + 1, conditions.end(), isConverse))
+      tests.push_back(infix(low, holds ? "==" : "!=", high).text);
+    else if (folded(condition->low).isConstant())
+      tests.push_back(infix(high, holds ? ">=" : "<", low).text);
+    else
+      tests.push_back(infix(low, holds ? "<=" : ">", high).text);
+  }
+  return tests.empty() ? (holds ? "True" : "False") : fmt::format("{}", fmt::join(tests, holds ? " and " : " or "));
+}
 
 void LaunchValues::count(const LaunchExpr& expression, const std::string& name) {
   const auto entry = std::ranges::find(entries_, expression, &Entry::expression);
@@ -71,6 +97,7 @@ Expression LaunchValues::spell(const LaunchExpr& expression) {
   case Kind::Parameter: return {parameters_[expression.value]};
   case Kind::Grid: return {fmt::format("grid[{}]", expression.value)};
   case Kind::SharedBytes: return {"shared_bytes"};
+  case Kind::Bytes: return {parameters_[expression.value] + ".nbytes"};
   case Kind::Resident: return {"_resident(launch)"};
   default: break;
   }

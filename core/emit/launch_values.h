@@ -20,6 +20,10 @@ public:
   void expect(const LaunchExpr& expression, const std::string& name = "");
   Expression print(const LaunchExpr& expression) { return printFolded(folded(expression)); }
   std::string printTuple(const std::vector<LaunchExpr>& expressions);
+  /// As `expect`, but each is printed where it stands, so that a test is computed only if those before it allow.
+  void expectInTest(const std::vector<LaunchCondition>& conditions);
+  /// The test that all of them hold, or with `holds` false that one fails.
+  std::string printTest(const std::vector<LaunchCondition>& conditions, bool holds);
   /// With the block's extents put in.
   LaunchExpr folded(const LaunchExpr& expression) const;
   bool mentions(const LaunchExpr& leaf) const;

@@ -1,13 +1,15 @@
 #include "core/emit/launcher.h"
 
 #include "core/base/local_memory.h"
+#include "core/emit/launch_overlaps.h"
+#include "core/emit/launch_parameters.h"
 #include "core/emit/launch_values.h"
 #include "core/emit/python_text.h"
-#include "core/tile/queries.h"
 
 #include <algorithm>
+#include <deque>
 #include <fmt/format.h>
-#include <map>
+#include <utility>
 
 namespace tilescope::emit {
 namespace {
@@ -17,90 +19,100 @@ using Kind = tile::Argument::Kind;
 
 std::string quotedDType(tile::DType dtype) { return stringLiteral(tile::ctName(dtype)); }
 
-/// The CUDA type that a parameter's values are converted to. A tf32 is held as a float.
-tile::DType dtypeOf(const Parameter& parameter) {
-  if (parameter.type == ScalarType::TF32) return {ScalarType::F32};
-  return {parameter.type, parameter.isUnsigned && isInteger(parameter.type) && parameter.type != ScalarType::I1};
+void printIf(Lines& lines, int depth, const std::string& condition) {
+  const bool fits = 4 * static_cast<size_t>(depth) + condition.size() + 4 <= maxLineLength;
+  lines.code(depth, fits ? "if " + condition + ':' : "if (" + condition + "):");
 }
 
-/// The Python names of a kernel's parameters.
-struct ParameterNames {
-  Texts passed; ///< What the caller passes: for a member, the whole struct.
-  Texts own;    ///< The variables that hold the converted values.
+/// One program of a chain, and the test that chooses it. The last has none.
+struct Choice {
+  const tile::Program* program;
+  std::string tileKernel;
+  std::vector<LaunchCondition> tested;
+  bool holds = true; ///< Whether all must hold, or one must fail.
 };
 
-ParameterNames nameParameters(const std::vector<Parameter>& parameters, Names& names) {
-  std::map<std::string, std::string> wholes;
-  // A name that needs no change is never lost to one that does.
-  for (const Parameter& parameter : parameters)
-    if (const std::string whole = parameter.wholeName(); identifierFor(whole) == whole && names.isFree(whole))
-      wholes[whole] = names.claim(whole);
-  ParameterNames named;
-  for (const Parameter& parameter : parameters) {
-    const std::string whole = parameter.wholeName();
-    if (whole.empty() || !wholes.contains(whole)) wholes[whole] = names.claim(whole.empty() ? "unnamed" : whole);
-    named.passed.push_back(wholes[whole]);
+/// The last program comes first where one test rules out all the others, which then need not repeat that.
+std::vector<Choice> choicesOf(const tile::Program& first, const TileKernelNames& tileKernels) {
+  std::vector<Choice> open, choices;
+  for (const tile::Program* program = &first; program != nullptr; program = program->fallback.get())
+    open.push_back({program, tileKernels[open.size()], program->suits});
+  while (open.size() > 1) {
+    const std::vector<LaunchCondition> last = open[open.size() - 2].tested;
+    const auto isLast = [&](const LaunchCondition& test) { return std::ranges::count(last, test) > 0; };
+    const auto hasAll = [&](const Choice& earlier) {
+      return std::ranges::all_of(last, [&](auto& test) { return std::ranges::count(earlier.tested, test) > 0; });
+    };
+    if (!std::all_of(open.begin(), open.end() - 1, hasAll)) break;
+    if (!last.empty()) choices.push_back({open.back().program, open.back().tileKernel, last, false});
+    open.pop_back();
+    for (Choice& earlier : open) std::erase_if(earlier.tested, isLast);
   }
-  for (size_t at = 0; at < parameters.size(); ++at)
-    named.own.push_back(parameters[at].isMember() ? names.claim(parameters[at].name) : named.passed[at]);
-  return named;
+  choices.insert(choices.end(), open.begin(), open.end());
+  return choices;
 }
 
-/// The part of a launcher that launches one program.
+/// The part of a launcher that launches one program, if that is the choice.
 class ProgramLauncher {
 public:
-  ProgramLauncher(const tile::Program& program, const ParameterNames& parameters, Names names, Lines& lines, int depth)
-      : program_(program), passed_(parameters.passed), parameters_(parameters.own), names_(std::move(names)),
-        lines_(lines), depth_(depth), uses_(tile::parameterUses(program)),
-        values_(program.block, parameters_, names_, lines, depth) {}
-
-  void print(const TileKernelNames& kernels) {
+  ProgramLauncher(Choice choice, bool isLast, const Texts& parameters, Names names, Lines& lines, int depth)
+      : choice_(std::move(choice)), program_(*choice_.program), parameters_(parameters), names_(std::move(names)),
+        lines_(lines), isLast_(isLast), depth_(isLast ? depth : depth + 1), overlaps_(overlapSteps(program_)),
+        values_(program_.block, parameters_, names_, lines, depth_),
+        tests_(program_.block, parameters_, names_, lines, depth_) {
     expectValues();
-    add("launch = _Launch(stream)");
-    convertParameters();
-    addIf("min(grid) <= 0", "return");
-    for (const LaunchCondition& condition : program_.conditions) addCondition(condition);
-    if (program_.fallback) addFallback(kernels.fallback);
-    addLaunch(kernels.own);
+  }
+
+  bool mentions(const LaunchExpr& leaf) const { return values_.mentions(leaf) || tests_.mentions(leaf); }
+
+  bool needs(int parameter) const {
+    return mentions(LaunchExpr::leaf(LaunchExpr::Kind::Parameter, parameter)) ||
+           mentions(LaunchExpr::leaf(LaunchExpr::Kind::Bytes, parameter)) ||
+           std::ranges::any_of(program_.arguments, [&](const tile::Argument& argument) {
+             const bool fills =
+                 argument.kind == Kind::Scalar || argument.kind == Kind::Present || argument.kind == Kind::Array;
+             return fills && argument.parameter == parameter;
+           });
+  }
+
+  void print() {
+    if (!isLast_) printIf(lines_, depth_ - 1, tests_.printTest(choice_.tested, choice_.holds));
+    for (const LaunchCondition& condition : program_.conditions)
+      if (!condition.asksForPositiveSize()) addCondition(condition);
+    const std::string tiles = names_.claim("tiles");
+    add(tiles + " = " + values_.printTuple(program_.grid));
+    if (!std::ranges::all_of(program_.grid, &LaunchExpr::isPositive))
+      addIf(program_.grid.size() == 1 ? tiles + "[0] <= 0" : "min(" + tiles + ") <= 0", "return");
+    for (const LaunchCondition& condition : program_.conditions)
+      if (condition.asksForPositiveSize()) addCondition(condition);
+
+    Texts filled;
+    for (const tile::Argument& argument : program_.arguments)
+      filled.push_back(argument.isSpecialised ? callOf("_Size", {fill(argument)}) : fill(argument));
+    const Texts backwards = nameWindows(filled);
+    for (const OverlapStep& step : overlaps_) addOverlapStep(step, filled);
+    Texts rebased{choice_.tileKernel};
+    rebased.insert(rebased.end(), backwards.begin(), backwards.end());
+    filled.insert(filled.begin(), {backwards.empty() ? choice_.tileKernel : callOf("_rebased", rebased), tiles});
+    addRun(filled);
+    if (!isLast_) add("return");
   }
 
 private:
-  void addFallback(const std::string& tileKernel) {
-    Texts tests;
-    for (const LaunchCondition& condition : program_.suits) tests.push_back(violation(condition));
-    add(fmt::format("if {}:", fmt::join(tests, " or ")));
-    const ParameterNames parameters{passed_, parameters_};
-    ProgramLauncher inner(*program_.fallback, parameters, names_, lines_, depth_ + 1);
-    inner.expectValues();
-    inner.addLaunch(tileKernel);
-    inner.add("return");
-  }
-
-  void addLaunch(const std::string& tileKernel) {
-    const std::string tiles = names_.claim("tiles");
-    add(tiles + " = " + values_.printTuple(program_.grid));
-    addIf(program_.grid.size() == 1 ? tiles + "[0] <= 0" : "min(" + tiles + ") <= 0", "return");
-    keepArraysApart();
-    Texts arguments{tileKernel, tiles};
-    for (const tile::Argument& argument : program_.arguments)
-      arguments.push_back(argument.isSpecialised ? callOf("_Size", {fill(argument)}) : fill(argument));
-    addRun(arguments);
-  }
-
   void add(const std::string& code) { lines_.code(depth_, code); }
 
   void addIf(const std::string& condition, const std::string& action) {
-    const bool fits = 4 * static_cast<size_t>(depth_) + condition.size() + 4 <= maxLineLength;
-    add(fits ? "if " + condition + ':' : "if (" + condition + "):");
+    printIf(lines_, depth_, condition);
     lines_.code(depth_ + 1, action);
   }
 
   void expectValues() {
-    for (const auto* conditions : {&program_.conditions, &program_.suits})
-      for (const LaunchCondition& condition : *conditions) {
-        values_.expect(condition.low);
-        values_.expect(condition.high);
-      }
+    tests_.expectInTest(choice_.tested);
+    for (const OverlapStep& step : overlaps_) tests_.expectInTest(step.unless);
+    for (const LaunchCondition& condition : program_.conditions) {
+      values_.expect(condition.low);
+      values_.expect(condition.high);
+    }
     for (const LaunchExpr& extent : program_.grid) values_.expect(extent);
     for (const tile::Argument& argument : program_.arguments) {
       values_.expect(argument.size, argument.isArray() ? "" : identifierFor(argument.name));
@@ -111,86 +123,45 @@ private:
     }
   }
 
-  bool isNeeded(int parameter) const {
-    return values_.mentions(LaunchExpr::leaf(LaunchExpr::Kind::Parameter, parameter)) ||
-           std::ranges::any_of(program_.arguments, [&](const tile::Argument& argument) {
-             const bool fills =
-                 argument.kind == Kind::Scalar || argument.kind == Kind::Present || argument.kind == Kind::Array;
-             return fills && argument.parameter == parameter;
-           });
-  }
-
-  void convertParameters() {
-    for (int at = 0; at < std::ssize(parameters_); ++at) {
-      const int64_t alignment = program_.parameters[at].alignment;
-      if (isNeeded(at) || alignment > 0) add(parameters_[at] + " = " + conversion(at));
-      if (alignment > 0) add(callOf("_check_aligned", {parameters_[at], std::to_string(alignment)}));
-    }
-    if (!values_.mentions(LaunchExpr::leaf(LaunchExpr::Kind::SharedBytes))) return;
-    add(R"(shared_bytes = _integer("shared_bytes", shared_bytes, signed=False))");
-    for (size_t at = 0; at < parameters_.size(); ++at)
-      if (isLocalMemorySize(program_.parameters[at]))
-        add("shared_bytes = " +
-            callOf("_local_bytes", {stringLiteral(parameters_[at]), parameters_[at], "shared_bytes"}));
-  }
-
-  std::string conversion(int at) const {
-    const Parameter& parameter = program_.parameters[at];
-    const tile::DType dtype = dtypeOf(parameter);
-    Texts arguments{stringLiteral(parameters_[at]), parameters_[at]};
-    if (parameter.isMember())
-      arguments = {stringLiteral(parameter.name), callOf("_member", {stringLiteral(parameter.name), passed_[at]})};
-    if (parameter.kind == Parameter::Kind::Pointer) {
-      if (uses_[at].isTested) arguments.emplace_back("optional=True");
-      return callOf("launch.array", arguments);
-    }
-    if (parameter.kind == Parameter::Kind::Symbol) {
-      arguments = {"launch", arguments[0], arguments[1], quotedDType(dtype), std::to_string(parameter.symbolBytes)};
-      std::vector<uint8_t> initial = parameter.initial;
-      while (initial.size() > 1 && initial.back() == 0) initial.pop_back();
-      if (!initial.empty()) arguments.push_back(stringLiteral(fmt::format("{:02x}", fmt::join(initial, ""))));
-      return callOf("_symbol", arguments);
-    }
-    if (parameter.type == ScalarType::I1) return callOf("_boolean", arguments);
-    if (parameter.type == ScalarType::F32) return callOf("_float", arguments);
-    if (parameter.type == ScalarType::F64) return callOf("_double_bits", arguments);
-    if (isFloat(parameter.type)) return callOf("_float_bits", {arguments[0], arguments[1], quotedDType(dtype)});
-    if (parameter.type != ScalarType::I32) arguments.push_back(fmt::format("bits={}", bitWidth(parameter.type)));
-    if (dtype.isUnsigned) arguments.emplace_back("signed=False");
-    return callOf("_integer", arguments);
-  }
-
   void addCondition(const LaunchCondition& condition) {
     const LaunchExpr low = values_.folded(condition.low), high = values_.folded(condition.high);
     const std::string raise = "raise " + callOf("ValueError", {stringLiteral(condition.message)});
     if (low == high || (low.isConstant() && high.isConstant() && low.value <= high.value)) return;
     if (low.isConstant() && high.isConstant()) return add(raise);
-    addIf(violation(condition), raise);
+    addIf(values_.printTest({condition}, false), raise);
   }
 
-  std::string violation(const LaunchCondition& condition) {
-    const Expression left = values_.print(condition.low), right = values_.print(condition.high);
-    return (values_.folded(condition.low).isConstant() ? infix(right, "<", left) : infix(left, ">", right)).text;
+  bool goesBackwards(const tile::Argument& argument) const {
+    return argument.kind == Kind::Array && !argument.view && !program_.pointerUses.empty() &&
+           program_.pointerUses[argument.parameter].mayGoBackwards;
   }
 
-  void keepArraysApart() {
-    auto mayCoincide = [&](int read, int written) {
-      return std::ranges::count(program_.mayCoincide, std::pair(read, written)) > 0;
-    };
-    const int count = static_cast<int>(parameters_.size());
-    for (int written = 0; written < count; ++written) {
-      Texts arrays{parameters_[written]};
-      for (int other = 0; other < count && uses_[written].isWritten; ++other)
-        if (uses_[other].isWritten ? other > written : uses_[other].isAccessed && !mayCoincide(other, written))
-          arrays.push_back(parameters_[other]);
-      if (arrays.size() > 1) add(callOf("_check_apart", arrays));
+  /// Puts each array's window in a variable, and that in its place in `filled`. Gives those that may go backwards.
+  Texts nameWindows(Texts& filled) {
+    Texts backwards;
+    for (size_t at = 0; at < filled.size(); ++at) {
+      const tile::Argument& argument = program_.arguments[at];
+      if (argument.kind != Kind::Array) continue;
+      const auto isAnother = [&](const tile::Argument& other) {
+        return &other != &argument && other.kind == Kind::Array && other.parameter == argument.parameter;
+      };
+      std::string name = parameters_[argument.parameter];
+      if (values_.mentions(LaunchExpr::leaf(LaunchExpr::Kind::Bytes, argument.parameter)) ||
+          std::ranges::any_of(program_.arguments, isAnother))
+        name = names_.claim(name + "_view");
+      add(name + " = " + std::exchange(filled[at], name));
+      if (goesBackwards(argument)) backwards.push_back(name);
     }
-    for (int read = 0; read < count; ++read) {
-      Texts arguments{"launch", parameters_[read]};
-      for (int written = 0; written < count && uses_[read].isAccessed; ++written)
-        if (uses_[written].isWritten && mayCoincide(read, written)) arguments.push_back(parameters_[written]);
-      if (arguments.size() > 2) add(parameters_[read] + " = " + callOf("_unaliased", arguments));
-    }
+    return backwards;
+  }
+
+  void addOverlapStep(const OverlapStep& step, const Texts& filled) {
+    Texts arguments = step.copies ? Texts{"launch"} : Texts{};
+    for (const size_t array : step.arrays) arguments.push_back(filled[array]);
+    if (step.starts != "any") arguments.push_back("starts=" + stringLiteral(step.starts));
+    if (step.copies) return add(arguments[1] + " = " + callOf("_unaliased", arguments));
+    if (step.unless.empty()) return add(callOf("_check_apart", arguments));
+    addIf(tests_.printTest(step.unless, false), callOf("_check_apart", arguments));
   }
 
   std::string fill(const tile::Argument& argument) {
@@ -221,11 +192,15 @@ private:
         value.kind == LaunchExpr::Kind::Grid || argument.kind == Kind::Constant ||
         (value.kind == LaunchExpr::Kind::Parameter && dtypeOf(program_.parameters[value.value]) == tile::int32Type);
     const std::string text = values_.print(value).text;
-    return fits ? text : callOf("_integer", {stringLiteral(argument.name), text});
+    Texts arguments{stringLiteral(argument.name), text};
+    if (argument.dtype != tile::int32Type) arguments.emplace_back("bits=64");
+    return fits ? text : callOf("_integer", arguments);
   }
 
   std::string array(const tile::Argument& argument) {
     Texts arguments{parameters_[argument.parameter], quotedDType(argument.dtype)};
+    if (goesBackwards(argument)) arguments.emplace_back("backwards=True");
+    if (argument.isWide) arguments.emplace_back("wide=True");
     if (!argument.view) return callOf("_flat", arguments);
     arguments.push_back(values_.printTuple(argument.view->shape));
     arguments.push_back(values_.printTuple(argument.view->strides));
@@ -246,15 +221,51 @@ private:
     add(")");
   }
 
+  Choice choice_;
   const tile::Program& program_;
-  const Texts& passed_;
   const Texts& parameters_;
   Names names_;
   Lines& lines_;
+  bool isLast_;
   int depth_;
-  std::vector<tile::ParameterUse> uses_;
+  std::vector<OverlapStep> overlaps_;
   LaunchValues values_;
+  LaunchValues tests_; ///< Those that may stand before, or in, an `if`. They get no variables.
 };
+
+/// The part of a launcher for one block shape: it converts the arguments, then tries a program and its fallbacks.
+void printForBlock(const tile::Program& first, const TileKernelNames& tileKernels, const ParameterNames& names,
+                   const Names& taken, const std::set<std::string>& writtenVariables, Lines& lines, int depth) {
+  std::deque<ProgramLauncher> launchers;
+  std::vector<tile::ParameterUse> uses(first.parameters.size());
+  const std::vector<Choice> choices = choicesOf(first, tileKernels);
+  for (const Choice& choice : choices) {
+    launchers.emplace_back(choice, &choice == &choices.back(), names.own, taken, lines, depth);
+    const std::vector<tile::ParameterUse> own = tile::parameterUses(*choice.program);
+    for (size_t at = 0; at < uses.size(); ++at) {
+      uses[at].isWritten |= own[at].isWritten;
+      uses[at].isTested |= own[at].isTested;
+    }
+  }
+  lines.code(depth, "launch = _Launch(stream)");
+  for (int at = 0; at < std::ssize(uses); ++at) {
+    const int64_t alignment = first.parameters[at].alignment;
+    if (alignment > 0 || std::ranges::any_of(launchers, [&](const ProgramLauncher& each) { return each.needs(at); }))
+      lines.code(depth, names.own[at] + " = " + conversionOf(first.parameters, at, names, uses[at], writtenVariables));
+    if (alignment > 0) lines.code(depth, callOf("_check_aligned", {names.own[at], std::to_string(alignment)}));
+  }
+  const LaunchExpr sharedBytes = LaunchExpr::leaf(LaunchExpr::Kind::SharedBytes);
+  if (std::ranges::any_of(launchers, [&](const ProgramLauncher& each) { return each.mentions(sharedBytes); })) {
+    lines.code(depth, R"(shared_bytes = _integer("shared_bytes", shared_bytes, signed=False))");
+    for (size_t at = 0; at < uses.size(); ++at)
+      if (isLocalMemorySize(first.parameters[at]))
+        lines.code(depth, "shared_bytes = " +
+                              callOf("_local_bytes", {stringLiteral(names.own[at]), names.own[at], "shared_bytes"}));
+  }
+  lines.code(depth, "if min(grid) <= 0:");
+  lines.code(depth + 1, "return");
+  for (ProgramLauncher& launcher : launchers) launcher.print();
+}
 
 std::string blockText(const tile::Program& program) { return fmt::format("({})", fmt::join(program.block, ", ")); }
 
@@ -288,15 +299,16 @@ void reserveLauncherNames(Names& names) {
     names.reserve(own);
 }
 
-Lines printLauncher(const KernelToEmit& kernel, const std::vector<TileKernelNames>& tileKernels) {
+Lines printLauncher(const KernelToEmit& kernel, const std::vector<TileKernelNames>& tileKernels,
+                    const std::set<std::string>& writtenVariables) {
   Names names;
   reserveLauncherNames(names);
-  for (const auto& [own, fallback] : tileKernels)
-    for (const std::string& name : {own, fallback}) names.reserve(name);
+  for (const TileKernelNames& chain : tileKernels)
+    for (const std::string& name : chain) names.reserve(name);
   const ParameterNames parameters = nameParameters(kernel.programs.front()->parameters, names);
 
   Lines lines;
-  printHeading(kernel, tileKernels.front().own, parameters.passed, lines);
+  printHeading(kernel, tileKernels.front().front(), parameters.passed, lines);
   Texts blocks;
   for (const tile::Program* program : kernel.programs) blocks.push_back(blockText(*program));
   const std::string refusal = fmt::format(
@@ -305,12 +317,12 @@ Lines printLauncher(const KernelToEmit& kernel, const std::vector<TileKernelName
   if (blocks.size() == 1) {
     lines.code(1, "if block != " + blocks[0] + ':');
     lines.code(2, refusal);
-    ProgramLauncher(*kernel.programs[0], parameters, names, lines, 1).print(tileKernels[0]);
+    printForBlock(*kernel.programs[0], tileKernels[0], parameters, names, writtenVariables, lines, 1);
     return lines;
   }
   for (size_t at = 0; at < blocks.size(); ++at) {
     lines.code(1, fmt::format("{} block == {}:", at == 0 ? "if" : "elif", blocks[at]));
-    ProgramLauncher(*kernel.programs[at], parameters, names, lines, 2).print(tileKernels[at]);
+    printForBlock(*kernel.programs[at], tileKernels[at], parameters, names, writtenVariables, lines, 2);
   }
   lines.code(1, "else:");
   lines.code(2, refusal);

@@ -6,14 +6,13 @@
 
 namespace tilescope::emit {
 
-/// What a program is called in Python, and its fallback if it has one.
-struct TileKernelNames {
-  std::string own;
-  std::string fallback;
-};
+/// What a program is called in Python, and then each of its fallbacks.
+using TileKernelNames = std::vector<std::string>;
 
 /// The `launch_` function of a kernel. `tileKernels` are the Python names of its programs, and the first is its own.
-Lines printLauncher(const KernelToEmit& kernel, const std::vector<TileKernelNames>& tileKernels);
+/// `writtenVariables` are the symbols that any kernel of the module writes.
+Lines printLauncher(const KernelToEmit& kernel, const std::vector<TileKernelNames>& tileKernels,
+                    const std::set<std::string>& writtenVariables);
 
 /// Reserves the names that every launcher binds or uses.
 void reserveLauncherNames(Names& names);

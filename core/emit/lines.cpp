@@ -35,6 +35,8 @@ std::vector<Break> breaksIn(const std::string& code) {
       const bool beforeOperator = code.find(' ', at + 1) <= at + 3;
       if (code[at - 1] == ',' || (code[at - 1] == '"' && next == '"'))
         breaks.push_back({at, depth, open.back()});
+      else if (code.compare(at, 5, " and ") == 0 || code.compare(at, 4, " or ") == 0)
+        breaks.push_back({at, depth, open.back()});
       else if (beforeOperator && std::string_view("+-&|^<>=!*/%").find(next) != std::string_view::npos)
         breaks.push_back({at, depth + (next == '*' || next == '/' || next == '%' ? 2 : 1), open.back()});
     }

@@ -4,6 +4,7 @@
 #include "core/emit/python_text.h"
 
 #include <algorithm>
+#include <cctype>
 #include <fmt/core.h>
 
 namespace tilescope::emit {
@@ -15,7 +16,7 @@ using tile::Signature;
 using tile::ValueId;
 
 bool isOperator(Opcode code) {
-  return info(code).signature != Signature::Special && !info(code).python.starts_with("ct.");
+  return info(code).signature != Signature::Special && std::islower(info(code).python.front()) == 0;
 }
 
 bool takesBareLiterals(tile::DType dtype) {
@@ -169,6 +170,15 @@ Expression OpPrinter::where(const Op& op) const {
   return {callOf("ct.where", {value(op.operands[0]).text, choice(1, bothConstant), choice(2, false)})};
 }
 
+Expression OpPrinter::fma(const Op& op) const {
+  Texts arguments;
+  for (size_t at = 0; at < op.operands.size(); ++at) {
+    const ValueId operand = op.operands[at];
+    arguments.push_back((layout_.constantOf(operand) ? constant(operand, givesShape(op, at)) : value(operand)).text);
+  }
+  return {callOf(info(op.code).python, arguments)};
+}
+
 Expression OpPrinter::conversion(const Op& op) const {
   const ValueId from = op.operands[0];
   const std::string dtype = dtypeText(typeOf(op.result()).dtype);
@@ -269,6 +279,7 @@ Expression OpPrinter::print(const Op& op) const {
   case Opcode::Arange:
     return {callOf(python, {extent(typeOf(op.result()).shape[0]), "dtype=" + dtypeText(typeOf(op.result()).dtype)})};
   case Opcode::Where: return where(op);
+  case Opcode::Fma: return fma(op);
   case Opcode::AsType:
   case Opcode::Bitcast: return conversion(op);
   case Opcode::Call: return call(op);

@@ -43,6 +43,7 @@ private:
 
   Expression elementwise(const tile::Op& op) const;
   Expression where(const tile::Op& op) const;
+  Expression fma(const tile::Op& op) const;
   Expression conversion(const tile::Op& op) const;
   Expression call(const tile::Op& op) const;
   Expression reshape(const tile::Op& op) const;

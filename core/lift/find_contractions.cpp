@@ -47,6 +47,8 @@ Replacement contract(const Survey& survey, Builder& builder, const Op& fold) {
   const ScalarType type = survey.kernel.typeOf(fold.result());
   if (fold.combiner != Opcode::FAdd || product.code != Opcode::FMul || byteSize(type) < 4) return std::nullopt;
   std::vector<ValueId> factors = factorsOf(survey, product);
+  // A matrix multiply fuses its products, which only exact ones do not notice.
+  if (product.isUnfused && factors == product.operands) return std::nullopt;
   const AxisSet left = survey.axes[factors[0]];
   const AxisSet right = survey.axes[factors[1]];
   const AxisSet free = ~fold.axes & ~survey.kernel.axesOfKind(Axis::Kind::Thread);

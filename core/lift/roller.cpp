@@ -83,6 +83,7 @@ std::optional<Op> Roller::rollOperands(const std::vector<const Op*>& ops, const 
         op->combiner != rolled.combiner || op->axes != rolled.axes || op->isVolatile)
       return std::nullopt;
     rolled.noSignedWrap &= op->noSignedWrap;
+    rolled.isUnfused |= op->isUnfused;
     mergeOrigins(rolled.origins, op->origins);
   }
   for (size_t at = 0; at < rolled.operands.size(); ++at) {

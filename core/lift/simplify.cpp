@@ -44,11 +44,12 @@ public:
   }
 
 private:
-  using Key = std::tuple<Opcode, ScalarType, std::vector<ValueId>, uint64_t, int, Opcode, AxisSet, bool>;
+  using Key = std::tuple<Opcode, ScalarType, std::vector<ValueId>, uint64_t, int, Opcode, AxisSet, bool, bool>;
 
   Key keyOf(const Op& op) const {
     const uint64_t detail = op.code == Opcode::Load ? loadEpoch_ : op.bits;
-    return {op.code, typeOf(op.result()), op.operands, detail, op.target, op.combiner, op.axes, op.noSignedWrap};
+    return {op.code, typeOf(op.result()), op.operands, detail, op.target, op.combiner,
+            op.axes, op.noSignedWrap,     op.isUnfused};
   }
 
   /// The value that stands for a pure op's result from here on.

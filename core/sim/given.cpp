@@ -5,6 +5,7 @@
 #include "core/sim/numbers.h"
 #include "core/sim/random.h"
 #include "core/sim/size_expression.h"
+#include "core/tile/type.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -40,6 +41,22 @@ Contents uniformContents(const Parameter& parameter, const std::pair<Number, Num
   return {.kind = Contents::Kind::Integers, .first = low, .span = truncateBits(parameter.type, high - low)};
 }
 
+/// "float32", as NumPy and the launcher call it.
+std::string dtypeName(ScalarType type, bool isUnsigned) {
+  return type == ScalarType::I1 ? "bool" : std::string(tile::ctName({type, isUnsigned && isInteger(type)}));
+}
+
+/// By the launcher's rule: signs do not matter, and bytes hold anything. NumPy keeps bfloat16 in 16-bit integers.
+void checkFileType(const ArraySpec& array, const Parameter& parameter) {
+  const ScalarType given = array.fileType, wanted = parameter.type;
+  if (given == wanted || given == ScalarType::I8 || parameter.takesAnyElements() || array.bytes->empty() ||
+      (given == ScalarType::I16 && wanted == ScalarType::BF16) || (byteSize(given) == 4 && wanted == ScalarType::TF32))
+    return;
+  throw BadLaunchFile(fmt::format("args.{}.file holds {}, but the kernel takes {}: convert it, or .view() it",
+                                  parameter.name, dtypeName(given, array.isFileUnsigned),
+                                  dtypeName(wanted, parameter.isUnsigned)));
+}
+
 void bindArray(Given& given, const ArraySpec& array, const Parameter& parameter, const SizeNames& names) {
   const std::string where = "args." + parameter.name;
   const auto encode = [&](const Number& number) {
@@ -51,6 +68,7 @@ void bindArray(Given& given, const ArraySpec& array, const Parameter& parameter,
     if (parameter.kind == Kind::Symbol) throw BadLaunchFile(where + " is a variable, and cannot be null");
     given.argument = Argument{.isNull = true};
   } else if (array.bytes) {
+    checkFileType(array, parameter);
     given.argument = Argument{.memory = *array.bytes};
   } else if (array.values) {
     given.argument = Argument{};

@@ -84,6 +84,8 @@ ArraySpec arrayOf(const Json& json, const std::string& where, const std::string&
     auto npy = readNpy(paths.emplace_back(fs::path(folder) / textOf(json["file"], where + ".file")));
     if (!npy) throw BadLaunchFile(where + ".file: " + npy.error());
     array.bytes = std::move(npy->bytes);
+    array.fileType = npy->type;
+    array.isFileUnsigned = npy->isUnsigned;
   }
   if (json.contains("values")) array.values = numbersOf(json["values"], where + ".values");
   if (json.contains("fill")) array.fill = numberOf(json["fill"], where + ".fill");

@@ -24,7 +24,9 @@ struct ArraySpec {
   std::optional<std::pair<Number, Number>> uniform;
   std::optional<std::string> rule; ///< An expression in each element's position.
   std::optional<uint64_t> seed;
-  std::optional<std::string> count; ///< A size.
+  std::optional<std::string> count;     ///< A size.
+  ScalarType fileType = ScalarType::I8; ///< Of the elements in `bytes`.
+  bool isFileUnsigned = false;
 };
 
 /// A launch as far as a file describes it; see docs/launch-files.md. Sizes are expressions over the scalars.

@@ -1,6 +1,7 @@
 #include "core/sim/thread_arithmetic.h"
 
 #include "core/base/diagnostic.h"
+#include "core/sim/fused.h"
 #include "core/sim/least.h"
 
 #include <bit>
@@ -75,10 +76,7 @@ Real quotient(ScalarType type, Real a, Real b) {
 }
 
 Real fused(ScalarType type, Real a, Real b, Real c) {
-  const double value = type == ScalarType::F32 ? std::fmaf(static_cast<float>(a.value), static_cast<float>(b.value),
-                                                           static_cast<float>(c.value))
-                                               : std::fma(a.value, b.value, c.value);
-  return {value, sum(type, product(type, a, b), c).error};
+  return {fusedMultiplyAdd(type, a.value, b.value, c.value), sum(type, product(type, a, b), c).error};
 }
 
 Real extreme(Real a, Real b, double value) {
@@ -164,7 +162,10 @@ Register computeFloat(const Instruction& instruction, const Register& a, const R
   const Real x = realOf(type, a);
   const Real y = realOf(type, b);
   const Doubt doubt = std::max(a.doubt, b.doubt);
-  const auto number = [&](Real real) { return registerOf(type, real, doubt); };
+  const bool isExact = instruction.roundsAsWritten && a.error + b.error + c.error == 0;
+  const auto number = [&](Real real) {
+    return registerOf(type, {real.value, isExact ? 0 : real.error}, std::max(doubt, c.doubt));
+  };
   const auto truth = [&](bool holds) {
     const double reach = errorMargin * (x.error + y.error);
     return Register{holds, 0, reach != 0 && std::fabs(x.value - y.value) <= reach ? std::max(doubt, closeCall) : doubt};
@@ -182,7 +183,7 @@ Register computeFloat(const Instruction& instruction, const Register& a, const R
   case FSub: return number(sum(type, x, {-y.value, y.error}));
   case FMul: return number(product(type, x, y));
   case FDiv: return number(quotient(type, x, y));
-  case Fma: return registerOf(type, fused(type, x, y, realOf(type, c)), std::max(doubt, c.doubt));
+  case Fma: return number(fused(type, x, y, realOf(type, c)));
   case FMin: return number(extreme(x, y, least(x.value, y.value)));
   case FMax: return number(extreme(x, y, -least(-x.value, -y.value)));
   case FNeg: return {a.bits ^ (uint64_t{1} << (63 - instruction.unusedBits)), a.error, doubt};

@@ -2,6 +2,7 @@
 
 #include "core/base/diagnostic.h"
 #include "core/base/walk.h"
+#include "core/sim/rounding.h"
 
 #include <algorithm>
 #include <map>
@@ -122,6 +123,7 @@ private:
 
   void addPlain(const Scope& scope, const Op& op, const Registers& results) {
     Instruction instruction = instructionFor(scope.body, op);
+    instruction.roundsAsWritten = &scope.body == &kernel_ && !op.results.empty() && roundedAsWritten_[op.result()];
     Registers operands = scope.of(op.operands);
     if (simt::accessesMemory(op.code)) {
       instruction.type = instruction.resultType = kernel_.accessType(op);
@@ -226,6 +228,7 @@ private:
 
   const simt::Kernel& kernel_;
   const Launch& launch_;
+  const std::vector<bool> roundedAsWritten_ = roundedAsWritten(kernel_);
   ThreadProgram program_;
   std::map<uint64_t, uint32_t> constants_;
   uint32_t next_ = 0;

@@ -28,7 +28,8 @@ struct Instruction {
   ScalarType resultType = ScalarType::I32;
   uint8_t unusedBits = 0; ///< 64 less the width of `type`.
   bool hasNarrowIndex = false;
-  bool gathers = false; ///< It waits for the lanes of its warp that reach it in the same trip of every loop.
+  bool roundsAsWritten = false; ///< From exact operands, every conversion must get the same bits.
+  bool gathers = false;         ///< It waits for the lanes of its warp that reach it in the same trip of every loop.
   uint32_t out = 0;
   std::array<uint32_t, 4> in{};
   uint32_t target = 0; ///< An instruction, or a buffer.

@@ -1,4 +1,5 @@
 #include "core/base/diagnostic.h"
+#include "core/sim/fused.h"
 #include "core/sim/least.h"
 #include "core/sim/tile_values.h"
 
@@ -120,6 +121,7 @@ void applyToFloats(tile::Opcode code, ScalarType type, const Operands& operands,
   case IsNan: return operands.each([=](Bits a, Bits) { return std::isnan(decode(a)); });
   case Neg: return operands.each([=](Bits a, Bits) { return a ^ sign; });
   case Abs: return operands.each([=](Bits a, Bits) { return a & ~sign; });
+  case Rounded: return operands.each([](Bits a, Bits) { return a; });
   default: return operands.each([=](Bits a, Bits b) { return encode(computeFloat(code, decode(a), decode(b))); });
   }
 }
@@ -169,6 +171,12 @@ void Elementwise::apply(const uint64_t* a, const uint64_t* b, uint64_t* out, siz
   applyToFloats(
       code, type, operands, [=](uint64_t bits) { return decodeFloat(type, bits); },
       [=](double value) { return encodeFloat(type, value); });
+}
+
+void multiplyAndAdd(ScalarType type, const uint64_t* a, const uint64_t* b, const uint64_t* c, std::span<uint64_t> out) {
+  for (size_t at = 0; at < out.size(); ++at)
+    out[at] = encodeFloat(
+        type, fusedMultiplyAdd(type, decodeFloat(type, a[at]), decodeFloat(type, b[at]), decodeFloat(type, c[at])));
 }
 
 uint64_t garbage(ScalarType type, uint64_t seed) {

@@ -1,6 +1,7 @@
 #include "core/sim/tile_simulator.h"
 
 #include "core/sim/printed.h"
+#include "core/sim/rounding.h"
 #include "core/sim/tile_audit.h"
 #include "core/sim/tile_launcher.h"
 #include "core/sim/tile_values.h"
@@ -138,6 +139,9 @@ private:
       return;
     case Opcode::Bitcast: out = values_[op.operands[0]]; return;
     case Opcode::Call: return call(op, out);
+    case Opcode::Fma:
+      return tiles::multiplyAndAdd(dtype.scalar, spread(op, 0, result), spread(op, 1, result), spread(op, 2, result),
+                                   out);
     case Opcode::Where: {
       const uint64_t *condition = spread(op, 0, result), *a = spread(op, 1, result), *b = spread(op, 2, result);
       uint64_t* const chosen = out.data();
@@ -348,7 +352,9 @@ private:
 AuditedRun runProgram(const tile::Program& general, Launch& launch, const AuditOptions& options, bool audits) {
   AuditedRun run;
   try {
-    const tile::Program program = tiles::programFor(general, launch);
+    tile::Program program = tiles::programFor(general, launch);
+    fuseProducts(program);
+    std::ranges::for_each(program.functions, fuseProducts);
     for (const tile::Program* each = &general; each->fallback != program.fallback; each = each->fallback.get())
       ++run.fallbacksTaken;
     Machine machine{program, tiles::bindArguments(program, launch), options, launch.printed, run};

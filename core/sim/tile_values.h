@@ -18,6 +18,9 @@ struct Elementwise {
   void apply(const uint64_t* a, const uint64_t* b, uint64_t* out, size_t count) const;
 };
 
+/// The op `fma`.
+void multiplyAndAdd(ScalarType type, const uint64_t* a, const uint64_t* b, const uint64_t* c, std::span<uint64_t> out);
+
 /// The row-major strides of a shape.
 std::vector<int64_t> stridesOf(const tile::Shape& shape);
 /// Reads a tile of `shape` from `from`, stepping by `strides`.

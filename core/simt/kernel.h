@@ -87,6 +87,7 @@ struct Op {
   AxisSet axes = 0;
   bool noSignedWrap = false; ///< Signed C arithmetic (add, sub, mul, neg): overflow would be undefined.
   bool isVolatile = false;
+  bool isUnfused = false; ///< An fadd, fsub or fmul that rounds by itself, as `__fmul_rn` does: never part of an fma.
   std::string text;
 
   ValueId result() const { return results.front(); }

@@ -142,6 +142,12 @@ private:
         parameter.offset = integerArgument();
       else if (in_.accept("alignment"))
         parameter.alignment = integerArgument();
+      else if (in_.accept("structs"))
+        parameter.pointsToStructs = true;
+      else if (in_.accept("qualified"))
+        parameter.qualifiedName = inParentheses([&] { return in_.string(); });
+      else if (in_.accept("set_by_host"))
+        parameter.isSetByHost = true;
       else if (in_.accept("initial"))
         parameter.initial = inParentheses([&] { return in_.hexBytes(); });
       else
@@ -378,6 +384,8 @@ private:
         op.noSignedWrap = true;
       else if (in_.accept("volatile"))
         op.isVolatile = true;
+      else if (in_.accept("unfused"))
+        op.isUnfused = true;
       else if (in_.accept("text"))
         op.text = inParentheses([&] { return in_.string(); });
       else if (in_.accept("axes"))

@@ -134,6 +134,9 @@ private:
     if (parameter.structBytes != 0) attribute("struct_bytes", std::to_string(parameter.structBytes));
     if (parameter.offset != 0) attribute("offset", std::to_string(parameter.offset));
     if (parameter.alignment != 0) attribute("alignment", std::to_string(parameter.alignment));
+    flag(parameter.pointsToStructs, "structs");
+    if (!parameter.qualifiedName.empty()) attribute("qualified", quoted(parameter.qualifiedName));
+    flag(parameter.isSetByHost, "set_by_host");
     if (!parameter.initial.empty()) attribute("initial", fmt::format("{:02x}", fmt::join(parameter.initial, "")));
   }
 
@@ -274,6 +277,7 @@ private:
     }
     flag(op.noSignedWrap, "nsw");
     flag(op.isVolatile, "volatile");
+    flag(op.isUnfused, "unfused");
     if (!op.text.empty()) attribute("text", quoted(op.text));
     // Fields that this opcode does not read are kept too.
     if (op.code != Opcode::Const && op.bits != 0) attribute("bits", fmt::format("{:#x}", op.bits));

@@ -59,6 +59,14 @@ const Counterpart& rowOf(Simt code) {
   return *found;
 }
 
+/// Branches, loops, calls and exchanges may hand a product on.
+bool mayBePlainProduct(const simt::Op& definition) {
+  const Simt code = definition.code;
+  if (code == Simt::FMul) return !definition.isUnfused;
+  return simt::isShuffle(code) || (info(code).signature == simt::Signature::Special && code != Simt::Load &&
+                                   code != Simt::Const && code != Simt::Param);
+}
+
 /// C's remainder takes the sign of the dividend, and Python's that of the divisor.
 ValueId truncatingRemainder(Program& program, Builder& caller, const std::vector<ValueId>& operands) {
   return callHelper(program, caller, "c_mod", operands, {"a", "b"}, [](Builder& builder, const auto& in) {
@@ -164,10 +172,10 @@ ValueId Arithmetic::lower(const simt::Op& op, std::vector<ValueId> operands) {
   case Simt::Const: return constant(op);
   case Simt::Call: return callFunction(op, std::move(operands));
   case Simt::FRem: return floatRemainder(program_, builder_, operands);
-  case Simt::Fma:
-    return builder_.apply(Opcode::Add, {builder_.apply(Opcode::Mul, {operands[0], operands[1]}), operands[2]});
+  case Simt::Fma: return builder_.apply(Opcode::Fma, std::move(operands));
   default: break;
   }
+  if (op.isUnfused) return unfused(op, std::move(operands));
   if (info(op.code).signature == simt::Signature::Cast) return cast(op, operands.front());
   agreeOnSign(op, std::span(operands).subspan(op.code == Simt::Select ? 1 : 0));
   if (op.code >= Simt::SDiv && op.code <= Simt::URem) operands[1] = nonZeroDivisor(op, operands[1]);
@@ -175,6 +183,15 @@ ValueId Arithmetic::lower(const simt::Op& op, std::vector<ValueId> operands) {
     return facts_.range(op.operands[1]).low > 0 ? quotientByPositive(program_, builder_, operands)
                                                 : truncatingQuotient(program_, builder_, operands);
   if (op.code == Simt::SRem && !signIsIrrelevant(op)) return truncatingRemainder(program_, builder_, operands);
+  return builder_.apply(counterpartOf(op.code), std::move(operands));
+}
+
+/// Hides a product from the sums that follow, or from a sum the products that may lie behind its operands.
+ValueId Arithmetic::unfused(const simt::Op& op, std::vector<ValueId> operands) {
+  if (op.code == Simt::FMul) return builder_.apply(Opcode::Rounded, {builder_.apply(Opcode::Mul, std::move(operands))});
+  for (size_t at = 0; at < operands.size(); ++at)
+    if (mayBePlainProduct(facts_.definition(op.operands[at])))
+      operands[at] = builder_.apply(Opcode::Rounded, {operands[at]});
   return builder_.apply(counterpartOf(op.code), std::move(operands));
 }
 

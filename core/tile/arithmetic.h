@@ -22,6 +22,7 @@ public:
   ValueId withSignOf(simt::Opcode code, ValueId value);
 
 private:
+  ValueId unfused(const simt::Op& op, std::vector<ValueId> operands);
   ValueId nonZeroDivisor(const simt::Op& op, ValueId divisor);
   ValueId constant(const simt::Op& op);
   ValueId cast(const simt::Op& op, ValueId value);

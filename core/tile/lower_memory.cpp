@@ -154,8 +154,9 @@ void Lowering::lowerAtomic(const simt::Op& op) {
     address.mask =
         lanes_.both(address.mask, lanes_.apply(Opcode::Eq, {{lane, simt::axisBit(axis)}, {builder_.int32(0)}}));
   }
-  // ct.atomic_* take no mask, but skip a negative index.
-  Op atomic{.operands = {accessOperand(address, lanes_.masked(address.mask, address.index, ~uint64_t{0}))},
+  // ct.atomic_* take no mask, but skip an index outside the array. -1 may be an element of its allocation.
+  const uint64_t outside = uint64_t{1} << (bitWidth(builder_.dtypeOf(address.index.id).scalar) - 1);
+  Op atomic{.operands = {accessOperand(address, lanes_.masked(address.mask, address.index, outside))},
             .acquireRelease = hasFence_};
   atomic.code = op.code == Simt::Atomic      ? Opcode::Atomic
                 : op.code == Simt::AtomicCas ? Opcode::AtomicCas

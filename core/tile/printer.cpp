@@ -35,8 +35,8 @@ public:
       text_ += fmt::format("\n  requires {} <= {}", expression(condition.low), expression(condition.high));
     for (const LaunchCondition& condition : program_.suits)
       text_ += fmt::format("\n  suits {} <= {}", expression(condition.low), expression(condition.high));
-    for (const auto& [read, written] : program_.mayCoincide)
-      text_ += fmt::format("\n  may_coincide({}, {})", parameterName(read), parameterName(written));
+    for (const Aliasing& pair : program_.mayCoincide)
+      text_ += fmt::format("\n  may_coincide({}, {})", parameterName(pair.first), parameterName(pair.second));
     text_ += ' ';
     printOps(program_.region, 0);
     return text_ + '\n';

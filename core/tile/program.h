@@ -3,6 +3,7 @@
 #include "core/base/dim3.h"
 #include "core/base/launch_expr.h"
 #include "core/base/parameter.h"
+#include "core/base/pointer_use.h"
 #include "core/base/source.h"
 #include "core/tile/configuration.h"
 #include "core/tile/opcode.h"
@@ -114,9 +115,9 @@ struct Program : Body {
   /// One to three dimensions. Nothing is launched if one of them, or of the source's grid, is zero or less.
   std::vector<LaunchExpr> grid;
   std::vector<LaunchCondition> conditions;
-  /// (read, written) pointer parameters that may be one and the same array: the launcher then passes a copy as the
-  /// first. Any other overlap with a written array is a ValueError.
-  std::vector<std::pair<int, int>> mayCoincide;
+  /// The pairs of arrays that may overlap. Any other overlap with a written array is a ValueError.
+  std::vector<Aliasing> mayCoincide;
+  std::vector<PointerUse> pointerUses; ///< One for each parameter, or none.
 
   int64_t lanes = 0; ///< The length of the flat tile through which ordered arrays are accessed.
   std::optional<int> occupancy;

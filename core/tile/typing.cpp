@@ -98,6 +98,12 @@ public:
       require(operand(0).dtype == boolType, "the condition is not a bool");
       require(operand(1).dtype == operand(2).dtype, "the operands' dtypes differ");
       return gives({operand(1).dtype, commonShape()});
+    case Opcode::Fma:
+      arity(3, 1);
+      require(hasFloatMaths(operand(0).dtype), "it takes floats");
+      require(operand(0).dtype == operand(1).dtype && operand(0).dtype == operand(2).dtype,
+              "the operands' dtypes differ");
+      return gives({operand(0).dtype, commonShape()});
     case Opcode::AsType:
     case Opcode::Bitcast: return checkConversion();
     case Opcode::Call: return checkCall();
@@ -278,7 +284,10 @@ private:
     const size_t values = op_.code == Opcode::Gather ? 0 : op_.code == Opcode::AtomicCas ? 2 : 1;
     const bool masked = !isAtomic && op_.operands.size() == values + 2;
     arity(1 + values + (masked ? 1 : 0), op_.code == Opcode::Scatter ? 0 : 1);
-    require(operand(0).dtype == int32Type, "the index is not int32");
+    if (argument().isWide)
+      require(operand(0).dtype == DType{I64}, "the index of a wide array is not int64");
+    else
+      require(operand(0).dtype == int32Type, "the index is not int32");
     for (size_t at = 1; at < op_.operands.size(); ++at) {
       require(operand(at).dtype == (at <= values ? dtype : boolType), "a value or mask has the wrong dtype");
       require(broadcastsTo(operand(at).shape, operand(0).shape), "a value or mask does not broadcast to the index");

@@ -204,9 +204,9 @@ void verifyWrites(const Program& program) {
     if (argument.kind == Kind::Array && uses[argument.parameter].isWritten)
       require(++arrays[argument.parameter] == 1, "parameter " + program.parameters[argument.parameter].name,
               "it is written, and is more than one argument");
-  for (const auto& [read, written] : program.mayCoincide)
-    require(isMemory(program, read) && isMemory(program, written) && read != written && !uses[read].isWritten,
-            "mayCoincide", "a pair is two pointers, of which the first is only read");
+  for (const Aliasing& pair : program.mayCoincide)
+    require(isMemory(program, pair.first) && isMemory(program, pair.second) && pair.first != pair.second, "mayCoincide",
+            "a pair is two different pointers");
 }
 
 } // namespace

@@ -62,6 +62,9 @@ KERNELS = {
         (9, 9), (16, 16), "float16", {"A": 136 * 72, "B": 72 * 136, "C": 136 * 136}, {"M": 136, "N": 136, "K": 72},
         product,
     ),
+    "rectify": Kernel(
+        (8,), (128,), "float32", {"x": 5000, "y": 5000}, {"rows": 5, "n": 1000}, lambda x, y, rows, n: np.maximum(x, 0),
+    ),
     "add_up": Kernel((40,), (128,), "int32", {"x": 5001, "sum": 1}, {"n": 5001}, lambda x, sum, n: sum + x[:n].sum()),
 }  # fmt: skip
 
@@ -75,13 +78,15 @@ class Check:
     block: tuple[int, ...] | None = None
     stream: str = ""  # Not the default stream, but another that is "passed" or made "current".
     raises: str = ""  # A part of the ValueError's message, if the launcher must refuse.
+    may_run: bool = False  # The original has a race, so the launcher need not notice.
 
 
 CHECKS = {
     "in_place": Check("shift", within={"x": "y"}),
     "in_place_on_stream": Check("shift", within={"x": "y"}, stream="passed"),
+    "in_place_loop": Check("rectify", within={"x": "y"}),
     "same_inputs": Check("shift", within={"bias": "x"}),
-    "partial_overlap": Check("shift", within={"x": "y"}, offsets={"x": 8}, raises="overlap"),
+    "partial_overlap": Check("shift", within={"x": "y"}, offsets={"x": 8}, raises="overlap", may_run=True),
     "wrong_block": Check("shift", block=(64,), raises="block"),
     "none": Check("shift", {"bias": None}),
     "none_untested": Check("shift", {"x": None}, raises="None"),
@@ -106,15 +111,19 @@ class Library:
     def __init__(self, name: str) -> None:
         self.module, self.is_torch = importlib.import_module(name), name == "torch"
 
-    def upload(self, data: Bytes) -> Any:
+    def upload(self, data: NDArray[Any]) -> Any:
         return self.module.from_numpy(data).cuda() if self.is_torch else self.module.asarray(data)
 
-    def download(self, memory: Any) -> Bytes:
+    def download(self, memory: Any) -> NDArray[Any]:
         self.wait()
         return np.asarray(memory.cpu() if self.is_torch else memory.get())
 
     def view(self, memory: Any, place: slice, dtype: str) -> Any:
         return memory[place].view(getattr(self.module, dtype) if self.is_torch else dtype.replace("bfloat", "uint"))
+
+    def transposed(self, matrix: Any) -> Any:
+        """With the same values, in column-major order where an accessor allows that."""
+        return matrix.T.contiguous().T if self.is_torch else matrix
 
     def wait(self) -> None:
         (self.module.cuda if self.is_torch else self.module.cuda.Device()).synchronize()
@@ -166,7 +175,7 @@ def fault_of(check: Check, launchers: Launchers, library: Library) -> str:
         library.launch_late(launch, memory, start, check.stream == "passed") if check.stream else launch()
     except ValueError as error:
         return "" if check.raises and check.raises in str(error) else f"the launcher said '{error}'"
-    if check.raises:
+    if check.raises and not check.may_run:
         return "the launcher did not raise ValueError"
 
     after, written = library.download(memory), places[names[-1]]
@@ -177,16 +186,101 @@ def fault_of(check: Check, launchers: Launchers, library: Library) -> str:
     return "" if np.array_equal(after, start) else f"it wrote outside {names[-1]}"
 
 
+def expect(found: NDArray[Any], wanted: Any) -> None:
+    if not np.array_equal(found, wanted):
+        raise AssertionError(f"it gave {found}, not {wanted}")
+
+
+def expect_refusal(part: str, launch: Callable[[], None]) -> None:
+    try:
+        launch()
+    except ValueError as error:
+        if part in str(error):
+            return
+        raise
+    raise AssertionError("the launcher did not raise ValueError")
+
+
+def padding(launchers: Launchers, library: Library) -> None:
+    values = np.arange(5009, dtype=np.float32)
+    for start in (1, 4):
+        y = library.upload(np.zeros(5001, np.float32))
+        launchers["launch_stencil"](40, 128, library.upload(values)[start : start + 5001], y, 5001)
+        expect(library.download(y), 3 * values[start : start + 5001])
+
+
+def negative_indices(launchers: Launchers, library: Library) -> None:
+    x, at, y, counts = (
+        library.upload(np.array(each, np.int32)) for each in (range(10, 18), [-3, 0, 4], [0] * 8, [0] * 8)
+    )
+    launchers["launch_permute"](1, 128, x[3:5], at, y[3:5], counts[3:5], 3)
+    expect(library.download(y), [10, 0, 0, 13, 0, 0, 0, 17])
+    expect(library.download(counts), [1, 0, 0, 1, 0, 0, 0, 1])
+
+
+def wrong_dtype(launchers: Launchers, library: Library) -> None:
+    x, at, y, counts = (library.upload(np.zeros(8, dtype)) for dtype in ("i4", "i8", "i4", "i4"))
+    expect_refusal(
+        "at is int64, but the kernel takes int32", lambda: launchers["launch_permute"](1, 128, x, at, y, counts, 3)
+    )
+
+
+def two_outputs(launchers: Launchers, library: Library) -> None:
+    both = library.upload(np.zeros(200, np.int32))
+    launchers["launch_interleave"](1, 128, both, both, 100)
+    expect(library.download(both), np.outer(np.arange(100), [1, -1]).ravel())
+
+
+def rounding(launchers: Launchers, library: Library) -> None:
+    """The square of 1 + e loses e * e when it is rounded."""
+    for name, dtype, e in (("float", "f4", 2.0**-13), ("double", "f8", 2.0**-28), ("half", "f2", 2.0**-6)):
+        x, y = (library.upload(np.repeat(each, 128).astype(dtype)) for each in ([1 + e, -1 - 2 * e], [9] * 5))
+        launchers[f"launch_round_{name}"](1, 128, x, 1 + e, y)
+        expect(library.download(y)[::128], [1 + 2 * e, e * e, e * e, 0, 0])
+
+
+def variables(launchers: Launchers, library: Library) -> None:
+    x, y = library.upload(np.ones(128, np.int32)), library.upload(np.zeros(128, np.int32))
+    launchers["launch_accumulate"](1, 128, x)
+    expect_refusal("the host sets gain", lambda: launchers["launch_report"](1, 128, y))
+    launchers["launch_report"](1, 128, y, gain=3)
+    launchers["launch_accumulate"](1, 128, x)
+    launchers["launch_report"](1, 128, y)
+    expect(library.download(y), [3 * 256] * 128)
+    expect(library.download(launchers["get_symbol"]("total")), [256])
+
+
+def accessors(launchers: Launchers, library: Library) -> None:
+    values = np.arange(6, dtype=np.float32).reshape(2, 3)
+    x, y = (library.transposed(library.upload(each)) for each in (values, 0 * values))
+    launchers["launch_add_column"](2, 128, x, y)
+    expect(library.download(y).reshape(2, 3), values + np.arange(3))
+    expect_refusal("2 dimensions", lambda: launchers["launch_add_column"](2, 128, library.upload(values[None]), y))
+
+
+SCENARIOS = [padding, negative_indices, wrong_dtype, two_outputs, rounding, variables, accessors]
+
+
+def fault_in(scenario: Callable[[Launchers, Library], None], launchers: Launchers, library: Library) -> str:
+    try:
+        scenario(launchers, library)
+    except (AssertionError, ValueError) as error:
+        return str(error)
+    return ""
+
+
 def main(modules: list[str]) -> int:
-    faults = []
+    faults: list[str] = []
     libraries = {name: Library(name) for name in ("torch", "cupy")}
     for module in modules:
-        launchers = runpy.run_path(module)
-        for name, check in CHECKS.items():
-            for kind, library in libraries.items():
-                faults.append(fault_of(check, launchers, library))
-                if faults[-1]:
-                    print(f"{module}, {name}, {kind}: {faults[-1]}")
+        for kind, library in libraries.items():
+            launchers = runpy.run_path(module)  # Afresh, since a module keeps its variables.
+            found = {name: fault_of(check, launchers, library) for name, check in CHECKS.items()}
+            found |= {scenario.__name__: fault_in(scenario, launchers, library) for scenario in SCENARIOS}
+            faults += found.values()
+            for name, fault in found.items():
+                if fault:
+                    print(f"{module}, {name}, {kind}: {fault}")
     print(f"{faults.count('')} of {len(faults)} checks passed")
     return 1 if any(faults) else 0
 

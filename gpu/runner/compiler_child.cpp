@@ -73,10 +73,6 @@ public:
     options_ = {
         "-arch=sm_" + std::to_string(request.architecture), "-std=c++20", "-w", "-default-device", "--device-int128",
         "--pre-include=" + files_[ownFiles()].name};
-    // Conversions drop assertions unless they are asked for.
-    if (std::ranges::none_of(request.source.defines,
-                             [](auto& define) { return define.starts_with("TILESCOPE_ASSERTS"); }))
-      options_.emplace_back("-DNDEBUG");
     for (const std::string& define : request.source.defines) options_.push_back("-D" + define);
   }
 

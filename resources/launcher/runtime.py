@@ -24,6 +24,16 @@ def sync(gate: Any) -> None:
     gate.get_raw_memory().atomic_add_offset(0, 0, mask=ct.bid(0) < 0, memory_scope=ct.MemoryScope.BLOCK)
 
 
+def fma(a: Any, b: Any, c: Any) -> Any:
+    """Rounds once. cuTile fuses a product that is no constant and has the shape of its sum; `where` sees to both."""
+    return ct.where(True, a, c) * b + c
+
+
+def rounded(product: Any) -> Any:
+    """Keeps cuTile from fusing a product into the sum that uses it."""
+    return ct.where(True, product, product)
+
+
 def _runtime(constant: Any) -> Any:
     """Hides a constant from cuTile, which would compute with it by Python's rules, not the GPU's."""
     return ct.where(True, constant, constant)
@@ -54,21 +64,34 @@ def _cdiv(dividend: int, divisor: int) -> int:
     return -(-dividend // divisor)
 
 
-def _member(path: str, whole: Any) -> Any:
-    """A member of a struct, such as "p.size.x". A vector may be a tuple, and a PyTorch accessor its tensor."""
+_ELEMENTS = {
+    "int8": ("|i1", 1), "int16": ("<i2", 2), "int32": ("<i4", 4), "int64": ("<i8", 8),
+    "uint8": ("|u1", 1), "uint16": ("<u2", 2), "uint32": ("<u4", 4), "uint64": ("<u8", 8),
+    "float16": ("<f2", 2), "bfloat16": ("<V2", 2), "float32": ("<f4", 4), "float64": ("<f8", 8),
+}  # fmt: skip
+
+
+def _member(path: str, whole: Any, *places: tuple[int, int], accessor: tuple[int, str] | None = None) -> Any:
+    """A member of a struct, such as "p.size.x". `places` say, for each step, which of how many members it takes."""
+    name, *keys = path.split(".")
     value = whole
-    for key in path.split(".")[1:]:
-        position = int(key) if key.isdigit() else {"x": 0, "y": 1, "z": 2, "w": 3}.get(key)
+    for key, (position, count) in zip(keys, places, strict=True):
         if isinstance(value, dict) and (key in value or position in value):
             value = value[key if key in value else position]
-        elif key in ("tensor", "sizes") and hasattr(value, "shape"):
+        elif key in ("tensor", "sizes") and getattr(value, "shape", None) and hasattr(value, "itemsize"):
+            if accessor and (len(value.shape), value.itemsize) != (accessor[0], _ELEMENTS.get(accessor[1], ("", 1))[1]):
+                given = f"{len(value.shape)} of {value.dtype}"
+                raise ValueError(f"{name} must have {accessor[0]} dimensions of {accessor[1]}, not {given}")
             value = value if key == "tensor" else tuple(value.shape)
-        elif not isinstance(value, dict) and hasattr(value, key):
+        elif hasattr(value, key) and type(value).__module__ not in ("builtins", "numpy"):
             value = getattr(value, key)
-        elif not isinstance(value, dict) and hasattr(value, "__len__") and position in range(len(value)):
+        elif not isinstance(value, dict) and hasattr(value, "__len__") and position < len(value):
+            if len(value) > count:
+                raise ValueError(f"{name} has {count} members, not {len(value)}")
             value = value[position]
         else:
-            raise ValueError(f"{path} is missing: a struct is a dict of its members")
+            raise ValueError(f"{path} is missing: a struct is a dict of its members, or a tuple of them in order")
+        name += f".{key}"
     return value
 
 
@@ -133,13 +156,6 @@ def _float_bits(name: str, value: Any, dtype: str) -> int:
     return magnitude | sign if math.copysign(1, number) < 0 else magnitude
 
 
-_ELEMENTS = {
-    "int8": ("|i1", 1), "int16": ("<i2", 2), "int32": ("<i4", 4), "int64": ("<i8", 8),
-    "uint8": ("|u1", 1), "uint16": ("<u2", 2), "uint32": ("<u4", 4), "uint64": ("<u8", 8),
-    "float16": ("<f2", 2), "bfloat16": ("<V2", 2), "float32": ("<f4", 4), "float64": ("<f8", 8),
-}  # fmt: skip
-
-
 class _View:
     """What cuTile is given for an array. It keeps the memory alive."""
 
@@ -150,23 +166,40 @@ class _View:
         }  # fmt: skip
 
 
+@functools.cache
+def _dtype_name(dtype: Any) -> str:
+    """Of a PyTorch dtype or a typestr. Empty for a struct."""
+    if not isinstance(dtype, str):
+        return str(dtype).removeprefix("torch.")
+    kind = {"i": "int", "u": "uint", "f": "float", "c": "complex"}.get(dtype[1])
+    return f"{kind}{8 * int(dtype[2:])}" if kind else "bool" if dtype[1] == "b" else ""
+
+
+@functools.cache
+def _holds(given: str, wanted: str) -> bool:
+    """Signs do not matter, and bytes and structs may hold anything. CuPy keeps bfloat16 in 16-bit integers."""
+    given = {"complex32": "float16", "complex64": "float32", "complex128": "float64"}.get(given, given).lstrip("u")
+    return given in ("", "int8", wanted.lstrip("u").rstrip("_")) or (given, wanted) == ("int16", "bfloat16")
+
+
 class _Array:
     """The bytes of a PyTorch tensor, a CuPy array or anything else with a `__cuda_array_interface__`."""
 
-    def __init__(self, name: str, owner: Any) -> None:
+    def __init__(self, name: str, owner: Any, dtype: str = "") -> None:
         self.name, self.owner = name, owner
         self.library: Any = None
         self.device = self.pointer = self.nbytes = 0
         torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
         if torch and isinstance(owner, torch.Tensor) and owner.is_cuda:
             self.library, self.device, self.pointer = torch, owner.get_device(), owner.data_ptr()
-            self.nbytes, contiguous = owner.nbytes, owner.is_contiguous()
+            self.nbytes, contiguous, given = owner.nbytes, owner.is_contiguous(), owner.dtype
         elif cupy and isinstance(owner, cupy.ndarray):
             self.library, self.device, self.pointer = cupy, owner.data.device_id, owner.data.ptr
-            self.nbytes, contiguous = owner.nbytes, owner.flags.c_contiguous
+            self.nbytes, contiguous, given = owner.nbytes, owner.flags.c_contiguous, owner.dtype.str
         elif hasattr(owner, "__cuda_array_interface__"):
             interface = owner.__cuda_array_interface__
-            self.pointer, self.nbytes, contiguous = interface["data"][0], int(interface["typestr"][2:]), True
+            given = interface["typestr"]
+            self.pointer, self.nbytes, contiguous = interface["data"][0], int(given[2:]), True
             for axis, extent in reversed(list(enumerate(interface["shape"]))):
                 contiguous &= extent <= 1 or not interface.get("strides") or interface["strides"][axis] == self.nbytes
                 self.nbytes *= extent
@@ -176,6 +209,8 @@ class _Array:
             raise ValueError(f"{name} must be a PyTorch tensor or CuPy array on the GPU")
         if self.nbytes and not contiguous:
             raise ValueError(f"{name} is not contiguous")
+        if self.nbytes and dtype and not _holds(_dtype_name(given), dtype):
+            raise ValueError(f"{name} is {_dtype_name(given)}, but the kernel takes {dtype}: convert it, or .view() it")
 
     def element(self, dtype: str) -> tuple[str, int]:
         typestr, size = _ELEMENTS[dtype]
@@ -183,17 +218,44 @@ class _Array:
             raise ValueError(f"{self.name} is not aligned for {dtype}")
         return typestr, size
 
+    def reach(self, size: int) -> tuple[int, int]:
+        """How many elements of this size its allocation has before its start, and from there on."""
+        owner, start, nbytes = self.owner, self.pointer, self.nbytes
+        if self.library and nbytes and self.library.__name__ == "torch":
+            storage = owner.untyped_storage()
+            start, nbytes = storage.data_ptr(), storage.nbytes()
+        elif self.library and nbytes:
+            memory, whole = owner.data.mem, owner if owner.base is None else owner.base
+            start, nbytes = memory.ptr, whole.nbytes if whole.data.ptr == memory.ptr else memory.size
+        return max(self.pointer - start, 0) // size, max(start + nbytes - self.pointer, self.nbytes) // size
 
-def _flat(array: _Array, dtype: str) -> _View:
-    typestr, size = array.element(dtype)
-    if array.nbytes // size >= 2**31:
+
+class _Window(_View):
+    """A view of `nbytes` in or around an array. The kernel is taken to use the addresses in `used`."""
+
+    def __init__(self, array: _Array, used: range, pointer: int, nbytes: int, *layout: Any) -> None:
+        super().__init__(array.owner, pointer, *layout)
+        self.array, self.used, self.pointer, self.nbytes, self.layout = array, used, pointer, nbytes, layout
+
+
+def _flat(array: _Array, dtype: str, backwards: bool = False, wide: bool = False) -> _Window:
+    """An array and the rest of its allocation. With elements before it, it has the shape (those, all): see _rebased."""
+    (typestr, size), most = array.element(dtype), 2**63 - 1 if wide else 2**31 - 1
+    if array.nbytes // size > most:
         raise ValueError(f"{array.name} is too large for 32-bit indices")
-    return _View(array.owner, array.pointer, typestr, (array.nbytes // size,))
+    before, count = array.reach(size)
+    before = min(before, most - array.nbytes // size) if backwards else 0
+    count = min(before + count, most)
+    layout = ((before, count), (0, size)) if before else ((count,),)
+    used = range(array.pointer, array.pointer + array.nbytes)
+    return _Window(array, used, array.pointer - before * size, count * size, typestr, *layout)
 
 
-def _view(array: _Array, dtype: str, shape: tuple[int, ...], strides: tuple[int, ...], offset: int = 0) -> _View:
+def _view(array: _Array, dtype: str, shape: tuple[int, ...], strides: tuple[int, ...], offset: int = 0) -> _Window:
     """A window on an array, counted in elements. An extent below zero is zero."""
     typestr, size = array.element(dtype)
+    if min(shape) <= 0:
+        shape, strides = tuple(max(extent, 0) for extent in shape), tuple(max(stride, 1) for stride in strides)
     span, byte_strides = 1, []
     for extent, stride in zip(shape, strides, strict=True):
         if stride < 0:
@@ -202,21 +264,30 @@ def _view(array: _Array, dtype: str, shape: tuple[int, ...], strides: tuple[int,
             raise ValueError(f"{array.name} is too large for 32-bit indices")
         span += (extent - 1) * stride
         byte_strides.append(stride * size)
-    if min(shape) <= 0:
-        shape, offset = tuple(max(extent, 0) for extent in shape), 0
+    if 0 in shape:
+        offset = span = 0
     elif span >= 2**31:
         raise ValueError(f"{array.name} is too large for 32-bit indices")
     elif offset < 0 or (offset + span) * size > array.nbytes:
-        reach = f"from {offset} to {offset + span - 1}"
-        raise ValueError(f"{array.name} has {array.nbytes // size} elements, but the kernel reaches {reach}")
-    return _View(array.owner, array.pointer + offset * size, typestr, shape, tuple(byte_strides))
+        before, count = array.reach(size)
+        if offset < -before or offset + span > count:
+            has = "is None" if array.owner is None else f"has {array.nbytes // size} elements"
+            raise ValueError(f"{array.name} {has}, but the kernel reaches from {offset} to {offset + span - 1}")
+    start, nbytes = array.pointer + offset * size, span * size
+    return _Window(array, range(start, start + nbytes), start, nbytes, typestr, shape, tuple(byte_strides))
 
 
-def _check_apart(array: _Array, *others: _Array) -> None:
+def _overlap(a: _Window, b: _Window, starts: str) -> bool:
+    """`starts` is "any", "same" or "shifted": which arrays count, by where they start."""
+    if a.used.start >= b.used.stop or b.used.start >= a.used.stop or not a.used or not b.used:
+        return False
+    return starts in ("any", "same" if a.array.pointer == b.array.pointer else "shifted")
+
+
+def _check_apart(written: _Window, *others: _Window, starts: str = "any") -> None:
     for other in others:
-        overlap = array.pointer < other.pointer + other.nbytes and other.pointer < array.pointer + array.nbytes
-        if overlap and array.nbytes and other.nbytes:
-            raise ValueError(f"{array.name} overlaps {other.name}, and the kernel writes one of them")
+        if _overlap(written, other, starts):
+            raise ValueError(f"{written.array.name} overlaps {other.array.name}, and the kernel writes one of them")
 
 
 def _check_aligned(array: _Array, alignment: int) -> None:
@@ -246,11 +317,12 @@ class _Launch:
         self.stream = stream
         self.library: Any = None
         self.device = 0
+        self.afterwards: list[Any] = []
 
-    def array(self, name: str, value: Any, optional: bool = False) -> _Array:
+    def array(self, name: str, value: Any, dtype: str = "", optional: bool = False) -> _Array:
         if value is None and not optional:
             raise ValueError(f"{name} is None, and the kernel does not test it")
-        array = _Array(name, value)
+        array = _Array(name, value, dtype)
         if self.library is None:
             self.library, self.device = array.library, array.device
         elif array.library and array.nbytes and array.device != self.device:
@@ -270,6 +342,8 @@ class _Launch:
                 ct.launch(self.stream_handle(), tiles, kernel, arguments)
         else:
             ct.launch(self.stream_handle(), tiles, kernel, arguments)
+        for step in self.afterwards:
+            step()
 
 
 def _library(launch: _Launch) -> Any:
@@ -288,14 +362,40 @@ class _Size(int):
     """An argument that the kernel is compiled for."""
 
 
+def _twin(kernel: Any, replaced: dict[str, Any], plain: Any = ()) -> Any:
+    """The same kernel with some other globals, and without annotations on the `plain` parameters."""
+    source = kernel._pyfunc
+    twin = types.FunctionType(source.__code__, source.__globals__ | replaced)
+    twin.__annotations__ = {name: kind for name, kind in source.__annotations__.items() if name not in plain}
+    return ct.kernel(twin, **dataclasses.asdict(kernel._compiler_options))
+
+
+@functools.cache
+def _rebased_twin(kernel: Any) -> Any:
+    def rebased(access: Any) -> Any:
+        def access_from_start(array: Any, index: Any, *operands: Any, **options: Any) -> Any:
+            return access(array, (0, index + array.shape[0]) if array.ndim == 2 else index, *operands, **options)
+
+        return access_from_start
+
+    other = types.ModuleType("ct")
+    for name, value in vars(ct).items():
+        setattr(other, name, rebased(value) if name.startswith(("gather", "scatter", "atomic_")) else value)
+    return _twin(kernel, {"ct": other})
+
+
+def _rebased(kernel: Any, *windows: _Window) -> Any:
+    """cuTile skips negative indices. So where elements lie before an array, a twin adds their number to each index."""
+    for window in windows:
+        if len(window.layout[1]) == 2:
+            return _rebased_twin(kernel)
+    return kernel
+
+
 @functools.cache
 def _for_any_sizes(kernel: Any, positions: tuple[int, ...]) -> Any:
     """The same kernel, with plain integers at these positions."""
-    source = kernel._pyfunc
-    sizes = {source.__code__.co_varnames[at] for at in positions}
-    twin = types.FunctionType(source.__code__, source.__globals__)
-    twin.__annotations__ = {name: kind for name, kind in source.__annotations__.items() if name not in sizes}
-    return ct.kernel(twin, **dataclasses.asdict(kernel._compiler_options))
+    return _twin(kernel, {}, {kernel._pyfunc.__code__.co_varnames[at] for at in positions})
 
 
 @functools.cache
@@ -338,20 +438,33 @@ def _on_stream(launch: _Launch, library: Any) -> Iterator[None]:
             yield
 
 
-def _unaliased(launch: _Launch, array: _Array, *written: _Array) -> _Array:
-    """cuTile's arguments may not overlap, so an input that is also an output is read from a copy."""
-    aliased = False
+def _unaliased(launch: _Launch, window: _Window, *written: _Window, starts: str = "any") -> _Window:
+    """cuTile keeps no order between its arguments, so an array that overlaps an output is replaced with a copy."""
     for output in written:
-        if output.pointer != array.pointer:
-            _check_apart(array, output)
-        elif array.nbytes:
-            aliased = True
-    if not aliased:
-        return array
-    if array.library is None:
-        raise ValueError(f"{array.name} is also an output, which works only for PyTorch tensors and CuPy arrays")
-    with _on_stream(launch, array.library):
-        return _Array(array.name, array.owner.clone() if array.library.__name__ == "torch" else array.owner.copy())
+        if _overlap(window, output, starts):
+            library, memory = _library(launch), _View(window.owner, window.pointer, "|u1", (window.nbytes,))
+            with _on_stream(launch, library):
+                copy = library.as_tensor(memory).clone() if library.__name__ == "torch" else library.array(memory)
+            array = _Array(window.array.name, copy)
+            return _Window(array, range(0), array.pointer, window.nbytes, *window.layout)
+    return window
+
+
+def _accessor(launch: _Launch, name: str, tensor: Any, dtype: str = "", written: bool = False) -> _Array:
+    """The kernel takes an accessor's strides from its sizes, so a tensor with other strides is copied in and out."""
+    if not getattr(tensor, "is_cuda", False) or tensor.is_contiguous():
+        return launch.array(name, tensor, dtype)
+    given = tensor.detach()
+    torch = launch.array(name, given.new_empty(0)).library
+    with _on_stream(launch, torch):
+        copy = given.contiguous()
+
+    def copy_back() -> None:
+        with _on_stream(launch, torch):
+            given.copy_(copy)
+
+    launch.afterwards += [copy_back] if written else []
+    return launch.array(name, copy, dtype)
 
 
 def _empty(library: Any, device: int, nbytes: int) -> tuple[Any, int]:
@@ -419,21 +532,48 @@ def _host_bytes(name: str, value: Any, dtype: str, nbytes: int) -> bytes:
     return _element_bytes(name, value, dtype)
 
 
-def _symbol(launch: _Launch, name: str, value: Any, dtype: str, nbytes: int, initial: str | None = None) -> _Array:
-    """A file-scope variable: a device array, or else host values or its initialiser (in hex), which are uploaded."""
-    if value is None:
-        if initial is None:
-            raise ValueError(f"{name} has no initialiser, so it must be given")
-        value = bytes.fromhex(initial).ljust(nbytes, b"\0")
+def _table(launch: _Launch, name: str, value: Any, dtype: str, nbytes: int, wait: bool = False) -> _Array:
+    """A device array, or else host values, which are uploaded."""
     if isinstance(value, (bytes, bytearray, list, tuple, int, float)) or type(value).__module__ == "numpy":
         data, library = bytearray(_host_bytes(name, value, dtype, nbytes)), _library(launch)
         if len(data) < nbytes:
             raise ValueError(f"{name} needs {nbytes} bytes, not {len(data)}")
         with _on_stream(launch, library):
-            value = library.frombuffer(data, dtype=library.uint8)
+            value = library.frombuffer(data[:nbytes], dtype=getattr(library, dtype, library.uint8))
             if library.__name__ == "torch":
-                value = value.to(launch.device, non_blocking=True)
-    array = launch.array(name, value)
+                value = value.to(launch.device, non_blocking=not wait)
+            elif wait:
+                library.cuda.get_current_stream(launch.device).synchronize()
+    array = launch.array(name, value, "" if dtype.endswith("int8") else dtype)
     if array.nbytes < nbytes:
         raise ValueError(f"{name} needs {nbytes} bytes, not {array.nbytes}")
     return array
+
+
+@functools.cache
+def _variable(_name: str) -> dict[int, Any]:
+    """The array that holds a variable of the source file, on each GPU."""
+    return {}
+
+
+def _symbol(launch: _Launch, name: str, value: Any, dtype: str, nbytes: int, initial: str | None = None) -> _Array:
+    """A variable keeps what it was last given, and what kernels write. It starts as `initial`, in hex, if it may."""
+    held, is_new = _variable(name), False
+    if value is None:
+        _library(launch)
+        if launch.device in held:
+            return launch.array(name, held[launch.device])
+        if initial is None:
+            raise ValueError(f"the host sets {name}, so the first launch on each GPU must be given it")
+        value, is_new = bytes.fromhex(initial).ljust(nbytes, b"\0"), True
+    array = _table(launch, name, value, dtype, nbytes, wait=is_new)  # Any stream may read an initial value next.
+    held[launch.device] = array.owner
+    return array
+
+
+def get_symbol(name: str, device: int | None = None) -> Any:
+    """The device array that holds a `__device__` variable. Name the GPU if kernels have used it on several."""
+    found = [array for index, array in _variable(name).items() if device in (None, index)]
+    if len(found) != 1:
+        raise ValueError(f"{name} is on several GPUs: name one" if found else f"no launch has used {name} yet")
+    return found[0]

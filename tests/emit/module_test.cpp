@@ -98,7 +98,7 @@ TEST(Launcher, ChecksThenLaunches) {
   s.argument({"n", Argument::Kind::Scalar, i32, -1, 0});
   s.program.grid = {LaunchExpr::binary(Kind::CeilDiv, covered, number(8))};
   s.program.conditions = {{number(2), n, "n must be at least 2"}};
-  s.program.mayCoincide = {{1, 3}};
+  s.program.mayCoincide = {{1, 3, Aliasing::Remedy::Copy}};
   const ValueId i = s.lanes();
   s.scatter(y, {i, s.apply(Opcode::Add, {s.gather(x, i), s.gather(w, i)})});
   EXPECT_EQ(launcherOf(s), R"(
@@ -107,9 +107,9 @@ if block != (4, 1, 1):
     raise ValueError(f"the kernel was converted for blocks of (4, 1, 1), not {block}")
 launch = _Launch(stream)
 n = _integer("n", n, signed=False)
-x = launch.array("x", x)
-w = launch.array("w", w)
-y = launch.array("y", y)
+x = launch.array("x", x, "float32")
+w = launch.array("w", w, "float32")
+y = launch.array("y", y, "float32")
 if min(grid) <= 0:
     return
 if n < 2:
@@ -118,16 +118,60 @@ covered_n = min(n, grid[0] * 4)
 tiles = (_cdiv(covered_n, 8),)
 if tiles[0] <= 0:
     return
+x = _view(x, "float32", (covered_n,), (2,), offset=1)
+w = _flat(w, "float32")
+y = _flat(y, "float32")
+_check_apart(y, x, starts="shifted")
 _check_apart(y, w)
 x = _unaliased(launch, x, y)
-launch.run(
-    k,
-    tiles,
-    _view(x, "float32", (covered_n,), (2,), offset=1),
-    _flat(w, "float32"),
-    _flat(y, "float32"),
-    _signed(n, 32),
-))");
+launch.run(k, tiles, x, w, y, _signed(n, 32)))");
+}
+
+TEST(Launcher, TriesEachProgramOfAChainInTurn) {
+  const auto programOf = [](bool isWide) {
+    Sketch s;
+    const LaunchExpr n = LaunchExpr::leaf(Kind::Parameter, s.parameter("n", i32));
+    const int y = s.array("y", f32);
+    s.program.arguments[y].isWide = isWide;
+    const DType index = isWide ? DType{ScalarType::I64} : i32;
+    const ValueId size = s.program.arguments[s.argument({"size", Argument::Kind::Size, index, -1, -1, n * n})].value;
+    s.scatter(y, {size, s.gather(y, size)});
+    return s.finish();
+  };
+  const LaunchExpr n = LaunchExpr::leaf(Kind::Parameter, 0);
+  Program whole = programOf(false), chunked = whole, general = programOf(true);
+  general.role = "general";
+  general.purpose = "any launch";
+  general.conditions = {{number(1), n, "n must be positive"}};
+  chunked.role = "chunked";
+  chunked.suits = {{number(0), n}, {LaunchExpr::leaf(Kind::Bytes, 1), number(4096)}};
+  chunked.fallback = std::make_shared<Program>(general);
+  whole.suits = {chunked.suits[0], {n, number(8)}, chunked.suits[1]};
+  whole.fallback = std::make_shared<Program>(chunked);
+  const std::string text = emitModule("k.cu", {{.name = "k", .programs = {&whole}}}).text;
+  EXPECT_THAT(
+      text, HasSubstr("def k_general(y: ct.IndexedWithInt64, size: ct.ScalarInt64):\n    \"\"\"As k, for any launch."));
+  EXPECT_THAT(text, HasSubstr(R"(
+    if n < 0 or y.nbytes > 4096:
+        tiles = (grid[0],)
+        if n < 1:
+            raise ValueError("n must be positive")
+        y = _flat(y, "float32", wide=True)
+        launch.run(k_general, tiles, y, _integer("size", n * n, bits=64))
+        return
+    if n > 8:
+        tiles = (grid[0],)
+        y = _flat(y, "float32")
+        launch.run(k_chunked, tiles, y, _integer("size", n * n))
+        return
+    tiles = (grid[0],)
+    y = _flat(y, "float32")
+    launch.run(k, tiles, y, _integer("size", n * n))
+)"));
+  whole.suits = {{n, number(8)}};
+  EXPECT_THAT(
+      emitModule("k.cu", {{.name = "k", .programs = {&whole}}}).text,
+      testing::ContainsRegex("if n <= 8:.*run.k, .*if n >= 0 and y.nbytes <= 4096:.*run.k_chunked, .*run.k_general"));
 }
 
 TEST(Launcher, DispatchesOnTheBlockShape) {

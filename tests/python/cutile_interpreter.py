@@ -4,6 +4,7 @@ So the typing, constant folding and control flow are the real ones, and only til
 cuda.tile, and an op that is unknown here fails the test.
 """
 
+import ctypes
 import itertools
 
 import cuda.tile as ct
@@ -21,6 +22,7 @@ FUNCTIONS = {
     **{name: getattr(np, name) for name in
        ("abs", "sqrt", "exp", "exp2", "log", "log2", "sin", "cos", "tan", "sinh", "cosh", "tanh", "floor", "ceil")},
 }  # fmt: skip
+DOUBLE_FMA = ctypes.CFUNCTYPE(*[ctypes.c_double] * 4)(("fma", ctypes.CDLL("libm.so.6")))
 
 
 def _dtype(var):
@@ -37,6 +39,17 @@ def _convert(x, dtype):
         return x.astype(dtype)
     limits = np.iinfo(dtype)
     return np.clip(np.nan_to_num(x.astype(np.longdouble)), limits.min, limits.max).astype(dtype)
+
+
+def _fma(a, b, c):
+    """Rounds once. In a double the product of narrower floats is exact, and a sum that is rounded to odd is no tie."""
+    if a.dtype == np.float64:
+        return np.vectorize(DOUBLE_FMA, otypes=[np.float64])(a, b, c)
+    product, addend = a.astype(np.float64) * b, c.astype(np.float64)
+    total = np.asarray(product + addend)
+    lost = np.where(abs(product) < abs(addend), product - (total - addend), addend - (total - product))
+    moves = (lost != 0) & np.isfinite(total) & (total.view(np.int64) & 1 == 0)
+    return np.where(moves, np.nextafter(total, lost * np.inf), total).astype(a.dtype)
 
 
 class Block:
@@ -112,8 +125,7 @@ class Block:
         return FUNCTIONS[op.fn](self[op.operand])
 
     def fma(self, op):
-        a, b, c = (x.astype(np.longdouble) for x in self[op.lhs, op.rhs, op.acc])
-        return (a * b + c).astype(_dtype(op.result_var))
+        return _fma(*self[op.lhs, op.rhs, op.acc])
 
     def raw_where(self, op):
         return np.where(*self[op.cond, op.x, op.y])
@@ -238,15 +250,16 @@ def bind(argument, annotation):
     array = argument.__cuda_array_interface__
     dtype, shape = np.dtype(array["typestr"]), array["shape"]
     strides = [stride // dtype.itemsize for stride in array["strides"]] if array["strides"] else [1]
+    index = "int64" if annotation == ct.IndexedWithInt64 else "int32"
     constraint = compilation.ArrayConstraint(
         ct.bfloat16 if dtype.kind == "V" else getattr(ct, dtype.name),
         len(shape),
-        index_dtype=ct.int32,
+        index_dtype=getattr(ct, index),
         stride_lower_bound_incl=0,
         alias_groups=(),
         may_alias_internally=False,
     )
-    return constraint, [np.int64(array["data"][0]), *map(np.int32, (*shape, *strides))]
+    return constraint, [np.int64(array["data"][0]), *np.array([*shape, *strides], index)]
 
 
 def launch(gpu, _stream, grid, kernel, arguments):

@@ -16,7 +16,7 @@ from fake_libraries import Gpu
 TOLERANCES = {"float16": 2e-3, "float32": 1e-4, "float64": 1e-13}
 
 
-def _load(path):
+def load(path):
     spec = importlib.util.spec_from_file_location(path.stem, path)
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
@@ -48,7 +48,7 @@ def assert_runs_as_simulated(program, source, options, folder, make_library):
             value = arrays[name] = library.array(np.load(folder / value["file"]))
         *path, last = name.split(".")  # A struct is a dict.
         functools.reduce(lambda struct, key: struct.setdefault(key, {}), path, values)[last] = value
-    [launcher] = [function for name, function in vars(_load(emitted)).items() if name.startswith("launch_")]
+    [launcher] = [function for name, function in vars(load(emitted)).items() if name.startswith("launch_")]
     accepted = inspect.signature(launcher).parameters
     reserved = ("grid", "block", "shared_bytes", "stream")
     keywords = {name if name in accepted and name not in reserved else name + "_": values[name] for name in values}

@@ -1,6 +1,8 @@
 """Stand-ins for PyTorch and CuPy that keep their arrays in host memory, and note where each was allocated."""
 
 import contextlib
+import dataclasses
+import math
 import types
 
 import numpy as np
@@ -17,6 +19,7 @@ class Gpu:
         self.end = BASE
         self.device = 0
         self.allocations = []
+        self.waits = []  # The streams that the host has waited for.
 
     def allocate(self, data, stream):
         data = np.frombuffer(bytes(data), np.uint8)
@@ -37,32 +40,63 @@ class Gpu:
 
 
 class Memory:
-    def __init__(self, gpu, pointer, nbytes, device, contiguous=True):
-        self.gpu, self.pointer, self.nbytes, self.index, self.contiguous = gpu, pointer, nbytes, device, contiguous
+    def __init__(self, gpu, pointer, shape, dtype, device, contiguous=True, base=None):
+        self.gpu, self.pointer, self.index, self.contiguous, self.base = gpu, pointer, device, contiguous, base
+        self.shape, self.kind, self.itemsize = shape, np.dtype(dtype), np.dtype(dtype).itemsize
+        self.nbytes = math.prod(shape) * self.itemsize
 
-    def read(self, dtype=np.uint8):
-        return self.gpu.memory[self.pointer : self.pointer + self.nbytes].view(dtype).copy()
+    def read(self, dtype=None):
+        return self.gpu.memory[self.pointer : self.pointer + self.nbytes].view(dtype or self.kind).copy()
 
-    def part(self, start, nbytes, contiguous=True):
-        return type(self)(self.gpu, self.pointer + start, nbytes, self.index, contiguous)
+    def part(self, start, nbytes, contiguous=True, dtype=np.uint8):
+        shape = (nbytes // np.dtype(dtype).itemsize,)
+        return type(self)(self.gpu, self.pointer + start, shape, dtype, self.index, contiguous, self.base or self)
+
+    def __getitem__(self, place):
+        start, stop, _ = place.indices(self.nbytes // self.itemsize)
+        return self.part(start * self.itemsize, (stop - start) * self.itemsize, dtype=self.kind)
+
+
+def _foreign(gpu, array_type, value):
+    interface = value.__cuda_array_interface__
+    return array_type(gpu, interface["data"][0], interface["shape"], interface["typestr"], gpu.device)
 
 
 def _library(name, gpu, array_type):
-    """`library.array(values)` and `library.current` are for tests; the real libraries spell them otherwise."""
+    """`library.array(values)` and `library.current` are for tests; PyTorch spells them otherwise."""
     library = types.ModuleType(name)
-    library.current, library.uint8 = 0, np.uint8
+    library.current = 0
+    vars(library).update({kind: getattr(np, kind) for kind in ("uint8", "int32", "int64", "float32", "float64")})
 
     def array(values):
-        data = np.asarray(values).tobytes()
-        return array_type(gpu, gpu.allocate(data, library.current), len(data), gpu.device)
+        is_foreign = hasattr(values, "__cuda_array_interface__")
+        values = _foreign(gpu, array_type, values).read() if is_foreign else np.asarray(values)
+        pointer = gpu.allocate(values.tobytes(), library.current)
+        return array_type(gpu, pointer, values.shape, values.dtype, gpu.device)
 
     library.array = array
     return library
 
 
+@dataclasses.dataclass(frozen=True)
+class TorchDtype:
+    name: str
+
+    def __str__(self):
+        return f"torch.{self.name}"
+
+
 def fake_torch(gpu):
     class Tensor(Memory):
         is_cuda = True
+
+        @property
+        def dtype(self):
+            return TorchDtype(self.kind.name)
+
+        def untyped_storage(self):
+            whole = self.base or self
+            return types.SimpleNamespace(data_ptr=whole.data_ptr, nbytes=lambda: whole.nbytes)
 
         def get_device(self):
             return self.index
@@ -82,7 +116,8 @@ def fake_torch(gpu):
         yield
         torch.current = before
 
-    def upload(values, device):
+    def upload(values, device, non_blocking=True):
+        gpu.waits += [] if non_blocking else [torch.current]
         with gpu.on(device):
             return torch.array(values)
 
@@ -91,9 +126,10 @@ def fake_torch(gpu):
 
     torch = _library("torch", gpu, Tensor)
     torch.Tensor, torch._C, torch.stream = Tensor, types.SimpleNamespace(), stream
+    torch.as_tensor = lambda value: _foreign(gpu, Tensor, value)
     torch.empty = lambda count, dtype, device: upload(np.full(count, 0x71, dtype), device)
     torch.frombuffer = lambda data, dtype: types.SimpleNamespace(
-        to=lambda device, non_blocking: upload(np.frombuffer(data, dtype), device)
+        to=lambda device, non_blocking: upload(np.frombuffer(data, dtype), device, non_blocking)
     )
     torch.cuda = types.SimpleNamespace(
         current_device=lambda: gpu.device,
@@ -111,18 +147,24 @@ def fake_cupy(gpu):
     class ndarray(Memory):
         @property
         def data(self):
-            return types.SimpleNamespace(ptr=self.pointer, device_id=self.index)
+            whole = self.base or self
+            allocation = types.SimpleNamespace(ptr=whole.pointer, size=-(-whole.nbytes // 256) * 256)
+            return types.SimpleNamespace(ptr=self.pointer, device_id=self.index, mem=allocation)
+
+        @property
+        def dtype(self):
+            return self.kind
 
         @property
         def flags(self):
             return types.SimpleNamespace(c_contiguous=self.contiguous)
 
-        def copy(self):
-            return cupy.array(self.read())
-
     class Stream:
         def __init__(self, ptr):
             self.ptr = ptr
+
+        def synchronize(self):
+            gpu.waits.append(self.ptr)
 
         def __enter__(self):
             self.before, cupy.current = cupy.current, self.ptr

@@ -19,8 +19,11 @@ class HostLibrary:
     def download(self, array):
         return array.read()
 
-    def view(self, array, place, _dtype):
-        return array.part(place.start, place.stop - place.start)
+    def view(self, array, place, dtype):
+        return array.part(place.start, place.stop - place.start, dtype=dtype)
+
+    def transposed(self, matrix):
+        return matrix
 
     def launch_late(self, launch, _memory, _start, _is_passed):
         launch()  # Nothing is late on the CPU.

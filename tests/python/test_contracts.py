@@ -9,7 +9,7 @@ import pytest
 from built import PROGRAM, ROOT
 from host_library import HostLibrary
 
-from gpu.harness.contracts import CHECKS, fault_of
+from gpu.harness.contracts import CHECKS, SCENARIOS, fault_in, fault_of
 
 
 @pytest.fixture(scope="module", params=["lifted", "faithful"])
@@ -30,6 +30,13 @@ def interpreted_fault(name, launchers):
 @pytest.mark.parametrize("name", [name for name in CHECKS if "bfloat16" not in name])
 def test_the_contract_is_kept(launchers, name):
     assert interpreted_fault(name, launchers) == ""
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_the_scenario_gives_its_results(launchers, scenario):
+    library = HostLibrary()
+    with library.launching_with(functools.partial(cutile_interpreter.launch, library.gpu)):
+        assert fault_in(scenario, launchers, library) == ""
 
 
 def test_a_launcher_that_does_nothing_is_caught():

@@ -39,6 +39,7 @@ def test_no_kernel_hides_a_name_that_the_launchers_use(tmp_path):
     used = {node.id for node in ast.walk(runtime) if isinstance(node, ast.Name)}
     local = {node.id for node in ast.walk(runtime) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
     local |= {node.arg for node in ast.walk(runtime) if isinstance(node, ast.arg)}
+    local |= {node.name for node in ast.walk(runtime) if isinstance(node, ast.FunctionDef) and node not in runtime.body}
     names = (used - local - {"bool", "int", "float", "operator", "struct"}) | {"grid", "block", "stream", "launch"}
     source = tmp_path / "names.cu"
     source.write_text("".join(f"__global__ void {name}(int *out) {{ *out = 1; }}\n" for name in names))

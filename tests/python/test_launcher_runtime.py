@@ -116,6 +116,44 @@ def test_a_view_stays_in_its_array(rt, library, shape, strides, offset, message)
         rt._view(rt._Array("x", floats(library, 12)), "float32", shape, strides, offset)
 
 
+def test_a_view_reaches_into_the_rest_of_its_allocation(rt, library):
+    whole = floats(library, 12)
+    middle = rt._Array("x", whole.part(16, 16))
+    assert rt._view(middle, "float32", (12,), (1,), offset=-4).__cuda_array_interface__["data"][0] == whole.pointer
+    for count, offset in [(1, -5), (9, 0)]:
+        with pytest.raises(ValueError, match="x has 4 elements"):
+            rt._view(middle, "float32", (count,), (1,), offset)
+
+
+def test_an_empty_view_may_have_any_strides(rt, library):
+    view = rt._view(rt._Array("x", floats(library, 12)), "float32", (0, 5), (-5, 1))
+    assert view.__cuda_array_interface__["shape"] == (0, 5)
+
+
+def test_only_a_wide_array_may_have_two_billion_elements(rt, library):
+    huge = rt._Array("x", floats(library, 1).part(0, 2**34))
+    assert rt._flat(huge, "float32", wide=True).__cuda_array_interface__["shape"] == (2**32,)
+
+
+@pytest.mark.parametrize(
+    ("given", "wanted"),
+    [("u4", "int32"), ("i8", "uint64"), ("u1", "float32"), ("i1", "float64"), ("c8", "float32"), ("?", "bool_"),
+     ("u2", "bfloat16"), ("u1", "bool_"), ("f8", "")],
+)  # fmt: skip
+def test_an_array_may_differ_in_sign_or_be_bytes(rt, library, given, wanted):
+    assert rt._Launch(None).array("x", library.array(np.zeros(8, given)), wanted).nbytes > 0
+
+
+@pytest.mark.parametrize(
+    ("given", "wanted"),
+    [("int64", "int32"), ("float64", "float32"), ("int32", "float32"), ("float16", "bfloat16"), ("bool", "uint32")],
+)
+def test_an_array_of_another_dtype_is_refused(rt, library, given, wanted):
+    with pytest.raises(ValueError, match=f"x is {given}, but the kernel takes {wanted}"):
+        rt._Launch(None).array("x", library.array(np.zeros(8, given)), wanted)
+    assert rt._Launch(None).array("x", library.array(np.zeros(0, given)), wanted).nbytes == 0
+
+
 def test_unfit_arrays_are_refused(rt, library):
     x = floats(library, 12)
     for wrong, message in [
@@ -150,13 +188,16 @@ def test_any_cuda_array_will_do_and_imports_nothing(rt, launches):
 
 def test_overlap_is_refused_but_the_same_array_is_copied(rt, library, gpu):
     x, launch = floats(library, 8), rt._Launch(77)
-    whole, head, tail = (launch.array("x", part) for part in (x, x.part(0, 16), x.part(16, 16)))
-    rt._check_apart(head, tail, launch.array("empty", x.part(4, 0)))
+    whole, head, tail, empty = (
+        rt._flat(launch.array("x", part), "float32") for part in (x, x.part(0, 16), x.part(16, 16), x.part(4, 0))
+    )
+    rt._check_apart(head, tail, empty)
+    rt._check_apart(whole, head, starts="shifted")
+    rt._check_apart(whole, tail, starts="same")
     assert rt._unaliased(launch, head, tail) is head
-    with pytest.raises(ValueError, match="overlaps"):
-        rt._check_apart(whole, whole)
-    with pytest.raises(ValueError, match="overlaps"):
-        rt._unaliased(launch, whole, tail)
+    for other, starts in [(whole, "any"), (tail, "any"), (head, "same"), (tail, "shifted")]:
+        with pytest.raises(ValueError, match="overlaps"):
+            rt._check_apart(whole, other, starts=starts)
     copy = rt._unaliased(launch, whole, whole)
     assert copy.pointer != x.pointer
     assert copy.owner.read().tobytes() == x.read().tobytes()
@@ -212,6 +253,7 @@ def test_a_kernel_is_compiled_for_its_first_sizes_and_then_for_any(rt, monkeypat
 
 def test_symbols_come_from_the_device_the_host_or_their_initialiser(rt, library):
     def symbol(value, initial=None, dtype="float32"):
+        rt._variable.cache_clear()
         return rt._symbol(rt._Launch(None), "c", value, dtype, 8, initial).owner
 
     on_device, expected = floats(library, 2), np.array([1, 0], np.float32)
@@ -220,6 +262,23 @@ def test_symbols_come_from_the_device_the_host_or_their_initialiser(rt, library)
         assert symbol(value).read(np.float32).tolist() == [1, 0]
     assert symbol(None, "0000803f").read(np.float32).tolist() == [1, 0]
     assert symbol(-3, dtype="int64").read(np.int64).tolist() == [-3]
-    for wrong, message in [(None, "no initialiser"), ([1], "needs 8 bytes"), (floats(library, 1), "needs 8 bytes")]:
-        with pytest.raises(ValueError, match=f"c .*{message}"):
+    for wrong, message in [(None, "must be given"), ([1], "needs 8 bytes"), (floats(library, 1), "needs 8 bytes")]:
+        with pytest.raises(ValueError, match=f"c.*{message}"):
             symbol(wrong)
+
+
+def test_each_gpu_has_its_own_variable_which_is_set_up_once(rt, library, gpu):
+    def held():
+        return rt._symbol(rt._Launch(None), "c", None, "int32", 4, "07").owner
+
+    with pytest.raises(ValueError, match="no launch has used c"):
+        rt.get_symbol("c")
+    first = held()
+    assert held() is rt.get_symbol("c") is first
+    assert gpu.waits == [0]
+    with gpu.on(1):
+        second = held()
+    assert (second.index, second.read().tolist()) == (1, [7])
+    assert (rt.get_symbol("c", 0), rt.get_symbol("c", 1)) == (first, second)
+    with pytest.raises(ValueError, match="several GPUs"):
+        rt.get_symbol("c")

@@ -5,9 +5,11 @@
 namespace tilescope::test {
 namespace {
 
+using testing::_;
+using testing::Contains;
 using testing::ElementsAre;
+using testing::FieldsAre;
 using testing::IsEmpty;
-using testing::Pair;
 using tile::Opcode;
 
 std::string kernelWith(const std::string& body, const std::string& size = "int") {
@@ -23,7 +25,7 @@ TEST_P(Spelling, BecomesViews) {
   EXPECT_EQ(map.lifted.form, Form::Lifted);
   EXPECT_EQ(map.count(Opcode::Store), 1);
   EXPECT_EQ(map.count(Opcode::Gather) + map.count(Opcode::For) + map.count(Opcode::While), 0);
-  EXPECT_THAT(map.lifted.program.mayCoincide, ElementsAre(Pair(1, 0)));
+  EXPECT_THAT(map.lifted.program.mayCoincide, ElementsAre(FieldsAre(1, 0, Aliasing::Remedy::Copy, _, _, _)));
 }
 
 INSTANTIATE_TEST_SUITE_P(
@@ -103,7 +105,7 @@ TEST(Elementwise, InputMayNotBeOutputWhereAReadFollowsAWrite) {
     int i = blockIdx.x * 64 + threadIdx.x;
     y[i] = x[i] + 1;
     z[i] = x[i]; })");
-  EXPECT_THAT(map.lifted.program.mayCoincide, ElementsAre(Pair(1, 2)));
+  EXPECT_THAT(map.lifted.program.mayCoincide, Contains(FieldsAre(1, 2, Aliasing::Remedy::Copy, _, _, _)));
   EXPECT_THAT(Translated(kernelWith("for (int j = 0; j < n; ++j) if (threadIdx.x + blockIdx.x == 0) y[j + 1] = x[j];"))
                   .lifted.program.mayCoincide,
               IsEmpty());

@@ -8,6 +8,7 @@
 #include "core/frontend/worker/limits.h"
 #include "core/frontend/worker/macro_doubts.h"
 #include "core/frontend/worker/ssa/failures.h"
+#include "core/frontend/worker/symbols.h"
 #include "core/frontend/worker/textures.h"
 #include "core/frontend/worker/translate/translate.h"
 
@@ -71,7 +72,7 @@ public:
   Collector(ASTContext& ast, const ParseLog& log, const ParseRequest& request)
       : ast_(ast), log_(log), request_(request), sources_(ast, log), damage_(ast, log, sources_),
         doubts_(ast, log, sources_), launchSites_(findLaunchSites(ast, sources_)),
-        kernels_(BeforeThanCompare<SourceLocation>(ast.getSourceManager())) {}
+        setByHost_(variablesSetByHost(ast, log)), kernels_(BeforeThanCompare<SourceLocation>(ast.getSourceManager())) {}
 
   ParsedFile run() {
     std::vector<const FunctionDecl*> functions;
@@ -157,6 +158,8 @@ private:
         throw Refusal(doubts_.explainFailure(*trap, inlined.getArrayRef()));
       dropUnreachableMarks(*kernel.kernel);
       typeTextures(*kernel.kernel, log_);
+      for (Parameter& parameter : kernel.kernel->parameters)
+        parameter.isSetByHost = parameter.kind == Parameter::Kind::Symbol && setByHost_.contains(parameter.variable());
       for (LaunchSite& site : kernel.launchSites) alignWith(kernel.kernel->parameters, site);
       completeKernel(function, kernel);
     } catch (const Refusal& refusal) {
@@ -238,6 +241,7 @@ private:
   Damage damage_;
   MacroDoubts doubts_;
   LaunchSites launchSites_;
+  std::set<std::string> setByHost_;
   std::multimap<SourceLocation, SourceKernel, BeforeThanCompare<SourceLocation>> kernels_;
   ParsedFile file_;
 };

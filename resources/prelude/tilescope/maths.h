@@ -200,9 +200,9 @@ template <class I, class F> __TS_BOTH I __ts_to_integer(F x) {
   __TS_CONVERSIONS(F, uint, unsigned, uitof)                                                                           \
   __TS_CONVERSIONS(F, ll, long long, sitof)                                                                            \
   __TS_CONVERSIONS(F, ull, unsigned long long, uitof)                                                                  \
-  __TS_OP(fadd) F __##f##add_rn(F, F);                                                                                 \
-  __TS_OP(fsub) F __##f##sub_rn(F, F);                                                                                 \
-  __TS_OP(fmul) F __##f##mul_rn(F, F);                                                                                 \
+  __TS_OP(unfused:fadd) F __##f##add_rn(F, F);                                                                         \
+  __TS_OP(unfused:fsub) F __##f##sub_rn(F, F);                                                                         \
+  __TS_OP(unfused:fmul) F __##f##mul_rn(F, F);                                                                         \
   __TS_OP(fdiv) F __##f##div_rn(F, F);                                                                                 \
   __TS_OP(sqrt) F __##f##sqrt_rn(F);                                                                                   \
   __TS_INLINE F __##f##rcp_rn(F x) { return 1 / x; }

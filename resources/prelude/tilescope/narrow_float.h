@@ -104,9 +104,9 @@ __TS_FUNCTION(sub, , fsub)
 __TS_FUNCTION(mul, , fmul)
 __TS_FUNCTION(min, , fmin)
 __TS_FUNCTION(max, , fmax)
-__TS_FUNCTION(add, _rn, fadd)
-__TS_FUNCTION(sub, _rn, fsub)
-__TS_FUNCTION(mul, _rn, fmul)
+__TS_FUNCTION(add, _rn, unfused:fadd)
+__TS_FUNCTION(sub, _rn, unfused:fsub)
+__TS_FUNCTION(mul, _rn, unfused:fmul)
 #undef __TS_FUNCTION
 __TS_OP(fdiv) __TS_T __hdiv(__TS_T, __TS_T);
 __TS_OP(fdiv) __TS_T2 __h2div(__TS_T2, __TS_T2);

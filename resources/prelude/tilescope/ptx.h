@@ -150,9 +150,12 @@ template <class T> using __ts_real = std::conditional_t<sizeof(T) == 8, double, 
   __TS_SETP(t, T, equ, !(a < b || a > b)) __TS_SETP(t, T, neu, a != b) __TS_SETP(t, T, ltu, !(a >= b))                 \
   __TS_SETP(t, T, leu, !(a > b)) __TS_SETP(t, T, gtu, !(a <= b)) __TS_SETP(t, T, geu, !(a < b))                        \
   __TS_SETP(t, T, num, a == a && b == b) __TS_SETP(t, T, nan, a != a || b != b)                                        \
-  __TS_PTX(T, add_##t, (T a, T b), a + b)                                                                              \
-  __TS_PTX(T, sub_##t, (T a, T b), a - b)                                                                              \
-  __TS_PTX(T, mul_##t, (T a, T b), a * b)                                                                              \
+  __TS_OP(unfused:fadd) T __ts_unfused_add(T, T);                                                                      \
+  __TS_PTX(T, add_##t, (T a, T b), __ts_unfused_add(a, b))                                                             \
+  __TS_OP(unfused:fsub) T __ts_unfused_sub(T, T);                                                                      \
+  __TS_PTX(T, sub_##t, (T a, T b), __ts_unfused_sub(a, b))                                                             \
+  __TS_OP(unfused:fmul) T __ts_unfused_mul(T, T);                                                                      \
+  __TS_PTX(T, mul_##t, (T a, T b), __ts_unfused_mul(a, b))                                                             \
   __TS_PTX(T, div_##t, (T a, T b), a / b)                                                                              \
   __TS_OP(fma) T __ts_fma(T, T, T);                                                                                    \
   __TS_PTX(T, fma_##t, (T a, T b, T c), __ts_fma(a, b, c))                                                             \

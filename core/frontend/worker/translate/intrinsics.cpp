@@ -29,8 +29,9 @@ Data warpProduct(const Writer& writer, const Data& operands, const Layout& resul
 
 } // namespace
 
-/// `name` is an opcode; "atomic:" and a combiner; "pack", which makes a vector of its operands; or "shared_address" or
-/// "shared_pointer", which convert to and from PTX's addresses. The object of a method is the first operand.
+/// `name` is an opcode; "atomic:" and a combiner; "unfused:" and an opcode; "pack", which makes a vector of its
+/// operands; or "shared_address" or "shared_pointer", which convert to and from PTX's addresses. The object of a method
+/// is the first operand.
 Data Translator::intrinsic(const FunctionDecl& callee, std::string_view name, const Pointer& self,
                            llvm::ArrayRef<const Expr*> arguments) {
   for (const auto& [test, space] : spaceTests)
@@ -50,8 +51,10 @@ Data Translator::intrinsic(const FunctionDecl& callee, std::string_view name, co
     return {writer_.resize(sharedWindow_.addressOf(std::get<Pointer>(all.at(0))), ScalarType::I64, true)};
   if (name == "shared_pointer") return {sharedWindow_.pointerAt(std::get<ValueId>(all.at(0)))};
   if (name == "warp_mma") return warpProduct(writer_, all, types_.layoutOf(result));
+  const bool isUnfused = name.starts_with("unfused:");
+  if (isUnfused) name.remove_prefix(name.find(':') + 1);
   const size_t colon = name.find(':');
-  simt::Op op{.code = opcodeOf(name.substr(0, colon))};
+  simt::Op op{.code = opcodeOf(name.substr(0, colon)), .isUnfused = isUnfused};
   if (colon != std::string_view::npos) op.combiner = opcodeOf(name.substr(colon + 1));
   return applyToLeaves(std::move(op), operands, types_.layoutOf(result));
 }

@@ -133,6 +133,8 @@ Datum Translator::addArgument(const ParmVarDecl& parameter, QualType type, const
   const Leaf leaf = types_.componentOf(type->getPointeeType());
   parameters.push_back({name, Parameter::Kind::Pointer, leaf.type, leaf.isUnsigned,
                         isTexture ? "cudaTextureObject_t" : types_.spell(type)});
+  const QualType element = ast_.getBaseElementType(type->getPointeeType());
+  parameters.back().pointsToStructs = !isTexture && (isStruct(element) || element->isVectorType());
   if (auto padding = types_.paddingOf(type->getPointeeType()); !padding.empty() && !isTexture)
     context_.padding[name] = std::move(padding);
   return addBuffer(&parameter, type->getPointeeType(), {.name = name, .parameter = position});

@@ -1,8 +1,12 @@
 // Where variables live: in SSA values, or in local, shared, constant or global buffers.
 #include "core/frontend/worker/translate/translator.h"
 
+#include "core/frontend/worker/symbols.h"
+
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/xxhash.h>
 
 namespace tilescope::frontend {
 namespace {
@@ -171,7 +175,7 @@ Pointer Translator::symbol(const VarDecl& variable) {
   if (ast_.getBaseElementType(type)->isPointerType())
     writer_.refuse("'" + name + "' keeps a pointer in device memory", "Pass the pointer as a parameter.");
 
-  Parameter parameter{name};
+  Parameter parameter{.name = name, .qualifiedName = qualifiedNameOf(variable)};
   if (types_.sizeOf(type) > maxVariableBytes)
     throw Refusal({"E105", userRange(writer_.origin), "'" + name + "' is larger than 1 GB", "Make it smaller."});
   // CUDA allows only constructors that do nothing, unless they are constexpr.
@@ -216,6 +220,7 @@ Pointer Translator::addSymbol(const VarDecl* variable, QualType type, Parameter 
     return other.name == parameter.name || other.wholeName() == parameter.name;
   };
   while (std::ranges::any_of(parameters, isTaken)) parameter.name += '_';
+  if (parameter.qualifiedName == parameter.name) parameter.qualifiedName.clear();
   parameters.push_back(std::move(parameter));
   return addBuffer(variable, type,
                    {.name = parameters.back().name,
@@ -225,6 +230,7 @@ Pointer Translator::addSymbol(const VarDecl* variable, QualType type, Parameter 
 
 Pointer Translator::stringConstant(const StringLiteral& text) {
   Parameter parameter{.name = "text", .initial = {text.getBytes().begin(), text.getBytes().end()}};
+  parameter.qualifiedName = "string " + llvm::utohexstr(llvm::xxh3_64bits(text.getBytes()));
   parameter.initial.resize(types_.sizeOf(text.getType()));
   const Pointer start = addSymbol(nullptr, text.getType(), std::move(parameter), true);
   context_.texts.insert(start.id);

@@ -1,0 +1,116 @@
+"""Converted kernels on arrays that share memory, or that are parts of a larger allocation."""
+
+import numpy as np
+import pytest
+
+THREAD = "int i = blockIdx.x * blockDim.x + threadIdx.x;"
+
+
+def kernel_of(converted, parameters, body):
+    return converted.module(f"__global__ void k({parameters}) {{ {THREAD} {body} }}").launch_k
+
+
+def test_a_stencil_reads_the_padding_round_its_array(converted):
+    launch = kernel_of(
+        converted, "const float* in, float* out, int n", "if (i < n) out[i] = in[i - 1] + in[i] + in[i + 1];"
+    )
+    padded, out = converted.array([100, 1, 2, 3, 4, 200]), converted.array([0] * 4)
+    launch(1, 32, padded[1:5], out, 4)
+    assert out.read().tolist() == [103, 6, 9, 207]
+
+
+def test_a_shifted_copy_starts_before_its_arrays(converted):
+    launch = kernel_of(converted, "const float* in, float* out, int n", "if (i < n) out[i - 1] = in[i - 2];")
+    source, out = converted.array([1, 2, 3, 4]), converted.array([0] * 4)
+    launch(1, 32, source[2:], out[2:], 3)
+    assert out.read().tolist() == [0, 1, 2, 3]
+
+
+def test_indices_from_data_reach_the_whole_allocation(converted):
+    launch = kernel_of(
+        converted,
+        "const int* x, const int* at, int* y, int* counts, int n",
+        "if (i < n) { y[at[i]] = x[at[i]]; atomicAdd(&counts[at[i]], 1); }",
+    )
+    x, at = converted.array(range(10, 18), np.int32), converted.array([-3, 0, 4], np.int32)
+    y, counts = converted.array([0] * 8, np.int32), converted.array([0] * 8, np.int32)
+    launch(1, 32, x[3:5], at, y[3:5], counts[3:5], 3)
+    assert y.read().tolist() == [10, 0, 0, 13, 0, 0, 0, 17]
+    assert counts.read().tolist() == [1, 0, 0, 1, 0, 0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if (i < n) for (int j = 0; j < c; j++) y[j * n + i] = 2 * x[j * n + i];",
+        "if (i < c) for (int j = 0; j < n; j++) y[i * n + j] = 2 * x[i * n + j];",
+        "for (size_t j = i; j < c * n; j += gridDim.x * blockDim.x) y[j] = 2 * x[j];",
+        "if (i < n) for (int j = c - 1; j >= 0; j--) y[j * n + i] = 2 * x[j * n + i];",
+        "if (i < n) for (int j = 0; j < c; j++) y[j * sy + i] = 2 * x[j * sx + i];",
+        "if (i < c) for (int j = 0; j < n; j++) y[i * sy + j] = 2 * x[i * sx + j];",
+        "for (int r = 0; r < c; r++) for (int j = i; j < n; j += blockDim.x) y[r * sy + j] = 2 * x[r * sx + j];",
+        "if (i < n) { y[i] = 2 * x[i]; y[n + i] = 2 * x[n + i]; y[2 * n + i] = 2 * x[2 * n + i]; }",
+        """__shared__ float s[32];
+           for (int r = blockIdx.x; r < c; r += gridDim.x) {
+             int t = threadIdx.x;
+             if (t < n) s[n - 1 - t] = x[r * n + t];
+             __syncthreads();
+             if (t < n) y[r * n + n - 1 - t] = 2 * s[t];
+             __syncthreads();
+           }""",
+    ],
+)
+def test_an_array_may_be_input_and_output(converted, body):
+    launch = kernel_of(converted, "const float* x, float* y, int c, int n, int sx, int sy", body)
+    x = converted.array(range(15))
+    launch(1, 32, x, x, 3, 5, 5, 5)
+    assert x.read().tolist() == list(range(0, 30, 2))
+
+
+@pytest.mark.parametrize(
+    ("body", "strides"),
+    [
+        ("if (i == 0) for (int j = 0; j < 4; j++) y[j + 1] = x[j];", (0, 0)),
+        ("if (i == 0) for (int j = 0; j < 4; j++) y[j * sy] = x[j * sx] + 1;", (0, 0)),
+        ("if (i == 0) for (int j = 0; j < 4; j++) y[j * sy] = x[j * sx] + 1;", (1, 2)),
+        ("y[i] = 1; __syncthreads(); y[32 + i] = x[31 - i];", (0, 0)),
+    ],
+)
+def test_a_read_that_would_see_a_write_never_gets_a_stale_copy(converted, body, strides):
+    launch = kernel_of(converted, "const float* x, float* y, int sx, int sy", body)
+    x = converted.array(range(64))
+    with pytest.raises(ValueError, match="overlap"):
+        launch(1, 32, x, x, *strides)
+
+
+def test_parts_of_one_allocation_may_be_input_and_output(converted):
+    launch = kernel_of(converted, "const float* x, float* y, int n", "if (i < n) y[i] = x[i] + 10;")
+    for part in (lambda whole: whole[:3], lambda whole: whole):
+        memory = converted.array(range(6))
+        launch(1, 32, part(memory), memory[3:], 3)
+        assert memory.read().tolist() == [0, 1, 2, 10, 11, 12]
+
+
+def test_a_block_may_shift_an_array_in_place(converted):
+    launch = kernel_of(converted, "const float* x, float* y", "float v = x[i]; __syncthreads(); y[i] = v;")
+    memory = converted.array(range(33))
+    launch(1, 32, memory[:32], memory[1:])
+    assert memory.read().tolist() == [0, *range(32)]
+
+
+@pytest.mark.parametrize(
+    ("body", "shift", "expected"),
+    [
+        ("a[2 * i] = 1; b[2 * i + 1] = 2;", 0, [1, 2, 1, 2]),
+        ("a[2 * i] = 1; b[2 * i] = 2;", 1, [1, 2, 1, 2]),
+        ("a[i] = 1; b[n + i] = 2;", 0, [1, 1, 2, 2]),
+        ("a[i] = 1; b[i] = 2;", 0, [2, 2, 0, 0]),
+        ("b[i] = 2; a[i] = 1;", 0, [1, 1, 0, 0]),
+        ("atomicAdd(a + i, 1); atomicAdd(b, 2);", 0, [5, 1, 0, 0]),
+    ],
+)
+def test_two_outputs_may_share_an_array(converted, body, shift, expected):
+    launch = kernel_of(converted, "float* a, float* b, int n", f"if (i < n) {{ {body} }}")
+    memory = converted.array([0] * 4)
+    launch(1, 32, memory, memory[shift:], 2)
+    assert memory.read().tolist() == expected
