@@ -58,7 +58,7 @@ struct LaunchCondition {
 
   /// Whether it asks for a positive size. An empty problem has sizes of zero, so such a condition is tested only once
   /// the grid of tiles is known not to be empty.
-  bool asksForPositiveSize() const { return low.is(1); }
+  bool asksForPositiveSize() const { return low.isConstant() && low.value > 0; }
   bool operator==(const LaunchCondition&) const = default;
 };
 
