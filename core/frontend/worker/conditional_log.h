@@ -2,6 +2,7 @@
 
 #include <clang/Basic/IdentifierTable.h>
 #include <clang/Basic/SourceLocation.h>
+#include <llvm/ADT/DenseMap.h>
 
 #include <set>
 

@@ -3,6 +3,8 @@
 #include "core/base/walk.h"
 #include "core/frontend/worker/ssa/tidy.h"
 
+#include <algorithm>
+
 namespace tilescope::frontend {
 namespace {
 

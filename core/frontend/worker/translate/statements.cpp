@@ -2,6 +2,7 @@
 // flag still holds. Flags that stay constant cost nothing.
 #include "core/frontend/worker/translate/translator.h"
 
+#include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
 #include <llvm/ADT/ScopeExit.h>
 
