@@ -83,6 +83,7 @@ int main(int argc, char** argv) {
     if (path != "-" && !QFileInfo(QString::fromStdString(path)).isReadable())
       return cli::complain("'" + path + "' is neither a command nor a file that can be read (see --help)");
     writer.protect(path);
+    writer.protect(sim::launchPathBeside(path));
   }
   if (files::isSourceFile(call->screenshot))
     return cli::complain("the screenshot would replace the source file " + call->screenshot);

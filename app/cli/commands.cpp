@@ -3,7 +3,7 @@
 #include "app/cli/outputs.h"
 #include "app/cli/report_command.h"
 #include "app/cli/run_command.h"
-#include "app/files/files.h"
+#include "core/convert/inputs.h"
 #include "core/report/json.h"
 #include "core/report/text.h"
 
@@ -26,7 +26,7 @@ ExitStatus convert(const Invocation& call, const std::vector<Input>& inputs) {
   const BatchResult batch = runBatch(call, inputs, [&](size_t input, const Converted& converted) {
     const Conversion& conversion = converted.conversion;
     if (!wantsTable(inputs)) std::cerr << report::verdictLines(conversion);
-    files::protectInputs(writer, conversion, converted.options);
+    writer.protectAll(inputsOf(conversion, converted.options));
     if (conversion.code.empty()) return Done;
     if (toFiles) return writeModule(writer, (*outputs)[input], converted, call.pytest);
     std::cout << output::withChecksum(conversion.code, output::Kind::Module);
@@ -88,7 +88,7 @@ ExitStatus check(const Invocation& call, const std::vector<Input>& inputs) {
   const BatchResult batch = runBatch(call, inputs, [&](size_t, const Converted& converted) {
     const Conversion& conversion = converted.conversion;
     std::cout << report::verdictLines(conversion) << std::flush;
-    files::protectInputs(writer, conversion, converted.options);
+    writer.protectAll(inputsOf(conversion, converted.options));
     return saveChecks(call, writer, conversion, inputs.size() > 1, taken);
   });
   if (wantsTable(inputs)) std::cout << "\n" << report::closingTable(batch.files);

@@ -80,7 +80,8 @@ output::Writer writerFor(const Invocation& call, const std::vector<Input>& input
     writer.protect(input.path);
     writer.protect(sim::launchPathBeside(input.path));
   }
-  if (call.options.launch) writer.protect(*call.options.launch);
+  writer.protect(call.launchPath);
+  if (call.options.launch) writer.protectAll(call.options.launch->arrayPaths);
   writer.protect(call.run.resultsPath);
   return writer;
 }

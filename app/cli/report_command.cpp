@@ -2,6 +2,7 @@
 
 #include "app/cli/outputs.h"
 #include "app/files/files.h"
+#include "core/convert/inputs.h"
 #include "core/report/report.h"
 #include "core/report/text.h"
 #include "core/run/protocol/job_folder.h"
@@ -28,7 +29,7 @@ ExitStatus writeReport(const Invocation& call, const std::vector<Input>& inputs)
   }
   bool hasReadAny = false;
   const BatchResult batch = runBatch(call, inputs, [&](size_t, const Converted& converted) {
-    files::protectInputs(writer, converted.conversion, converted.options);
+    writer.protectAll(inputsOf(converted.conversion, converted.options));
     hasReadAny = hasReadAny || converted.wasRead;
     contents.files.push_back({converted.source.text, std::make_shared<Conversion>(converted.conversion)});
     return Done;

@@ -69,7 +69,7 @@ ExitStatus fillJob(run::Job& job, output::Writer& writer, const Invocation& call
   for (auto& part : parts) {
     status = std::max(status, part ? reportOn(*part, inputs.size() > 1) : complain(part.error()));
     if (!part) continue;
-    for (const std::string& path : part->inputs) writer.protect(path);
+    writer.protectAll(part->inputs);
     run::addToJob(job, std::move(*part));
   }
   return status;

@@ -1,1 +1,1 @@
-tilescope_library(files USES convert output)
+tilescope_library(files USES sim)

@@ -88,10 +88,4 @@ tl::expected<std::optional<sim::LaunchFile>, std::string> launchFileOf(const std
   return sim::readLaunchFile(*path).map([](sim::LaunchFile file) { return std::optional(std::move(file)); });
 }
 
-void protectInputs(output::Writer& writer, const Conversion& conversion, const ConvertOptions& options) {
-  for (const std::string& path : conversion.files) writer.protect(path);
-  writer.protect(sim::launchPathBeside(conversion.files.front()));
-  if (options.launch) writer.protect(*options.launch);
-}
-
 } // namespace tilescope::files

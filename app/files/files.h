@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/convert/conversion.h"
-#include "core/output/writer.h"
+#include "core/base/diagnostic.h"
+#include "core/sim/launch_file.h"
 
 namespace tilescope::files {
 
@@ -21,8 +21,5 @@ tl::expected<std::vector<std::string>, std::string> sourcesBelow(const std::stri
 
 /// The launch file beside a source, if it has one. Here an error starts with the launch file's path.
 tl::expected<std::optional<sim::LaunchFile>, std::string> launchFileOf(const std::string& sourcePath);
-
-/// Keeps the writer off all that the conversion read: the source, its headers, its launch file and that file's arrays.
-void protectInputs(output::Writer& writer, const Conversion& conversion, const ConvertOptions& options);
 
 } // namespace tilescope::files

@@ -1,9 +1,10 @@
 #include "app/window/dependencies.h"
 
-#include "core/convert/conversion.h"
+#include "core/convert/inputs.h"
 #include "core/run/protocol/cuda_text.h"
 #include "core/sim/files.h"
 
+#include <algorithm>
 #include <chrono>
 #include <filesystem>
 #include <set>
@@ -13,15 +14,6 @@ namespace tilescope::window {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::set<std::string> filesRead(const ConvertOptions& options, const Conversion& result) {
-  std::set<std::string> paths(result.files.begin() + 1, result.files.end());
-  if (options.launch) {
-    paths.insert(options.launch->path);
-    paths.insert(options.launch->arrayPaths.begin(), options.launch->arrayPaths.end());
-  }
-  return paths;
-}
 
 /// A file that appears at one of these would change the result.
 std::set<std::string> placesLookedAt(const std::string& code, const ConvertOptions& options, const Conversion& result) {
@@ -35,7 +27,6 @@ std::set<std::string> placesLookedAt(const std::string& code, const ConvertOptio
     }
   }
   if (source.is_relative()) return paths;
-  paths.insert(sim::launchPathBeside(source));
   for (fs::path folder = source.parent_path(); folder.has_relative_path(); folder = folder.parent_path())
     for (const char* name : {"compile_commands.json", "build/compile_commands.json"}) paths.insert(folder / name);
   return paths;
@@ -55,7 +46,8 @@ void Dependencies::conversionBegins() {
 }
 
 void Dependencies::conversionEnded(const std::string& code, const ConvertOptions& options, const Conversion& result) {
-  const std::set<std::string> read = filesRead(options, result);
+  const std::vector<std::string> inputs = inputsOf(result, options);
+  const std::set<std::string> read(inputs.begin() + 1, inputs.end()); // The document follows the source itself.
   std::set<std::string> paths = placesLookedAt(code, options, result);
   paths.insert(read.begin(), read.end());
   std::erase_if(entries_, [&](const auto& known) { return !known.second.wasRead && !paths.contains(known.first); });

@@ -68,7 +68,7 @@ QStringList Drafts::recover(const ConvertOptions& options) {
     if (!take(lock)) continue;
     const QJsonDocument drafts =
         QJsonDocument::fromJson(QByteArray::fromStdString(sim::readFile(file.filePath().toStdString()).value_or("")));
-    for (const QJsonValue& json : drafts.array()) {
+    for (const auto& json : drafts.array()) {
       Opening draft = fromJson(json, options);
       // Two windows may have edited one file. The older edits then get a name of their own.
       while (documents_.find(draft.path) >= 0) draft.path = "older_" + draft.path.section('/', -1);

@@ -3,6 +3,7 @@
 #include "app/files/files.h"
 #include "app/window/documents.h"
 #include "core/convert/converter.h"
+#include "core/convert/inputs.h"
 #include "core/report/pytest.h"
 #include "core/report/report.h"
 #include "views/common/saving.h"
@@ -184,7 +185,7 @@ void Exports::write(std::vector<Output> outputs, const std::vector<views::Subjec
   output::Writer writer;
   for (int place = 0; place < documents_.count(); ++place)
     if (const Document& document = documents_.at(place); document.isOnDisk() && document.latest())
-      files::protectInputs(writer, *document.latest(), document.options());
+      writer.protectAll(inputsOf(*document.latest(), document.options()));
     else if (document.isOnDisk())
       writer.protect(document.path().toStdString());
   QStringList obstacles;

@@ -93,7 +93,7 @@ void MainWindow::recoverEdits(const ConvertOptions& options) {
   const QStringList names = drafts_->recover(options);
   if (names.isEmpty()) return;
   documents_->makeCurrent(0);
-  activity_->say("Recovered unsaved edits: " + names.join(", "));
+  news_ = "Recovered unsaved edits: " + names.join(", ");
 }
 
 void MainWindow::refresh() {
@@ -118,6 +118,8 @@ void MainWindow::showActivity() {
     activity_->setBusy(QString("Converted %1 of %2 files").arg(total - busy).arg(total), total - busy, total);
   else if (busy == 1 && !(documents_->current() && documents_->current()->isBeingTyped()))
     activity_->setBusy("Converting…");
+  else if (!news_.isEmpty())
+    activity_->say(std::exchange(news_, {}));
   else
     activity_->setIdle();
 }

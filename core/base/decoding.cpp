@@ -89,7 +89,7 @@ tl::expected<std::string, std::string> encodeText(std::string_view text, const T
   if (readBack == characters) return std::string(format.hasByteOrderMark && !isWide ? byteOrderMark : "") + bytes;
   int line = 1;
   for (int32_t at = 0; at < characters.length() && readBack[at] == characters[at]; ++at)
-    line += static_cast<int>(characters[at] == format.lineEnd.back());
+    line += static_cast<int>(characters[at] == static_cast<uint8_t>(format.lineEnd.back()));
   return tl::unexpected(fmt::format("line {} has a character that {} cannot hold", line, format.encoding));
 }
 

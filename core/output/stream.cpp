@@ -5,6 +5,7 @@
 #include <charconv>
 #include <fcntl.h>
 #include <filesystem>
+#include <optional>
 #include <thread>
 #include <unistd.h>
 

@@ -2,7 +2,6 @@
 
 #include "core/output/stream.h"
 #include "core/sim/files.h"
-#include "core/sim/launch_file.h"
 
 #include <filesystem>
 #include <sstream>
@@ -77,9 +76,8 @@ void Writer::protect(const std::string& path) {
   if (!path.empty()) inputs_.insert(resolved(path == "-" ? "/dev/stdin" : path));
 }
 
-void Writer::protect(const sim::LaunchFile& launch) {
-  protect(launch.path);
-  for (const std::string& path : launch.arrayPaths) protect(path);
+void Writer::protectAll(const std::vector<std::string>& paths) {
+  for (const std::string& path : paths) protect(path);
 }
 
 template <class Judge>

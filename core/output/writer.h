@@ -5,10 +5,7 @@
 #include <map>
 #include <set>
 #include <tl/expected.hpp>
-
-namespace tilescope::sim {
-struct LaunchFile;
-}
+#include <vector>
 
 namespace tilescope::output {
 
@@ -40,8 +37,7 @@ public:
   void force() { isForced_ = true; }
   /// Names an input. It need not exist.
   void protect(const std::string& path);
-  /// The launch file, and the arrays that it names.
-  void protect(const sim::LaunchFile& launch);
+  void protectAll(const std::vector<std::string>& paths);
 
   /// What would stand in the way of `write`.
   Outcome check(const std::string& path, Kind kind) const;

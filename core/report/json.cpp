@@ -43,6 +43,9 @@ Json conversionJson(const KernelResult& kernel, bool withTileIr) {
               {"form", formName(shape.form)},
               {"check", sim::verdictName(shape.check.verdict)},
               {"passes", listOf(shape.passes, describePass)}};
+    json["launches"] = shape.check.launches;
+    json["lines_not_run"] = shape.check.linesNotRun;
+    json["rejected_launches"] = shape.check.rejections;
     json["tile"] = tile::formatConfiguration(shape.tiling.chosen);
     json["tile_candidates"] = listOf(shape.tiling.candidates, describeCandidate);
     if (withTileIr) json["tile_ir"] = shape.tileIr;

@@ -3,6 +3,8 @@
 #include "core/base/short_paths.h"
 #include "core/run/protocol/results.h"
 
+#include <algorithm>
+
 namespace tilescope::report {
 namespace {
 
@@ -62,6 +64,7 @@ run::Results withShortPaths(run::Results results) {
 
 std::vector<std::string> sourcePathsOf(const Contents& contents) {
   std::vector<std::string> paths;
+  paths.reserve(contents.files.size());
   for (const ReportedFile& file : contents.files) paths.push_back(file.conversion->files.front());
   return paths;
 }

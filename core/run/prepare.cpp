@@ -2,6 +2,7 @@
 
 #include "core/base/short_paths.h"
 #include "core/base/walk.h"
+#include "core/convert/inputs.h"
 #include "core/convert/kernel_job.h"
 #include "core/run/bundle.h"
 
@@ -152,8 +153,7 @@ public:
       Parsed& added = parsed.emplace_back(job.source());
       for (const Dim3& block : job.result().blocks.shapes) added.requests.push_back(job.launchRequest(block));
     });
-    prepared_.inputs = prepared_.conversion.files;
-    if (options_.launch) std::ranges::copy(options_.launch->arrayPaths, std::back_inserter(prepared_.inputs));
+    prepared_.inputs = inputsOf(prepared_.conversion, options_);
     const std::vector<KernelResult>& kernels = prepared_.conversion.kernels;
     if (prepared_.conversion.platform == Platform::Cuda && !kernels.empty())
       prepared_.source = bundleSource(source, prepared_.conversion, options_.includeFolders, folder_);
@@ -234,8 +234,13 @@ void shortenPaths(Job& job) {
   std::ranges::transform(job.kernels, std::back_inserter(paths), &Kernel::path);
   const std::string folder = commonFolder(paths);
   for (Kernel& kernel : job.kernels) kernel.path = shortPath(kernel.path, folder);
-  for (Source& source : job.sources)
+  for (Source& source : job.sources) {
     for (std::string& path : source.paths) path = shortPath(path, folder);
+    // A build often tells its host code where its data lie.
+    for (std::string& define : source.defines)
+      if (const size_t quote = define.find("=\"/"); quote != std::string::npos)
+        define.replace(quote + 2, std::string::npos, shortPath(define.substr(quote + 2)));
+  }
 }
 
 } // namespace tilescope::run

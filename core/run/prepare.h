@@ -20,7 +20,7 @@ struct Prepared {
   std::optional<Source> source;
   std::vector<Kernel> kernels;
   std::vector<std::string> remarks;
-  std::vector<std::string> inputs; ///< The paths of the source, its headers and its launch file's arrays.
+  std::vector<std::string> inputs; ///< The paths of the files that it is made from.
 };
 
 /// Converts the kernels that the options choose, or the one that their launch file names, and works out their

@@ -209,6 +209,8 @@ TEST_F(Commands, AnalyzePrintsTextIrAndJson) {
   EXPECT_EQ(kernel["name"], "scale");
   EXPECT_EQ(kernel["conversion"]["form"], "lifted");
   EXPECT_EQ(kernel["conversion"]["check"], "matches");
+  EXPECT_GT(kernel["conversion"]["blocks"][0]["launches"], 1);
+  EXPECT_EQ(kernel["conversion"]["blocks"][0]["lines_not_run"], nlohmann::json::array());
   EXPECT_EQ(kernel["pattern"]["evidence"][0]["line"], 3);
   const auto& refused = json["files"][1]["kernels"][0];
   EXPECT_EQ(refused["conversion"]["form"], "refused");

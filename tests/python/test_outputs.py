@@ -237,10 +237,13 @@ def project(gpu):
 
 
 def test_jobs_and_tests_hold_only_included_headers_and_no_absolute_path(gpu, project):
+    entry = {"directory": str(project), "file": "k.cu", "arguments": ["nvcc", f'-DDATA="{project}/data"', "k.cu"]}
+    (project / "compile_commands.json").write_text(json.dumps([entry]))
     tilescope(gpu, "run --job out/job", project / "k.cu", "-I", project / "include", status=1)
     tilescope(gpu, "convert --pytest -o out/", project / "k.cu", "-I", project / "include", status=1)
     texts = {path.name: text for path, text in contents_of(gpu.folder / "out").items()}
     del texts["tilescope-runner"]
+    assert b"DATA=" in texts["job.json"]
     assert {name for name, text in texts.items() if b"USED HEADER" in text} == {"1-used.h", "test_k.py"}
     for private in (b"SECRET HEADER", b"private place", bytes(gpu.folder), bytes(PROGRAM.parent)):
         assert [name for name, text in texts.items() if private in text] == []

@@ -196,6 +196,19 @@ private Q_SLOTS:
     QVERIFY(bench.banner().startsWith("Earlier run"));
   }
 
+  void aRunUsesTheKeptTileAndOneThatNeverStartsLeavesTheTimings() {
+    Bench bench;
+    bench.panel.openRun(recorded("tuned"));
+    const std::string launch = R"({"tuned": {"saxpy": {"tile": "128,occupancy=4"}}})";
+    QVERIFY(sim::replaceFile(bench.folder.filePath("saxpy.launch.json").toStdString(), launch).has_value());
+    bench.runVia(R"(echo '{"progress": "started"}'; read -r shell; head -n 1 > "$0.job"
+      echo '{"machine": {"card": {"name": "A"}}, "is_last": true}')");
+    QTRY_VERIFY_WITH_TIMEOUT(!bench.panel.isRunning(), patience);
+    QVERIFY(
+        toQt(sim::readFile(bench.folder.filePath("host.sh.job").toStdString()).value()).contains("128,occupancy=4"));
+    QCOMPARE(bench.panel.results()->machine.card.name, "NVIDIA H200");
+  }
+
   void cancelEndsTheCommandAndTheTargetIsRemembered() {
     Bench bench;
     bench.runVia("echo $$ > \"$0.id\"; echo queued >&2; exec sleep 600");

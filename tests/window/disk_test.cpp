@@ -2,6 +2,7 @@
 #include "tests/window/driver.h"
 
 #include <QClipboard>
+#include <QListWidget>
 #include <QProcess>
 
 #include <csignal>
@@ -53,6 +54,17 @@ private Q_SLOTS:
     write("given.json", R"({"block": [64]})");
     QVERIFY(comesToShow("block 64"));
     QCOMPARE(window_->documents().current()->options().launch.value().block, (Dim3{64, 1, 1}));
+  }
+
+  void theDefaultOfAMacroThatAMissingHeaderMayDecideCanBeAccepted() {
+    QVERIFY(
+        dropPath(write("a.cu", scaledByFactor("#include \"gone.h\"\n#ifndef FACTOR\n#define FACTOR 111.0f\n#endif"))));
+    QCOMPARE(verdict(), "Refused");
+    QVERIFY(named<QLabel>("noticeText", "cutile")->text().startsWith("E106"));
+    QCOMPARE(evidence()->item(0)->text(), "elementwise");
+    click("acceptDefaults", "cutile");
+    QVERIFY(comesToShow("111.0"));
+    QCOMPARE(verdict(), "Matches the source");
   }
 
   void staleCodeNeverLeavesTheWindow() {
@@ -108,7 +120,8 @@ private Q_SLOTS:
     reopen({});
     QCOMPARE(window_->documents().count(), 2);
     QCOMPARE(window_->documents().at(1).text(), "// idea");
-    QVERIFY(window_->isWindowModified() && read(path) == latin);
+    QVERIFY(window_->isWindowModified() && read(path) == latin && settles());
+    QTRY_COMPARE(named<QLabel>("activity")->text(), "Recovered unsaved edits: a.cu, untitled1.cu");
     press(Qt::Key_S);
     QCOMPARE(read(path), " " + latin);
     willPress(QMessageBox::Discard);
@@ -184,6 +197,20 @@ private Q_SLOTS:
     willPress(QMessageBox::No);
     press(Qt::Key_E);
     QVERIFY(settles() && prompt_.contains("has been changed") && read(module).endsWith("# mine\n"));
+  }
+
+  void aPanelsExportSparesTheSourceAndItsLaunchFile() {
+    const QString launch = write("a.launch.json", "{}");
+    const QString path = write("a.cu", scale);
+    QVERIFY(dropPath(path) && show("ir"));
+    for (const QString& input : {path, launch}) {
+      willChoose(input);
+      willPress(QMessageBox::Yes);
+      willPress(QMessageBox::Ok);
+      trigger("graph.dot", "ir");
+      QVERIFY(std::exchange(prompt_, {}).contains("would replace an input"));
+    }
+    QVERIFY(read(path) == scale && read(launch) == "{}");
   }
 
   void savingNeverDamagesAFile() {

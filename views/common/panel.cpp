@@ -1,6 +1,6 @@
 #include "views/common/panel.h"
 
-#include "core/convert/conversion.h"
+#include "core/convert/inputs.h"
 
 #include <QAction>
 #include <QLabel>
@@ -76,6 +76,11 @@ void Panel::present(const Subject& subject) {
   subject_ = subject;
   isBehind_ = true;
   catchUp();
+}
+
+std::vector<std::string> Panel::inputs() const {
+  if (!subject_.latest || !subject_.path.startsWith('/')) return {};
+  return inputsOf(*subject_.latest, *subject_.options);
 }
 
 void Panel::setOnScreen(bool isOnScreen) {

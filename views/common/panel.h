@@ -45,6 +45,8 @@ public:
   void setOnScreen(bool isOnScreen);
   /// The controls that stand in the dock's title bar.
   QWidget* tools() const { return tools_; }
+  /// The paths of the files that its subject is made from.
+  std::vector<std::string> inputs() const;
   /// Starts a search. False if this panel has nothing to search.
   virtual bool startSearch() { return false; }
 

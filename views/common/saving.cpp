@@ -1,6 +1,7 @@
 #include "views/common/saving.h"
 
 #include "core/output/writer.h"
+#include "views/common/panel.h"
 #include "views/common/theme.h"
 
 #include <QAbstractItemModel>
@@ -95,7 +96,9 @@ std::optional<QString> askForPath(QWidget* parent, const QString& title, const Q
 void saveBytes(QWidget* parent, const QString& name, const QString& suffix, const QByteArray& bytes) {
   const auto path = askForPath(parent, "Export", name + "." + suffix, {suffix});
   if (!path) return;
-  const output::Writer agreed(true);
+  output::Writer agreed(true);
+  for (const QObject* holder = parent; holder != nullptr; holder = holder->parent())
+    if (const auto* panel = dynamic_cast<const Panel*>(holder)) agreed.protectAll(panel->inputs());
   if (const auto written = agreed.write(path->toStdString(), output::Kind::Plain, bytes.toStdString()); !written)
     complain(parent, written.error());
 }

@@ -29,7 +29,7 @@ std::optional<QString> askForName(QWidget* parent, const QString& title, const Q
 /// The same, but it asks before it gives one that exists.
 std::optional<QString> askForPath(QWidget* parent, const QString& title, const QString& suggestion,
                                   const QStringList& suffixes);
-/// Asks for a file and writes it, or says why not. A failed write leaves the old file whole.
+/// Asks for a file and writes it, or says why not. It never replaces an input of the panel that holds `parent`.
 void saveBytes(QWidget* parent, const QString& name, const QString& suffix, const QByteArray& bytes);
 
 struct Picture {

@@ -35,6 +35,17 @@ Table tableOf(const run::Results& results) {
   return table;
 }
 
+/// The conversion that runs is the one that the window shows, so it keeps the tiles of the document's launch file.
+ConvertOptions withLaunch(ConvertOptions options, const std::string& source, std::optional<sim::LaunchFile> launch) {
+  auto tuned = options.launch.value_or(sim::LaunchFile()).tuned;
+  if (!options.launch && source.starts_with('/'))
+    tuned = sim::readLaunchFile(sim::launchPathBeside(source)).value_or(sim::LaunchFile()).tuned;
+  if (launch) options.launch = std::move(launch);
+  if (!options.launch && !tuned.empty()) options.launch.emplace();
+  if (options.launch) options.launch->tuned = std::move(tuned);
+  return options;
+}
+
 QString detailsOf(const run::Results& results) {
   const run::Machine& machine = results.machine;
   QString text = toQt(run::summaryText(results));
@@ -90,10 +101,7 @@ void RunPanel::makeActions() {
     saveBytes(this, "run", "json",
               QByteArray::fromStdString(output::withChecksum(run::encode(saved, true), output::Kind::Run)));
   });
-  addCommand("saveLaunch", "Save Launch…", [this] {
-    saveBytes(this, QFileInfo(subject().path).completeBaseName() + ".large", "json",
-              pages_->launch().toPlainText().toUtf8());
-  });
+  addCommand("saveLaunch", "Save Launch…", [this] { saveLaunch(); });
   pin_ = addCommand("pinRun", "&Pin This Run", [this] { pin(pin_->isChecked()); });
   pin_->setCheckable(true);
   pin_->setIconText("Pin");
@@ -169,7 +177,9 @@ QWidget* RunPanel::makeBanner() {
 
 void RunPanel::refresh() {
   pages_->launch().present(subject());
-  if (!isRunning()) notice_.reset();
+  // Keeping a tile converts the file again, which must not take the answer away.
+  const bool tellsOfKeptTile = notice_ && notice_->detail == toQt(sim::launchPathBeside(subject().path.toStdString()));
+  if (!isRunning() && !tellsOfKeptTile) notice_.reset();
   remodel();
   showResults();
 }
@@ -213,19 +223,14 @@ void RunPanel::runKernel() {
   ConvertOptions options = *now.options;
   options.kernels = {name};
   options.keepIr = options.keepBuffers = false;
-  if (*launch) {
-    // The conversion that runs is the one that the window shows.
-    (*launch)->tuned = options.launch ? options.launch->tuned : decltype((*launch)->tuned){};
-    options.launch = std::move(*launch);
-  }
   const run::PrepareOptions wanted{.bothForms = bothForms_->isChecked(),
                                    .candidates = tune_->isChecked() ? run::usualCandidates : 0,
                                    .sweep = sweep_->isChecked() ? std::optional(run::Sweep{}) : std::nullopt};
   const SourceText source{now.text.toStdString(), now.path.toStdString()};
-  const auto work = [source, options, wanted, target = target_->target()](const run::Listener& listen,
-                                                                          const std::stop_token& stop) {
+  const auto work = [source, options, edited = *launch, wanted,
+                     target = target_->target()](const run::Listener& listen, const std::stop_token& stop) {
     Converter converter;
-    run::Prepared prepared = run::prepare(converter, source, options, wanted, 0, stop);
+    run::Prepared prepared = run::prepare(converter, source, withLaunch(options, source.path, edited), wanted, 0, stop);
     if (const Diagnostic* error = firstError(prepared.conversion.diagnostics))
       return run::Results{.error = error->message};
     run::Job job;
@@ -304,6 +309,17 @@ void RunPanel::take(run::Results results, std::optional<Origin> origin) {
                           : run::wasTuned(*kernel)                    ? RunPages::Tuning
                           : kernel->launches.size() > 2               ? RunPages::Throughput
                                                                       : RunPages::Time);
+}
+
+/// It is the user's text, and may well be meant for the launch file in use.
+void RunPanel::saveLaunch() {
+  const auto path =
+      askForPath(this, "Save Launch", QFileInfo(subject().path).completeBaseName() + ".large.json", {"json"});
+  if (!path) return;
+  output::Writer agreed(true);
+  if (subject().latest) agreed.protectAll(subject().latest->files);
+  if (const auto saved = agreed.saveEdited(path->toStdString(), pages_->launch().toPlainText().toStdString()); !saved)
+    complain(this, saved.error());
 }
 
 void RunPanel::keepTile() {

@@ -57,6 +57,7 @@ private:
   void checkSetUp();
   void start(RunWorker::Work work, std::function<void(run::Results)> done);
   void take(run::Results results, std::optional<Origin> origin);
+  void saveLaunch();
   void keepTile();
   void pin(bool isPinned);
 

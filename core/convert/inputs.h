@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/convert/conversion.h"
+
+namespace tilescope {
+
+/// The paths of all that a conversion is made from: the source, its headers, its launch file and that file's arrays.
+/// The launch file beside the source is among them even if there is none.
+std::vector<std::string> inputsOf(const Conversion& conversion, const ConvertOptions& options);
+
+} // namespace tilescope
