@@ -129,7 +129,7 @@ private Q_SLOTS:
   void theCodeFollowsTheTile() {
     QVERIFY(dropKernel(8));
     enter(named("tile"), "32x64x16");
-    QVERIFY(settles() && python()->text().contains("16,  # TK"));
+    QVERIFY(settles() && python()->text().contains("32, 64, 16)"));
     QVERIFY(nodeWith(graph("Tiles graph"), "tile 32x16 f16"));
     click("arrays");
     QVERIFY(hintsIn("Tiles over their arrays").contains("store C: 72x136 elements, in 3x3 of 32x64 f32 tiles"));
@@ -139,7 +139,7 @@ private Q_SLOTS:
     enter(named("tile"), "65536x65536x65536");
     QVERIFY(settles() && named("tile")->isVisible() && named("tileFault")->isVisible());
     enter(named("tile"), "auto");
-    QVERIFY(settles() && !python()->text().contains("16,  # TK"));
+    QVERIFY(settles() && !python()->text().contains("32, 64, 16)"));
   }
 
   void extentsThatTheLauncherFitsGoByName() {
@@ -237,7 +237,7 @@ private Q_SLOTS:
     const QList<std::pair<QString, QString>> claims{{"ct.load(", "ct.store("},  {"ct.load(", "ct.gather("},
                                                     {"ct.load(", "ct.load("},   {"ct.", "ct."},
                                                     {"ct.where(", "ct.where("}, {"ct.sum(", "max"},
-                                                    {"ct.cumsum(", "ct.scan("}, {"ct.mma(", "16,  # TK"},
+                                                    {"ct.cumsum(", "ct.scan("}, {"ct.mma(", "32, 32, 16)"},
                                                     {"ct.sum(", "ct.log("},     {"ct.", "ct."}};
     QCOMPARE(window_->workspace().lessons().size(), claims.size());
     for (int lesson = 0; lesson < claims.size(); ++lesson) {
