@@ -123,6 +123,24 @@ TEST_F(Project, CompileCommandsAreReadAsNvccReadsThem) {
   EXPECT_EQ(valueWith("", "__cplusplus", {.defines = {"__cplusplus=202002L"}}), "202002");
 }
 
+TEST_F(Project, ABuildOrAPragmaMayForbidFusing) {
+  const auto countUnfused = [&](const std::string& text, Platform platform = Platform::Cuda) {
+    write("k.cu", text);
+    const ParsedFile file = parse({.text = text, .path = root_ / "k.cu", .platform = platform});
+    return std::ranges::count(file.kernels.at(0).kernel.value().region.ops, true, &simt::Op::isUnfused);
+  };
+  const std::string cuda = "__global__ void k(float* a) { a[0] += a[1] * a[2] - 1; }";
+  EXPECT_EQ(countUnfused(cuda), 0);
+  const std::string openCl = "kernel void k(global float2* a) { a[0] += a[1] * a[2]; }";
+  EXPECT_EQ(countUnfused(openCl, Platform::OpenCl), 0);
+  EXPECT_EQ(countUnfused("#pragma OPENCL FP_CONTRACT OFF\n" + openCl, Platform::OpenCl), 4);
+  EXPECT_EQ(countUnfused("#pragma clang fp contract(off)\nkernel void k(device float* a) { a[0] += a[1] * a[2]; }",
+                         Platform::Metal),
+            2);
+  write("compile_commands.json", R"([{"directory": ".", "file": "k.cu", "command": "nvcc --fmad=false k.cu"}])");
+  EXPECT_EQ(countUnfused(cuda), 3);
+}
+
 TEST(HostCode, MayAllocateBesideAKernelThatConstructsInPlace) {
   EXPECT_THAT(run<int>(R"(struct Timer { virtual ~Timer() {} };
     void host() { Timer* timer = new Timer; delete timer; delete[] new int[3]; }

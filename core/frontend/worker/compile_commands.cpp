@@ -75,7 +75,7 @@ Command findCommand(StringRef file, const Words& parents) {
   return {};
 }
 
-enum class Meaning { Folder, Define, Undefine, Include, Standard, HostOptions, OptionsFile };
+enum class Meaning { Folder, Define, Undefine, Include, Standard, Fusing, HostOptions, OptionsFile };
 
 /// A value follows its option as the next word or after `=`. Those of some options may also be joined to them.
 struct Option {
@@ -98,6 +98,8 @@ constexpr Option options[] = {{"-I", Meaning::Folder, true},
                               {"--pre-include", Meaning::Include},
                               {"-std", Meaning::Standard},
                               {"--std", Meaning::Standard},
+                              {"-fmad", Meaning::Fusing},
+                              {"--fmad", Meaning::Fusing},
                               {"-Xcompiler", Meaning::HostOptions},
                               {"--compiler-options", Meaning::HostOptions},
                               {"-optf", Meaning::OptionsFile},
@@ -157,6 +159,7 @@ private:
     if (meaning == Meaning::Define) define(value);
     if (meaning == Meaning::Undefine) flags.macros.undefines.push_back(value);
     if (meaning == Meaning::Include) flags.macros.forcedIncludes.push_back(fs::exists(file) ? file : value);
+    if (meaning == Meaning::Fusing && value == "false") define("__TILESCOPE_UNFUSED__");
     for (const auto& [name, date] :
          {std::pair{"++11", "201103L"}, {"++14", "201402L"}, {"++20", "202002L"}, {"++23", "202302L"}})
       if (meaning == Meaning::Standard && value.ends_with(name)) define(std::string("__TILESCOPE_STANDARD__=") + date);

@@ -17,3 +17,8 @@ __TS_BOTH void* operator new(size_t, void* place) noexcept;
 #undef __cpp_impl_three_way_comparison
 #undef __cpp_using_enum
 #endif
+
+// The build has --fmad=false.
+#ifdef __TILESCOPE_UNFUSED__
+#pragma STDC FP_CONTRACT OFF
+#endif

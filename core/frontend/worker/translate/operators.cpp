@@ -49,6 +49,13 @@ ValueId Translator::arithmetic(BinaryOperatorKind kind, const Leaf& type, ValueI
                        mayOverflow && overflowIsUndefined(type));
 }
 
+void Translator::obeyContraction(const BinaryOperator& operation, size_t first) {
+  const FPOptionsOverride pragmas = operation.getFPFeatures();
+  if (!pragmas.hasFPContractModeOverride() || pragmas.getFPContractModeOverride() != LangOptions::FPM_Off) return;
+  for (simt::Op& op : llvm::drop_begin(writer_.region().ops, first))
+    op.isUnfused |= op.code == Opcode::FAdd || op.code == Opcode::FSub || op.code == Opcode::FMul;
+}
+
 ValueId Translator::offset(const Expr* count) {
   const auto known = constant(count);
   return writer_.resize(known ? *known : number(count), ScalarType::I64, types_.leafOf(count->getType()).isUnsigned);
@@ -121,7 +128,10 @@ Datum Translator::binary(const BinaryOperator& operation) {
   const ValueId second = number(right);
   if (writer_.constantOf(first) && writer_.constantOf(second))
     if (const auto known = constant(&operation)) return *known;
-  return arithmetic(operation.getOpcode(), type, first, second);
+  const size_t start = writer_.region().ops.size();
+  const ValueId result = arithmetic(operation.getOpcode(), type, first, second);
+  obeyContraction(operation, start);
+  return result;
 }
 
 Datum Translator::unary(const UnaryOperator& operation) {
@@ -147,7 +157,12 @@ Datum Translator::unary(const UnaryOperator& operation) {
 
 std::pair<Pointer, Data> Translator::assign(const BinaryOperator& operation) {
   const QualType type = operation.getLHS()->getType();
-  if (type->isVectorType()) return updateVector(operation.getLHS(), operation.getOpcode(), operation.getRHS());
+  const size_t start = writer_.region().ops.size();
+  if (type->isVectorType()) {
+    auto updated = updateVector(operation.getLHS(), operation.getOpcode(), operation.getRHS());
+    obeyContraction(operation, start);
+    return updated;
+  }
   const auto* compound = dyn_cast<CompoundAssignOperator>(&operation);
   Data data =
       compound != nullptr && type->isPointerType() ? Data{offset(operation.getRHS())} : value(operation.getRHS());
@@ -162,6 +177,7 @@ std::pair<Pointer, Data> Translator::assign(const BinaryOperator& operation) {
       const Leaf& held = types_.leafOf(type);
       const Leaf& wide = types_.leafOf(compound->getComputationLHSType());
       const ValueId result = arithmetic(kind, wide, writer_.convert(std::get<ValueId>(old), held, wide), right);
+      obeyContraction(operation, start);
       data = {writer_.convert(result, wide, held)};
     }
   }

@@ -175,6 +175,8 @@ private:
   Datum binary(const clang::BinaryOperator& operation);
   ValueId logical(const clang::BinaryOperator& operation);
   ValueId arithmetic(clang::BinaryOperatorKind kind, const Leaf& type, ValueId left, ValueId right);
+  /// Under `#pragma OPENCL FP_CONTRACT OFF` and its kin, keeps the ops from `first` on out of fused multiply-adds.
+  void obeyContraction(const clang::BinaryOperator& operation, size_t first);
   ValueId relatePointers(const clang::BinaryOperator& operation, const Pointer& left, const Pointer& right);
   ValueId offset(const clang::Expr* count);
   Pointer advance(const Pointer& base, clang::QualType pointerType, ValueId count, bool backwards = false);

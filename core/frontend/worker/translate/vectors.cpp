@@ -99,8 +99,11 @@ std::optional<Data> Translator::vectorValue(const Expr* expression) {
   }
   if (const auto* operation = dyn_cast<BinaryOperator>(expression); operation != nullptr && !operation->isCommaOp()) {
     const Data left = value(operation->getLHS());
-    return combineVectors(operation->getOpcode(), left, operation->getLHS()->getType(), value(operation->getRHS()),
-                          type);
+    const Data right = value(operation->getRHS());
+    const size_t start = writer_.region().ops.size();
+    Data combined = combineVectors(operation->getOpcode(), left, operation->getLHS()->getType(), right, type);
+    obeyContraction(*operation, start);
+    return combined;
   }
   if (const auto* operation = dyn_cast<UnaryOperator>(expression)) return vectorUnary(*operation);
   const auto* choice = dyn_cast<ConditionalOperator>(expression);
