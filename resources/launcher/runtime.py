@@ -442,10 +442,14 @@ def _unaliased(launch: _Launch, window: _Window, *written: _Window, starts: str 
     """cuTile keeps no order between its arguments, so an array that overlaps an output is replaced with a copy."""
     for output in written:
         if _overlap(window, output, starts):
-            library, memory = _library(launch), _View(window.owner, window.pointer, "|u1", (window.nbytes,))
+            array, memory = window.array, window.owner
+            library = array.library or _library(launch)
+            is_torch = library.__name__ == "torch"
             with _on_stream(launch, library):
-                copy = library.as_tensor(memory).clone() if library.__name__ == "torch" else library.array(memory)
-            array = _Array(window.array.name, copy)
+                if not array.library or (window.pointer, window.nbytes) != (array.pointer, array.nbytes):
+                    memory = _View(memory, window.pointer, "|u1", (window.nbytes,))
+                    memory = library.as_tensor(memory) if is_torch else library.asarray(memory)
+                array = _Array(array.name, memory.clone() if is_torch else memory.copy())
             return _Window(array, range(0), array.pointer, window.nbytes, *window.layout)
     return window
 

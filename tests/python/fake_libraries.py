@@ -63,14 +63,13 @@ def _foreign(gpu, array_type, value):
 
 
 def _library(name, gpu, array_type):
-    """`library.array(values)` and `library.current` are for tests; PyTorch spells them otherwise."""
+    """`library.array(values)` and `library.current` are for tests; the real libraries spell them otherwise."""
     library = types.ModuleType(name)
     library.current = 0
     vars(library).update({kind: getattr(np, kind) for kind in ("uint8", "int32", "int64", "float32", "float64")})
 
     def array(values):
-        is_foreign = hasattr(values, "__cuda_array_interface__")
-        values = _foreign(gpu, array_type, values).read() if is_foreign else np.asarray(values)
+        values = np.asarray(values)
         pointer = gpu.allocate(values.tobytes(), library.current)
         return array_type(gpu, pointer, values.shape, values.dtype, gpu.device)
 
@@ -159,6 +158,9 @@ def fake_cupy(gpu):
         def flags(self):
             return types.SimpleNamespace(c_contiguous=self.contiguous)
 
+        def copy(self):
+            return cupy.array(self.read())
+
     class Stream:
         def __init__(self, ptr):
             self.ptr = ptr
@@ -179,6 +181,7 @@ def fake_cupy(gpu):
 
     cupy = _library("cupy", gpu, ndarray)
     cupy.ndarray, cupy.stream = ndarray, Stream
+    cupy.asarray = lambda value: _foreign(gpu, ndarray, value)
     cupy.empty = lambda count, dtype: cupy.array(np.full(count, 0x71, dtype))
     cupy.frombuffer = lambda data, dtype: cupy.array(np.frombuffer(data, dtype))
     cupy.cuda = types.SimpleNamespace(
