@@ -53,7 +53,8 @@ std::string decorator(const tile::Program& program) {
 } // namespace
 
 void reserveDeviceNames(Names& names) {
-  for (const char* name : {"math", "range", "sync", "fma", "rounded", "ZERO", "RELAXED"}) names.reserve(name);
+  for (const char* name : {"math", "range", "sync", "fma", "rounded", "static_iter", "ZERO", "RELAXED"})
+    names.reserve(name);
 }
 
 std::vector<Helper> HelperPool::add(const tile::Program& program) {

@@ -203,7 +203,7 @@ private:
     const std::string trips = callOf("range", range);
     addCopies(carried, Values(loop.operands).subspan(3), loop, statements);
     statements.push_back({"for " + layout_.variables[region.arguments[0]] + " in ",
-                          {layout_.folding.unrolled.contains(&loop) ? callOf("ct.static_iter", {trips}) : trips},
+                          {layout_.folding.unrolled.contains(&loop) ? callOf("static_iter", {trips}) : trips},
                           provenanceOf(loop, bounds),
                           orPass(bodyOf(region.ops, carried, loop))});
   }

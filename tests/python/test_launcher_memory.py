@@ -19,6 +19,13 @@ def test_a_stencil_reads_the_padding_round_its_array(converted):
     assert out.read().tolist() == [103, 6, 9, 207]
 
 
+def test_an_unrolled_loop_reads_the_padding_too(converted):
+    body = "float s = 0; for (int j = 0; j < 3; ++j) s = 2 * s + in[i + j - 1]; out[i] = s;"
+    padded, out = converted.array([100] + [1] * 33), converted.array([0] * 32)
+    kernel_of(converted, "const float* in, float* out", body)(1, 32, padded[1:33], out)
+    assert out.read().tolist() == [403] + [7] * 31
+
+
 def test_a_shifted_copy_starts_before_its_arrays(converted):
     launch = kernel_of(converted, "const float* in, float* out, int n", "if (i < n) out[i - 1] = in[i - 2];")
     source, out = converted.array([1, 2, 3, 4]), converted.array([0] * 4)
