@@ -41,31 +41,35 @@ bool followsInOneIteration(const Access& earlier, const Access& later) {
   return earlier.position < later.position;
 }
 
-/// A value that each iteration of a loop moves one way.
-struct Counter {
-  ValueId value;
-  ValueId start;
-  Polynomial step; ///< Positive, unless it is a constant.
-  int64_t least;   ///< The step that is nearest to zero.
-};
+/// The largest power of two that divides every value of it.
+int64_t powerOfTwoIn(const Polynomial& polynomial) {
+  uint64_t bits = uint64_t{1} << 30;
+  for (const auto& [monomial, coefficient] : polynomial.terms()) bits |= static_cast<uint64_t>(coefficient);
+  return static_cast<int64_t>(bits & -bits);
+}
 
-std::vector<Counter> countersOf(const Facts& facts, const Op& loop) {
-  const Region& body = loop.regions.front();
-  if (loop.code == Opcode::For) {
-    const ValueId step = loop.operands[2];
-    const auto least = static_cast<int64_t>(std::max<Wide>(facts.range(step).low, 1));
-    return {{body.arguments.front(), loop.operands[0],
-             facts.isExact(step) ? facts.polynomial(step) : Polynomial(ScalarType::I64, least), least}};
+/// That counters are past their starts, and what a bound such as `n / 2` says of `n`.
+void assumeBounds(Prover& prover, const Facts& facts, const Access& access, int point) {
+  std::vector<ValueId> bounds = facts.conjuncts(access.op->predicate());
+  for (const auto& [op, region] : access.path) {
+    if (op->code == Opcode::If) std::ranges::copy(facts.conjuncts(op->operands[0]), std::back_inserter(bounds));
+    if (op->code != Opcode::For) continue;
+    bounds.push_back(op->operands[1]);
+    if (facts.isExact(op->operands[0]))
+      prover.assumeAtLeast(prover.formOf(region->arguments.front(), point) - prover.formOf(op->operands[0], point), 0);
   }
-  std::vector<Counter> counters;
-  for (size_t at = 0; at < body.arguments.size(); ++at) {
-    const ValueId next = body.ops.back().operands[at];
-    if (!facts.definition(next).noSignedWrap) continue;
-    const Polynomial step = facts.polynomial(next) - facts.polynomial(body.arguments[at]);
-    if (const int64_t size = step.asConstant().value_or(0); size != 0)
-      counters.push_back({body.arguments[at], loop.operands[at], step, size});
+  for (ValueId bound : bounds) {
+    if (facts.isDefinedBy(bound, Opcode::SLt)) bound = facts.definition(bound).operands[1];
+    const Op& op = facts.definition(bound);
+    const bool divides = op.code == Opcode::SDiv || op.code == Opcode::AShr;
+    const Range by = divides ? facts.range(op.operands[1]) : Range{0, 0};
+    if (by.low < 1 || by.low != by.high || by.low > 16 || !facts.isExact(op.operands[0])) continue;
+    const Polynomial quotient = prover.formOf(bound, point);
+    const Polynomial divisor(ScalarType::I64,
+                             static_cast<int64_t>(op.code == Opcode::SDiv ? by.low : Wide{1} << by.low));
+    if (prover.showsAtLeast(quotient, 1))
+      prover.assumeAtLeast(prover.formOf(op.operands[0], point) - quotient * divisor, 0);
   }
-  return counters;
 }
 
 Polynomial renamed(const Polynomial& polynomial, const std::map<ValueId, ValueId>& names) {
@@ -128,19 +132,55 @@ bool Meetings::showsApart(const Access& earlier, const Access& later, const Op* 
   overlaps_.assumeGuards(prover, *earlier.op, 0);
   overlaps_.assumeGuards(prover, *later.op, 1);
   const auto gain = [&](ValueId value) { return prover.formOf(value, 1) - prover.formOf(value, 0); };
-  for (const auto& [counter, start, step, least] :
-       loop != nullptr ? countersOf(facts_, *loop) : std::vector<Counter>{}) {
+  for (const auto& [counter, start, step, least] : loop != nullptr ? countersOf(*loop) : std::vector<Counter>{}) {
     if (std::ranges::any_of(step.atoms(), differs) || (differs(start) && !facts_.isExact(start))) continue;
-    const Polynomial sign(ScalarType::I64, least > 0 ? 1 : -1);
-    for (const ValueId atom : earlier.index.atoms()) {
-      if (!accesses_.standsFor(atom, counter)) continue;
-      const Polynomial moved = (gain(atom) - gain(start)) * sign;
-      prover.assumeAtLeast(moved, std::abs(least));
-      if (!step.asConstant()) prover.assumeAtLeast(moved - prover.formOf(step), 0);
+    const Polynomial moved = (gain(counter) - gain(start)) * Polynomial(ScalarType::I64, least > 0 ? 1 : -1);
+    prover.assumeAtLeast(moved, std::abs(least));
+    if (!step.asConstant()) prover.assumeAtLeast(moved - prover.formOf(step), 0);
+  }
+  const Polynomial first = renamed(overCounters(earlier), assumed.equals);
+  const Polynomial distance = prover.formOf(renamed(overCounters(later), assumed.equals), 1) - prover.formOf(first, 0);
+  if (prover.showsNonZero(distance)) return true;
+  // More givens reach further, but also lead the search astray.
+  assumeBounds(prover, facts_, earlier, 0);
+  assumeBounds(prover, facts_, later, 1);
+  return prover.showsNonZero(distance) || std::ranges::any_of(first.atoms(), [&](ValueId row) {
+           return facts_.isDefinedBy(row, Opcode::Yield) && differs(row) && showsNonZeroByRows(prover, distance, row);
+         });
+}
+
+std::vector<Meetings::Counter> Meetings::countersOf(const Op& loop) {
+  const Region& body = loop.regions.front();
+  if (loop.code == Opcode::For) {
+    const ValueId step = loop.operands[2];
+    const auto least = static_cast<int64_t>(std::max<Wide>(facts_.range(step).low, 1));
+    return {{body.arguments.front(), loop.operands[0],
+             facts_.isExact(step) ? facts_.polynomial(step) : Polynomial(ScalarType::I64, least), least}};
+  }
+  // A counter that wrapped would leave its array.
+  std::vector<Counter> counters;
+  for (size_t at = 0; at < body.arguments.size(); ++at) {
+    const ValueId value = body.arguments[at];
+    if (kernel_.typeOf(value) != ScalarType::I32 && kernel_.typeOf(value) != ScalarType::I64) continue;
+    const Polynomial step = facts_.polynomial(body.ops.back().operands[at]) - facts_.polynomial(value);
+    if (const int64_t size = step.asConstant().value_or(0); size != 0) {
+      counters.push_back({value, loop.operands[at], step, size});
+    } else if (const auto onHost = launchValueOf(kernel_, facts_, step);
+               onHost && onHost->expr.isPositive() && areAssumed(kernel_, onHost->conditions)) {
+      addConditions(stepLimits_, {{onHost->expr, LaunchExpr::constant(INT32_MAX)}});
+      counters.push_back({value, loop.operands[at], step, powerOfTwoIn(step)});
     }
   }
-  return prover.showsNonZero(prover.formOf(renamed(later.index, assumed.equals), 1) -
-                             prover.formOf(renamed(earlier.index, assumed.equals), 0));
+  return counters;
+}
+
+Polynomial Meetings::overCounters(const Access& access) const {
+  std::map<ValueId, ValueId> counters;
+  for (const auto& [op, region] : access.path)
+    for (const ValueId atom : access.index.atoms())
+      for (const ValueId counter : region->arguments)
+        if (accesses_.standsFor(atom, counter)) counters[atom] = counter;
+  return renamed(access.index, counters);
 }
 
 bool Meetings::isSize(ValueId value) const {
@@ -181,7 +221,7 @@ std::vector<Meetings::Assumed> Meetings::candidates(const Access& a, const Acces
 }
 
 std::vector<LaunchCondition> Meetings::conditions() const {
-  std::vector<LaunchCondition> conditions;
+  std::vector<LaunchCondition> conditions = stepLimits_;
   const auto onHost = [&](ValueId value) {
     const LaunchValue size = *launchValueOf(kernel_, facts_, value);
     if (!areAssumed(kernel_, size.conditions)) addConditions(conditions, size.conditions);

@@ -32,11 +32,21 @@ private:
     std::map<simt::ValueId, simt::ValueId> equals;
     std::vector<Order> orders;
   };
+  /// A value that each iteration of a loop moves one way.
+  struct Counter {
+    simt::ValueId value;
+    simt::ValueId start;
+    Polynomial step; ///< Positive, unless it is a constant.
+    int64_t least;   ///< The step that is nearest to zero.
+  };
 
   bool shows(const Access& earlier, const Access& later, const Assumed& assumed);
   /// In a later iteration of `loop`, or without one in the same iteration of all common loops.
   bool showsApart(const Access& earlier, const Access& later, const simt::Op* loop, const Assumed& assumed);
   std::vector<Assumed> candidates(const Access& a, const Access& b) const;
+  std::vector<Counter> countersOf(const simt::Op& loop);
+  /// Its index, with each counter that was narrowed in its own width again.
+  Polynomial overCounters(const Access& access) const;
   bool isSize(simt::ValueId value) const;
 
   const simt::Kernel& kernel_;
@@ -45,6 +55,7 @@ private:
   const Overlaps& overlaps_;
   const Accesses& accesses_;
   Assumed assumed_;
+  std::vector<LaunchCondition> stepLimits_;
   int proofsLeft_ = 300;
 };
 

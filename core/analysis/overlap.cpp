@@ -37,6 +37,19 @@ Polynomial lowestTerms(const Polynomial& polynomial) {
   return lowest;
 }
 
+bool showsNonZeroByRows(Prover& prover, const Polynomial& distance, ValueId row) {
+  const Polynomial first = prover.formOf(row, 0);
+  const Polynomial ahead = first - prover.formOf(row, 1);
+  const auto parts = distance.linearIn(first.atoms().front());
+  const auto isApartWhen = [&](const Polynomial& lead) {
+    Prover given = prover;
+    given.assumeAtLeast(lead, 1);
+    return given.showsNonZero(distance);
+  };
+  return parts && !parts->first.asConstant() && prover.showsNonZero(distance - parts->first * ahead) &&
+         isApartWhen(ahead) && isApartWhen(Polynomial(ahead.type()) - ahead);
+}
+
 std::optional<Polynomial> strideAlong(const Facts& facts, const std::vector<AxisSet>& axes, ValueId index, int axis) {
   const Polynomial whole = facts.polynomial(index);
   Polynomial stride(whole.type());
@@ -85,19 +98,9 @@ bool Overlaps::neverMeet(const Op& a, const Op& b) const {
   if (std::ranges::any_of(facts_.conjuncts(b.predicate()), isRuledOut)) return true;
   assumeGuards(prover, b, 1);
   if (prover.showsNonZero(distance)) return true;
-  // The two points lie in one row, or one in a later row than the other.
   return std::ranges::any_of(facts_.polynomial(a.index()).atoms(), [&](ValueId row) {
-    if (!facts_.isDefinedBy(row, Opcode::Index) || (axes_[row] & private_) == 0) return false;
-    const Polynomial first = prover.formOf(row, 0);
-    const Polynomial ahead = first - prover.formOf(row, 1);
-    const auto parts = distance.linearIn(first.atoms().front());
-    const auto isApartWhen = [&](const Polynomial& lead) {
-      Prover given = prover;
-      given.assumeAtLeast(lead, 1);
-      return given.showsNonZero(distance);
-    };
-    return parts && !parts->first.asConstant() && prover.showsNonZero(distance - parts->first * ahead) &&
-           isApartWhen(ahead) && isApartWhen(Polynomial(ahead.type()) - ahead);
+    return facts_.isDefinedBy(row, Opcode::Index) && (axes_[row] & private_) != 0 &&
+           showsNonZeroByRows(prover, distance, row);
   });
 }
 

@@ -32,6 +32,9 @@ private:
 /// The polynomial divided by all that its coefficients share, sign included. It is zero just where the polynomial is.
 Polynomial lowestTerms(const Polynomial& polynomial);
 
+/// Takes three cases: the prover's two points lie in one `row`, or either in a later one than the other.
+bool showsNonZeroByRows(Prover& prover, const Polynomial& distance, simt::ValueId row);
+
 /// The factor of `index(axis)` in an index that is linear in it and depends on the axis in no other way.
 std::optional<Polynomial> strideAlong(const Facts& facts, const std::vector<simt::AxisSet>& axes, simt::ValueId index,
                                       int axis);

@@ -57,6 +57,15 @@ def test_indices_from_data_reach_the_whole_allocation(converted):
         "if (i < c) for (int j = 0; j < n; j++) y[i * sy + j] = 2 * x[i * sx + j];",
         "for (int r = 0; r < c; r++) for (int j = i; j < n; j += blockDim.x) y[r * sy + j] = 2 * x[r * sx + j];",
         "if (i < n) { y[i] = 2 * x[i]; y[n + i] = 2 * x[n + i]; y[2 * n + i] = 2 * x[2 * n + i]; }",
+        "for (int j = i * 4; j < 15; j += gridDim.x * 128) for (int k = 0; k < 4; k++)"
+        "  if (j + k < 15) y[j + k] = 2 * x[j + k];",
+        "for (size_t r = 0; r < c; r++) for (size_t j = i; j < n; j += blockDim.x) y[r * n + j] = 2 * x[r * n + j];",
+        "for (int j = i * 4; j < c * n; j += 128) for (int k = j; k < j + 4; k++) if (k < 15) y[k] = 2 * x[k];",
+        """for (int j = i; j < n / 2; j += 32) for (int r = 0; r < c; r++) {
+             float low = x[r * n + j], high = x[r * n + j + n / 2];
+             y[r * n + j] = 2 * low, y[r * n + j + n / 2] = 2 * high;
+           }
+           if (i == 31) y[4] = 8, y[9] = 18, y[14] = 28;""",
         """__shared__ float s[32];
            for (int r = blockIdx.x; r < c; r += gridDim.x) {
              int t = threadIdx.x;
