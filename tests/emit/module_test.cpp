@@ -112,12 +112,12 @@ w = launch.array("w", w, "float32")
 y = launch.array("y", y, "float32")
 if min(grid) <= 0:
     return
-if n < 2:
-    raise ValueError("n must be at least 2")
 covered_n = min(n, grid[0] * 4)
 tiles = (_cdiv(covered_n, 8),)
 if tiles[0] <= 0:
     return
+if n < 2:
+    raise ValueError("n must be at least 2")
 x = _view(x, "float32", (covered_n,), (2,), offset=1)
 w = _flat(w, "float32")
 y = _flat(y, "float32")
