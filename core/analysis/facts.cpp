@@ -97,9 +97,13 @@ void Facts::narrowByAssumptions(ValueId size) {
 }
 
 Wide Facts::largestGrid(int dimension) const {
-  const LaunchExpr& threads = kernel_->axes[simt::threadAxis(dimension)].extent;
   constexpr Wide largestGridBeyondX = 65535;
-  return dimension > 0 ? largestGridBeyondX : largestInt / (threads.isConstant() ? threads.value : 1);
+  if (dimension > 0) return largestGridBeyondX;
+  for (const auto& [low, high, message] : kernel_->assumptions)
+    if (high.is(INT32_MAX) && low.kind == LaunchExpr::Kind::Multiply && low.operands[1].isConstant() &&
+        low.operands[1].value > 0 && low.operands[0] == LaunchExpr::leaf(LaunchExpr::Kind::Grid, 0))
+      return largestInt / low.operands[1].value;
+  return largestInt;
 }
 
 Wide Facts::mostOf(const LaunchExpr& extent) const {
@@ -118,7 +122,9 @@ Range Facts::rangeOfLeaf(const Op& op) const {
   case Opcode::BlockDim: return {1, maxBlockThreads};
   case Opcode::Index: {
     const simt::Axis& axis = kernel_->axes[op.target];
-    if (axis.extent.isConstant()) return {0, std::max<Wide>(axis.extent.value - 1, 0)};
+    // Were the index taken for the constant 0, what runs along an axis with no points would run once.
+    if (!axis.extent.isPositive() && mostOf(axis.extent) == 1) return {0, 1};
+    if (axis.extent.isConstant()) return {0, axis.extent.value - 1};
     if (axis.kind == simt::Axis::Kind::Thread) return {0, maxBlockThreads - 1};
     return {0, (axis.kind == simt::Axis::Kind::Block ? largestGrid(axis.dimension) : mostOf(axis.extent)) - 1};
   }

@@ -8,8 +8,7 @@ namespace tilescope::analysis {
 /// For each value: the op that defines it, its range and its polynomial. Facts can be gathered for a whole kernel, or
 /// op by op while a pass builds one.
 ///
-/// They assume what every launcher tests: that no dimension of the grid has 2^31 threads or more; and the
-/// kernel's own assumptions.
+/// They rest on CUDA's limits for a grid, and on the kernel's own assumptions.
 class Facts {
 public:
   /// For every value of the kernel, which must outlive them.

@@ -104,17 +104,23 @@ private:
       return std::nullopt;
     if (shifts) divisor = LaunchExpr::constant(int64_t{1} << divisor->value);
     if (divisor->isConstant() && divisor->value <= 0) return std::nullopt;
-    if (op.code == Opcode::SDiv && !facts_.range(op.operands[0]).isNonNegative())
+    const bool mayBeNegative = op.code == Opcode::SDiv && !facts_.range(op.operands[0]).isNonNegative();
+    if (mayBeNegative && isSumOfSizes(*dividend))
       conditions_.push_back({LaunchExpr::constant(0), *dividend, nameOf(op.operands[0]) + " must not be negative"});
     if (!divisor->isPositive()) {
       conditions_.push_back({LaunchExpr::constant(1), *divisor, nameOf(op.operands[1]) + " must be positive"});
       divisor = LaunchExpr::binary(Kind::Max, *divisor, LaunchExpr::constant(1));
     }
     const Range whole = Range::of(kernel_.typeOf(op.result()));
-    return Term{LaunchExpr::binary(Kind::FloorDiv, *dividend, *divisor),
-                isUnsigned
-                    ? Range{0, divisor->isConstant() ? (2 * whole.high + 1) / divisor->value : 2 * whole.high + 1}
-                    : whole};
+    LaunchExpr rounded = LaunchExpr::binary(Kind::FloorDiv, *dividend, *divisor);
+    // A difference of sizes, such as `n - 1`, is negative in valid launches too.
+    if (mayBeNegative && !isSumOfSizes(*dividend))
+      rounded = LaunchExpr::binary(Kind::Max, rounded,
+                                   LaunchExpr::binary(Kind::Min, LaunchExpr::binary(Kind::CeilDiv, *dividend, *divisor),
+                                                      LaunchExpr::constant(0)));
+    return Term{rounded, isUnsigned ? Range{0, divisor->isConstant() ? (2 * whole.high + 1) / divisor->value
+                                                                     : 2 * whole.high + 1}
+                                    : whole};
   }
 
   std::string nameOf(ValueId value) const {
@@ -161,6 +167,22 @@ std::optional<LaunchValue> launchValueOf(const Kernel& kernel, const Facts& fact
     sum = sum + product;
   }
   return translator.finish(sum);
+}
+
+bool isSumOfSizes(const LaunchExpr& expr) {
+  const auto constantTerm = [](const auto& self, const LaunchExpr& sum) -> std::optional<int64_t> {
+    if (sum.isConstant()) return sum.value;
+    if (sum.kind != Kind::Add && (sum.kind != Kind::Subtract || !sum.operands[1].isConstant()))
+      return sum.isPositive() ? std::optional(1) : isSumOfSizes(sum) ? std::optional(0) : std::nullopt;
+    const auto left = self(self, sum.operands[0]), right = self(self, sum.operands[1]);
+    if (!left || !right || std::max(std::abs(*left), std::abs(*right)) > INT32_MAX) return std::nullopt;
+    return sum.kind == Kind::Add ? *left + *right : *left - *right;
+  };
+  if (expr.kind == Kind::Max) return std::ranges::any_of(expr.operands, isSumOfSizes);
+  if (expr.kind == Kind::Subtract && !expr.operands[1].isConstant()) return false;
+  if (expr.isConstant() || expr.kind == Kind::Add || expr.kind == Kind::Subtract)
+    return constantTerm(constantTerm, expr).value_or(-1) >= 0;
+  return std::ranges::all_of(expr.operands, isSumOfSizes);
 }
 
 bool areAssumed(const Kernel& kernel, const std::vector<LaunchCondition>& conditions) {

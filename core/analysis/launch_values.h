@@ -17,6 +17,9 @@ std::optional<LaunchValue> launchValueOf(const simt::Kernel& kernel, const Facts
 /// The same for a polynomial, up to multiples of 2^width.
 std::optional<LaunchValue> launchValueOf(const simt::Kernel& kernel, const Facts& facts, const Polynomial& polynomial);
 
+/// Whether its form shows that it is not negative unless a parameter is: `n + 32 - 1`, but not `n - 1`.
+bool isSumOfSizes(const LaunchExpr& expr);
+
 /// Whether the kernel assumes all of them already.
 bool areAssumed(const simt::Kernel& kernel, const std::vector<LaunchCondition>& conditions);
 

@@ -2,11 +2,12 @@
 
 #include "core/analysis/aliasing.h"
 #include "core/base/walk.h"
+#include "core/convert/general_program.h"
 #include "core/tile/candidates.h"
 #include "core/tile/lower.h"
 #include "core/tile/verifier.h"
 
-#include <utility>
+#include <ranges>
 
 namespace tilescope {
 namespace {
@@ -24,36 +25,89 @@ std::vector<Diagnostic> warnOfVolatileSharedMemory(const simt::Kernel& kernel) {
   return syncsWarps ? std::vector<Diagnostic>{} : warnings;
 }
 
+/// A kernel after the last pass, in the best form that the passes reach.
+struct Lowerable {
+  simt::Kernel kernel;
+  bool isLifted = false;
+  bool isFull = false;
+  std::vector<Aliasing> mayCoincide;
+  std::vector<PointerUse> pointerUses;
+
+  Lowerable(const lift::Prepared& prepared, Form form, std::vector<PassRecord>& records) {
+    auto lifted = form == Form::Lifted ? lift::liftKernel(prepared, records) : std::nullopt;
+    isLifted = lifted.has_value();
+    isFull = lifted && lifted->isFull;
+    kernel = lifted ? std::move(lifted->kernel) : lift::keepFaithful(prepared.kernel);
+    const analysis::Facts facts = analysis::Facts::of(prepared.kernel);
+    mayCoincide = analysis::pairsThatMayCoincide(prepared.kernel, facts);
+    pointerUses = analysis::pointerUses(prepared.kernel, facts);
+  }
+
+  tile::Schedule schedule(const std::vector<int64_t>& extents, tile::Tf32 tf32) const {
+    return isLifted ? tile::liftedSchedule(kernel, extents, tf32) : tile::faithfulSchedule(kernel);
+  }
+
+  tile::Program lower(const tile::Schedule& how) const {
+    tile::Program program = tile::lower(kernel, how);
+    program.mayCoincide = mayCoincide;
+    program.pointerUses = pointerUses;
+    return program;
+  }
+};
+
+tile::Program lowerGeneral(const simt::Kernel& source, const Lowerable& fast, lift::Scope scope,
+                           const TranslateOptions& options) {
+  std::vector<PassRecord> unrecorded;
+  const Lowerable general = scope == lift::Scope::UsualLaunches
+                                ? fast
+                                : Lowerable(lift::prepare(source, options.block, scope, unrecorded),
+                                            fast.isLifted ? Form::Lifted : Form::Faithful, unrecorded);
+  tile::Schedule schedule = general.schedule({}, tile::Tf32::Never);
+  schedule.usesViews = false;
+  schedule.loopsOverGrid = scope == lift::Scope::AnySizes;
+  tile::Program program = general.lower(schedule);
+  program.role = "general";
+  program.purpose =
+      scope == lift::Scope::AnySizes ? "sizes of 2**31 or more, and unusual arguments" : "unusual strides and sizes";
+  return program;
+}
+
 } // namespace
 
 Translation translate(const simt::Kernel& kernel, const TranslateOptions& options) {
   Translation result{.warnings = warnOfVolatileSharedMemory(kernel)};
-  const lift::Prepared prepared = lift::prepare(kernel, options.block, result.passes);
-  auto lifted = options.form == Form::Lifted ? lift::liftKernel(prepared, result.passes) : std::nullopt;
-  result.lowered = lifted ? std::move(lifted->kernel) : lift::keepFaithful(prepared.kernel);
-  result.form = lifted && lifted->isFull ? Form::Lifted : Form::Faithful;
-  tile::Schedule schedule = lifted ? tile::liftedSchedule(result.lowered, options.tile, options.tf32)
-                                   : tile::faithfulSchedule(result.lowered);
+  const lift::Prepared prepared = lift::prepare(kernel, options.block, lift::Scope::UsualLaunches, result.passes);
+  Lowerable fast(prepared, options.form, result.passes);
+  result.form = fast.isFull ? Form::Lifted : Form::Faithful;
+  tile::Schedule schedule = fast.schedule(options.tile, options.tf32);
   schedule.hints = options.hints.over(schedule.hints);
-  result.tiling = tile::rankCandidates(result.lowered, schedule, options.architecture);
-  const analysis::Facts facts = analysis::Facts::of(prepared.kernel);
-  const auto mayCoincide = analysis::pairsThatMayCoincide(prepared.kernel, facts);
-  const auto pointerUses = analysis::pointerUses(prepared.kernel, facts);
-  const auto lower = [&](const tile::Schedule& how) {
-    tile::Program program = tile::lower(result.lowered, how);
-    program.block = options.block;
-    program.mayCoincide = mayCoincide;
-    program.pointerUses = pointerUses;
-    if (const auto fault = tile::verify(program)) throw InternalError("after lowering: " + *fault);
-    return program;
-  };
-  result.program = lower(schedule);
-  if (const auto whole = tile::withWholeRows(result.lowered, schedule)) {
-    auto chunked = std::make_shared<tile::Program>(std::exchange(result.program, lower(*whole)));
-    chunked->role = "chunked";
-    chunked->purpose = "rows that do not fit one tile";
-    result.program.fallback = std::move(chunked);
+  const analysis::WideIndices wide = analysis::findWideIndices(kernel);
+  schedule.wideBuffers = wide.buffers;
+  result.tiling = tile::rankCandidates(fast.kernel, schedule, options.architecture);
+
+  // In the order in which the launcher tries them.
+  std::vector<tile::Program> programs;
+  if (const auto whole = tile::withWholeRows(fast.kernel, schedule)) programs.push_back(fast.lower(*whole));
+  programs.push_back(fast.lower(schedule));
+  if (programs.size() > 1) {
+    programs.back().role = "chunked";
+    programs.back().purpose = "rows that do not fit one tile";
   }
+  if (const auto scope = scopeOfGeneralProgram(wide, prepared.kernel, fast.kernel, programs.back())) {
+    tile::Program general = lowerGeneral(kernel, fast, *scope, options);
+    for (tile::Program& program : programs) deferTo(general, fast.kernel, program);
+    if (!programs.back().suits.empty()) programs.push_back(std::move(general));
+  }
+
+  std::shared_ptr<const tile::Program> next;
+  for (tile::Program& program : std::views::reverse(programs)) {
+    program.block = options.block;
+    program.fallback = next;
+    if (const auto fault = tile::verify(program)) throw InternalError("after lowering: " + *fault);
+    next = std::make_shared<tile::Program>(std::move(program));
+  }
+  result.program = *next;
+  result.lowered = std::move(fast.kernel);
   return result;
 }
 

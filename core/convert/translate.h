@@ -23,7 +23,7 @@ using lift::PassRecord;
 struct Translation {
   Form form = Form::Faithful; ///< What was reached.
   simt::Kernel lowered;       ///< The SIMT IR after the last pass.
-  tile::Program program;      ///< Verified.
+  tile::Program program;      ///< Verified, as are its fallbacks.
   tile::Tiling tiling;
   std::vector<PassRecord> passes;
   std::vector<Diagnostic> warnings;

@@ -200,12 +200,13 @@ private:
   std::string array(const tile::Argument& argument) {
     Texts arguments{parameters_[argument.parameter], quotedDType(argument.dtype)};
     if (goesBackwards(argument)) arguments.emplace_back("backwards=True");
+    if (argument.view) {
+      arguments.push_back(values_.printTuple(argument.view->shape));
+      arguments.push_back(values_.printTuple(argument.view->strides));
+      if (!argument.view->offset.is(0)) arguments.push_back("offset=" + values_.print(argument.view->offset).text);
+    }
     if (argument.isWide) arguments.emplace_back("wide=True");
-    if (!argument.view) return callOf("_flat", arguments);
-    arguments.push_back(values_.printTuple(argument.view->shape));
-    arguments.push_back(values_.printTuple(argument.view->strides));
-    if (!argument.view->offset.is(0)) arguments.push_back("offset=" + values_.print(argument.view->offset).text);
-    return callOf("_view", arguments);
+    return callOf(argument.view ? "_view" : "_flat", arguments);
   }
 
   void addRun(const Texts& arguments) {

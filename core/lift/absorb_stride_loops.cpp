@@ -3,7 +3,8 @@
 
 #include "core/analysis/dependence.h"
 #include "core/analysis/launch_values.h"
-#include "core/lift/rewrite.h"
+#include "core/lift/keep_apart.h"
+#include "core/lift/survey.h"
 #include "core/simt/combiner.h"
 
 #include <algorithm>
@@ -58,24 +59,23 @@ bool sinkAtomics(Kernel& kernel, const analysis::Facts& facts, size_t position) 
   return true;
 }
 
-/// `out[i % threads] = x[i]` is no race: each thread overwrites its own element, and its last trip wins.
-bool storesRoundAndRound(const analysis::Facts& facts, const Op& loop) {
-  const Region& body = loop.regions.front();
-  const auto isFixed = [&](const auto& self, ValueId value) -> bool {
-    const Op& op = facts.definition(value);
-    return isPure(op.code) && op.code != Opcode::Param && op.code != Opcode::Index &&
-           std::ranges::all_of(op.operands, [&](ValueId operand) { return self(self, operand); });
-  };
-  return anyWithin(loop, [&](const Op& store) {
-    const auto feeds = [&](std::initializer_list<Opcode> codes) {
-      return findOp(body, [&](const Op& op) {
-               return std::ranges::count(codes, op.code) > 0 && facts.isComputedFrom(store.index(), op.result()) &&
-                      facts.isComputedFrom(op.operands[0], body.arguments.front()) && isFixed(isFixed, op.operands[1]);
-             }) != nullptr;
+/// `ring[i % size] = x[i]` is no race if each thread overwrites only its own elements: its last iteration wins. So
+/// iterations may become parallel only where they are shown to write different elements.
+bool keepIterationsApart(Kernel& kernel, int axis) {
+  const Survey survey(kernel);
+  const auto movesInLoop = [&](const Op& loop) {
+    const auto moves = [&](const Op& store) {
+      const auto feeds = [&](ValueId value) { return survey.facts.isComputedFrom(store.index(), value); };
+      return store.code == Opcode::Store && std::ranges::any_of(loop.regions.front().arguments, feeds);
     };
-    return store.code == Opcode::Store && feeds({Opcode::SRem, Opcode::URem, Opcode::And}) &&
-           !feeds({Opcode::SDiv, Opcode::UDiv, Opcode::AShr, Opcode::LShr});
-  });
+    return isLoop(loop.code) && anyWithin(loop, moves);
+  };
+  if (findOp(survey.kernel.region, movesInLoop) != nullptr) return false;
+  Kernel looped = kernel;
+  looped.axes[axis].kind = Axis::Kind::Private;
+  if (!keepPointsApart(looped, survey.written, axisBit(axis))) return false;
+  kernel.assumptions = std::move(looped.assumptions);
+  return true;
 }
 
 bool guardsOneOp(const Op& op) {
@@ -96,8 +96,9 @@ Outcome absorb(Kernel& kernel, size_t position, int axis) {
   const analysis::Facts facts = analysis::Facts::of(kernel);
   const auto end = analysis::launchValueOf(kernel, facts, kernel.region.ops[position].operands[1]);
   if (!end) return {false, "the loop's bound is not the same throughout the launch"};
-  if (!analysis::orderedBuffers(kernel, facts).empty() || storesRoundAndRound(facts, kernel.region.ops[position]))
-    return {false, "the loop's trips may depend on each other"};
+  const Axis strided = kernel.axes[axis];
+  Outcome dependent{false, "the loop's iterations may depend on each other"};
+  if (!analysis::orderedBuffers(kernel, facts).empty()) return dependent;
   if (!sinkAtomics(kernel, facts, position)) return {false, "the loop carries a value that is not a sum for an atomic"};
   removeDeadCode(kernel);
 
@@ -121,13 +122,20 @@ Outcome absorb(Kernel& kernel, size_t position, int axis) {
   // As a parallel axis its index may pass the size of the grid or block.
   if (kernel.axes[axis].kind == Axis::Kind::Thread) {
     const std::string name = kernel.values[loop.operands[0]].name;
-    renameAxis(kernel, axis, addAxis(kernel, {name.empty() ? "i" : name, Axis::Kind::Parallel, 0, end->expr}));
+    const int parallel = addAxis(kernel, {name.empty() ? "i" : name, Axis::Kind::Parallel, 0, end->expr});
+    renameAxis(kernel, std::exchange(axis, parallel), parallel);
   } else {
     kernel.axes[axis].kind = Axis::Kind::Parallel;
     kernel.axes[axis].extent = end->expr;
   }
   analysis::addConditions(kernel.assumptions, end->conditions);
   kernel.assumptions.push_back({end->expr, LaunchExpr::constant(INT32_MAX), "the loop's bound must be below 2**31"});
+  simplify(kernel);
+  if (!keepIterationsApart(kernel, axis)) {
+    // A grid often covers the data, and then no thread has a second iteration. A block seldom does.
+    if (strided.kind == Axis::Kind::Thread) return dependent;
+    kernel.assumptions.push_back({end->expr, strided.extent, "the grid must cover the loop's range in one iteration"});
+  }
   return {true, "the loop that strides by the size of the grid or block became its axis"};
 }
 

@@ -5,6 +5,7 @@
 #include "core/simt/typing.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace tilescope::lift {
 namespace {
@@ -12,14 +13,15 @@ namespace {
 using namespace simt;
 
 /// A kernel that takes a position apart by a size means the size to be positive. One that tests the size, or divides
-/// only in some mode, may be launched with zero.
+/// only in some mode, may be launched with zero. One that only stores the result may divide by any parameter.
 class SizeFinder {
 public:
-  explicit SizeFinder(const Survey& survey) : survey_(survey), readsData_(survey.kernel.values.size()) {
+  explicit SizeFinder(const Survey& survey)
+      : survey_(survey), readsData_(survey.kernel.values.size()), steers_(survey.kernel.values.size()) {
     walk(survey.kernel.region, [&](const Op& op) {
       const bool reads = !isPure(op.code) || std::ranges::any_of(op.operands, [&](ValueId v) { return readsData_[v]; });
       for (const ValueId result : op.results) readsData_[result] = reads;
-      if (isComparison(op.code) && survey.axes[op.result()] == 0 && !reads &&
+      if ((isComparison(op.code) || op.code == Opcode::SMax) && survey.axes[op.result()] == 0 && !reads &&
           std::ranges::all_of(op.operands, [&](ValueId one) {
             return analysis::launchValueOf(survey.kernel, survey.facts, one).has_value();
           }))
@@ -27,12 +29,22 @@ public:
       if (op.code == Opcode::Param) parameters_.push_back(op.result());
       if (op.code == Opcode::For && survey.facts.isConstant(op.operands[0], 0)) loopEnds_.insert(op.operands[1]);
     });
+    findSteering(survey.kernel.region);
     visit(survey.kernel.region);
   }
 
   std::vector<LaunchCondition> conditions;
 
 private:
+  void findSteering(const Region& region) {
+    for (const Op& op : std::views::reverse(region.ops)) {
+      for (const Region& nested : op.regions) findSteering(nested);
+      if (isPure(op.code) && !steers_[op.result()]) continue;
+      for (const ValueId operand : std::span(op.operands).first(accessesMemory(op.code) ? 2 : op.operands.size()))
+        steers_[operand] = true;
+    }
+  }
+
   bool isPosition(ValueId value) const {
     return !readsData_[value] && (survey_.axes[value] != 0 || survey_.definitions[value] == nullptr);
   }
@@ -50,6 +62,9 @@ private:
       if (op.code != Opcode::If || std::ranges::all_of(survey_.facts.conjuncts(op.operands[0]), varies))
         for (const Region& nested : op.regions) visit(nested);
       if (op.code < Opcode::SDiv || op.code > Opcode::URem) continue;
+      if (!steers_[op.result()] && (op.code == Opcode::UDiv || op.code == Opcode::URem ||
+                                    survey_.facts.isDefinedBy(op.operands[1], Opcode::Param)))
+        continue;
       if (isPosition(op.operands[0])) assume(op.operands[1], 1);
       if (loopEnds_.contains(op.operands[0])) assume(op.operands[0], 0);
     }
@@ -69,6 +84,7 @@ private:
 
   const Survey& survey_;
   std::vector<bool> readsData_;
+  std::vector<bool> steers_; ///< It has a part in an address, a predicate or control flow.
   std::vector<ValueId> tests_;
   std::vector<ValueId> parameters_;
   std::set<ValueId> loopEnds_;

@@ -54,7 +54,7 @@ std::vector<ValueId> carry(Kernel& kernel, Builder& builder, Op loop, const Op& 
   const std::set<ValueId> varying = varyingIn(body);
   const auto isSteady = [&](const Op& op) { return op.results.size() == 1 && !varying.contains(op.result()); };
   for (const Op& op : body.ops)
-    if (isSteady(op)) builder.append(op);
+    if (isSteady(op)) builder.append(speculated(op));
   std::erase_if(body.ops, isSteady);
 
   const Buffer& buffer = kernel.buffers[store.target];

@@ -9,13 +9,14 @@ namespace {
 
 using namespace simt;
 
-/// For each thread, whether it may write anything.
+/// For each thread, whether it may write anything or trap.
 std::vector<bool> findWriters(const Survey& survey, analysis::ThreadValues& threads) {
   std::vector<bool> writers(threads.threadCount());
   walk(survey.kernel.region, [&](const Op& op) {
-    if (!writesMemory(op.code)) return;
+    if (op.code == Opcode::Trap && op.operands.empty()) writers.assign(writers.size(), true);
+    if (!writesMemory(op.code) && (op.code != Opcode::Trap || op.operands.empty())) return;
     std::vector<const std::vector<uint64_t>*> guards;
-    for (const ValueId guard : survey.facts.conjuncts(op.predicate()))
+    for (const ValueId guard : survey.facts.conjuncts(op.code == Opcode::Trap ? op.operands[0] : op.predicate()))
       if (const auto* holds = threads.of(guard)) guards.push_back(holds);
     for (int thread = 0; thread < threads.threadCount(); ++thread)
       if (std::ranges::all_of(guards, [&](const auto* holds) { return (*holds)[thread] != 0; })) writers[thread] = true;

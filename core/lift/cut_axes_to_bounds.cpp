@@ -83,11 +83,24 @@ public:
       if (!std::ranges::all_of(op.regions, [&](const Region& nested) { return isIdle(nested); })) return false;
       if (crossesLanes(op.code) && (op.axes & axis) != 0) return op.code == Opcode::Fold && addsNothing(op);
       if (isPrivate && (analysis::operandAxes(op, survey_.axes) & axis) == 0) return true;
+      if (op.code == Opcode::Trap) return isIdleTrap(op);
       return writesMemory(op.code) ? of(op.predicate()) == 0 : info(op.code).effect != Effect::Reports;
     });
   }
 
 private:
+  /// A trap that does not depend on the axis is left to the points below the bound.
+  bool isIdleTrap(const Op& trap) {
+    const AxisSet axis = axisBit(bound_.axis);
+    if (((analysis::operandAxes(trap, survey_.axes) | survey_.controlOf(trap)) & axis) == 0) return true;
+    if (trap.operands.empty() || of(trap.operands[0]) != 0) return false;
+    // It must go on depending on a private axis, or it would run even where the axis has no points.
+    return (axis & survey_.privateAxes) == 0 ||
+           std::ranges::any_of(survey_.facts.conjuncts(trap.operands[0]), [&](ValueId guard) {
+             return survey_.variesAlong(guard, axis) && !outcomeBelow(survey_, bound_, guard);
+           });
+  }
+
   bool addsNothing(const Op& fold) {
     return of(fold.operands[1]) == 0 ||
            of(fold.operands[0]) == identityOf(fold.combiner, survey_.kernel.typeOf(fold.result()));

@@ -1,5 +1,6 @@
 #include "core/lift/exchange_terms.h"
 
+#include "core/analysis/axes.h"
 #include "core/lift/rewrite.h"
 #include "core/lift/segment_terms.h"
 #include "core/simt/combiner.h"
@@ -33,7 +34,8 @@ int shuffleSource(Opcode code, int thread, uint64_t amount, uint64_t width) {
 } // namespace
 
 ExchangeTerms::ExchangeTerms(Kernel& kernel)
-    : kernel_(kernel), facts_(analysis::Facts::of(kernel)), threads_(kernel, facts_) {
+    : kernel_(kernel), facts_(analysis::Facts::of(kernel)), axes_(analysis::inferAxes(kernel)),
+      threads_(kernel, facts_) {
   Memory memory;
   visit(kernel.region, memory);
 }
@@ -154,13 +156,24 @@ void ExchangeTerms::store(Region& region, const Op& op, Memory& memory) {
   for (auto& [slot, term] : written) memory[slot] = term;
 }
 
+bool ExchangeTerms::takesPart(const Op& shuffle, int source, int reader) {
+  if (shuffle.operands.size() <= shufflePredicate) return true;
+  return std::ranges::all_of(facts_.conjuncts(shuffle.operands[shufflePredicate]), [&](ValueId guard) {
+    if (const auto* holds = threads_.of(guard)) return (*holds)[source] != 0;
+    return std::ranges::all_of(threads_.axes(), [&](int axis) {
+      return (axes_[guard] & axisBit(axis)) == 0 ||
+             threads_.coordinate(source, axis) == threads_.coordinate(reader, axis);
+    });
+  });
+}
+
 void ExchangeTerms::shuffle(const Op& op) {
   std::vector<Term> terms(threads_.threadCount());
   const auto* amount = threads_.of(op.operands[2]);
   const auto* width = threads_.of(op.operands[3]);
   for (int thread = 0; amount != nullptr && width != nullptr && thread < threads_.threadCount(); ++thread)
     if (const int source = shuffleSource(op.code, thread, (*amount)[thread], (*width)[thread]);
-        source < threads_.threadCount())
+        source < threads_.threadCount() && takesPart(op, source, thread))
       terms[thread] = termOf(op.operands[1], source);
   terms_[op.result()] = std::move(terms);
 }

@@ -59,6 +59,8 @@ private:
   void load(const simt::Op& op, const Memory& memory);
   void store(simt::Region& region, const simt::Op& op, Memory& memory);
   std::optional<simt::ValueId> mergeWithOld(simt::Region& region, const simt::Op& store, const Memory& memory);
+  /// Whether `source` runs the shuffle whenever `reader` does. One that has exited offers zero, and not its value.
+  bool takesPart(const simt::Op& shuffle, int source, int reader);
   void shuffle(const simt::Op& op);
   void compute(const simt::Op& op);
   std::optional<std::vector<Term>> chooseBySegment(simt::ValueId condition, simt::ValueId chosen,
@@ -67,6 +69,7 @@ private:
 
   simt::Kernel& kernel_;
   analysis::Facts facts_;
+  std::vector<simt::AxisSet> axes_;
   analysis::ThreadValues threads_;
   std::map<simt::ValueId, std::vector<Term>> terms_;
   std::set<int> forgotten_; ///< Buffers in which a slot that has no term may still have been written.

@@ -41,7 +41,7 @@ bool isWindow(const Survey& survey, int axis) {
          findOp(survey.kernel.region, writesAlong) == nullptr;
 }
 
-/// Every fold and store along the axis once for each of its points; nothing if one cannot be.
+/// Every fold, store and trap along the axis once for each of its points; nothing if one cannot be.
 std::optional<Kernel> expand(const Survey& survey, int axis) {
   Kernel kernel = survey.kernel;
   const auto extent = static_cast<int>(kernel.axes[axis].extent.value);
@@ -52,14 +52,15 @@ std::optional<Kernel> expand(const Survey& survey, int axis) {
                         Reindexer::Options{axisBit(axis), movingTo(survey, axis, Polynomial(ScalarType::I32, point))});
   bool failed = false;
   editOps(kernel, survey, [&](Builder& builder, const Op& op) -> Replacement {
-    const bool stores = op.code == Opcode::Store && (analysis::operandAxes(op, survey.axes) & axisBit(axis)) != 0;
-    if (!stores && (op.axes & axisBit(axis)) == 0) return std::nullopt;
+    const bool acts = (op.code == Opcode::Store || op.code == Opcode::Trap) &&
+                      (analysis::operandAxes(op, survey.axes) & axisBit(axis)) != 0;
+    if (!acts && (op.axes & axisBit(axis)) == 0) return std::nullopt;
     std::optional<ValueId> total;
     for (Reindexer& point : points) {
-      auto copy = stores || op.code == Opcode::Fold ? point.withOperands(op) : std::nullopt;
+      auto copy = acts || op.code == Opcode::Fold ? point.withOperands(op) : std::nullopt;
       failed |= !copy;
       if (failed) return std::nullopt;
-      if (stores) {
+      if (acts) {
         builder.append(std::move(*copy));
         continue;
       }
@@ -72,7 +73,7 @@ std::optional<Kernel> expand(const Survey& survey, int axis) {
       total = total ? builder.apply(op.combiner, {*total, part}) : part;
     }
     // The fold's result keeps its name, which copies that are yet to be placed may use.
-    if (!stores)
+    if (!acts)
       builder.append(
           {.code = Opcode::Select, .operands = {builder.boolean(true), *total, *total}, .results = op.results});
     return op.results;

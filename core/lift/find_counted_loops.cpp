@@ -42,13 +42,14 @@ private:
   std::set<ValueId> varying_;
 };
 
-/// Moves the ops of `body` that compute `values` before the loop.
-void hoist(Builder& builder, Region& body, std::set<ValueId> values) {
+/// Moves the ops of `body` that compute `value` before the loop. Those of a step then run even if the body does not.
+void hoist(Builder& builder, Region& body, ValueId value, bool isStep) {
+  std::set<ValueId> values{value};
   const auto isNeeded = [&](const Op& op) { return op.results.size() == 1 && values.contains(op.result()); };
   for (auto op = body.ops.rbegin(); op != body.ops.rend(); ++op)
     if (isNeeded(*op)) values.insert(op->operands.begin(), op->operands.end());
   for (const Op& op : body.ops)
-    if (isNeeded(op)) builder.append(op);
+    if (isNeeded(op)) builder.append(isStep ? speculated(op) : op);
   std::erase_if(body.ops, isNeeded);
 }
 
@@ -71,8 +72,9 @@ struct Counter {
 
 class CounterFinder {
 public:
-  CounterFinder(const Kernel& kernel, const Facts& facts, const Op& loop)
-      : kernel_(kernel), facts_(facts), loop_(loop), body_(loop.regions.front()), isInvariant_(kernel, loop) {}
+  CounterFinder(const Kernel& kernel, const Facts& facts, const Op& loop, bool mayAssume)
+      : kernel_(kernel), facts_(facts), loop_(loop), body_(loop.regions.front()), isInvariant_(kernel, loop),
+        mayAssume_(mayAssume) {}
 
   std::optional<Counter> find() const {
     const Op& exit = exitOf(loop_);
@@ -117,9 +119,10 @@ private:
     const Range whole = Range::of(type);
     const bool readsAsSigned = bounds.within(whole) && (!isUnsigned || bounds.isNonNegative());
     if (readsAsSigned && (cannotWrap || bounds.high + steps.high - (inclusive ? 0 : 1) <= whole.high)) return counter;
-    const bool fitsArrays = readsAsSigned && !widened && (!isUnsigned || steps.high <= largestAssumedStep) &&
+    const bool fitsArrays = readsAsSigned && !widened &&
+                            (!isUnsigned || (mayAssume_ && steps.high <= largestAssumedStep)) &&
                             indexesMemory(argument, !isUnsigned);
-    return fitsArrays || assumeRoom(counter, isUnsigned, whole) ? std::optional(counter) : std::nullopt;
+    return fitsArrays || (mayAssume_ && assumeRoom(counter, isUnsigned, whole)) ? std::optional(counter) : std::nullopt;
   }
 
   /// A counter that wrapped to a negative number would then leave its array.
@@ -157,6 +160,7 @@ private:
   const Op& loop_;
   const Region& body_;
   Invariants isInvariant_;
+  bool mayAssume_;
 };
 
 /// In a loop that counts by one, `x += c` is `x0 + (counter - start) * c`.
@@ -168,7 +172,7 @@ void closeInductions(const Kernel& kernel, const Facts& facts, Builder& builder,
     const ValueId argument = body.arguments[at];
     const auto step = stepOf(facts, argument, body.ops.back().operands[at - 1], isInvariant);
     if (!step) continue;
-    hoist(builder, body, {*step});
+    hoist(builder, body, *step, true);
     const ScalarType type = kernel.typeOf(argument);
     const auto valueAt = [&](Builder place, ValueId count) {
       ValueId trips = place.apply(Opcode::Sub, {count, loop.operands[0]});
@@ -197,7 +201,8 @@ std::vector<ValueId> makeCounted(Kernel& kernel, Builder& builder, Op& loop, con
     results.push_back(counted.results[*finder.positionOf(exitOf(loop).operands[at + 1])]);
 
   Region body = std::move(loop.regions.front());
-  hoist(builder, body, {counter.bound, counter.step});
+  hoist(builder, body, counter.bound, false);
+  hoist(builder, body, counter.step, true);
   std::erase_if(body.ops, [](const Op& op) { return op.code == Opcode::ExitUnless; });
   const ValueId old = body.arguments[counter.position];
   const ScalarType type = kernel.typeOf(old);
@@ -214,9 +219,7 @@ std::vector<ValueId> makeCounted(Kernel& kernel, Builder& builder, Op& loop, con
   return results;
 }
 
-} // namespace
-
-Outcome findCountedLoops(Kernel& kernel) {
+Outcome countLoops(Kernel& kernel, bool mayAssume) {
   int found = 0;
   // A loop's bounds may rest on the range of another's counter, so go on while one is found.
   for (int before = -1; before != found;) {
@@ -228,7 +231,7 @@ Outcome findCountedLoops(Kernel& kernel) {
     rewriteOps(kernel, [&](Builder& builder, Op& op) -> Replacement {
       const auto isNew = [&](const Op& inner) { return !inner.results.empty() && inner.result() >= firstNew; };
       if (op.code != Opcode::Loop || anyWithin(op, isNew)) return std::nullopt;
-      const CounterFinder finder(kernel, facts, op);
+      const CounterFinder finder(kernel, facts, op, mayAssume);
       const auto counter = finder.find();
       if (!counter) return std::nullopt;
       ++found;
@@ -255,5 +258,11 @@ Outcome findCountedLoops(Kernel& kernel) {
   }
   return {true, std::to_string(found) + " counted"};
 }
+
+} // namespace
+
+Outcome findCountedLoops(Kernel& kernel) { return countLoops(kernel, true); }
+
+Outcome findSurelyCountedLoops(Kernel& kernel) { return countLoops(kernel, false); }
 
 } // namespace tilescope::lift

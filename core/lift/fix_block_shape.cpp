@@ -46,10 +46,6 @@ void fixBlockShape(Kernel& kernel, const Dim3& block) {
       retireAxis(kernel, threadAxis(dimension), [](Builder& builder) { return builder.integer(ScalarType::I32, 0); });
   }
   if (volume(block) % warpSize == 0) fillActiveMasks(kernel);
-  // The ranges of the indices rest on this. CUDA's own limits on a grid already ensure it along y and z.
-  kernel.assumptions.push_back({LaunchExpr::leaf(LaunchExpr::Kind::Grid, 0) * LaunchExpr::constant(block[0]),
-                                LaunchExpr::constant(INT32_MAX),
-                                "the grid must have fewer than 2**31 threads along x"});
 }
 
 } // namespace tilescope::lift

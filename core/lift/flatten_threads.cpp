@@ -45,8 +45,12 @@ void flattenThreads(Kernel& kernel) {
   rewriteOps(kernel, [&](Builder& builder, Op& op) -> Replacement {
     if (!isShuffle(op.code)) return std::nullopt;
     const ScalarType type = kernel.typeOf(op.result());
+    const ValueId offered =
+        op.operands.size() > shufflePredicate
+            ? builder.apply(Opcode::Select, {op.operands[shufflePredicate], op.operands[1], builder.constant(type, 0)})
+            : op.operands[1];
     const auto read = [&](ValueId source) {
-      return builder.append({.code = Opcode::At, .operands = {op.operands[1], source}, .axes = axisBit(threads)}, type);
+      return builder.append({.code = Opcode::At, .operands = {offered, source}, .axes = axisBit(threads)}, type);
     };
     const ValueId own = builder.index(threads);
     const ValueId source = sourceThread(builder, op, own);

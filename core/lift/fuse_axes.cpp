@@ -75,9 +75,7 @@ int splitAndFuse(Kernel& kernel) {
   return fused;
 }
 
-} // namespace
-
-Outcome fuseAxes(Kernel& kernel) {
+Outcome fuse(Kernel& kernel, bool joinsBlocks) {
   // With shared memory gone, barriers order only global memory.
   if (analysis::orderedBuffers(kernel, analysis::Facts::of(kernel)).empty())
     rewriteOps(kernel,
@@ -87,15 +85,22 @@ Outcome fuseAxes(Kernel& kernel) {
 
   int fused = fuseAll(kernel, Axis::Kind::Thread);
   fused += fusePrivateAxes(kernel).applied ? 1 : 0;
-  fused += fuseAll(kernel, Axis::Kind::Block);
-  fused += splitAndFuse(kernel);
+  if (joinsBlocks) fused += fuseAll(kernel, Axis::Kind::Block);
+  if (joinsBlocks) fused += splitAndFuse(kernel);
   // A guard on whole rows of tiles is in the way until it has become an extent.
-  if (fused > 0 && (kernel.axesOfKind(Axis::Kind::Private) | kernel.axesOfKind(Axis::Kind::Thread)) != 0) {
+  if (fused > 0 && joinsBlocks &&
+      (kernel.axesOfKind(Axis::Kind::Private) | kernel.axesOfKind(Axis::Kind::Thread)) != 0) {
     cutAxesToBounds(kernel);
     fused += fuseAll(kernel, Axis::Kind::Parallel);
   }
   if (fused == 0) return {false, "no two axes are used only as `outer * extent + inner`"};
   return {true, counted(fused, "pair") + " fused"};
 }
+
+} // namespace
+
+Outcome fuseAxes(Kernel& kernel) { return fuse(kernel, true); }
+
+Outcome fuseAxesWithinBlocks(Kernel& kernel) { return fuse(kernel, false); }
 
 } // namespace tilescope::lift

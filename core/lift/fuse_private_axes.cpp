@@ -59,6 +59,7 @@ private:
 
   bool spansBoth(const Op& op) const {
     if (op.code == Opcode::Fold) return (op.axes & both_) == both_;
+    if (op.code == Opcode::Trap) return (analysis::operandAxes(op, survey_.axes) & both_) == both_;
     // Each thread has a local array of its own.
     const bool leavesThread =
         (both_ & ~survey_.privateAxes) != 0 && accessesSpace(survey_.kernel, op, MemorySpace::Local);

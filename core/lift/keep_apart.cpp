@@ -3,7 +3,7 @@
 #include "core/analysis/axes.h"
 #include "core/analysis/launch_values.h"
 #include "core/analysis/overlap.h"
-#include "core/base/walk.h"
+#include "core/lift/staged_read.h"
 
 #include <algorithm>
 
@@ -36,6 +36,27 @@ bool keepPointsApart(Kernel& kernel, const std::set<int>& buffers, AxisSet along
     return store->code != Opcode::Store ||
            (std::ranges::all_of(accesses, isAlike) && std::ranges::all_of(accesses, avoids));
   });
+}
+
+bool fillsMayBeReordered(const Kernel& kernel, const std::set<int>& buffers, int axis) {
+  if (buffers.empty()) return true;
+  const Survey survey(kernel);
+  const analysis::Overlaps overlaps(survey.kernel, survey.facts, survey.axes);
+  std::vector<std::pair<const Op*, std::optional<std::set<int64_t>>>> fills;
+  walk(survey.kernel.region, [&](const Op& op) {
+    if (op.code == Opcode::Store && buffers.contains(op.target) && survey.variesAlong(op.index(), axisBit(axis)))
+      fills.emplace_back(&op, slotsOf(survey, op));
+  });
+  for (auto later = fills.begin(); later != fills.end(); ++later)
+    for (const auto& [store, slots] : std::ranges::subrange(fills.begin(), later)) {
+      if (store->target != later->first->target) continue;
+      const auto isOverwritten = [&](int64_t slot) { return later->second->contains(slot); };
+      if (slots && later->second && std::ranges::none_of(*slots, isOverwritten)) continue;
+      if (store->index() == later->first->index() ? !overlaps.pointsAreApart(*store)
+                                                  : !overlaps.neverMeet(*store, *later->first))
+        return false;
+    }
+  return true;
 }
 
 } // namespace tilescope::lift

@@ -10,4 +10,8 @@ namespace tilescope::lift {
 /// of the private axes. It may have the launcher test that rows do not overlap.
 bool keepPointsApart(simt::Kernel& kernel, const std::set<int>& buffers, simt::AxisSet along);
 
+/// Whether the stores that fill these shared or local arrays may each run for all points of the private axis in turn:
+/// no two of them write one element at different points.
+bool fillsMayBeReordered(const simt::Kernel& kernel, const std::set<int>& buffers, int axis);
+
 } // namespace tilescope::lift

@@ -1,8 +1,8 @@
 #include "core/lift/passes.h"
 
-#include "core/analysis/launch_values.h"
 #include "core/lift/axis_edits.h"
 #include "core/lift/keep_apart.h"
+#include "core/lift/loop_reach.h"
 #include "core/lift/recurrences.h"
 
 #include <algorithm>
@@ -13,76 +13,6 @@ namespace tilescope::lift {
 namespace {
 
 using namespace simt;
-using analysis::LaunchValue;
-using analysis::Polynomial;
-
-/// How far a loop's counter can get from its start.
-struct Reach {
-  LaunchValue distance;
-  bool isExact; ///< Every lane gets that far.
-};
-
-/// The value, and those that it is the minimum or the maximum of.
-void addAlternatives(const analysis::Facts& facts, ValueId value, Opcode picks, std::vector<ValueId>& into) {
-  into.push_back(value);
-  if (facts.isDefinedBy(value, picks))
-    for (const ValueId operand : facts.definition(value).operands) addAlternatives(facts, operand, picks, into);
-}
-
-/// The most that `end - start` can be, where indices are all that keeps it from being one number for the launch.
-std::optional<Reach> reachOf(const Survey& survey, ValueId start, ValueId end, bool mayGrow) {
-  const analysis::Facts& facts = survey.facts;
-  const auto first = analysis::launchValueOf(survey.kernel, facts, start);
-  if (auto last = analysis::launchValueOf(survey.kernel, facts, end)) {
-    if (first) {
-      analysis::addConditions(last->conditions, first->conditions);
-      return Reach{{last->expr - first->expr, last->conditions}, true};
-    }
-    const analysis::Range starts = facts.range(start);
-    if (starts.low > std::numeric_limits<int16_t>::min())
-      return Reach{{last->expr - LaunchExpr::constant(static_cast<int64_t>(starts.low)), last->conditions}, false};
-  }
-  const Polynomial distance = facts.polynomial(end) - facts.polynomial(start);
-  Polynomial steady(distance.type());
-  LaunchExpr growth = LaunchExpr::constant(0);
-  for (const auto& [monomial, coefficient] : distance.terms()) {
-    if (monomial.size() != 1 || !facts.isDefinedBy(monomial.front(), Opcode::Index)) {
-      steady.add(monomial, coefficient);
-    } else if (coefficient > 0) {
-      if (!mayGrow) return std::nullopt;
-      const LaunchExpr& extent = survey.kernel.axes[facts.definition(monomial.front()).target].extent;
-      growth = growth + (extent - LaunchExpr::constant(1)) * LaunchExpr::constant(coefficient);
-    }
-  }
-  // A difference is exact only if it cannot wrap, which a size or a constant does not.
-  auto rest = analysis::launchValueOf(survey.kernel, facts, steady);
-  const auto isSignedSize = [&](ValueId atom) {
-    return analysis::launchValueOf(survey.kernel, facts, atom).has_value();
-  };
-  if (!rest || !std::ranges::all_of(steady.atoms(), isSignedSize)) return std::nullopt;
-  for (const ValueId atom : steady.atoms())
-    analysis::addConditions(rest->conditions, analysis::launchValueOf(survey.kernel, facts, atom)->conditions);
-  return Reach{{rest->expr + growth, rest->conditions},
-               steady == distance && facts.isExact(start) && facts.isExact(end)};
-}
-
-std::optional<Reach> reachOf(const Survey& survey, const Op& loop) {
-  std::vector<ValueId> starts;
-  std::vector<ValueId> ends;
-  addAlternatives(survey.facts, loop.operands[0], Opcode::SMax, starts);
-  addAlternatives(survey.facts, loop.operands[1], Opcode::SMin, ends);
-  // A window that is clipped to an image is far shorter than the image, so what cancels goes first.
-  for (const int round : {0, 1, 2})
-    for (const ValueId start : starts)
-      for (const ValueId end : ends) {
-        if (round == 0 && survey.axes[start] != survey.axes[end]) continue;
-        auto reach = reachOf(survey, start, end, round == 2);
-        if (!reach) continue;
-        reach->isExact &= start == starts.front() && end == ends.front();
-        return reach;
-      }
-  return std::nullopt;
-}
 
 std::optional<std::string> obstacleInBody(const Survey& survey, const Op& loop, const Recurrences& recurrences) {
   const std::vector<Op>& ops = loop.regions.front().ops;
@@ -95,10 +25,11 @@ std::optional<std::string> obstacleInBody(const Survey& survey, const Op& loop, 
     if (isAtomic(op.code)) return "holds an atomic";
     if (op.code == Opcode::Barrier || op.code == Opcode::WarpBarrier ? sharesMemory : synchronises(op.code))
       return "has threads exchange values in each trip";
-    if (accessesMemory(op.code) ? op.isVolatile
-                                : !isPure(op.code) && op.code != Opcode::Yield && !synchronises(op.code))
+    if (accessesMemory(op.code)
+            ? op.isVolatile
+            : !isPure(op.code) && op.code != Opcode::Yield && op.code != Opcode::Trap && !synchronises(op.code))
       return "has an effect whose order matters";
-    if (accessesMemory(op.code) &&
+    if ((accessesMemory(op.code) || op.code == Opcode::Trap) &&
         std::ranges::any_of(op.operands, [&](ValueId one) { return recurrences.depends(one); }))
       return "uses a running value in each trip";
   }
@@ -117,24 +48,44 @@ ValueId mayBeEntered(Builder& builder, const Survey& survey, const Op& loop, Val
                        {survey.axes[start] == 0 ? start : builder.integer(builder.typeOf(end), least), end});
 }
 
-/// The body, once, with the counter as a function of the axis.
-std::vector<ValueId> flatten(Builder& builder, const Survey& survey, const Op& loop, const Recurrences& recurrences,
-                             int axis, bool isExact) {
-  const Region& body = loop.regions.front();
-  const ValueId counter = body.arguments.front();
-  const ScalarType type = survey.kernel.typeOf(counter);
-  const auto narrow = [&](ValueId value) {
-    return type == ScalarType::I32 ? value : builder.cast(Opcode::Trunc, value, ScalarType::I32);
-  };
-  const ValueId offset = builder.apply(Opcode::Mul, {builder.index(axis), narrow(loop.operands[2])}, true);
-  const ValueId position = builder.apply(Opcode::Add, {offset, narrow(loop.operands[0])}, true);
-  builder.append(type == ScalarType::I32
-                     ? Op{.code = Opcode::Add, .operands = {position, builder.integer(type, 0)}, .results = {counter}}
-                     : Op{.code = Opcode::SExt, .operands = {position}, .results = {counter}});
-  const ValueId live = isExact ? builder.boolean(true) : builder.apply(Opcode::SLt, {counter, loop.operands[1]});
-  const ValueId isEntered = mayBeEntered(builder, survey, loop, live);
+/// Whether a 64-bit loop's counter is computed in 32 bits. The launcher then tests its bound, unless that is known to
+/// fit.
+bool countsIn32Bits(const Survey& survey, const Op& loop, const Reach& reach) {
+  return survey.facts.range(loop.operands[1]).high <= INT32_MAX ||
+         (reach.hasModestStart && analysis::launchValueOf(survey.kernel, survey.facts, loop.operands[1]));
+}
 
-  std::set<ValueId> varying{counter};
+/// Defines the counter as a function of the axis. Gives the condition under which a point is an iteration of the loop.
+ValueId defineCounter(Builder& builder, const Survey& survey, const Op& loop, const Reach& reach, int axis) {
+  const ValueId start = loop.operands[0];
+  const ValueId end = loop.operands[1];
+  const ValueId counter = loop.regions.front().arguments.front();
+  const ScalarType type = survey.kernel.typeOf(counter);
+  const auto cast = [&](ValueId value, ScalarType to) {
+    return builder.typeOf(value) == to ? value
+                                       : builder.cast(to == ScalarType::I32 ? Opcode::Trunc : Opcode::SExt, value, to);
+  };
+  const ScalarType counting = countsIn32Bits(survey, loop, reach) ? ScalarType::I32 : type;
+  const ValueId offset =
+      builder.apply(Opcode::Mul, {builder.index(axis), cast(loop.operands[2], ScalarType::I32)}, true);
+  const ValueId position = builder.apply(Opcode::Add, {cast(offset, counting), cast(start, counting)}, true);
+  builder.append(
+      {.code = Opcode::Add, .operands = {cast(position, type), builder.integer(type, 0)}, .results = {counter}});
+  if (reach.isExact) return builder.boolean(true);
+  if (!reach.mayWrap) return builder.apply(Opcode::SLt, {counter, end});
+  return builder.apply(
+      Opcode::SLt, {cast(offset, type), builder.apply(Opcode::Sub, {end, builder.apply(Opcode::SMin, {start, end})})});
+}
+
+/// The body, once, along the axis.
+std::vector<ValueId> flatten(Builder& builder, const Survey& survey, const Op& loop, const Recurrences& recurrences,
+                             const Reach& reach, int axis) {
+  const Region& body = loop.regions.front();
+  const ValueId live = defineCounter(builder, survey, loop, reach, axis);
+  const ValueId isEntered = mayBeEntered(builder, survey, loop, live);
+  const bool alwaysRuns = survey.facts.range(loop.operands[0]).high < survey.facts.range(loop.operands[1]).low;
+
+  std::set<ValueId> varying{body.arguments.front()};
   std::ranges::copy(recurrences.defineInductions(builder, axis), std::inserter(varying, varying.end()));
   for (Op op : body.ops) {
     if (op.code == Opcode::Yield || (!op.results.empty() && recurrences.depends(op.result()))) continue;
@@ -145,26 +96,52 @@ std::vector<ValueId> flatten(Builder& builder, const Survey& survey, const Op& l
                                analysis::launchValueOf(survey.kernel, survey.facts, loop.operands[1]);
     if (accessesMemory(op.code) && !isSteadyInput)
       op.operands[1] = builder.apply(Opcode::And, {varies ? live : isEntered, op.predicate()});
-    builder.append(std::move(op));
+    if (op.code == Opcode::Trap) {
+      op.operands.push_back(
+          varies && !reach.isExact ? live : builder.apply(Opcode::SLt, {loop.operands[0], loop.operands[1]}));
+      op.operands = {allOf(builder, op.operands)};
+    }
+    builder.append(varies || alwaysRuns ? std::move(op) : speculated(std::move(op)));
   }
   return recurrences.build(builder, axis, live);
 }
 
-/// The buffers in which the loop's trips must keep apart. Shared and local arrays that it only fills are left out:
-/// they must become values anyway, which proves more.
-std::optional<std::set<int>> buffersToCheck(const Survey& survey, const Op& loop) {
+/// The buffers that a loop stores to.
+struct Stored {
+  std::set<int> apart; ///< Its iterations must write different elements of these.
+  /// Shared and local arrays that it fills through several stores, and does not read. These must become values later,
+  /// which shows that each store keeps its own points apart.
+  std::set<int> filled;
+};
+
+/// Nothing if the loop touches one element of such a buffer in every iteration.
+std::optional<Stored> storedBy(const Survey& survey, const Op& loop) {
   const Region& body = loop.regions.front();
-  std::set<int> stored;
+  std::map<int, int> stores;
   std::set<int> loaded;
+  for (const Op& op : body.ops) {
+    if (op.code == Opcode::Store) ++stores[op.target];
+    if (op.code == Opcode::Load) loaded.insert(op.target);
+  }
   for (const Op& op : body.ops)
-    if (accessesMemory(op.code)) (op.code == Opcode::Store ? stored : loaded).insert(op.target);
-  for (const Op& op : body.ops)
-    if (accessesMemory(op.code) && stored.contains(op.target) &&
+    if (accessesMemory(op.code) && stores.contains(op.target) &&
         std::ranges::none_of(body.arguments, [&](ValueId one) { return survey.facts.isComputedFrom(op.index(), one); }))
       return std::nullopt;
-  std::erase_if(stored,
-                [&](int buffer) { return survey.kernel.buffers[buffer].parameter < 0 && !loaded.contains(buffer); });
+  Stored stored;
+  for (const auto& [buffer, count] : stores)
+    if (survey.kernel.buffers[buffer].parameter >= 0 || loaded.contains(buffer))
+      stored.apart.insert(buffer);
+    else if (count > 1)
+      stored.filled.insert(buffer);
   return stored;
+}
+
+int countStores(const Kernel& kernel, AxisSet avoiding) {
+  const std::vector<AxisSet> axes = analysis::inferAxes(kernel);
+  int count = 0;
+  walk(kernel.region,
+       [&](const Op& op) { count += op.code == Opcode::Store && (axes[op.index()] & avoiding) == 0 ? 1 : 0; });
+  return count;
 }
 
 tl::expected<Kernel, std::string> convert(const Survey& survey, const Op& loop, bool spansGrid) {
@@ -178,9 +155,11 @@ tl::expected<Kernel, std::string> convert(const Survey& survey, const Op& loop, 
   const bool isWide = survey.kernel.typeOf(loop.operands[0]) != ScalarType::I32;
   if (!reach || (isWide && !survey.facts.range(loop.operands[0]).within(analysis::Range::of(ScalarType::I32))))
     return tl::unexpected<std::string>("has a length that only the data decides");
-  const auto buffers = buffersToCheck(survey, loop);
+  if (reach->distance.expr.isConstant() && reach->distance.expr.value <= 0)
+    return tl::unexpected<std::string>("has no iterations");
+  const auto stored = storedBy(survey, loop);
   constexpr const char* meets = "may touch in one trip what another writes";
-  if (!buffers) return tl::unexpected<std::string>(meets);
+  if (!stored) return tl::unexpected<std::string>(meets);
   Kernel kernel = survey.kernel;
   retireUnusedAxes(kernel);
   if (!hasRoomForAxes(kernel, 1)) return tl::unexpected<std::string>("is one of too many");
@@ -190,15 +169,26 @@ tl::expected<Kernel, std::string> convert(const Survey& survey, const Op& loop, 
                                     LaunchExpr::binary(LaunchExpr::Kind::CeilDiv, reach->distance.expr, step->expr)});
   analysis::addConditions(kernel.assumptions, reach->distance.conditions);
   analysis::addConditions(kernel.assumptions, step->conditions);
+  constexpr const char* tooLong = "the loop's bound must be below 2**31";
   if (isWide && !reach->distance.expr.isConstant())
-    analysis::addConditions(kernel.assumptions, {{reach->distance.expr, LaunchExpr::constant(INT32_MAX),
-                                                  "the loop's bound must be below 2**31"}});
+    analysis::addConditions(kernel.assumptions, {{reach->distance.expr, LaunchExpr::constant(INT32_MAX), tooLong}});
+  if (isWide && survey.facts.range(loop.operands[1]).high > INT32_MAX && countsIn32Bits(survey, loop, *reach)) {
+    const auto end = analysis::launchValueOf(survey.kernel, survey.facts, loop.operands[1]);
+    analysis::addConditions(kernel.assumptions, end->conditions);
+    analysis::addConditions(kernel.assumptions, {{end->expr + step->expr, LaunchExpr::constant(INT32_MAX), tooLong}});
+  }
   editOps(kernel, survey, [&](Builder& builder, const Op& op) -> Replacement {
     if (&op != &loop) return std::nullopt;
-    return flatten(builder, survey, loop, recurrences, axis, reach->isExact);
+    return flatten(builder, survey, loop, recurrences, *reach, axis);
   });
   simplify(kernel);
-  if (!keepPointsApart(kernel, *buffers, axisBit(axis))) return tl::unexpected<std::string>(meets);
+  // A store whose index has lost the counter would run once, even in a loop with no iterations.
+  const auto storesInLoop = std::ranges::count(loop.regions.front().ops, Opcode::Store, &Op::code);
+  const bool losesCounter = storesInLoop > 0 && !kernel.axes[axis].extent.is(1) &&
+                            countStores(kernel, axisBit(axis)) > countStores(survey.kernel, 0) - storesInLoop;
+  if (losesCounter || !keepPointsApart(kernel, stored->apart, axisBit(axis)) ||
+      !fillsMayBeReordered(kernel, stored->filled, axis))
+    return tl::unexpected<std::string>(meets);
   return kernel;
 }
 

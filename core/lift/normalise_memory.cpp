@@ -49,16 +49,19 @@ void chooseElement(const Kernel& kernel, Buffer& buffer, const std::vector<const
 
 class AccessRewriter {
 public:
-  AccessRewriter(Builder& builder, const analysis::Facts& facts, const Buffer& buffer, const Op& op, ScalarType type)
+  AccessRewriter(Builder& builder, const analysis::Facts& facts, const Buffer& buffer, const Op& op, ScalarType type,
+                 ScalarType indexType)
       : builder_(builder), buffer_(buffer), op_(op), type_(type), parts_(byteSize(type) / byteSize(buffer.element)) {
     // The front end marks the division by which it scaled an aligned address as exact.
     const Op& scaled = facts.definition(op.index());
     const bool undoes =
         scaled.code == Opcode::SDiv && scaled.noSignedWrap && facts.isConstant(scaled.operands[1], parts_);
     const ValueId index = undoes ? scaled.operands[0] : op.index();
-    // Arrays have fewer than 2^31 elements, so an index that is in bounds loses nothing.
-    first_ = builder.typeOf(index) == I32 ? index : builder.cast(Opcode::Trunc, index, I32);
-    if (!undoes) first_ = builder.apply(Opcode::Mul, {first_, builder.integer(I32, parts_)});
+    // The launcher gives 32-bit indices only to arrays that they reach all of, so one that is in bounds loses nothing.
+    first_ = builder.typeOf(index) == indexType
+                 ? index
+                 : builder.cast(indexType == I32 ? Opcode::Trunc : Opcode::SExt, index, indexType);
+    if (!undoes) first_ = builder.apply(Opcode::Mul, {first_, builder.integer(indexType, parts_)});
   }
 
   std::vector<ValueId> rewrite() {
@@ -78,7 +81,8 @@ private:
   }
 
   Op access(Opcode code, int element, int part, const std::vector<ValueId>& data) {
-    const ValueId index = builder_.apply(Opcode::Add, {first_, builder_.integer(I32, element * parts_ + part)});
+    const ValueId index =
+        builder_.apply(Opcode::Add, {first_, builder_.integer(builder_.typeOf(first_), element * parts_ + part)});
     Op op{.code = code, .operands = {index, op_.predicate()}, .target = op_.target, .isVolatile = op_.isVolatile};
     op.operands.insert(op.operands.end(), data.begin(), data.end());
     return op;
@@ -160,7 +164,7 @@ private:
 
 } // namespace
 
-void normaliseMemory(Kernel& kernel) {
+void normaliseMemory(Kernel& kernel, ScalarType indexType) {
   std::vector<std::vector<const Op*>> accesses(kernel.buffers.size());
   walk(std::as_const(kernel.region), [&](const Op& op) {
     if (accessesMemory(op.code)) accesses[op.target].push_back(&op);
@@ -170,7 +174,10 @@ void normaliseMemory(Kernel& kernel) {
   const analysis::Facts facts = analysis::Facts::of(kernel);
   rewriteOps(kernel, [&](Builder& builder, Op& op) -> Replacement {
     if (!accessesMemory(op.code)) return std::nullopt;
-    return AccessRewriter(builder, facts, kernel.buffers[op.target], op, kernel.accessType(op)).rewrite();
+    const Buffer& buffer = kernel.buffers[op.target];
+    const bool isPointer =
+        buffer.parameter >= 0 && kernel.parameters[buffer.parameter].kind == Parameter::Kind::Pointer;
+    return AccessRewriter(builder, facts, buffer, op, kernel.accessType(op), isPointer ? indexType : I32).rewrite();
   });
 }
 

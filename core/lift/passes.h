@@ -19,10 +19,15 @@ void removeDeadCode(simt::Body& body);
 
 /// Makes the block's shape a constant.
 void fixBlockShape(simt::Kernel& kernel, const Dim3& block);
-/// Leaves accesses of one element, each of its buffer's element type, with 32-bit indices.
-void normaliseMemory(simt::Kernel& kernel);
+/// Has the launcher test that the grid is small enough for the threads to be numbered in 32 bits.
+void assumeGridFits(simt::Kernel& kernel);
+/// Leaves accesses of one element, each of its buffer's element type. Pointers get indices of type `indexType`, and
+/// other buffers 32-bit ones.
+void normaliseMemory(simt::Kernel& kernel, ScalarType indexType);
 /// Turns loops that count upwards into `for`, and values that grow with the count into closed form.
 Outcome findCountedLoops(simt::Kernel& kernel);
+/// The same, but only for loops whose counter is known not to wrap without a test in the launcher.
+Outcome findSurelyCountedLoops(simt::Kernel& kernel);
 enum class Unrolling {
   All,
   ForIndices ///< A long loop stays one if the wanted ops are accesses whose indices it does not move.
@@ -45,6 +50,8 @@ void flattenThreads(simt::Kernel& kernel);
 /// Has the launcher test that the sizes by which positions are divided are positive, so that C's division is Python's.
 Outcome assumePositiveSizes(simt::Kernel& kernel);
 /// Turns divergent branches into predicates and selects. Needs a kernel without votes.
+/// A trap gets its predicate as its one operand. A shuffle gets it as a fifth, and reads zero from a lane where it
+/// fails.
 Outcome predicateBranches(simt::Kernel& kernel);
 /// Replaces exchanges through shuffles and shared arrays by folds, scans and broadcasts: every shuffle, and every
 /// access to the arrays for which that can be done; or changes nothing.
@@ -88,6 +95,8 @@ Outcome freeEffects(simt::Kernel& kernel);
 Outcome cropThreads(simt::Kernel& kernel);
 /// Fuses axes that are used only as `outer * extent + inner`. Needs a kernel without shared memory and shuffles.
 Outcome fuseAxes(simt::Kernel& kernel);
+/// The same, but it leaves the blocks apart, since the grid may have 2^31 threads or more.
+Outcome fuseAxesWithinBlocks(simt::Kernel& kernel);
 /// A loop that strides over an array by the size of the grid or block becomes the axis that it starts from.
 Outcome absorbStrideLoops(simt::Kernel& kernel);
 /// A private axis that a loop carries values along, and that nothing folds, goes to the grid.

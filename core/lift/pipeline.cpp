@@ -53,8 +53,8 @@ std::optional<std::string> obstacleToLifting(const Kernel& kernel) {
     return op.code == Opcode::BarrierCount || (info(op.code).effect == Effect::WarpSync && !isShuffle(op.code) &&
                                                op.code != Opcode::WarpBarrier && op.code != Opcode::WarpMma);
   };
-  if (const Op* op = findOp(kernel.region, [](const Op& op) { return info(op.code).effect == Effect::Reports; }))
-    return fmt::format("line {} prints or traps in each thread", lineOf(*op));
+  if (const Op* op = findOp(kernel.region, [](const Op& op) { return op.code == Opcode::Print; }))
+    return fmt::format("line {} prints in each thread", lineOf(*op));
   if (const Op* op = findOp(kernel.region, isWarpWide))
     return fmt::format("the vote on line {} needs the threads of a block", lineOf(*op));
   return std::nullopt;
@@ -76,7 +76,8 @@ struct Plan {
 /// One run of the lifting passes.
 class Attempt {
 public:
-  Attempt(Kernel kernel, const Plan& plan) : kernel(std::move(kernel)), makesAxes_(plan.makesAxes) {
+  Attempt(Kernel kernel, Scope scope, const Plan& plan)
+      : kernel(std::move(kernel)), scope_(scope), makesAxes_(plan.makesAxes) {
     inlineSingleTrips(this->kernel);
     const int loadsAtStart = countOf(this->kernel, Opcode::Load);
     apply("sizes", assumePositiveSizes);
@@ -100,8 +101,9 @@ public:
     }
     // Axes fuse only once no fold and no chosen thread tells them apart.
     apply("effects", freeEffects);
-    bool hasFused = apply("fuse axes", fuseAxes);
-    if (apply("crop threads", cropThreads)) hasFused |= apply("fuse axes", fuseAxes);
+    const auto fuse = scope == Scope::AnySizes ? fuseAxesWithinBlocks : fuseAxes;
+    bool hasFused = apply("fuse axes", fuse);
+    if (apply("crop threads", cropThreads)) hasFused |= apply("fuse axes", fuse);
     if (apply("stride loops", absorbStrideLoops) || hasFused) settle(loopsToAxes);
     // A loop over the grid is better absorbed, so it gets its turn last.
     if (countOf(this->kernel, Opcode::For) > 0) settle(gridLoopsToAxes);
@@ -128,7 +130,12 @@ public:
 
 private:
   bool apply(const std::string& name, Outcome (*pass)(Kernel&)) {
+    const auto before = scope_ == Scope::UsualLaunches ? std::nullopt : std::optional(kernel);
     const Outcome outcome = run(kernel, name, pass, records);
+    if (before && before->assumptions != kernel.assumptions) {
+      kernel = *before;
+      return false;
+    }
     isPartial_ |= outcome.isPartial;
     return outcome.applied;
   }
@@ -161,6 +168,7 @@ private:
     return found == records.end() ? std::nullopt : std::optional(found->reason);
   }
 
+  Scope scope_;
   bool makesAxes_;
   bool isPartial_ = false;
 };
@@ -183,14 +191,16 @@ bool beats(const Attempt& rolled, const Attempt& best) {
 
 Attempt bestAttempt(const Prepared& prepared) {
   const Kernel& kernel = prepared.kernel;
+  const Scope scope = prepared.scope;
   const bool hasFragments = countOf(kernel, Opcode::WarpMma) > 0;
   // Arrays that become axes keep the shape of a register-blocked product; as single values they would hide it.
   const bool keepsArrays = prepared.withLocalArrays && !hasFragments;
-  Attempt best(keepsArrays ? *prepared.withLocalArrays : kernel, {});
+  Attempt best(keepsArrays ? *prepared.withLocalArrays : kernel, scope, {});
   if (keepsArrays && best.obstacle)
-    if (Attempt other(kernel, {}); other.succeeded || !best.succeeded) best = std::move(other);
+    if (Attempt other(kernel, scope, {}); other.succeeded || !best.succeeded) best = std::move(other);
   if (mayGainFromRolling(best, keepsArrays ? *prepared.withLocalArrays : kernel))
-    if (Attempt rolled(keepsArrays ? *prepared.withLocalArrays : kernel, {.rollsStores = true}); beats(rolled, best))
+    if (Attempt rolled(keepsArrays ? *prepared.withLocalArrays : kernel, scope, {.rollsStores = true});
+        beats(rolled, best))
       best = std::move(rolled);
   // A warp's product is far faster than the same as a plain sum.
   if (hasFragments && productsOf(best) == 0) {
@@ -199,33 +209,35 @@ Attempt bestAttempt(const Prepared& prepared) {
   }
   if (best.succeeded || hasFragments) return best;
   if (best.kernel.axesOfKind(Axis::Kind::Private) != 0)
-    if (Attempt loops(kernel, {.makesAxes = false}); loops.succeeded) {
+    if (Attempt loops(kernel, scope, {.makesAxes = false}); loops.succeeded) {
       if (loops.obstacle) loops.obstacle = best.obstacle;
       return loops;
     }
-  Attempt reshaped(kernel, {.reshapes = true});
+  Attempt reshaped(kernel, scope, {.reshapes = true});
   return reshaped.succeeded ? std::move(reshaped) : std::move(best);
 }
 
 } // namespace
 
-Prepared prepare(Kernel kernel, const Dim3& block, std::vector<PassRecord>& records) {
+Prepared prepare(Kernel kernel, const Dim3& block, Scope scope, std::vector<PassRecord>& records) {
   fixBlockShape(kernel, block);
   // What is dead must not decide a buffer's type.
   simplify(kernel);
-  normaliseMemory(kernel);
+  if (scope != Scope::AnySizes) assumeGridFits(kernel);
+  normaliseMemory(kernel, scope == Scope::AnySizes ? ScalarType::I64 : ScalarType::I32);
   simplifyAndVerify(kernel, "normalising memory");
   records.push_back({"prepare", true, "fixed the block's shape, and simplified", std::make_shared<Kernel>(kernel)});
-  run(kernel, "counted loops", findCountedLoops, records);
+  const auto countLoops = scope == Scope::UsualLaunches ? findCountedLoops : findSurelyCountedLoops;
+  run(kernel, "counted loops", countLoops, records);
   std::optional<Kernel> withLocalArrays = kernel;
   // A value that was in an array may be a loop's bound.
   if (run(kernel, "local arrays", promoteLocalArrays, records).applied)
-    run(kernel, "counted loops", findCountedLoops, records);
+    run(kernel, "counted loops", countLoops, records);
   else
     withLocalArrays.reset();
   if (foldFullBallots(kernel)) simplifyAndVerify(kernel, "folding ballots");
   requireLockstep(kernel);
-  return {std::move(kernel), std::move(withLocalArrays)};
+  return {std::move(kernel), std::move(withLocalArrays), scope};
 }
 
 Kernel keepFaithful(Kernel kernel) {

@@ -31,7 +31,7 @@ private:
     const auto exchanges = [&](const Op& inner) { return accessesSpace(kernel_, inner, MemorySpace::Shared); };
     const auto isHeavy = [&](const Op& inner) {
       return isLoop(inner.code) || (!isPure(inner.code) && inner.code != Opcode::Load && inner.code != Opcode::Store &&
-                                    info(inner.code).effect != Effect::Control);
+                                    inner.code != Opcode::Trap && info(inner.code).effect != Effect::Control);
     };
     if (axes == 0) return loops_ == 0 || anyWithin(op, isHeavy) || anyWithin(op, exchanges);
     return (axes & ~kernel_.axesOfKind(Axis::Kind::Block) & ~kernel_.axesOfKind(Axis::Kind::Parallel)) == 0 &&
@@ -51,8 +51,12 @@ private:
     if (flattens)
       return flatten(builder, op, guarded(op.operands[0]), guarded(builder.apply(Opcode::Not, op.operands)));
     if (accessesMemory(op.code)) op.operands[1] = guarded(op.predicate());
-    // It now runs where the source did not, and may overflow there.
-    if (guard) op.noSignedWrap = false;
+    if (guard && (op.code == Opcode::Trap || isShuffle(op.code))) {
+      const size_t place = op.code == Opcode::Trap ? 0 : shufflePredicate;
+      op.operands.resize(place + 1, builder.boolean(true));
+      op.operands[place] = guarded(op.operands[place]);
+    }
+    if (guard) op = speculated(std::move(op));
     loops_ += op.code == Opcode::For ? 1 : 0;
     for (Region& nested : op.regions) rebuild(nested, isLoop(op.code) ? std::nullopt : guard);
     loops_ -= op.code == Opcode::For ? 1 : 0;

@@ -56,6 +56,11 @@ Op cloneOp(Body& body, const Op& op, Substitution& substitution) {
   return std::move(holder.ops.front());
 }
 
+Op speculated(Op op) {
+  op.noSignedWrap = false;
+  return op;
+}
+
 std::vector<int> countUses(const Body& body) {
   std::vector<int> uses(body.values.size());
   walk(body.region, [&](const Op& op) {

@@ -18,6 +18,9 @@ void substitute(simt::Region& region, const Substitution& substitution);
 /// A copy that defines new values, which are added to `substitution`.
 simt::Op cloneOp(simt::Body& body, const simt::Op& op, Substitution& substitution);
 
+/// An op that is moved to where the source might not have run it. It may overflow there.
+simt::Op speculated(simt::Op op);
+
 /// For each value, how many operands name it.
 std::vector<int> countUses(const simt::Body& body);
 std::set<int> writtenBuffers(const simt::Region& region);
@@ -57,6 +60,9 @@ bool isIdempotent(simt::Opcode combiner);
 
 /// "1 loop", "2 loops".
 std::string counted(int count, const std::string& noun);
+
+/// Which operand of a shuffle is its predicate, once branches have become predicates.
+constexpr size_t shufflePredicate = 4;
 
 bool accessesSpace(const simt::Kernel& kernel, const simt::Op& op, simt::MemorySpace space);
 /// Whether the op is a shuffle, or an access to shared memory.

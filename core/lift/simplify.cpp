@@ -151,6 +151,7 @@ private:
       for (const ValueId result : op.results) replace(result, constant(typeOf(result), 0));
       return;
     }
+    if (op.code == Opcode::Trap && !op.operands.empty() && facts_.isConstant(op.operands[0], 0)) return;
     if (invalidatesLoads(kernel_, op)) ++loadEpoch_;
     const bool repeatable = op.code == Opcode::Load && op.results.size() == 1 && !op.isVolatile &&
                             kernel_.buffers[op.target].parameter >= 0;
@@ -187,7 +188,8 @@ private:
     Region& body = op.regions.front();
     const bool counted = op.code == Opcode::For;
     const size_t firstInitial = counted ? 3 : 0;
-    const bool neverRuns = counted && facts_.range(op.operands[0]).low >= facts_.range(op.operands[1]).high;
+    const bool neverRuns = counted && (op.operands[0] == op.operands[1] ||
+                                       facts_.range(op.operands[0]).low >= facts_.range(op.operands[1]).high);
     for (size_t at = 0; at + firstInitial < op.operands.size(); ++at) {
       const ValueId initial = op.operands[firstInitial + at];
       const ValueId argument = body.arguments[at + (counted ? 1 : 0)];

@@ -332,4 +332,12 @@ std::optional<ValueId> readStaged(Kernel& kernel, const Survey& survey, Builder&
   return StagedRead(kernel, survey, builder, load, writers, std::move(*reader), within).read();
 }
 
+std::optional<std::set<int64_t>> slotsOf(const Survey& survey, const Op& access) {
+  const auto points = Points::of(survey, access, survey.privateAxes | survey.kernel.axesOfKind(Axis::Kind::Thread));
+  if (!points) return std::nullopt;
+  std::set<int64_t> slots;
+  for (const auto& [point, slot] : points->live) slots.insert(slot);
+  return slots;
+}
+
 } // namespace tilescope::lift

@@ -17,4 +17,7 @@ struct Writers {
 std::optional<simt::ValueId> readStaged(simt::Kernel& kernel, const Survey& survey, simt::Builder& builder,
                                         const simt::Op& load, const Writers& writers);
 
+/// The elements of a shared or local array that any thread may touch through an access, if they can be enumerated.
+std::optional<std::set<int64_t>> slotsOf(const Survey& survey, const simt::Op& access);
+
 } // namespace tilescope::lift

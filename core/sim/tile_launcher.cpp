@@ -2,6 +2,7 @@
 
 #include "core/sim/tile_values.h"
 #include "core/tile/queries.h"
+#include "core/tile/schedule.h"
 
 #include <algorithm>
 #include <cstring>
@@ -15,7 +16,6 @@ constexpr int residentBlocks = 3;
 constexpr int64_t maxScratchBytes = int64_t{1} << 28;
 constexpr LaunchInteger int32Limit = LaunchInteger{1} << 31;
 constexpr Dim3 maxSourceGrid{(int64_t{1} << 31) - 1, 65535, 65535};
-constexpr Dim3 maxTileGrid{(1 << 24) - 1, 65535, 65535};
 
 [[noreturn]] void reject(std::string message) { throw TileFailure{TileFailure::Kind::Rejected, std::move(message)}; }
 
@@ -43,7 +43,7 @@ public:
     BoundLaunch bound{{1, 1, 1}, std::vector<BoundArgument>(program_.arguments.size())};
     for (size_t axis = 0; axis < program_.grid.size(); ++axis) {
       const LaunchInteger extent = evaluate(program_.grid[axis]);
-      if (extent > maxTileGrid[axis]) reject("the grid of tile blocks is larger than cuTile allows");
+      if (extent > tile::maxTileGrid[axis]) reject("the grid of tile blocks is larger than cuTile allows");
       bound.grid[axis] = static_cast<int64_t>(extent);
     }
     for (size_t at = 0; at < bound.arguments.size(); ++at) bindArgument(program_.arguments[at], bound.arguments[at]);
@@ -162,12 +162,13 @@ private:
     bound.data = memory.data();
     bound.shape.assign(view.shape.size(), 0);
     bound.strides.assign(view.shape.size(), 0);
+    const LaunchInteger limit = argument.isWide ? INT64_MAX : int32Limit;
     LaunchInteger span = 1;
     bool isEmpty = false;
     for (size_t axis = 0; axis < view.shape.size(); ++axis) {
       const LaunchInteger extent = std::max<LaunchInteger>(evaluate(view.shape[axis]), 0);
       const LaunchInteger stride = evaluate(view.strides[axis]);
-      if (extent >= int32Limit || stride >= int32Limit) reject(parameter.name + " is too large for 32-bit indices");
+      if (std::max(extent, stride) >= limit) reject(parameter.name + " is too large for 32-bit indices");
       bound.shape[axis] = static_cast<int64_t>(extent);
       bound.strides[axis] = static_cast<int64_t>(stride);
       span += (extent - 1) * stride;
@@ -176,7 +177,7 @@ private:
     if (isEmpty) return;
     if (std::ranges::min(bound.strides) < 0) reject(parameter.name + " is viewed with a negative stride");
     const LaunchInteger offset = evaluate(view.offset);
-    if (span >= int32Limit) reject(parameter.name + " is too large for 32-bit indices");
+    if (span >= limit) reject(parameter.name + " is too large for 32-bit indices");
     if (offset < 0 || offset + span > count)
       reject(fmt::format("{} has {} elements, but the kernel reaches from {} to {}", parameter.name, count, offset,
                          offset + span - 1));

@@ -182,11 +182,12 @@ private:
     std::memcpy(element, &bits, bytes);
   }
 
-  /// What a live lane gets from outside its array. An atomic is masked by an index of -1, and a gather by any below 0.
+  /// What a live lane gets from outside its array. An atomic is masked by the least index, and a gather by any below 0.
   uint64_t stray(const Op& op, int64_t index, size_t lane) {
     const ScalarType type = machine_.program.arguments[op.target].dtype.scalar;
     if (op.code != Opcode::Gather) {
-      if (machine_.audit && (op.code == Opcode::Scatter || index != -1))
+      const int64_t least = machine_.program.arguments[op.target].isWide ? INT64_MIN : INT32_MIN;
+      if (machine_.audit && (op.code == Opcode::Scatter || index != least))
         undefined(op, fmt::format("it writes {}, which is outside the array", elementName(op, index)));
       return tiles::garbage(type, lane);
     }

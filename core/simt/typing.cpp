@@ -92,8 +92,8 @@ bool fits(const Body& body, const Op& op) {
 
   switch (op.code) {
   case Opcode::Barrier:
-  case Opcode::Trap:
   case Opcode::Fence: return in.empty() && out.empty();
+  case Opcode::Trap: return (in.empty() || in == Types{I1}) && out.empty();
   case Opcode::WarpBarrier: return in == Types{I32} && out.empty();
   case Opcode::ExitUnless: return !in.empty() && in[0] == I1 && out.empty();
   case Opcode::Print:
@@ -129,7 +129,8 @@ bool fits(const Body& body, const Op& op) {
 
   const Signature signature = info(op.code).signature;
   if (signature == Signature::Cast) return in.size() == 1 && castFits(op.code, in[0], result);
-  if (signature == Signature::Shuffle) return result != I1 && in == Types{I32, result, I32, I32};
+  if (signature == Signature::Shuffle)
+    return result != I1 && (in == Types{I32, result, I32, I32} || in == Types{I32, result, I32, I32, I1});
   return !in.empty() && in == Types(arity(signature), in[0]) && accepts(signature, in[0]) &&
          result == (isComparison(op.code) ? I1 : in[0]);
 }

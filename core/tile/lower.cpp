@@ -26,7 +26,7 @@ Lowering::Lowering(const simt::Kernel& kernel, const Schedule& schedule)
       threads_(kernel, facts_), mayBeNan_(analysis::mayBeNan(kernel)), uses_(kernel.values.size()),
       privates_(kernel.axesOfKind(simt::Axis::Kind::Private)), definitions_(kernel.values.size()),
       values_(kernel.values.size()) {
-  if (!schedule.mirrorsBlock) views_ = findViews(kernel, facts_, ordered_);
+  if (!schedule.mirrorsBlock && schedule.usesViews) views_ = findViews(kernel, facts_, ordered_);
   // One element reads better as a gather.
   std::erase_if(views_, [&](const auto& view) {
     return std::ranges::none_of(view.second.axes,
@@ -117,7 +117,7 @@ ValueId Lowering::extentOf(int axis) {
   const LaunchExpr& extent = kernel_.axes[axis].extent;
   for (const auto& [buffer, view] : views_) {
     const auto found = std::ranges::find(view.axes, axis);
-    if (found == view.axes.end() || extent.isConstant()) continue;
+    if (found == view.axes.end() || extent.isConstant() || isWideView(buffer)) continue;
     const auto dimension = static_cast<int>(found - view.axes.begin());
     return builder_.append({.code = Opcode::ArrayExtent, .target = arrayOf(buffer), .axis = dimension},
                            {int32Type, {}});
@@ -139,7 +139,7 @@ void Lowering::set(simt::ValueId value, Lanes lowered) {
 void Lowering::lowerOps(std::span<const simt::Op> ops) {
   std::vector<const simt::Op*> swept;
   for (const simt::Op& op : ops)
-    if (op.code == Simt::Store && (analysis::operandAxes(op, axes_) & looped_) != 0)
+    if ((op.code == Simt::Store || op.code == Simt::Trap) && (analysis::operandAxes(op, axes_) & looped_) != 0)
       swept.push_back(&op);
     else if (op.results.empty() || (values_[op.result()].id < 0 && (axes_[op.result()] & looped_) == 0))
       lowerOp(op);

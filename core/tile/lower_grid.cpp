@@ -14,6 +14,17 @@ LaunchExpr gridDimension(int dimension) { return LaunchExpr::leaf(LaunchExpr::Ki
 
 std::string gridName(int dimension) { return std::string("grid_") + "xyz"[dimension]; }
 
+/// At most how many points an axis has for each block that CUDA allows along y or z.
+std::optional<int64_t> pointsForEachBlock(const LaunchExpr& extent) {
+  using Kind = LaunchExpr::Kind;
+  if (extent.kind == Kind::Grid && extent.value > 0) return 1;
+  if (extent.isConstant()) return extent.value / maxTileGrid[1] + 1;
+  if (extent.kind != Kind::Min && extent.kind != Kind::Multiply) return std::nullopt;
+  const auto left = pointsForEachBlock(extent.operands[0]), right = pointsForEachBlock(extent.operands[1]);
+  if (extent.kind == Kind::Min) return left && right ? std::min(left, right) : left ? left : right;
+  return left && extent.operands[1].isConstant() ? std::optional(*left * extent.operands[1].value) : std::nullopt;
+}
+
 /// Blocks go down each column of a band of rows before they go on to the next.
 ValueId positionInBands(Builder& builder, ValueId block, ValueId rows, ValueId columns, bool isRow) {
   const auto apply = [&](Opcode code, ValueId a, ValueId b, const std::string& name = {}) {
@@ -58,12 +69,11 @@ void Lowering::placeInBands(const Placement& rows, const Placement& columns, Val
 }
 
 /// Axes that share a dimension of the grid count as the digits of a number, the tiled ones lowest.
-void Lowering::placeOnDimension(int dimension, std::vector<const Placement*> sharing) {
+void Lowering::placeOnDimension(int dimension, std::vector<const Placement*> sharing, ValueId block) {
   const bool inBands = schedule_.groupsBlocks && dimension == 0;
-  std::ranges::sort(sharing, {}, [](const Placement* one) { return std::pair(one->tile == 0, one->axis); });
-  LaunchExpr& count = program_.grid[dimension];
-  for (const Placement* placement : sharing) count = count * countTiles(*placement, sharing.size() == 1);
-  ValueId block = builder_.append({.code = Opcode::BlockId, .axis = dimension}, {int32Type, {}});
+  std::ranges::sort(sharing, {}, [&](const Placement* one) {
+    return std::tuple(one->tile == 0, kernel_.axes[one->axis].dimension, one->axis);
+  });
   for (size_t next = 0; next < sharing.size();) {
     const size_t taken = inBands && next == 0 ? 2 : 1;
     ValueId position = block;
@@ -87,13 +97,40 @@ void Lowering::placeOnDimension(int dimension, std::vector<const Placement*> sha
 
 void Lowering::lowerOnGrid() {
   std::map<int, std::vector<const Placement*>> byDimension;
-  for (const Placement& placement : schedule_.placements)
-    if (placement.rest == Placement::Rest::Grid)
-      byDimension[schedule_.groupsBlocks && placement.tile > 0 ? 0 : kernel_.axes[placement.axis].dimension].push_back(
-          &placement);
+  for (const Placement& placement : schedule_.placements) {
+    if (placement.rest != Placement::Rest::Grid) continue;
+    const simt::Axis& axis = kernel_.axes[placement.axis];
+    // Tiles that are shorter than the source's blocks may be too many for y or z, so they go to x.
+    const bool mayOverflow = pointsForEachBlock(axis.extent).value_or(INT64_MAX) > std::max<int64_t>(placement.tile, 1);
+    byDimension[mayOverflow || (schedule_.groupsBlocks && placement.tile > 0) ? 0 : axis.dimension].push_back(
+        &placement);
+  }
   program_.grid.resize(byDimension.empty() ? 1 : byDimension.rbegin()->first + 1, LaunchExpr::constant(1));
-  for (const auto& [dimension, sharing] : byDimension) placeOnDimension(dimension, sharing);
-  lowerOps(kernel_.region.ops);
+  for (const auto& [dimension, sharing] : byDimension)
+    for (const Placement* placement : sharing)
+      program_.grid[dimension] = program_.grid[dimension] * countTiles(*placement, sharing.size() == 1);
+  const auto blockId = [&](int dimension) {
+    return builder_.append({.code = Opcode::BlockId, .axis = dimension}, {int32Type, {}});
+  };
+  const auto lowerBlock = [&](ValueId alongX) {
+    for (const auto& [dimension, sharing] : byDimension)
+      placeOnDimension(dimension, sharing, dimension == 0 ? alongX : blockId(dimension));
+    lowerOps(kernel_.region.ops);
+  };
+  if (!schedule_.loopsOverGrid) return lowerBlock(blockId(0));
+
+  // The counter has 64 bits, since its last step may pass 2^31.
+  const auto wide = [&](ValueId value) { return builder_.convert(value, {ScalarType::I64}); };
+  const Builder::CountedLoop loop{.start = wide(blockId(0)),
+                                  .end = wide(arguments_.size(program_.grid[0], "blocks")),
+                                  .step = wide(builder_.append({.code = Opcode::NumBlocks}, {int32Type, {}})),
+                                  .counterName = "block",
+                                  .asWhile = !ordered_.empty()};
+  program_.grid[0] = LaunchExpr::binary(LaunchExpr::Kind::Min, program_.grid[0], LaunchExpr::constant(maxTileGrid[0]));
+  builder_.countedLoop(loop, [&](ValueId block, const std::vector<ValueId>& none) {
+    lowerBlock(builder_.convert(block, int32Type));
+    return none;
+  });
 }
 
 /// Scratch for every source block would be too large, so each tile block runs source blocks b, b + R, ... in its own.

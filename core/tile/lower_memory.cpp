@@ -55,7 +55,8 @@ int Lowering::arrayOf(int buffer) {
 
 /// The access runs for the lanes of `axes`, or for all lanes where the ordering rules ask for that.
 Lowering::Address Lowering::addressOf(const simt::Op& op, Lanes mask, simt::AxisSet axes) {
-  Lanes index{builder_.convert(get(op.index()).id, int32Type), get(op.index()).axes};
+  const DType indexType{kernel_.typeOf(op.index())};
+  Lanes index{builder_.convert(get(op.index()).id, indexType), get(op.index()).axes};
   if (kernel_.buffers[op.target].space == simt::MemorySpace::Local) {
     const Lanes row = lanes_.apply(Opcode::Mul, {index, {builder_.int32(program_.lanes)}});
     index = lanes_.apply(Opcode::Add, {row, axisStates_.at(threads_.axes().front()).index});
@@ -64,7 +65,9 @@ Lowering::Address Lowering::addressOf(const simt::Op& op, Lanes mask, simt::Axis
   index = lanes_.spread(index, ordered_.contains(op.target) ? ~looped_ : axes | mask.axes);
   // A tile may be nearly twice as long as its row, and would load the next.
   mask = lanes_.both(mask, inside(simt::writesMemory(op.code) ? index.axes : index.axes & privates_));
-  return {arrayOf(op.target), index, mask};
+  const int array = arrayOf(op.target);
+  program_.arguments[array].isWide = indexType != int32Type;
+  return {array, index, mask};
 }
 
 ValueId Lowering::accessOperand(const Address& address, Lanes value) {

@@ -17,6 +17,7 @@ Op runAccess(Builder& builder, Opcode code, const Pack& pack, int array, ValueId
   const int64_t position = std::ranges::find(pack.members, pack.leader) - pack.members.begin();
   ValueId offsets = builder.append({.code = Opcode::Arange}, {int32Type, {{std::ssize(pack.members)}}});
   if (position != 0) offsets = builder.apply(Opcode::Sub, {offsets, builder.int32(position)});
+  offsets = builder.convert(offsets, builder.dtypeOf(leaderIndex));
   return {.code = code,
           .operands = {builder.apply(Opcode::Add, {asColumn(builder, leaderIndex), offsets})},
           .target = array};

@@ -1,4 +1,4 @@
-// printf and traps, which only the faithful schedule meets.
+// Traps, and printf, which only the faithful schedule meets.
 #include "core/tile/lowering.h"
 
 #include <algorithm>
@@ -57,7 +57,8 @@ void Lowering::lowerPrint(const simt::Op& op) {
 }
 
 void Lowering::lowerTrap(const simt::Op& op) {
-  const Lanes isSpared = lanes_.apply(Opcode::Not, {lanes_.both(mask_, inside(mask_.axes))});
+  const Lanes fails = op.operands.empty() ? mask_ : lanes_.both(mask_, get(op.operands[0]));
+  const Lanes isSpared = lanes_.apply(Opcode::Not, {lanes_.both(fails, inside(fails.axes))});
   builder_.append({.code = Opcode::Assert, .operands = {isSpared.id}, .text = op.text});
 }
 

@@ -45,7 +45,8 @@ const Placement& Lowering::outermostOf(simt::AxisSet axes, const simt::Op& sink)
 /// Under a causal mask, the sweep ends where the tile's longest row does.
 ValueId Lowering::sweptExtent(int axis, simt::AxisSet closed, const std::vector<const simt::Op*>& sinks) {
   const ValueId extent = extentOf(axis);
-  if (std::ranges::any_of(sinks, [](const simt::Op* sink) { return sink->code == Simt::Contract; })) return extent;
+  const auto hasNoMask = [](const simt::Op* sink) { return sink->code == Simt::Contract || sink->code == Simt::Trap; };
+  if (std::ranges::any_of(sinks, hasNoMask)) return extent;
   for (const simt::ValueId guard : facts_.conjuncts(sinks.front()->predicate())) {
     const simt::Op& test = facts_.definition(guard);
     const auto isGuarded = [&](const simt::Op* sink) { return facts_.implies(sink->predicate(), guard); };
@@ -93,12 +94,13 @@ std::vector<ValueId> Lowering::sweep(simt::AxisSet axes, const std::vector<const
 }
 
 /// All loads come before any store, so that an array can be updated in place; and for that, its sweep comes last.
+/// Traps along a looped axis are swept with the stores.
 void Lowering::lowerSweptStores(std::vector<const simt::Op*> stores) {
   const auto axesOf = [&](const simt::Op* store) { return analysis::operandAxes(*store, axes_) & looped_; };
   const auto updates = [&](const simt::Op* store) {
-    return std::ranges::any_of(definitions_, [&](const Definition& one) {
-      return one.op != nullptr && one.op->code == Simt::Load && one.op->target == store->target;
-    });
+    return store->code == Simt::Store && std::ranges::any_of(definitions_, [&](const Definition& one) {
+             return one.op != nullptr && one.op->code == Simt::Load && one.op->target == store->target;
+           });
   };
   while (!stores.empty()) {
     const auto last = std::ranges::find_if(stores, updates);

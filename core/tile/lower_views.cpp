@@ -24,9 +24,15 @@ Shape shapeAlong(const LaneBuilder& lanes, const std::vector<int>& axes) {
 
 } // namespace
 
+bool Lowering::isWideView(int buffer) const {
+  return schedule_.wideBuffers.contains(buffer) && views_.at(buffer).axes.size() > 1;
+}
+
 Op Lowering::viewAccess(Opcode code, int buffer) {
+  const int array = arrayOf(buffer);
+  program_.arguments[array].isWide = isWideView(buffer);
   Op op{.code = code,
-        .target = arrayOf(buffer),
+        .target = array,
         .allowTma = schedule_.hints.allowTma.value_or(false) && views_[buffer].axes.size() > 1};
   if (code == Opcode::Load) op.latency = schedule_.hints.latency;
   for (const int axis : views_[buffer].axes) op.operands.push_back(axisStates_.at(axis).position);

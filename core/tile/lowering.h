@@ -19,7 +19,7 @@ private:
   // The grid.
   void lowerOnGrid();
   void lowerOnResidentBlocks();
-  void placeOnDimension(int dimension, std::vector<const Placement*> sharing);
+  void placeOnDimension(int dimension, std::vector<const Placement*> sharing, ValueId block);
   void placeInBands(const Placement& rows, const Placement& columns, ValueId block);
   LaunchExpr countTiles(const Placement& placement, bool isAlone) const;
   ValueId tileCount(const Placement& placement);
@@ -112,6 +112,8 @@ private:
   void storePack(const Pack& pack, Lanes mask);
 
   // Views.
+  /// Its shape is then in int64. A view with one dimension is never that long.
+  bool isWideView(int buffer) const;
   Op viewAccess(Opcode code, int buffer);
   Lanes loadView(const simt::Op& op);
   void storeView(const simt::Op& op);

@@ -3,6 +3,8 @@
 #include "core/simt/kernel.h"
 #include "core/tile/configuration.h"
 
+#include <set>
+
 namespace tilescope::tile {
 
 /// Where one axis of the SIMT kernel goes.
@@ -28,6 +30,9 @@ struct Placement {
   Fit fit = Fit::None;
 };
 
+/// The most tile blocks that cuTile launches along each dimension.
+constexpr Dim3 maxTileGrid{(1 << 24) - 1, 65535, 65535};
+
 struct Schedule {
   std::vector<Placement> placements; ///< In the order of the tile's dimensions. An axis left out runs once.
   /// The tile holds one source block, and is accessed as its threads access memory.
@@ -35,7 +40,10 @@ struct Schedule {
   int64_t room = 0; ///< The elements that a tile is filled up to by `Fit::ToRoom`.
   /// The rows and columns of the last matrix product, if there is one.
   std::optional<std::pair<int, int>> productSides;
-  bool groupsBlocks = false; ///< Its tiles are walked a band of rows at a time, whose operands then stay in cache.
+  bool groupsBlocks = false;  ///< Its tiles are walked a band of rows at a time, whose operands then stay in cache.
+  bool usesViews = true;      ///< Gathers take any strides, where a view's must not be negative.
+  std::set<int> wideBuffers;  ///< A view of one of these may span 2^31 elements or more.
+  bool loopsOverGrid = false; ///< There may be more tiles than cuTile launches, so a tile block may take several.
   Hints hints;
   Tf32 tf32 = Tf32::Never;
   std::vector<LaunchCondition> suits; ///< The launches that it is right for, if not all.

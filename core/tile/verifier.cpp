@@ -174,7 +174,6 @@ void verifyArrayArgument(const Program& program, const Argument& argument, std::
   if (!argument.view) return;
   const View& view = *argument.view;
   require(argument.kind == Kind::Array, subject, "only a parameter has a view");
-  require(!argument.isWide, subject, "a view is indexed in int32");
   require(!view.shape.empty() && view.shape.size() == view.strides.size(), subject,
           "a view has a stride for each of its extents");
   verifyExpression(program, view.offset, subject);

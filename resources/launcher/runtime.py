@@ -251,7 +251,7 @@ def _flat(array: _Array, dtype: str, backwards: bool = False, wide: bool = False
     return _Window(array, used, array.pointer - before * size, count * size, typestr, *layout)
 
 
-def _view(array: _Array, dtype: str, shape: tuple[int, ...], strides: tuple[int, ...], offset: int = 0) -> _Window:
+def _view(array: _Array, dtype: str, shape: Any, strides: Any, offset: int = 0, wide: bool = False) -> _Window:
     """A window on an array, counted in elements. An extent below zero is zero."""
     typestr, size = array.element(dtype)
     if min(shape) <= 0:
@@ -260,13 +260,13 @@ def _view(array: _Array, dtype: str, shape: tuple[int, ...], strides: tuple[int,
     for extent, stride in zip(shape, strides, strict=True):
         if stride < 0:
             raise ValueError(f"{array.name} is viewed with a negative stride")
-        if extent >= 2**31 or stride >= 2**31:
+        if max(extent, stride) >= 2**31 and not wide:
             raise ValueError(f"{array.name} is too large for 32-bit indices")
         span += (extent - 1) * stride
         byte_strides.append(stride * size)
     if 0 in shape:
         offset = span = 0
-    elif span >= 2**31:
+    elif span >= 2**31 and not wide:
         raise ValueError(f"{array.name} is too large for 32-bit indices")
     elif offset < 0 or (offset + span) * size > array.nbytes:
         before, count = array.reach(size)
