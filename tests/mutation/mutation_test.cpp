@@ -93,9 +93,7 @@ TEST_P(Mutants, ChangeTheConversionAsTheyChangeTheSource) {
     changed += sameBuffers(*after, usual) ? 0 : 1;
     for (const Form form : bothForms) {
       const Trial trial = runTrial(kernel, original.launchFile, form);
-      // The check withholds its verdict where the two sides agree, but wrote nothing or only NaN.
-      const bool agreesIdly = trial.check.obstacle == sim::CheckResult::Obstacle::NothingWritten && trial.check.tile;
-      EXPECT_TRUE(trial.outcome == Trial::Outcome::Matches || agreesIdly) << trial.describe(form);
+      EXPECT_TRUE(trial.outcome == Trial::Outcome::Matches || trial.agreesIdly()) << trial.describe(form);
     }
   }
   std::cout << valid << " valid mutants, of which " << changed << " change the results\n";

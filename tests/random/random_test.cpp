@@ -16,7 +16,8 @@ TEST_P(RandomKernels, MatchInBothForms) {
   frontend::Frontend frontend;
   for (int seed = GetParam() * seedsPerBatch + 1; seed <= (GetParam() + 1) * seedsPerBatch; ++seed) {
     const RandomKernel kernel = generateKernel(seed);
-    if (const std::optional<Failure> failure = findFailure(frontend, kernel, simulatedBlocks))
+    if (const std::optional<Failure> failure = findFailure(frontend, kernel, simulatedBlocks);
+        failure && !failure->trial.agreesIdly())
       FAIL() << "seed " << seed << ": " << failure->describe() << "\n"
              << shrinkFailure(frontend, kernel, simulatedBlocks, *failure).source();
   }
@@ -32,12 +33,32 @@ TEST(Generator, ASeedGivesOneKernel) {
 TEST(Generator, TheComparedSeedsUseEveryConstruct) {
   std::string all;
   for (int seed = 1; seed <= batches * seedsPerBatch; ++seed) all += generateKernel(seed).source();
-  for (const char* construct : {"break;",         "continue;",           "switch (",        "do {",
-                                "return;",        "__device__",          "local",           "dynamic[(",
-                                "slice[",         "atomicMin(&bins",     "atomicAdd(&sums", "__shfl_sync",
-                                "__shfl_up_sync", "__shfl_down_sync",    "__shfl_xor_sync", "__ballot_sync",
-                                "__any_sync",     "__syncthreads_count", "threadIdx.z",     "blockIdx.y",
-                                "i += gridDim.x"})
+  for (const char* construct : {"break;",
+                                "continue;",
+                                "switch (",
+                                "do {",
+                                "return;",
+                                "__device__",
+                                "local",
+                                "dynamic[(",
+                                "slice[",
+                                "atomicMin(&bins",
+                                "atomicAdd(&sums",
+                                "__shfl_sync",
+                                "__shfl_up_sync",
+                                "__shfl_down_sync",
+                                "__shfl_xor_sync",
+                                "__ballot_sync",
+                                "__any_sync",
+                                "__syncthreads_count",
+                                "threadIdx.z",
+                                "blockIdx.y",
+                                "i += gridDim.x",
+                                "assert(",
+                                "2147483647",
+                                "size_t",
+                                "ring",
+                                "pitch"})
     EXPECT_TRUE(all.find(construct) != std::string::npos) << construct;
 }
 

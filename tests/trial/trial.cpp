@@ -1,9 +1,31 @@
 #include "tests/trial/trial.h"
 
+#include "core/check/check.h"
+
 namespace tilescope {
 
+namespace {
+
+/// Enough for the essential launches: sizes of 0 and 1, exact and ragged ones, and other grids.
+constexpr double effort = 0.25;
+
+/// The launcher's contract allows it to reject these.
+bool isForNegativeSize(const std::string& rejection) {
+  const auto says = [&](std::string_view words) { return rejection.find(words) != std::string::npos; };
+  return says(" = -") && (says("must not be negative") || says("must be positive"));
+}
+
+} // namespace
+
+bool Trial::agreesIdly() const {
+  using enum sim::CheckResult::Obstacle;
+  return outcome == Outcome::NotChecked && check.tile &&
+         (check.obstacle == NothingWritten || check.obstacle == StoreNotRun || check.obstacle == OnlyConstants);
+}
+
 std::string Trial::describe(Form asked) const {
-  constexpr std::array names{"matches", "not parsed", "refused", "internal error", "not checked", "differs"};
+  constexpr std::array names{"matches",     "not parsed", "refused", "internal error",
+                             "not checked", "rejected",   "differs"};
   return std::string(asked == Form::Lifted ? "lifted" : "faithful") + " form: " + names[static_cast<size_t>(outcome)] +
          ": " + detail;
 }
@@ -23,9 +45,12 @@ Trial runTrial(const tl::expected<simt::Kernel, std::string>& kernel, const sim:
   if (!kernel) return {Outcome::NotParsed, kernel.error()};
   try {
     const Translation translation = translate(*kernel, {.block = launch.block.value(), .form = form});
-    sim::CheckResult check = sim::check(*kernel, translation.program, sim::LaunchRequest{*launch.block, launch});
+    const auto first = sim::inferLaunch(*kernel, {*launch.block, launch});
+    if (!first) return {Outcome::NotChecked, first.error().message};
+    sim::CheckResult check = check::checkVaried(*kernel, translation.program, *first, {.effort = effort});
     Outcome outcome = check.verdict == sim::Verdict::Matches ? Outcome::Matches : Outcome::NotChecked;
-    if (check.verdict == sim::Verdict::Differs) outcome = Outcome::Differs;
+    if (!std::ranges::all_of(check.rejections, isForNegativeSize)) outcome = Outcome::Rejected;
+    if (check.disagrees) outcome = Outcome::Differs;
     return {outcome, check.detail, translation.form, std::move(check)};
   } catch (const Refusal& refusal) {
     return {Outcome::Refused, refusal.what()};

@@ -9,13 +9,15 @@ namespace tilescope {
 
 /// How the conversion of one source text fared in the simulators.
 struct Trial {
-  enum class Outcome { Matches, NotParsed, Refused, InternalError, NotChecked, Differs };
+  enum class Outcome { Matches, NotParsed, Refused, InternalError, NotChecked, Rejected, Differs };
 
   Outcome outcome = Outcome::Matches;
   std::string detail;
   Form reached = Form::Faithful;
   sim::CheckResult check;
 
+  /// The two sides agree, but the check withholds its verdict since the launches showed too little.
+  bool agreesIdly() const;
   /// "lifted form: differs: out[3] is ..."
   std::string describe(Form asked) const;
 };
@@ -24,7 +26,7 @@ constexpr std::array bothForms{Form::Faithful, Form::Lifted};
 
 /// The text's one kernel, or the first error, which starts with its code.
 tl::expected<simt::Kernel, std::string> parseOnlyKernel(frontend::Frontend& frontend, const std::string& source);
-/// The launch file must give the block.
+/// On the launch and on others that are varied from it. The launch file must give the block.
 Trial runTrial(const tl::expected<simt::Kernel, std::string>& kernel, const sim::LaunchFile& launch, Form form);
 
 } // namespace tilescope

@@ -19,17 +19,22 @@ std::string gist(std::string message) {
 
 bool failsAlike(const Trial& a, const Trial& b) {
   if (a.outcome != b.outcome || a.check.obstacle != b.check.obstacle) return false;
-  return a.outcome == Outcome::Differs || a.outcome == Outcome::NotChecked || gist(a.detail) == gist(b.detail);
+  return a.outcome == Outcome::Differs || a.outcome == Outcome::NotChecked || a.outcome == Outcome::Rejected ||
+         gist(a.detail) == gist(b.detail);
 }
 
 } // namespace
 
 std::optional<Failure> findFailure(frontend::Frontend& frontend, const RandomKernel& kernel, int blocks) {
   const auto parsed = parseOnlyKernel(frontend, kernel.source());
-  for (const Form form : bothForms)
-    if (Trial trial = runTrial(parsed, launchOf(kernel, blocks), form); trial.outcome != Outcome::Matches)
-      return Failure{form, std::move(trial)};
-  return std::nullopt;
+  std::optional<Failure> idle;
+  for (const Form form : bothForms) {
+    Failure failure{form, runTrial(parsed, launchOf(kernel, blocks), form)};
+    if (failure.trial.outcome == Outcome::Matches) continue;
+    if (!failure.trial.agreesIdly()) return failure;
+    idle = std::move(failure);
+  }
+  return idle;
 }
 
 RandomKernel shrinkFailure(frontend::Frontend& frontend, RandomKernel kernel, int blocks, const Failure& failure) {

@@ -15,7 +15,7 @@ struct Failure {
   std::string describe() const { return trial.describe(form); }
 };
 
-/// The first form in which the kernel's conversion does not match it.
+/// The first form in which the kernel's conversion does not match it. One that agrees idly comes last.
 std::optional<Failure> findFailure(frontend::Frontend& frontend, const RandomKernel& kernel, int blocks);
 /// A small kernel that fails in the same form and the same way.
 RandomKernel shrinkFailure(frontend::Frontend& frontend, RandomKernel kernel, int blocks, const Failure& failure);

@@ -1,6 +1,7 @@
 #include "tests/random/generator/generator.h"
 
 #include "tests/random/generator/collectives.h"
+#include "tests/random/generator/hazards.h"
 #include "tests/random/generator/layouts.h"
 #include "tests/random/generator/networks.h"
 #include "tests/random/generator/tiled.h"
@@ -56,10 +57,11 @@ public:
         {"m", intType, Small, true}, {"p", unsignedType, Read, true}, {"i", intType, Small}, {"h", hash, Read}};
     scope_.names.arrays = {{"a", typeOf("a"), "total"}, {"b", typeOf("b"), "total"}};
     scope_.atomics = {atomicOn(dice_, "sums", typeOf("sums"))};
-    const Node body = dice_.percent(25)   ? tiled()
-                      : dice_.percent(25) ? arranged()
-                      : dice_.percent(25) ? elementwise()
-                                          : cooperative();
+    const Node body = kernel_.seed % 4 == 3 ? hazardous()
+                      : dice_.percent(25)   ? tiled()
+                      : dice_.percent(25)   ? arranged()
+                      : dice_.percent(25)   ? elementwise()
+                                            : cooperative();
 
     std::string pointers;
     for (const Array& array : kernel_.parameters)
@@ -123,6 +125,11 @@ private:
     case 4: return windows(dice_);
     default: return exchangeNetwork(dice_, threads);
     }
+  }
+
+  Node hazardous() {
+    kernel_.block = {dice_.pick({32, 64, 96, 128}), 1, 1};
+    return hazard(dice_, static_cast<int>(kernel_.block[0]));
   }
 
   Node elementwise() {

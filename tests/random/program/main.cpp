@@ -33,8 +33,8 @@ int compare(const Options& options) {
     RandomKernel kernel = generateKernel(seed);
     const std::optional<Failure> failure = findFailure(frontend, kernel, options.blocks);
     if (!failure) continue;
-    // By chance a kernel may add nothing but zeros.
-    if (failure->trial.check.obstacle == sim::CheckResult::Obstacle::NothingWritten) {
+    // By chance a kernel may add nothing but zeros, or have a store that cannot run.
+    if (failure->trial.agreesIdly()) {
       ++idle;
       continue;
     }
@@ -47,7 +47,8 @@ int compare(const Options& options) {
     }
     if (!options.folder.empty()) write(kernel, options);
   }
-  fmt::print("{} passed, {} changed no buffer, {} failed\n", options.count - idle - failed, idle, failed);
+  fmt::print("{} passed, {} agreed with a store not seen to work, {} failed\n", options.count - idle - failed, idle,
+             failed);
   return failed == 0 ? 0 : 1;
 }
 
