@@ -44,34 +44,47 @@ bool emptiesGrid(const Kernel& kernel, const LaunchExpr& size) {
          (size.kind == Kind::Multiply && std::ranges::all_of(size.operands, empties));
 }
 
+/// The divisions of a kernel by one size.
 class Divisions {
 public:
-  explicit Divisions(const Kernel& kernel) : kernel_(kernel), facts_(Facts::of(kernel)), axes_(inferAxes(kernel)) {}
-
-  bool dividesBy(const LaunchExpr& size) const { return count(kernel_.region, size, ~AxisSet{0}, true) > 0; }
-
-  /// Whether a loop with no iterations could keep the kernel from dividing by the size.
-  bool maySkip(const LaunchExpr& size) const {
-    return dividesBy(size) && count(kernel_.region, size, kernel_.executionAxes(), false) == 0;
+  Divisions(const Kernel& kernel, const LaunchExpr& size)
+      : kernel_(kernel), size_(size), facts_(Facts::of(kernel)), axes_(inferAxes(kernel)) {
+    visit(kernel.region, {});
   }
 
+  bool exist = false;
+  bool someAlwaysRuns = false;        ///< It stands in no loop, and along no former loop.
+  bool someTakesCounterApart = false; ///< It divides the counter of the one loop round it, which may become the grid.
+
 private:
-  int count(const Region& region, const LaunchExpr& size, AxisSet within, bool entersLoops) const {
-    int found = 0;
+  void visit(const Region& region, const std::vector<const Op*>& loops) {
     for (const Op& op : region.ops) {
-      if (entersLoops || !isLoop(op.code))
-        for (const Region& nested : op.regions) found += count(nested, size, within, entersLoops);
-      if (op.code < Opcode::SDiv || op.code > Opcode::URem || (axes_[op.result()] & ~within) != 0) continue;
-      const auto divisor = launchValueOf(kernel_, facts_, op.operands[1]);
-      found += divisor && divisor->expr == size ? 1 : 0;
+      std::vector<const Op*> inner = loops;
+      if (isLoop(op.code)) inner.push_back(&op);
+      for (const Region& nested : op.regions) visit(nested, inner);
+      if (op.code < Opcode::SDiv || op.code > Opcode::URem) continue;
+      if (const auto divisor = launchValueOf(kernel_, facts_, op.operands[1]); !divisor || divisor->expr != size_)
+        continue;
+      exist = true;
+      someAlwaysRuns |= loops.empty() && (axes_[op.result()] & ~kernel_.executionAxes()) == 0;
+      someTakesCounterApart |= loops.size() == 1 && loops.front()->code == Opcode::For &&
+                               facts_.isComputedFrom(op.operands[0], loops.front()->regions.front().arguments.front());
     }
-    return found;
   }
 
   const Kernel& kernel_;
+  const LaunchExpr& size_;
   Facts facts_;
   std::vector<AxisSet> axes_;
 };
+
+/// Whether every thread that has work divides by the size, so that it cannot be zero.
+bool alwaysDividesBy(const Kernel& source, const Kernel& lifted, const LaunchExpr& size) {
+  const Divisions before(source, size);
+  if (before.someAlwaysRuns || !before.someTakesCounterApart) return before.someAlwaysRuns;
+  const Divisions after(lifted, size);
+  return after.someAlwaysRuns || (!after.exist && lifted.axesOfKind(Axis::Kind::Private) == 0);
+}
 
 } // namespace
 
@@ -90,7 +103,7 @@ bool mayBreakAssumptions(const Kernel& source, const Kernel& lifted) {
     // The rows of a fragment are written by different lanes, which would race if the rows overlapped.
     if (!low.is(1)) return !hasFragments || !emptiesGrid(lifted, high);
     // Otherwise a size of zero leaves nothing to do, or has the source divide by zero.
-    return !emptiesGrid(lifted, high) && (!Divisions(source).dividesBy(high) || Divisions(lifted).maySkip(high));
+    return !emptiesGrid(lifted, high) && !alwaysDividesBy(source, lifted, high);
   });
 }
 

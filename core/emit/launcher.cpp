@@ -81,8 +81,7 @@ public:
       if (!condition.asksForPositiveSize()) addCondition(condition);
     const std::string tiles = names_.claim("tiles");
     add(tiles + " = " + values_.printTuple(program_.grid));
-    if (!std::ranges::all_of(program_.grid, &LaunchExpr::isPositive))
-      addIf(program_.grid.size() == 1 ? tiles + "[0] <= 0" : "min(" + tiles + ") <= 0", "return");
+    if (!std::ranges::all_of(program_.grid, &LaunchExpr::isPositive)) addIf(isEmpty(tiles), "return");
     for (const LaunchCondition& condition : program_.conditions)
       if (condition.asksForPositiveSize()) addCondition(condition);
 
@@ -121,6 +120,16 @@ private:
       for (const LaunchExpr& extent : argument.view->shape) values_.expect(extent);
       for (const LaunchExpr& stride : argument.view->strides) values_.expect(stride);
     }
+  }
+
+  /// A negative size may be what empties the grid, while the source has work. It goes on to its test.
+  std::string isEmpty(const std::string& tiles) {
+    std::vector<LaunchCondition> signs;
+    for (const LaunchCondition& condition : program_.conditions)
+      if (condition.asksForPositiveSize() && !values_.folded(condition.high).isConstant())
+        signs.push_back({LaunchExpr::constant(0), condition.high});
+    return (program_.grid.size() == 1 ? tiles + "[0] <= 0" : "min(" + tiles + ") <= 0") +
+           (signs.empty() ? "" : " and " + values_.printTest(signs, true));
   }
 
   void addCondition(const LaunchCondition& condition) {

@@ -36,7 +36,8 @@ public:
     const bool isEmpty =
         std::ranges::any_of(program_.grid, [&](const LaunchExpr& extent) { return evaluate(extent) <= 0; });
     for (const LaunchCondition& condition : program_.conditions)
-      if (evaluate(condition.low) > evaluate(condition.high) && !(isEmpty && condition.asksForPositiveSize()))
+      if (evaluate(condition.low) > evaluate(condition.high) &&
+          !(isEmpty && condition.asksForPositiveSize() && evaluate(condition.high) >= 0))
         reject(condition.message);
     if (isEmpty) return {};
 

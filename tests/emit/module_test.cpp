@@ -114,7 +114,7 @@ if min(grid) <= 0:
     return
 covered_n = min(n, grid[0] * 4)
 tiles = (_cdiv(covered_n, 8),)
-if tiles[0] <= 0:
+if tiles[0] <= 0 and n >= 0:
     return
 if n < 2:
     raise ValueError("n must be at least 2")

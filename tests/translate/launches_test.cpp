@@ -1,5 +1,6 @@
 #include "tests/translate/translated.h"
 
+#include "core/sim/check.h"
 #include "core/sim/tile_launcher.h"
 #include "core/tile/schedule.h"
 #include "tests/support/sources.h"
@@ -59,6 +60,31 @@ TEST(ValidLaunch, AQuotientOfSizesRoundsTowardsZero) {
   std::ignore = Translated("__global__ void k(int* y, int n) { int i = blockIdx.x * 64 + threadIdx.x; if (i < (n - 1) "
                            "/ 4 + 1) y[i] = n + i + 1; }",
                            {64, 1, 1}, R"({"args": {"n": 0}})");
+}
+
+TEST(ValidLaunch, ADivisorOfZeroInALoopWithNoIterations) {
+  for (const char* index : {"j / n", "threadIdx.x / n + j"})
+    std::ignore = Translated(std::string("__global__ void k(const int* x, int* y, int n) { int s = threadIdx.x;"
+                                         "for (int j = 0; j < n * 2; j++) s += x[") +
+                                 index + "]; y[threadIdx.x] = s; }",
+                             {64, 1, 1}, R"({"grid": 1, "args": {"n": 0}})");
+}
+
+TEST(NegativeSize, IsRejectedEvenWhereItEmptiesTheGrid) {
+  const simt::Kernel kernel = kernelFrom(R"(__global__ void k(int* y, int rows, int cols) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < rows * cols) y[i / cols] = 1; })");
+  const tile::Program program = translate(kernel, {{64, 1, 1}}).program;
+  const auto obstacleFor = [&](int cols) {
+    const sim::Launch launch{
+        {1, 1, 1},
+        {64, 1, 1},
+        0,
+        {{.memory = std::vector<uint8_t>(64)}, {.bits = 3}, {.bits = static_cast<uint32_t>(cols)}}};
+    return sim::check(kernel, program, launch).obstacle;
+  };
+  EXPECT_EQ(obstacleFor(0), sim::CheckResult::Obstacle::NothingWritten);
+  EXPECT_EQ(obstacleFor(-1), sim::CheckResult::Obstacle::Rejected);
 }
 
 TEST(ValidLaunch, StridesInAnyOrder) {
