@@ -158,7 +158,7 @@ private:
       if (values_.mentions(LaunchExpr::leaf(LaunchExpr::Kind::Bytes, argument.parameter)) ||
           std::ranges::any_of(program_.arguments, isAnother))
         name = names_.claim(name + "_view");
-      add(name + " = " + std::exchange(filled[at], name));
+      add(fmt::format("{} = {}", name, std::exchange(filled[at], name)));
       if (goesBackwards(argument)) backwards.push_back(name);
     }
     return backwards;

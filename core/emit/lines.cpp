@@ -33,9 +33,8 @@ std::vector<Break> breaksIn(const std::string& code) {
     } else if (here == ' ' && !open.empty()) {
       const int depth = 4 * static_cast<int>(open.size());
       const bool beforeOperator = code.find(' ', at + 1) <= at + 3;
-      if (code[at - 1] == ',' || (code[at - 1] == '"' && next == '"'))
-        breaks.push_back({at, depth, open.back()});
-      else if (code.compare(at, 5, " and ") == 0 || code.compare(at, 4, " or ") == 0)
+      const bool beforeLogic = code.compare(at, 5, " and ") == 0 || code.compare(at, 4, " or ") == 0;
+      if (code[at - 1] == ',' || beforeLogic || (code[at - 1] == '"' && next == '"'))
         breaks.push_back({at, depth, open.back()});
       else if (beforeOperator && std::string_view("+-&|^<>=!*/%").find(next) != std::string_view::npos)
         breaks.push_back({at, depth + (next == '*' || next == '/' || next == '%' ? 2 : 1), open.back()});
