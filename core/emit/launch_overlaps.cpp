@@ -65,10 +65,13 @@ std::vector<OverlapStep> overlapSteps(const tile::Program& program) {
     }
   }
   // What is only read is copied before an output is.
-  std::ranges::stable_sort(steps, {}, [&](const OverlapStep& step) {
-    return std::pair(step.copies, step.copies && uses[parameterOf(step.arrays.front())].isWritten);
-  });
-  return steps;
+  const auto stageOf = [&](const OverlapStep& step) {
+    return !step.copies ? 0 : uses[parameterOf(step.arrays.front())].isWritten ? 2 : 1;
+  };
+  std::vector<OverlapStep> ordered;
+  for (const int stage : {0, 1, 2})
+    std::ranges::copy_if(steps, std::back_inserter(ordered), [&](auto& step) { return stageOf(step) == stage; });
+  return ordered;
 }
 
 } // namespace tilescope::emit

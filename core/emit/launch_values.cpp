@@ -3,6 +3,7 @@
 #include "core/emit/python_text.h"
 
 #include <algorithm>
+#include <bit>
 #include <fmt/format.h>
 
 namespace tilescope::emit {
@@ -92,7 +93,9 @@ std::string LaunchValues::suggestName(const LaunchExpr& expression) const {
 Expression LaunchValues::spell(const LaunchExpr& expression) {
   switch (expression.kind) {
   case Kind::Constant:
-    if (expression.value == INT32_MAX) return {"2**31 - 1", Precedence::Sum};
+    if (const uint64_t next = static_cast<uint64_t>(expression.value) + 1;
+        expression.value > UINT16_MAX && std::has_single_bit(next))
+      return {fmt::format("2**{} - 1", std::countr_zero(next)), Precedence::Sum};
     return {std::to_string(expression.value), expression.value < 0 ? Precedence::Unary : Precedence::Atom};
   case Kind::Parameter: return {parameters_[expression.value]};
   case Kind::Grid: return {fmt::format("grid[{}]", expression.value)};
@@ -112,8 +115,12 @@ Expression LaunchValues::spell(const LaunchExpr& expression) {
   case Kind::FloorDiv: return infix(left, "//", right);
   case Kind::CeilDiv: return {callOf("_cdiv", {left.text, right.text})};
   case Kind::TileFor: return {callOf("_tile_for", {left.text, right.text})};
-  default: return {callOf(expression.kind == Kind::Min ? "min" : "max", {left.text, right.text})};
+  default: break;
   }
+  const std::string function = expression.kind == Kind::Min ? "min" : "max";
+  if (expression.operands[0].kind == expression.kind && left.text.ends_with(')'))
+    return {fmt::format("{}, {})", left.text.substr(0, left.text.size() - 1), right.text)};
+  return {callOf(function, {left.text, right.text})};
 }
 
 } // namespace tilescope::emit

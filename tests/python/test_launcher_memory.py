@@ -46,6 +46,17 @@ def test_indices_from_data_reach_the_whole_allocation(converted):
     assert counts.read().tolist() == [1, 0, 0, 1, 0, 0, 0, 1]
 
 
+def test_a_bottom_up_image_starts_at_its_last_row(converted):
+    launch = kernel_of(
+        converted,
+        "const float* x, float* y, int w, int pitch",
+        "if (i < w) y[blockIdx.y * w + i] = x[(int)blockIdx.y * pitch + i];",
+    )
+    image, y = converted.array(range(6)), converted.array([0] * 6)
+    launch((1, 3), 32, image[4:], y, 2, -2)
+    assert y.read().tolist() == [4, 5, 2, 3, 0, 1]
+
+
 @pytest.mark.parametrize(
     "body",
     [

@@ -78,7 +78,7 @@ def test_faults_of_originals_are_told_apart_and_the_job_goes_on(gpu):
 PLANTED = {
     "twice_wrong": ("launch.run(", "x = y\n    launch.run(", "differs", "y[0] is 154, not "),
     "twice_idle": ("launch.run(", "return\n    launch.run(", "differs", "(1000 of 1000 differ)"),
-    "twice_stray": ("launch.run(", "y.pointer -= 4\n    launch.run(", "out of bounds", "y[-1], before the array's"),
+    "twice_stray": ("y = _view(", "y.pointer -= 4\n    y = _view(", "out of bounds", "y[-1], before the array's"),
     "twice_refusing": ("launch.run(", "raise ValueError('no')\n    launch.run(", "refused", "the launcher says: no"),
     "twice_hanging": ("launch.run(", "while y.pointer < 2**40: pass\n    launch.run(", "timed out", "after 5.00 s"),
     "twice_dying": ("launch.run(", "__import__('os').abort()\n    launch.run(", "not compiled", "crashed (signal 6)"),
