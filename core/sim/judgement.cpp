@@ -69,7 +69,10 @@ public:
 
 private:
   void judgeResults() {
-    tiles_ = auditTiles(program_, tile_, options_.tiles);
+    // The source's run fuses nothing, so fusing would leave close calls open. It is done only where it can be a fault.
+    AuditOptions audit = options_.tiles;
+    walk(kernel_.region, [&](const simt::Op& op) { audit.fusesProducts |= op.isUnfused; });
+    tiles_ = auditTiles(program_, tile_, audit);
     if (passes(run_) && (options_.isMadeUp || agreesInOrder(1))) tiles_.failure ? judgeFailure() : judgeBuffers();
     if (run_.outcome == Outcome::Race) {
       // A race in the source is one in its conversion too, which may still be run to its end.

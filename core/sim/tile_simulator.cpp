@@ -354,8 +354,7 @@ AuditedRun runProgram(const tile::Program& general, Launch& launch, const AuditO
   AuditedRun run;
   try {
     tile::Program program = tiles::programFor(general, launch);
-    fuseProducts(program);
-    std::ranges::for_each(program.functions, fuseProducts);
+    if (options.fusesProducts) fuseProducts(program);
     for (const tile::Program* each = &general; each->fallback != program.fallback; each = each->fallback.get())
       ++run.fallbacksTaken;
     Machine machine{program, tiles::bindArguments(program, launch), options, launch.printed, run};

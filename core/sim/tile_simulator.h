@@ -29,6 +29,7 @@ struct AuditOptions {
   int64_t maxSteps = 2'000'000'000;
   bool reversesBlocks = false;
   std::stop_token stop;
+  bool fusesProducts = false; ///< Into their sums, as cuda.tile does.
 };
 
 struct AuditedRun {

@@ -42,6 +42,11 @@ TEST(Rounding, APlainProductMayBeFusedOrNot) {
   EXPECT_EQ(verdictOf("float", "a * b + c", "__fmul_rn(a, b) + c"), Verdict::Matches);
 }
 
+TEST(Rounding, FusingLeavesNoCloseCallOpen) {
+  const std::string step = "floorf((a * b + c) * 0x1p24f)";
+  EXPECT_EQ(verdictOf("float", step, step), Verdict::Matches);
+}
+
 TEST(Rounding, ATinyAddendBreaksATie) {
   // 1.0625 squared lies halfway between two bfloat16s, and a double cannot hold the sum either.
   for (const auto& [addend, bits] : {std::pair{0x1p-100, 0x3F91}, {-0x1p-100, 0x3F90}, {0.0, 0x3F90}})
