@@ -157,7 +157,7 @@ private:
       std::string name = parameters_[argument.parameter];
       if (values_.mentions(LaunchExpr::leaf(LaunchExpr::Kind::Bytes, argument.parameter)) ||
           std::ranges::any_of(program_.arguments, isAnother))
-        name = names_.claim(name + "_view");
+        name = names_.claim(parameters_[argument.parameter] + "_view");
       add(fmt::format("{} = {}", name, std::exchange(filled[at], name)));
       if (goesBackwards(argument)) backwards.push_back(name);
     }
