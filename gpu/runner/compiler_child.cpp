@@ -70,10 +70,15 @@ public:
     std::ranges::move(standInHeaders(ownCode()), std::back_inserter(files_));
     dropMissingIncludes();
     // Host functions are let through as device functions, as nvcc lets device code call those that are constexpr.
-    options_ = {
-        "-arch=sm_" + std::to_string(request.architecture), "-std=c++20", "-w", "-default-device", "--device-int128",
-        "--pre-include=" + files_[ownFiles()].name};
-    for (const std::string& define : request.source.defines) options_.push_back("-D" + define);
+    options_ = {"-arch=sm_" + std::to_string(request.architecture),
+                "-std=" + standard(),
+                "-w",
+                "-default-device",
+                "--device-int128",
+                "--pre-include=" + files_[ownFiles()].name};
+    for (const std::string& define : request.source.defines)
+      if (!define.starts_with("__cplusplus"))
+        options_.push_back(define == "__TILESCOPE_UNFUSED__" ? "--fmad=false" : "-D" + define);
   }
 
   Reply run() {
@@ -117,6 +122,22 @@ private:
     const size_t file = numberOf(error.file);
     return (file < request_.source.paths.size() ? request_.source.paths[file] : error.file) + ":" +
            std::to_string(error.line) + ": " + error.message;
+  }
+
+  /// The front end reads C++20 but, as nvcc does, says 17 unless the build says otherwise. Only a source that asks can
+  /// tell.
+  std::string standard() const {
+    const auto asksFor20 = [](const std::string& define) {
+      return define.starts_with("__cplusplus=202") || define.starts_with("__TILESCOPE_STANDARD__=202");
+    };
+    const std::string code = ownCode();
+    constexpr std::string_view macro = "__cplusplus";
+    for (size_t at = code.find(macro); at != std::string::npos; at = code.find(macro, at + 1)) {
+      const size_t next = code.find_first_not_of(" \t", at + macro.size());
+      if (next != std::string::npos && std::string_view("<>=!;,").find(code[next]) != std::string_view::npos)
+        return std::ranges::any_of(request_.source.defines, asksFor20) ? "c++20" : "c++17";
+    }
+    return "c++20";
   }
 
   std::string ownCode() const {

@@ -87,7 +87,24 @@ typedef bool_constant<false> false_type;
 #define M_2_SQRTPI 1.12837916709551257390
 #define M_SQRT2 1.41421356237309504880
 #define M_SQRT1_2 0.70710678118654752440
-#define RAND_MAX 2147483647
+#ifndef __BYTE_ORDER__
+#define __ORDER_LITTLE_ENDIAN__ 1234
+#define __ORDER_BIG_ENDIAN__ 4321
+#define __BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__
+#endif
+)"
+#include "libc_macros.h.inc"
+    ;
+
+/// CCCL 3 has dropped these, and the front end still reads them.
+constexpr const char* formerCubOperators = R"(#include <cub/version.cuh>
+#if CUB_MAJOR_VERSION >= 3
+namespace cub {
+struct Sum { template <class T, class U> auto operator()(T a, U b) const { return a + b; } };
+struct Min { template <class T, class U> auto operator()(T a, U b) const { return b < a ? b : a; } };
+struct Max { template <class T, class U> auto operator()(T a, U b) const { return b > a ? b : a; } };
+}
+#endif
 )";
 
 /// Names that one of the toolkit's headers has. Those take seconds to read, so only what a source uses is included.
@@ -133,16 +150,18 @@ std::string deviceSideOfCub(std::string_view code) {
   for (const auto& [header, names] : offers)
     for (const std::string& name : names)
       if (code.find(name) != std::string_view::npos) text += std::string("#include <cub/") + header + ".cuh>\n";
-  return text;
+  return "#pragma once\n" + text + formerCubOperators;
 }
 
 } // namespace
 
 std::vector<run::File> standInHeaders(std::string_view code) {
-  std::vector<run::File> headers{{"tilescope_implicit.h", implicit + borrowedFromCudaStd(code)},
-                                 {"cub/cub.cuh", deviceSideOfCub(code)}};
-  for (const char* name : {"cuda.h", "cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h",
-                           "device_functions.h", "cuda_profiler_api.h", "cuda_gl_interop.h", "nccl.h"})
+  std::vector<run::File> headers{
+      {"tilescope_implicit.h", implicit + borrowedFromCudaStd(code)},
+      {"cub/cub.cuh", deviceSideOfCub(code)},
+      {"cuda.h", "#define CUDA_VERSION (__CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10)\n"}};
+  for (const char* name : {"cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h", "device_functions.h",
+                           "cuda_profiler_api.h", "cuda_gl_interop.h", "nccl.h"})
     headers.push_back({name, ""});
   // Their types come with them, and their functions are the host's.
   for (const char* name : {"cublas_v2.h", "cublasLt.h", "cusparse.h", "cudnn.h"})

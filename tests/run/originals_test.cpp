@@ -77,6 +77,27 @@ int main() { k<<<1, 32>>>(host.data()); }
   EXPECT_TRUE(reply.cubin.bytes.starts_with("\177ELF"));
 }
 
+TEST_F(Originals, SeeTheMacrosThatTheirConversionsSaw) {
+  const Reply reply = compile(R"cuda(
+#include <cuda.h>
+__global__ void k(int* y) {
+  static_assert(__BYTE_ORDER == __LITTLE_ENDIAN && BYTE_ORDER != BIG_ENDIAN && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
+  static_assert(__WORDSIZE == 64 && UINTPTR_MAX > 0xffffffff && CUDA_VERSION >= 12000 && __cplusplus == 201703L);
+  *y = 1;
+})cuda");
+  EXPECT_THAT(reply.symbols, ElementsAre("_Z1kPi")) << testing::PrintToString(reply.errors);
+}
+
+TEST_F(Originals, CubKeepsTheOperatorsThatItHasDropped) {
+  const Reply reply = compile(R"cuda(
+#include <cub/cub.cuh>
+__global__ void k(float* y) {
+  __shared__ cub::BlockReduce<float, 64>::TempStorage store;
+  y[0] = cub::BlockReduce<float, 64>(store).Reduce(cub::Max{}(y[threadIdx.x], 0.f), cub::Sum{});
+})cuda");
+  EXPECT_THAT(reply.symbols, ElementsAre("_Z1kPf")) << testing::PrintToString(reply.errors);
+}
+
 TEST_F(Originals, AFunctionWithoutADefinitionFailsOnlyItsCallers) {
   const Reply reply = compile("extern __device__ float elsewhere(float);\n"
                               "__global__ void calls(float* y) { *y = elsewhere(*y); }\n"

@@ -41,55 +41,7 @@
 #define __GNUC_PREREQ(major, minor) (__GNUC__ * 65536 + __GNUC_MINOR__ >= (major) * 65536 + (minor))
 #define __GLIBCXX__ 20220819
 #define __STDC_IEC_559__ 1
-#define __LITTLE_ENDIAN 1234
-#define __BIG_ENDIAN 4321
-#define __PDP_ENDIAN 3412
-#define __BYTE_ORDER __LITTLE_ENDIAN
-#define __FLOAT_WORD_ORDER __BYTE_ORDER
-#define __FLOAT_WORD_ORDER__ __ORDER_LITTLE_ENDIAN__
-#define LITTLE_ENDIAN __LITTLE_ENDIAN
-#define BIG_ENDIAN __BIG_ENDIAN
-#define PDP_ENDIAN __PDP_ENDIAN
-#define BYTE_ORDER __BYTE_ORDER
-#define __WORDSIZE 64
-#define WORD_BIT 32
-#define LONG_BIT 64
-#define INT_WIDTH 32
-#define UINT_WIDTH 32
-#define LONG_WIDTH 64
-#define ULONG_WIDTH 64
-#define SIZE_WIDTH 64
-
-#define INTPTR_MIN LONG_MIN
-#define INTPTR_MAX LONG_MAX
-#define UINTPTR_MAX ULONG_MAX
-#define INTMAX_MIN LONG_MIN
-#define INTMAX_MAX LONG_MAX
-#define UINTMAX_MAX ULONG_MAX
-#define PTRDIFF_MIN LONG_MIN
-#define PTRDIFF_MAX LONG_MAX
-#define SSIZE_MAX LONG_MAX
-#define LONG_LONG_MIN LLONG_MIN
-#define LONG_LONG_MAX LLONG_MAX
-#define ULONG_LONG_MAX ULLONG_MAX
-#define MAXFLOAT __FLT_MAX__
-#define RAND_MAX 2147483647
-#define EXIT_SUCCESS 0
-#define EXIT_FAILURE 1
-#define EOF (-1)
-#define M_Ef float(M_E)
-#define M_LOG2Ef float(M_LOG2E)
-#define M_LOG10Ef float(M_LOG10E)
-#define M_LN2f float(M_LN2)
-#define M_LN10f float(M_LN10)
-#define M_PIf float(M_PI)
-#define M_PI_2f float(M_PI_2)
-#define M_PI_4f float(M_PI_4)
-#define M_1_PIf float(M_1_PI)
-#define M_2_PIf float(M_2_PI)
-#define M_2_SQRTPIf float(M_2_SQRTPI)
-#define M_SQRT2f float(M_SQRT2)
-#define M_SQRT1_2f float(M_SQRT1_2)
+#include "libc_macros.h"
 
 // Without float.h these are no macros, so a file's own `#ifndef FLT_MAX` counts. A pasted kernel may still use them.
 #undef FLT_MIN
