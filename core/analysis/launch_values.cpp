@@ -169,6 +169,13 @@ std::optional<LaunchValue> launchValueOf(const Kernel& kernel, const Facts& fact
   return translator.finish(sum);
 }
 
+std::set<int64_t> parametersOf(const LaunchExpr& expr) {
+  if (expr.kind == Kind::Parameter) return {expr.value};
+  std::set<int64_t> found;
+  for (const LaunchExpr& operand : expr.operands) found.merge(parametersOf(operand));
+  return found;
+}
+
 bool isSumOfSizes(const LaunchExpr& expr) {
   const auto constantTerm = [](const auto& self, const LaunchExpr& sum) -> std::optional<int64_t> {
     if (sum.isConstant()) return sum.value;

@@ -2,6 +2,8 @@
 
 #include "core/analysis/facts.h"
 
+#include <set>
+
 namespace tilescope::analysis {
 
 /// An integer that is the same throughout a launch, as the launcher can compute it.
@@ -16,6 +18,8 @@ std::optional<LaunchValue> launchValueOf(const simt::Kernel& kernel, const Facts
                                          bool asUnsigned = false);
 /// The same for a polynomial, up to multiples of 2^width.
 std::optional<LaunchValue> launchValueOf(const simt::Kernel& kernel, const Facts& facts, const Polynomial& polynomial);
+
+std::set<int64_t> parametersOf(const LaunchExpr& expr);
 
 /// Whether its form shows that it is not negative unless a parameter is: `n + 32 - 1`, but not `n - 1`.
 bool isSumOfSizes(const LaunchExpr& expr);

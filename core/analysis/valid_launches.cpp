@@ -12,17 +12,6 @@ namespace {
 using namespace simt;
 using Kind = LaunchExpr::Kind;
 
-void addParameters(const LaunchExpr& expr, std::set<int64_t>& into) {
-  if (expr.kind == Kind::Parameter) into.insert(expr.value);
-  for (const LaunchExpr& operand : expr.operands) addParameters(operand, into);
-}
-
-std::set<int64_t> parametersOf(const LaunchExpr& expr) {
-  std::set<int64_t> found;
-  addParameters(expr, found);
-  return found;
-}
-
 /// Whether `extent` is zero or less wherever `size` is zero.
 bool vanishesWith(const LaunchExpr& extent, const LaunchExpr& size) {
   const auto vanishes = [&](const LaunchExpr& operand) { return operand.is(0) || vanishesWith(operand, size); };

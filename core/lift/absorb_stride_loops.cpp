@@ -1,10 +1,12 @@
 #include "core/lift/axis_edits.h"
 #include "core/lift/passes.h"
 
+#include "core/analysis/axes.h"
 #include "core/analysis/dependence.h"
 #include "core/analysis/launch_values.h"
 #include "core/lift/keep_apart.h"
-#include "core/lift/survey.h"
+#include "core/lift/rewrite.h"
+#include "core/lift/split_by_size.h"
 #include "core/simt/combiner.h"
 
 #include <algorithm>
@@ -59,24 +61,47 @@ bool sinkAtomics(Kernel& kernel, const analysis::Facts& facts, size_t position) 
   return true;
 }
 
+/// Whether the points along these axes of the grid write different elements, if need be under further assumptions.
+bool assumeApart(Kernel& kernel, Kernel looped, AxisSet axes) {
+  for (const int axis : analysis::axesIn(axes))
+    if (looped.axes[axis].kind != Axis::Kind::Retired) looped.axes[axis].kind = Axis::Kind::Private;
+  if (!keepPointsApart(looped, writtenBuffers(looped.region), axes)) return false;
+  kernel.assumptions = std::move(looped.assumptions);
+  return true;
+}
+
 /// `ring[i % size] = x[i]` is no race if each thread overwrites only its own elements: its last iteration wins. So
 /// iterations may become parallel only where they are shown to write different elements.
-bool keepIterationsApart(Kernel& kernel, int axis) {
-  const Survey survey(kernel);
+bool keepIterationsApart(Kernel& kernel, AxisSet axes) {
+  const analysis::Facts facts = analysis::Facts::of(kernel);
   const auto movesInLoop = [&](const Op& loop) {
     const auto moves = [&](const Op& store) {
-      const auto feeds = [&](ValueId value) { return survey.facts.isComputedFrom(store.index(), value); };
+      const auto feeds = [&](ValueId value) { return facts.isComputedFrom(store.index(), value); };
       return store.code == Opcode::Store && std::ranges::any_of(loop.regions.front().arguments, feeds);
     };
     return isLoop(loop.code) && anyWithin(loop, moves);
   };
-  if (findOp(survey.kernel.region, movesInLoop) != nullptr) return false;
-  Kernel looped = kernel;
-  looped.axes[axis].kind = Axis::Kind::Private;
-  if (!keepPointsApart(looped, survey.written, axisBit(axis))) return false;
-  kernel.assumptions = std::move(looped.assumptions);
-  return true;
+  if (findOp(kernel.region, movesInLoop) != nullptr) return false;
+  if (assumeApart(kernel, kernel, axes)) return true;
+
+  // A permutation takes the counter apart into digits, each with a stride of its own.
+  Kernel digits = kernel;
+  while (splitBySize(digits, axes)) axes |= AxisSet{0b11} << (digits.axes.size() - 2);
+  rewriteOps(digits, [](Builder& builder, Op& op) -> Replacement {
+    if (op.code == Opcode::Store) op.operands[1] = builder.boolean(true);
+    return std::nullopt;
+  });
+  return digits.axes.size() > kernel.axes.size() && assumeApart(kernel, digits, axes);
 }
+
+/// What the loops that have been absorbed became.
+struct Absorbed {
+  AxisSet axes = 0;
+  std::vector<LaunchCondition> singleIterations; ///< Under these no thread has a second iteration.
+  bool stridesByBlock = false;
+};
+
+constexpr const char* dependent = "the loop's iterations may depend on each other";
 
 bool guardsOneOp(const Op& op) {
   return op.code == Opcode::If && op.regions[0].ops.size() == 2 && op.regions[1].ops.size() == 1;
@@ -92,13 +117,12 @@ void sinkGuard(Kernel& kernel, Op& branch) {
   branch = std::move(loop);
 }
 
-Outcome absorb(Kernel& kernel, size_t position, int axis) {
+Outcome absorb(Kernel& kernel, size_t position, int axis, Absorbed& absorbed) {
   const analysis::Facts facts = analysis::Facts::of(kernel);
   const auto end = analysis::launchValueOf(kernel, facts, kernel.region.ops[position].operands[1]);
   if (!end) return {false, "the loop's bound is not the same throughout the launch"};
   const Axis strided = kernel.axes[axis];
-  Outcome dependent{false, "the loop's iterations may depend on each other"};
-  if (!analysis::orderedBuffers(kernel, facts).empty()) return dependent;
+  if (!analysis::orderedBuffers(kernel, facts).empty()) return {false, dependent};
   if (!sinkAtomics(kernel, facts, position)) return {false, "the loop carries a value that is not a sum for an atomic"};
   removeDeadCode(kernel);
 
@@ -130,18 +154,14 @@ Outcome absorb(Kernel& kernel, size_t position, int axis) {
   }
   analysis::addConditions(kernel.assumptions, end->conditions);
   kernel.assumptions.push_back({end->expr, LaunchExpr::constant(INT32_MAX), "the loop's bound must be below 2**31"});
-  simplify(kernel);
-  if (!keepIterationsApart(kernel, axis)) {
-    // A grid often covers the data, and then no thread has a second iteration. A block seldom does.
-    if (strided.kind == Axis::Kind::Thread) return dependent;
-    kernel.assumptions.push_back({end->expr, strided.extent, "the grid must cover the loop's range in one iteration"});
-  }
+  absorbed.axes |= axisBit(axis);
+  absorbed.singleIterations.push_back(
+      {end->expr, strided.extent, "the grid must cover the loop's range in one iteration"});
+  absorbed.stridesByBlock |= strided.kind == Axis::Kind::Thread;
   return {true, "the loop that strides by the size of the grid or block became its axis"};
 }
 
-} // namespace
-
-Outcome absorbStrideLoops(Kernel& kernel) {
+Outcome absorbNest(Kernel& kernel, Absorbed& absorbed) {
   Outcome none{false, "no loop strides by the size of the grid or block"};
   if (findOp(kernel.region, [](const Op& op) { return synchronises(op.code); }) != nullptr) return none;
   const analysis::Facts facts = analysis::Facts::of(kernel);
@@ -154,16 +174,32 @@ Outcome absorbStrideLoops(Kernel& kernel) {
     if (!axis || !hasRoomForAxes(kernel, 1)) continue;
     Kernel trial = kernel;
     if (isGuarded) sinkGuard(trial, trial.region.ops[position]);
-    Outcome outcome = absorb(trial, position, *axis);
+    Outcome outcome = absorb(trial, position, *axis, absorbed);
     if (!outcome.applied) return outcome;
     kernel = std::move(trial);
     // A loop along another dimension may have been nested in this one.
     predicateBranches(kernel);
     simplify(kernel);
-    absorbStrideLoops(kernel);
+    absorbNest(kernel, absorbed);
     return outcome;
   }
   return none;
+}
+
+} // namespace
+
+Outcome absorbStrideLoops(Kernel& kernel) {
+  Kernel trial = kernel;
+  Absorbed absorbed;
+  Outcome outcome = absorbNest(trial, absorbed);
+  if (!outcome.applied) return outcome;
+  if (!keepIterationsApart(trial, absorbed.axes)) {
+    // A grid often covers the data, and a block seldom does.
+    if (absorbed.stridesByBlock) return {false, dependent};
+    analysis::addConditions(trial.assumptions, absorbed.singleIterations);
+  }
+  kernel = std::move(trial);
+  return outcome;
 }
 
 } // namespace tilescope::lift

@@ -21,7 +21,7 @@ public:
     walk(survey.kernel.region, [&](const Op& op) {
       const bool reads = !isPure(op.code) || std::ranges::any_of(op.operands, [&](ValueId v) { return readsData_[v]; });
       for (const ValueId result : op.results) readsData_[result] = reads;
-      if ((isComparison(op.code) || op.code == Opcode::SMax) && survey.axes[op.result()] == 0 && !reads &&
+      if (isComparison(op.code) && survey.axes[op.result()] == 0 && !reads &&
           std::ranges::all_of(op.operands, [&](ValueId one) {
             return analysis::launchValueOf(survey.kernel, survey.facts, one).has_value();
           }))

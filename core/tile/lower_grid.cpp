@@ -96,14 +96,19 @@ void Lowering::placeOnDimension(int dimension, std::vector<const Placement*> sha
 }
 
 void Lowering::lowerOnGrid() {
+  // Tiles that are shorter than the source's blocks may be too many for y or z. That dimension then goes to x, with
+  // those below it, so that the blocks keep their order.
+  int lastOnX = 0;
+  for (const Placement& placement : schedule_.placements)
+    if (const simt::Axis& axis = kernel_.axes[placement.axis];
+        placement.rest == Placement::Rest::Grid &&
+        pointsForEachBlock(axis.extent).value_or(INT64_MAX) > std::max<int64_t>(placement.tile, 1))
+      lastOnX = std::max(lastOnX, axis.dimension);
   std::map<int, std::vector<const Placement*>> byDimension;
   for (const Placement& placement : schedule_.placements) {
-    if (placement.rest != Placement::Rest::Grid) continue;
-    const simt::Axis& axis = kernel_.axes[placement.axis];
-    // Tiles that are shorter than the source's blocks may be too many for y or z, so they go to x.
-    const bool mayOverflow = pointsForEachBlock(axis.extent).value_or(INT64_MAX) > std::max<int64_t>(placement.tile, 1);
-    byDimension[mayOverflow || (schedule_.groupsBlocks && placement.tile > 0) ? 0 : axis.dimension].push_back(
-        &placement);
+    const int own = kernel_.axes[placement.axis].dimension;
+    if (placement.rest == Placement::Rest::Grid)
+      byDimension[own <= lastOnX || (schedule_.groupsBlocks && placement.tile > 0) ? 0 : own].push_back(&placement);
   }
   program_.grid.resize(byDimension.empty() ? 1 : byDimension.rbegin()->first + 1, LaunchExpr::constant(1));
   for (const auto& [dimension, sharing] : byDimension)

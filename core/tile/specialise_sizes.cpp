@@ -1,5 +1,6 @@
 #include "core/tile/specialise_sizes.h"
 
+#include "core/analysis/launch_values.h"
 #include "core/base/walk.h"
 #include "core/tile/schedule.h"
 
@@ -30,12 +31,30 @@ public:
       if (op.code == Opcode::For && anyWithin(op, [](const Op& inner) { return inner.code == Opcode::Gather; }))
         mark(op.operands[1]);
     });
+    // Each block divides its index by a count of tiles. That costs no compiling if the sizes behind it are fixed
+    // already.
+    walk(program_.region, [&](const Op& op) {
+      for (Argument& argument : program_.arguments)
+        if (op.code == Opcode::Mod && argument.value == op.operands[1] && argument.kind == Argument::Kind::Size)
+          argument.isSpecialised |= isFixed(argument.size);
+    });
   }
 
 private:
   /// Bools and floats travel as int32 too.
   bool isInteger(const Argument& argument) const {
     return argument.kind == Argument::Kind::Scalar && program_.parameters[argument.parameter].type == ScalarType::I32;
+  }
+
+  /// Whether specialised parameters decide a count of tiles. The source's grid usually follows from those.
+  bool isFixed(const LaunchExpr& size) const {
+    if (size.kind == LaunchExpr::Kind::Max || size.kind == LaunchExpr::Kind::CeilDiv) return isFixed(size.operands[0]);
+    const auto isSpecialised = [&](int64_t parameter) {
+      return std::ranges::any_of(program_.arguments,
+                                 [&](const Argument& one) { return one.parameter == parameter && one.isSpecialised; });
+    };
+    const std::set<int64_t> parameters = analysis::parametersOf(size);
+    return !parameters.empty() && std::ranges::all_of(parameters, isSpecialised);
   }
 
   bool divides(const Op& op) const {

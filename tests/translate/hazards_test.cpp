@@ -106,6 +106,18 @@ TEST(StoreOrder, TheLastIterationOfAStrideLoopWins) {
           {64, 1, 1}, launch);
 }
 
+TEST(StoreOrder, StrideLoopsThatWriteEachElementOnceBecomeTheGrid) {
+  for (const char* loops :
+       {"for (int r = threadIdx.y; r < rows; r += 4) for (int c = threadIdx.x; c < cols; c += 8) {"
+        "  float s = 0; for (int j = 0; j < (x[c] > 0); j++) s += x[j];  y[r * cols + c] = s; }",
+        "if (threadIdx.y == 0) for (int e = t; e < rows * cols; e += 8) y[e / cols * (cols + 3) + e % cols] = x[e];"}) {
+    const Translated translated(kernelWith("const float* x, float* y, int rows, int cols", loops), {8, 4, 1},
+                                R"({"grid": 1})");
+    const auto absorbs = [](const PassRecord& pass) { return pass.name == "stride loops" && pass.applied; };
+    EXPECT_TRUE(std::ranges::any_of(translated.lifted.passes, absorbs)) << loops;
+  }
+}
+
 TEST(StoreOrder, TwoStoresThatFillOneArrayKeepTheirOrder) {
   for (const char* array :
        {"__shared__ float all[32][33]; float *s = all[t], *other = all[31 - t];", "float s[33], *other = s;"})

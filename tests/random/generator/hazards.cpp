@@ -79,8 +79,9 @@ Node exitedLanes(Dice& dice) {
 Node overwritingStrides(Dice& dice) {
   return {"int threads = gridDim.x * blockDim.x, ring = threads * $0;\n"
           "for (int e = blockIdx.x * blockDim.x + threadIdx.x; e < n; e += threads) out[$1] = a[e] ^ e;",
-          {dice.pick({"1", "(m + 1)"}), dice.pick({"e % ring", "e - e / ring * ring", "e < ring ? e : e - ring", "e",
-                                                   "(unsigned)e % ring", "n - 1 - e"})}};
+          {dice.pick({"1", "(m + 1)"}),
+           dice.pick({"e % ring", "e - e / ring * ring", "e < ring ? e : e - ring", "e", "(unsigned)e % ring",
+                      "n - 1 - e", "e / ring * (m & 1) * ring + e % ring"})}};
 }
 
 Node orderedFills(Dice& dice, int threads) {
