@@ -67,6 +67,28 @@ private:
   std::vector<AxisSet> axes_;
 };
 
+/// Whether a bound that has not become the extent of an axis may keep every thread from writing.
+bool mayBeIdle(const Kernel& lifted, const LaunchExpr& size) {
+  const Facts facts = Facts::of(lifted);
+  const std::set<int64_t> parameters = parametersOf(size);
+  const auto isBound = [&](ValueId value) {
+    const auto bound = launchValueOf(lifted, facts, value);
+    return bound &&
+           std::ranges::any_of(parametersOf(bound->expr), [&](int64_t one) { return parameters.contains(one); });
+  };
+  const auto tests = [&](ValueId guard) {
+    return info(facts.definition(guard).code).signature == Signature::IntCompare &&
+           std::ranges::any_of(facts.definition(guard).operands, isBound);
+  };
+  return std::ranges::none_of(lifted.region.ops, [&](const Op& op) {
+    const auto writes = [&](const Op& inner) {
+      return writesMemory(inner.code) && std::ranges::none_of(facts.conjuncts(inner.predicate()), tests);
+    };
+    return (op.code != Opcode::If || std::ranges::none_of(facts.conjuncts(op.operands[0]), tests)) &&
+           anyWithin(op, writes);
+  });
+}
+
 /// Whether every thread that has work divides by the size, so that it cannot be zero.
 bool alwaysDividesBy(const Kernel& source, const Kernel& lifted, const LaunchExpr& size) {
   const Divisions before(source, size);
@@ -92,7 +114,7 @@ bool mayBreakAssumptions(const Kernel& source, const Kernel& lifted) {
     // The rows of a fragment are written by different lanes, which would race if the rows overlapped.
     if (!low.is(1)) return !hasFragments || !emptiesGrid(lifted, high);
     // Otherwise a size of zero leaves nothing to do, or has the source divide by zero.
-    return !emptiesGrid(lifted, high) && !alwaysDividesBy(source, lifted, high);
+    return !emptiesGrid(lifted, high) && (!alwaysDividesBy(source, lifted, high) || mayBeIdle(lifted, high));
   });
 }
 

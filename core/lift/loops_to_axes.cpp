@@ -77,6 +77,26 @@ ValueId defineCounter(Builder& builder, const Survey& survey, const Op& loop, co
       Opcode::SLt, {cast(offset, type), builder.apply(Opcode::Sub, {end, builder.apply(Opcode::SMin, {start, end})})});
 }
 
+/// An input that every iteration reads alike is read even if a size leaves the loop no iteration, and so needs no mask.
+bool isReadAhead(const Survey& survey, const Op& loop, const Op& op) {
+  return op.code == Opcode::Load && !survey.written.contains(op.target) &&
+         analysis::launchValueOf(survey.kernel, survey.facts, loop.operands[1]);
+}
+
+/// Such an input may be absent when the loop is empty. A gather allows that, and costs nothing where each thread reads
+/// one element. An operand of a matrix multiply is too large for that, and keeps its view.
+void allowAbsentInputs(Kernel& kernel, const Survey& survey, const Op& loop) {
+  const auto followsLoop = [&](const Op& load) {
+    return findOp(survey.kernel.region, [&](const Op& outer) {
+             const auto feeds = [&](ValueId value) { return survey.facts.isComputedFrom(load.index(), value); };
+             return isLoop(outer.code) && std::ranges::any_of(outer.regions.front().arguments, feeds);
+           }) != nullptr;
+  };
+  for (const Op& op : loop.regions.front().ops)
+    if (isReadAhead(survey, loop, op) && !survey.variesAlong(op.index(), survey.privateAxes) && !followsLoop(op))
+      kernel.buffers[op.target].isOverread = true;
+}
+
 /// The body, once, along the axis.
 std::vector<ValueId> flatten(Builder& builder, const Survey& survey, const Op& loop, const Recurrences& recurrences,
                              const Reach& reach, int axis) {
@@ -91,9 +111,7 @@ std::vector<ValueId> flatten(Builder& builder, const Survey& survey, const Op& l
     if (op.code == Opcode::Yield || (!op.results.empty() && recurrences.depends(op.result()))) continue;
     const bool varies = std::ranges::any_of(op.operands, [&](ValueId one) { return varying.contains(one); });
     if (varies) varying.insert(op.results.begin(), op.results.end());
-    // An input that every trip reads alike is there to be read, even if a size leaves the loop no trip.
-    const bool isSteadyInput = !varies && op.code == Opcode::Load && !survey.written.contains(op.target) &&
-                               analysis::launchValueOf(survey.kernel, survey.facts, loop.operands[1]);
+    const bool isSteadyInput = !varies && isReadAhead(survey, loop, op);
     if (accessesMemory(op.code) && !isSteadyInput)
       op.operands[1] = builder.apply(Opcode::And, {varies ? live : isEntered, op.predicate()});
     if (op.code == Opcode::Trap) {
@@ -177,6 +195,7 @@ tl::expected<Kernel, std::string> convert(const Survey& survey, const Op& loop, 
     analysis::addConditions(kernel.assumptions, end->conditions);
     analysis::addConditions(kernel.assumptions, {{end->expr + step->expr, LaunchExpr::constant(INT32_MAX), tooLong}});
   }
+  if (!kernel.axes[axis].extent.isPositive()) allowAbsentInputs(kernel, survey, loop);
   editOps(kernel, survey, [&](Builder& builder, const Op& op) -> Replacement {
     if (&op != &loop) return std::nullopt;
     return flatten(builder, survey, loop, recurrences, *reach, axis);

@@ -70,6 +70,23 @@ TEST(ValidLaunch, ADivisorOfZeroInALoopWithNoIterations) {
                              {64, 1, 1}, R"({"grid": 1, "args": {"n": 0}})");
 }
 
+TEST(ValidLaunch, AnEmptyProblemBehindAGuardThatStays) {
+  const simt::Kernel kernel = kernelFrom(R"(__global__ void k(int* y, const int* x, int rows, int cols) {
+    int i = (blockIdx.x * blockDim.x + threadIdx.x) * 3;
+    if (i < rows * cols) y[i] = x[i / cols]; })");
+  const sim::Launch launch{{1, 1, 1}, {64, 1, 1}, 0, {{}, {}, {.bits = 3}, {.bits = 0}}};
+  EXPECT_EQ(sim::check(kernel, translate(kernel, {{64, 1, 1}}).program, launch).obstacle,
+            sim::CheckResult::Obstacle::NothingWritten);
+}
+
+TEST(ValidLaunch, AnInputThatOnlyAnEmptyLoopReadsMayBeEmpty) {
+  std::ignore = Translated(R"(__global__ void k(float* y, const float* scale, const float* x, int n) {
+    float s = threadIdx.x;
+    for (int j = 0; j < n; j++) s += scale[threadIdx.x] * x[j];
+    y[threadIdx.x] = s; })",
+                           {64, 1, 1}, R"({"grid": 1, "args": {"n": 0, "scale": {"count": 1}}})");
+}
+
 TEST(NegativeSize, IsRejectedEvenWhereItEmptiesTheGrid) {
   const simt::Kernel kernel = kernelFrom(R"(__global__ void k(int* y, int rows, int cols) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;

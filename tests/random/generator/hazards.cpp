@@ -24,7 +24,7 @@ Node emptyLoops(Dice& dice) {
                     dice.pick({"j", "j", "3 - j", "j / 4", "j % 2", "j - j"}), dice.pick({"=", "=", "^="}),
                     dice.pick({"7", "j", "a[own + j]", "a[i]", "h"})});
   const Node update(dice.pick({"h += a[own + j];", "h += 3;", "h = max(h, (unsigned)b[j]);", "h = a[own + j];",
-                               "h += b[i / 2];", "if (a[own + j] & 1) h = j;"}));
+                               "h += b[i];", "if (a[own + j] & 1) h = j;"}));
   return ownRows(5, {"unsigned h = p;\n$0\nout[own + 4] = h;",
                      {Node::sequence({shortLoop(dice, store), shortLoop(dice, update)})}});
 }
