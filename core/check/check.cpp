@@ -40,7 +40,7 @@ bool invitesMore(const sim::CheckResult& first) {
 void judgeCoverage(sim::CheckResult& result, const Gaps& gaps) {
   const auto withhold = [&](Obstacle obstacle, const std::string& reason) {
     result.detail =
-        fmt::format("{}, which a launch file can change; otherwise the two sides agree: {}", reason, result.detail);
+        fmt::format("{}; a launch file may get further. The two sides agree so far: {}", reason, result.detail);
     result.verdict = Verdict::NotChecked;
     result.obstacle = obstacle;
   };

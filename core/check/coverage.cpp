@@ -102,7 +102,7 @@ void Coverage::findConstantStores(Gaps& gaps) const {
   for (const auto& [op, stored] : stores_) {
     if (stored.vary) return;
     const std::vector<ValueId> values(op->operands.begin() + 2, op->operands.end());
-    const Influence influence = influences_.of(values);
+    const sim::Influence influence = influences_.of(values);
     if (!influence.hasArguments()) continue;
     if (stored.first != 0 && !influence.constants.contains(stored.first.value_or(0))) return;
     open.insert(open.end(), values.begin(), values.end());
@@ -126,7 +126,7 @@ Gaps Coverage::gaps() const {
     reached.insert(sites.begin(), sites.end());
     if (isGlobalWrite(*place.op)) stored.insert(sites.begin(), sites.end());
   }
-  if (!dead_) dead_ = provenDead(kernel_, block_, std::move(missed));
+  if (!dead_) dead_ = provenDead(kernel_, block_, missed);
 
   Gaps gaps;
   std::set<int> lines;

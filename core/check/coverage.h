@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/check/influences.h"
+#include "core/sim/influences.h"
 #include "core/sim/simt_simulator.h"
 
 namespace tilescope::check {
@@ -26,7 +26,7 @@ public:
   bool isExtendedBy(const sim::ThreadRun& run) const;
   sim::TestOutcomes outcomesOf(const simt::Op& op) const;
   Gaps gaps() const;
-  const Influences& influences() const { return influences_; }
+  const sim::Influences& influences() const { return influences_; }
 
 private:
   struct Place {
@@ -42,7 +42,7 @@ private:
 
   const simt::Kernel& kernel_;
   Dim3 block_;
-  Influences influences_;
+  sim::Influences influences_;
   std::map<const simt::Op*, sim::TestOutcomes> tests_;
   std::map<const simt::Op*, sim::StoredValues> stores_;
   mutable std::optional<std::set<const simt::Op*>> dead_; ///< Found once: the ops that have not run only get fewer.

@@ -56,12 +56,15 @@ public:
       const size_t attempt = isThorough_ ? finds.rend() - from : 0;
       if (!tried_.emplace(&op, attempt).second) return;
       turned = (from == finds.rend() ? turn(op, varier_.first()) : turn(op, from->first, from->second)) || turned;
+      // A find may have contents that stand in the way of this comparison.
+      if (isThorough_ && session_.coverage().outcomesOf(op).wentOneWay() && tried_.emplace(&op, SIZE_MAX).second)
+        turned = turn(op, starts_.front()) || turned;
     });
     return turned;
   }
 
   /// Conjunctions need several comparisons to go the right way at once, each as it has gone in some launch.
-  void mix(const Influence& influence, uint64_t seed) {
+  void mix(const sim::Influence& influence, uint64_t seed) {
     uint64_t draws = 0;
     const auto below = [&](uint64_t limit) { return sim::randomBits(seed, draws++) % limit; };
     const auto& finds = session_.finds();
@@ -69,10 +72,7 @@ public:
         finds.empty() || below(2) == 0 ? starts_[below(starts_.size())] : finds[below(finds.size())].first;
     variation.seed = seed;
     for (const Knob& knob : knobsOf(influence)) {
-      std::vector<uint64_t> values = knob.kind == Knob::Kind::Grid ? std::vector<uint64_t>{1, 2, 3} : known_[knob];
-      if (values.empty() || below(4) == 0) values.insert(values.end(), {0, bitsOf(typeOf(knob), 1)});
-      if (knob.kind == Knob::Kind::Scalar && isInteger(typeOf(knob)) && below(2) == 0)
-        values.insert(values.end(), influence.constants.begin(), influence.constants.end());
+      const std::vector<uint64_t> values = valuesToMix(knob, influence, below(4));
       if (below(4) == 0) continue;
       set(variation, knob, values[below(values.size())]);
       if (knob.kind != Knob::Kind::Array || below(3) == 0) continue;
@@ -84,7 +84,22 @@ public:
   }
 
 private:
-  std::vector<Knob> knobsOf(const Influence& influence) const {
+  /// By `style`: the constants that are compared with, what lies between them, what has turned a comparison, or all.
+  std::vector<uint64_t> valuesToMix(const Knob& knob, const sim::Influence& influence, uint64_t style) {
+    if (knob.kind == Knob::Kind::Grid) return {1, 2, 3};
+    const ScalarType type = typeOf(knob);
+    std::vector<uint64_t> values = style >= 2 ? known_[knob] : std::vector<uint64_t>{};
+    std::optional<Number> lower;
+    for (const Number threshold : influence.thresholds) {
+      if (style == 0 || style == 3) values.push_back(bitsOf(type, threshold));
+      if (style % 2 == 1 && lower) values.push_back(bitsOf(type, (*lower + threshold) / 2));
+      lower = threshold;
+    }
+    if (values.empty() || style == 3) values.insert(values.end(), {0, bitsOf(type, lower.value_or(0) + 1)});
+    return values;
+  }
+
+  std::vector<Knob> knobsOf(const sim::Influence& influence) const {
     std::vector<Knob> knobs;
     for (const int array : influence.arrays) knobs.push_back({Knob::Kind::Array, array});
     for (const int scalar : influence.scalars)
@@ -102,7 +117,7 @@ private:
     case Knob::Kind::Scalar: return varier_.setScalar(variation, knob.number, bits);
     case Knob::Kind::Grid:
       variation.launch.grid[knob.number] = std::clamp<int64_t>(signExtend(ScalarType::I32, bits), 1, mostBlocks - 1);
-      return;
+      return varier_.fitBounds(variation);
     case Knob::Kind::Array: variation.arrays[knob.number].specials = {bits}; variation.arrays[knob.number].oneIn = 1;
     }
   }
@@ -115,7 +130,7 @@ private:
   bool turn(const Op& comparison, Variation from, Attempt seen) { // NOLINT(performance-unnecessary-value-param)
     const auto test = seen.tests.find(&comparison);
     if (test == seen.tests.end()) return false;
-    const Influence influence = session_.coverage().influences().of(comparison.operands);
+    const sim::Influence influence = session_.coverage().influences().of(comparison.operands);
     return std::ranges::any_of(knobsOf(influence), [&](const Knob& knob) {
       return turnWith(comparison, from, knob, guessesFor(comparison, knob, test->second.closest, influence));
     });
@@ -123,8 +138,8 @@ private:
 
   /// Most often the knob is compared as it is, or as a field of its bits.
   std::vector<Number> guessesFor(const Op& comparison, const Knob& knob, const std::array<Number, 2>& operands,
-                                 const Influence& influence) const {
-    const Influence ofFirst = session_.coverage().influences().of({comparison.operands[0]});
+                                 const sim::Influence& influence) const {
+    const sim::Influence ofFirst = session_.coverage().influences().of({comparison.operands[0]});
     const bool movesFirst = std::ranges::count(knobsOf(ofFirst), knob) > 0;
     const Number other = operands[movesFirst ? 1 : 0];
     const Number step = isFloat(typeOf(knob)) ? std::max<Number>(std::fabs(other) / 4, 0.25) : 1;
@@ -152,11 +167,10 @@ private:
       if (!session_.coverage().outcomesOf(comparison).wentOneWay()) return keep(variation, knob, bits), true;
       const auto test = attempt.tests.find(&comparison);
       if (test == attempt.tests.end()) return false;
-      // An array that is all alike may make the source race, or index out of bounds.
-      if (const bool was = session_.coverage().outcomesOf(comparison).wasTrue;
-          knob.kind == Knob::Kind::Array && (was ? test->second.wasFalse : test->second.wasTrue) &&
-          thinOut(comparison, variation, knob))
-        return true;
+      // An array that is all alike may make the source go wrong, or be compared with itself.
+      const bool was = session_.coverage().outcomesOf(comparison).wasTrue;
+      const bool mayHelp = (was ? test->second.wasFalse : test->second.wasTrue) || (isThorough_ && tried.size() == 1);
+      if (knob.kind == Knob::Kind::Array && mayHelp && thinOut(comparison, variation, knob)) return true;
       const Number gap = test->second.closest[0] - test->second.closest[1];
       if (std::isfinite(gap) && std::isfinite(value) && (gaps.empty() || gaps.back().second != gap))
         gaps.emplace_back(isFloat(typeOf(knob)) ? value : std::round(value), gap);
@@ -209,12 +223,9 @@ void reachBranches(Session& session, const Varier& varier, const std::vector<Var
   walk(session.kernel().region, [&](const Op& op) {
     if (simt::isComparison(op.code)) comparisons.insert(&op);
   });
-  const int64_t kept = session.workLeft() / 2;
-  session.allow(session.workLeft() - kept, session.stepsEach());
   Reacher reacher(session, varier, starts, false);
   while (reacher.turnEach(comparisons)) {
   }
-  session.allow(session.workLeft() + kept, session.stepsEach());
 }
 
 void reachStores(Session& session, const Varier& varier, const std::vector<Variation>& starts) {
@@ -223,7 +234,7 @@ void reachStores(Session& session, const Varier& varier, const std::vector<Varia
   for (uint64_t mixes = 0; mixes < mixedLaunches && !session.isOver();) {
     const Gaps gaps = session.coverage().gaps();
     if (gaps.obstacles.empty()) return;
-    const Influence influence = session.coverage().influences().of(gaps.obstacles);
+    const sim::Influence influence = session.coverage().influences().of(gaps.obstacles);
     if (!reacher.turnEach(influence.comparisons)) reacher.mix(influence, ++mixes);
   }
 }

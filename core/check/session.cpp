@@ -52,7 +52,7 @@ sim::CheckResult Session::judge(const sim::SourceRun& source, sim::JudgeOptions 
     sim::Judgement judgement = sim::judge(kernel_, *programs_[next], source, options);
     work_ -= judgement.tiles.steps / tileStepsPerStep;
     next += judgement.tiles.fallbacksTaken;
-    if (judgement.result.verdict == Verdict::Matches) ++matchesOf_[next];
+    if (agrees(judgement.result)) ++matchesOf_[next];
     if (judgement.result.disagrees || (!picked && !agrees(judgement.result))) return std::move(judgement.result);
     if (!picked) picked = std::move(judgement.result);
     // The launcher would not run a fallback here, so a large launch is not worth its time.
@@ -68,22 +68,25 @@ Attempt Session::run(const Varier& varier, const Variation& variation, bool isPr
   const sim::ThreadRun& run = source.run;
   const int64_t workBefore = work_;
   work_ -= run.steps + setUpSteps * run.ops;
-  Attempt attempt{
-      .isValid = run.finished() && !run.misaligned, .steps = run.steps, .opsRun = run.opsRun, .tests = run.tests};
+  Attempt attempt{.isValid = run.finished() && !run.misaligned && !run.hasBadArithmetic,
+                  .isTooLong = run.outcome == sim::ThreadRun::Outcome::TooLong,
+                  .steps = run.steps,
+                  .opsRun = run.opsRun,
+                  .tests = run.tests};
   const bool isNew = coverage_->isExtendedBy(run);
   if (isProbe && !isNew) return attempt;
   tried_.push_back(variation);
-  if (!attempt.isValid && !run.trapped) return attempt;
+  if (!attempt.isValid && (run.trap == nullptr || run.hasBadArithmetic)) return attempt;
 
   // Blocks that depend on each other show it in one order or the other.
   const sim::JudgeOptions options{
       {std::max({usualTileSteps, 2 * firstTileSteps_, 16 * run.steps}), tried_.size() % 2 == 1, stop_},
       true,
       varier.describeContents(variation)};
-  if (run.trapped) varier.enlarge(variation, source);
+  if (run.trap != nullptr) varier.enlarge(variation, source);
   sim::CheckResult result = judge(source, options);
   if (result.obstacle == Obstacle::Rejected) {
-    if (!variation.hasOddSize && !run.hasBadArithmetic) noteRejection(result);
+    if (!variation.hasOddSize) noteRejection(result);
     // A conversion that wants larger arrays may be about to write where the source does not.
     varier.enlarge(variation, source);
     result = judge(source, options);

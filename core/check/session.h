@@ -8,10 +8,11 @@ namespace tilescope::check {
 /// What came of one variation.
 struct Attempt {
   bool isValid = false; ///< The source ran it to the end without a fault.
-  bool agrees = false;  ///< The two sides were compared, and agree.
-  bool writes = false;  ///< They agree on something that changed, and is not NaN.
-  int64_t steps = 0;    ///< Of the source.
-  int64_t work = 0;     ///< Of both sides, if the source is valid.
+  bool isTooLong = false;
+  bool agrees = false; ///< The two sides were compared, and agree.
+  bool writes = false; ///< They agree on something that changed, and is not NaN.
+  int64_t steps = 0;   ///< Of the source.
+  int64_t work = 0;    ///< Of both sides, if the source is valid.
   int opsRun = 0;
   std::map<const simt::Op*, sim::TestOutcomes> tests; ///< Even where the source went wrong.
 };

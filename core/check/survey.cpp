@@ -14,12 +14,14 @@ using Values = std::vector<uint64_t>;
 
 // All in steps of the source.
 constexpr int64_t cheapSteps = 100'000;
-constexpr int64_t mostStartSteps = 3'000'000;
 constexpr int64_t longSteps = 1'000'000;
-constexpr int64_t leastWork = 6'000'000;
-constexpr int64_t mostWork = 40'000'000;
+constexpr int64_t leastWork = 10'000'000;
+constexpr int64_t mostWork = 60'000'000;
 /// The work allowed is that of about so many starts.
-constexpr int64_t startsAllowed = 40;
+constexpr int64_t startsAllowed = 60;
+/// More than two of the longest tiles.
+constexpr int64_t longestSize = 9000;
+constexpr int64_t longestGrid = 20;
 constexpr int randomLaunches = 16;
 
 uint64_t largestOf(ScalarType type) { return truncateBits(type, ~uint64_t{0}) >> 1; }
@@ -53,52 +55,86 @@ Variation withGridAtMost(Variation variation, int64_t blocks) {
 } // namespace
 
 Survey::Survey(Session& session, const Varier& varier, double effort) : session_(session), varier_(varier) {
-  session_.allow(mostWork / 4, mostStartSteps);
   findStarts();
-  const auto work = static_cast<double>(std::clamp(startsAllowed * startWork_, leastWork, mostWork));
-  session_.allow(static_cast<int64_t>(effort * work), std::max(longSteps, 4 * startWork_));
+  work_ =
+      static_cast<int64_t>(effort * static_cast<double>(std::clamp(startsAllowed * startWork_, leastWork, mostWork)));
+  session_.allow(0, 0);
+}
+
+void Survey::allowShare(int percent) {
+  session_.allow(std::max<int64_t>(session_.workLeft(), 0) + work_ * percent / 100,
+                 std::max(longSteps, 8 * startWork_));
 }
 
 Variation Survey::fitted(sim::Sizing sizing, const Dim3& grid) const {
   if (sizing.fit == Fit::Ragged) sizing.fit = fit_;
+  sizing.largestBound = largestBound_;
   const Variation variation = varier_.fitted(sizing, grid);
   return filling_ ? varier_.withGuessedContents(variation, *filling_, sizing.plainTrips > 0) : variation;
 }
 
-/// One start has fitted sizes, which end inside the grid. The other keeps what the first launch's sizes have to do
-/// with each other, which fitting may not know.
-void Survey::findStarts() {
-  std::vector<std::pair<Attempt, Variation>> found;
-  const auto tryStart = [&](const Variation& variation) {
-    const Attempt tried = attempt(variation);
-    if (tried.isValid) found.emplace_back(tried, variation);
-    return tried.isValid;
-  };
-  const auto isCheap = [&] { return !found.empty() && found.back().first.steps <= cheapSteps; };
-  const auto fitsSomehow = [&] {
-    for (const Fit fit : {Fit::Ragged, Fit::Aligned, Fit::Exact})
-      for (const std::optional<Filling> filling : {std::optional<Filling>(), std::optional(Filling::Tame)}) {
-        fit_ = fit;
-        filling_ = filling;
-        if (!session_.isOver() && tryStart(fitted({.wholeTrips = 0}, {1, 1, 1}))) return true;
-      }
-    fit_ = Fit::Ragged;
-    filling_.reset();
-    return false;
-  };
-  if (fitsSomehow() && isCheap() && tryStart(fitted({.wholeTrips = 1}, {2, 2, 2})))
-    found.erase(isCheap() ? found.begin() : found.begin() + 1);
-  if (tryStart(withGridAtMost(varier_.first(), 1)) && isCheap() && tryStart(withGridAtMost(varier_.first(), 2)))
-    found.erase(found.end() - (isCheap() ? 2 : 1));
-
-  // A costly start is kept only if it runs more of the kernel.
-  if (found.size() == 2) {
-    if (found[0].first.steps > std::max(found[1].first.steps, cheapSteps)) std::swap(found[0], found[1]);
-    if (found[1].first.steps > 2 * cheapSteps && found[1].first.opsRun <= found[0].first.opsRun) found.pop_back();
+/// The first launch on a block or two, with its sizes halved while that saves much and runs as much of the kernel.
+std::optional<Survey::Start> Survey::shrinkFirst() {
+  Start start{withGridAtMost(varier_.first(), 1)};
+  start.attempt = attempt(start.variation);
+  if (!start.attempt.isValid) return std::nullopt;
+  if (start.attempt.steps <= cheapSteps) {
+    const Variation wider = withGridAtMost(varier_.first(), 2);
+    if (const Attempt tried = attempt(wider); tried.isValid && tried.steps <= cheapSteps) start = {wider, tried};
   }
-  for (auto& [tried, variation] : found) {
-    startWork_ += tried.work / std::ssize(found);
-    starts_.push_back(std::move(variation));
+  while (start.attempt.steps > cheapSteps) {
+    Variation smaller = start.variation;
+    for (const int scalar : varier_.scalars())
+      if (const uint64_t size = smaller.launch.arguments[scalar].bits; varier_.isBound(scalar) && size > 8)
+        varier_.setScalar(smaller, scalar, size / 2);
+    const Attempt tried = attempt(smaller);
+    if (!tried.writes || 4 * tried.steps > 3 * start.attempt.steps || tried.opsRun < start.attempt.opsRun) break;
+    start = {smaller, tried};
+  }
+  return start;
+}
+
+/// Sizes that end inside the last block. It also learns how sizes are best fitted for this kernel.
+std::optional<Survey::Start> Survey::fitStart() {
+  for (const Fit fit : {Fit::Ragged, Fit::Aligned, Fit::Exact})
+    for (const std::optional<Filling> filling : {std::optional<Filling>(), std::optional(Filling::Tame)}) {
+      fit_ = fit;
+      filling_ = filling;
+      Start start{fitted({.wholeTrips = 0}, {1, 1, 1})};
+      start.attempt = attempt(start.variation);
+      if (start.attempt.isTooLong && largestBound_ == INT64_MAX) {
+        largestBound_ = 16;
+        return fitStart();
+      }
+      if (!start.attempt.isValid) continue;
+      if (start.attempt.steps > cheapSteps) return start;
+      const Variation wider = fitted({.wholeTrips = 1}, {2, 2, 2});
+      const Attempt tried = attempt(wider);
+      return tried.isValid && tried.steps <= cheapSteps ? Start{wider, tried} : start;
+    }
+  fit_ = Fit::Ragged;
+  filling_.reset();
+  return std::nullopt;
+}
+
+/// One start keeps what the first launch's sizes have to do with each other, which fitting may not know.
+void Survey::findStarts() {
+  session_.allow(mostWork / 2, mostWork / 4);
+  std::optional<Start> kept = shrinkFirst();
+  const int64_t keptSteps = kept ? kept->attempt.steps : longSteps;
+  session_.allow(leastWork, std::clamp(2 * keptSteps, 2 * cheapSteps, 4 * longSteps));
+  std::optional<Start> fit = fitStart();
+
+  // A costly start is worth it only if it runs more of the kernel.
+  const auto isWorse = [](const Attempt& one, const Attempt& other) {
+    return one.steps > std::max(2 * cheapSteps, other.steps) && one.opsRun <= other.opsRun;
+  };
+  if (kept && fit && isWorse(fit->attempt, kept->attempt)) fit.reset();
+  if (kept && fit && isWorse(kept->attempt, fit->attempt)) kept.reset();
+  for (const std::optional<Start>& start : {fit, kept}) {
+    if (!start) continue;
+    starts_.push_back(start->variation);
+    startWork_ = std::max(startWork_, start->attempt.work);
   }
   if (starts_.empty()) starts_.push_back(withGridAtMost(varier_.first(), 1));
 }
@@ -110,13 +146,15 @@ Variation Survey::nextStart() {
 }
 
 void Survey::varyEssentials() {
+  allowShare(30);
   varySizes();
   varyContents();
+  allowShare(35);
   varyLengths();
+  allowShare(10);
 }
 
 void Survey::varySizes() {
-  attempt(fitted({.fit = Fit::Exact, .wholeTrips = 1}, {2, 1, 1}));
   Variation ones = starts_.front();
   for (const int scalar : varier_.scalars()) {
     if (!varier_.isBound(scalar)) continue;
@@ -126,6 +164,7 @@ void Survey::varySizes() {
     varier_.setScalar(ones, scalar, 1);
   }
   attempt(ones);
+  attempt(fitted({.fit = Fit::Exact, .wholeTrips = 0}, {2, 1, 1}));
   attempt(withGridAtMost(fitted({.wholeTrips = 0}, {3, 2, 2}), 1));
   Variation larger = fitted({.wholeTrips = 0}, {1, 1, 1});
   for (size_t dimension = 0; dimension < 3; ++dimension)
@@ -133,24 +172,53 @@ void Survey::varySizes() {
   attempt(larger);
 }
 
+/// Makes one extent longer step by step, as long as the next launch seems to fit the work that is allowed.
+template <class Make>
+void Survey::stretch(int64_t size, int64_t longest, int64_t work, Make make) {
+  const int64_t end = session_.workLeft() - work;
+  for (int64_t last = startWork_; size < longest;) {
+    const int64_t left = session_.workLeft() - end;
+    // The first step is always taken, though work may grow with the square of a size.
+    const int64_t factor = left >= 4 * last ? 4 : 2;
+    size = std::min(factor * size + (fit_ == Fit::Ragged ? 1 : 0), fit_ == Fit::Ragged ? longest + 1 : INT64_MAX);
+    session_.allow(session_.workLeft(), std::max(left, std::min(32 * last, mostWork / 4)));
+    const Attempt tried = attempt(make(size));
+    last = tried.work;
+    if (!tried.isValid || session_.workLeft() - end < 2 * last) return;
+  }
+}
+
 /// A tile may span many blocks or iterations, and the conversion should need several tiles along each axis.
 void Survey::varyLengths() {
-  const auto attemptLong = [&](const sim::Sizing& sizing, const Dim3& grid) {
-    if (session_.isOver()) return false;
-    const Variation variation = fitted(sizing, grid);
-    return attempt(variation).isValid ||
-           attempt(varier_.withGuessedContents(variation, Filling::Varied, sizing.plainTrips > 0)).isValid;
-  };
-  const bool isAffordable = attemptLong({.wholeTrips = 3, .plainTrips = 5}, {1, 1, 1});
-  for (size_t dimension = 0; dimension < 3; ++dimension) {
-    Dim3 grid{1, 1, 1};
-    grid[dimension] = 19;
-    if (!varier_.uses().blockIndex[dimension] || attemptLong({.wholeTrips = 0}, grid)) continue;
-    grid[dimension] = 5;
-    attemptLong({.wholeTrips = 0}, grid);
+  const Variation iterating = fitted({.wholeTrips = 3, .plainTrips = 5}, {1, 1, 1});
+  const std::vector<int> inputs = varier_.inputs();
+  if (startWork_ <= longSteps && !attempt(iterating).isTooLong &&
+      std::ranges::any_of(inputs, [&](int input) { return varier_.steers(input); }))
+    attempt(varier_.withGuessedContents(iterating, Filling::Varied, true));
+
+  const Variation& start = starts_.back();
+  std::vector<int> bounds = varier_.scalars();
+  std::erase_if(bounds, [&](int scalar) { return !varier_.isBound(scalar); });
+  std::array<bool, 3> isOpen = varier_.uses().blockIndex;
+  int64_t extents = std::ssize(bounds) + 1;
+  for (const int bound : bounds) {
+    const auto size = static_cast<int64_t>(std::clamp<uint64_t>(start.launch.arguments[bound].bits, 2, longestSize));
+    stretch(size, longestSize, session_.workLeft() / extents--, [&](int64_t longer) {
+      Variation variation = varier_.withSize(start, bound, longer);
+      for (size_t dimension = 0; dimension < 3; ++dimension)
+        isOpen[dimension] = isOpen[dimension] && variation.launch.grid[dimension] <= start.launch.grid[dimension];
+      return variation;
+    });
   }
-  if (isAffordable && !attemptLong({.wholeTrips = 40, .plainTrips = 75}, {1, 1, 1}))
-    attemptLong({.wholeTrips = 9, .plainTrips = 19}, {1, 1, 1});
+  extents = std::ranges::count(isOpen, true);
+  for (size_t dimension = 0; dimension < 3; ++dimension) {
+    if (!isOpen[dimension]) continue;
+    stretch(1, longestGrid, session_.workLeft() / extents--, [&](int64_t blocks) {
+      Variation variation = withGridAtMost(start, 1);
+      variation.launch.grid[dimension] = blocks;
+      return variation;
+    });
+  }
 }
 
 template <class Choose>
@@ -195,11 +263,13 @@ Values Survey::valuesFor(int scalar, const Variation& start) const {
 }
 
 void Survey::varyEachArgument() {
+  allowShare(20);
   const std::vector<int> inputs = varier_.inputs();
   const auto varyArrays = [&](size_t rank) {
     for (const int chosen : inputs)
       sprinkle(4, [&](int input, ScalarType type) {
-        const Values extremes = extremesOf(type);
+        const Values extremes =
+            isFloat(type) && varier_.allowsNonFinite() ? floatsOf(type, {INFINITY, NAN}) : extremesOf(type);
         return input == chosen && rank < extremes.size() ? Values{extremes[rank]} : Values{};
       });
   };
@@ -208,6 +278,11 @@ void Survey::varyEachArgument() {
     variation.launch.arguments[pointer].isNull = !variation.launch.arguments[pointer].isNull;
     attempt(variation);
   }
+  // A lane that is masked or clamped may read the first element, and a filter's first tap is left out at an edge.
+  for (const int chosen : inputs)
+    if (varier_.allowsNonFinite())
+      sprinkle(ArrayData::onlyFirst,
+               [&](int input, ScalarType type) { return input == chosen ? floatsOf(type, {NAN}) : Values{}; });
   // Every argument gets its most telling values before any gets the rest.
   constexpr size_t ranks = 11;
   for (size_t rank = 0; rank < ranks && !session_.isOver(); ++rank) {
@@ -227,6 +302,7 @@ void Survey::varyEachArgument() {
 }
 
 void Survey::varyAtRandom() {
+  allowShare(5);
   for (int count = 0; count < randomLaunches && !session_.isOver(); ++count) {
     Variation variation = nextStart();
     uint64_t draws = 0;

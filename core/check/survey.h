@@ -12,19 +12,31 @@ public:
 
   /// Valid launches that are cheap to simulate; at worst the first launch, cut to one block.
   const std::vector<Variation>& starts() const { return starts_; }
-  /// Sizes of 0 and 1, exact and long sizes, grids that miss the data, and extreme contents.
+  /// Sizes of 0 and 1, exact and long sizes, grids that miss the data, and extreme contents. It leaves the
+  /// session some work for reaching branches.
   void varyEssentials();
-  /// Each scalar, integer array and optional pointer by itself.
+  /// Each scalar, array and optional pointer by itself.
   void varyEachArgument();
   /// Several such changes at once.
   void varyAtRandom();
 
 private:
+  struct Start {
+    Variation variation;
+    Attempt attempt;
+  };
+
   void findStarts();
+  std::optional<Start> shrinkFirst();
+  std::optional<Start> fitStart();
+  /// Adds a share of the whole allowance to what earlier steps have left.
+  void allowShare(int percent);
   Variation nextStart();
   Variation fitted(sim::Sizing sizing, const Dim3& grid) const;
   void varySizes();
   void varyLengths();
+  template <class Make>
+  void stretch(int64_t size, int64_t longest, int64_t work, Make make);
   void varyContents();
   /// With the specials that `choose` gives for each input, if there are any.
   template <class Choose>
@@ -36,6 +48,8 @@ private:
   const Varier& varier_;
   std::vector<Variation> starts_;
   int64_t startWork_ = 0;
+  int64_t work_ = 0;
+  int64_t largestBound_ = INT64_MAX; ///< Of fitted sizes, where the kernel's work grows quickly with them.
   sim::Sizing::Fit fit_ = sim::Sizing::Fit::Ragged; ///< The most ragged that the kernel takes.
   std::optional<sim::Filling> filling_;             ///< If fitted sizes do not go with the first launch's contents.
   uint64_t turn_ = 0;

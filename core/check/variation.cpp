@@ -31,7 +31,8 @@ void fill(std::span<uint8_t> part, int64_t offset, const ArrayData& data, const 
   }
   for (size_t at = 0; !data.specials.empty() && at + size <= part.size(); at += size) {
     const uint64_t draw = sim::randomBits(seed, (offset + at) / size);
-    if (draw % data.oneIn == 0) std::memcpy(&part[at], &data.specials[(draw >> 32) % data.specials.size()], size);
+    if (data.oneIn == ArrayData::onlyFirst ? offset + at == 0 : draw % data.oneIn == 0)
+      std::memcpy(&part[at], &data.specials[(draw >> 32) % data.specials.size()], size);
   }
 }
 
@@ -84,6 +85,30 @@ Variation Varier::fitted(const sim::Sizing& sizing, const Dim3& grid) const {
     if (sim::isIntegerScalar(parameters()[number]))
       variation.launch.arguments[number].bits = sized.arguments[number].bits;
   return variation;
+}
+
+Variation Varier::withSize(Variation variation, int bound, int64_t size) const {
+  setScalar(variation, bound, size);
+  sim::Plan plan{.grid = variation.launch.grid};
+  for (const int number : runner_.freeScalars())
+    if (isBound(number) || !uses().parameters[number].any(Use::Address))
+      plan.pinned[number] = variation.launch.arguments[number].bits;
+  const sim::Launch sized = runner_.draft(plan).launch;
+  variation.launch.grid = sized.grid;
+  // A number that is no stride gets a small guess, which should not take the place of the one that is known to work.
+  for (const int number : scalars())
+    if (uint64_t& bits = variation.launch.arguments[number].bits;
+        !plan.pinned.contains(number) && sized.arguments[number].bits >= static_cast<uint64_t>(size))
+      bits = std::max(bits, sized.arguments[number].bits);
+  return variation;
+}
+
+void Varier::fitBounds(Variation& variation) const {
+  const sim::Launch sized = fitted({.fit = sim::Sizing::Fit::Exact, .wholeTrips = 0}, variation.launch.grid).launch;
+  const sim::Launch small = fitted({.fit = sim::Sizing::Fit::Exact, .wholeTrips = 0}, {1, 1, 1}).launch;
+  for (const int scalar : scalars())
+    if (sized.arguments[scalar] != small.arguments[scalar])
+      variation.launch.arguments[scalar] = sized.arguments[scalar];
 }
 
 Variation Varier::withGuessedContents(Variation variation, sim::Filling filling, bool longRows) const {

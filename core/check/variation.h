@@ -7,6 +7,8 @@ namespace tilescope::check {
 
 /// An endless sequence of elements.
 struct ArrayData {
+  static constexpr int onlyFirst = 0; ///< For `oneIn`.
+
   std::optional<sim::Contents> contents; ///< Without them, the first launch's array is repeated.
   std::vector<uint64_t> specials;        ///< Bits that take the place of one element in `oneIn`.
   int oneIn = 1;
@@ -47,6 +49,10 @@ public:
   Variation first() const;
   /// The same, with its sizes and strides fitted to a grid.
   Variation fitted(const sim::Sizing& sizing, const Dim3& grid) const;
+  /// With another value for one bound, and the strides and the grid that it then needs.
+  Variation withSize(Variation variation, int bound, int64_t size) const;
+  /// Makes the bounds on its threads end with its grid.
+  void fitBounds(Variation& variation) const;
   Variation withGuessedContents(Variation variation, sim::Filling filling, bool longRows = false) const;
   void setScalar(Variation& variation, int parameter, uint64_t bits) const;
 

@@ -1,5 +1,6 @@
 #include "core/sim/inference.h"
 
+#include "core/sim/asserted_values.h"
 #include "core/sim/size_expression.h"
 #include "core/sim/trial.h"
 
@@ -20,6 +21,9 @@ constexpr int64_t polishEffort = 3'000'000;
 /// A launch that takes fewer steps is made larger, up to about this.
 constexpr int64_t comfortableSteps = 4'000'000;
 constexpr size_t maxTrials = 200;
+/// So many trials that fail an assert are each followed by so many that try to pass it.
+constexpr int maxAssertSearches = 8;
+constexpr int maxAssertTrials = 200;
 constexpr int64_t mostSimulatedBlocks = 1024;
 constexpr int64_t largestHint = 4096;
 /// A check holds several copies of each variable.
@@ -136,13 +140,13 @@ private:
            (best_->run.opsRun == best_->run.ops || runner_.effort() > goodAt_ + polishEffort);
   }
 
-  /// Runs the plan unless it gives a launch that has been tried.
-  std::optional<Trial> trialOf(const Plan& plan, int64_t maxSteps) {
+  /// Runs the plan unless it gives a launch that has been tried. It `counts` among those from then on.
+  std::optional<Trial> trialOf(const Plan& plan, int64_t maxSteps, bool counts = true) {
     try {
       Draft draft = runner_.draft(plan);
       if (std::ranges::any_of(tried_, [&](const Draft& earlier) { return isSame(earlier, draft); }))
         return std::nullopt;
-      tried_.push_back(draft);
+      if (counts) tried_.push_back(draft);
       return runner_.run(plan, std::move(draft), maxSteps, true);
     } catch (const BadLaunchFile& error) {
       // The file's sizes may make sense for other values of the scalars that it leaves open.
@@ -151,10 +155,30 @@ private:
     }
   }
 
+  /// Changes the arguments that a failed assert names, as long as that gets the trial further.
+  void passAsserts(Trial& trial) {
+    AssertedValues values(kernel_);
+    for (int budget = maxAssertTrials; trial.run.trap != nullptr;) {
+      const auto getsFurther = [&](const AssertedValues::Change& change) {
+        if (--budget < 0 || isOver()) return false;
+        Plan plan = trial.plan;
+        for (const auto& [parameter, value] : change) plan.pinned[parameter] = value;
+        std::optional<Trial> next = trialOf(plan, trialLimit(), false);
+        if (!next || next->run.trap == trial.run.trap || next->run.opsRun <= trial.run.opsRun) return false;
+        trial = std::move(*next);
+        return true;
+      };
+      if (std::ranges::none_of(values.changesFor(*trial.run.trap, trial.draft.launch, runner_.freeScalars()),
+                               getsFurther))
+        return;
+    }
+  }
+
   std::optional<Outcome> attempt(const Plan& plan) {
     if (isOver()) return std::nullopt;
     std::optional<Trial> trial = trialOf(plan, trialLimit());
     if (!trial) return std::nullopt;
+    if (trial->run.trap != nullptr && assertSearches_++ < maxAssertSearches) passAsserts(*trial);
     const Outcome outcome = trial->run.outcome;
     if (!best_ || !isGood(*best_)) goodAt_ = runner_.effort() - trial->run.steps;
     if (!best_ || scoreOf(*trial) > scoreOf(*best_)) best_ = std::move(trial);
@@ -304,6 +328,7 @@ private:
   std::vector<Draft> tried_;
   std::optional<Trial> best_;
   int64_t goodAt_ = 0; ///< The effort spent before the first good trial.
+  int assertSearches_ = 0;
   std::string fileFault_;
   std::string caveat_;
 };

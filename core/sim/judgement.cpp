@@ -54,7 +54,7 @@ public:
     result_.diagnostics = told.diagnostics;
     if (run_.finished() || run_.outcome == Outcome::Race)
       judgeResults();
-    else if (!passes(run_) && run_.trapped)
+    else if (!passes(run_) && run_.trap != nullptr)
       judgeTrap();
     if (source_.withAbsentLanes && result_.verdict == Verdict::Matches)
       result_.detail += ", with shuffles reading zero from absent lanes";
@@ -177,6 +177,8 @@ private:
       if (!tiles_.strayRead.empty()) detail += "; the conversion " + tiles_.strayRead;
       return comparison.isOfUnwritten ? actsOtherwise(detail, difference) : differs(detail, difference);
     }
+    if (comparison.undecided && run_.misaligned)
+      return differs(describe(*comparison.undecided, "the source", "the conversion"));
     if (comparison.undecided)
       return notChecked(Obstacle::Rounding, "rounding alone could decide the result: " +
                                                 describe(*comparison.undecided, "the source", "the conversion"));

@@ -31,8 +31,8 @@ struct ThreadOptions {
   const std::map<int, LazyArray>* lazyArrays = nullptr;
   bool findsRaces = true;
   bool absentLanesGiveZero = false; ///< To a shuffle, as on a GPU. Otherwise the value is undefined, as CUDA says.
-  /// For launches that we made up: a signed overflow gives an undefined value, and a float that another order of a
-  /// reduction could make NaN, infinite or of the other sign is a close call.
+  /// For launches that we made up: it looks for signed overflow, and takes for a close call any float that another
+  /// order of a reduction could make NaN, infinite or of the other sign.
   bool isWary = false;
   bool notesTests = false; ///< Fills in `ThreadRun::tests` and `ThreadRun::stores`.
 };
@@ -91,9 +91,9 @@ struct ThreadRun {
   int64_t steps = 0;
   int opsRun = 0; ///< How many of the kernel's `ops` some thread ran. A branch counts once for each way.
   int ops = 0;
-  bool misaligned = false;       ///< An access was not aligned to its size.
-  bool trapped = false;          ///< It ended at a trap, such as a failed assert. The outcome is then OutOfBounds.
-  bool hasCloseBranch = false;   ///< A close call chose a branch or an address.
+  bool misaligned = false;        ///< An access was not aligned to its size.
+  const simt::Op* trap = nullptr; ///< That it ended at, such as a failed assert. The outcome is then OutOfBounds.
+  bool hasCloseBranch = false;    ///< A close call chose a branch or an address.
   bool hasBadArithmetic = false; ///< In a wary run, an integer overflowed or was divided by zero, even if to no effect.
   std::map<const simt::Op*, TestOutcomes> tests;  ///< Of the ops that ran.
   std::map<const simt::Op*, StoredValues> stores; ///< Of those that wrote global memory.

@@ -90,12 +90,10 @@ void Faults::undefined(const Access& at, Doubt doubt, std::string_view use) {
   if (scalesAddress(*program_.instructions[source].op)) return misalignedAddress(at);
   if (undefined_) return;
   const Opcode code = program_.instructions[source].code;
-  const std::string cause =
-      simt::accessesMemory(code) ? fmt::format("{} is read before it is set", bufferOf(source).name)
-      : simt::isShuffle(code)    ? "a shuffle reads a lane that takes no part in it"
-      : code == Opcode::Add || code == Opcode::Sub || code == Opcode::Mul || code == Opcode::Neg || code == Opcode::Abs
-          ? "a signed integer overflows"
-          : "an integer is divided by zero";
+  const std::string cause = simt::accessesMemory(code)
+                                ? fmt::format("{} is read before it is set", bufferOf(source).name)
+                            : simt::isShuffle(code) ? "a shuffle reads a lane that takes no part in it"
+                                                    : "an integer is divided by zero";
   undefined_ = faultOf(
       Kind::Undefined,
       {"W301", rangeOf(source),
@@ -181,7 +179,7 @@ void Faults::outOfBounds(const Access& at, int64_t element, int64_t elements) {
 }
 
 void Faults::trapped(const Access& at, const std::string& message) {
-  trapped_ = !undefined_;
+  if (!undefined_) trap_ = program_.instructions[at.pc].op;
   halt(Outcome::OutOfBounds,
        {.diagnostic = {"E104", rangeOf(at.pc), fmt::format("{} traps: {}", threadName(at.thread), message),
                        "Give arguments that the kernel accepts in a launch file."}});
@@ -247,7 +245,7 @@ void Faults::conclude(ThreadRun& run) {
   }
   run.outcome = outcome_;
   run.misaligned = misaligned_;
-  run.trapped = trapped_ && races_.empty();
+  if (races_.empty()) run.trap = trap_;
   run.faults = std::move(races_);
   if (fatal_) run.faults.push_back(*fatal_);
   for (const Fault& fault : run.faults) run.diagnostics.push_back(fault.diagnostic);

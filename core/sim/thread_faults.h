@@ -50,7 +50,7 @@ public:
 
   /// The message of what halted the run, or of the undefined value before it. Empty if there was neither.
   std::string ending() const;
-  /// Sets the outcome, the diagnostics, the faults, `misaligned` and `trapped`.
+  /// Sets the outcome, the diagnostics, the faults, `misaligned` and `trap`.
   void conclude(ThreadRun& run);
 
 private:
@@ -75,7 +75,7 @@ private:
   std::vector<Fault> survived_;                      ///< Those that neither end a run nor spoil its results.
   std::set<std::pair<uint32_t, uint32_t>> absences_; ///< The barriers and last works that have been judged.
   bool misaligned_ = false;
-  bool trapped_ = false;
+  const simt::Op* trap_ = nullptr;
   std::map<uint32_t, Race> racingLoads_; ///< By the load.
   std::map<uint32_t, Race> overtaken_;
   std::optional<Fault> undefined_;

@@ -1,9 +1,12 @@
 #include "core/sim/thread_watch.h"
 
+#include "core/base/walk.h"
 #include "core/sim/thread_arithmetic.h"
 #include "core/simt/typing.h"
 
 #include <cmath>
+#include <ranges>
+#include <set>
 
 namespace tilescope::sim {
 namespace {
@@ -16,7 +19,25 @@ bool isFloatArithmetic(Opcode code) {
   return signature >= simt::Signature::FloatUnary && signature <= simt::Signature::FloatTernary;
 }
 
-Kind kindOf(const Instruction& instruction, const ThreadOptions& options) {
+/// The divisions and the like that the source may guard, as in `d > 0 ? n / d : 0`: the IR computes both arms.
+std::set<const simt::Op*> opsInArms(const simt::Kernel& kernel) {
+  std::vector<const simt::Op*> ops;
+  walk(kernel.region, [&](const simt::Op& op) { ops.push_back(&op); });
+  std::vector<bool> isInArm(kernel.values.size());
+  std::set<const simt::Op*> found;
+  for (const simt::Op* op : std::views::reverse(ops)) {
+    if (!simt::isPure(op->code) || op->results.empty()) continue;
+    const bool isLogic =
+        (op->code == Opcode::And || op->code == Opcode::Or) && kernel.typeOf(op->result()) == ScalarType::I1;
+    if (isInArm[op->result()] && !op->noSignedWrap) found.insert(op);
+    for (size_t at = 0; at < op->operands.size(); ++at)
+      if (isInArm[op->result()] || (at > 0 && (isLogic || op->code == Opcode::Select)))
+        isInArm[op->operands[at]] = true;
+  }
+  return found;
+}
+
+Kind kindOf(const Instruction& instruction, const ThreadOptions& options, const std::set<const simt::Op*>& inArms) {
   const Opcode code = instruction.code;
   // The moves and counters of a loop carry the loop's op.
   if (code != instruction.op->code) return Kind::None;
@@ -25,7 +46,7 @@ Kind kindOf(const Instruction& instruction, const ThreadOptions& options) {
   if (options.notesTests && simt::accessesMemory(code)) return Kind::Access;
   if (!options.isWary) return code == Opcode::FSub ? Kind::Infinities : Kind::None;
   if (instruction.op->noSignedWrap || code == Opcode::Abs || (code >= Opcode::SDiv && code <= Opcode::URem))
-    return Kind::Overflow;
+    return inArms.contains(instruction.op) ? Kind::GuardedOverflow : Kind::Overflow;
   if (code == Opcode::Bitcast && isFloat(instruction.type)) return Kind::FloatBits;
   return isFloatArithmetic(code) ? Kind::FloatEdges : Kind::None;
 }
@@ -85,8 +106,9 @@ long double numberOf(const Instruction& comparison, const Register& operand) {
 ThreadWatch::ThreadWatch(const simt::Kernel& kernel, const ThreadProgram& program, const ThreadOptions& options)
     : kernel_(kernel), program_(program), kinds_(program.instructions.size()),
       tests_(options.notesTests ? kinds_.size() : 0), stores_(tests_.size()) {
+  const auto inArms = options.isWary ? opsInArms(kernel) : std::set<const simt::Op*>{};
   std::ranges::transform(program.instructions, kinds_.begin(),
-                         [&](const Instruction& instruction) { return kindOf(instruction, options); });
+                         [&](const Instruction& instruction) { return kindOf(instruction, options, inArms); });
 }
 
 void ThreadWatch::seeResult(uint32_t pc, const Register& a, const Register& b, Register& result) {
@@ -96,9 +118,9 @@ void ThreadWatch::seeResult(uint32_t pc, const Register& a, const Register& b, R
   };
   switch (kinds_[pc]) {
   case Kind::Overflow:
-    doubtIf(overflows(instruction, a, b, result), undefinedAt(pc));
-    hasBadArithmetic_ = hasBadArithmetic_ || result.doubt == undefinedAt(pc);
+    hasBadArithmetic_ = hasBadArithmetic_ || result.doubt == undefinedAt(pc) || overflows(instruction, a, b, result);
     return;
+  case Kind::GuardedOverflow: return doubtIf(overflows(instruction, a, b, result), undefinedAt(pc));
   case Kind::Alignment: return doubtIf(result.bits * b.bits != a.bits, undefinedAt(pc));
   case Kind::Infinities: return doubtIf(subtractsLowestFromItself(instruction, a, b), closeCall);
   case Kind::FloatEdges: return doubtIf(isAtEdge(instruction, a, b, result), closeCall);

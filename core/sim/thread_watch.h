@@ -9,7 +9,17 @@ namespace tilescope::sim {
 /// need not reproduce.
 class ThreadWatch {
 public:
-  enum class Kind : uint8_t { None, Overflow, Alignment, Infinities, FloatEdges, FloatBits, Comparison, Access };
+  enum class Kind : uint8_t {
+    None,
+    Overflow,
+    GuardedOverflow,
+    Alignment,
+    Infinities,
+    FloatEdges,
+    FloatBits,
+    Comparison,
+    Access
+  };
 
   ThreadWatch(const simt::Kernel& kernel, const ThreadProgram& program, const ThreadOptions& options);
 

@@ -57,6 +57,7 @@ TEST(Converter, ConvertsChecksAndExplainsEveryKernel) {
     EXPECT_THAT(kernel.ir, HasSubstr("store"));
     EXPECT_THAT(kernel.shapes.front().tileIr, HasSubstr("tile<"));
     EXPECT_FALSE(kernel.shapes.front().passes.empty());
+    EXPECT_EQ(kernel.shapes.front().liftingFault, "");
   }
   EXPECT_EQ(result.sourceLines.size(), std::ranges::count(result.code, '\n'));
   EXPECT_THAT(result.sourceLines, testing::Contains(testing::Contains(3)));
@@ -77,6 +78,7 @@ TEST(Converter, ALiftedFormThatDiffersGivesWayToTheFaithfulOne) {
   EXPECT_EQ(kernel.verdict, Verdict::Matches);
   ASSERT_THAT(codesOf(kernel.diagnostics), ElementsAre("W204"));
   EXPECT_THAT(kernel.diagnostics[0].message, HasSubstr("differed"));
+  EXPECT_THAT(kernel.shapes.front().liftingFault, HasSubstr("differed"));
   EXPECT_THAT(result.code, HasSubstr(" ^ "));
   EXPECT_EQ(result.kernels[1].form, Form::Lifted);
 }

@@ -60,6 +60,15 @@ void expectGood(const Entry& entry, Converter& converter) {
   ASSERT_EQ(conversion.kernels.size(), 1);
   const KernelResult& kernel = conversion.kernels.front();
   EXPECT_EQ(kernel.verdict, sim::Verdict::Matches) << kernel.verdictDetail;
+  const ShapeResult& shape = kernel.shapes.front();
+  EXPECT_EQ(shape.liftingFault, "");
+  EXPECT_GE(shape.check.launches, 10);
+  EXPECT_EQ(shape.check.programsNotRun, 0);
+  EXPECT_THAT(shape.check.linesNotRun, testing::IsEmpty());
+  // The launcher's contract lets it reject a negative size, and an input too short for the loop that a size of 0
+  // empties.
+  EXPECT_THAT(shape.check.rejections,
+              testing::Each(testing::ContainsRegex("negative.* = -|the kernel reaches from .* = 0[,)]")));
   EXPECT_EQ(kernel.name, large->kernel);
   EXPECT_EQ(small->block, large->block);
   EXPECT_LT(bytesOfWholeLaunch(*small, kernel.parameters), 1 << 20);

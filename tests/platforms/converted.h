@@ -14,7 +14,10 @@ inline Conversion converted(const std::string& source, const std::string& launch
   static Converter converter;
   options.launch = sim::parseLaunchFile(launch, "").value();
   options.keepIr = options.keepBuffers = true;
-  return converter.convert({source, "kernels.txt"}, options);
+  Conversion conversion = converter.convert({source, "kernels.txt"}, options);
+  for (const KernelResult& kernel : conversion.kernels)
+    for (const ShapeResult& shape : kernel.shapes) EXPECT_EQ(shape.liftingFault, "") << source;
+  return conversion;
 }
 
 inline std::string messagesOf(const Conversion& conversion) {

@@ -21,6 +21,7 @@ TEST_P(TileGallery, HoldsTheSourceItselfAndConvertsIt) {
   ASSERT_FALSE(conversion.hasErrors()) << firstError(conversion.allDiagnostics())->message;
   EXPECT_EQ(conversion.kernels.at(0).name, small->kernel);
   EXPECT_EQ(conversion.kernels.at(0).verdict, sim::Verdict::Matches);
+  EXPECT_EQ(conversion.kernels.at(0).shapes.at(0).liftingFault, "");
 }
 
 INSTANTIATE_TEST_SUITE_P(Native, TileGallery, testing::Values("embed", "evolve", "hash", "search", "svd"),

@@ -2,9 +2,10 @@
 
 #include "core/simt/kernel.h"
 
+#include <map>
 #include <set>
 
-namespace tilescope::check {
+namespace tilescope::sim {
 
 /// What may decide some values. Addresses do not count.
 struct Influence {
@@ -13,8 +14,9 @@ struct Influence {
   std::set<int> pointers; ///< That are tested for null.
   std::set<int> gridDimensions;
   std::set<const simt::Op*> comparisons;
-  std::set<uint64_t> constants; ///< Their bits.
-  std::set<uint64_t> shifts;    ///< The constant amounts of shifts to the right.
+  std::set<uint64_t> constants;     ///< Their bits.
+  std::set<long double> thresholds; ///< The constants that are compared with, or that a remainder is taken by.
+  std::set<uint64_t> shifts;        ///< The constant amounts of shifts to the right.
 
   bool hasArguments() const { return !scalars.empty() || !arrays.empty() || !pointers.empty(); }
 };
@@ -30,6 +32,8 @@ public:
 private:
   void link(const simt::Op& op);
   void linkLoop(const simt::Op& loop);
+  /// The constant that the value is, if need be after casts.
+  const simt::Op* literalOf(simt::ValueId value) const;
   void note(const simt::Op& op, Influence& found) const;
 
   const simt::Kernel& kernel_;
@@ -37,4 +41,7 @@ private:
   std::vector<const simt::Op*> definitions_;
 };
 
-} // namespace tilescope::check
+/// The condition of each branch that leads straight to a trap, as an assert's does, by the trap.
+std::map<const simt::Op*, simt::ValueId> trapConditions(const simt::Kernel& kernel);
+
+} // namespace tilescope::sim

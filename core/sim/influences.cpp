@@ -1,9 +1,11 @@
-#include "core/check/influences.h"
+#include "core/sim/influences.h"
 
 #include "core/base/walk.h"
 #include "core/simt/typing.h"
 
-namespace tilescope::check {
+#include <cmath>
+
+namespace tilescope::sim {
 
 using simt::Op;
 using simt::Opcode;
@@ -40,6 +42,12 @@ void Influences::linkLoop(const Op& loop) {
     inputs_[loop.results[at]] = {isFor ? body.arguments[at + 1] : simt::exitOf(loop).operands[at + 1], test};
 }
 
+const Op* Influences::literalOf(ValueId value) const {
+  const Op* op = definitions_[value];
+  if (op != nullptr && simt::info(op->code).signature == simt::Signature::Cast) return literalOf(op->operands[0]);
+  return op != nullptr && op->code == Opcode::Const ? op : nullptr;
+}
+
 void Influences::note(const Op& op, Influence& found) const {
   if (op.code == Opcode::Const) found.constants.insert(op.bits);
   if (op.code == Opcode::Param) found.scalars.insert(op.target);
@@ -47,8 +55,16 @@ void Influences::note(const Op& op, Influence& found) const {
     found.gridDimensions.insert(op.target);
   if (simt::isComparison(op.code)) found.comparisons.insert(&op);
   if (op.code == Opcode::LShr || op.code == Opcode::AShr)
-    if (const Op* amount = definitions_[op.operands[1]]; amount != nullptr && amount->code == Opcode::Const)
-      found.shifts.insert(amount->bits % 64);
+    if (const Op* amount = literalOf(op.operands[1])) found.shifts.insert(amount->bits % 64);
+  if (simt::isComparison(op.code) || op.code == Opcode::SRem || op.code == Opcode::URem)
+    for (const ValueId operand : op.operands) {
+      const Op* literal = literalOf(operand);
+      if (literal == nullptr) continue;
+      const ScalarType type = kernel_.typeOf(literal->result());
+      const long double number =
+          isFloat(type) ? decodeFloat(type, literal->bits) : static_cast<long double>(signExtend(type, literal->bits));
+      if (!std::isnan(number)) found.thresholds.insert(number);
+    }
   if (op.code != Opcode::Present && !simt::accessesMemory(op.code)) return;
   if (const int parameter = kernel_.buffers[op.target].parameter; parameter >= 0)
     (op.code == Opcode::Present ? found.pointers : found.arrays).insert(parameter);
@@ -68,4 +84,15 @@ Influence Influences::of(std::vector<ValueId> values) const {
   return found;
 }
 
-} // namespace tilescope::check
+std::map<const Op*, ValueId> trapConditions(const simt::Kernel& kernel) {
+  std::map<const Op*, ValueId> conditions;
+  walk(kernel.region, [&](const Op& op) {
+    if (op.code != Opcode::If) return;
+    for (const simt::Region& branch : op.regions)
+      for (const Op& inner : branch.ops)
+        if (inner.code == Opcode::Trap) conditions[&inner] = op.operands[0];
+  });
+  return conditions;
+}
+
+} // namespace tilescope::sim

@@ -1,0 +1,1 @@
+tilescope_test(check USES check convert test_support)
