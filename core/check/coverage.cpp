@@ -86,13 +86,15 @@ void Coverage::list(const simt::Region& region, bool ran, std::vector<ValueId> c
     }
     if (op.code == Opcode::ExitUnless) {
       ran = outcomes.wasTrue;
-      conditions.push_back(op.operands[0]);
+      if (!ran) conditions.push_back(op.operands[0]);
     }
     for (const simt::Region& nested : op.regions) {
-      std::vector<ValueId> inner = conditions;
-      if (op.code != Opcode::Loop) inner.push_back(op.code == Opcode::If ? op.operands[0] : nested.arguments[0]);
       const bool isElse = &nested != &op.regions.front();
-      list(nested, op.code == Opcode::Loop ? ran : isElse ? outcomes.wasFalse : outcomes.wasTrue, inner, places);
+      const bool isEntered = op.code == Opcode::Loop ? ran : isElse ? outcomes.wasFalse : outcomes.wasTrue;
+      std::vector<ValueId> inner = conditions;
+      if (!isEntered && op.code != Opcode::Loop)
+        inner.push_back(op.code == Opcode::If ? op.operands[0] : nested.arguments[0]);
+      list(nested, isEntered, inner, places);
     }
   }
 }

@@ -63,6 +63,18 @@ public:
     return turned;
   }
 
+  /// A bool that is tested as it is has no comparison. Whether there was one that had not been flipped yet.
+  bool flipFlag(const sim::Influence& influence) {
+    for (const int scalar : influence.scalars) {
+      if (varier_.typeOf(scalar) != ScalarType::I1 || !flipped_.insert(scalar).second) continue;
+      Variation variation = starts_.front();
+      varier_.setScalar(variation, scalar, variation.launch.arguments[scalar].bits ^ 1);
+      session_.probe(varier_, variation);
+      return true;
+    }
+    return false;
+  }
+
   /// Conjunctions need several comparisons to go the right way at once, each as it has gone in some launch.
   void mix(const sim::Influence& influence, uint64_t seed) {
     uint64_t draws = 0;
@@ -101,6 +113,7 @@ private:
 
   std::vector<Knob> knobsOf(const sim::Influence& influence) const {
     std::vector<Knob> knobs;
+    knobs.reserve(influence.arrays.size() + influence.scalars.size() + influence.gridDimensions.size());
     for (const int array : influence.arrays) knobs.push_back({Knob::Kind::Array, array});
     for (const int scalar : influence.scalars)
       if (!isLocalMemorySize(varier_.parameters()[scalar])) knobs.push_back({Knob::Kind::Scalar, scalar});
@@ -213,6 +226,7 @@ private:
   const std::vector<Variation>& starts_;
   bool isThorough_;
   std::set<std::pair<const Op*, size_t>> tried_;
+  std::set<int> flipped_;
   std::map<Knob, std::vector<uint64_t>> known_; ///< The values that have turned a comparison.
 };
 
@@ -235,7 +249,7 @@ void reachStores(Session& session, const Varier& varier, const std::vector<Varia
     const Gaps gaps = session.coverage().gaps();
     if (gaps.obstacles.empty()) return;
     const sim::Influence influence = session.coverage().influences().of(gaps.obstacles);
-    if (!reacher.turnEach(influence.comparisons)) reacher.mix(influence, ++mixes);
+    if (!reacher.flipFlag(influence) && !reacher.turnEach(influence.comparisons)) reacher.mix(influence, ++mixes);
   }
 }
 

@@ -192,6 +192,7 @@ std::string Varier::describeContents(const Variation& variation) const {
     const Parameter& parameter = parameters()[number];
     const ArrayData& data = variation.arrays[number];
     std::vector<std::string> specials;
+    specials.reserve(data.specials.size());
     for (const uint64_t bits : data.specials)
       specials.push_back(sim::formatValue(typeOf(number), parameter.isUnsigned, bits));
     if (variation.launch.arguments[number].isNull)
