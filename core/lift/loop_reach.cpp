@@ -68,13 +68,14 @@ bool isModest(const Survey& survey, ValueId value) {
 }
 
 /// A window that is clipped to an image is no longer than the image, however large the window is said to be.
-void limitByImage(const Survey& survey, const std::vector<ValueId>& starts, const std::vector<ValueId>& ends,
+/// Whether the length of the image is known.
+bool limitByImage(const Survey& survey, const std::vector<ValueId>& starts, const std::vector<ValueId>& ends,
                   Reach& window) {
   LaunchExpr& distance = window.distance.expr;
   const analysis::Wide most = survey.facts.range(ends.front()).high - survey.facts.range(starts.front()).low;
   if (most <= std::numeric_limits<uint16_t>::max()) {
     distance = LaunchExpr::binary(LaunchExpr::Kind::Min, distance, LaunchExpr::constant(static_cast<int64_t>(most)));
-    return;
+    return true;
   }
   for (const ValueId start : std::views::reverse(starts))
     for (const ValueId end : ends) {
@@ -83,8 +84,9 @@ void limitByImage(const Survey& survey, const std::vector<ValueId>& starts, cons
           !analysis::areAssumed(survey.kernel, image->distance.conditions))
         continue;
       distance = LaunchExpr::binary(LaunchExpr::Kind::Min, distance, image->distance.expr);
-      return;
+      return true;
     }
+  return false;
 }
 
 } // namespace
@@ -103,14 +105,15 @@ std::optional<Reach> reachOf(const Survey& survey, const Op& loop) {
         if (!reach) continue;
         reach->isExact &= start == starts.front() && end == ends.front();
         const auto mayWrap = [&](ValueId one) {
-          return (one != start || reach->mayWrap) && !survey.facts.isDefinedBy(one, Opcode::SMax) &&
+          return (one != start || reach->needsOwnLength) && !survey.facts.isDefinedBy(one, Opcode::SMax) &&
                  !isModest(survey, one);
         };
-        reach->mayWrap = !reach->isExact && std::ranges::any_of(starts, mayWrap);
+        reach->needsOwnLength = !reach->isExact && std::ranges::any_of(starts, mayWrap);
         reach->hasModestStart = isModest(survey, starts.front());
         const bool isClipped = start != starts.front() || end != ends.front();
         if (isClipped && !reach->distance.expr.isConstant() && survey.axes[start] != 0 && survey.axes[end] != 0)
-          limitByImage(survey, starts, ends, *reach);
+          reach->needsOwnLength |=
+              !limitByImage(survey, starts, ends, *reach) && survey.facts.isConstant(loop.operands[2], 1);
         return reach;
       }
   return std::nullopt;

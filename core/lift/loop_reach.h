@@ -9,8 +9,10 @@ namespace tilescope::lift {
 struct Reach {
   analysis::LaunchValue distance;
   bool isExact; ///< Every lane gets that far.
-  /// The start may lie far past the end, as a sentinel does, so that the start plus the distance wraps.
-  bool mayWrap = false;
+  /// Each lane must compare the axis with the length of its own loop, and not the counter with the end. Either the
+  /// start may lie so far past the end, as a sentinel does, that the counter would wrap; or `distance` may be far too
+  /// large, and the lowering should stop at the longest of those lengths.
+  bool needsOwnLength = false;
   bool hasModestStart = false; ///< Only indices and constants decide the start, or it is small.
 };
 

@@ -38,6 +38,10 @@ std::optional<std::string> obstacleInBody(const Survey& survey, const Op& loop, 
   return std::nullopt;
 }
 
+bool isAlwaysEntered(const Survey& survey, const Op& loop) {
+  return survey.facts.range(loop.operands[0]).high < survey.facts.range(loop.operands[1]).low;
+}
+
 /// A condition that holds wherever the loop runs, and that varies as little as it can.
 ValueId mayBeEntered(Builder& builder, const Survey& survey, const Op& loop, ValueId live) {
   const ValueId start = loop.operands[0];
@@ -72,7 +76,7 @@ ValueId defineCounter(Builder& builder, const Survey& survey, const Op& loop, co
   builder.append(
       {.code = Opcode::Add, .operands = {cast(position, type), builder.integer(type, 0)}, .results = {counter}});
   if (reach.isExact) return builder.boolean(true);
-  if (!reach.mayWrap) return builder.apply(Opcode::SLt, {counter, end});
+  if (!reach.needsOwnLength) return builder.apply(Opcode::SLt, {counter, end});
   return builder.apply(
       Opcode::SLt, {cast(offset, type), builder.apply(Opcode::Sub, {end, builder.apply(Opcode::SMin, {start, end})})});
 }
@@ -103,7 +107,6 @@ std::vector<ValueId> flatten(Builder& builder, const Survey& survey, const Op& l
   const Region& body = loop.regions.front();
   const ValueId live = defineCounter(builder, survey, loop, reach, axis);
   const ValueId isEntered = mayBeEntered(builder, survey, loop, live);
-  const bool alwaysRuns = survey.facts.range(loop.operands[0]).high < survey.facts.range(loop.operands[1]).low;
 
   std::set<ValueId> varying{body.arguments.front()};
   std::ranges::copy(recurrences.defineInductions(builder, axis), std::inserter(varying, varying.end()));
@@ -119,7 +122,7 @@ std::vector<ValueId> flatten(Builder& builder, const Survey& survey, const Op& l
           varies && !reach.isExact ? live : builder.apply(Opcode::SLt, {loop.operands[0], loop.operands[1]}));
       op.operands = {allOf(builder, op.operands)};
     }
-    builder.append(varies || alwaysRuns ? std::move(op) : speculated(std::move(op)));
+    builder.append(varies || isAlwaysEntered(survey, loop) ? std::move(op) : speculated(std::move(op)));
   }
   return recurrences.build(builder, axis, live);
 }
@@ -195,7 +198,7 @@ tl::expected<Kernel, std::string> convert(const Survey& survey, const Op& loop, 
     analysis::addConditions(kernel.assumptions, end->conditions);
     analysis::addConditions(kernel.assumptions, {{end->expr + step->expr, LaunchExpr::constant(INT32_MAX), tooLong}});
   }
-  if (!kernel.axes[axis].extent.isPositive()) allowAbsentInputs(kernel, survey, loop);
+  if (!isAlwaysEntered(survey, loop)) allowAbsentInputs(kernel, survey, loop);
   editOps(kernel, survey, [&](Builder& builder, const Op& op) -> Replacement {
     if (&op != &loop) return std::nullopt;
     return flatten(builder, survey, loop, recurrences, *reach, axis);

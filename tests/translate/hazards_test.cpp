@@ -60,6 +60,14 @@ TEST(LoopCounter, AClippedWindowIsNoLongerThanItsArray) {
   EXPECT_EQ(translated.lifted.form, Form::Lifted);
 }
 
+TEST(LoopCounter, AClippedWindowAtAPositionFromMemoryEndsWithItsLongestLane) {
+  std::ignore = Translated(kernelWith("const float* x, const int* last, float* y, int window", R"(
+    float s = 0;
+    for (int j = max(0, last[i] - window); j < last[i]; j++) s += x[j];
+    y[i] = s;)"),
+                           {64, 1, 1}, launchWith(R"("window": 1073741824, "last": {"count": 64, "uniform": [0, 9]})"));
+}
+
 TEST(Overflow, ASumThatTheSourceSkipsSaysNothingOfAnother) {
   const std::string launch =
       launchWith(R"("n": 0, "a": {"count": 64, "fill": 2147483647}, "b": {"count": 64, "fill": 5})");
