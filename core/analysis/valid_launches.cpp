@@ -33,29 +33,54 @@ bool emptiesGrid(const Kernel& kernel, const LaunchExpr& size) {
          (size.kind == Kind::Multiply && std::ranges::all_of(size.operands, empties));
 }
 
-/// The divisions of a kernel by one size.
+/// Whether the condition only compares positions with sizes.
+bool isBound(const Kernel& kernel, const Facts& facts, ValueId condition) {
+  const Op& op = facts.definition(condition);
+  const auto isSize = [&](ValueId value) { return !facts.constant(value) && launchValueOf(kernel, facts, value); };
+  if (op.code == Opcode::And || op.code == Opcode::Or || op.code == Opcode::Not)
+    return std::ranges::all_of(op.operands, [&](ValueId part) { return isBound(kernel, facts, part); });
+  return info(op.code).signature == Signature::IntCompare && std::ranges::any_of(op.operands, isSize);
+}
+
+/// Whether every write stands under a bound that has not become the extent of an axis.
+bool mayBeIdle(const Kernel& kernel) {
+  const Facts facts = Facts::of(kernel);
+  const auto isFree = [&](ValueId condition) {
+    return std::ranges::none_of(facts.conjuncts(condition),
+                                [&](ValueId guard) { return isBound(kernel, facts, guard); });
+  };
+  const auto writes = [&](const Op& op) { return writesMemory(op.code) && isFree(op.predicate()); };
+  return std::ranges::none_of(kernel.region.ops, [&](const Op& op) {
+    return (op.code != Opcode::If || isFree(op.operands[0])) && anyWithin(op, writes);
+  });
+}
+
+/// The divisions of a kernel by one size. Those under any branch but a bound are left out.
 class Divisions {
 public:
   Divisions(const Kernel& kernel, const LaunchExpr& size)
       : kernel_(kernel), size_(size), facts_(Facts::of(kernel)), axes_(inferAxes(kernel)) {
-    visit(kernel.region, {});
+    visit(kernel.region, {}, false);
   }
 
   bool exist = false;
-  bool someAlwaysRuns = false;        ///< It stands in no loop, and along no former loop.
+  bool someIsUnbounded = false;       ///< It stands under no bound.
+  bool someIsOutsideLoops = false;    ///< It stands in no loop, and along no former loop.
   bool someTakesCounterApart = false; ///< It divides the counter of the one loop round it, which may become the grid.
 
 private:
-  void visit(const Region& region, const std::vector<const Op*>& loops) {
+  void visit(const Region& region, const std::vector<const Op*>& loops, bool isBounded) {
     for (const Op& op : region.ops) {
+      if (op.code == Opcode::If && !isBound(kernel_, facts_, op.operands[0])) continue;
       std::vector<const Op*> inner = loops;
       if (isLoop(op.code)) inner.push_back(&op);
-      for (const Region& nested : op.regions) visit(nested, inner);
+      for (const Region& nested : op.regions) visit(nested, inner, isBounded || op.code == Opcode::If);
       if (op.code < Opcode::SDiv || op.code > Opcode::URem) continue;
       if (const auto divisor = launchValueOf(kernel_, facts_, op.operands[1]); !divisor || divisor->expr != size_)
         continue;
       exist = true;
-      someAlwaysRuns |= loops.empty() && (axes_[op.result()] & ~kernel_.executionAxes()) == 0;
+      someIsUnbounded |= !isBounded;
+      someIsOutsideLoops |= loops.empty() && (axes_[op.result()] & ~kernel_.executionAxes()) == 0;
       someTakesCounterApart |= loops.size() == 1 && loops.front()->code == Opcode::For &&
                                facts_.isComputedFrom(op.operands[0], loops.front()->regions.front().arguments.front());
     }
@@ -67,34 +92,13 @@ private:
   std::vector<AxisSet> axes_;
 };
 
-/// Whether a bound that has not become the extent of an axis may keep every thread from writing.
-bool mayBeIdle(const Kernel& lifted, const LaunchExpr& size) {
-  const Facts facts = Facts::of(lifted);
-  const std::set<int64_t> parameters = parametersOf(size);
-  const auto isBound = [&](ValueId value) {
-    const auto bound = launchValueOf(lifted, facts, value);
-    return bound &&
-           std::ranges::any_of(parametersOf(bound->expr), [&](int64_t one) { return parameters.contains(one); });
-  };
-  const auto tests = [&](ValueId guard) {
-    return info(facts.definition(guard).code).signature == Signature::IntCompare &&
-           std::ranges::any_of(facts.definition(guard).operands, isBound);
-  };
-  return std::ranges::none_of(lifted.region.ops, [&](const Op& op) {
-    const auto writes = [&](const Op& inner) {
-      return writesMemory(inner.code) && std::ranges::none_of(facts.conjuncts(inner.predicate()), tests);
-    };
-    return (op.code != Opcode::If || std::ranges::none_of(facts.conjuncts(op.operands[0]), tests)) &&
-           anyWithin(op, writes);
-  });
-}
-
-/// Whether every thread that has work divides by the size, so that it cannot be zero.
+/// Whether the source divides by the size whenever the lifted kernel's grid has a point, so that it cannot be zero.
 bool alwaysDividesBy(const Kernel& source, const Kernel& lifted, const LaunchExpr& size) {
   const Divisions before(source, size);
-  if (before.someAlwaysRuns || !before.someTakesCounterApart) return before.someAlwaysRuns;
+  if (!before.someIsUnbounded && mayBeIdle(lifted)) return false;
+  if (before.someIsOutsideLoops || !before.someTakesCounterApart) return before.someIsOutsideLoops;
   const Divisions after(lifted, size);
-  return after.someAlwaysRuns || (!after.exist && lifted.axesOfKind(Axis::Kind::Private) == 0);
+  return after.someIsOutsideLoops || (!after.exist && lifted.axesOfKind(Axis::Kind::Private) == 0);
 }
 
 } // namespace
@@ -114,7 +118,7 @@ bool mayBreakAssumptions(const Kernel& source, const Kernel& lifted) {
     // The rows of a fragment are written by different lanes, which would race if the rows overlapped.
     if (!low.is(1)) return !hasFragments || !emptiesGrid(lifted, high);
     // Otherwise a size of zero leaves nothing to do, or has the source divide by zero.
-    return !emptiesGrid(lifted, high) && (!alwaysDividesBy(source, lifted, high) || mayBeIdle(lifted, high));
+    return !emptiesGrid(lifted, high) && !alwaysDividesBy(source, lifted, high);
   });
 }
 

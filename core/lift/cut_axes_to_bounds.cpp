@@ -149,6 +149,10 @@ bool cutOnce(Kernel& kernel, int& tries) {
   };
   if (findOp(survey.kernel.region, cuts) == nullptr) return false;
   editOps(kernel, survey, [&](Builder& builder, const Op& op) -> Replacement {
+    // It will be read even where the axis has no points, so its array may be absent. See loops_to_axes.cpp.
+    if (op.code == Opcode::Load && survey.variesAlong(op.predicate(), axisBit(bound->axis) & survey.privateAxes) &&
+        !survey.variesAlong(op.index(), survey.privateAxes))
+      kernel.buffers[op.target].isOverread = true;
     const auto outcome = isComparison(op.code) ? outcomeBelow(survey, *bound, op.result()) : std::nullopt;
     return outcome ? Replacement(std::vector{builder.boolean(*outcome)}) : std::nullopt;
   });

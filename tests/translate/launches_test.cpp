@@ -87,6 +87,16 @@ TEST(ValidLaunch, AnInputThatOnlyAnEmptyLoopReadsMayBeEmpty) {
                            {64, 1, 1}, R"({"grid": 1, "args": {"n": 0, "scale": {"count": 1}}})");
 }
 
+TEST(ValidLaunch, AnInputOrADivisorThatAGuardKeepsEveryThreadFrom) {
+  const std::string source = R"(__global__ void k(int* y, const int* scale, const int* flags, const int* x, int n) {
+    int t = threadIdx.x;
+    y[t * 40 + 39] = t + 1;
+    for (int j = 0; j < 32; j++) if (j < n) y[t * 40 + j] = scale[t];
+    if (flags[t] > 0) y[t * 40 + 38] = x[t % n]; })";
+  std::ignore = Translated(
+      source, {64, 1, 1}, R"({"grid": 1, "args": {"n": 0, "scale": {"count": 1}, "flags": {"count": 64, "fill": 0}}})");
+}
+
 TEST(NegativeSize, IsRejectedEvenWhereItEmptiesTheGrid) {
   const simt::Kernel kernel = kernelFrom(R"(__global__ void k(int* y, int rows, int cols) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
