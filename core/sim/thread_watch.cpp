@@ -29,6 +29,8 @@ std::set<const simt::Op*> opsInArms(const simt::Kernel& kernel) {
     if (!simt::isPure(op->code) || op->results.empty()) continue;
     const bool isLogic =
         (op->code == Opcode::And || op->code == Opcode::Or) && kernel.typeOf(op->result()) == ScalarType::I1;
+    // A variable gets its value where it is declared, whichever arm reads it.
+    if (!kernel.values[op->result()].name.empty()) isInArm[op->result()] = false;
     if (isInArm[op->result()] && !op->noSignedWrap) found.insert(op);
     for (size_t at = 0; at < op->operands.size(); ++at)
       if (isInArm[op->result()] || (at > 0 && (isLogic || op->code == Opcode::Select)))
