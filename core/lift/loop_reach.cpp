@@ -1,6 +1,7 @@
 #include "core/lift/loop_reach.h"
 
 #include <algorithm>
+#include <limits>
 #include <ranges>
 
 namespace tilescope::lift {

@@ -2,6 +2,8 @@
 
 #include "core/check/check.h"
 
+#include <algorithm>
+
 namespace tilescope {
 
 namespace {
