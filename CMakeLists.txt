@@ -1,4 +1,5 @@
-cmake_minimum_required(VERSION 3.25)
+# CMake 3.25.1 fails to find a CUDA toolkit that lacks nvToolsExt, such as 13, if a project asks for 3.25.
+cmake_minimum_required(VERSION 3.24...3.25)
 project(tilescope VERSION 0.1.0 LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)

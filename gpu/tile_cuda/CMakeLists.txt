@@ -1,4 +1,5 @@
-cmake_minimum_required(VERSION 3.25)
+# CMake 3.25.1 fails to find a CUDA toolkit that lacks nvToolsExt, such as 13, if a project asks for 3.25.
+cmake_minimum_required(VERSION 3.24...3.25)
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 89-real 90 CACHE STRING "GPUs to build for; 90 includes PTX")
 endif()
