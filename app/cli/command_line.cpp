@@ -1,6 +1,6 @@
 #include "app/cli/command_line.h"
 
-#include "core/inspect/gpu.h"
+#include "core/advisor/gpu.h"
 #include "core/report/text.h"
 
 #include <CLI/CLI.hpp>
@@ -39,9 +39,9 @@ int architectureNamed(const std::string& name) {
 }
 
 std::string knownGpu(const std::string& name) {
-  if (inspect::gpuNamed(name) != nullptr) return name;
+  if (advisor::gpuNamed(name) != nullptr) return name;
   std::string names;
-  for (const inspect::Gpu& gpu : inspect::knownGpus()) names += (names.empty() ? "" : ", ") + std::string(gpu.name);
+  for (const advisor::Gpu& gpu : advisor::knownGpus()) names += (names.empty() ? "" : ", ") + std::string(gpu.name);
   throw CLI::ValidationError("--gpu " + name, "the GPUs that can be modelled are " + names);
 }
 

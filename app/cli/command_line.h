@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/convert/conversion.h"
-#include "core/run/target.h"
+#include "core/run/client/target.h"
 
 namespace tilescope::cli {
 

@@ -4,12 +4,12 @@
 #include "app/files/files.h"
 #include "core/base/short_paths.h"
 #include "core/report/text.h"
-#include "core/run/doctor.h"
-#include "core/run/prepare.h"
+#include "core/run/client/doctor.h"
+#include "core/run/client/prepare.h"
+#include "core/run/client/tuning.h"
 #include "core/run/protocol/codec.h"
 #include "core/run/protocol/job_folder.h"
 #include "core/run/protocol/summary.h"
-#include "core/run/tuning.h"
 
 #include <algorithm>
 #include <filesystem>

@@ -1,1 +1,1 @@
-tilescope_library(files USES sim)
+tilescope_library(files USES sim_launch)

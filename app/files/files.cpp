@@ -2,7 +2,7 @@
 
 #include "core/base/detection.h"
 #include "core/base/source_code.h"
-#include "core/sim/files.h"
+#include "core/os/files.h"
 
 #include <algorithm>
 #include <fcntl.h>
@@ -19,7 +19,7 @@ constexpr size_t maxTextBytes = size_t{64} << 20;
 
 std::string tooLarge() { return fmt::format("it is larger than {} MB", maxTextBytes >> 20); }
 
-tl::unexpected<std::string> lastError() { return tl::unexpected(sim::systemReason()); }
+tl::unexpected<std::string> lastError() { return tl::unexpected(os::systemReason()); }
 
 /// Whether a host program has OpenCL or Metal kernels in its strings.
 bool embedsKernels(const std::string& path) {
@@ -32,8 +32,8 @@ bool embedsKernels(const std::string& path) {
 } // namespace
 
 tl::expected<std::string, std::string> readText(const std::string& path) {
-  const sim::Descriptor file(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                         : open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const os::Descriptor file(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                        : open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (file.number < 0) return lastError();
   std::string text;
   std::array<char, 65536> chunk{};

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/diagnostic.h"
-#include "core/sim/launch_file.h"
+#include "core/sim/launch/launch_file.h"
 
 namespace tilescope::files {
 

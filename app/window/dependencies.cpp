@@ -1,8 +1,8 @@
 #include "app/window/dependencies.h"
 
 #include "core/convert/inputs.h"
+#include "core/os/files.h"
 #include "core/run/protocol/cuda_text.h"
-#include "core/sim/files.h"
 
 #include <algorithm>
 #include <chrono>
@@ -20,7 +20,7 @@ std::set<std::string> placesLookedAt(const std::string& code, const ConvertOptio
   std::set<std::string> paths;
   const fs::path source = result.files.front();
   for (const fs::path includer : result.files) {
-    const std::string text = includer == source ? code : sim::readFile(includer).value_or("");
+    const std::string text = includer == source ? code : os::readFile(includer).value_or("");
     for (const run::Include& include : run::outlineOf(text).includes) {
       paths.insert(includer.parent_path() / include.name);
       for (const fs::path folder : options.includeFolders) paths.insert(folder / include.name);

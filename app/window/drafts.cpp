@@ -1,7 +1,7 @@
 #include "app/window/drafts.h"
 
 #include "app/window/documents.h"
-#include "core/sim/files.h"
+#include "core/os/files.h"
 
 #include <QDir>
 #include <QJsonArray>
@@ -67,7 +67,7 @@ QStringList Drafts::recover(const ConvertOptions& options) {
     QLockFile lock(file.filePath() + ".lock");
     if (!take(lock)) continue;
     const QJsonDocument drafts =
-        QJsonDocument::fromJson(QByteArray::fromStdString(sim::readFile(file.filePath().toStdString()).value_or("")));
+        QJsonDocument::fromJson(QByteArray::fromStdString(os::readFile(file.filePath().toStdString()).value_or("")));
     for (const auto& json : drafts.array()) {
       Opening draft = fromJson(json, options);
       // Two windows may have edited one file. The older edits then get a name of their own.
@@ -106,7 +106,7 @@ void Drafts::startSaving() {
   take(lock_);
   // A disk can take long to confirm a write.
   writing_ = std::async(std::launch::async, [path = path_.toStdString(), bytes = contents.toStdString()] {
-    const auto written = sim::replaceFile(path, bytes);
+    const auto written = os::replaceFile(path, bytes);
     return written ? std::string() : written.error();
   });
   delay_.start(delayMs); // To learn how that went.

@@ -1,7 +1,7 @@
 #include "app/window/workspace.h"
 
 #include "app/window/documents.h"
-#include "core/inspect/profile.h"
+#include "core/advisor/profile.h"
 #include "views/common/panel_dock.h"
 #include "views/controls/control_bar.h"
 #include "views/cutile/cutile_panel.h"
@@ -95,7 +95,7 @@ void Workspace::addPanels() {
     changeOptions(
         [&](ConvertOptions& options, const std::string& kernel) { setOrErase(options.tileOfKernel, kernel, asked); });
   };
-  memory->editAsked = [this](const inspect::SourceEdit& edit) {
+  memory->editAsked = [this](const advisor::SourceEdit& edit) {
     editor()->replaceRange(edit.range, QByteArray::fromStdString(edit.replacement));
     documents_.current()->hurry();
   };

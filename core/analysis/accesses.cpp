@@ -62,14 +62,14 @@ bool Accesses::commute(const Op& a, const Op& b) const {
          !used_[b.result()];
 }
 
-bool Accesses::tripsAreApart(const Op& loop, const Access& a, const Access& b) const {
+bool Accesses::iterationsAreApart(const Op& loop, const Access& a, const Access& b) const {
   if (loop.code != Opcode::For || a.index.type() != b.index.type()) return false;
   const auto first = splitByLoop(loop, a.index);
   const auto second = splitByLoop(loop, b.index);
   if (!first || !second || first->perCount != second->perCount) return false;
   const auto offset = facts_.exactRange(first->invariant - second->invariant);
   if (!offset) return false;
-  const Range spread = *offset + first->withinTrip - second->withinTrip;
+  const Range spread = *offset + first->withinIteration - second->withinIteration;
   const Wide move = std::max<Wide>(facts_.range(loop.operands[2]).low, 1) * first->perCount;
   return spread.within({1 - move, move - 1});
 }
@@ -87,9 +87,9 @@ std::optional<Accesses::LoopIndex> Accesses::splitByLoop(const Op& loop, const P
     const bool inside = std::ranges::any_of(monomial, [&](ValueId atom) { return variesIn(atom, loop); });
     (inside ? varying : invariant).add(monomial, factor);
   }
-  const auto withinTrip = facts_.exactRange(varying);
-  if (coefficient <= 0 || !withinTrip) return std::nullopt;
-  return LoopIndex{coefficient, invariant, *withinTrip};
+  const auto withinIteration = facts_.exactRange(varying);
+  if (coefficient <= 0 || !withinIteration) return std::nullopt;
+  return LoopIndex{coefficient, invariant, *withinIteration};
 }
 
 bool Accesses::standsFor(ValueId atom, ValueId counter) const {

@@ -39,7 +39,7 @@ public:
   bool hasFence() const { return hasFence_; }
   bool commute(const simt::Op& a, const simt::Op& b) const;
   /// Holds where each iteration moves both indices further than they spread within an iteration.
-  bool tripsAreApart(const simt::Op& loop, const Access& a, const Access& b) const;
+  bool iterationsAreApart(const simt::Op& loop, const Access& a, const Access& b) const;
   /// Whether `atom` is the counter, or that narrowed. An index that is in bounds loses nothing by being narrowed.
   bool standsFor(simt::ValueId atom, simt::ValueId counter) const;
   bool variesIn(simt::ValueId value, const simt::Op& loop) const;
@@ -48,7 +48,7 @@ private:
   struct LoopIndex {
     Wide perCount; ///< The counter's coefficient, which is positive.
     Polynomial invariant;
-    Range withinTrip;
+    Range withinIteration;
   };
 
   void collect(const simt::Region& region);

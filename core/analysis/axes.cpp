@@ -68,7 +68,7 @@ private:
     if (isAtomic(op.code)) return operands | everywhere_;
     switch (op.code) {
     case Opcode::Index: return axisBit(op.target);
-    case Opcode::Fold:
+    case Opcode::Reduce:
     case Opcode::Contract: return operands & ~op.axes;
     case Opcode::Scan: return operands | op.axes;
     case Opcode::At: return (operands & ~op.axes) | axes_[op.operands[1]];

@@ -17,7 +17,7 @@ struct AxisOptions {
 /// thread_x; so does a count that leaves a loop which runs to `threadIdx.x`, though inside the loop it is uniform.
 std::vector<simt::AxisSet> inferAxes(const simt::Kernel& kernel, const AxisOptions& options = {});
 
-/// The axes along which lanes may disagree on entering the regions of an `if`, or on the trips of a loop.
+/// The axes along which lanes may disagree on entering the regions of an `if`, or on the iterations of a loop.
 simt::AxisSet controlAxes(const simt::Op& op, const std::vector<simt::AxisSet>& axes);
 
 /// The axes along which any operand varies.

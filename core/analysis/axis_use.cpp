@@ -31,21 +31,22 @@ AxisSet contiguousAxes(const Facts& facts, const std::vector<AxisSet>& axes, Val
   return found;
 }
 
-/// Where neighbouring results read overlapping runs, a private axis moves the index just as another axis does.
+/// Where neighbouring results read overlapping runs, a loop axis moves the index just as another axis does.
 AxisSet windowsOf(const Kernel& kernel, const AxisUse& use) {
-  const AxisSet privates = kernel.axesOfKind(Axis::Kind::Private);
+  const AxisSet loopAxes = kernel.axesOfKind(Axis::Kind::Loop);
   AxisSet windows = 0;
   for (const AxisUse::Access& access : use.accesses)
-    if (!access.writes && (access.contiguous & ~use.folded) != 0) windows |= access.contiguous & use.folded & privates;
+    if (!access.writes && (access.contiguous & ~use.reduced) != 0)
+      windows |= access.contiguous & use.reduced & loopAxes;
   const AxisSet sliding = windows;
   // A stride of run-time size hides that. Nested loops for each thread's result are then taken for one.
   const bool hasThreadForResult = std::ranges::any_of(use.accesses, [&](const AxisUse::Access& access) {
-    return access.writes && (access.axes & privates) == 0 &&
+    return access.writes && (access.axes & loopAxes) == 0 &&
            (access.contiguous & kernel.axesOfKind(Axis::Kind::Parallel)) != 0;
   });
   walk(kernel.region, [&](const Op& op) {
-    if ((op.axes & sliding) != 0 || (hasThreadForResult && std::popcount(op.axes & privates) > 1))
-      windows |= op.axes & privates;
+    if ((op.axes & sliding) != 0 || (hasThreadForResult && std::popcount(op.axes & loopAxes) > 1))
+      windows |= op.axes & loopAxes;
   });
   return windows;
 }
@@ -70,7 +71,7 @@ int countSweeps(const Kernel& kernel, const std::vector<AxisSet>& axes, AxisSet 
 AxisUse surveyAxisUse(const Kernel& kernel) {
   const Facts facts = Facts::of(kernel);
   const std::vector<AxisSet> axes = inferAxes(kernel);
-  const AxisSet privates = kernel.axesOfKind(Axis::Kind::Private);
+  const AxisSet loopAxes = kernel.axesOfKind(Axis::Kind::Loop);
   AxisUse use;
   std::vector<bool> isData(kernel.values.size());
   walk(kernel.region, [&](const Op& op) {
@@ -83,11 +84,11 @@ AxisUse surveyAxisUse(const Kernel& kernel) {
     use.loops |= isLoop(op.code);
     use.scans |= op.code == Opcode::Scan;
     use.exchanges |= op.code == Opcode::At && !facts.constant(op.operands[1]);
-    if (op.code == Opcode::Fold || op.code == Opcode::Contract) use.folded |= op.axes;
-    if (op.code == Opcode::Scan || op.code == Opcode::At) use.whole |= op.axes & privates;
+    if (op.code == Opcode::Reduce || op.code == Opcode::Contract) use.reduced |= op.axes;
+    if (op.code == Opcode::Scan || op.code == Opcode::At) use.whole |= op.axes & loopAxes;
     if (!op.regions.empty()) {
-      use.whole |= operandAxes(op, axes) & privates;
-      for (const ValueId result : op.results) use.whole |= axes[result] & privates;
+      use.whole |= operandAxes(op, axes) & loopAxes;
+      for (const ValueId result : op.results) use.whole |= axes[result] & loopAxes;
     }
     if (isAtomic(op.code)) {
       use.used |= kernel.executionAxes() & ~op.axes;
@@ -114,7 +115,7 @@ AxisUse surveyAxisUse(const Kernel& kernel) {
     if (own.kind == Axis::Kind::Parallel ||
         (own.kind == Axis::Kind::Block && own.extent.kind != LaunchExpr::Kind::Grid))
       use.used |= axisBit(axis);
-    if (own.kind == Axis::Kind::Private) use.sweeps[axis] = countSweeps(kernel, axes, axisBit(axis));
+    if (own.kind == Axis::Kind::Loop) use.sweeps[axis] = countSweeps(kernel, axes, axisBit(axis));
   }
   return use;
 }

@@ -20,15 +20,15 @@ struct AxisUse {
   simt::AxisSet used = 0;    ///< Those along which the work differs, or must be repeated.
   simt::AxisSet indexed = 0; ///< Those along which it differs.
   simt::AxisSet whole = 0;   ///< Private ones that a tile must hold at once.
-  simt::AxisSet folded = 0;
-  /// Folded private ones that slide with the results, as a filter's taps do, and those that share a fold with one.
+  simt::AxisSet reduced = 0;
+  /// Folded private ones that slide with the results, as a filter's taps do, and those that share a reduction with one.
   simt::AxisSet windows = 0;
   simt::AxisSet ragged = 0; ///< Those along which the data decides the length of a loop.
   std::vector<Access> accesses;
   /// The traffic that is contiguous along each axis; an access counts for more with each axis that it spans.
   std::array<double, simt::maxAxes> reads{};
   std::array<double, simt::maxAxes> writes{};
-  /// How often a private axis must be run through, where each time needs the outcome of the one before.
+  /// How often a loop axis must be run through, where each time needs the outcome of the one before.
   std::array<int, simt::maxAxes> sweeps{};
   bool addsUp = false; ///< An atomic combines all lanes into one element.
   bool loops = false;

@@ -36,19 +36,19 @@ private:
     if (accesses_.commute(*a.op, *b.op)) return false;
     if (differInResidue(a.index, b.index)) return false;
     // In one op a lane always sits in the same hardware thread, whose stores keep their order.
-    const bool isOneStore = &a == &b && a.op->code == Opcode::Store && overlaps_.privateAxesOf(*a.op) == 0;
+    const bool isOneStore = &a == &b && a.op->code == Opcode::Store && overlaps_.loopAxesOf(*a.op) == 0;
     const auto movesIn = [&](const Op* loop) {
       return loop->code == Opcode::For && facts_.isComputedFrom(a.op->index(), loop->regions.front().arguments.front());
     };
     if (isOneStore && std::ranges::all_of(commonLoops(a, b), movesIn)) return syncBetween(a, b);
-    if (mayMeetAcrossTrips(a, b)) return true;
+    if (mayMeetAcrossIterations(a, b)) return true;
     if (standTogether(a, b) && commonLoops(a, b).empty() && isReadByItsWriterAlone(*a.op, *b.op)) return false;
     if (syncBetween(a, b)) return true;
     // A value that has passed between threads may let one write what another has read.
     if (a.exchangesBefore != b.exchangesBefore && a.index != b.index &&
         !(a.op->code == Opcode::Store && b.op->code == Opcode::Store))
       return true;
-    return &a != &b && mayMeetInOneTrip(a, b) && !updatesOwnElement(*a.op, *b.op);
+    return &a != &b && mayMeetInOneIteration(a, b) && !updatesOwnElement(*a.op, *b.op);
   }
 
   /// The data itself then orders the two, provided that the load is not broadcast.
@@ -56,7 +56,7 @@ private:
     if (load.code != Opcode::Load || store.code != Opcode::Store || load.index() != store.index()) return false;
     const AxisSet stored = axes_[store.operands[2]] | axes_[store.predicate()];
     return (stored & ~axes_[load.index()]) == 0 && facts_.isComputedFrom(store.operands[2], load.result()) &&
-           (overlaps_.privateAxesOf(store) == 0 || overlaps_.pointsAreApart(store));
+           (overlaps_.loopAxesOf(store) == 0 || overlaps_.pointsAreApart(store));
   }
 
   /// Then no barrier matters: two threads that read one element would both write it, which is a race.
@@ -67,7 +67,7 @@ private:
       return stride && !stride->terms().empty();
     };
     const AxisSet threads = kernel_.axesOfKind(Axis::Kind::Thread) &
-                            (overlaps_.privateAxesOf(store) != 0 ? axes_[store.index()] : ~AxisSet{0});
+                            (overlaps_.loopAxesOf(store) != 0 ? axes_[store.index()] : ~AxisSet{0});
     return facts_.implies(load.predicate(), store.predicate()) && std::ranges::all_of(axesIn(threads), isAffine);
   }
 
@@ -80,19 +80,19 @@ private:
     return a.syncsBefore != b.syncsBefore || (!loops.empty() && anyWithin(*loops.front(), ordersThreads));
   }
 
-  bool mayMeetInOneTrip(const Access& a, const Access& b) const {
+  bool mayMeetInOneIteration(const Access& a, const Access& b) const {
     for (size_t depth = 0; depth < std::min(a.path.size(), b.path.size()); ++depth)
       if (a.path[depth].op == b.path[depth].op && a.path[depth].region != b.path[depth].region) return false;
     if (a.index.type() != b.index.type()) return true;
     const auto distance = facts_.exactRange(b.index - a.index);
-    const bool hasOnePoint = (overlaps_.privateAxesOf(*a.op) | overlaps_.privateAxesOf(*b.op)) == 0;
+    const bool hasOnePoint = (overlaps_.loopAxesOf(*a.op) | overlaps_.loopAxesOf(*b.op)) == 0;
     if (hasOnePoint && distance && distance->excludesZero()) return false;
     return (hasOnePoint && a.index == b.index) || !overlaps_.neverMeet(*a.op, *b.op);
   }
 
-  bool mayMeetAcrossTrips(const Access& a, const Access& b) const {
+  bool mayMeetAcrossIterations(const Access& a, const Access& b) const {
     return std::ranges::any_of(commonLoops(a, b),
-                               [&](const Op* loop) { return !accesses_.tripsAreApart(*loop, a, b); });
+                               [&](const Op* loop) { return !accesses_.iterationsAreApart(*loop, a, b); });
   }
 
   const Kernel& kernel_;

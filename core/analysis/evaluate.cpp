@@ -12,7 +12,7 @@ std::optional<uint64_t> evaluateInteger(Opcode code, ScalarType from, ScalarType
   const int64_t signedA = signExtend(from, a);
   const int64_t signedB = signExtend(from, b);
   const auto width = static_cast<uint64_t>(bitWidth(from));
-  if (b == 0 && code >= Opcode::SDiv && code <= Opcode::URem) return std::nullopt;
+  if (b == 0 && simt::divides(code)) return std::nullopt;
   switch (code) {
   case Opcode::Add: return a + b;
   case Opcode::Sub: return a - b;

@@ -113,7 +113,7 @@ bool Meetings::showsApart(const Access& earlier, const Access& later, const Op* 
   const std::vector<const Op*> common = commonLoops(earlier, later);
   const std::vector<const Op*> running = loopsWithin(earlier, later, std::ranges::find(common, loop) - common.begin());
   const bool threadsDiffer = ordersOtherThreads(earlier, later, running);
-  if (loop != nullptr && !threadsDiffer && accesses_.tripsAreApart(*loop, earlier, later)) return true;
+  if (loop != nullptr && !threadsDiffer && accesses_.iterationsAreApart(*loop, earlier, later)) return true;
   if (--proofsLeft_ < 0) return false;
 
   std::map<ValueId, bool> known;

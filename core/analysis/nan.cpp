@@ -22,8 +22,8 @@ std::vector<bool> mayBeNan(const Kernel& kernel) {
       note(*target++, nan[*source++]);
   };
   std::vector<bool> isTrue(kernel.values.size());
-  const auto mayBeEmpty = [&](const Op& fold) {
-    return !isTrue[fold.operands[1]] || (fold.axes & kernel.axesOfKind(Axis::Kind::Private)) != 0;
+  const auto mayBeEmpty = [&](const Op& reduction) {
+    return !isTrue[reduction.operands[1]] || (reduction.axes & kernel.axesOfKind(Axis::Kind::Loop)) != 0;
   };
   const auto visit = [&](const Op& op) {
     if (op.code == Opcode::Const) isTrue[op.result()] = op.bits == 1;
@@ -42,7 +42,7 @@ std::vector<bool> mayBeNan(const Kernel& kernel) {
       else if (op.code == Opcode::Select)
         note(result, nan[op.operands[1]] || nan[op.operands[2]]);
       else
-        note(result, op.code != Opcode::Fold || !picks || nan[op.operands[0]] || mayBeEmpty(op));
+        note(result, op.code != Opcode::Reduce || !picks || nan[op.operands[0]] || mayBeEmpty(op));
     }
   };
   while (std::exchange(changed, false)) walk(kernel.region, visit);

@@ -63,12 +63,12 @@ std::optional<Polynomial> strideAlong(const Facts& facts, const std::vector<Axis
 }
 
 Overlaps::Overlaps(const Kernel& kernel, const Facts& facts, const std::vector<AxisSet>& axes)
-    : kernel_(kernel), facts_(facts), axes_(axes), private_(kernel.axesOfKind(Axis::Kind::Private)) {
+    : kernel_(kernel), facts_(facts), axes_(axes), private_(kernel.axesOfKind(Axis::Kind::Loop)) {
   std::vector<const Op*> path;
   noteOwners(kernel.region, path, owners_);
 }
 
-AxisSet Overlaps::privateAxesOf(const Op& access) const { return operandAxes(access, axes_) & private_; }
+AxisSet Overlaps::loopAxesOf(const Op& access) const { return operandAxes(access, axes_) & private_; }
 
 void Overlaps::assumeGuards(Prover& prover, const Op& access, int point) const {
   const auto found = owners_.find(&access);
@@ -89,8 +89,7 @@ bool Overlaps::neverMeet(const Op& a, const Op& b) const {
     return test.code == Opcode::Ne &&
            lowestTerms(facts_.polynomial(test.operands[0]) - facts_.polynomial(test.operands[1])) == apart;
   };
-  if ((privateAxesOf(a) | privateAxesOf(b)) == 0 && std::ranges::any_of(facts_.conjuncts(a.predicate()), saysSo))
-    return true;
+  if ((loopAxesOf(a) | loopAxesOf(b)) == 0 && std::ranges::any_of(facts_.conjuncts(a.predicate()), saysSo)) return true;
   Prover prover(kernel_, facts_, [&](ValueId value) { return (axes_[value] & private_) != 0; });
   const Polynomial distance = prover.formOf(a.index(), 0) - prover.formOf(b.index(), 1);
   assumeGuards(prover, a, 0);
@@ -106,7 +105,7 @@ bool Overlaps::neverMeet(const Op& a, const Op& b) const {
 
 /// As with the digits of a number: in some order, each stride passes all that the smaller ones add up to.
 bool Overlaps::pointsAreApart(const Op& access) const {
-  std::vector<int> axes = axesIn(privateAxesOf(access));
+  std::vector<int> axes = axesIn(loopAxesOf(access));
   if (axes.size() > maxAxesOrdered) return false;
   Prover prover(kernel_, facts_);
   std::map<int, Polynomial> positions;
@@ -138,7 +137,7 @@ std::optional<std::vector<LaunchCondition>> Overlaps::conditionsToBeApart(const 
   // A guard may keep points apart that the extents alone would not.
   if ((axes_[access.predicate()] & private_) != 0) return std::nullopt;
   std::vector<std::pair<int, Polynomial>> strides;
-  for (const int axis : axesIn(privateAxesOf(access))) {
+  for (const int axis : axesIn(loopAxesOf(access))) {
     const auto stride = strideAlong(facts_, axes_, access.index(), axis);
     if (!stride || stride->terms().empty() || stride->terms().rbegin()->second < 0) return std::nullopt;
     strides.emplace_back(axis, *stride);

@@ -2,7 +2,7 @@
 
 #include "core/analysis/prover.h"
 
-// Whether the accesses of one thread can touch the same element. Along a private axis a thread has many points.
+// Whether the accesses of one thread can touch the same element. Along a loop axis a thread has many points.
 
 namespace tilescope::analysis {
 
@@ -11,7 +11,7 @@ public:
   /// All three must outlive it. `axes` are the inferred ones.
   Overlaps(const simt::Kernel& kernel, const Facts& facts, const std::vector<simt::AxisSet>& axes);
 
-  simt::AxisSet privateAxesOf(const simt::Op& access) const;
+  simt::AxisSet loopAxesOf(const simt::Op& access) const;
   /// No point of one access touches an element that a point of the other does.
   bool neverMeet(const simt::Op& a, const simt::Op& b) const;
   /// Each point of the access touches an element of its own.

@@ -114,7 +114,7 @@ bool Prover::narrowBy(const Polynomial& nonNegative) {
 
 std::optional<Polynomial> Prover::marginOf(ValueId comparison, int point, bool holds) {
   const Op& op = facts_.definition(comparison);
-  if (op.code < Opcode::SLt || op.code > Opcode::SGe) return std::nullopt;
+  if (!simt::ordersSigned(op.code)) return std::nullopt;
   const bool isLess = (op.code == Opcode::SLt || op.code == Opcode::SLe) == holds;
   const bool isStrict = (op.code == Opcode::SLt || op.code == Opcode::SGt) == holds;
   return formOf(op.operands[isLess ? 1 : 0], point) - formOf(op.operands[isLess ? 0 : 1], point) -

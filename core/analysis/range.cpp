@@ -108,7 +108,7 @@ Range rangeOfResult(const simt::Body& body, const simt::Op& op, const std::vecto
   }
   if (op.code == Opcode::Select) return operands[1].unite(operands[2]);
   if (operands.empty() || isFloat(body.typeOf(op.operands[0]))) return whole;
-  if (op.code >= Opcode::Eq && op.code <= Opcode::UGe) return compare(op.code, operands[0], operands[1]);
+  if (simt::comparesIntegers(op.code)) return compare(op.code, operands[0], operands[1]);
 
   const auto exact = exactBounds(op.code, bitWidth(body.typeOf(op.operands[0])), operands.front(), operands.back());
   if (!exact) return whole;

@@ -75,7 +75,7 @@ private:
       std::vector<const Op*> inner = loops;
       if (isLoop(op.code)) inner.push_back(&op);
       for (const Region& nested : op.regions) visit(nested, inner, isBounded || op.code == Opcode::If);
-      if (op.code < Opcode::SDiv || op.code > Opcode::URem) continue;
+      if (!simt::divides(op.code)) continue;
       if (const auto divisor = launchValueOf(kernel_, facts_, op.operands[1]); !divisor || divisor->expr != size_)
         continue;
       exist = true;
@@ -98,7 +98,7 @@ bool alwaysDividesBy(const Kernel& source, const Kernel& lifted, const LaunchExp
   if (!before.someIsUnbounded && mayBeIdle(lifted)) return false;
   if (before.someIsOutsideLoops || !before.someTakesCounterApart) return before.someIsOutsideLoops;
   const Divisions after(lifted, size);
-  return after.someIsOutsideLoops || (!after.exist && lifted.axesOfKind(Axis::Kind::Private) == 0);
+  return after.someIsOutsideLoops || (!after.exist && lifted.axesOfKind(Axis::Kind::Loop) == 0);
 }
 
 } // namespace

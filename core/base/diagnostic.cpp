@@ -18,8 +18,8 @@ std::string_view severityName(Severity severity) {
 
 Refusal::Refusal(Diagnostic diagnostic) : std::runtime_error(diagnostic.message), diagnostic_(std::move(diagnostic)) {}
 
-void refuse(const Origins& where, std::string message, std::string wayRound) {
-  throw Refusal({"E102", userRange(where), std::move(message), std::move(wayRound)});
+void refuse(const Origins& where, std::string message, std::string workaround) {
+  throw Refusal({"E102", userRange(where), std::move(message), std::move(workaround)});
 }
 
 } // namespace tilescope

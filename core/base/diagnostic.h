@@ -14,7 +14,7 @@ struct Diagnostic {
   std::string code; ///< "E102"; the letter gives the severity.
   SourceRange range;
   std::string message;
-  std::string wayRound; ///< What the user can do about it; may be empty.
+  std::string workaround; ///< What the user can do about it; may be empty.
 
   Severity severity() const;
   bool operator==(const Diagnostic&) const = default;
@@ -39,6 +39,6 @@ public:
 };
 
 /// Throws a Refusal with E102.
-[[noreturn]] void refuse(const Origins& where, std::string message, std::string wayRound);
+[[noreturn]] void refuse(const Origins& where, std::string message, std::string workaround);
 
 } // namespace tilescope

@@ -1,1 +1,1 @@
-tilescope_library(check USES analysis sim)
+tilescope_library(check USES analysis sim_compare)

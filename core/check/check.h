@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/sim/check.h"
+#include "core/sim/compare/check.h"
 
 namespace tilescope::check {
 

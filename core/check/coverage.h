@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/sim/influences.h"
-#include "core/sim/simt_simulator.h"
+#include "core/sim/inference/influences.h"
+#include "core/sim/simt/simt_simulator.h"
 
 namespace tilescope::check {
 

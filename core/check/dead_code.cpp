@@ -1,7 +1,7 @@
 #include "core/check/dead_code.h"
 
 #include "core/check/terms.h"
-#include "core/sim/thread_faults.h"
+#include "core/sim/simt/thread_faults.h"
 
 #include <span>
 
@@ -37,7 +37,7 @@ public:
         visitIf(op, assumed);
       } else if (simt::isLoop(op.code)) {
         visitLoop(op, assumed);
-      } else if (op.code < Opcode::Call) {
+      } else if (simt::isLaneLocal(op.code) && op.code != Opcode::Call) {
         values_[op.result()] = terms_.of(op, termsOf(op.operands));
       } else {
         forget(op.results);

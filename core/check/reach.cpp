@@ -2,7 +2,7 @@
 
 #include "core/base/local_memory.h"
 #include "core/base/walk.h"
-#include "core/sim/random.h"
+#include "core/sim/launch/random.h"
 #include "core/simt/typing.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "core/check/survey.h"
 
-#include "core/sim/random.h"
+#include "core/sim/launch/random.h"
 
 #include <algorithm>
 #include <cmath>
@@ -70,7 +70,7 @@ Variation Survey::fitted(sim::Sizing sizing, const Dim3& grid) const {
   if (sizing.fit == Fit::Ragged) sizing.fit = fit_;
   sizing.largestBound = largestBound_;
   const Variation variation = varier_.fitted(sizing, grid);
-  return filling_ ? varier_.withGuessedContents(variation, *filling_, sizing.plainTrips > 0) : variation;
+  return filling_ ? varier_.withGuessedContents(variation, *filling_, sizing.plainIterations > 0) : variation;
 }
 
 /// The first launch on a block or two, with its sizes halved while that saves much and runs as much of the kernel.
@@ -100,7 +100,7 @@ std::optional<Survey::Start> Survey::fitStart() {
     for (const std::optional<Filling> filling : {std::optional<Filling>(), std::optional(Filling::Tame)}) {
       fit_ = fit;
       filling_ = filling;
-      Start start{fitted({.wholeTrips = 0}, {1, 1, 1})};
+      Start start{fitted({.wholeIterations = 0}, {1, 1, 1})};
       start.attempt = attempt(start.variation);
       if (start.attempt.isTooLong && largestBound_ == INT64_MAX) {
         largestBound_ = 16;
@@ -108,7 +108,7 @@ std::optional<Survey::Start> Survey::fitStart() {
       }
       if (!start.attempt.isValid) continue;
       if (start.attempt.steps > cheapSteps) return start;
-      const Variation wider = fitted({.wholeTrips = 1}, {2, 2, 2});
+      const Variation wider = fitted({.wholeIterations = 1}, {2, 2, 2});
       const Attempt tried = attempt(wider);
       return tried.isValid && tried.steps <= cheapSteps ? Start{wider, tried} : start;
     }
@@ -164,9 +164,9 @@ void Survey::varySizes() {
     varier_.setScalar(ones, scalar, 1);
   }
   attempt(ones);
-  attempt(fitted({.fit = Fit::Exact, .wholeTrips = 0}, {2, 1, 1}));
-  attempt(withGridAtMost(fitted({.wholeTrips = 0}, {3, 2, 2}), 1));
-  Variation larger = fitted({.wholeTrips = 0}, {1, 1, 1});
+  attempt(fitted({.fit = Fit::Exact, .wholeIterations = 0}, {2, 1, 1}));
+  attempt(withGridAtMost(fitted({.wholeIterations = 0}, {3, 2, 2}), 1));
+  Variation larger = fitted({.wholeIterations = 0}, {1, 1, 1});
   for (size_t dimension = 0; dimension < 3; ++dimension)
     if (varier_.uses().blockIndex[dimension]) larger.launch.grid[dimension] += dimension == 0 ? 2 : 1;
   attempt(larger);
@@ -190,7 +190,7 @@ void Survey::stretch(int64_t size, int64_t longest, int64_t work, Make make) {
 
 /// A tile may span many blocks or iterations, and the conversion should need several tiles along each axis.
 void Survey::varyLengths() {
-  const Variation iterating = fitted({.wholeTrips = 3, .plainTrips = 5}, {1, 1, 1});
+  const Variation iterating = fitted({.wholeIterations = 3, .plainIterations = 5}, {1, 1, 1});
   const std::vector<int> inputs = varier_.inputs();
   if (startWork_ <= longSteps && !attempt(iterating).isTooLong &&
       std::ranges::any_of(inputs, [&](int input) { return varier_.steers(input); }))

@@ -1,6 +1,6 @@
 #include "core/check/terms.h"
 
-#include "core/sim/thread_arithmetic.h"
+#include "core/sim/simt/thread_arithmetic.h"
 #include "core/simt/typing.h"
 
 #include <algorithm>
@@ -115,8 +115,8 @@ bool Terms::assume(const Term& condition, bool truth, Assumptions& assumed) cons
   if (op->code == Opcode::Not) return assume(operands[0], !truth, assumed);
   if (op->code == (truth ? Opcode::And : Opcode::Or))
     return assume(operands[0], truth, assumed) && assume(operands[1], truth, assumed);
-  if (op->code < Opcode::Eq || op->code > Opcode::UGe) return true;
-  return narrow(kernel_.typeOf(op->operands[0]), op->code >= Opcode::ULt, operands[0], operands[1],
+  if (!simt::comparesIntegers(op->code)) return true;
+  return narrow(kernel_.typeOf(op->operands[0]), simt::has(op->code, simt::trait::Unsigned), operands[0], operands[1],
                 differenceIf(op->code, truth), assumed);
 }
 

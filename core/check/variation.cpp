@@ -1,8 +1,8 @@
 #include "core/check/variation.h"
 
 #include "core/base/local_memory.h"
-#include "core/sim/numbers.h"
-#include "core/sim/random.h"
+#include "core/sim/launch/numbers.h"
+#include "core/sim/launch/random.h"
 
 #include <algorithm>
 #include <cstring>
@@ -104,8 +104,9 @@ Variation Varier::withSize(Variation variation, int bound, int64_t size) const {
 }
 
 void Varier::fitBounds(Variation& variation) const {
-  const sim::Launch sized = fitted({.fit = sim::Sizing::Fit::Exact, .wholeTrips = 0}, variation.launch.grid).launch;
-  const sim::Launch small = fitted({.fit = sim::Sizing::Fit::Exact, .wholeTrips = 0}, {1, 1, 1}).launch;
+  const sim::Launch sized =
+      fitted({.fit = sim::Sizing::Fit::Exact, .wholeIterations = 0}, variation.launch.grid).launch;
+  const sim::Launch small = fitted({.fit = sim::Sizing::Fit::Exact, .wholeIterations = 0}, {1, 1, 1}).launch;
   for (const int scalar : scalars())
     if (sized.arguments[scalar] != small.arguments[scalar])
       variation.launch.arguments[scalar] = sized.arguments[scalar];

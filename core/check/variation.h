@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/sim/judgement.h"
-#include "core/sim/trial.h"
+#include "core/sim/compare/judgement.h"
+#include "core/sim/inference/trial.h"
 
 namespace tilescope::check {
 

@@ -1,1 +1,1 @@
-tilescope_library(convert USES check lift tile emit frontend patterns sim inspect)
+tilescope_library(convert USES check lift emit frontend patterns advisor tile_lower)

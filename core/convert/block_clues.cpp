@@ -107,7 +107,7 @@ private:
     const int64_t length = buffer.bytes / byteSize(kernel_.accessType(*store.op)) - index.constantTerm();
     const Dim3 perThread = threadStrides(index);
     std::vector<int64_t> strides(perThread.begin(), perThread.end());
-    for (const Op* loop : store.loops) strides.push_back(plainStride(indexing_.stridePerTrip(index, loop)));
+    for (const Op* loop : store.loops) strides.push_back(plainStride(indexing_.stridePerIteration(index, loop)));
     for (int dimension = 0; dimension < 3; ++dimension) {
       const int64_t own = perThread[dimension];
       if (own == 0) continue;

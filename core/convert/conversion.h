@@ -5,13 +5,13 @@
 #include "core/convert/shape_text.h"
 #include "core/convert/translate.h"
 #include "core/patterns/pattern.h"
-#include "core/sim/check.h"
+#include "core/sim/compare/check.h"
 
 #include <memory>
 
 namespace tilescope {
 
-namespace inspect {
+namespace advisor {
 struct Inspection;
 }
 
@@ -76,8 +76,8 @@ struct KernelResult {
   std::string ir;                               ///< The SIMT IR from the front end.
   std::shared_ptr<const simt::Kernel> outline;  ///< With `keepIr`: what the front end could read, if it refused.
   std::optional<patterns::Recognition> pattern; ///< Missing if the front end refused the kernel.
-  /// See core/inspect/inspection.h. Null unless asked for, in a preview, and if the front end refused the kernel.
-  std::shared_ptr<const inspect::Inspection> inspection;
+  /// See core/advisor/inspection.h. Null unless asked for, in a preview, and if the front end refused the kernel.
+  std::shared_ptr<const advisor::Inspection> inspection;
   BlockChoice blocks;
   std::vector<ShapeResult> shapes; ///< Of a refused kernel, those that were translated before it failed.
 

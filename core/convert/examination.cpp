@@ -1,10 +1,10 @@
 #include "core/convert/examination.h"
 
-#include "core/inspect/endless_loops.h"
-#include "core/inspect/faults.h"
-#include "core/inspect/inspect.h"
-#include "core/inspect/profiler.h"
-#include "core/sim/simt_simulator.h"
+#include "core/advisor/endless_loops.h"
+#include "core/advisor/faults.h"
+#include "core/advisor/inspect.h"
+#include "core/advisor/profiler.h"
+#include "core/sim/simt/simt_simulator.h"
 
 #include <algorithm>
 #include <utility>
@@ -17,9 +17,9 @@ constexpr int64_t patientSteps = 100'000'000;
 /// As many as inference gives a trial.
 constexpr int64_t faultySteps = 30'000'000;
 
-const inspect::Gpu& gpuOf(const ConvertOptions& options) {
-  const inspect::Gpu* named = inspect::gpuNamed(options.gpu);
-  return named != nullptr ? *named : inspect::gpuFor(options.architecture);
+const advisor::Gpu& gpuOf(const ConvertOptions& options) {
+  const advisor::Gpu* named = advisor::gpuNamed(options.gpu);
+  return named != nullptr ? *named : advisor::gpuFor(options.architecture);
 }
 
 } // namespace
@@ -44,7 +44,7 @@ const tl::expected<sim::Launch, sim::LaunchError>& Examination::launch(const std
   const simt::Kernel& kernel = *source_.kernel;
   // Whoever keeps the buffers wants those of the launch that was given.
   auto given = options_.keepBuffers ? std::nullopt : sim::lazyLaunchOf(kernel, asked_);
-  if (given && inspect::isTooLarge(kernel, *given, options_.inspect ? patientSteps : sim::defaultMaxSteps, stop)) {
+  if (given && advisor::isTooLarge(kernel, *given, options_.inspect ? patientSteps : sim::defaultMaxSteps, stop)) {
     simulated_.file = {};
     simulated_.hints.arguments.clear();
     for (const sim::Argument& argument : given->launch.arguments)
@@ -64,7 +64,7 @@ std::vector<Diagnostic> Examination::judged(const std::vector<sim::Fault>& fault
                                             const std::stop_token& stop) {
   hasToldFaults_ = true;
   std::vector<Diagnostic> found =
-      inspect::judgeFaults(*source_.kernel, faults, {simulated_, launch, isBlockGuessed_}, stop);
+      advisor::judgeFaults(*source_.kernel, faults, {simulated_, launch, isBlockGuessed_}, stop);
   // The user's own sizes were sampled without a fault, and need no word on those that stood in for them.
   if (large_) std::erase_if(found, [](const Diagnostic& each) { return each.code == "W304"; });
   return found;
@@ -90,22 +90,22 @@ std::vector<Diagnostic> Examination::untoldFaults(const std::stop_token& stop) {
   endsAtFault_ = run.outcome == sim::ThreadRun::Outcome::OutOfBounds;
   std::vector<Diagnostic> diagnostics = judged(run.faults, before, stop);
   if (run.outcome == sim::ThreadRun::Outcome::TooLong &&
-      inspect::isInEndlessLoop(*source_.kernel, run.diagnostics.back().range))
+      advisor::isInEndlessLoop(*source_.kernel, run.diagnostics.back().range))
     diagnostics.push_back(run.diagnostics.back());
   return diagnostics;
 }
 
-std::shared_ptr<const inspect::Inspection>
+std::shared_ptr<const advisor::Inspection>
 Examination::inspect(std::string_view text, std::vector<Diagnostic>& diagnostics, const std::stop_token& stop) {
   addOnce(diagnostics, untoldFaults(stop));
   const auto& found = launch(stop);
-  auto inspection = std::make_shared<inspect::Inspection>(
-      inspect::Inspection{.kernel = *source_.kernel, .gpu = gpuOf(options_), .request = asked_, .launch = large_});
+  auto inspection = std::make_shared<advisor::Inspection>(
+      advisor::Inspection{.kernel = *source_.kernel, .gpu = gpuOf(options_), .request = asked_, .launch = large_});
   if (!large_ && (found || endsAtFault_))
     inspection->launch = std::make_shared<sim::LazyLaunch>(sim::LazyLaunch{found ? *found : *found.error().faulty});
   if (!inspection->launch) inspection->whyNoProfile = found.error().message;
   addOnce(diagnostics,
-          inspect::complete(*inspection, {{text, source_.sharedShapes}, source_.nameRange, isBlockGuessed_}, stop));
+          advisor::complete(*inspection, {{text, source_.sharedShapes}, source_.nameRange, isBlockGuessed_}, stop));
   return inspection;
 }
 

@@ -27,7 +27,7 @@ public:
   /// The same, by a run of its own. Nothing once they have been told.
   std::vector<Diagnostic> untoldFaults(const std::stop_token& stop);
   /// Adds the advice to `diagnostics`. `text` is the source's.
-  std::shared_ptr<const inspect::Inspection> inspect(std::string_view text, std::vector<Diagnostic>& diagnostics,
+  std::shared_ptr<const advisor::Inspection> inspect(std::string_view text, std::vector<Diagnostic>& diagnostics,
                                                      const std::stop_token& stop);
 
 private:

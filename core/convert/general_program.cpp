@@ -2,7 +2,7 @@
 
 #include "core/analysis/launch_values.h"
 #include "core/analysis/valid_launches.h"
-#include "core/tile/schedule.h"
+#include "core/tile/schedule/schedule.h"
 
 #include <algorithm>
 
@@ -64,16 +64,16 @@ bool reachesAllOf(const std::set<int>& buffers, const simt::Kernel& lifted, cons
 
 } // namespace
 
-std::optional<lift::Scope> scopeOfGeneralProgram(const analysis::WideIndices& wide, const simt::Kernel& prepared,
-                                                 const simt::Kernel& lifted, const tile::Program& fast) {
-  if (wide.hasLargeNumbers || !reachesAllOf(wide.buffers, lifted, fast)) return lift::Scope::AnySizes;
+std::optional<prepare::Scope> scopeOfGeneralProgram(const analysis::WideIndices& wide, const simt::Kernel& prepared,
+                                                    const simt::Kernel& lifted, const tile::Program& fast) {
+  if (wide.hasLargeNumbers || !reachesAllOf(wide.buffers, lifted, fast)) return prepare::Scope::AnySizes;
   simt::Kernel assuming = lifted;
   assuming.assumptions = fast.conditions;
   const bool mayBreak = analysis::mayBreakAssumptions(prepared, assuming);
   if (!mayBreak && strideConditions(lifted, fast).empty()) return std::nullopt;
-  return !wide.buffers.empty() ? lift::Scope::AnySizes
-         : mayBreak            ? lift::Scope::AnyArguments
-                               : lift::Scope::UsualLaunches;
+  return !wide.buffers.empty() ? prepare::Scope::AnySizes
+         : mayBreak            ? prepare::Scope::AnyArguments
+                               : prepare::Scope::UsualLaunches;
 }
 
 void deferTo(const tile::Program& general, const simt::Kernel& lifted, tile::Program& fast) {

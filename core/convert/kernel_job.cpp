@@ -1,11 +1,11 @@
 #include "core/convert/kernel_job.h"
 
+#include "core/advisor/fusion.h"
 #include "core/check/check.h"
 #include "core/convert/block_shape.h"
 #include "core/convert/form_advice.h"
-#include "core/inspect/fusion.h"
 #include "core/simt/text.h"
-#include "core/tile/printer.h"
+#include "core/tile/ir/printer.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -174,7 +174,7 @@ void KernelJob::inspect(std::string_view text, const std::stop_token& stop) {
 }
 
 void KernelJob::adviseOnFusion(std::vector<KernelJob>& jobs, std::string_view text) {
-  std::vector<inspect::HostLaunch> launches;
+  std::vector<advisor::HostLaunch> launches;
   std::vector<KernelJob*> owners;
   for (KernelJob& job : jobs)
     for (const frontend::LaunchSite& site : job.source_.launchSites) {
@@ -182,7 +182,7 @@ void KernelJob::adviseOnFusion(std::vector<KernelJob>& jobs, std::string_view te
       launches.push_back({site.range, job.result_.inspection.get()});
       owners.push_back(&job);
     }
-  for (const auto& [place, advice] : inspect::findFusions({text}, launches)) owners[place]->findings_.push_back(advice);
+  for (const auto& [place, advice] : advisor::findFusions({text}, launches)) owners[place]->findings_.push_back(advice);
 }
 
 void KernelJob::checkShape(Shape& shape, Examination& examination, const std::stop_token& stop) {

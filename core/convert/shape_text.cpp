@@ -1,6 +1,6 @@
 #include "core/convert/shape_text.h"
 
-#include "core/tile/configuration.h"
+#include "core/tile/ir/configuration.h"
 
 #include <algorithm>
 #include <charconv>

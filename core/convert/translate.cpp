@@ -3,9 +3,9 @@
 #include "core/analysis/aliasing.h"
 #include "core/base/walk.h"
 #include "core/convert/general_program.h"
-#include "core/tile/candidates.h"
-#include "core/tile/lower.h"
-#include "core/tile/verifier.h"
+#include "core/tile/ir/verifier.h"
+#include "core/tile/lower/lower.h"
+#include "core/tile/schedule/candidates.h"
 
 #include <ranges>
 
@@ -33,11 +33,11 @@ struct Lowerable {
   std::vector<Aliasing> mayCoincide;
   std::vector<PointerUse> pointerUses;
 
-  Lowerable(const lift::Prepared& prepared, Form form, std::vector<PassRecord>& records) {
+  Lowerable(const prepare::Prepared& prepared, Form form, std::vector<PassRecord>& records) {
     auto lifted = form == Form::Lifted ? lift::liftKernel(prepared, records) : std::nullopt;
     isLifted = lifted.has_value();
     isFull = lifted && lifted->isFull;
-    kernel = lifted ? std::move(lifted->kernel) : lift::keepFaithful(prepared.kernel);
+    kernel = lifted ? std::move(lifted->kernel) : prepare::keepFaithful(prepared.kernel);
     const analysis::Facts facts = analysis::Facts::of(prepared.kernel);
     mayCoincide = analysis::pairsThatMayCoincide(prepared.kernel, facts);
     pointerUses = analysis::pointerUses(prepared.kernel, facts);
@@ -55,20 +55,20 @@ struct Lowerable {
   }
 };
 
-tile::Program lowerGeneral(const simt::Kernel& source, const Lowerable& fast, lift::Scope scope,
+tile::Program lowerGeneral(const simt::Kernel& source, const Lowerable& fast, prepare::Scope scope,
                            const TranslateOptions& options) {
   std::vector<PassRecord> unrecorded;
-  const Lowerable general = scope == lift::Scope::UsualLaunches
+  const Lowerable general = scope == prepare::Scope::UsualLaunches
                                 ? fast
-                                : Lowerable(lift::prepare(source, options.block, scope, unrecorded),
+                                : Lowerable(prepare::prepareKernel(source, options.block, scope, unrecorded),
                                             fast.isLifted ? Form::Lifted : Form::Faithful, unrecorded);
   tile::Schedule schedule = general.schedule({}, tile::Tf32::Never);
   schedule.usesViews = false;
-  schedule.loopsOverGrid = scope == lift::Scope::AnySizes;
+  schedule.loopsOverGrid = scope == prepare::Scope::AnySizes;
   tile::Program program = general.lower(schedule);
   program.role = "general";
   program.purpose =
-      scope == lift::Scope::AnySizes ? "sizes of 2**31 or more, and unusual arguments" : "unusual strides and sizes";
+      scope == prepare::Scope::AnySizes ? "sizes of 2**31 or more, and unusual arguments" : "unusual strides and sizes";
   return program;
 }
 
@@ -76,7 +76,8 @@ tile::Program lowerGeneral(const simt::Kernel& source, const Lowerable& fast, li
 
 Translation translate(const simt::Kernel& kernel, const TranslateOptions& options) {
   Translation result{.warnings = warnOfVolatileSharedMemory(kernel)};
-  const lift::Prepared prepared = lift::prepare(kernel, options.block, lift::Scope::UsualLaunches, result.passes);
+  const prepare::Prepared prepared =
+      prepare::prepareKernel(kernel, options.block, prepare::Scope::UsualLaunches, result.passes);
   Lowerable fast(prepared, options.form, result.passes);
   result.form = fast.isFull ? Form::Lifted : Form::Faithful;
   tile::Schedule schedule = fast.schedule(options.tile, options.tf32);

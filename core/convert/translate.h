@@ -2,7 +2,7 @@
 
 #include "core/base/diagnostic.h"
 #include "core/lift/pipeline.h"
-#include "core/tile/program.h"
+#include "core/tile/ir/program.h"
 
 namespace tilescope {
 
@@ -18,7 +18,7 @@ struct TranslateOptions {
   tile::Tf32 tf32 = tile::Tf32::Never;
 };
 
-using lift::PassRecord;
+using rewrite::PassRecord;
 
 struct Translation {
   Form form = Form::Faithful; ///< What was reached.

@@ -1,4 +1,4 @@
-tilescope_library(emit USES tile)
+tilescope_library(emit USES tile_ir)
 
 set(runtime ${PROJECT_SOURCE_DIR}/resources/launcher/runtime.py)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${runtime})

@@ -4,7 +4,7 @@
 #include "core/emit/launcher.h"
 #include "core/emit/python_text.h"
 #include "core/emit/runtime.h"
-#include "core/tile/queries.h"
+#include "core/tile/ir/queries.h"
 
 #include <algorithm>
 #include <fmt/format.h>

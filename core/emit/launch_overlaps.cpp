@@ -1,6 +1,6 @@
 #include "core/emit/launch_overlaps.h"
 
-#include "core/tile/queries.h"
+#include "core/tile/ir/queries.h"
 
 #include <algorithm>
 

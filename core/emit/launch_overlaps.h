@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/tile/program.h"
+#include "core/tile/ir/program.h"
 
 namespace tilescope::emit {
 

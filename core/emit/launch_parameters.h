@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/emit/names.h"
-#include "core/tile/queries.h"
+#include "core/tile/ir/queries.h"
 
 namespace tilescope::emit {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/tile/folding.h"
+#include "core/tile/ir/folding.h"
 
 #include <map>
 

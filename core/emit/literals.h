@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/tile/opcode.h"
-#include "core/tile/type.h"
+#include "core/tile/ir/opcode.h"
+#include "core/tile/ir/type.h"
 
 namespace tilescope::emit {
 

@@ -4,7 +4,7 @@
 #include "core/emit/literals.h"
 #include "core/emit/op_printer.h"
 #include "core/emit/python_text.h"
-#include "core/tile/queries.h"
+#include "core/tile/ir/queries.h"
 
 #include <algorithm>
 #include <span>
@@ -200,10 +200,10 @@ private:
     for (const ValueId bound : bounds) range.push_back(printer_.value(bound).text);
     if (range[2] == "1") range.pop_back();
     if (range.size() == 2 && range[0] == "0") range.erase(range.begin());
-    const std::string trips = callOf("range", range);
+    const std::string iterations = callOf("range", range);
     addCopies(carried, Values(loop.operands).subspan(3), loop, statements);
     statements.push_back({"for " + layout_.variables[region.arguments[0]] + " in ",
-                          {layout_.folding.unrolled.contains(&loop) ? callOf("static_iter", {trips}) : trips},
+                          {layout_.folding.unrolled.contains(&loop) ? callOf("static_iter", {iterations}) : iterations},
                           provenanceOf(loop, bounds),
                           orPass(bodyOf(region.ops, carried, loop))});
   }

@@ -2,7 +2,7 @@
 
 #include "core/base/walk.h"
 #include "core/emit/live_ranges.h"
-#include "core/tile/queries.h"
+#include "core/tile/ir/queries.h"
 
 #include <algorithm>
 

@@ -1,1 +1,1 @@
-tilescope_library(graph USES tile sim LINKS nlohmann_json::nlohmann_json)
+tilescope_library(graph USES sim_tile LINKS nlohmann_json::nlohmann_json)

@@ -2,7 +2,7 @@
 
 #include "core/base/walk.h"
 #include "core/graph/tile_text.h"
-#include "core/sim/tile_launcher.h"
+#include "core/sim/tile/tile_launcher.h"
 
 #include <algorithm>
 
@@ -11,7 +11,7 @@ namespace {
 
 using namespace tile;
 
-/// For each value, whether it changes from one trip of a loop to the next.
+/// For each value, whether it changes from one iteration of a loop to the next.
 std::vector<bool> loopVarying(const Program& program) {
   std::vector<bool> varies(program.values.size());
   walk(program.region, [&](const Op& op) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/sim/launch.h"
-#include "core/tile/program.h"
+#include "core/sim/launch/launch.h"
+#include "core/tile/ir/program.h"
 
 namespace tilescope::graph {
 

@@ -29,7 +29,7 @@ struct Node {
 struct Edge {
   enum class Kind {
     Data,
-    Carried, ///< Into the next trip of a loop.
+    Carried, ///< Into the next iteration of a loop.
     Order    ///< No value passes: program order, or memory that is written and then read.
   };
 

@@ -2,7 +2,7 @@
 
 #include "core/graph/graph.h"
 #include "core/simt/kernel.h"
-#include "core/tile/program.h"
+#include "core/tile/ir/program.h"
 
 namespace tilescope::graph {
 

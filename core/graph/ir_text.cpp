@@ -4,7 +4,7 @@
 #include "core/simt/spelling.h"
 #include "core/simt/text.h"
 #include "core/simt/thread_indices.h"
-#include "core/tile/printer.h"
+#include "core/tile/ir/printer.h"
 
 #include <algorithm>
 #include <map>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/simt/kernel.h"
-#include "core/tile/program.h"
+#include "core/tile/ir/program.h"
 
 namespace tilescope::graph {
 

@@ -1,1 +1,1 @@
-tilescope_library(heatmap USES inspect)
+tilescope_library(heatmap USES advisor)

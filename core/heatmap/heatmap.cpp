@@ -1,6 +1,6 @@
 #include "core/heatmap/heatmap.h"
 
-#include "core/inspect/profile.h"
+#include "core/advisor/profile.h"
 
 #include <algorithm>
 #include <cmath>
@@ -11,7 +11,7 @@
 namespace tilescope::heatmap {
 namespace {
 
-using namespace inspect;
+using namespace advisor;
 
 constexpr int tickEvery = 8;
 

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-namespace tilescope::inspect {
+namespace tilescope::advisor {
 struct AccessProfile;
 struct LineTraffic;
-} // namespace tilescope::inspect
+} // namespace tilescope::advisor
 
 namespace tilescope::heatmap {
 
@@ -45,14 +45,14 @@ struct Heatmap {
 
 /// The costliest request of an access, a row for each lane. The columns are banks for shared memory, and otherwise
 /// the sectors that it touches. It has no cells if no thread got there.
-Heatmap requestMap(const inspect::AccessProfile& access);
+Heatmap requestMap(const advisor::AccessProfile& access);
 /// How often the access touches each part of its array, in reading order.
-Heatmap touchMap(const inspect::AccessProfile& access);
+Heatmap touchMap(const advisor::AccessProfile& access);
 
 /// "sectors", "wavefronts" or "addresses".
-std::string_view transactionsName(const inspect::AccessProfile& access);
+std::string_view transactionsName(const advisor::AccessProfile& access);
 /// "32 wavefronts a request, where 1 would do: a bank conflict."
-std::string costSentence(const inspect::AccessProfile& access);
+std::string costSentence(const advisor::AccessProfile& access);
 /// "4 KB"
 std::string bytesText(double bytes);
 
@@ -62,6 +62,6 @@ struct MarginNote {
   double heat = 0;   ///< Rises as efficiency falls.
 };
 
-MarginNote marginNote(const inspect::LineTraffic& traffic);
+MarginNote marginNote(const advisor::LineTraffic& traffic);
 
 } // namespace tilescope::heatmap

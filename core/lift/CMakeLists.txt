@@ -1,1 +1,1 @@
-tilescope_library(lift USES analysis)
+tilescope_library(lift USES prepare)

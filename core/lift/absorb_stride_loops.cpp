@@ -1,12 +1,12 @@
-#include "core/lift/axis_edits.h"
 #include "core/lift/passes.h"
+#include "core/rewrite/axis_edits.h"
 
 #include "core/analysis/axes.h"
 #include "core/analysis/dependence.h"
 #include "core/analysis/launch_values.h"
 #include "core/lift/keep_apart.h"
-#include "core/lift/rewrite.h"
 #include "core/lift/split_by_size.h"
+#include "core/rewrite/rewrite.h"
 #include "core/simt/combiner.h"
 
 #include <algorithm>
@@ -14,6 +14,7 @@
 namespace tilescope::lift {
 namespace {
 
+using namespace rewrite;
 using namespace simt;
 
 /// The axis whose index starts the loop, and whose extent is its step.
@@ -24,11 +25,11 @@ std::optional<int> axisOfStride(const Kernel& kernel, const analysis::Facts& fac
   const int axis = facts.definition(start).target;
   const auto step = analysis::launchValueOf(kernel, facts, loop.operands[2]);
   const std::vector<int> uses = countUses(kernel);
-  // Threads that combine or exchange values are more than the starts of their trips.
+  // Threads that combine or exchange values are more than the starts of their iterations.
   const auto crosses = [&](const Op& op) { return (op.axes & axisBit(axis)) != 0; };
   const Axis::Kind kind = kernel.axes[axis].kind;
-  if (kind == Axis::Kind::Private || (kind == Axis::Kind::Thread && findOp(kernel.region, crosses) != nullptr) ||
-      !step || step->expr != kernel.axes[axis].extent || uses[start] != 1 || uses[loop.operands[0]] != 1)
+  if (kind == Axis::Kind::Loop || (kind == Axis::Kind::Thread && findOp(kernel.region, crosses) != nullptr) || !step ||
+      step->expr != kernel.axes[axis].extent || uses[start] != 1 || uses[loop.operands[0]] != 1)
     return std::nullopt;
   return axis;
 }
@@ -64,7 +65,7 @@ bool sinkAtomics(Kernel& kernel, const analysis::Facts& facts, size_t position) 
 /// Whether the points along these axes of the grid write different elements, if need be under further assumptions.
 bool assumeApart(Kernel& kernel, Kernel looped, AxisSet axes) {
   for (const int axis : analysis::axesIn(axes))
-    if (looped.axes[axis].kind != Axis::Kind::Retired) looped.axes[axis].kind = Axis::Kind::Private;
+    if (looped.axes[axis].kind != Axis::Kind::Retired) looped.axes[axis].kind = Axis::Kind::Loop;
   if (!keepPointsApart(looped, writtenBuffers(looped.region), axes)) return false;
   kernel.assumptions = std::move(looped.assumptions);
   return true;

@@ -1,7 +1,7 @@
 #include "core/analysis/axes.h"
 #include "core/analysis/launch_values.h"
 #include "core/lift/passes.h"
-#include "core/lift/survey.h"
+#include "core/rewrite/survey.h"
 #include "core/simt/typing.h"
 
 #include <algorithm>
@@ -10,6 +10,7 @@
 namespace tilescope::lift {
 namespace {
 
+using namespace rewrite;
 using namespace simt;
 
 /// A kernel that takes a position apart by a size means the size to be positive. One that tests the size, or divides
@@ -61,7 +62,7 @@ private:
       const auto varies = [&](ValueId value) { return survey_.axes[value] != 0; };
       if (op.code != Opcode::If || std::ranges::all_of(survey_.facts.conjuncts(op.operands[0]), varies))
         for (const Region& nested : op.regions) visit(nested);
-      if (op.code < Opcode::SDiv || op.code > Opcode::URem) continue;
+      if (!divides(op.code)) continue;
       if (!steers_[op.result()] && (op.code == Opcode::UDiv || op.code == Opcode::URem ||
                                     survey_.facts.isDefinedBy(op.operands[1], Opcode::Param)))
         continue;
@@ -93,8 +94,7 @@ private:
 } // namespace
 
 Outcome assumePositiveSizes(Kernel& kernel) {
-  const auto divides = [](const Op& op) { return op.code >= Opcode::SDiv && op.code <= Opcode::URem; };
-  if (findOp(kernel.region, divides) == nullptr) return {};
+  if (findOp(kernel.region, [](const Op& op) { return divides(op.code); }) == nullptr) return {};
   // Once branches are predicates, that a size does not overflow is no longer the source's promise.
   Kernel wrapping = kernel;
   const std::vector<AxisSet> axes = analysis::inferAxes(kernel);

@@ -1,16 +1,17 @@
 #include "core/lift/passes.h"
 
 #include "core/analysis/overlap.h"
-#include "core/lift/survey.h"
+#include "core/rewrite/survey.h"
 
 #include <algorithm>
 
 namespace tilescope::lift {
 namespace {
 
+using namespace rewrite;
 using namespace simt;
 
-/// The values of a loop's body that may differ from trip to trip.
+/// The values of a loop's body that may differ from iteration to iteration.
 std::set<ValueId> varyingIn(const Region& body) {
   std::set<ValueId> varying(body.arguments.begin(), body.arguments.end());
   for (const Op& op : body.ops)
@@ -19,7 +20,8 @@ std::set<ValueId> varyingIn(const Region& body) {
   return varying;
 }
 
-/// A store that stands for all of the loop's accesses to its buffer, which read and write one element in every trip.
+/// A store that stands for all of the loop's accesses to its buffer, which read and write one element in every
+/// iteration.
 const Op* steadyStore(const Survey& survey, const Op& loop) {
   const Region& body = loop.regions.front();
   if (std::ranges::any_of(body.ops, [](const Op& op) { return !op.regions.empty(); })) return nullptr;
@@ -34,7 +36,8 @@ const Op* steadyStore(const Survey& survey, const Op& loop) {
              (!isAtomic(op.code) && !op.isVolatile && op.index() == store.index() &&
               op.predicate() == store.predicate());
     };
-    // Threads that shared the element would all write it in each trip, so a barrier only matters to other accesses.
+    // Threads that shared the element would all write it in each iteration, so a barrier only matters to other
+    // accesses.
     const auto isElsewhere = [&](const Op& op) {
       return accessesMemory(op.code) && op.target == store.target &&
              std::ranges::none_of(body.ops, [&](const Op& inner) { return &inner == &op; });

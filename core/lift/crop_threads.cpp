@@ -1,12 +1,13 @@
 #include "core/analysis/thread_values.h"
 #include "core/lift/passes.h"
-#include "core/lift/survey.h"
+#include "core/rewrite/survey.h"
 
 #include <algorithm>
 
 namespace tilescope::lift {
 namespace {
 
+using namespace rewrite;
 using namespace simt;
 
 /// For each thread, whether it may write anything or trap.

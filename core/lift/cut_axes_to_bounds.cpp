@@ -3,7 +3,7 @@
 #include "core/analysis/evaluate.h"
 #include "core/analysis/launch_values.h"
 #include "core/analysis/prover.h"
-#include "core/lift/survey.h"
+#include "core/rewrite/survey.h"
 #include "core/simt/combiner.h"
 #include "core/simt/typing.h"
 
@@ -12,6 +12,7 @@
 namespace tilescope::lift {
 namespace {
 
+using namespace rewrite;
 using namespace simt;
 
 /// A comparison that says `index(axis) < limit`, or the opposite.
@@ -41,17 +42,15 @@ std::optional<Position> positionOf(const analysis::Facts& facts, ValueId value, 
 }
 
 std::optional<Bound> boundOf(const Kernel& kernel, const analysis::Facts& facts, const Op& op) {
-  if (op.code < Opcode::SLt || op.code > Opcode::UGe) return std::nullopt;
-  const bool isUnsigned = op.code >= Opcode::ULt;
-  // In the order <, <=, >, >=.
-  const int relation = static_cast<int>(op.code) - static_cast<int>(isUnsigned ? Opcode::ULt : Opcode::SLt);
+  if (!ordersIntegers(op.code)) return std::nullopt;
+  const bool isUnsigned = has(op.code, trait::Unsigned);
   for (const int side : {0, 1}) {
     const auto position = positionOf(facts, op.operands[side], isUnsigned);
     if (!position || kernel.axes[position->axis].kind == Axis::Kind::Thread) continue;
     auto limit = analysis::launchValueOf(kernel, facts, op.operands[1 - side], isUnsigned);
     if (!limit) continue;
-    const bool holdsBelow = (relation < 2) == (side == 0);
-    const bool holdsAtLimit = relation % 2 == 1;
+    const bool holdsBelow = has(op.code, trait::Less) == (side == 0);
+    const bool holdsAtLimit = has(op.code, trait::OrEqual);
     const LaunchExpr end = limit->expr + LaunchExpr::constant((holdsBelow == holdsAtLimit ? 1 : 0) - position->offset);
     limit->expr = LaunchExpr::binary(LaunchExpr::Kind::CeilDiv, end, LaunchExpr::constant(position->step));
     return Bound{position->axis, *limit, holdsBelow};
@@ -76,13 +75,13 @@ public:
   /// Nothing that the points past the bound do reaches memory.
   bool isIdle(const Region& region) {
     const AxisSet axis = axisBit(bound_.axis);
-    const bool isPrivate = (axis & survey_.privateAxes) != 0;
+    const bool isLoopAxis = (axis & survey_.loopAxes) != 0;
     return std::ranges::all_of(region.ops, [&](const Op& op) {
       if (op.code == Opcode::If)
         if (const auto taken = of(op.operands[0])) return isIdle(op.regions[*taken != 0 ? 0 : 1]);
       if (!std::ranges::all_of(op.regions, [&](const Region& nested) { return isIdle(nested); })) return false;
-      if (crossesLanes(op.code) && (op.axes & axis) != 0) return op.code == Opcode::Fold && addsNothing(op);
-      if (isPrivate && (analysis::operandAxes(op, survey_.axes) & axis) == 0) return true;
+      if (crossesLanes(op.code) && (op.axes & axis) != 0) return op.code == Opcode::Reduce && addsNothing(op);
+      if (isLoopAxis && (analysis::operandAxes(op, survey_.axes) & axis) == 0) return true;
       if (op.code == Opcode::Trap) return isIdleTrap(op);
       return writesMemory(op.code) ? of(op.predicate()) == 0 : info(op.code).effect != Effect::Reports;
     });
@@ -94,16 +93,16 @@ private:
     const AxisSet axis = axisBit(bound_.axis);
     if (((analysis::operandAxes(trap, survey_.axes) | survey_.controlOf(trap)) & axis) == 0) return true;
     if (trap.operands.empty() || of(trap.operands[0]) != 0) return false;
-    // It must go on depending on a private axis, or it would run even where the axis has no points.
-    return (axis & survey_.privateAxes) == 0 ||
+    // It must go on depending on a loop axis, or it would run even where the axis has no points.
+    return (axis & survey_.loopAxes) == 0 ||
            std::ranges::any_of(survey_.facts.conjuncts(trap.operands[0]), [&](ValueId guard) {
              return survey_.variesAlong(guard, axis) && !outcomeBelow(survey_, bound_, guard);
            });
   }
 
-  bool addsNothing(const Op& fold) {
-    return of(fold.operands[1]) == 0 ||
-           of(fold.operands[0]) == identityOf(fold.combiner, survey_.kernel.typeOf(fold.result()));
+  bool addsNothing(const Op& reduction) {
+    return of(reduction.operands[1]) == 0 ||
+           of(reduction.operands[0]) == identityOf(reduction.combiner, survey_.kernel.typeOf(reduction.result()));
   }
 
   std::optional<uint64_t> of(ValueId value) {
@@ -117,7 +116,7 @@ private:
     const ScalarType type = survey_.kernel.typeOf(value);
     if (const auto below = outcomeBelow(survey_, bound_, value)) return *below ? 0 : 1;
     if (op.code == Opcode::Load) return of(op.predicate()) == 0 ? std::optional<uint64_t>(0) : std::nullopt;
-    if (op.code == Opcode::Fold) return addsNothing(op) ? std::optional(identityOf(op.combiner, type)) : std::nullopt;
+    if (op.code == Opcode::Reduce) return addsNothing(op) ? std::optional(identityOf(op.combiner, type)) : std::nullopt;
     if (!isPure(op.code) || crossesLanes(op.code) || op.operands.empty() || op.code == Opcode::Call)
       return std::nullopt;
     if (op.code == Opcode::Select) {
@@ -150,8 +149,8 @@ bool cutOnce(Kernel& kernel, int& tries) {
   if (findOp(survey.kernel.region, cuts) == nullptr) return false;
   editOps(kernel, survey, [&](Builder& builder, const Op& op) -> Replacement {
     // It will be read even where the axis has no points, so its array may be absent. See loops_to_axes.cpp.
-    if (op.code == Opcode::Load && survey.variesAlong(op.predicate(), axisBit(bound->axis) & survey.privateAxes) &&
-        !survey.variesAlong(op.index(), survey.privateAxes))
+    if (op.code == Opcode::Load && survey.variesAlong(op.predicate(), axisBit(bound->axis) & survey.loopAxes) &&
+        !survey.variesAlong(op.index(), survey.loopAxes))
       kernel.buffers[op.target].isOverread = true;
     const auto outcome = isComparison(op.code) ? outcomeBelow(survey, *bound, op.result()) : std::nullopt;
     return outcome ? Replacement(std::vector{builder.boolean(*outcome)}) : std::nullopt;

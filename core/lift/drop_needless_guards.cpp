@@ -1,5 +1,5 @@
 #include "core/lift/passes.h"
-#include "core/lift/survey.h"
+#include "core/rewrite/survey.h"
 
 #include <algorithm>
 #include <ranges>
@@ -7,6 +7,7 @@
 namespace tilescope::lift {
 namespace {
 
+using namespace rewrite;
 using namespace simt;
 using Guards = std::set<ValueId>;
 
@@ -43,7 +44,7 @@ private:
     std::optional<ValueId> own;
     if (accessesMemory(op.code) && operand != 1) own = op.predicate();
     if (op.code == Opcode::Select && operand == 1) own = op.operands[0];
-    if ((op.code == Opcode::Fold || op.code == Opcode::Scan) && operand == 0) own = op.operands[1];
+    if ((op.code == Opcode::Reduce || op.code == Opcode::Scan) && operand == 0) own = op.operands[1];
     if (own && guards.size() < maxGuards)
       std::ranges::copy(survey_.facts.conjuncts(*own), std::inserter(guards, guards.end()));
     return guards;

@@ -1,8 +1,8 @@
 #include "core/lift/exchange_terms.h"
 
 #include "core/analysis/axes.h"
-#include "core/lift/rewrite.h"
 #include "core/lift/segment_terms.h"
+#include "core/rewrite/rewrite.h"
 #include "core/simt/combiner.h"
 
 #include <algorithm>
@@ -10,6 +10,7 @@
 
 namespace tilescope::lift {
 
+using namespace rewrite;
 using namespace simt;
 
 namespace {
@@ -83,7 +84,7 @@ void ExchangeTerms::forget(Memory& memory, int buffer) {
   forgotten_.insert(buffer);
 }
 
-/// What a branch or loop writes is known only inside it, and in a loop only within the trip.
+/// What a branch or loop writes is known only inside it, and in a loop only within the iteration.
 void ExchangeTerms::visitNested(Op& op, Memory& memory) {
   Memory after = memory;
   for (const Region& nested : op.regions)

@@ -2,8 +2,8 @@
 
 #include "core/analysis/axis_use.h"
 #include "core/analysis/overlap.h"
-#include "core/lift/axis_edits.h"
-#include "core/lift/reindexer.h"
+#include "core/rewrite/axis_edits.h"
+#include "core/rewrite/reindexer.h"
 #include "core/simt/combiner.h"
 
 #include <algorithm>
@@ -12,6 +12,7 @@
 namespace tilescope::lift {
 namespace {
 
+using namespace rewrite;
 using namespace simt;
 using analysis::Polynomial;
 
@@ -27,7 +28,7 @@ bool isWorthATile(const Survey& survey, int axis) {
     const auto steps = [&](int along) {
       return analysis::strideAlong(survey.facts, survey.axes, op.index(), along) == Polynomial(ScalarType::I32, 1);
     };
-    const AxisSet others = survey.axes[op.index()] & ~survey.privateAxes;
+    const AxisSet others = survey.axes[op.index()] & ~survey.loopAxes;
     return steps(axis) && others != 0 && std::ranges::none_of(analysis::axesIn(others), steps);
   };
   return findOp(survey.kernel.region, runsAlong) != nullptr;
@@ -57,7 +58,7 @@ std::optional<Kernel> expand(const Survey& survey, int axis) {
     if (!acts && (op.axes & axisBit(axis)) == 0) return std::nullopt;
     std::optional<ValueId> total;
     for (Reindexer& point : points) {
-      auto copy = acts || op.code == Opcode::Fold ? point.withOperands(op) : std::nullopt;
+      auto copy = acts || op.code == Opcode::Reduce ? point.withOperands(op) : std::nullopt;
       failed |= !copy;
       if (failed) return std::nullopt;
       if (acts) {
@@ -72,7 +73,7 @@ std::optional<Kernel> expand(const Survey& survey, int axis) {
                                : builder.apply(Opcode::Select, {copy->operands[1], copy->operands[0], identity});
       total = total ? builder.apply(op.combiner, {*total, part}) : part;
     }
-    // The fold's result keeps its name, which copies that are yet to be placed may use.
+    // The reduction's result keeps its name, which copies that are yet to be placed may use.
     if (!acts)
       builder.append(
           {.code = Opcode::Select, .operands = {builder.boolean(true), *total, *total}, .results = op.results});
@@ -88,8 +89,8 @@ std::optional<Kernel> expand(const Survey& survey, int axis) {
 
 Outcome expandAxes(Kernel& kernel, bool keepsWindows) {
   int expanded = 0;
-  for (const int axis : analysis::axesIn(kernel.axesOfKind(Axis::Kind::Private))) {
-    if ((kernel.axesOfKind(Axis::Kind::Private) & axisBit(axis)) == 0) continue;
+  for (const int axis : analysis::axesIn(kernel.axesOfKind(Axis::Kind::Loop))) {
+    if ((kernel.axesOfKind(Axis::Kind::Loop) & axisBit(axis)) == 0) continue;
     const LaunchExpr& extent = kernel.axes[axis].extent;
     if (!extent.isConstant() || extent.value < 1 || extent.value > maxExtent) continue;
     const Survey survey(kernel);

@@ -1,9 +1,10 @@
 #include "core/lift/passes.h"
 
 #include "core/analysis/axes.h"
-#include "core/lift/axis_edits.h"
 #include "core/lift/exchange_terms.h"
-#include "core/lift/rewrite.h"
+#include "core/prepare/passes.h"
+#include "core/rewrite/axis_edits.h"
+#include "core/rewrite/rewrite.h"
 #include "core/simt/combiner.h"
 
 #include <algorithm>
@@ -12,11 +13,12 @@
 namespace tilescope::lift {
 namespace {
 
+using namespace rewrite;
 using namespace simt;
 
 /// One op that gives every thread that needs it what its term says.
 struct Collective {
-  enum class Kind { Own, Broadcast, Fold, Scan, ExclusiveScan };
+  enum class Kind { Own, Broadcast, Reduce, Scan, ExclusiveScan };
 
   Kind kind;
   Term term; ///< Of one such thread.
@@ -131,7 +133,7 @@ private:
         if (holds([&](int thread) { return group(thread, axes) & group(source, threadAxes & ~axes); }))
           return Collective{Collective::Kind::Broadcast, last, axes, source};
       } else if (last.heads < 0 && holds([&](int thread) { return group(thread, axes); })) {
-        return Collective{Collective::Kind::Fold, last, axes};
+        return Collective{Collective::Kind::Reduce, last, axes};
       } else if (std::has_single_bit(axes) &&
                  holds([&](int thread) { return group(thread, axes) & ~(~ThreadSet() << (thread + 1)); })) {
         return Collective{Collective::Kind::Scan, last, axes};
@@ -181,7 +183,7 @@ private:
                                ? heads
                                : builder.apply(Opcode::Ne, {heads, builder.constant(builder.typeOf(heads), 0)}));
       }
-      value = builder.append({.code = collective.kind == Collective::Kind::Fold ? Opcode::Fold : Opcode::Scan,
+      value = builder.append({.code = collective.kind == Collective::Kind::Reduce ? Opcode::Reduce : Opcode::Scan,
                               .operands = operands,
                               .combiner = *term.combiner,
                               .axes = collective.axes},
@@ -241,7 +243,7 @@ void unpredicateSharedLoads(Kernel& kernel) {
   simplify(kernel);
 }
 
-/// A fold needs every thread, so what a loop or a branch reads of one is read before it.
+/// A reduction needs every thread, so what a loop or a branch reads of one is read before it.
 void hoistSharedLoads(Kernel& kernel) {
   const auto changesShared = [&](const Op& op) {
     return synchronises(op.code) ||
@@ -271,7 +273,7 @@ struct Obstacles {
 
 std::optional<Obstacles> cover(Kernel& kernel) {
   // Exchanges are proved on straight-line code.
-  unrollLoops(kernel, isExchange);
+  prepare::unrollLoops(kernel, isExchange);
   predicateBranches(kernel);
   unpredicateSharedLoads(kernel);
   hoistSharedLoads(kernel);

@@ -2,8 +2,8 @@
 
 #include "core/analysis/overlap.h"
 #include "core/analysis/prover.h"
-#include "core/lift/reindexer.h"
 #include "core/lift/staged_read.h"
+#include "core/rewrite/reindexer.h"
 
 #include <algorithm>
 #include <bit>
@@ -11,6 +11,7 @@
 namespace tilescope::lift {
 namespace {
 
+using namespace rewrite;
 using namespace simt;
 using analysis::Polynomial;
 
@@ -84,10 +85,10 @@ private:
     return load.isVolatile || anyBetween(survey_.kernel.region, store, load, orders);
   }
 
-  /// From a row of any length that the block stored along one private axis.
+  /// From a row of any length that the block stored along one loop axis.
   std::optional<ValueId> readRow(Builder& builder, const Op& load, const Op& store) const {
     const AxisSet threads = survey_.kernel.axesOfKind(Axis::Kind::Thread);
-    const AxisSet along = analysis::operandAxes(store, survey_.axes) & (survey_.privateAxes | threads);
+    const AxisSet along = analysis::operandAxes(store, survey_.axes) & (survey_.loopAxes | threads);
     if (store.code != Opcode::Store || !std::has_single_bit(along) || (along & threads) != 0 ||
         !survey_.facts.implies(load.predicate(), store.predicate()) || survey_.variesAlong(store.predicate(), along))
       return std::nullopt;

@@ -3,7 +3,7 @@
 #include "core/analysis/axes.h"
 #include "core/analysis/dependence.h"
 #include "core/analysis/thread_values.h"
-#include "core/lift/reindexer.h"
+#include "core/rewrite/reindexer.h"
 #include "core/simt/combiner.h"
 
 #include <algorithm>
@@ -12,6 +12,7 @@
 namespace tilescope::lift {
 namespace {
 
+using namespace rewrite;
 using namespace simt;
 
 class EffectFreer {
@@ -29,11 +30,11 @@ private:
   void visit(Region& region, AxisSet control) {
     for (Op& op : std::exchange(region.ops, {})) {
       for (Region& nested : op.regions) visit(nested, control | analysis::controlAxes(op, axes_));
-      if (op.code == Opcode::Fold) foldOrigins_[op.result()] = op.origins;
+      if (op.code == Opcode::Reduce) reductionOrigins_[op.result()] = op.origins;
       if (op.code == Opcode::Store || (op.code == Opcode::Atomic && uses_[op.result()] == 0)) {
         std::vector<ValueId> guards = facts_.conjuncts(op.predicate());
         const bool unpinned = dropChosenThread(op, guards, control);
-        if ((op.code == Opcode::Atomic && takeOverFold(op, guards)) || unpinned) {
+        if ((op.code == Opcode::Atomic && takeOverReduction(op, guards)) || unpinned) {
           ++changed_;
           Builder builder(kernel_, region, op.origins);
           op.operands[1] = builder.boolean(true);
@@ -66,16 +67,17 @@ private:
     return true;
   }
 
-  /// One atomic of a fold is an atomic of each of its inputs; and one of an identity does nothing.
-  bool takeOverFold(Op& atomic, std::vector<ValueId>& guards) {
+  /// One atomic of a reduction is an atomic of each of its inputs; and one of an identity does nothing.
+  bool takeOverReduction(Op& atomic, std::vector<ValueId>& guards) {
     const ValueId original = atomic.operands[2];
     const uint64_t identity = identityOf(atomic.combiner, kernel_.typeOf(original));
-    if (const Op& fold = facts_.definition(original);
-        fold.code == Opcode::Fold && fold.combiner == atomic.combiner && (fold.axes & ~atomic.axes) == 0) {
-      atomic.axes &= ~fold.axes;
-      atomic.operands[2] = fold.operands[0];
-      guards.push_back(fold.operands[1]);
-      mergeOrigins(atomic.origins, foldOrigins_[original]);
+    if (const Op& reduction = facts_.definition(original); reduction.code == Opcode::Reduce &&
+                                                           reduction.combiner == atomic.combiner &&
+                                                           (reduction.axes & ~atomic.axes) == 0) {
+      atomic.axes &= ~reduction.axes;
+      atomic.operands[2] = reduction.operands[0];
+      guards.push_back(reduction.operands[1]);
+      mergeOrigins(atomic.origins, reductionOrigins_[original]);
     }
     const size_t before = guards.size();
     while (facts_.isDefinedBy(atomic.operands[2], Opcode::Select)) {
@@ -98,7 +100,7 @@ private:
   analysis::ThreadValues threads_;
   std::vector<AxisSet> axes_;
   std::vector<int> uses_;
-  std::map<ValueId, Origins> foldOrigins_;
+  std::map<ValueId, Origins> reductionOrigins_;
   int changed_ = 0;
 };
 

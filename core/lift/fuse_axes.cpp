@@ -3,12 +3,13 @@
 #include "core/analysis/axes.h"
 #include "core/analysis/dependence.h"
 #include "core/analysis/thread_values.h"
-#include "core/lift/axis_edits.h"
-#include "core/lift/rewrite.h"
+#include "core/rewrite/axis_edits.h"
+#include "core/rewrite/rewrite.h"
 
 namespace tilescope::lift {
 namespace {
 
+using namespace rewrite;
 using namespace simt;
 
 bool usesIndex(const Kernel& kernel, int axis) {
@@ -40,7 +41,7 @@ int fuseAll(Kernel& kernel, Axis::Kind outerKind) {
   // An atomic would come to run once for each point of a former loop.
   if (outerKind != Axis::Kind::Thread &&
       findOp(kernel.region, [](const Op& op) { return isAtomic(op.code); }) == nullptr)
-    for (const int axis : analysis::axesIn(kernel.axesOfKind(Axis::Kind::Private)))
+    for (const int axis : analysis::axesIn(kernel.axesOfKind(Axis::Kind::Loop)))
       if (kernel.axes[axis].extent.isConstant() && kernel.axes[axis].extent.value > 0) inners.push_back(axis);
   for (int outer = 0; outer < std::ssize(kernel.axes); ++outer)
     for (const int inner : inners)
@@ -69,7 +70,7 @@ int splitAndFuse(Kernel& kernel) {
   Kernel trial = kernel;
   splitAxis(trial, axis, static_cast<int>(width));
   simplify(trial);
-  const int withLoops = fusePrivateAxes(trial).applied ? 1 : 0;
+  const int withLoops = fuseLoopAxes(trial).applied ? 1 : 0;
   const int fused = withLoops + fuseAll(trial, Axis::Kind::Block);
   if (fused > 0) kernel = std::move(trial);
   return fused;
@@ -84,12 +85,11 @@ Outcome fuse(Kernel& kernel, bool joinsBlocks) {
     return {false, "the threads of a block exchange values through global memory"};
 
   int fused = fuseAll(kernel, Axis::Kind::Thread);
-  fused += fusePrivateAxes(kernel).applied ? 1 : 0;
+  fused += fuseLoopAxes(kernel).applied ? 1 : 0;
   if (joinsBlocks) fused += fuseAll(kernel, Axis::Kind::Block);
   if (joinsBlocks) fused += splitAndFuse(kernel);
   // A guard on whole rows of tiles is in the way until it has become an extent.
-  if (fused > 0 && joinsBlocks &&
-      (kernel.axesOfKind(Axis::Kind::Private) | kernel.axesOfKind(Axis::Kind::Thread)) != 0) {
+  if (fused > 0 && joinsBlocks && (kernel.axesOfKind(Axis::Kind::Loop) | kernel.axesOfKind(Axis::Kind::Thread)) != 0) {
     cutAxesToBounds(kernel);
     fused += fuseAll(kernel, Axis::Kind::Parallel);
   }

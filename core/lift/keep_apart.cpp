@@ -9,6 +9,7 @@
 
 namespace tilescope::lift {
 
+using namespace rewrite;
 using namespace simt;
 
 bool keepPointsApart(Kernel& kernel, const std::set<int>& buffers, AxisSet along) {
@@ -18,7 +19,7 @@ bool keepPointsApart(Kernel& kernel, const std::set<int>& buffers, AxisSet along
   const analysis::Overlaps overlaps(kernel, facts, axes);
   std::vector<const Op*> accesses;
   walk(kernel.region, [&](const Op& op) {
-    if (accessesMemory(op.code) && buffers.contains(op.target) && (overlaps.privateAxesOf(op) & along) != 0)
+    if (accessesMemory(op.code) && buffers.contains(op.target) && (overlaps.loopAxesOf(op) & along) != 0)
       accesses.push_back(&op);
   });
   for (const Op* store : accesses)

@@ -3,12 +3,13 @@
 #include "core/analysis/axis_use.h"
 #include "core/analysis/bit_map.h"
 #include "core/analysis/dependence.h"
-#include "core/lift/survey.h"
+#include "core/rewrite/survey.h"
 
 #include <algorithm>
 
 namespace tilescope::lift {
 
+using namespace rewrite;
 using namespace simt;
 
 namespace {
@@ -16,24 +17,24 @@ namespace {
 constexpr int64_t longestWholeAxis = 256;
 
 /// Each sweep loads afresh what it needs, and stores come last. So a buffer that is updated in place must be written in
-/// one sweep, with no fold inside it that would read what an earlier tile has overwritten.
+/// one sweep, with no reduction inside it that would read what an earlier tile has overwritten.
 bool updatesInOneSweep(const Survey& survey, AxisSet swept) {
   std::set<int> read;
   std::set<AxisSet> sweeps;
-  bool nestsFolds = false;
+  bool nestsReductions = false;
   bool isNested = false;
   walk(survey.kernel.region, [&](const Op& op) {
     const AxisSet along = analysis::operandAxes(op, survey.axes) & swept;
     if (op.code == Opcode::Load && along != 0 && survey.written.contains(op.target)) read.insert(op.target);
-    nestsFolds |= crossesLanes(op.code) && (op.axes & survey.privateAxes) != 0 &&
-                  survey.variesAlong(op.result(), survey.privateAxes);
+    nestsReductions |=
+        crossesLanes(op.code) && (op.axes & survey.loopAxes) != 0 && survey.variesAlong(op.result(), survey.loopAxes);
   });
   const auto updates = [&](const Op& op) { return op.code == Opcode::Store && read.contains(op.target); };
   walk(survey.kernel.region, [&](const Op& op) {
-    if (updates(op)) sweeps.insert(analysis::operandAxes(op, survey.axes) & survey.privateAxes);
+    if (updates(op)) sweeps.insert(analysis::operandAxes(op, survey.axes) & survey.loopAxes);
     isNested |= !op.regions.empty() && anyWithin(op, updates);
   });
-  return read.empty() || (sweeps.size() == 1 && !nestsFolds && !isNested);
+  return read.empty() || (sweeps.size() == 1 && !nestsReductions && !isNested);
 }
 
 } // namespace
@@ -48,14 +49,14 @@ const Op* findBlockOp(const Kernel& kernel) {
 
 std::optional<std::string> obstacleToSweeps(const Kernel& kernel) {
   const Survey survey(kernel);
-  if (survey.privateAxes == 0) return std::nullopt;
+  if (survey.loopAxes == 0) return std::nullopt;
   if (const std::set<int> ordered = analysis::orderedBuffers(survey.kernel, survey.facts); !ordered.empty())
     return "the order of the accesses to " + kernel.buffers[*ordered.begin()].name + " may matter";
   const AxisSet whole = analysis::surveyAxisUse(kernel).whole;
   for (const int axis : analysis::axesIn(whole))
     if (const LaunchExpr& extent = kernel.axes[axis].extent; !extent.isConstant() || extent.value > longestWholeAxis)
       return "a loop carries a value for each " + kernel.axes[axis].name + ", too many for a tile";
-  if (!updatesInOneSweep(survey, survey.privateAxes & ~whole))
+  if (!updatesInOneSweep(survey, survey.loopAxes & ~whole))
     return "an array that is updated in place would be read after it is written";
   return std::nullopt;
 }

@@ -7,6 +7,7 @@
 namespace tilescope::lift {
 namespace {
 
+using namespace rewrite;
 using namespace simt;
 using analysis::Polynomial;
 

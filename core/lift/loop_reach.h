@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analysis/launch_values.h"
-#include "core/lift/survey.h"
+#include "core/rewrite/survey.h"
 
 namespace tilescope::lift {
 
@@ -17,6 +17,6 @@ struct Reach {
 };
 
 /// Nothing if only the data decides it.
-std::optional<Reach> reachOf(const Survey& survey, const simt::Op& loop);
+std::optional<Reach> reachOf(const rewrite::Survey& survey, const simt::Op& loop);
 
 } // namespace tilescope::lift

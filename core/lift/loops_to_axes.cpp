@@ -1,9 +1,9 @@
 #include "core/lift/passes.h"
 
-#include "core/lift/axis_edits.h"
 #include "core/lift/keep_apart.h"
 #include "core/lift/loop_reach.h"
 #include "core/lift/recurrences.h"
+#include "core/rewrite/axis_edits.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -12,6 +12,7 @@
 namespace tilescope::lift {
 namespace {
 
+using namespace rewrite;
 using namespace simt;
 
 std::optional<std::string> obstacleInBody(const Survey& survey, const Op& loop, const Recurrences& recurrences) {
@@ -97,7 +98,7 @@ void allowAbsentInputs(Kernel& kernel, const Survey& survey, const Op& loop) {
            }) != nullptr;
   };
   for (const Op& op : loop.regions.front().ops)
-    if (isReadAhead(survey, loop, op) && !survey.variesAlong(op.index(), survey.privateAxes) && !followsLoop(op))
+    if (isReadAhead(survey, loop, op) && !survey.variesAlong(op.index(), survey.loopAxes) && !followsLoop(op))
       kernel.buffers[op.target].isOverread = true;
 }
 
@@ -186,7 +187,7 @@ tl::expected<Kernel, std::string> convert(const Survey& survey, const Op& loop, 
   if (!hasRoomForAxes(kernel, 1)) return tl::unexpected<std::string>("is one of too many");
 
   const std::string name = kernel.values[loop.regions.front().arguments.front()].name;
-  const int axis = addAxis(kernel, {name.empty() ? "k" : name, Axis::Kind::Private, 0,
+  const int axis = addAxis(kernel, {name.empty() ? "k" : name, Axis::Kind::Loop, 0,
                                     LaunchExpr::binary(LaunchExpr::Kind::CeilDiv, reach->distance.expr, step->expr)});
   analysis::addConditions(kernel.assumptions, reach->distance.conditions);
   analysis::addConditions(kernel.assumptions, step->conditions);

@@ -1,8 +1,8 @@
 #include "core/lift/passes.h"
 
 #include "core/analysis/overlap.h"
-#include "core/lift/axis_edits.h"
-#include "core/lift/survey.h"
+#include "core/rewrite/axis_edits.h"
+#include "core/rewrite/survey.h"
 
 #include <algorithm>
 #include <bit>
@@ -10,17 +10,18 @@
 namespace tilescope::lift {
 namespace {
 
+using namespace rewrite;
 using namespace simt;
 
-/// Two private axes that step through one buffer alike, and that no op has together.
+/// Two loop axes that step through one buffer alike, and that no op has together.
 std::optional<std::pair<int, int>> findTwins(const Kernel& kernel) {
   const Survey survey(kernel);
   std::set<AxisSet> together;
   std::map<std::pair<int, analysis::Polynomial>, std::set<int>> alike;
   walk(survey.kernel.region, [&](const Op& op) {
-    together.insert((op.axes | analysis::operandAxes(op, survey.axes)) & survey.privateAxes);
+    together.insert((op.axes | analysis::operandAxes(op, survey.axes)) & survey.loopAxes);
     if (!accessesMemory(op.code)) return;
-    for (const int axis : analysis::axesIn(survey.axes[op.index()] & survey.privateAxes))
+    for (const int axis : analysis::axesIn(survey.axes[op.index()] & survey.loopAxes))
       if (const auto stride = analysis::strideAlong(survey.facts, survey.axes, op.index(), axis))
         alike[{op.target, *stride}].insert(axis);
   });
@@ -39,7 +40,7 @@ std::optional<std::pair<int, int>> findTwins(const Kernel& kernel) {
 
 Outcome mergeAxes(Kernel& kernel) {
   int merged = 0;
-  for (; std::popcount(kernel.axesOfKind(Axis::Kind::Private)) > 1; ++merged) {
+  for (; std::popcount(kernel.axesOfKind(Axis::Kind::Loop)) > 1; ++merged) {
     const auto twins = findTwins(kernel);
     if (!twins) break;
     renameAxis(kernel, twins->second, twins->first);

@@ -1,13 +1,14 @@
 #include "core/lift/passes.h"
 
 #include "core/analysis/prover.h"
-#include "core/lift/survey.h"
+#include "core/rewrite/survey.h"
 
 #include <algorithm>
 
 namespace tilescope::lift {
 namespace {
 
+using namespace rewrite;
 using namespace simt;
 
 /// One side of a select between two loads.

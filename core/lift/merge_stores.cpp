@@ -1,13 +1,14 @@
 #include "core/lift/passes.h"
 
 #include "core/analysis/overlap.h"
-#include "core/lift/survey.h"
+#include "core/rewrite/survey.h"
 
 #include <algorithm>
 
 namespace tilescope::lift {
 namespace {
 
+using namespace rewrite;
 using namespace simt;
 
 std::set<ValueId> conjunctsOf(const Survey& survey, ValueId condition) {
@@ -65,7 +66,7 @@ void pairStores(const Survey& survey, const analysis::Overlaps& overlaps, const 
     const bool isTwin = std::ranges::any_of(stores, [&](const Op* store) { return store->index() == op.index(); });
     const auto last = isTwin ? std::find_if(stores.rbegin(), stores.rend(), mayMeet) : stores.rend();
     if (last != stores.rend() && (*last)->index() == op.index() && (*last)->axes == op.axes &&
-        overlaps.privateAxesOf(**last) == overlaps.privateAxesOf(op) &&
+        overlaps.loopAxesOf(**last) == overlaps.loopAxesOf(op) &&
         either(survey, (*last)->predicate(), op.predicate())) {
       earlier[&op] = *last;
       stores.clear();

@@ -1,12 +1,13 @@
 #include "core/lift/passes.h"
 
 #include "core/analysis/overlap.h"
-#include "core/lift/survey.h"
+#include "core/rewrite/survey.h"
 
 #include <algorithm>
 
 namespace tilescope::lift {
 
+using namespace rewrite;
 using namespace simt;
 
 namespace {
@@ -42,7 +43,7 @@ Outcome orderStores(Kernel& kernel) {
     walk(survey.kernel.region,
          [&](const Op& op) { accesses += accessesMemory(op.code) && op.target == buffer ? 1 : 0; });
     for (const Op& op : survey.kernel.region.ops)
-      if (op.code == Opcode::Store && op.target == buffer && overlaps.privateAxesOf(op) == 0) stores.push_back(&op);
+      if (op.code == Opcode::Store && op.target == buffer && overlaps.loopAxesOf(op) == 0) stores.push_back(&op);
     if (stores.size() != accesses || accesses > maxStores) continue;
     for (size_t at = 0; at < stores.size(); ++at)
       if (auto distances = distancesFrom(survey, overlaps, stores, at); distances && !distances->empty())

@@ -1,11 +1,10 @@
 #include "core/lift/pipeline.h"
 
-#include "core/base/diagnostic.h"
-#include "core/lift/axis_edits.h"
 #include "core/lift/leftovers.h"
 #include "core/lift/passes.h"
-#include "core/lift/rewrite.h"
-#include "core/simt/verifier.h"
+#include "core/prepare/passes.h"
+#include "core/rewrite/axis_edits.h"
+#include "core/rewrite/rewrite.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -13,12 +12,10 @@
 namespace tilescope::lift {
 namespace {
 
+using namespace rewrite;
 using namespace simt;
-
-void simplifyAndVerify(Kernel& kernel, const std::string& after) {
-  simplify(kernel);
-  if (const auto fault = verify(kernel)) throw InternalError("after " + after + ": " + *fault);
-}
+using prepare::Prepared;
+using prepare::Scope;
 
 constexpr int maxRounds = 40;
 constexpr int maxRepeatedLoads = 96;
@@ -26,20 +23,6 @@ constexpr const char* fragmentsPass = "fragments";
 constexpr const char* collectivesPass = "collectives";
 constexpr const char* forwardingPass = "stores to values";
 constexpr const char* loopsPass = "loops to axes";
-
-/// A pass that runs again and again is recorded each time that it applies, and with its latest obstacle.
-Outcome run(Kernel& kernel, const std::string& name, Outcome (*pass)(Kernel&), std::vector<PassRecord>& records) {
-  const Outcome outcome = pass(kernel);
-  if (outcome.applied) {
-    simplifyAndVerify(kernel, name);
-    retireUnusedAxes(kernel);
-  }
-  std::erase_if(records, [&](const PassRecord& record) { return record.name == name && !record.applied; });
-  if (outcome.applied || !outcome.reason.empty())
-    records.push_back(
-        {name, outcome.applied, outcome.reason, outcome.applied ? std::make_shared<Kernel>(kernel) : nullptr});
-  return outcome;
-}
 
 int lineOf(const Op& op) { return userRange(op.origins).line; }
 
@@ -78,7 +61,7 @@ class Attempt {
 public:
   Attempt(Kernel kernel, Scope scope, const Plan& plan)
       : kernel(std::move(kernel)), scope_(scope), makesAxes_(plan.makesAxes) {
-    inlineSingleTrips(this->kernel);
+    prepare::inlineSingleIterations(this->kernel);
     const int loadsAtStart = countOf(this->kernel, Opcode::Load);
     apply("sizes", assumePositiveSizes);
     if (countOf(this->kernel, Opcode::WarpMma) > 0 && !apply(fragmentsPass, rollWarpProducts)) {
@@ -99,7 +82,7 @@ public:
                      .value_or(fmt::format("what line {} does needs the threads of a block", lineOf(*op)));
       return;
     }
-    // Axes fuse only once no fold and no chosen thread tells them apart.
+    // Axes fuse only once no reduction and no chosen thread tells them apart.
     apply("effects", freeEffects);
     const auto fuse = scope == Scope::AnySizes ? fuseAxesWithinBlocks : fuseAxes;
     bool hasFused = apply("fuse axes", fuse);
@@ -131,7 +114,7 @@ public:
 private:
   bool apply(const std::string& name, Outcome (*pass)(Kernel&)) {
     const auto before = scope_ == Scope::UsualLaunches ? std::nullopt : std::optional(kernel);
-    const Outcome outcome = run(kernel, name, pass, records);
+    const Outcome outcome = runPass(kernel, name, pass, records);
     if (before && before->assumptions != kernel.assumptions) {
       kernel = *before;
       return false;
@@ -149,10 +132,10 @@ private:
       while (apply(forwardingPass, forwardStores)) changed = true;
       changed |= apply("share loads", shareLoads);
       while (apply("halos", mergeHalos)) changed = true;
-      while (apply("join folds", joinFolds)) changed = true;
+      while (apply("join folds", joinReductions)) changed = true;
       changed |= apply("bounds", cutAxesToBounds);
       if (makesAxes_) {
-        changed |= apply("fuse loops", fusePrivateAxes);
+        changed |= apply("fuse loops", fuseLoopAxes);
         // What has just been merged may be forwarded or carried first.
         if (!changed) changed = apply("merge loops", mergeAxes);
         if (!changed) changed = apply("carry elements", carryElements);
@@ -208,7 +191,7 @@ Attempt bestAttempt(const Prepared& prepared) {
     if (!best.obstacle) best.obstacle = "the warps' products do not add up to one product of tiles";
   }
   if (best.succeeded || hasFragments) return best;
-  if (best.kernel.axesOfKind(Axis::Kind::Private) != 0)
+  if (best.kernel.axesOfKind(Axis::Kind::Loop) != 0)
     if (Attempt loops(kernel, scope, {.makesAxes = false}); loops.succeeded) {
       if (loops.obstacle) loops.obstacle = best.obstacle;
       return loops;
@@ -218,35 +201,6 @@ Attempt bestAttempt(const Prepared& prepared) {
 }
 
 } // namespace
-
-Prepared prepare(Kernel kernel, const Dim3& block, Scope scope, std::vector<PassRecord>& records) {
-  fixBlockShape(kernel, block);
-  // What is dead must not decide a buffer's type.
-  simplify(kernel);
-  if (scope != Scope::AnySizes) assumeGridFits(kernel);
-  normaliseMemory(kernel, scope == Scope::AnySizes ? ScalarType::I64 : ScalarType::I32);
-  simplifyAndVerify(kernel, "normalising memory");
-  records.push_back({"prepare", true, "fixed the block's shape, and simplified", std::make_shared<Kernel>(kernel)});
-  const auto countLoops = scope == Scope::UsualLaunches ? findCountedLoops : findSurelyCountedLoops;
-  run(kernel, "counted loops", countLoops, records);
-  std::optional<Kernel> withLocalArrays = kernel;
-  // A value that was in an array may be a loop's bound.
-  if (run(kernel, "local arrays", promoteLocalArrays, records).applied)
-    run(kernel, "counted loops", countLoops, records);
-  else
-    withLocalArrays.reset();
-  if (foldFullBallots(kernel)) simplifyAndVerify(kernel, "folding ballots");
-  requireLockstep(kernel);
-  return {std::move(kernel), std::move(withLocalArrays), scope};
-}
-
-Kernel keepFaithful(Kernel kernel) {
-  // A constant xor needs no scratch memory.
-  unrollLoops(kernel, [](const Kernel&, const Op& op) { return op.code == Opcode::ShuffleXor; });
-  flattenThreads(kernel);
-  simplifyAndVerify(kernel, "flattening threads");
-  return kernel;
-}
 
 std::optional<Lifted> liftKernel(const Prepared& prepared, std::vector<PassRecord>& records) {
   if (auto obstacle = obstacleToLifting(prepared.kernel)) {

@@ -1,11 +1,12 @@
 #include "core/lift/passes.h"
 
 #include "core/analysis/axes.h"
-#include "core/lift/rewrite.h"
+#include "core/rewrite/rewrite.h"
 
 namespace tilescope::lift {
 namespace {
 
+using namespace rewrite;
 using namespace simt;
 
 class Predicator {

@@ -6,6 +6,7 @@
 
 namespace tilescope::lift {
 
+using namespace rewrite;
 using namespace simt;
 
 namespace {
@@ -30,9 +31,10 @@ const Ordering* orderingOf(Opcode test) {
   return found == std::end(orderings) ? nullptr : found;
 }
 
-ValueId fold(Builder& builder, Opcode combiner, ValueId value, ValueId mask, int axis) {
-  return builder.append({.code = Opcode::Fold, .operands = {value, mask}, .combiner = combiner, .axes = axisBit(axis)},
-                        builder.typeOf(value));
+ValueId reduction(Builder& builder, Opcode combiner, ValueId value, ValueId mask, int axis) {
+  return builder.append(
+      {.code = Opcode::Reduce, .operands = {value, mask}, .combiner = combiner, .axes = axisBit(axis)},
+      builder.typeOf(value));
 }
 
 } // namespace
@@ -50,7 +52,7 @@ Recurrences::Recurrences(const Survey& survey, const Op& loop)
         dependent_[op.result()].insert(dependent_[operand].begin(), dependent_[operand].end());
   // Witnesses and rescaled sums follow a value that is solved before them.
   for (const auto solve :
-       {&Recurrences::asFold, &Recurrences::asBest, &Recurrences::asWitness, &Recurrences::asRescaled})
+       {&Recurrences::asReduction, &Recurrences::asBest, &Recurrences::asWitness, &Recurrences::asRescaled})
     for (size_t at = 0; at < solutions_.size(); ++at)
       if (!solutions_[at]) solutions_[at] = (this->*solve)(at);
   for (size_t at = 0; at < solutions_.size() && !obstacle_; ++at)
@@ -68,18 +70,18 @@ std::optional<analysis::Polynomial> Recurrences::stepOf(size_t at) const {
   return std::ranges::none_of(step.atoms(), isOfTheBody) ? std::optional(step) : std::nullopt;
 }
 
-ValueId Recurrences::afterTrips(Builder& builder, size_t at, ValueId trips) const {
+ValueId Recurrences::afterIterations(Builder& builder, size_t at, ValueId iterations) const {
   const analysis::Polynomial step = *stepOf(at);
-  if (step.type() != ScalarType::I32) trips = builder.cast(Opcode::SExt, trips, step.type());
-  return builder.apply(Opcode::Add,
-                       {loop_.operands[at + 3], builder.apply(Opcode::Mul, {trips, buildPolynomial(builder, step)})});
+  if (step.type() != ScalarType::I32) iterations = builder.cast(Opcode::SExt, iterations, step.type());
+  return builder.apply(
+      Opcode::Add, {loop_.operands[at + 3], builder.apply(Opcode::Mul, {iterations, buildPolynomial(builder, step)})});
 }
 
 std::vector<ValueId> Recurrences::defineInductions(Builder& builder, int axis) const {
   std::vector<ValueId> defined;
   for (size_t at = 0; at < solutions_.size(); ++at) {
     if (solutions_[at]->kind != Solution::Kind::Induction) continue;
-    const ValueId value = afterTrips(builder, at, builder.index(axis));
+    const ValueId value = afterIterations(builder, at, builder.index(axis));
     builder.append({.code = Opcode::Add,
                     .operands = {value, builder.integer(builder.typeOf(value), 0)},
                     .results = {carried(at)}});
@@ -108,7 +110,7 @@ bool Recurrences::collect(ValueId value, size_t at, const std::vector<Guard>& gu
     }
   }
   if (value == carried(at)) return true;
-  if (op.code == Opcode::Select && solution.kind == Solution::Kind::Fold) {
+  if (op.code == Opcode::Select && solution.kind == Solution::Kind::Reduce) {
     const auto side = [&](bool holds) {
       std::vector<Guard> inner = guards;
       inner.push_back({op.operands[0], holds});
@@ -132,7 +134,7 @@ bool Recurrences::collect(ValueId value, size_t at, const std::vector<Guard>& gu
   return collect(op.operands[path], at, guards, solution);
 }
 
-std::optional<Recurrences::Solution> Recurrences::asFold(size_t at) const {
+std::optional<Recurrences::Solution> Recurrences::asReduction(size_t at) const {
   // A sum in half precision rounds at each step, which a tile's would not.
   const ScalarType type = survey_.kernel.typeOf(carried(at));
   Solution solution;
@@ -201,7 +203,7 @@ bool Recurrences::scalesWith(ValueId value, const Op& rescale) const {
   switch (op.code) {
   case Opcode::FMul: return (isFree(0) && scales(1)) || (isFree(1) && scales(0));
   case Opcode::FAdd: return scales(0) && scales(1);
-  case Opcode::Fold: return op.combiner == Opcode::FAdd && isFree(1) && scales(0);
+  case Opcode::Reduce: return op.combiner == Opcode::FAdd && isFree(1) && scales(0);
   case Opcode::Select: return isFree(0) && survey_.facts.isConstant(op.operands[2], 0) && scales(1);
   default: return false;
   }
@@ -226,7 +228,7 @@ std::optional<Recurrences::Solution> Recurrences::asRescaled(size_t at) const {
   const Op& step = survey_.facts.definition(rescale.operands[0]);
   for (size_t peak = 0; peak < solutions_.size(); ++peak) {
     const auto& leader = solutions_[peak];
-    if (!leader || leader->kind != Solution::Kind::Fold || leader->combiner != Opcode::FMax) continue;
+    if (!leader || leader->kind != Solution::Kind::Reduce || leader->combiner != Opcode::FMax) continue;
     const auto [raised, raisedIf] = replacementOf(peak);
     solution.leader = peak;
     if (step.code == Opcode::FSub && step.operands == std::vector{carried(peak), raised} && raisedIf == conditions &&
@@ -236,9 +238,9 @@ std::optional<Recurrences::Solution> Recurrences::asRescaled(size_t at) const {
   return std::nullopt;
 }
 
-/// Terms under the same guards share one fold.
-ValueId Recurrences::foldTerms(Builder& builder, const Solution& solution, int axis, ValueId live,
-                               const Substitution& replaced) const {
+/// Terms under the same guards share one reduction.
+ValueId Recurrences::reduceTerms(Builder& builder, const Solution& solution, int axis, ValueId live,
+                                 const Substitution& replaced) const {
   const Opcode combiner = *solution.combiner;
   const auto join = [&](std::optional<ValueId>& sum, ValueId value) {
     sum = sum ? builder.apply(combiner, {*sum, value}) : value;
@@ -254,14 +256,14 @@ ValueId Recurrences::foldTerms(Builder& builder, const Solution& solution, int a
     std::vector<ValueId> mask{live};
     for (const Guard& guard : term->guards)
       mask.push_back(guard.holds ? guard.condition : builder.apply(Opcode::Not, {guard.condition}));
-    join(total, fold(builder, combiner, *std::exchange(together, std::nullopt), allOf(builder, mask), axis));
+    join(total, reduction(builder, combiner, *std::exchange(together, std::nullopt), allOf(builder, mask), axis));
   }
   return *total;
 }
 
 std::vector<ValueId> Recurrences::build(Builder& builder, int axis, ValueId live) const {
   std::vector<ValueId> results(solutions_.size(), -1);
-  std::vector<ValueId> folds(solutions_.size(), -1);
+  std::vector<ValueId> reductions(solutions_.size(), -1);
   const auto initial = [&](size_t at) { return loop_.operands[at + 3]; };
   const auto forEach = [&](Solution::Kind kind, const auto& solve) {
     for (size_t at = 0; at < solutions_.size(); ++at) {
@@ -279,32 +281,33 @@ std::vector<ValueId> Recurrences::build(Builder& builder, int axis, ValueId live
     return isIdentity ? rest : builder.apply(combiner, {first, rest});
   };
   forEach(Solution::Kind::Induction, [&](size_t at, const Solution&) {
-    return afterTrips(builder, at, fold(builder, Opcode::Add, builder.integer(ScalarType::I32, 1), live, axis));
+    return afterIterations(builder, at,
+                           reduction(builder, Opcode::Add, builder.integer(ScalarType::I32, 1), live, axis));
   });
-  forEach(Solution::Kind::Fold, [&](size_t at, const Solution& solution) {
-    return withInitial(*solution.combiner, initial(at), foldTerms(builder, solution, axis, live));
+  forEach(Solution::Kind::Reduce, [&](size_t at, const Solution& solution) {
+    return withInitial(*solution.combiner, initial(at), reduceTerms(builder, solution, axis, live));
   });
   // A start value that is NaN stays, since nothing beats it.
   forEach(Solution::Kind::Best, [&](size_t at, const Solution& solution) {
-    folds[at] = foldTerms(builder, solution, axis, live);
+    reductions[at] = reduceTerms(builder, solution, axis, live);
     return builder.apply(Opcode::Select,
-                         {builder.apply(solution.test, {folds[at], initial(at)}), folds[at], initial(at)});
+                         {builder.apply(solution.test, {reductions[at], initial(at)}), reductions[at], initial(at)});
   });
   forEach(Solution::Kind::Witness, [&](size_t at, const Solution& solution) {
     const Solution& best = *solutions_[solution.leader];
-    const ValueId peak = folds[solution.leader];
+    const ValueId peak = reductions[solution.leader];
     const Opcode equal = isFloat(builder.typeOf(peak)) ? Opcode::FEq : Opcode::Eq;
     std::vector<ValueId> ties{live, builder.apply(equal, {best.terms.front().value, peak})};
     for (const Guard& guard : best.terms.front().guards) ties.push_back(guard.condition);
     const Opcode pick = orderingOf(best.test)->isStrict ? Opcode::SMin : Opcode::SMax;
-    const ValueId trip = fold(builder, pick, builder.index(axis), allOf(builder, ties), axis);
-    const ValueId isTrip = builder.apply(Opcode::Eq, {builder.index(axis), trip});
-    const ValueId found = fold(builder, Opcode::Add, solution.terms.front().value, isTrip, axis);
+    const ValueId iteration = reduction(builder, pick, builder.index(axis), allOf(builder, ties), axis);
+    const ValueId isIteration = builder.apply(Opcode::Eq, {builder.index(axis), iteration});
+    const ValueId found = reduction(builder, Opcode::Add, solution.terms.front().value, isIteration, axis);
     ValueId beats = builder.apply(best.test, {peak, initial(solution.leader)});
     // An empty integer fold gives a number, which may tie with the start value.
     if (pick == Opcode::SMax)
-      beats =
-          builder.apply(Opcode::And, {beats, builder.apply(Opcode::SGe, {trip, builder.integer(ScalarType::I32, 0)})});
+      beats = builder.apply(Opcode::And,
+                            {beats, builder.apply(Opcode::SGe, {iteration, builder.integer(ScalarType::I32, 0)})});
     return builder.apply(Opcode::Select, {beats, found, initial(at)});
   });
   forEach(Solution::Kind::Rescaled, [&](size_t at, const Solution& solution) {
@@ -316,7 +319,7 @@ std::vector<ValueId> Recurrences::build(Builder& builder, int axis, ValueId live
     for (const Op& op : body_.ops)
       if (!op.results.empty() && depends(op.result()) && op.result() != raised)
         builder.append(cloneOp(builder.body(), op, replaced));
-    const ValueId sum = foldTerms(builder, solution, axis, live, replaced);
+    const ValueId sum = reduceTerms(builder, solution, axis, live, replaced);
     if (survey_.facts.isConstant(initial(at), 0)) return sum;
     const ValueId stays = builder.apply(Opcode::FEq, {initial(solution.leader), peak});
     const ValueId scaled = builder.apply(Opcode::FMul, {initial(at), lookUp(replaced, solution.rescale)});

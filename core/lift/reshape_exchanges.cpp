@@ -1,9 +1,10 @@
 #include "core/analysis/axes.h"
 #include "core/analysis/bit_map.h"
 #include "core/analysis/thread_values.h"
-#include "core/lift/axis_edits.h"
 #include "core/lift/passes.h"
-#include "core/lift/survey.h"
+#include "core/prepare/passes.h"
+#include "core/rewrite/axis_edits.h"
+#include "core/rewrite/survey.h"
 
 #include <algorithm>
 #include <bit>
@@ -15,6 +16,7 @@
 namespace tilescope::lift {
 namespace {
 
+using namespace rewrite;
 using namespace simt;
 using analysis::BitMap;
 using analysis::LaneRead;
@@ -222,9 +224,9 @@ Outcome reshapeExchanges(Kernel& kernel) {
       (!hasOneAxis && findOp(kernel.region, [](const Op& op) { return op.axes != 0; }) != nullptr))
     return {};
   Kernel trial = kernel;
-  unrollLoops(trial, isExchange);
+  prepare::unrollLoops(trial, isExchange);
   predicateBranches(trial);
-  flattenThreads(trial);
+  prepare::flattenThreads(trial);
   simplify(trial);
   const Survey survey(trial);
   const auto threads = static_cast<uint64_t>(trial.axes[analysis::threadAxesInOrder(trial).front()].extent.value);

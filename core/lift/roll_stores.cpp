@@ -1,14 +1,15 @@
 #include "core/analysis/axes.h"
-#include "core/lift/axis_edits.h"
 #include "core/lift/keep_apart.h"
 #include "core/lift/passes.h"
 #include "core/lift/roller.h"
+#include "core/rewrite/axis_edits.h"
 
 #include <algorithm>
 
 namespace tilescope::lift {
 namespace {
 
+using namespace rewrite;
 using namespace simt;
 using analysis::Polynomial;
 using Group = std::vector<const Op*>;
@@ -61,12 +62,12 @@ std::optional<int> axisToShare(const Survey& survey, const Group& stores, int ex
     return op.code == Opcode::Store && accessesSpace(survey.kernel, op, MemorySpace::Global);
   };
   const auto isAlongOne = [&](const Op* store) {
-    return (analysis::operandAxes(*store, survey.axes) & survey.privateAxes) != 0;
+    return (analysis::operandAxes(*store, survey.axes) & survey.loopAxes) != 0;
   };
   if (!isGlobalStore(*stores.front()) || std::ranges::any_of(stores, isAlongOne)) return std::nullopt;
   walk(survey.kernel.region, [&](const Op& op) {
     if (!isGlobalStore(op) || op.target == stores.front()->target) return;
-    const std::vector<int> along = analysis::axesIn(survey.axes[op.index()] & survey.privateAxes);
+    const std::vector<int> along = analysis::axesIn(survey.axes[op.index()] & survey.loopAxes);
     if (along.size() == 1 && survey.kernel.axes[along.front()].extent.is(extent)) found = along.front();
   });
   return found;
@@ -83,7 +84,7 @@ std::optional<Kernel> roll(const Survey& survey, const Group& stores) {
   for (const int extent : extents) {
     const auto shared = extents.size() == 1 ? axisToShare(survey, stores, extent) : std::nullopt;
     layout.axes.push_back(shared ? *shared
-                                 : addAxis(kernel, {"part", Axis::Kind::Private, 0, LaunchExpr::constant(extent)}));
+                                 : addAxis(kernel, {"part", Axis::Kind::Loop, 0, LaunchExpr::constant(extent)}));
     along |= axisBit(layout.axes.back());
     analysis::Samples& coordinates = layout.coordinates.emplace_back();
     for (int member = 0; member < std::ssize(stores); ++member) coordinates.push_back(member / step % extent);

@@ -1,8 +1,8 @@
 #include "core/analysis/axes.h"
-#include "core/lift/axis_edits.h"
 #include "core/lift/keep_apart.h"
 #include "core/lift/passes.h"
 #include "core/lift/roller.h"
+#include "core/rewrite/axis_edits.h"
 #include "core/simt/fragments.h"
 
 #include <algorithm>
@@ -10,6 +10,7 @@
 namespace tilescope::lift {
 namespace {
 
+using namespace rewrite;
 using namespace simt;
 using Layout = Roller::Layout;
 using Members = Roller::Members;
@@ -64,7 +65,7 @@ private:
 
   int axisFor(const std::string& name, int extent) {
     const auto [entry, isNew] = axes_.try_emplace({name, extent});
-    if (isNew) entry->second = addAxis(kernel_, {name, Axis::Kind::Private, 0, LaunchExpr::constant(extent)});
+    if (isNew) entry->second = addAxis(kernel_, {name, Axis::Kind::Loop, 0, LaunchExpr::constant(extent)});
     return entry->second;
   }
 
@@ -118,7 +119,7 @@ private:
     Builder builder = roller_.after(op);
     const auto widen = [&](ValueId factor) { return builder.cast(Opcode::FConvert, factor, ScalarType::F32); };
     const ValueId terms = builder.apply(Opcode::FMul, {widen(*a), widen(*b)});
-    const ValueId sum = builder.append({.code = Opcode::Fold,
+    const ValueId sum = builder.append({.code = Opcode::Reduce,
                                         .operands = {terms, builder.boolean(true)},
                                         .combiner = Opcode::FAdd,
                                         .axes = axisBit(depth)},
@@ -135,7 +136,7 @@ private:
 
 /// Takes the warps' own products out. Whether nothing needed them any more.
 bool dropProducts(Kernel& kernel) {
-  const int marker = addAxis(kernel, {"marker", Axis::Kind::Private, 0, LaunchExpr::constant(2)});
+  const int marker = addAxis(kernel, {"marker", Axis::Kind::Loop, 0, LaunchExpr::constant(2)});
   rewriteOps(kernel, [&](Builder& builder, Op& op) -> Replacement {
     if (op.code != Opcode::WarpMma) return std::nullopt;
     return std::vector(op.results.size(), builder.cast(Opcode::SIToF, builder.index(marker), ScalarType::F32));
@@ -170,7 +171,7 @@ Outcome rollWarpProducts(Kernel& kernel) {
     return {false, "a fragment is used as more than a whole matrix"};
   simplify(trial);
   // Rows that overlapped would have been a race between the lanes. Saying so lets a sum be updated in place.
-  keepPointsApart(trial, survey.written, trial.axesOfKind(Axis::Kind::Private));
+  keepPointsApart(trial, survey.written, trial.axesOfKind(Axis::Kind::Loop));
   kernel = std::move(trial);
   return {true, "fragments became matrices"};
 }

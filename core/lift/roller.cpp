@@ -4,6 +4,7 @@
 
 namespace tilescope::lift {
 
+using namespace rewrite;
 using namespace simt;
 using analysis::Polynomial;
 using analysis::Samples;

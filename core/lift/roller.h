@@ -2,7 +2,7 @@
 
 #include "core/analysis/affine_fit.h"
 #include "core/analysis/thread_values.h"
-#include "core/lift/survey.h"
+#include "core/rewrite/survey.h"
 
 namespace tilescope::lift {
 
@@ -24,7 +24,7 @@ public:
   using Rule = std::function<std::optional<simt::ValueId>(const simt::Op&, const Members&, const Layout&)>;
 
   /// With `lanes`, a thread axis, the members of all its threads make up one value.
-  Roller(simt::Kernel& kernel, const Survey& survey, std::optional<int> lanes = {}, Rule rule = {});
+  Roller(simt::Kernel& kernel, const rewrite::Survey& survey, std::optional<int> lanes = {}, Rule rule = {});
 
   /// After a failure the kernel is of no use.
   std::optional<simt::ValueId> roll(const Members& members, const Layout& layout);
@@ -54,7 +54,7 @@ private:
   simt::Region rebuild(const simt::Region& region);
 
   simt::Kernel& kernel_;
-  const Survey& survey_;
+  const rewrite::Survey& survey_;
   simt::AxisSet lanes_;
   analysis::ThreadValues threads_;
   Rule rule_;

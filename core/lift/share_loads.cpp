@@ -1,13 +1,14 @@
 #include "core/lift/passes.h"
 
 #include "core/base/scoped_map.h"
-#include "core/lift/rewrite.h"
+#include "core/rewrite/rewrite.h"
 
 #include <set>
 
 namespace tilescope::lift {
 namespace {
 
+using namespace rewrite;
 using namespace simt;
 
 using Loads = ScopedMap<std::tuple<int, ValueId, ValueId>, ValueId>;

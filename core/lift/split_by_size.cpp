@@ -1,15 +1,16 @@
 #include "core/lift/split_by_size.h"
 
 #include "core/analysis/launch_values.h"
-#include "core/lift/axis_edits.h"
 #include "core/lift/passes.h"
-#include "core/lift/survey.h"
+#include "core/rewrite/axis_edits.h"
+#include "core/rewrite/survey.h"
 
 #include <algorithm>
 
 namespace tilescope::lift {
 namespace {
 
+using namespace rewrite;
 using namespace simt;
 using Factors = std::multiset<ValueId>;
 

@@ -1,11 +1,12 @@
 #include "core/lift/passes.h"
 
-#include "core/lift/rewrite.h"
 #include "core/lift/split_by_size.h"
+#include "core/rewrite/rewrite.h"
 
 namespace tilescope::lift {
 namespace {
 
+using namespace rewrite;
 using namespace simt;
 
 constexpr int maxSplits = 4;
@@ -20,11 +21,11 @@ AxisSet axesFrom(const Kernel& kernel, int firstDimension) {
 } // namespace
 
 Outcome splitForProducts(Kernel& kernel) {
-  const AxisSet privates = kernel.axesOfKind(Axis::Kind::Private);
-  const auto sums = [&](const Op& op) { return op.code == Opcode::Fold && op.combiner == Opcode::FAdd; };
+  const AxisSet loopAxes = kernel.axesOfKind(Axis::Kind::Loop);
+  const auto sums = [&](const Op& op) { return op.code == Opcode::Reduce && op.combiner == Opcode::FAdd; };
   // The points past the last result load what they like, and only a store can be kept from them.
   const auto cannotBeMasked = [&](const Op& op) {
-    return isLoop(op.code) || isAtomic(op.code) || synchronises(op.code) || (op.axes & ~privates) != 0;
+    return isLoop(op.code) || isAtomic(op.code) || synchronises(op.code) || (op.axes & ~loopAxes) != 0;
   };
   if (findOp(kernel.region, sums) == nullptr || findOp(kernel.region, cannotBeMasked) != nullptr) return {};
   // Pixels that stay on one axis fill a tile better, so x is split last.

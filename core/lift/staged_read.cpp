@@ -2,7 +2,7 @@
 
 #include "core/analysis/affine_fit.h"
 #include "core/analysis/thread_values.h"
-#include "core/lift/reindexer.h"
+#include "core/rewrite/reindexer.h"
 
 #include <algorithm>
 #include <list>
@@ -10,6 +10,7 @@
 namespace tilescope::lift {
 namespace {
 
+using namespace rewrite;
 using namespace simt;
 using analysis::Polynomial;
 using analysis::Samples;
@@ -121,7 +122,7 @@ private:
       if (unserved.empty()) break;
       auto writer = store->code == Opcode::Store ? Points::of(survey_, *store, within_) : std::nullopt;
       const auto owners = writer ? ownersOf(*writer) : std::nullopt;
-      if (!owners || (analysis::operandAxes(*store, survey_.axes) & survey_.privateAxes & ~writer->axes) != 0)
+      if (!owners || (analysis::operandAxes(*store, survey_.axes) & survey_.loopAxes & ~writer->axes) != 0)
         return false;
       Piece piece{store, std::move(*writer)};
       std::erase_if(unserved, [&](const auto& point) {
@@ -143,7 +144,7 @@ private:
 
   /// A branch round both the store and the load may let the reader in and keep its writer out.
   bool mayMissWriter(const Piece& piece) const {
-    const AxisSet control = survey_.controlOf(*piece.store) & piece.writer.axes & ~survey_.privateAxes;
+    const AxisSet control = survey_.controlOf(*piece.store) & piece.writer.axes & ~survey_.loopAxes;
     return std::ranges::any_of(analysis::axesIn(control), [&](int axis) {
       const auto agree = [&](int reader, int writer) {
         return reader_.values.coordinate(reader, axis) == piece.writer.values.coordinate(writer, axis);
@@ -181,14 +182,14 @@ private:
         return writer.values.coordinate(point, axis) != writer.values.coordinate(owner->second, axis);
       };
       if (!isFirst && (!writer.dataGuards.empty() ||
-                       std::ranges::any_of(analysis::axesIn(writer.axes & survey_.privateAxes), differs)))
+                       std::ranges::any_of(analysis::axesIn(writer.axes & survey_.loopAxes), differs)))
         return std::nullopt;
     }
     return owners;
   }
 
   /// Where the data keeps a store from running, its slots must hold nothing: it is their only writer, and no earlier
-  /// trip can have decided otherwise.
+  /// iteration can have decided otherwise.
   bool maySkipGuards(const Piece& piece) const {
     std::set<int64_t> slots;
     for (const auto& [point, slot] : piece.writer.live) slots.insert(slot);
@@ -326,14 +327,14 @@ private:
 std::optional<ValueId> readStaged(Kernel& kernel, const Survey& survey, Builder& builder, const Op& load,
                                   const Writers& writers) {
   const bool isShared = accessesSpace(kernel, load, MemorySpace::Shared);
-  const AxisSet within = survey.privateAxes | (isShared ? survey.kernel.axesOfKind(Axis::Kind::Thread) : 0);
+  const AxisSet within = survey.loopAxes | (isShared ? survey.kernel.axesOfKind(Axis::Kind::Thread) : 0);
   auto reader = Points::of(survey, load, within);
   if (!reader) return std::nullopt;
   return StagedRead(kernel, survey, builder, load, writers, std::move(*reader), within).read();
 }
 
 std::optional<std::set<int64_t>> slotsOf(const Survey& survey, const Op& access) {
-  const auto points = Points::of(survey, access, survey.privateAxes | survey.kernel.axesOfKind(Axis::Kind::Thread));
+  const auto points = Points::of(survey, access, survey.loopAxes | survey.kernel.axesOfKind(Axis::Kind::Thread));
   if (!points) return std::nullopt;
   std::set<int64_t> slots;
   for (const auto& [point, slot] : points->live) slots.insert(slot);

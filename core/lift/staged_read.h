@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/lift/survey.h"
+#include "core/rewrite/survey.h"
 
 namespace tilescope::lift {
 
@@ -14,10 +14,10 @@ struct Writers {
 /// What a load from a shared or local array gives, as the expression that was stored there. Every slot's writer is
 /// found by enumeration, and the writer's position is then fitted as a function of the reader's: so padding,
 /// transposes, halos and cooperative loads need no rule each.
-std::optional<simt::ValueId> readStaged(simt::Kernel& kernel, const Survey& survey, simt::Builder& builder,
+std::optional<simt::ValueId> readStaged(simt::Kernel& kernel, const rewrite::Survey& survey, simt::Builder& builder,
                                         const simt::Op& load, const Writers& writers);
 
 /// The elements of a shared or local array that any thread may touch through an access, if they can be enumerated.
-std::optional<std::set<int64_t>> slotsOf(const Survey& survey, const simt::Op& access);
+std::optional<std::set<int64_t>> slotsOf(const rewrite::Survey& survey, const simt::Op& access);
 
 } // namespace tilescope::lift

@@ -1,6 +1,6 @@
 #include "core/output/stream.h"
 
-#include "core/sim/files.h"
+#include "core/os/files.h"
 
 #include <charconv>
 #include <fcntl.h>
@@ -17,7 +17,7 @@ using namespace std::chrono_literals;
 
 /// /dev/stdout leads to whatever the shell redirected to, and only the descriptor knows where in that file we are.
 std::optional<int> descriptorNamedBy(const std::string& path) {
-  for (const fs::path link : sim::linksFrom(path)) {
+  for (const fs::path link : os::linksFrom(path)) {
     std::error_code error;
     const std::string name = link.filename();
     int number = 0;
@@ -48,9 +48,9 @@ bool isStream(const std::string& path) {
 
 tl::expected<void, std::string> writeToStream(const std::string& path, std::string_view contents) {
   const std::optional<int> own = descriptorNamedBy(path);
-  const sim::Descriptor file(own ? fcntl(*own, F_DUPFD_CLOEXEC, 0) : openWhenRead(path));
+  const os::Descriptor file(own ? fcntl(*own, F_DUPFD_CLOEXEC, 0) : openWhenRead(path));
   if (file.number >= 0 && file.writeAll(contents)) return {};
-  return tl::unexpected(path + ": " + (errno == ENXIO ? "nothing reads from it" : sim::systemReason()));
+  return tl::unexpected(path + ": " + (errno == ENXIO ? "nothing reads from it" : os::systemReason()));
 }
 
 } // namespace tilescope::output

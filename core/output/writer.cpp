@@ -1,7 +1,7 @@
 #include "core/output/writer.h"
 
+#include "core/os/files.h"
 #include "core/output/stream.h"
-#include "core/sim/files.h"
 
 #include <filesystem>
 #include <sstream>
@@ -24,7 +24,7 @@ tl::unexpected<Failure> refusal(const std::string& path, const std::string& reas
 
 std::string resolved(const std::string& path) {
   std::error_code error;
-  const fs::path real = fs::weakly_canonical(fs::absolute(sim::linksFrom(path).back(), error), error);
+  const fs::path real = fs::weakly_canonical(fs::absolute(os::linksFrom(path).back(), error), error);
   return error ? path : real.string();
 }
 
@@ -37,16 +37,16 @@ bool isReadOnly(const std::string& path, const fs::file_status& status) {
 Outcome put(const std::string& path, std::string_view contents, bool isProgram = false) {
   if (isStream(path)) return writeToStream(path, contents).map_error(cannotWrite);
   const fs::path folder = fs::path(path).parent_path();
-  return sim::makeFolder(folder.empty() ? "." : folder)
-      .and_then([&] { return sim::replaceFile(path, contents, isProgram); })
+  return os::makeFolder(folder.empty() ? "." : folder)
+      .and_then([&] { return os::replaceFile(path, contents, isProgram); })
       .map_error(cannotWrite);
 }
 
 Checksums readList(const fs::path& folder) {
   Checksums listed;
-  std::istringstream lines(sim::readFile(folder / listName).value_or(""));
+  std::istringstream lines(os::readFile(folder / listName).value_or(""));
   for (std::string checksum, name; lines >> checksum && std::getline(lines >> std::ws, name);)
-    if (sim::staysInside(name)) listed.emplace(name, checksum);
+    if (os::staysInside(name)) listed.emplace(name, checksum);
   return listed;
 }
 
@@ -92,7 +92,7 @@ Outcome Writer::admit(const std::string& path, const Judge& judge) const {
     return tl::unexpected(cannotWrite(path + (fs::is_directory(status) ? ": it is a folder" : ": it is not a file")));
   if (isForced_) return {};
   if (isReadOnly(path, status)) return refusal(path, "is read-only");
-  const auto contents = sim::readFile(path);
+  const auto contents = os::readFile(path);
   if (contents && contents->empty()) return {}; // As `mktemp` leaves it. There is nothing to lose.
   const Authorship authorship = contents ? judge(*contents) : Authorship::Foreign;
   if (authorship == Authorship::Untouched) return {};
@@ -128,7 +128,7 @@ Outcome Writer::write(const std::string& path, const Folder& folder) const {
   for (const auto& [name, checksum] : before) {
     if (folder.files.contains(name)) continue;
     if (folder.dropsOlderFiles && !inputs_.contains(resolved(root / name)) &&
-        sim::readFile(root / name).map(checksumOf) == checksum)
+        os::readFile(root / name).map(checksumOf) == checksum)
       removeWithEmptyFolders(root, name);
     else
       after.emplace(name, checksum);

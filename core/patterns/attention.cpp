@@ -106,10 +106,10 @@ void chooseVariant(Match& match, const Traits& traits, const Op& weighted) {
       weigh(match, twoLengths(traits, weighted), "two_lengths", 0.02, "Queries and keys have different lengths.");
   const auto rereads = [&](const Output& output) {
     return output.history.has(Mark::ExpOfDot) && output.history.has(Mark::SumOfExp) &&
-           (bufferBit(*output.access) & (output.history.direct | output.history.folded)) != 0;
+           (bufferBit(*output.access) & (output.history.direct | output.history.reduced)) != 0;
   };
   const bool isTiled = traits.firstAccess([&](const Access& store) {
-    return store.isShared() && !store.isLoad() && !store.loops.empty() && traits.lineage.of(store).folded == 0 &&
+    return store.isShared() && !store.isLoad() && !store.loops.empty() && traits.lineage.of(store).reduced == 0 &&
            traits.lineage.of(store).direct != 0;
   });
   if (isOnline && (isTiled || (!isCausal && !isCross))) {

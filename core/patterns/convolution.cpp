@@ -208,7 +208,7 @@ private:
   void weighUnfolding() {
     const Op* copy = traits_.firstOutput([&](const Output& output) {
       const auto loads = traits_.copiedLoads(output.access->written().front());
-      if (!output.isStore() || loads.size() != 1 || output.history.folded != 0) return false;
+      if (!output.isStore() || loads.size() != 1 || output.history.reduced != 0) return false;
       std::vector<const Op*> loops = loads[0]->loops;
       std::erase_if(loops, [&](const Op* loop) {
         const auto span = indexing_.spanOf(loop);

@@ -121,7 +121,7 @@ private:
       weigh(match_, stores_.front().access->op, "no_input", 0.2, "A result is computed from its position alone.");
   }
 
-  /// A loop that hands something computed from its loads on to its next trip.
+  /// A loop that hands something computed from its loads on to its next iteration.
   const Op* recurrence() const {
     if (!traits_.accumulations.empty()) return traits_.accumulations.front().op;
     std::vector<ValueId> results;

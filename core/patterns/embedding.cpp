@@ -22,7 +22,7 @@ bool weighLookup(Match& match, const Traits& traits) {
   if (row == accesses.end()) return false;
   const Buffers table = bufferBit(*row);
   const auto output = std::ranges::find_if(traits.outputs, [&](const Output& found) {
-    return ((found.history.direct | found.history.folded) & table) != 0;
+    return ((found.history.direct | found.history.reduced) & table) != 0;
   });
   if (output == traits.outputs.end() || output->op()->target == row->op->target) return false;
 
@@ -30,7 +30,7 @@ bool weighLookup(Match& match, const Traits& traits) {
   const History& history = output->history;
   if (history.has(Mark::Product) && !history.has(Mark::Trig)) {
     weigh(match, output->op(), "multiplied", -0.2, "The row is multiplied by other data.");
-  } else if ((history.folded & table) != 0) {
+  } else if ((history.reduced & table) != 0) {
     weigh(match, output->op(), "pooled_rows", 0.3, "Several rows are pooled into one.");
     match.variant = "embedding_bag";
   } else if (history.has(Mark::Trig) || history.direct != table) {
@@ -45,8 +45,8 @@ bool weighLookup(Match& match, const Traits& traits) {
 bool weighGradient(Match& match, const Traits& traits) {
   const auto addsToRow = [&](const Output& output) {
     const bool adds =
-        !output.isStore() || ((output.history.direct | output.history.folded) & bufferBit(*output.access)) != 0;
-    return adds && isTableRow(traits, *output.access) && (output.history.direct | output.history.folded) != 0;
+        !output.isStore() || ((output.history.direct | output.history.reduced) & bufferBit(*output.access)) != 0;
+    return adds && isTableRow(traits, *output.access) && (output.history.direct | output.history.reduced) != 0;
   };
   return weigh(match, traits.firstOutput(addsToRow), "row_updated", 0.8,
                "Data is added to the table's row that a loaded index picks, as in a backward pass.");
@@ -56,7 +56,8 @@ void weighSinusoid(Match& match, const Traits& traits) {
   const auto isWave = [](const Output& output) {
     return output.history.has(Mark::Trig) && output.history.has(Mark::Power);
   };
-  if (traits.rotations.empty() && traits.folded.empty() && traits.firstOp(Opcode::Sin) && traits.firstOp(Opcode::Cos) &&
+  if (traits.rotations.empty() && traits.reduced.empty() && traits.firstOp(Opcode::Sin) &&
+      traits.firstOp(Opcode::Cos) &&
       weigh(match, traits.firstOutput(isWave), "sinusoids", 0.75,
             "Results are sines and cosines of the position, at frequencies that are powers of a base."))
     match.variant = "positional_embedding";

@@ -27,10 +27,10 @@ int64_t radixOf(const Traits& traits) {
         std::ranges::all_of(index.terms(), [](const auto& term) { return term.first.empty() || term.second % 2 == 0; });
     places[{store.op->target, loop}].insert(index - number(isInterleaved ? index.constantTerm() & 1 : 0));
     const auto span = loop ? traits.indexing.spanOf(loop) : std::nullopt;
-    const int64_t trips = span ? span->extent().asConstant().value_or(1) : 1;
+    const int64_t iterations = span ? span->extent().asConstant().value_or(1) : 1;
     const bool isFromArray = std::ranges::any_of(
         behind, [&](ValueId value) { return traits.flow.loadOf(value) && traits.flow.loadOf(value)->isLocal(); });
-    repeats[{store.op->target, loop}] = isFromArray && trips <= 8 ? trips : 1;
+    repeats[{store.op->target, loop}] = isFromArray && iterations <= 8 ? iterations : 1;
   }
   int64_t radix = 2;
   for (const auto& [where, indices] : places) radix = std::max(radix, std::ssize(indices) * repeats[where]);

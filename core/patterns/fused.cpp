@@ -27,7 +27,7 @@ const Op* activation(const Traits& traits) {
     const auto isRangeEnd = [&](ValueId operand) {
       return std::abs(floatConstant(traits.flow, operand).value_or(0)) >= 127;
     };
-    return bends && std::ranges::none_of(op.operands, isRangeEnd) && !traits.folded.contains(op.result()) &&
+    return bends && std::ranges::none_of(op.operands, isRangeEnd) && !traits.reduced.contains(op.result()) &&
            std::ranges::any_of(op.operands, [&](ValueId operand) { return traits.has(operand, Mark::Dot); });
   });
 }
@@ -40,7 +40,7 @@ const Op* bias(const Traits& traits) {
     for (const Elements& factor : product.factors)
       for (const Access* load : factor.global) factors |= bufferBit(*load);
   for (const Output& output : traits.outputs) {
-    all |= output.history.direct | (traits.products.empty() ? 0 : output.history.folded);
+    all |= output.history.direct | (traits.products.empty() ? 0 : output.history.reduced);
     factors |= bufferBit(*output.access);
   }
   return traits.firstAccess([&](const Access& load) {
@@ -51,15 +51,15 @@ const Op* bias(const Traits& traits) {
 
 /// A sum of two arrays' elements that is folded.
 const Op* residual(const Traits& traits) {
-  Buffers folded = 0;
+  Buffers reduced = 0;
   for (const Output& output : traits.outputs)
-    if (output.appliesFoldBack() && output.history.has(Mark::RootOfSum)) folded |= output.history.folded;
+    if (output.appliesReductionBack() && output.history.has(Mark::RootOfSum)) reduced |= output.history.reduced;
   return traits.firstOp([&](const Op& op) {
     if (op.code != Opcode::FAdd) return false;
     const History& left = traits.lineage.of(op.operands[0]);
     const History& right = traits.lineage.of(op.operands[1]);
     const auto isLoaded = [&](ValueId operand) { return !traits.copiedLoads(operand).empty(); };
-    return (left.folded | right.folded) == 0 && (left.direct & folded) != 0 && (right.direct & folded) != 0 &&
+    return (left.reduced | right.reduced) == 0 && (left.direct & reduced) != 0 && (right.direct & reduced) != 0 &&
            (left.direct & right.direct) == 0 && std::ranges::any_of(op.operands, isLoaded);
   });
 }
@@ -67,10 +67,10 @@ const Op* residual(const Traits& traits) {
 /// An array of the result's shape that is added after the normalisation, and is the only other one of that shape.
 const Op* skipConnection(const Traits& traits) {
   for (const Output& output : traits.outputs) {
-    if (!output.appliesFoldBack() || !output.history.has(Mark::RootOfSum)) continue;
+    if (!output.appliesReductionBack() || !output.history.has(Mark::RootOfSum)) continue;
     std::vector<const Access*> alike = output.operands;
     std::erase_if(alike, [&](const Access* load) {
-      return !load->isGlobal() || (bufferBit(*load) & (output.history.folded | bufferBit(*output.access))) != 0 ||
+      return !load->isGlobal() || (bufferBit(*load) & (output.history.reduced | bufferBit(*output.access))) != 0 ||
              traits.indexOf(*load) != traits.indexOf(*output.access);
     });
     const auto adds = [](const Op& op) { return op.code == Opcode::FAdd; };
@@ -87,7 +87,7 @@ const Op* channelNorm(const Traits& traits) {
     if (op.code != Opcode::FMul && op.code != Opcode::FDiv && op.code != Opcode::Fma) return false;
     return std::ranges::any_of(std::array{0, 1}, [&](int side) {
       const History& scale = traits.lineage.of(op.operands[1 - side]);
-      return traits.has(op.operands[side], Mark::Dot) && scale.direct != 0 && scale.folded == 0;
+      return traits.has(op.operands[side], Mark::Dot) && scale.direct != 0 && scale.reduced == 0;
     });
   });
 }

@@ -53,7 +53,7 @@ void weighProduct(Match& match, const Traits& traits) {
     weigh(match, at, "register_block", 0.05, "Each thread keeps a block of results in registers.");
   }
   const auto doesMore = [&](const Output& output) {
-    return output.appliesFoldBack() || output.history.has(Mark::RootOfSum) || output.history.has(Mark::Compared);
+    return output.appliesReductionBack() || output.history.has(Mark::RootOfSum) || output.history.has(Mark::Compared);
   };
   const auto isPlain = [&](const Output& output) { return output.history.has(Mark::Dot) && !doesMore(output); };
   if (!traits.firstOutput(isPlain) && !traits.outputs.empty())

@@ -206,7 +206,7 @@ Polynomial Indexing::strideAlong(const Polynomial& index, int axis) const {
   return found == atoms_.end() ? number(0) : stride(index, found->second);
 }
 
-Polynomial Indexing::stridePerTrip(const Polynomial& index, const Op* loop) const {
+Polynomial Indexing::stridePerIteration(const Polynomial& index, const Op* loop) const {
   Polynomial sum = number(0);
   for (const ValueId value : index.atoms()) {
     const Counter* counter = flow_.counter(value);

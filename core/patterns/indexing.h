@@ -27,22 +27,22 @@ public:
   const Polynomial& of(ValueId value) const { return forms_[value]; }
   /// Where edges are ignored, it counts the buffer's own elements, also for an access of a wider type.
   const Polynomial& of(const Access& access) const;
-  /// The index on the first trip of each loop: its stepping counters are replaced by their starts.
+  /// The index on the first iteration of each loop: its stepping counters are replaced by their starts.
   Polynomial atStart(const Polynomial& index) const;
   /// How far the index moves when the atom goes up by one.
   static Polynomial stride(const Polynomial& index, ValueId atom);
   /// The same for `threadIdx` or `blockIdx`.
   Polynomial strideAlong(const Polynomial& index, int axis) const;
-  /// How far the index moves in one trip of the loop.
-  Polynomial stridePerTrip(const Polynomial& index, const simt::Op* loop) const;
+  /// How far the index moves in one iteration of the loop.
+  Polynomial stridePerIteration(const Polynomial& index, const simt::Op* loop) const;
 
   std::optional<Span> spanOf(const simt::Op* loop) const;
 
   /// The counters that an index is computed from, but not those that only start them.
   std::set<const Counter*> countersIn(const Polynomial& index) const;
-  /// Whether the index is another on each trip of the loop.
+  /// Whether the index is another on each iteration of the loop.
   bool movesWith(const Polynomial& index, const simt::Op* loop) const;
-  /// Whether it is the same for all threads and on all trips.
+  /// Whether it is the same for all threads and on all iterations.
   bool isFixed(const Polynomial& index) const;
   /// The atoms of the index's first value that differ between threads or blocks.
   ValueSet coordinatesOf(const Access& access) const;

@@ -23,10 +23,10 @@ public:
   Match run() {
     for (const Output& output : traits_.outputs)
       if (const auto loads = elementsOf(flow_, output.access->written().front()).global;
-          output.isStore() && !loads.empty() && output.history.folded == 0 &&
+          output.isStore() && !loads.empty() && output.history.reduced == 0 &&
           loads.front()->op->target != output.op()->target)
         copies_.push_back({loads.front(), output.access});
-    if (copies_.empty() || !traits_.folded.empty()) return match_;
+    if (copies_.empty() || !traits_.reduced.empty()) return match_;
     const Copy& copy = copies_.front();
     if (weighPages(copy) || weighAppend(copy) || weighPrefix(copy) || weighGroups(copy) || weighRepeats(copy) ||
         weighWidening(copy))
@@ -165,7 +165,7 @@ private:
   bool weighRepeats(const Copy& copy) {
     const auto repeats = [&](const Op* loop) {
       return !indexing_.movesWith(traits_.indexOf(*copy.from), loop) &&
-             indexing_.stridePerTrip(traits_.indexOf(*copy.to), loop).atoms().size() >= 2;
+             indexing_.stridePerIteration(traits_.indexOf(*copy.to), loop).atoms().size() >= 2;
     };
     return twinOf(copy) && std::ranges::any_of(copy.to->loops, repeats) &&
            weigh(match_, copy.to->op, "shared_head", 0.35, "A loop copies one head of the source to several.");

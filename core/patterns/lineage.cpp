@@ -11,7 +11,7 @@ using namespace simt;
 void History::merge(const History& other) {
   marks |= other.marks;
   direct |= other.direct;
-  folded |= other.folded;
+  reduced |= other.reduced;
 }
 
 bool callsLibrary(const Flow& flow, const Op& op, std::string_view prefix) {
@@ -31,11 +31,11 @@ std::optional<double> floatConstant(const Flow& flow, ValueId value) {
   return whole ? static_cast<double>(*whole) : decodeFloat(flow.kernel().typeOf(value), op.bits);
 }
 
-Lineage::Lineage(const Flow& flow, const Indexing& indexing, const std::map<ValueId, Combining>& folded)
-    : flow_(flow), indexing_(indexing), folded_(folded), histories_(flow.kernel().values.size()),
+Lineage::Lineage(const Flow& flow, const Indexing& indexing, const std::map<ValueId, Combining>& reduced)
+    : flow_(flow), indexing_(indexing), reduced_(reduced), histories_(flow.kernel().values.size()),
       identities_(histories_.size()) {
   numberValues();
-  spreadFolds();
+  spreadReductions();
   for (bool changed = true; changed;) {
     changed = false;
     flow.spend(flow.values().size() / 4);
@@ -73,16 +73,16 @@ void Lineage::numberValues() {
   }
 }
 
-void Lineage::spreadFolds() {
-  for (const auto& [value, kind] : folded_) histories_[value].isFold = true;
+void Lineage::spreadReductions() {
+  for (const auto& [value, kind] : reduced_) histories_[value].isReduction = true;
   for (bool changed = true; changed;) {
     changed = false;
     flow_.spend(flow_.values().size() / 4);
     for (const ValueId value : flow_.values()) {
       const bool passesOn = flow_.isCopy(value) || flow_.loadOf(value) || isShuffle(flow_.definition(value).code);
-      if (passesOn && !of(value).isFold &&
-          std::ranges::any_of(flow_.inputsOf(value), [&](ValueId input) { return of(input).isFold; }))
-        changed = histories_[value].isFold = true;
+      if (passesOn && !of(value).isReduction &&
+          std::ranges::any_of(flow_.inputsOf(value), [&](ValueId input) { return of(input).isReduction; }))
+        changed = histories_[value].isReduction = true;
     }
   }
 }
@@ -96,23 +96,23 @@ History Lineage::derive(ValueId value) const {
     history.direct |= bufferBit(*load);
     if (indexing_.usesData(indexing_.of(*load))) history.add(Mark::Gathered);
   }
-  if (const auto fold = folded_.find(value); fold != folded_.end()) {
-    if (fold->second != Combining::Received) history.add(Mark::Combined);
-    if (fold->second == Combining::Extreme) history.add(Mark::Peaked);
-    if (fold->second == Combining::Sum) {
+  if (const auto reduction = reduced_.find(value); reduction != reduced_.end()) {
+    if (reduction->second != Combining::Received) history.add(Mark::Combined);
+    if (reduction->second == Combining::Extreme) history.add(Mark::Peaked);
+    if (reduction->second == Combining::Sum) {
       history.add(Mark::Summed);
       if (history.has(Mark::Product)) history.add(Mark::Dot);
       if (history.has(Mark::Exponential)) history.add(Mark::SumOfExp);
     }
   }
-  if (of(value).isFold) history.folded |= std::exchange(history.direct, 0);
+  if (of(value).isReduction) history.reduced |= std::exchange(history.direct, 0);
   return history;
 }
 
 void Lineage::markOperation(const Op& op, History& history) const {
-  const bool isOfData = (history.direct | history.folded) != 0;
+  const bool isOfData = (history.direct | history.reduced) != 0;
   const auto operand = [&](size_t place) -> const History& { return of(op.operands[place]); };
-  const auto isElement = [&](size_t place) { return operand(place).direct != 0 && operand(place).folded == 0; };
+  const auto isElement = [&](size_t place) { return operand(place).direct != 0 && operand(place).reduced == 0; };
   switch (op.code) {
   case Opcode::Mul:
   case Opcode::FMul:

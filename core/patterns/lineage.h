@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/patterns/folds.h"
+#include "core/patterns/accumulations.h"
 
 namespace tilescope::patterns {
 
@@ -29,9 +29,9 @@ inline Buffers bufferBit(const Access& access) { return Buffers{1} << std::min(a
 /// The history of a value. In `(x[i] - mean) * w[i]`, x and w are `direct`, and x is `folded`.
 struct History {
   uint32_t marks = 0;
-  Buffers direct = 0;  ///< An element of these reaches it without passing through a fold.
-  Buffers folded = 0;  ///< Elements of these were folded on the way.
-  bool isFold = false; ///< It is the result of a fold, or a copy of one.
+  Buffers direct = 0;       ///< An element of these reaches it without passing through a reduction.
+  Buffers reduced = 0;      ///< Elements of these were folded on the way.
+  bool isReduction = false; ///< It is the result of a reduction, or a copy of one.
 
   bool has(Mark mark) const { return (marks >> static_cast<int>(mark) & 1) != 0; }
   void add(Mark mark) { marks |= 1U << static_cast<int>(mark); }
@@ -42,7 +42,7 @@ struct History {
 /// Gives each value its history, and tells which values are equal.
 class Lineage {
 public:
-  Lineage(const Flow& flow, const Indexing& indexing, const std::map<ValueId, Combining>& folded);
+  Lineage(const Flow& flow, const Indexing& indexing, const std::map<ValueId, Combining>& reduced);
 
   const History& of(ValueId value) const { return histories_[value]; }
   /// Of all that a store or atomic writes.
@@ -52,13 +52,13 @@ public:
 
 private:
   void numberValues();
-  void spreadFolds();
+  void spreadReductions();
   History derive(ValueId value) const;
   void markOperation(const simt::Op& op, History& history) const;
 
   const Flow& flow_;
   const Indexing& indexing_;
-  const std::map<ValueId, Combining>& folded_;
+  const std::map<ValueId, Combining>& reduced_;
   std::vector<History> histories_;
   std::vector<ValueId> identities_;
 };

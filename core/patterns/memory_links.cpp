@@ -27,14 +27,14 @@ bool changesSides(const Flow& flow, const Indexing& indexing, const Access& acce
   });
 }
 
-/// Whether a write that stands after the load reaches it on the loop's next trip.
-bool reachesNextTrip(const Indexing& indexing, const Access& write, const Access& load, const Op* loop) {
+/// Whether a write that stands after the load reaches it on the loop's next iteration.
+bool reachesNextIteration(const Indexing& indexing, const Access& write, const Access& load, const Op* loop) {
   const Polynomial& index = indexing.of(load);
   const auto distance = (indexing.of(write) - index).asConstant();
   if (!indexing.movesWith(index, loop)) return distance == 0 || (!distance && !load.isGlobal());
   if (!distance) return !load.isGlobal();
-  const auto perTrip = indexing.stridePerTrip(index, loop).asConstant();
-  return *distance != 0 && (perTrip ? std::abs(*distance) >= std::abs(*perTrip) : !load.isGlobal());
+  const auto perIteration = indexing.stridePerIteration(index, loop).asConstant();
+  return *distance != 0 && (perIteration ? std::abs(*distance) >= std::abs(*perIteration) : !load.isGlobal());
 }
 
 } // namespace
@@ -52,7 +52,7 @@ std::vector<const Access*> feedersOf(const Flow& flow, const Indexing& indexing,
     if (std::ranges::any_of(writes, isInPart)) std::erase_if(writes, std::not_fn(isInPart));
   }
 
-  // A loop that writes the array before it reads it starts afresh on each trip.
+  // A loop that writes the array before it reads it starts afresh on each iteration.
   std::vector<const Op*> carriers = load.loops;
   std::erase_if(carriers, [&](const Op* loop) {
     return std::ranges::any_of(writes, [&](const Access* write) {
@@ -63,8 +63,9 @@ std::vector<const Access*> feedersOf(const Flow& flow, const Indexing& indexing,
   std::erase_if(writes, [&](const Access* write) {
     if (write < &load)
       return load.isGlobal() && (indexing.of(*write) - indexing.of(load)).asConstant().value_or(0) != 0;
-    return std::ranges::none_of(
-        carriers, [&](const Op* loop) { return write->isIn(loop) && reachesNextTrip(indexing, *write, load, loop); });
+    return std::ranges::none_of(carriers, [&](const Op* loop) {
+      return write->isIn(loop) && reachesNextIteration(indexing, *write, load, loop);
+    });
   });
   return writes;
 }

@@ -14,9 +14,9 @@ public:
 
   Match run() {
     const bool isApplied =
-        weigh(match_, traits_.firstOutput(&Output::appliesFoldBack), "statistic_applied", 0.4,
+        weigh(match_, traits_.firstOutput(&Output::appliesReductionBack), "statistic_applied", 0.4,
               "Elements are folded into a statistic, which then goes into the result for each of them.");
-    if (!weighSoftmax(isApplied) && !weighMoments(isApplied) && !weighGivenMoments(isApplied) && !weighFoldedMoments())
+    if (!weighSoftmax(isApplied) && !weighMoments(isApplied) && !weighGivenMoments(isApplied) && !weighReducedMoments())
       weighSoftmaxGradient(isApplied);
     return match_;
   }
@@ -50,7 +50,7 @@ private:
 
   bool weighMoments(bool isApplied) {
     if (!isApplied || !traits_.firstOutput([](const Output& output) {
-          return output.appliesFoldBack() && output.history.has(Mark::RootOfSum);
+          return output.appliesReductionBack() && output.history.has(Mark::RootOfSum);
         }))
       return false;
     weigh(match_, traits_.firstMarked(Mark::RootOfSum), "root_of_sum", 0.45,
@@ -62,13 +62,13 @@ private:
     return true;
   }
 
-  /// Whether the fold runs over a dimension outside the one that tells its results apart.
-  bool foldsAcrossSamples(const Accumulation& sum) const {
+  /// Whether the reduction runs over a dimension outside the one that tells its results apart.
+  bool reducesAcrossSamples(const Accumulation& sum) const {
     const Access& load = *sum.loads.front();
     const Polynomial first = indexing_.atStart(traits_.indexOf(load));
     std::vector<Polynomial> steps;
     steps.reserve(sum.loops.size());
-    for (const Op* loop : sum.loops) steps.push_back(indexing_.stridePerTrip(traits_.indexOf(load), loop));
+    for (const Op* loop : sum.loops) steps.push_back(indexing_.stridePerIteration(traits_.indexOf(load), loop));
     for (const ValueId atom : traits_.indexOf(load).atoms())
       if (indexing_.isQuotient(atom) && indexing_.movesWith(indexing_.of(atom), sum.loops.back()))
         steps.push_back(Indexing::stride(first, atom));
@@ -85,19 +85,19 @@ private:
   /// The variants share their arithmetic. They differ in what is folded, and in what picks the scale and the shift.
   void chooseByLayout() {
     const auto across =
-        std::ranges::find_if(traits_.accumulations, [&](const Accumulation& sum) { return foldsAcrossSamples(sum); });
+        std::ranges::find_if(traits_.accumulations, [&](const Accumulation& sum) { return reducesAcrossSamples(sum); });
     if (across != traits_.accumulations.end()) {
       weigh(match_, across->op, "across_batch", 0.05, "The statistics are taken for each channel, across the samples.");
       match_.variant = "batchnorm";
       return;
     }
-    const Output& output = *std::ranges::find_if(traits_.outputs, &Output::appliesFoldBack);
+    const Output& output = *std::ranges::find_if(traits_.outputs, &Output::appliesReductionBack);
     const auto scale = std::ranges::find_if(output.operands, [&](const Access* load) {
-      return load->isGlobal() && (bufferBit(*load) & output.history.folded) == 0 &&
+      return load->isGlobal() && (bufferBit(*load) & output.history.reduced) == 0 &&
              !indexing_.isFixed(traits_.indexOf(*load));
     });
     if (scale == output.operands.end()) {
-      if ((output.history.direct & ~output.history.folded) == 0) match_.alsoVariants = {"instancenorm", "groupnorm"};
+      if ((output.history.direct & ~output.history.reduced) == 0) match_.alsoVariants = {"instancenorm", "groupnorm"};
       return;
     }
     const Polynomial& index = traits_.indexOf(**scale);
@@ -184,7 +184,7 @@ private:
   }
 
   /// `x * scale + shift`, where `scale = gamma[c] / sqrt(variance[c])` and the shift holds the mean.
-  bool weighFoldedMoments() {
+  bool weighReducedMoments() {
     const Op* root = traits_.firstOp([&](const Op& op) {
       const Access* variance = op.code == Opcode::Sqrt || op.code == Opcode::Rsqrt ? statisticIn(op.result()) : nullptr;
       return variance && arraysBeside(*variance) > 2 && traits_.firstOutput([&](const Output& output) {
@@ -195,7 +195,7 @@ private:
                std::ranges::any_of(output.operands, isElement);
       });
     });
-    if (!traits_.folded.empty() || !root) return false;
+    if (!traits_.reduced.empty() || !root) return false;
     match_.variant = "batchnorm";
     return weigh(match_, root, "given_statistics", 0.75,
                  "A stored variance, with other values of its channel, gives the scale and the shift of each element.");
@@ -204,7 +204,7 @@ private:
   /// What is divided by a statistic and then narrowed is being quantised.
   bool keepsWideFloats(const Output& output) const {
     const ScalarType stored = flow_.kernel().buffers[output.op()->target].element;
-    return output.appliesFoldBack() && isFloat(stored) && byteSize(stored) > 1;
+    return output.appliesReductionBack() && isFloat(stored) && byteSize(stored) > 1;
   }
 
   /// `p * (g - sum(p * g))`, or the sum of `p[j] * ((i == j) - p[i]) * g[j]`.
@@ -218,7 +218,7 @@ private:
         const History& taken = lineage_.of(difference.operands[1]);
         if (isApplied)
           return taken.has(Mark::Dot) && (weights & lineage_.of(difference.operands[0]).direct) == 0 &&
-                 (taken.folded & weights) != 0 && (taken.folded & lineage_.of(difference.operands[0]).direct) != 0;
+                 (taken.reduced & weights) != 0 && (taken.reduced & lineage_.of(difference.operands[0]).direct) != 0;
         const ValueId indicator = difference.operands[0];
         return !flow_.isData(indicator) && !flow_.isUniform(indicator) && (taken.direct & weights) != 0 &&
                !traits_.accumulations.empty();
@@ -229,7 +229,7 @@ private:
       match_.variant = "softmax";
     else if (isApplied && traits_.firstOutput([&](const Output& output) { return keepsWideFloats(output); }))
       weigh(match_, traits_.firstOp([&](const Op& op) {
-        return op.code == Opcode::FDiv && lineage_.of(op.operands[1]).folded != 0 &&
+        return op.code == Opcode::FDiv && lineage_.of(op.operands[1]).reduced != 0 &&
                lineage_.of(op.operands[0]).direct != 0;
       }),
             "divided_by_statistic", 0.15, "Each element is divided by the statistic.");

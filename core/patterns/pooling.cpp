@@ -22,7 +22,7 @@ const Op* averaging(const Traits& traits) {
 }
 
 /// Whether the terms are elements as they were loaded.
-bool foldsPlainElements(const Traits& traits, const Accumulation& sum) {
+bool reducesPlainElements(const Traits& traits, const Accumulation& sum) {
   return sum.kind != Combining::Other && sum.terms.size() == 1 &&
          !elementsOf(traits.flow, sum.terms[0]).nearest.empty();
 }
@@ -31,7 +31,7 @@ bool weighWindow(Match& match, const Traits& traits) {
   for (const auto& [sum, window] : traits.sweeps) {
     const bool isMax = sum->kind == Combining::Extreme;
     const bool isAdaptive = window.count(Kind::Adaptive) > 0;
-    if (!foldsPlainElements(traits, *sum)) continue;
+    if (!reducesPlainElements(traits, *sum)) continue;
     const bool slidesByOne = window.count(Kind::Sliding) == window.spatial() && window.spatial() > 0;
     if (slidesByOne && !isMax) continue; // A blur keeps the size.
     weigh(match, window.load->op, "window", 0.45, "Each result folds one window of the input.");
@@ -54,7 +54,7 @@ bool weighWindow(Match& match, const Traits& traits) {
 bool weighUnrolledWindow(Match& match, const Traits& traits) {
   const Neighbourhood& near = traits.neighbourhood;
   if (!near.isTile || near.overlaps || near.dimensions != 2 || near.points < 4 || traits.outputs.size() > 2 ||
-      !traits.folded.empty())
+      !traits.reduced.empty())
     return false;
   const bool isMax = traits.firstOp(Opcode::FMax) || traits.firstMarked(Mark::Compared);
   match.variant = isMax ? "max_pool_2d" : "avg_pool_2d";
@@ -84,17 +84,17 @@ bool isBySampleAndChannel(const Traits& traits, const Access& load) {
   }
   const auto isArgument = [&](ValueId atom) { return traits.flow.definition(atom).code == Opcode::Param; };
   return sizes.contains(1) && sizes.contains(2) && !load.loops.empty() &&
-         std::ranges::none_of(indexing.stridePerTrip(traits.indexOf(load), load.loops.back()).atoms(), isArgument);
+         std::ranges::none_of(indexing.stridePerIteration(traits.indexOf(load), load.loops.back()).atoms(), isArgument);
 }
 
 void weighGlobal(Match& match, const Traits& traits) {
-  if (traits.firstOutput(&Output::appliesFoldBack) || traits.firstMarked(Mark::RootOfSum)) return;
+  if (traits.firstOutput(&Output::appliesReductionBack) || traits.firstMarked(Mark::RootOfSum)) return;
   const auto isPerChannel = [&](const Output& output) {
-    return output.history.folded != 0 && !traits.flow.isUniform(output.op()->index());
+    return output.history.reduced != 0 && !traits.flow.isUniform(output.op()->index());
   };
   for (const Accumulation& sum : traits.accumulations) {
     const bool isMax = sum.kind == Combining::Extreme;
-    if (!foldsPlainElements(traits, sum) || !sum.loads.front()->isGlobal() || traits.isIndirect(*sum.loads.front()))
+    if (!reducesPlainElements(traits, sum) || !sum.loads.front()->isGlobal() || traits.isIndirect(*sum.loads.front()))
       continue;
     if (!traits.firstOutput(isPerChannel) || (!isMax && !averaging(traits))) return;
     match.variant = isMax ? "global_max_pool" : "global_avg_pool";

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/patterns/folds.h"
+#include "core/patterns/accumulations.h"
 
 namespace tilescope::patterns {
 

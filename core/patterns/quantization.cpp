@@ -15,9 +15,9 @@ public:
 
   Match run() {
     for (const Output& output : traits_.outputs) {
-      // A loop that packs fields into a word looks like a fold.
+      // A loop that packs fields into a word looks like a reduction.
       const bool isPacked =
-          output.history.folded != 0 && !output.history.has(Mark::Summed) && isInteger(elementOf(*output.op()));
+          output.history.reduced != 0 && !output.history.has(Mark::Summed) && isInteger(elementOf(*output.op()));
       if (!output.isStore() || traits_.isIndirect(*output.access) || (output.history.direct == 0 && !isPacked) ||
           ++examined_ > 4)
         continue;
@@ -106,7 +106,7 @@ private:
   }
 
   bool weighWidening(const Output& output) {
-    if (!isFloat(elementOf(*output.op())) || output.history.folded != 0) return false;
+    if (!isFloat(elementOf(*output.op())) || output.history.reduced != 0) return false;
     const auto isUnpacked = [&](ValueId value) {
       const Op& op = flow_.definition(value);
       return op.code == Opcode::And && flow_.isData(value) &&

@@ -12,7 +12,7 @@ public:
   explicit ReductionMatcher(const Traits& traits) : traits_(traits), flow_(traits.flow), indexing_(traits.indexing) {}
 
   Match run() {
-    weighFolds();
+    weighReductions();
     weighResults();
     if (match_.evidence.empty()) return match_;
     chooseVariant();
@@ -21,7 +21,7 @@ public:
   }
 
 private:
-  void weighFolds() {
+  void weighReductions() {
     tree_ = traits_.firstExchange([](const Exchange& exchange) { return !isShuffle(exchange.op->code); });
     shuffle_ = traits_.firstExchange([](const Exchange& exchange) { return isShuffle(exchange.op->code); });
     if (tree_)
@@ -35,18 +35,18 @@ private:
             "A loop folds loaded elements into one running value.");
   }
 
-  /// Whether many threads, or many trips, update one address.
+  /// Whether many threads, or many iterations, update one address.
   bool isCommonUpdate(const Access& access) const {
     if (!isAtomic(access.op->code) || access.isLocal() || traits_.isIndirect(access)) return false;
     const History& history = traits_.lineage.of(access.op->operands.back());
-    if (history.direct == 0 && history.folded == 0)
+    if (history.direct == 0 && history.reduced == 0)
       return !traits_.exchanges.empty() && !indexing_.variesByLane(access);
     const ValueSet own = indexing_.coordinatesOf(access);
     const auto hasMoreCoordinates = [&](const Access* load) {
       const ValueSet theirs = indexing_.coordinatesOf(*load);
       return theirs.size() > own.size() && std::ranges::includes(theirs, own);
     };
-    return !indexing_.variesByLane(access) || history.folded != 0 ||
+    return !indexing_.variesByLane(access) || history.reduced != 0 ||
            std::ranges::any_of(traits_.loadsUnder(access.written()), hasMoreCoordinates);
   }
 
@@ -67,7 +67,7 @@ private:
     atomic_ = traits_.firstOutput([&](const Output& output) { return isCommonUpdate(*output.access); });
     const Op* single = traits_.firstOutput([&](const Output& output) {
       return (output.history.has(Mark::Combined) || (tree_ && indexing_.isByLeader(*output.access))) &&
-             !output.appliesFoldBack();
+             !output.appliesReductionBack();
     });
     if (match_.evidence.empty()) {
       const auto takesSlot = [&](const Output& output) { return traits_.isIndirect(*output.access); };
@@ -100,7 +100,7 @@ private:
   bool stridesOverGrid() const {
     return traits_.firstAccess([&](const Access& load) {
       return !load.loops.empty() &&
-             std::ranges::any_of(indexing_.stridePerTrip(indexing_.of(load), load.loops.back()).atoms(),
+             std::ranges::any_of(indexing_.stridePerIteration(indexing_.of(load), load.loops.back()).atoms(),
                                  [&](ValueId atom) { return flow_.definition(atom).code == Opcode::GridDim; });
     });
   }
@@ -132,7 +132,7 @@ private:
   }
 
   void weighObjections() {
-    weigh(match_, traits_.firstOutput(&Output::appliesFoldBack), "result_per_element", -0.4,
+    weigh(match_, traits_.firstOutput(&Output::appliesReductionBack), "result_per_element", -0.4,
           "The folded value goes into a result for every element, as in a scan or a normalisation.");
     const auto isPerThread = [&](const Output& output) {
       return indexing_.variesByLane(*output.access) && !indexing_.isByLeader(*output.access);

@@ -63,7 +63,7 @@ bool weighTurn(Match& match, const Traits& traits, const Turn& turn) {
       std::ranges::all_of(turn.factors, [&](ValueId factor) { return traits.has(factor, Mark::Trig); });
   const Access* table = isByTrig ? nullptr : tableOf(traits, turn);
   if ((!isByTrig && !table) ||
-      (table && !turn.rotation->isWhole && (traits.neighbourhood.overlaps || !traits.folded.empty())))
+      (table && !turn.rotation->isWhole && (traits.neighbourhood.overlaps || !traits.reduced.empty())))
     return false;
 
   weigh(match, turn.rotation->op, "rotation", turn.rotation->isWhole ? 0.55 : 0.4,

@@ -76,9 +76,10 @@ private:
       }
     const Op* chained = traits_.firstOutput([&](const Output& output) {
       return !output.access->loops.empty() && std::ranges::any_of(output.operands, [&](const Access* load) {
-        const Polynomial perTrip = indexing_.stridePerTrip(traits_.indexOf(*load), output.access->loops.back());
-        return load->op->target == output.op()->target && !isZero(perTrip) && output.operands.size() == 2 &&
-               traits_.indexOf(*load) + perTrip == traits_.indexOf(*output.access);
+        const Polynomial perIteration =
+            indexing_.stridePerIteration(traits_.indexOf(*load), output.access->loops.back());
+        return load->op->target == output.op()->target && !isZero(perIteration) && output.operands.size() == 2 &&
+               traits_.indexOf(*load) + perIteration == traits_.indexOf(*output.access);
       });
     });
     return weigh(match_, chained, "running_value", 0.75, "Each trip builds on the result that the trip before wrote.");
@@ -126,7 +127,7 @@ private:
 
   /// The last phase of a scan over many blocks.
   void weighCarry() {
-    if (traits_.outputs.empty() || !traits_.folded.empty()) return;
+    if (traits_.outputs.empty() || !traits_.reduced.empty()) return;
     const Output& output = traits_.outputs.front();
     const Op& sum = flow_.definition(output.access->written().front());
     if (sum.code != Opcode::Add && sum.code != Opcode::FAdd) return;
@@ -157,7 +158,7 @@ private:
       const History& flag = traits_.lineage.of(op.operands[0]);
       return std::ranges::any_of(op.results, [&](ValueId result) {
         const History& value = traits_.lineage.of(result);
-        return value.isFold && flow_.loopOf(result) && (value.folded & ~(flag.direct | flag.folded)) != 0;
+        return value.isReduction && flow_.loopOf(result) && (value.reduced & ~(flag.direct | flag.reduced)) != 0;
       });
     });
   }
@@ -169,8 +170,8 @@ private:
       const History value = traits_.lineage.of(store);
       return value.has(Mark::Combined) && std::ranges::any_of(store.guards, [&](const auto& guard) {
                const History& flag = traits_.lineage.of(guard.first);
-               const Buffers flags = flag.direct | flag.folded;
-               return flags != 0 && flow_.loopOf(guard.first) && (value.folded & flags) == 0;
+               const Buffers flags = flag.direct | flag.reduced;
+               return flags != 0 && flow_.loopOf(guard.first) && (value.reduced & flags) == 0;
              });
     });
   }
@@ -209,7 +210,7 @@ private:
     if (const Op* handed = handedOn()) return handed;
     return traits_.firstOutput([&](const Output& output) {
       const Opcode last = flow_.definition(output.access->written().front()).code;
-      const bool takesOwnOut = (last == Opcode::Sub || last == Opcode::FSub) && output.history.folded != 0;
+      const bool takesOwnOut = (last == Opcode::Sub || last == Opcode::FSub) && output.history.reduced != 0;
       const auto loads = flow_.loadsAmong(flow_.sources(output.access->written()));
       const auto shifts = [&](const Access* load) {
         return isOneBack(load) && (load->isGlobal() || std::ranges::count(output.operands, load) > 0);

@@ -45,11 +45,11 @@ private:
            });
   }
 
-  /// `b[k * n + column]`, in a sum over `k` none of whose addresses is read on each trip.
+  /// `b[k * n + column]`, in a sum over `k` none of whose addresses is read on each iteration.
   bool walksPickedColumn(const Access& load, const Product& product) const {
     const Op* loop = product.sum->loops.back();
     const auto gathers = [&](const Access* factor) { return indexing_.isGather(*factor); };
-    return traits_.isIndirect(load) && !indexing_.stridePerTrip(traits_.indexOf(load), loop).asConstant() &&
+    return traits_.isIndirect(load) && !indexing_.stridePerIteration(traits_.indexOf(load), loop).asConstant() &&
            std::ranges::none_of(product.sum->loads, gathers) && !indexing_.usesData(extentOf(loop));
   }
 

@@ -19,7 +19,7 @@ void chooseVariant(Match& match, size_t dimensions, size_t points) {
     match.variant = points <= 3 ? "stencil_1d_3pt" : "stencil_1d_5pt";
 }
 
-/// A store that moves with a loop, of a value that needs an element which an earlier trip has loaded.
+/// A store that moves with a loop, of a value that needs an element which an earlier iteration has loaded.
 const Op* planesInRegisters(const Traits& traits) {
   return traits.firstOutput([&](const Output& output) {
     if (output.access->loops.empty()) return false;
@@ -27,8 +27,8 @@ const Op* planesInRegisters(const Traits& traits) {
     const ValueSet behind =
         traits.flow.copies(output.access->written().front(), [](const Op& op) { return isPure(op.code); });
     const auto isKept = [&](ValueId carried) { return behind.contains(carried) && traits.flow.isData(carried); };
-    const Polynomial perTrip = traits.indexing.stridePerTrip(traits.indexOf(*output.access), loop);
-    return perTrip.terms().size() == 1 && perTrip.terms().begin()->first.size() >= 2 &&
+    const Polynomial perIteration = traits.indexing.stridePerIteration(traits.indexOf(*output.access), loop);
+    return perIteration.terms().size() == 1 && perIteration.terms().begin()->first.size() >= 2 &&
            std::ranges::any_of(loop->regions.front().arguments, isKept);
   });
 }

@@ -50,8 +50,8 @@ std::vector<Sweep> findSweeps(const Traits& traits) {
 Traits::Traits(const Kernel& kernel)
     : flow(kernel), indexing(flow, Indexing::Edges::Ignored),
       accumulations(findAccumulations(withMemoryLinked(flow, indexing), indexing)),
-      exchanges(findExchanges(flow, indexing)), folded(findFolded(flow, indexing, accumulations, exchanges)),
-      lineage(flow, indexing, folded), products(findProducts(flow, indexing, accumulations)),
+      exchanges(findExchanges(flow, indexing)), reduced(findReduced(flow, indexing, accumulations, exchanges)),
+      lineage(flow, indexing, reduced), products(findProducts(flow, indexing, accumulations)),
       rotations(findRotations(flow, lineage)), butterflies(findButterflies(flow, lineage)), sweeps(findSweeps(*this)) {
   for (const Access& write : flow.accesses()) {
     if (write.isLoad() || write.isLocal()) continue;
@@ -89,7 +89,7 @@ const Op* Traits::firstMarked(Mark mark) const {
   const Op* giver = firstOp([&](const Op& op) {
     return isMarked(op) && std::ranges::none_of(op.operands, [&](ValueId operand) { return has(operand, mark); });
   });
-  if (!giver) giver = firstOp([&](const Op& op) { return isMarked(op) && folded.contains(op.result()); });
+  if (!giver) giver = firstOp([&](const Op& op) { return isMarked(op) && reduced.contains(op.result()); });
   return giver ? giver : firstOp(isMarked);
 }
 

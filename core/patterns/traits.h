@@ -15,7 +15,7 @@ struct Output {
   const simt::Op* op() const { return access->op; }
   bool isStore() const { return op()->code == simt::Opcode::Store; }
   /// An array was folded, and its own elements are in the result too: `x[i] / sum`.
-  bool appliesFoldBack() const { return (history.direct & history.folded) != 0; }
+  bool appliesReductionBack() const { return (history.direct & history.reduced) != 0; }
 };
 
 /// An accumulation whose load sweeps a patch.
@@ -34,7 +34,7 @@ struct Traits {
   Indexing indexing;
   std::vector<Accumulation> accumulations;
   std::vector<Exchange> exchanges;
-  std::map<ValueId, Combining> folded;
+  std::map<ValueId, Combining> reduced;
   Lineage lineage;
   std::vector<Product> products;
   std::vector<Rotation> rotations;

@@ -58,7 +58,8 @@ private:
     std::vector<Tap> found;
     const Polynomial& index = indexing_.of(load_);
     for (const Op* loop : loops_)
-      if (Polynomial stride = indexing_.stridePerTrip(index, loop); !isZero(stride)) found.push_back({loop, stride});
+      if (Polynomial stride = indexing_.stridePerIteration(index, loop); !isZero(stride))
+        found.push_back({loop, stride});
     for (const ValueId atom : index.atoms())
       if (sweeperOf(atom) && !flow_.isData(atom) && (indexing_.isQuotient(atom) || indexing_.isRemainder(atom)))
         found.push_back({sweeperOf(atom), Indexing::stride(index, atom), true});

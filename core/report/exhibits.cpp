@@ -1,9 +1,9 @@
 #include "core/report/exhibits.h"
 
+#include "core/advisor/inspection.h"
 #include "core/base/short_paths.h"
 #include "core/graph/folding.h"
 #include "core/graph/ir_graph.h"
-#include "core/inspect/inspection.h"
 #include "core/report/privacy.h"
 #include "core/run/protocol/summary.h"
 
@@ -83,13 +83,13 @@ std::vector<TitledGraph> graphsOf(const KernelResult& kernel) {
   return graphs;
 }
 
-std::vector<const inspect::AccessProfile*> mappedAccesses(const KernelResult& kernel) {
-  std::vector<const inspect::AccessProfile*> accesses;
+std::vector<const advisor::AccessProfile*> mappedAccesses(const KernelResult& kernel) {
+  std::vector<const advisor::AccessProfile*> accesses;
   if (!kernel.inspection || !kernel.inspection->profile) return accesses;
-  for (const inspect::AccessProfile& access : kernel.inspection->profile->accesses)
+  for (const advisor::AccessProfile& access : kernel.inspection->profile->accesses)
     if (access.sample) accesses.push_back(&access);
-  std::ranges::sort(accesses, std::greater(), [](const inspect::AccessProfile* access) {
-    const inspect::Counters& counters = access->counters;
+  std::ranges::sort(accesses, std::greater(), [](const advisor::AccessProfile* access) {
+    const advisor::Counters& counters = access->counters;
     return std::tuple(counters.transactions - counters.idealTransactions, counters.transactions, -access->range.line);
   });
   accesses.resize(std::min(accesses.size(), mostMappedAccesses));
@@ -97,9 +97,9 @@ std::vector<const inspect::AccessProfile*> mappedAccesses(const KernelResult& ke
   return accesses;
 }
 
-std::string accessName(const inspect::AccessProfile& access) {
-  return fmt::format("{} {} {} {}", inspect::spaceName(access.space), inspect::kindName(access.kind),
-                     access.kind == inspect::AccessKind::Load ? "from" : "to", access.array);
+std::string accessName(const advisor::AccessProfile& access) {
+  return fmt::format("{} {} {} {}", advisor::spaceName(access.space), advisor::kindName(access.kind),
+                     access.kind == advisor::AccessKind::Load ? "from" : "to", access.array);
 }
 
 } // namespace tilescope::report

@@ -5,7 +5,7 @@
 
 // What a report shows, whatever its format.
 
-namespace tilescope::inspect {
+namespace tilescope::advisor {
 struct AccessProfile;
 }
 
@@ -35,8 +35,8 @@ struct TitledGraph {
 /// Of its first block shape.
 std::vector<TitledGraph> graphsOf(const KernelResult& kernel);
 /// The accesses that get heatmaps, in program order: the few that waste most, and then those that move most.
-std::vector<const inspect::AccessProfile*> mappedAccesses(const KernelResult& kernel);
+std::vector<const advisor::AccessProfile*> mappedAccesses(const KernelResult& kernel);
 /// "shared load from tile"
-std::string accessName(const inspect::AccessProfile& access);
+std::string accessName(const advisor::AccessProfile& access);
 
 } // namespace tilescope::report

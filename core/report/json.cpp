@@ -12,7 +12,7 @@ Json diagnosticsJson(const Conversion& file, const std::vector<Diagnostic>& diag
               {"line", diagnostic.range.line},
               {"column", diagnostic.range.column},
               {"message", diagnostic.message}};
-    if (!diagnostic.wayRound.empty()) json["way_round"] = diagnostic.wayRound;
+    if (!diagnostic.workaround.empty()) json["way_round"] = diagnostic.workaround;
     if (diagnostic.range.file != 0) json["file"] = file.pathOf(diagnostic.range);
     return json;
   });

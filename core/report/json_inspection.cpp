@@ -3,7 +3,7 @@
 namespace tilescope::report {
 namespace {
 
-using namespace inspect;
+using namespace advisor;
 
 Json semanticsJson(const Semantics& semantics) {
   const auto reduction = [](const Reduction& each) {

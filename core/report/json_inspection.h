@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/inspect/inspection.h"
+#include "core/advisor/inspection.h"
 
 #include <nlohmann/json.hpp>
 
@@ -16,6 +16,6 @@ Json listOf(const Items& items, Describe&& describe) {
 }
 
 /// Adds `semantics` and `resources` to a kernel's object, and with a launch `launch`, `memory` and `prediction`.
-void addInspection(Json& kernel, const inspect::Inspection& inspection);
+void addInspection(Json& kernel, const advisor::Inspection& inspection);
 
 } // namespace tilescope::report

@@ -1,5 +1,5 @@
+#include "core/advisor/inspection.h"
 #include "core/graph/dot.h"
-#include "core/inspect/inspection.h"
 #include "core/report/markup.h"
 #include "core/report/page.h"
 #include "core/report/pictures.h"
@@ -10,7 +10,7 @@
 namespace tilescope::report {
 namespace {
 
-using namespace inspect;
+using namespace advisor;
 
 /// Pictures take about 100 KB a kernel.
 constexpr int mostKernelsWithPictures = 100;
@@ -115,7 +115,7 @@ Data diagnosticsOf(const Conversion& file, const std::vector<Diagnostic>& diagno
                    {"severity", severityName(diagnostic.severity())},
                    {"place", placeData(file, diagnostic.range)},
                    {"says", diagnostic.message},
-                   {"wayRound", diagnostic.wayRound}});
+                   {"workaround", diagnostic.workaround}});
   });
 }
 

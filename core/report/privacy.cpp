@@ -12,7 +12,7 @@ Conversion withoutFolders(Conversion file) {
   const auto shorten = [&](std::string& text) { text = withFileNames(std::move(text), file.files); };
   const auto shortenAll = [&](std::vector<Diagnostic>& diagnostics) {
     for (Diagnostic& diagnostic : diagnostics)
-      for (std::string* text : {&diagnostic.message, &diagnostic.wayRound}) shorten(*text);
+      for (std::string* text : {&diagnostic.message, &diagnostic.workaround}) shorten(*text);
   };
   shorten(file.code); // `__FILE__`
   shortenAll(file.diagnostics);

@@ -2,10 +2,10 @@
 
 #include "core/base/short_paths.h"
 #include "core/report/markup.h"
-#include "core/run/prepare.h"
+#include "core/run/client/prepare.h"
+#include "core/run/client/target.h"
 #include "core/run/protocol/codec.h"
 #include "core/run/protocol/job_folder.h"
-#include "core/run/target.h"
 
 #include <algorithm>
 #include <cctype>

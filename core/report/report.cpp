@@ -1,8 +1,8 @@
 #include "core/report/report.h"
 
+#include "core/advisor/catalogue.h"
 #include "core/base/detection.h"
 #include "core/base/short_paths.h"
-#include "core/inspect/catalogue.h"
 #include "core/report/markup.h"
 #include "core/report/page.h"
 #include "core/report/privacy.h"
@@ -127,12 +127,12 @@ private:
 
   /// What the diagnostics that occur mean.
   Data codes() const {
-    std::set<const inspect::CodeEntry*> entries;
+    std::set<const advisor::CodeEntry*> entries;
     for (const MigrationRow& row : rows_)
       for (const Diagnostic& diagnostic : fileAt(row.file).allDiagnostics())
-        entries.insert(inspect::explain(diagnostic.code));
+        entries.insert(advisor::explain(diagnostic.code));
     entries.erase(nullptr);
-    return rowsOf(entries, [](const inspect::CodeEntry* entry) {
+    return rowsOf(entries, [](const advisor::CodeEntry* entry) {
       return record({{"code", entry->code}, {"name", entry->title}, {"says", entry->explanation}, {"fix", entry->fix}});
     });
   }

@@ -14,7 +14,7 @@
 namespace tilescope::report {
 namespace {
 
-Json heatmapJson(const inspect::AccessProfile* access) {
+Json heatmapJson(const advisor::AccessProfile* access) {
   const heatmap::Heatmap map = heatmap::requestMap(*access);
   const auto describe = [](const heatmap::Cell& cell) { return Json{cell.row, cell.column, cell.width, cell.value}; };
   return {{"line", access->range.line},

@@ -38,7 +38,7 @@ std::string errorCell(const std::vector<Diagnostic>& diagnostics) {
 }
 
 std::string_view stopAfter(const Diagnostic& diagnostic) {
-  return diagnostic.wayRound.empty() ? "" : diagnostic.message.ends_with('?') ? " " : ". ";
+  return diagnostic.workaround.empty() ? "" : diagnostic.message.ends_with('?') ? " " : ". ";
 }
 
 } // namespace
@@ -67,7 +67,7 @@ std::string diagnosticLines(const Conversion& file) {
   for (const Diagnostic& diagnostic : file.allDiagnostics())
     addLine(text, "{}:{}:{}: {} {}: {}{}{}", file.pathOf(diagnostic.range), std::max(diagnostic.range.line, 1),
             std::max(diagnostic.range.column, 1), severityName(diagnostic.severity()), diagnostic.code,
-            diagnostic.message, stopAfter(diagnostic), diagnostic.wayRound);
+            diagnostic.message, stopAfter(diagnostic), diagnostic.workaround);
   return text;
 }
 

@@ -1,10 +1,10 @@
-#include "core/inspect/inspection.h"
+#include "core/advisor/inspection.h"
 #include "core/report/text_lines.h"
 
 namespace tilescope::report {
 namespace {
 
-using namespace inspect;
+using namespace advisor;
 
 std::string bytesText(int64_t bytes) { return formatBytes(static_cast<double>(bytes)); }
 

@@ -14,6 +14,6 @@ void addLine(std::string& text, fmt::format_string<Arguments...> format, Argumen
 /// Left-aligned columns. The first row has a cell for each.
 std::string tableOf(const std::vector<std::vector<std::string>>& rows, std::string_view indent = {});
 /// The lines of `analysisText` that come from an inspection.
-std::string inspectionText(const inspect::Inspection& inspection);
+std::string inspectionText(const advisor::Inspection& inspection);
 
 } // namespace tilescope::report

@@ -5,7 +5,7 @@
 
 namespace tilescope::simt {
 
-// Folds, scans and atomics name their combiner by the binary opcode that computes it.
+// Reductions, scans and atomics name their combiner by the binary opcode that computes it.
 
 /// Whether the opcode is associative and commutative, for floats up to rounding.
 bool isCombiner(Opcode code);

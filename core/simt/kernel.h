@@ -29,7 +29,7 @@ struct Axis {
     Block,    ///< blockIdx along `dimension`.
     Thread,   ///< threadIdx along `dimension`, or a part or a fusion of such axes.
     Parallel, ///< Blocks and threads fused: its points are independent, and no block boundary is left.
-    Private,  ///< A former loop. Only the values that use its index run along it, and folds end it.
+    Loop,     ///< A former loop. Only the values that use its index run along it, and reductions end it.
     Retired   ///< Replaced by other axes. It keeps its place so that axis numbers stay.
   };
 
@@ -83,7 +83,7 @@ struct Op {
   uint64_t bits = 0;
   int target = 0;
   Opcode combiner = Opcode::Add;
-  /// The axes of a fold, scan, contract or at. On a store or atomic: axes along which it runs once, not per point.
+  /// The axes of a reduction, scan, contract or at. On a store or atomic: axes along which it runs once, not per point.
   AxisSet axes = 0;
   bool noSignedWrap = false; ///< Signed C arithmetic (add, sub, mul, neg): overflow would be undefined.
   bool isVolatile = false;

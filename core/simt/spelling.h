@@ -41,7 +41,9 @@ inline TargetKind targetKindOf(Opcode code) {
   }
 }
 
-inline bool hasCombiner(Opcode code) { return code == Opcode::Atomic || code == Opcode::Fold || code == Opcode::Scan; }
+inline bool hasCombiner(Opcode code) {
+  return code == Opcode::Atomic || code == Opcode::Reduce || code == Opcode::Scan;
+}
 
 inline bool isDigit(char c) { return c >= '0' && c <= '9'; }
 inline bool isWordCharacter(char c) {

@@ -116,7 +116,7 @@ bool fits(const Body& body, const Op& op) {
   case Opcode::Call: return true;
   case Opcode::BarrierCount: return in == Types{I1} && result == I32;
   case Opcode::Ballot: return in == Types{I32, I1} && result == I32;
-  case Opcode::Fold: return in == Types{result, I1} && combines(op, result);
+  case Opcode::Reduce: return in == Types{result, I1} && combines(op, result);
   case Opcode::Scan: return (in == Types{result, I1} || in == Types{result, I1, I1}) && combines(op, result);
   case Opcode::Contract: return in.size() == 2 && in[0] == in[1] && isFloat(in[0]) && isArithmeticFloat(result);
   case Opcode::At: {

@@ -1,1 +1,1 @@
-tilescope_library(tile USES analysis)
+tilescope_add_folders()

@@ -1,8 +1,8 @@
 #include "gpu/runner/compiler_child.h"
 
+#include "core/os/files.h"
 #include "core/run/protocol/codec.h"
 #include "core/run/protocol/cuda_text.h"
-#include "core/sim/files.h"
 #include "gpu/runner/nvrtc.h"
 #include "gpu/runner/stand_ins.h"
 
@@ -202,7 +202,7 @@ private:
     for (size_t file = 0; file < ownFiles(); ++file)
       for (const run::Include& include : run::outlineOf(files_[file].bytes).includes) {
         const auto holdsIt = [&](const std::string& folder) {
-          return sim::readFile(folder + "/" + include.name).has_value();
+          return os::readFile(folder + "/" + include.name).has_value();
         };
         if (std::ranges::count(files_, include.name, &File::name) == 0 &&
             std::ranges::none_of(nvrtc_.includeFolders(), holdsIt))
@@ -293,15 +293,15 @@ private:
 Reply compileOnce(const Nvrtc& nvrtc, const run::Request& request) {
   // An entry starts with all that it was made from, so a clash of names cannot give another's code.
   std::string key = nvrtc.version() + run::encode(request);
-  key += std::to_string(std::hash<std::string>()(sim::readFile("/proc/self/exe").value_or("")));
-  const std::string folder = sim::cacheFolder().empty() ? "" : sim::cacheFolder() + "/originals";
+  key += std::to_string(std::hash<std::string>()(os::readFile("/proc/self/exe").value_or("")));
+  const std::string folder = os::cacheFolder().empty() ? "" : os::cacheFolder() + "/originals";
   const std::string path = folder + "/" + std::to_string(std::hash<std::string>()(key));
-  if (const auto kept = sim::readFile(path); !folder.empty() && kept && kept->starts_with(key))
+  if (const auto kept = os::readFile(path); !folder.empty() && kept && kept->starts_with(key))
     if (auto reply = run::decode<Reply>(std::string_view(*kept).substr(key.size()))) return *reply;
 
   Reply reply = Compilation(nvrtc, request).run();
-  if (!folder.empty() && std::ranges::count(reply.symbols, "") == 0 && sim::makeFolder(folder))
-    static_cast<void>(sim::replaceFile(path, key + run::encode(reply)));
+  if (!folder.empty() && std::ranges::count(reply.symbols, "") == 0 && os::makeFolder(folder))
+    static_cast<void>(os::replaceFile(path, key + run::encode(reply)));
   return reply;
 }
 

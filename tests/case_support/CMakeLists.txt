@@ -1,1 +1,1 @@
-tilescope_library(cases USES test_support sim)
+tilescope_library(cases USES test_support sim_inference)

@@ -1,9 +1,9 @@
 #include "tests/case_support/cases.h"
 
-#include "core/sim/files.h"
-#include "core/sim/inference.h"
-#include "core/sim/npy.h"
-#include "core/sim/numbers.h"
+#include "core/os/files.h"
+#include "core/sim/inference/inference.h"
+#include "core/sim/launch/npy.h"
+#include "core/sim/launch/numbers.h"
 
 #include <algorithm>
 #include <cmath>
@@ -49,7 +49,7 @@ std::string mismatch(const Parameter& parameter, const std::vector<uint8_t>& exp
 
 Case loadCase(const std::string& name) {
   const std::string folder = test::testPath("cases/" + name);
-  return {name, folder, valueOf(sim::readFile(folder + "/kernel.cu")),
+  return {name, folder, valueOf(os::readFile(folder + "/kernel.cu")),
           valueOf(sim::readLaunchFile(folder + "/launch.json"))};
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/sim/launch_file.h"
+#include "core/sim/launch/launch_file.h"
 #include "tests/support/sources.h"
 
 namespace tilescope::cases {

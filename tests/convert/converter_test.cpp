@@ -137,7 +137,7 @@ TEST(Converter, SelectsKernelsByName) {
   const Conversion missing = converter.convert(twoKernels, {.kernels = {"thrice"}});
   EXPECT_THAT(missing.missingKernels, ElementsAre("thrice"));
   ASSERT_THAT(codesOf(missing.diagnostics), ElementsAre("E101"));
-  EXPECT_THAT(missing.diagnostics[0].wayRound, HasSubstr("add, twice"));
+  EXPECT_THAT(missing.diagnostics[0].workaround, HasSubstr("add, twice"));
 }
 
 TEST(Converter, SelectsAnInstantiationHoweverItIsSpelled) {

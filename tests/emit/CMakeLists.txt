@@ -1,1 +1,1 @@
-tilescope_test(emit USES emit)
+tilescope_test(emit USES emit tile_lower)

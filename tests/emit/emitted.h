@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/emit/emitter.h"
-#include "core/tile/tidy.h"
-#include "core/tile/verifier.h"
-#include "tests/tile_ir/sketch.h"
+#include "core/tile/ir/verifier.h"
+#include "core/tile/lower/tidy.h"
+#include "tests/tile/sketch.h"
 
 #include <gmock/gmock.h>
 

@@ -1,1 +1,1 @@
-tilescope_test(frontend USES test_support sim)
+tilescope_test(frontend USES test_support sim_simt)

@@ -34,7 +34,7 @@ std::string refusalOf(const std::string& source, const MacroOptions& macros = {}
   const SourceKernel kernel = firstKernel(source, macros);
   if (kernel.diagnostics.empty()) return "";
   const Diagnostic& why = kernel.diagnostics.front();
-  return why.code + " at line " + std::to_string(why.range.line) + ": " + why.message + ". " + why.wayRound;
+  return why.code + " at line " + std::to_string(why.range.line) + ": " + why.message + ". " + why.workaround;
 }
 
 TEST(MissingInclude, RefusesADefaultUntilAnOptionSettlesIt) {

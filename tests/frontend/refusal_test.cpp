@@ -19,7 +19,7 @@ void expectRefused(const std::string& source, const std::string& code, const std
   EXPECT_EQ(why.code, code) << why.message;
   EXPECT_EQ(why.range.line, 1 + std::ranges::count(source.substr(0, source.find("//!")), '\n'));
   EXPECT_THAT(why.message, HasSubstr(reason));
-  EXPECT_FALSE(why.wayRound.empty());
+  EXPECT_FALSE(why.workaround.empty());
 }
 
 void expectStatementRefused(const std::string& statement, const std::string& reason, const std::string& code = "E102") {

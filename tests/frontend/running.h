@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/sim/simt_simulator.h"
+#include "core/sim/simt/simt_simulator.h"
 #include "tests/support/sources.h"
 
 #include <gtest/gtest.h>

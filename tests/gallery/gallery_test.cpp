@@ -1,6 +1,6 @@
 #include "core/convert/converter.h"
 #include "core/gallery/gallery.h"
-#include "core/sim/given.h"
+#include "core/sim/launch/given.h"
 
 #include <gmock/gmock.h>
 #include <map>

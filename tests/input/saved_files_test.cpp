@@ -159,7 +159,7 @@ TEST(BadFiles, GetAClearDiagnostic) {
   EXPECT_THAT(cutOff, HasSubstr("def launch_twice"));
   EXPECT_THAT(cutOff, testing::ContainsRegex("E10[13] 6:"));
   const Conversion dashed = Converter().convert({"__global__ void k(int* v) { *v = *v – 1; }", "a.cu"});
-  EXPECT_THAT(dashed.allDiagnostics().at(0).wayRound, HasSubstr("typographic sign –"));
+  EXPECT_THAT(dashed.allDiagnostics().at(0).workaround, HasSubstr("typographic sign –"));
   EXPECT_THAT(outcomeOf("#include \"/dev/zero\"\n#include </dev/stdin>\n" + clean), HasSubstr("def launch_twice"));
 }
 

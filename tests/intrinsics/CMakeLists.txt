@@ -1,2 +1,2 @@
 tilescope_add_folders()
-tilescope_test(intrinsics USES probes convert sim)
+tilescope_test(intrinsics USES probes convert)

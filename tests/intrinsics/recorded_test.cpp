@@ -1,7 +1,7 @@
 // Each entry's probe gives what it gave on a GPU: in the SIMT simulator, and converted, in the tile simulator.
 #include "core/convert/translate.h"
-#include "core/sim/simt_simulator.h"
-#include "core/sim/tile_simulator.h"
+#include "core/sim/simt/simt_simulator.h"
+#include "core/sim/tile/tile_simulator.h"
 #include "tests/intrinsics/probes/probes.h"
 #include "tests/intrinsics/probes/recording.h"
 #include "tests/support/sources.h"

@@ -1,6 +1,6 @@
 // A converter that picked a stored kernel by its looks would pass every case, and fail here.
 
-#include "core/sim/simt_simulator.h"
+#include "core/sim/simt/simt_simulator.h"
 #include "tests/case_support/cases.h"
 #include "tests/trial/trial.h"
 

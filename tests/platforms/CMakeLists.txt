@@ -1,1 +1,1 @@
-tilescope_test(platforms USES convert sim test_support)
+tilescope_test(platforms USES convert test_support)

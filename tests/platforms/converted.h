@@ -24,7 +24,7 @@ inline std::string messagesOf(const Conversion& conversion) {
   std::string text;
   for (const Diagnostic& note : conversion.allDiagnostics())
     text +=
-        note.code + " at line " + std::to_string(note.range.line) + ": " + note.message + ". " + note.wayRound + "\n";
+        note.code + " at line " + std::to_string(note.range.line) + ": " + note.message + ". " + note.workaround + "\n";
   return text;
 }
 

@@ -1,8 +1,8 @@
 // The kernels in cuda/ leave what nvcc's build of them left on a GPU: in the SIMT simulator, and converted in both
 // forms.
 #include "core/convert/translate.h"
-#include "core/sim/simt_simulator.h"
-#include "core/sim/tile_simulator.h"
+#include "core/sim/simt/simt_simulator.h"
+#include "core/sim/tile/tile_simulator.h"
 #include "tests/support/sources.h"
 
 #include <gtest/gtest.h>

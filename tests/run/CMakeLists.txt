@@ -1,2 +1,2 @@
 add_subdirectory(fake_driver)
-tilescope_test(run USES run runner)
+tilescope_test(run USES run_client runner)

@@ -1,7 +1,7 @@
-#include "core/run/prepare.h"
+#include "core/run/client/prepare.h"
+#include "core/run/client/target.h"
+#include "core/run/client/tuning.h"
 #include "core/run/protocol/codec.h"
-#include "core/run/target.h"
-#include "core/run/tuning.h"
 
 #include <gmock/gmock.h>
 

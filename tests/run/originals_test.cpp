@@ -1,7 +1,7 @@
 // Real files through the front end, the bundle and NVRTC. No GPU is needed.
 
-#include "core/run/prepare.h"
-#include "core/sim/files.h"
+#include "core/os/files.h"
+#include "core/run/client/prepare.h"
 #include "gpu/runner/compiler_child.h"
 
 #include <filesystem>
@@ -26,13 +26,13 @@ class Originals : public testing::Test {
 protected:
   void SetUp() override {
     std::filesystem::remove_all(folder_);
-    ASSERT_TRUE(sim::makeFolder(folder_ + "/lib"));
+    ASSERT_TRUE(os::makeFolder(folder_ + "/lib"));
     setenv("XDG_CACHE_HOME", folder_.c_str(), 1); // NOLINT(concurrency-mt-unsafe)
   }
   void TearDown() override { std::filesystem::remove_all(folder_); }
 
   void write(const std::string& name, const std::string& text) {
-    ASSERT_TRUE(sim::replaceFile(folder_ + "/" + name, text));
+    ASSERT_TRUE(os::replaceFile(folder_ + "/" + name, text));
   }
 
   Reply compile(const std::string& text, ConvertOptions options = {}) {

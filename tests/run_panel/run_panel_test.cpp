@@ -1,6 +1,6 @@
 #include "core/convert/converter.h"
+#include "core/os/files.h"
 #include "core/run/protocol/job_folder.h"
-#include "core/sim/files.h"
 #include "views/run/run_pages.h"
 #include "views/run/run_panel.h"
 
@@ -24,7 +24,7 @@ QString recorded(const QString& name) { return TILESCOPE_TESTS_DIR "/run/recorde
 /// A panel on a copy of the saxpy case.
 struct Bench {
   Bench() {
-    const std::string text = sim::readFile(TILESCOPE_TESTS_DIR "/cases/saxpy/kernel.cu").value();
+    const std::string text = os::readFile(TILESCOPE_TESTS_DIR "/cases/saxpy/kernel.cu").value();
     const QString path = folder.filePath("saxpy.cu");
     const auto options = std::make_shared<ConvertOptions>(ConvertOptions{.inspect = true});
     const auto conversion = std::make_shared<Conversion>(Converter().convert({text, path.toStdString()}, *options));
@@ -57,7 +57,7 @@ struct Bench {
   /// Runs behind a script that stands in for `ssh host`.
   void runVia(const std::string& script) const {
     const QString path = folder.filePath("host.sh");
-    QVERIFY(sim::replaceFile(path.toStdString(), script).has_value());
+    QVERIFY(os::replaceFile(path.toStdString(), script).has_value());
     child<QComboBox>("runTarget").setCurrentText("sh " + path);
     child<QPushButton>("runButton").click();
   }
@@ -190,7 +190,7 @@ private Q_SLOTS:
       echo '{"machine": {"card": {"name": "A"}}, "is_last": true, "kernel": {"name": "saxpy", "launches": [{"conversions": [{"outcome": {"status": "matches"}}]}]}}')");
     QTRY_VERIFY_WITH_TIMEOUT(!bench.panel.isRunning(), patience);
     QVERIFY2(bench.banner().startsWith("saxpy: matches"), qPrintable(bench.banner()));
-    QVERIFY(toQt(sim::readFile(bench.folder.filePath("host.sh.job").toStdString()).value()).contains("n = 4321"));
+    QVERIFY(toQt(os::readFile(bench.folder.filePath("host.sh.job").toStdString()).value()).contains("n = 4321"));
     bench.subject.text += "\n";
     bench.panel.present(bench.subject);
     QVERIFY(bench.banner().startsWith("Earlier run"));
@@ -200,12 +200,11 @@ private Q_SLOTS:
     Bench bench;
     bench.panel.openRun(recorded("tuned"));
     const std::string launch = R"({"tuned": {"saxpy": {"tile": "128,occupancy=4"}}})";
-    QVERIFY(sim::replaceFile(bench.folder.filePath("saxpy.launch.json").toStdString(), launch).has_value());
+    QVERIFY(os::replaceFile(bench.folder.filePath("saxpy.launch.json").toStdString(), launch).has_value());
     bench.runVia(R"(echo '{"progress": "started"}'; read -r shell; head -n 1 > "$0.job"
       echo '{"machine": {"card": {"name": "A"}}, "is_last": true}')");
     QTRY_VERIFY_WITH_TIMEOUT(!bench.panel.isRunning(), patience);
-    QVERIFY(
-        toQt(sim::readFile(bench.folder.filePath("host.sh.job").toStdString()).value()).contains("128,occupancy=4"));
+    QVERIFY(toQt(os::readFile(bench.folder.filePath("host.sh.job").toStdString()).value()).contains("128,occupancy=4"));
     QCOMPARE(bench.panel.results()->machine.card.name, "NVIDIA H200");
   }
 
@@ -217,7 +216,7 @@ private Q_SLOTS:
     bench.child<QPushButton>("runButton").click();
     QTRY_VERIFY_WITH_TIMEOUT(!bench.panel.isRunning(), patience);
     QVERIFY(bench.banner().contains("cancelled"));
-    const QString id = toQt(sim::readFile(bench.folder.filePath("host.sh.id").toStdString()).value()).trimmed();
+    const QString id = toQt(os::readFile(bench.folder.filePath("host.sh.id").toStdString()).value()).trimmed();
     QVERIFY(!QFileInfo::exists("/proc/" + id));
 
     const RunPanel next(bench.selection, bench.settings);

@@ -1,4 +1,4 @@
-#include "core/sim/compare.h"
+#include "core/sim/compare/compare.h"
 #include "tests/case_support/cases.h"
 
 #include <gmock/gmock.h>

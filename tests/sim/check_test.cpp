@@ -1,5 +1,5 @@
 #include "core/convert/translate.h"
-#include "core/sim/npy.h"
+#include "core/sim/launch/npy.h"
 #include "tests/sim/support.h"
 
 namespace tilescope::sim {

@@ -1,5 +1,5 @@
-#include "core/sim/files.h"
-#include "core/sim/npy.h"
+#include "core/os/files.h"
+#include "core/sim/launch/npy.h"
 #include "tests/sim/support.h"
 
 namespace tilescope::sim {
@@ -9,7 +9,7 @@ namespace {
 std::string objectionTo(ScalarType type, bool isUnsigned, const std::string& pointer) {
   const TemporaryFolder folder;
   const std::string path = folder.path + "/x.npy";
-  EXPECT_TRUE(replaceFile(path, formatNpy(flatArray(type, isUnsigned, std::vector<uint8_t>(16)))));
+  EXPECT_TRUE(os::replaceFile(path, formatNpy(flatArray(type, isUnsigned, std::vector<uint8_t>(16)))));
   const auto launch = launchFrom(
       test::kernelFrom("#include <cuda_bf16.h>\n__global__ void k(" + pointer + " x, char* out) { *out = *(char*)x; }"),
       R"({"grid": 1, "block": 1, "args": {"x": {"file": ")" + path + R"("}}})");

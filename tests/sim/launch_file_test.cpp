@@ -1,5 +1,5 @@
-#include "core/sim/files.h"
-#include "core/sim/size_expression.h"
+#include "core/os/files.h"
+#include "core/sim/launch/size_expression.h"
 #include "tests/sim/support.h"
 
 namespace tilescope::sim {
@@ -106,7 +106,7 @@ TEST(LaunchFile, ReadsBackAsItWasWritten) {
     const Simulated result(source, R"({"args": {"maybe": null, "key": 18446744073709551615, "a": )" + a + "}}");
     auto files = arrayFilesOf(result.kernel.parameters, result.before);
     files["launch.json"] = formatLaunchFile("k", result.kernel.parameters, result.before);
-    for (const auto& [name, contents] : files) ASSERT_TRUE(replaceFile(folder.path + "/" + name, contents));
+    for (const auto& [name, contents] : files) ASSERT_TRUE(os::replaceFile(folder.path + "/" + name, contents));
     const LaunchFile file = readLaunchFile(folder.path + "/launch.json").value();
     EXPECT_EQ(file.kernel, "k");
     EXPECT_TRUE(inferLaunch(result.kernel, {*file.block, file}).value() == result.before) << a;
@@ -115,7 +115,7 @@ TEST(LaunchFile, ReadsBackAsItWasWritten) {
 
 TEST(LaunchFile, IsFoundBesideItsSource) {
   const TemporaryFolder folder;
-  ASSERT_TRUE(replaceFile(folder.path + "/a.b.launch.json", "{}"));
+  ASSERT_TRUE(os::replaceFile(folder.path + "/a.b.launch.json", "{}"));
   EXPECT_EQ(launchFileBeside(folder.path + "/a.b.cu"), folder.path + "/a.b.launch.json");
   EXPECT_EQ(launchFileBeside(folder.path + "/a.cu"), std::nullopt);
 }

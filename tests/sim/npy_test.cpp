@@ -1,5 +1,5 @@
-#include "core/sim/files.h"
-#include "core/sim/npy.h"
+#include "core/os/files.h"
+#include "core/sim/launch/npy.h"
 #include "tests/sim/support.h"
 
 namespace tilescope::sim {
@@ -19,7 +19,7 @@ std::string bytesOf(const std::string& contents) {
 }
 
 TEST(Npy, WritesWhatNumpyWrote) {
-  const std::string original = readFile(cases::loadCase("saxpy").folder + "/x.npy").value();
+  const std::string original = os::readFile(cases::loadCase("saxpy").folder + "/x.npy").value();
   const NpyArray array = parseNpy(original).value();
   EXPECT_EQ(array.type, ScalarType::F32);
   EXPECT_EQ(formatNpy(array), original);

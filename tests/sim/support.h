@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/sim/compare.h"
-#include "core/sim/numbers.h"
+#include "core/sim/compare/compare.h"
+#include "core/sim/launch/numbers.h"
 #include "tests/case_support/cases.h"
 
 #include <algorithm>

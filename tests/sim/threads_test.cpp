@@ -118,7 +118,7 @@ TEST(SimWarps, VolatileSharedAccessesSynchronise) {
   EXPECT_EQ(simulate(std::string("#define QUALIFIER\n") + lastWarpSum, 64).run.outcome, Outcome::Race);
 }
 
-TEST(SimWarps, LanesThatSkipAStoreDoNotRunAheadIntoTheNextTrip) {
+TEST(SimWarps, LanesThatSkipAStoreDoNotRunAheadIntoTheNextIteration) {
   const auto result = simulate(R"(__shared__ volatile int s[8]; s[t] = 1;
     for (int d = 1; d < 8; d *= 2) { int before = s[(t - d) & 7]; if (t % 2 == 0) s[t] += before; }
     out[t] = s[t];)",

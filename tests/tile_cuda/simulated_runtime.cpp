@@ -1,6 +1,6 @@
 // Stands in for the parts of the CUDA runtime that tile_cuda and its tests use. Device memory is host memory, and a
 // launch runs the kernel's source in the SIMT simulator. So the real launchers and the GPU's own tests run without one.
-#include "core/sim/simt_simulator.h"
+#include "core/sim/simt/simt_simulator.h"
 #include "tests/support/sources.h"
 
 #include <cstring>

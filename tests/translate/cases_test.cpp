@@ -1,4 +1,4 @@
-#include "core/sim/tile_simulator.h"
+#include "core/sim/tile/tile_simulator.h"
 #include "tests/case_support/cases.h"
 #include "tests/translate/translated.h"
 

@@ -25,7 +25,7 @@ const std::string addUp = "if (t == 0) atomicAdd(out, s[0]);";
 
 class Reduction : public testing::TestWithParam<std::string> {};
 
-TEST_P(Reduction, BecomesAFold) {
+TEST_P(Reduction, BecomesAReduction) {
   for (const char* type : {"int", "float"}) {
     const Translated reduction(kernelWith(GetParam(), type), block);
     EXPECT_EQ(reduction.lifted.form, Form::Lifted);
@@ -72,7 +72,7 @@ class NearMiss : public testing::TestWithParam<std::string> {};
 TEST_P(NearMiss, StaysAsItIs) {
   const Translated miss(kernelWith(GetParam()), block);
   EXPECT_EQ(miss.lifted.form, Form::Faithful);
-  walk(miss.lifted.lowered.region, [](const simt::Op& op) { EXPECT_NE(op.code, simt::Opcode::Fold); });
+  walk(miss.lifted.lowered.region, [](const simt::Op& op) { EXPECT_NE(op.code, simt::Opcode::Reduce); });
 }
 
 INSTANTIATE_TEST_SUITE_P(
@@ -110,7 +110,7 @@ TEST(Collectives, AWarpScanIsAScan) {
   EXPECT_EQ(scan.count(Opcode::Scan), 1);
 }
 
-TEST(Collectives, EachRowOfABlockIsFoldedApart) {
+TEST(Collectives, EachRowOfABlockIsReducedApart) {
   const Translated rows(R"(__global__ void k(int* out, const int* in) {
     __shared__ int s[4][16];
     int x = threadIdx.x, y = threadIdx.y, row = blockIdx.x * 4 + y;

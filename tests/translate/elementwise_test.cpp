@@ -1,4 +1,4 @@
-#include "core/sim/check.h"
+#include "core/sim/compare/check.h"
 #include "tests/support/sources.h"
 #include "tests/translate/translated.h"
 
@@ -92,7 +92,7 @@ TEST(Elementwise, AGuardThatLeavesOneStoreOutStays) {
   EXPECT_EQ(map.count(Opcode::Gather), 1);
 }
 
-TEST(Elementwise, AStrideLoopWhoseTripsMeetStaysALoop) {
+TEST(Elementwise, AStrideLoopWhoseIterationsMeetStaysALoop) {
   const Translated map(
       kernelWith("int g = blockIdx.x * 64 + threadIdx.x; for (int i = g; i < n; i += 64 * gridDim.x) y[g] = x[i];"));
   EXPECT_EQ(map.count(Opcode::For), 1);

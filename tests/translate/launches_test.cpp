@@ -1,8 +1,8 @@
 #include "tests/translate/translated.h"
 
-#include "core/sim/check.h"
-#include "core/sim/tile_launcher.h"
-#include "core/tile/schedule.h"
+#include "core/sim/compare/check.h"
+#include "core/sim/tile/tile_launcher.h"
+#include "core/tile/schedule/schedule.h"
 #include "tests/support/sources.h"
 
 #include <tuple>

@@ -52,16 +52,16 @@ INSTANTIATE_TEST_SUITE_P(Spellings, Softmax,
                                          "for (int c = 0; c < cols; ++c) s += expf(x[c] - m);" +
                                              eachColumn + "y[c] = expf(x[c] - m) / s;"));
 
-class Fold : public testing::TestWithParam<std::string> {};
+class Reduce : public testing::TestWithParam<std::string> {};
 
-TEST_P(Fold, BecomesAReduction) {
+TEST_P(Reduce, BecomesAReduction) {
   const Translated fold = ofRows("float s = 1; int at = -1; " + GetParam() + "; if (t == 0) y[0] = s + at;");
   EXPECT_EQ(fold.lifted.form, Form::Lifted);
   EXPECT_GE(fold.count(Opcode::Reduce), 1);
 }
 
 INSTANTIATE_TEST_SUITE_P(
-    Spellings, Fold,
+    Spellings, Reduce,
     testing::Values("for (int c = 0; c < cols; ++c) s -= x[c]",
                     "for (int c = 3; c <= cols - 2; c += 2) s = fmaf(x[c], x[c], s)",
                     "for (size_t c = 0; c < cols; ++c) if (x[c] > 0) s += x[c]; else s += 2 * x[c]",
@@ -70,15 +70,15 @@ INSTANTIATE_TEST_SUITE_P(
                     "for (int c = 0; c < cols; ++c) if (floorf(x[c]) > s) { s = floorf(x[c]); at = c; }",
                     "for (int c = 0; c <= row * 40; ++c) s += x[c]"));
 
-class NoFold : public testing::TestWithParam<std::string> {};
+class NoReduction : public testing::TestWithParam<std::string> {};
 
-TEST_P(NoFold, StaysALoopAndSaysWhy) {
+TEST_P(NoReduction, StaysALoopAndSaysWhy) {
   const Translated miss = ofRows("float s = 1; if (t == 0) { " + GetParam() + "; y[0] = s; }");
   EXPECT_EQ(miss.lifted.form, Form::Faithful);
   EXPECT_THAT(miss.lifted.passes.back().reason, testing::HasSubstr("the loop on line"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Spellings, NoFold,
+INSTANTIATE_TEST_SUITE_P(Spellings, NoReduction,
                          testing::Values("for (int c = 0; c < cols; ++c) s = s * 0.5f + x[c]",
                                          "for (int c = 0; c < cols; ++c) s = x[c] - s",
                                          "for (int c = 0; c < cols; ++c) if (s < 3) s += x[c]",

@@ -65,7 +65,7 @@ TEST(Stencils, AHaloThatDiffersKeepsItsOwnValues) {
   EXPECT_EQ(shift.count(Opcode::Load), 0) << "a view would reach before the array";
 }
 
-TEST(Staging, ASlotThatAnEarlierTripMayHaveWrittenStaysInMemory) {
+TEST(Staging, ASlotThatAnEarlierIterationMayHaveWrittenStaysInMemory) {
   const Translated stale = onLine(R"(float sum = 0; s[t] = 1; __syncthreads();
     for (int r = 0; r < n / 60; ++r) { if (in[r * 60 + t % 60] > 0) s[t] = r; __syncthreads(); sum += s[63 - t]; __syncthreads(); }
     if (g < n) out[g] = sum;)");

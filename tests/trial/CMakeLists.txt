@@ -1,1 +1,1 @@
-tilescope_library(trial USES check convert frontend sim)
+tilescope_library(trial USES check convert frontend)

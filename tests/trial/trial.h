@@ -2,8 +2,8 @@
 
 #include "core/convert/translate.h"
 #include "core/frontend/frontend.h"
-#include "core/sim/check.h"
-#include "core/sim/launch_file.h"
+#include "core/sim/compare/check.h"
+#include "core/sim/launch/launch_file.h"
 
 namespace tilescope {
 

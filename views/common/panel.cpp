@@ -16,7 +16,7 @@ QString refusalText(const std::vector<Diagnostic>& diagnostics) {
   QString text = toQt(error->code);
   if (error->range.file == 0 && error->range.line > 0) text += QString(", line %1").arg(error->range.line);
   text += ": " + toQt(error->message);
-  return error->wayRound.empty() ? text : text + "\n\n" + toQt(error->wayRound);
+  return error->workaround.empty() ? text : text + "\n\n" + toQt(error->workaround);
 }
 
 QWidget* paperPage(QStackedLayout& pages) {
@@ -134,7 +134,7 @@ void Panel::addNoticeButton(QWidget* button) {
   notice_->insertWidget(notice_->count() - 1, button, 0, Qt::AlignLeft);
 }
 
-std::shared_ptr<const inspect::Inspection> Panel::awaitInspection(const QString& what) {
+std::shared_ptr<const advisor::Inspection> Panel::awaitInspection(const QString& what) {
   const KernelResult* kernel = subject_.kernel;
   if (kernel && kernel->inspection) {
     inspectedPath_ = subject_.path;

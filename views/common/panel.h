@@ -14,7 +14,7 @@ class QVBoxLayout;
 namespace tilescope {
 struct Conversion;
 struct ConvertOptions;
-namespace inspect {
+namespace advisor {
 struct Inspection;
 }
 } // namespace tilescope
@@ -80,7 +80,7 @@ protected:
   void addNoticeButton(QWidget* button);
   /// The kernel's inspection, or else null and a notice. It comes with the check; until then the content stays as it
   /// is, so that it does not flicker at each edit.
-  std::shared_ptr<const inspect::Inspection> awaitInspection(const QString& what);
+  std::shared_ptr<const advisor::Inspection> awaitInspection(const QString& what);
   /// Turns off the "out of date" sign in the title bar, for a panel that is always of the current text.
   void neverLooksStale() { marksStale_ = false; }
 

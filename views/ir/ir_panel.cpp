@@ -1,9 +1,9 @@
 #include "views/ir/ir_panel.h"
 
+#include "core/advisor/inspection.h"
 #include "core/convert/conversion.h"
 #include "core/graph/ir_graph.h"
 #include "core/graph/ir_text.h"
-#include "core/inspect/inspection.h"
 #include "views/common/find_bar.h"
 #include "views/common/listing_view.h"
 #include "views/common/saving.h"

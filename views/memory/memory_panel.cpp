@@ -1,6 +1,6 @@
 #include "views/memory/memory_panel.h"
 
-#include "core/inspect/inspection.h"
+#include "core/advisor/inspection.h"
 #include "views/common/widgets.h"
 #include "views/memory/heatmap_view.h"
 
@@ -14,7 +14,7 @@
 namespace tilescope::views {
 namespace {
 
-using inspect::AccessProfile;
+using advisor::AccessProfile;
 
 constexpr int linesForTable = 28; ///< The panel's height, in lines of text, from which the table has room.
 constexpr int mostRowsInView = 7;
@@ -31,11 +31,11 @@ Tone toneOf(const AccessProfile& access) {
 QString nameOf(const AccessProfile& access) { return toQt(kindName(access.kind)) + " " + toQt(access.array); }
 
 QStringList rowOf(const AccessProfile& access) {
-  const inspect::Counters& counters = access.counters;
+  const advisor::Counters& counters = access.counters;
   const double ideal = counters.idealTransactions / std::max<double>(1, counters.requests);
   return {QString::number(access.range.line),
           nameOf(access),
-          toQt(inspect::spaceName(access.space)),
+          toQt(advisor::spaceName(access.space)),
           QString::number(counters.requests),
           QString::number(counters.transactionsPerRequest(), 'g', 3),
           QString::number(ideal, 'g', 3),
@@ -76,7 +76,7 @@ MemoryPanel::MemoryPanel(Selection& selection, QWidget* parent)
     point(spot ? linesOf(access(access_->currentIndex()).range) : Lines());
   };
   connect(fix_, &QPushButton::clicked, this, [this] {
-    editAsked(inspect::SourceEdit(*inspection_->profile->arrayOf(access(access_->currentIndex())).padding->edit));
+    editAsked(advisor::SourceEdit(*inspection_->profile->arrayOf(access(access_->currentIndex())).padding->edit));
   });
 }
 
@@ -96,7 +96,7 @@ void MemoryPanel::refresh() {
 }
 
 void MemoryPanel::listAccesses(bool isOtherKernel) {
-  const inspect::Profile& profile = *inspection_->profile;
+  const advisor::Profile& profile = *inspection_->profile;
   const auto worst = std::ranges::min_element(profile.accesses, {}, [](const AccessProfile& access) {
     return access.counters.requests == 0 ? 2 : access.counters.efficiency();
   });

@@ -6,10 +6,10 @@ class QComboBox;
 class QPushButton;
 class QTreeWidget;
 
-namespace tilescope::inspect {
+namespace tilescope::advisor {
 struct AccessProfile;
 struct SourceEdit;
-} // namespace tilescope::inspect
+} // namespace tilescope::advisor
 
 namespace tilescope::views {
 
@@ -21,7 +21,7 @@ public:
   MemoryPanel(Selection& selection, QWidget* parent);
 
   /// The user wants this edit made to the current text.
-  std::function<void(const inspect::SourceEdit&)> editAsked;
+  std::function<void(const advisor::SourceEdit&)> editAsked;
 
 private:
   void refresh() override;
@@ -30,9 +30,9 @@ private:
   void listAccesses(bool isOtherKernel);
   void choose(int place);
   void showAccess();
-  const inspect::AccessProfile& access(int place) const;
+  const advisor::AccessProfile& access(int place) const;
 
-  std::shared_ptr<const inspect::Inspection> inspection_; ///< It has a profile with accesses.
+  std::shared_ptr<const advisor::Inspection> inspection_; ///< It has a profile with accesses.
   QComboBox* access_;
   QTreeWidget* table_;
   QLabel* sign_;

@@ -1,7 +1,7 @@
 #include "views/pattern/pattern_panel.h"
 
+#include "core/advisor/inspection.h"
 #include "core/convert/conversion.h"
-#include "core/inspect/inspection.h"
 #include "views/common/saving.h"
 #include "views/common/widgets.h"
 #include "views/pattern/evidence_list.h"
@@ -45,21 +45,21 @@ struct Fact {
   SourceRange range;
 };
 
-Fact factOf(const inspect::Reduction& fold) {
+Fact factOf(const advisor::Reduction& fold) {
   return {fold.name + " folds with " + fold.operation + " across the " + fold.across, placeOf(fold.range), fold.range};
 }
 
-Fact factOf(const inspect::Induction& counter) {
+Fact factOf(const advisor::Induction& counter) {
   return {counter.name + " starts at " + counter.start + ", then " + counter.step, placeOf(counter.range),
           counter.range};
 }
 
-Fact factOf(const inspect::ClassedAccess& access) {
+Fact factOf(const advisor::ClassedAccess& access) {
   return {std::string(kindName(access.kind)) + " " + access.array + "[" + access.index + "]",
           placeOf(access.range) + ", " + toQt(className(access.shape)), access.range};
 }
 
-Fact factOf(const inspect::Dependence& dependence) {
+Fact factOf(const advisor::Dependence& dependence) {
   constexpr const char* kinds[] = {"read after write", "write after read", "write after write"};
   return {dependence.array + ": " + kinds[static_cast<int>(dependence.kind)] +
               (dependence.crossesThreads ? ", between threads" : "") +
@@ -79,14 +79,14 @@ void addFacts(EvidenceList& list, const QString& heading, const std::vector<Item
     list.addRow(Row::Fact, QString("and %1 more").arg(items.size() - mostFactsOfAKind));
 }
 
-void addInspection(EvidenceList& list, const inspect::Inspection& inspection) {
-  const inspect::Semantics& semantics = inspection.semantics;
+void addInspection(EvidenceList& list, const advisor::Inspection& inspection) {
+  const advisor::Semantics& semantics = inspection.semantics;
   list.addRow(Row::Section, "Parallelism: " + toQt(semantics.parallelism));
   list.addRow(Row::Fact, toQt(semantics.parallelismText));
   if (inspection.profile)
     list.addRow(Row::Fact, QString::number(inspection.profile->work.flopsPerByte(), 'g', 3) + " FLOP per byte",
                 toQt(inspection.profile->method));
-  const inspect::Occupancy& occupancy = inspection.resources.occupancy;
+  const advisor::Occupancy& occupancy = inspection.resources.occupancy;
   list.addRow(
       Row::Fact,
       QString("%1% occupancy, limited by %2").arg(qRound(100 * occupancy.fraction)).arg(toQt(occupancy.limitedBy)),

@@ -1,7 +1,7 @@
 #include "views/problems/problems_panel.h"
 
+#include "core/advisor/catalogue.h"
 #include "core/convert/conversion.h"
-#include "core/inspect/catalogue.h"
 #include "views/common/saving.h"
 #include "views/common/widgets.h"
 
@@ -30,11 +30,11 @@ QString explanationOf(const Diagnostic& diagnostic) {
     return text.empty() ? QString()
                         : "<pre style='white-space: pre-wrap; margin-left: 12px'>" + escaped(text).trimmed() + "</pre>";
   };
-  QString own = paragraph(escaped(diagnostic.code), diagnostic.message) + paragraph("Fix:", diagnostic.wayRound);
-  const inspect::CodeEntry* entry = inspect::explain(diagnostic.code);
+  QString own = paragraph(escaped(diagnostic.code), diagnostic.message) + paragraph("Fix:", diagnostic.workaround);
+  const advisor::CodeEntry* entry = advisor::explain(diagnostic.code);
   if (!entry) return own;
   return own + paragraph(escaped(entry->title) + ".", entry->explanation) + code(entry->example) +
-         paragraph("In general:", entry->fix) + code(entry->mended);
+         paragraph("In general:", entry->fix) + code(entry->fixed);
 }
 
 } // namespace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/run/charts.h"
+#include "core/run/client/charts.h"
 #include "views/common/saving.h"
 
 #include <QWidget>

@@ -3,7 +3,7 @@
 #include "core/base/decoding.h"
 #include "core/convert/conversion.h"
 #include "core/gallery/gallery.h"
-#include "core/sim/files.h"
+#include "core/os/files.h"
 
 #include <QDir>
 #include <QFileInfo>
@@ -20,7 +20,7 @@ std::optional<QString> launchTextOf(const Subject& subject) {
   if (example != nullptr) texts = {std::string(example->largeLaunch), std::string(example->smallLaunch)};
   if (source.isAbsolute())
     for (const char* suffix : {".large.json", ".launch.json"})
-      if (auto text = sim::readFile(source.dir().filePath(source.completeBaseName() + suffix).toStdString()))
+      if (auto text = os::readFile(source.dir().filePath(source.completeBaseName() + suffix).toStdString()))
         texts.push_back(std::move(*text));
   for (const std::string& text : texts) {
     const auto file = sim::parseLaunchFile(text, source.path().toStdString());

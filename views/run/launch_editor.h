@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/sim/launch_file.h"
+#include "core/sim/launch/launch_file.h"
 #include "views/common/panel.h"
 
 #include <QPlainTextEdit>

@@ -36,7 +36,7 @@ RunPages::RunPages(QWidget* parent) : QTabWidget(parent), modelNote_(noteLabel(t
   setCurrentIndex(Roofline);
 }
 
-void RunPages::present(const run::Shown& shown, const inspect::Prediction* model,
+void RunPages::present(const run::Shown& shown, const advisor::Prediction* model,
                        const std::vector<run::NativeRun>& native, const QString& details) {
   time_->present(run::timeChart(shown));
   bandwidth_->present(run::bandwidthChart(shown));

@@ -15,7 +15,7 @@ public:
   explicit RunPages(QWidget* parent);
 
   /// `model` may be null.
-  void present(const run::Shown& shown, const inspect::Prediction* model, const std::vector<run::NativeRun>& native,
+  void present(const run::Shown& shown, const advisor::Prediction* model, const std::vector<run::NativeRun>& native,
                const QString& details);
   /// A line above the roofline; none if it is empty.
   void setModelNote(const QString& text);

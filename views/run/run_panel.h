@@ -76,7 +76,7 @@ private:
 
   std::shared_ptr<const run::Model> model_;
   QString modelNote_; ///< What the model says, or why there is none.
-  std::pair<std::shared_ptr<const inspect::Inspection>, QString> modelled_; ///< With the launch's text.
+  std::pair<std::shared_ptr<const advisor::Inspection>, QString> modelled_; ///< With the launch's text.
 
   TargetBox* target_ = nullptr;
   QPushButton* runButton_ = nullptr;

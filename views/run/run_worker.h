@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/run/target.h"
+#include "core/run/client/target.h"
 #include "views/common/mailbox.h"
 
 #include <thread>

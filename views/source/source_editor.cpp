@@ -1,7 +1,7 @@
 #include "views/source/source_editor.h"
 
+#include "core/advisor/profile.h"
 #include "core/heatmap/heatmap.h"
-#include "core/inspect/profile.h"
 #include "core/intrinsics/intrinsics.h"
 #include "views/common/status.h"
 #include "views/source/lexer.h"
@@ -73,18 +73,18 @@ void SourceEditor::setDiagnostics(const std::vector<Diagnostic>& diagnostics) {
     if (start == lineEnd) start = std::max(start - 1, positionOf(range.line, 1));
     if (end <= start)
       end = std::max(start + 1, SendScintilla(SCI_WORDENDPOSITION, static_cast<unsigned long>(start), 1L));
-    messages_ << toQt(diagnostic.code + ": " + diagnostic.message + "\n" + diagnostic.wayRound).trimmed();
+    messages_ << toQt(diagnostic.code + ": " + diagnostic.message + "\n" + diagnostic.workaround).trimmed();
     SendScintilla(SCI_SETINDICATORCURRENT, indicatorOf(diagnostic.severity()));
     SendScintilla(SCI_SETINDICATORVALUE, static_cast<long>(messages_.size()));
     SendScintilla(SCI_INDICATORFILLRANGE, start, std::min<long>(end, length()) - start);
   }
 }
 
-void SourceEditor::setTraffic(const std::vector<inspect::LineTraffic>& traffic) {
+void SourceEditor::setTraffic(const std::vector<advisor::LineTraffic>& traffic) {
   traffic_.clear();
   SendScintilla(SCI_MARGINTEXTCLEARALL);
   size_t widest = 0;
-  for (const inspect::LineTraffic& line : traffic) {
+  for (const advisor::LineTraffic& line : traffic) {
     const heatmap::MarginNote note = heatmap::marginNote(line);
     widest = std::max(widest, note.label.size());
     SendScintilla(SCI_MARGINSETTEXT, line.line - 1, note.label.c_str());

@@ -6,7 +6,7 @@
 
 #include <QMap>
 
-namespace tilescope::inspect {
+namespace tilescope::advisor {
 struct LineTraffic;
 }
 
@@ -22,7 +22,7 @@ public:
   void setPlatform(Platform platform);
   /// Squiggles, whose messages show on hover. They move with the text until they are set again.
   void setDiagnostics(const std::vector<Diagnostic>& diagnostics);
-  void setTraffic(const std::vector<inspect::LineTraffic>& traffic);
+  void setTraffic(const std::vector<advisor::LineTraffic>& traffic);
   /// What hovering at a place says: the messages of its squiggles, and the meaning of an intrinsic.
   QString helpAt(int line, int column) const;
   /// What hovering over a line's margin says.

@@ -1,8 +1,8 @@
 #include "views/source/source_panel.h"
 
+#include "core/advisor/inspection.h"
 #include "core/base/walk.h"
 #include "core/convert/conversion.h"
-#include "core/inspect/inspection.h"
 #include "views/common/find_bar.h"
 #include "views/source/source_editor.h"
 
@@ -30,11 +30,11 @@ std::set<int> linkedLines(const Conversion& conversion) {
 }
 
 /// The chosen kernel's come last, so that they win on a line that several kernels share.
-std::vector<inspect::LineTraffic> trafficOf(const Conversion& conversion, const KernelResult* chosen) {
-  std::vector<inspect::LineTraffic> traffic;
+std::vector<advisor::LineTraffic> trafficOf(const Conversion& conversion, const KernelResult* chosen) {
+  std::vector<advisor::LineTraffic> traffic;
   const auto add = [&](const KernelResult& kernel) {
     if (kernel.inspection && kernel.inspection->profile)
-      std::ranges::copy(inspect::trafficByLine(*kernel.inspection->profile), std::back_inserter(traffic));
+      std::ranges::copy(advisor::trafficByLine(*kernel.inspection->profile), std::back_inserter(traffic));
   };
   std::ranges::for_each(conversion.kernels, add);
   if (chosen) add(*chosen);

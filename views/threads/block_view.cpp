@@ -1,6 +1,6 @@
 #include "views/threads/block_view.h"
 
-#include "core/inspect/stepping.h"
+#include "core/advisor/stepping.h"
 #include "views/common/theme.h"
 
 #include <QPainter>
@@ -30,8 +30,8 @@ struct BlockView::Grid {
 
 namespace {
 
-using inspect::LaneStep;
-using inspect::Step;
+using advisor::LaneStep;
+using advisor::Step;
 
 constexpr double side = 8;
 constexpr int64_t mostCells = 2048;
@@ -62,7 +62,7 @@ QColor fillOf(int state) {
 
 BlockView::BlockView(QWidget* parent) : Canvas("Threads and shared memory", parent) {}
 
-void BlockView::setStep(std::shared_ptr<const inspect::BlockRecording> recording, int step) {
+void BlockView::setStep(std::shared_ptr<const advisor::BlockRecording> recording, int step) {
   recording_ = std::move(recording);
   step_ = step;
   shared_ = recording_->sharedAfter(step + 1);
@@ -97,14 +97,14 @@ BlockView::Grid BlockView::threadGrid() const {
                                step.kind == Step::Kind::Branch ? (passesBy ? "no" : "yes") : toQt(step.valueText(lane)),
                                lane.thread == followed_};
   }
-  for (const inspect::RecordedRace& race : recording_->races)
+  for (const advisor::RecordedRace& race : recording_->races)
     for (const auto& access : {race.first, race.second})
       if (access.step == step_) grid.cells[access.thread].state = Cell::Racing;
   return grid;
 }
 
 BlockView::Grid BlockView::sharedGrid(int array) const {
-  const inspect::SharedArray& shared = recording_->shared[array];
+  const advisor::SharedArray& shared = recording_->shared[array];
   const Step& step = recording_->steps[step_];
   const int64_t shown = std::min(shared.elements, mostCells);
   Grid grid{QString("Shared: %1[%2]").arg(toQt(shared.name)).arg(shared.elements), toQt(shared.name),
@@ -122,7 +122,7 @@ BlockView::Grid BlockView::sharedGrid(int array) const {
       cell.state = step.kind == Step::Kind::Load ? Cell::Active : Cell::Written;
       cell.isFollowed |= lane.thread == followed_;
     }
-  for (const inspect::RecordedRace& race : recording_->races)
+  for (const advisor::RecordedRace& race : recording_->races)
     if ((race.first.step == step_ || race.second.step == step_) && race.array == shared.name && race.element < shown)
       grid.cells[race.element].state = Cell::Racing;
   return grid;

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-namespace tilescope::inspect {
+namespace tilescope::advisor {
 struct BlockRecording;
 }
 
@@ -16,7 +16,7 @@ class BlockView : public Canvas {
 public:
   explicit BlockView(QWidget* parent);
 
-  void setStep(std::shared_ptr<const inspect::BlockRecording> recording, int step);
+  void setStep(std::shared_ptr<const advisor::BlockRecording> recording, int step);
   /// Outlines a thread and the element that it touches; -1 for none.
   void follow(int thread);
   /// What each thread does in the step.
@@ -35,7 +35,7 @@ private:
   Grid sharedGrid(int array) const;
   std::vector<Grid> grids(int width) const;
 
-  std::shared_ptr<const inspect::BlockRecording> recording_;
+  std::shared_ptr<const advisor::BlockRecording> recording_;
   int step_ = 0;
   int followed_ = -1;
   std::vector<std::vector<std::optional<uint64_t>>> shared_; ///< After the step.

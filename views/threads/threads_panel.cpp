@@ -1,8 +1,8 @@
 #include "views/threads/threads_panel.h"
 
+#include "core/advisor/stepping.h"
 #include "core/convert/translate.h"
 #include "core/emit/emitter.h"
-#include "core/inspect/stepping.h"
 #include "views/common/listing_view.h"
 #include "views/common/widgets.h"
 #include "views/threads/block_view.h"
@@ -22,7 +22,7 @@ namespace {
 constexpr int beatMs = 600;
 
 struct Recorded {
-  tl::expected<inspect::BlockRecording, std::string> block;
+  tl::expected<advisor::BlockRecording, std::string> block;
   emit::Module faithful;
 };
 
@@ -37,10 +37,10 @@ emit::Module faithfulForm(const simt::Kernel& kernel, const Dim3& block) {
   }
 }
 
-Recorded recordBlock(const inspect::Inspection& inspection, int64_t place, const std::stop_token& stop) {
+Recorded recordBlock(const advisor::Inspection& inspection, int64_t place, const std::stop_token& stop) {
   const Dim3& grid = inspection.profile->grid;
   const Dim3 index{place % grid[0], place / grid[0] % grid[1], place / grid[0] / grid[1]};
-  return {inspect::recordBlock(inspection, {.blockIndex = index}, stop),
+  return {advisor::recordBlock(inspection, {.blockIndex = index}, stop),
           faithfulForm(inspection.kernel, inspection.profile->block)};
 }
 
@@ -145,7 +145,7 @@ void ThreadsPanel::record() {
                if (!recorded.block) return showNotice("The block could not be run", toQt(recorded.block.error()));
                if (recorded.block->steps.empty()) return showNotice("No steps", "This kernel does nothing.");
                showContent();
-               recording_ = std::make_shared<const inspect::BlockRecording>(std::move(*recorded.block));
+               recording_ = std::make_shared<const advisor::BlockRecording>(std::move(*recorded.block));
                emit::Module& module = recorded.faithful;
                faithful_->setListing(module.text,
                                      std::make_shared<ListingView::SourceLines>(std::move(module.sourceLines)));
@@ -159,9 +159,9 @@ void ThreadsPanel::record() {
 
 void ThreadsPanel::listRaces() {
   races_->clear();
-  for (const inspect::RecordedRace& race : recording_->races)
+  for (const advisor::RecordedRace& race : recording_->races)
     for (const auto* access : {&race.first, &race.second}) {
-      const inspect::Step& step = recording_->steps[access->step];
+      const advisor::Step& step = recording_->steps[access->step];
       races_->addItem(iconOf(Tone::Bad),
                       QString("Race on %1[%2], %3 access: thread %4, line %5, ")
                               .arg(toQt(race.array))
@@ -181,7 +181,7 @@ Lines ThreadsPanel::stepLines(int step) const { return recording_ ? linesOf(reco
 void ThreadsPanel::showStep() {
   if (!recording_) return;
   const int place = step_->value();
-  const inspect::Step& step = recording_->steps[place];
+  const advisor::Step& step = recording_->steps[place];
   const bool isCutShort = place == step_->maximum() && !recording_->ending.empty();
   text_->setText(QString("Step %1 of %2, line %3:  ").arg(place + 1).arg(step_->maximum() + 1).arg(step.range.line) +
                  toQt(step.text) + (isCutShort ? "\nIt ends here: " + toQt(recording_->ending) : ""));

@@ -9,7 +9,7 @@ class QSpinBox;
 class QSplitter;
 class QToolButton;
 
-namespace tilescope::inspect {
+namespace tilescope::advisor {
 struct BlockRecording;
 }
 
@@ -33,8 +33,8 @@ private:
   void showStep();
   Lines stepLines(int step) const;
 
-  std::shared_ptr<const inspect::Inspection> inspection_;
-  std::shared_ptr<const inspect::BlockRecording> recording_; ///< It has steps.
+  std::shared_ptr<const advisor::Inspection> inspection_;
+  std::shared_ptr<const advisor::BlockRecording> recording_; ///< It has steps.
   QString kernelName_;                                       ///< While it stays the same, so do the block and the step.
   QSlider* step_;
   QSpinBox* block_;

@@ -1,10 +1,10 @@
 #include "views/tiles/tiles_panel.h"
 
+#include "core/advisor/inspection.h"
 #include "core/convert/conversion.h"
 #include "core/graph/ir_graph.h"
-#include "core/inspect/inspection.h"
-#include "core/sim/lazy_launch.h"
-#include "core/tile/program.h"
+#include "core/sim/inference/lazy_launch.h"
+#include "core/tile/ir/program.h"
 #include "views/common/widgets.h"
 #include "views/graph/graph_view.h"
 #include "views/tiles/cover_view.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/tile/configuration.h"
+#include "core/tile/ir/configuration.h"
 #include "views/common/latest_job.h"
 #include "views/common/panel.h"
 

@@ -15,7 +15,7 @@ struct nlohmann::adl_serializer<std::optional<T>> {
 // NOLINTBEGIN(readability-identifier-naming): the macro names its own parameters.
 namespace tilescope {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceRange, file, line, column, endLine, endColumn)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, code, range, message, wayRound)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, code, range, message, workaround)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MacroOptions, defines, undefines, forcedIncludes)
 } // namespace tilescope
 

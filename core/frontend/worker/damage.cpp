@@ -160,13 +160,13 @@ Diagnostic Damage::describe(const ParseLog::Error& error, const NamedDecl* culpr
   } else if (!error.unsupported.empty()) {
     diagnostic = {"E102", range, error.unsupported + " cannot be converted", "Write this part without it."};
   } else if (const StringRef sign = typographicSign(ast_.getSourceManager(), error.location); !sign.empty()) {
-    diagnostic.wayRound = "This line has the typographic sign " + sign.str() + " in it: type the plain one instead.";
+    diagnostic.workaround = "This line has the typographic sign " + sign.str() + " in it: type the plain one instead.";
   } else if (const StringRef name = error.unknownName;
              log_.missingIncludes.empty() && !name.empty() && name.upper() == name) {
-    diagnostic.wayRound = "If the build or the host program defines it, give it with -D " + name.str() + "=VALUE.";
+    diagnostic.workaround = "If the build or the host program defines it, give it with -D " + name.str() + "=VALUE.";
   } else if (!log_.missingIncludes.empty()) {
-    diagnostic.wayRound = "If this needs '" + log_.missingIncludes.front().name +
-                          "' or another include that was not found, name its folder with -I.";
+    diagnostic.workaround = "If this needs '" + log_.missingIncludes.front().name +
+                            "' or another include that was not found, name its folder with -I.";
   }
   if (culprit == nullptr && range.file == 0 && range.line > 0) return diagnostic;
 
@@ -197,7 +197,7 @@ Diagnostic Damage::explainDropped(const ParseLog::KernelText& text) {
 
 Diagnostic Damage::explainRejection(const ParseLog::Error& error, SourceRange kernel) {
   Diagnostic diagnostic = describe(error, nullptr, kernel);
-  diagnostic.wayRound = "The file cannot be built with these macros. Give those of its build with -D and -U.";
+  diagnostic.workaround = "The file cannot be built with these macros. Give those of its build with -D and -U.";
   return diagnostic;
 }
 

@@ -137,7 +137,7 @@ Diagnostic MacroDoubts::explainFailure(const simt::Op& trap, llvm::ArrayRef<cons
       if (macros.empty()) continue;
       failure.message +=
           fmt::format(". The code of '{}' depends on '{}'", function->getNameAsString(), fmt::join(macros, "' and '"));
-      failure.wayRound =
+      failure.workaround =
           macros.front() == "__CUDA_ARCH__"
               ? "Give the architecture that the kernel is written for with --arch."
               : fmt::format("Set {} with -D or -U, as the kernel's build does.", fmt::join(macros, " and "));

@@ -35,7 +35,7 @@ int serve() {
 void printDiagnostics(const ParsedFile& file, const std::vector<Diagnostic>& diagnostics) {
   for (const Diagnostic& note : diagnostics)
     std::cout << file.files[note.range.file] << ':' << note.range.line << ':' << note.range.column << ": "
-              << severityName(note.severity()) << ' ' << note.code << ": " << note.message << ". " << note.wayRound
+              << severityName(note.severity()) << ' ' << note.code << ": " << note.message << ". " << note.workaround
               << '\n';
 }
 

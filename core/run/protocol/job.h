@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/dim3.h"
-#include "core/sim/contents.h"
+#include "core/sim/launch/contents.h"
 
 #include <optional>
 #include <string>

@@ -1,9 +1,9 @@
 #include "core/run/protocol/job_folder.h"
 
+#include "core/os/files.h"
 #include "core/output/stream.h"
 #include "core/run/protocol/codec.h"
 #include "core/run/protocol/figures.h"
-#include "core/sim/files.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 
 template <class Value>
 tl::expected<Value, std::string> readJson(const std::string& path, const std::string& what) {
-  return sim::readFile(path).and_then([&](const std::string& text) {
+  return os::readFile(path).and_then([&](const std::string& text) {
     return decode<Value>(text).map_error([&](const std::string& why) { return path + " is not " + what + ": " + why; });
   });
 }
@@ -47,9 +47,9 @@ tl::expected<Job, std::string> readJob(const std::string& folder) {
   auto job = readJson<Job>(folder + "/job.json", "a job");
   if (!job) return job;
   for (File* file : filesOf(*job)) {
-    if (!sim::staysInside(file->name))
+    if (!os::staysInside(file->name))
       return tl::unexpected(folder + "/job.json names a file outside it: " + file->name);
-    auto bytes = sim::readFile(folder + "/" + file->name);
+    auto bytes = os::readFile(folder + "/" + file->name);
     if (!bytes) return tl::unexpected(bytes.error());
     file->bytes = std::move(*bytes);
   }

@@ -11,7 +11,7 @@
 #define __TS_INLINE __TS_BOTH inline
 #define __TS_OP(opcode) __attribute__((host, device, annotate("op:" #opcode)))
 #define __TS_PURE __attribute__((host, device, annotate("pure"))) inline
-#define __TS_REFUSE(reason, wayRound) __attribute__((host, device, annotate("refuse:" reason "|" wayRound)))
+#define __TS_REFUSE(reason, workaround) __attribute__((host, device, annotate("refuse:" reason "|" workaround)))
 
 template <bool, class T> struct __ts_enable {};
 template <class T> struct __ts_enable<true, T> { typedef T type; };

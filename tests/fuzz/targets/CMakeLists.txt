@@ -1,1 +1,1 @@
-tilescope_library(fuzz_targets USES sim run_protocol)
+tilescope_library(fuzz_targets USES run_protocol simt)

@@ -4,9 +4,9 @@
 #include "core/base/source_code.h"
 #include "core/run/protocol/codec.h"
 #include "core/run/protocol/results.h"
-#include "core/sim/launch_file.h"
-#include "core/sim/npy.h"
-#include "core/sim/size_expression.h"
+#include "core/sim/launch/launch_file.h"
+#include "core/sim/launch/npy.h"
+#include "core/sim/launch/size_expression.h"
 #include "core/simt/text.h"
 
 #include <algorithm>

@@ -20,7 +20,7 @@ public:
       : dice_(dice), statements_(statements), threads_(threads), hasWarps_(allAreLive && threads >= 32) {}
 
   Node sequence(const BlockScope& scope, int most);
-  /// A fold or a scan of `value` over the block or each warp, or something nearly one.
+  /// A reduction or a scan of `value` over the block or each warp, or something nearly one.
   Node reduction(const BlockScope& scope, const Node& value);
 
 private:

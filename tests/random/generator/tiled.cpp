@@ -29,7 +29,7 @@ Node Tiled::share(const std::string& name, const char* combiner) {
           {name, combiner}};
 }
 
-Node Tiled::fold(const std::string& name) {
+Node Tiled::reduction(const std::string& name) {
   const char* combiner =
       dice_.pick({"x + y", "x + y", "x + y", "max(x, y)", "min(y, x)", "x ^ y", "x * (y | 1)", "x - y", "x * 3 + y"});
   const Node guard = dice_.percent(30) ? Node("if ($0) ", {Expressions(dice_, names_).condition(1)}) : Node("");
@@ -57,7 +57,7 @@ Node Tiled::rows(int threads) {
                       {"row", intType, Small}};
   std::vector<Node> phases;
   for (int count = dice_.between(1, 3); count > 0; --count) {
-    phases.push_back(fold(dice_.fresh("v")));
+    phases.push_back(reduction(dice_.fresh("v")));
     if (!dice_.percent(35)) continue;
     phases.push_back(alongRow({"g[row * cols + c] = $0;", {rowValue()}}));
     names_.variables.push_back({"(unsigned)g[row * cols + c]", unsignedType});

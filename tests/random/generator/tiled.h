@@ -20,7 +20,7 @@ private:
   enum class Owner { Block, Warp, Thread };
 
   Node alongRow(Node body);
-  Node fold(const std::string& name);
+  Node reduction(const std::string& name);
   Node share(const std::string& name, const char* combiner);
   Node rowValue();
   Node fillTile(int across, int down, int halo);

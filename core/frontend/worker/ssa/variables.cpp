@@ -16,7 +16,7 @@ bool isCheap(const simt::Region& region) {
          std::ranges::count_if(region.ops, [](const simt::Op& op) { return op.code != Opcode::Const; }) <= maxCheapOps;
 }
 
-/// The one value of a settled datum that can differ from trip to trip.
+/// The one value of a settled datum that can differ from iteration to iteration.
 ValueId varyingPart(const Datum& datum) {
   const auto* pointer = std::get_if<Pointer>(&datum);
   if (pointer == nullptr) return std::get<ValueId>(datum);
@@ -155,7 +155,7 @@ void Variables::write(int cell, const Datum& datum) {
     writer_.suggestName(value, written.name, written.leaf.isUnsigned);
 }
 
-ValueId Variables::flagOfLastTrip(int cell) {
+ValueId Variables::flagOfLastIteration(int cell) {
   return std::get<ValueId>(carry(loops_.back(), cell, cells_[cell].content).argument);
 }
 

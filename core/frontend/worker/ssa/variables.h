@@ -24,8 +24,8 @@ public:
   Datum read(int cell);
   void write(int cell, const Datum& datum);
   ValueId flag(int cell) { return std::get<ValueId>(read(cell)); }
-  /// What a flag was at the end of the last trip of the innermost loop.
-  ValueId flagOfLastTrip(int cell);
+  /// What a flag was at the end of the last iteration of the innermost loop.
+  ValueId flagOfLastIteration(int cell);
 
   void branch(ValueId condition, const Code& ifTrue, const Code& ifFalse, Flatten flatten);
   /// Runs `header`, and while the condition that it gives holds, `body` and `header` again.

@@ -100,8 +100,8 @@ void Writer::suggestName(ValueId value, const std::string& name, bool isUnsigned
   named.isUnsigned = isUnsigned;
 }
 
-void Writer::refuse(std::string message, std::string wayRound) const {
-  tilescope::refuse({origin}, std::move(message), std::move(wayRound));
+void Writer::refuse(std::string message, std::string workaround) const {
+  tilescope::refuse({origin}, std::move(message), std::move(workaround));
 }
 
 } // namespace tilescope::frontend

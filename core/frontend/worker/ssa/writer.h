@@ -51,7 +51,7 @@ public:
   /// Names a value that has no name yet, unless it is a constant.
   void suggestName(ValueId value, const std::string& name, bool isUnsigned);
   /// Refuses the kernel at the current origin.
-  [[noreturn]] void refuse(std::string message, std::string wayRound) const;
+  [[noreturn]] void refuse(std::string message, std::string workaround) const;
 
 private:
   simt::Body& body_;

@@ -150,7 +150,7 @@ void Translator::plainStatement(const Stmt& statement, const Variables::Code& co
   const bool wasRefused = context_.refusal.has_value();
   const auto offerNdebug = llvm::make_scope_exit([&] {
     if (!wasRefused && context_.refusal && isAssert(statement, ast_))
-      context_.refusal->wayRound += " Or leave out the asserts with -D NDEBUG.";
+      context_.refusal->workaround += " Or leave out the asserts with -D NDEBUG.";
   });
   try {
     code();
@@ -245,7 +245,7 @@ void Translator::loop(const Stmt& whole, const std::function<ValueId()>& test, S
       if (!mayLeave) return test();
       const int goesOn = variables_.add({ScalarType::I1}, "");
       variables_.branch(
-          variables_.flagOfLastTrip(frame().scopes.back().flag), [&] { variables_.write(goesOn, test()); }, [] {},
+          variables_.flagOfLastIteration(frame().scopes.back().flag), [&] { variables_.write(goesOn, test()); }, [] {},
           flattenExpressions());
       return variables_.flag(goesOn);
     };

@@ -78,10 +78,10 @@ void Translator::refuseConstruct(const Stmt& construct) const {
                  "Write it with plain expressions, loops and functions.");
 }
 
-Data Translator::refuseAndGoOn(std::string message, std::string wayRound, QualType type,
+Data Translator::refuseAndGoOn(std::string message, std::string workaround, QualType type,
                                llvm::ArrayRef<const Expr*> arguments) {
   if (!context_.refusal)
-    context_.refusal = Diagnostic{"E102", userRange(writer_.origin), std::move(message), std::move(wayRound)};
+    context_.refusal = Diagnostic{"E102", userRange(writer_.origin), std::move(message), std::move(workaround)};
   Pointer place{Pointer::Base::Buffer};
   for (const Expr* argument : arguments) {
     if (!argument->getType()->isArithmeticType()) continue;

@@ -101,7 +101,7 @@ private:
   int pureFunction(const clang::FunctionDecl& function);
   [[noreturn]] void refuseConstruct(const clang::Stmt& construct) const;
   /// Refuses the kernel but goes on, with a value of the type that depends on the arguments in an unknown way.
-  Data refuseAndGoOn(std::string message, std::string wayRound, clang::QualType type,
+  Data refuseAndGoOn(std::string message, std::string workaround, clang::QualType type,
                      llvm::ArrayRef<const clang::Expr*> arguments = {});
 
   // parameters.cpp

@@ -1,0 +1,214 @@
+#include "core/advisor/faults.h"
+
+#include "core/advisor/guessed.h"
+#include "core/base/local_memory.h"
+#include "core/base/walk.h"
+#include "core/sim/simt/simt_simulator.h"
+
+#include <algorithm>
+#include <charconv>
+#include <fmt/core.h>
+
+namespace tilescope::advisor {
+namespace {
+
+using namespace simt;
+using sim::Fault;
+using Kind = Fault::Kind;
+
+/// The conditions of the branches and loops round an op.
+std::vector<ValueId> conditionsOf(const Kernel& kernel, const Op* wanted) {
+  std::vector<ValueId> conditions;
+  walk(kernel.region, [&](const Op& op) {
+    if (!op.regions.empty() && anyWithin(op, [&](const Op& inner) { return &inner == wanted; }))
+      conditions.push_back((op.code == Opcode::Loop ? exitOf(op) : op).operands[0]);
+  });
+  return conditions;
+}
+
+class Judge {
+public:
+  Judge(const Kernel& kernel, const Examined& examined, const std::stop_token& stop)
+      : kernel_(kernel), examined_(examined), stop_(stop), reading_(kernel), guessed_(reading_, examined.request) {}
+
+  /// The guess that may be all that is wrong; empty if the fault is the kernel's own.
+  std::string excuseFor(const Fault& fault) {
+    switch (fault.kind) {
+    case Kind::Race: return excuseForRace(fault);
+    case Kind::OutOfBounds:
+    case Kind::Misaligned: return excuseForAccess(fault);
+    case Kind::Deadlock:
+    case Kind::MissedBarrier: {
+      std::vector<ValueId> conditions = conditionsOf(kernel_, fault.first.op);
+      std::erase_if(conditions, [&](ValueId condition) { return !reading_.flow.variesByThread(condition); });
+      return excuseIn(conditions);
+    }
+    case Kind::Undefined: {
+      std::vector<ValueId> values = conditionsOf(kernel_, fault.first.op);
+      values.push_back(fault.first.op->operands[accessesMemory(fault.first.op->code) ? 0 : 1]);
+      const std::string excuse = isShuffle(fault.first.op->code) ? "" : excuseIn(values);
+      return excuse.empty() ? blockExcuse() : excuse;
+    }
+    case Kind::EarlyExit: break;
+    }
+    return {};
+  }
+
+  /// Whether a race in shared memory is between lanes that the code takes to move together.
+  bool isWarpSynchronous(const Fault& fault) const {
+    if (fault.kind != Kind::Race || kernel_.buffers[fault.first.op->target].space != MemorySpace::Shared ||
+        fault.first.thread / warpSize != fault.second.thread / warpSize ||
+        (fault.first.op->code != Opcode::Load && fault.second.op->code != Opcode::Load))
+      return false;
+    const auto keepsToWarp = [&](const Op* op) {
+      return std::ranges::any_of(reading_.accessOf(*op).guards, [&](const std::pair<ValueId, bool>& guard) {
+        const Op& test = reading_.flow.definition(guard.first);
+        return guard.second && (test.code == Opcode::SLt || test.code == Opcode::ULt) &&
+               reading_.flow.variesByThread(guard.first) &&
+               reading_.flow.constant(test.operands[1]).value_or(INT64_MAX) <= warpSize;
+      });
+    };
+    return volume(examined_.launch.block) <= warpSize || (keepsToWarp(fault.first.op) && keepsToWarp(fault.second.op));
+  }
+
+private:
+  std::string dataExcuse(const std::vector<ValueId>& values) const {
+    const std::string array = guessed_.dataBehind(values);
+    return array.empty() ? "" : "the invented contents of " + array;
+  }
+
+  std::string excuseIn(const std::vector<ValueId>& values) const {
+    const std::string scalar = guessed_.scalarBehind(values);
+    const std::string data = dataExcuse(values);
+    return !data.empty() || scalar.empty() ? data : "the inferred value of " + scalar;
+  }
+
+  std::string excuseForRace(const Fault& fault) {
+    const Access& one = reading_.accessOf(*fault.first.op);
+    const Access& other = reading_.accessOf(*fault.second.op);
+    const std::vector<ValueId> indices{one.op->index(), other.op->index()};
+    // Any data passes a test of order now and then, but real data may pass a test of equality only once.
+    std::vector<ValueId> choices = indices;
+    for (const Access* access : {&one, &other})
+      for (const auto& [guard, truth] : access->guards)
+        for (const ValueId part : reading_.flow.sources({guard}))
+          if (const Opcode code = reading_.flow.definition(part).code;
+              code == Opcode::Eq || code == Opcode::Ne || code == Opcode::FEq || code == Opcode::FNe)
+            choices.push_back(part);
+    if (std::string excuse = dataExcuse(choices); !excuse.empty()) return excuse;
+
+    // No sizes keep apart a cell and its neighbour, or threads that do not index at all.
+    const auto distance = (reading_.indexing.of(one) - reading_.indexing.of(other)).asConstant();
+    const bool isStructural = one.isShared()
+                                  ? one.isLoad() || other.isLoad() || distance == 0
+                                  : distance && (*distance != 0 || !reading_.flow.variesByThread(indices[0]));
+    if (std::string excuse = isStructural ? "" : excuseIn(indices); !excuse.empty()) return excuse;
+    if (guessed_.isGrid() && fault.first.thread / maxBlockThreads != fault.second.thread / maxBlockThreads &&
+        !isStructural)
+      return "the inferred grid";
+    return blockExcuse();
+  }
+
+  std::string excuseForAccess(const Fault& fault) {
+    const Op& op = *fault.first.op;
+    const Buffer& buffer = kernel_.buffers[op.target];
+    std::vector<ValueId> values{op.index()};
+    // A bound such as `i < n` does nothing against an index below zero, or against a misaligned one.
+    if (fault.kind == Kind::OutOfBounds && fault.element >= 0)
+      std::ranges::copy(conditionsOf(kernel_, &op), std::back_inserter(values));
+    if (std::string excuse = excuseIn(values); !excuse.empty()) return excuse;
+    if (std::string excuse = dataExcuse(conditionsOf(kernel_, &op)); !excuse.empty()) return excuse;
+    if (fault.kind == Kind::OutOfBounds && guessed_.isGrid() && fault.first.thread >= maxBlockThreads)
+      return "the inferred grid";
+    if (fault.kind == Kind::OutOfBounds && fault.element >= 0 && guessed_.isSizeOf(buffer))
+      return "the inferred size of " + buffer.name;
+    if (fault.kind == Kind::OutOfBounds && guessed_.isSizeOf(buffer))
+      return "the guess that " + buffer.name + " points to the start of its array";
+    if (buffer.isDynamic && fault.element >= 0 && !isSharedSizeGiven()) return "the inferred size of shared memory";
+    return blockExcuse();
+  }
+
+  bool isSharedSizeGiven() const {
+    const sim::LaunchFile& file = examined_.request.file;
+    return file.sharedBytes || std::ranges::any_of(kernel_.parameters, [&](const Parameter& parameter) {
+             return isLocalMemorySize(parameter) && file.scalars.contains(parameter.name);
+           });
+  }
+
+  std::string blockExcuse() {
+    if (!anotherBlockWorks_) anotherBlockWorks_ = examined_.isBlockGuessed && triesOtherBlocks();
+    return *anotherBlockWorks_ ? "the guessed block shape" : "";
+  }
+
+  bool triesOtherBlocks() const {
+    const bool readsThread = std::ranges::any_of(
+        reading_.flow.ops(), [](const Op* op) { return op->code == Opcode::Index && op->target >= threadAxis(0); });
+    std::vector<Dim3> blocks{readsThread ? Dim3{warpSize, 1, 1} : Dim3{1, 1, 1}};
+    if (examined_.launch.block[1] > 1)
+      blocks.insert(blocks.end(), {{8, 8, 1}, {warpSize, 8, 1}, {warpSize, warpSize, 1}});
+    return std::ranges::any_of(blocks, [&](const Dim3& block) {
+      if (block == examined_.launch.block) return false;
+      sim::LaunchRequest request = examined_.request;
+      request.block = block;
+      auto launch = sim::inferLaunch(kernel_, request, stop_);
+      return launch && launch->caveat.empty() && sim::runThreads(kernel_, *launch, {.stop = stop_}).finished();
+    });
+  }
+
+  const Kernel& kernel_;
+  const Examined& examined_;
+  const std::stop_token& stop_;
+  Reading reading_;
+  Guessed guessed_;
+  std::optional<bool> anotherBlockWorks_;
+};
+
+/// Inference tells of a race that it avoided by taking smaller sizes.
+std::optional<Diagnostic> raceAtOtherSizes(const Kernel& kernel, const std::string& caveat) {
+  constexpr std::string_view marker = " at line ";
+  const size_t at = caveat.find(marker);
+  if (at == std::string::npos || caveat.find("data race") == std::string::npos) return std::nullopt;
+  int line = kernel.range.line;
+  std::from_chars(caveat.data() + at + marker.size(), caveat.data() + caveat.size(), line);
+  return Diagnostic{"W304",
+                    {0, line, 1, line + 1, 1},
+                    fmt::format("the inferred launch is free of races, but {}", caveat),
+                    "If the kernel is meant for such sizes, mend the race; a launch file settles it."};
+}
+
+} // namespace
+
+std::vector<Diagnostic> judgeFaults(const Kernel& kernel, const std::vector<Fault>& faults, const Examined& examined,
+                                    const std::stop_token& stop) {
+  std::vector<Diagnostic> judged;
+  if (auto race = raceAtOtherSizes(kernel, examined.launch.caveat)) judged.push_back(std::move(*race));
+  if (faults.empty()) return judged;
+  const std::string launch = fmt::format(" (launch {}: {})", launchOrigin(kernel, examined.request),
+                                         sim::describeLaunch(kernel.parameters, examined.launch));
+  Judge judge(kernel, examined, stop);
+  for (const Fault& fault : faults) {
+    Diagnostic diagnostic = fault.diagnostic;
+    diagnostic.message += launch;
+    std::string excuse;
+    bool isWarpSynchronous = false;
+    try {
+      excuse = judge.excuseFor(fault);
+      isWarpSynchronous =
+          judge.isWarpSynchronous(fault) && std::ranges::find(judged, "W302", &Diagnostic::code) == judged.end();
+    } catch (const patterns::TooLarge&) {
+      excuse = examined.request.file.grid.empty() ? "the inferred launch" : "";
+    }
+    if (!excuse.empty()) {
+      if (diagnostic.severity() == Severity::Error) diagnostic.code = "W304";
+      diagnostic.message += "; this may come only from " + excuse;
+      diagnostic.workaround = "Give the real launch in a launch file. " + diagnostic.workaround;
+    }
+    judged.push_back(diagnostic);
+    if (isWarpSynchronous)
+      judged.push_back({"W302", diagnostic.range, "the threads of a warp are taken to move together here",
+                        "Put __syncwarp() between each write and the reads of it, or use shuffles."});
+  }
+  return judged;
+}
+
+} // namespace tilescope::advisor

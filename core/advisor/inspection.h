@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/advisor/prediction.h"
+#include "core/advisor/semantics.h"
+#include "core/base/diagnostic.h"
+
+#include <memory>
+
+namespace tilescope::sim {
+struct LazyLaunch;
+}
+
+namespace tilescope::advisor {
+
+/// All that is known of a kernel without converting it, for its first block shape. Its findings are among the
+/// kernel's diagnostics.
+struct Inspection {
+  simt::Kernel kernel; ///< The front end's.
+  Gpu gpu;
+  Semantics semantics;
+  Resources resources;
+  sim::LaunchRequest request;                    ///< What the launch was inferred from.
+  std::shared_ptr<const sim::LazyLaunch> launch; ///< The one examined; null if none was found.
+  std::string launchOrigin;                      ///< "from the launch file", "partly inferred" or "inferred"
+  std::optional<Profile> profile;                ///< With a launch, these two are there.
+  std::optional<Prediction> prediction;
+  std::string whyNoProfile;
+};
+
+} // namespace tilescope::advisor

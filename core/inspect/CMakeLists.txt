@@ -1,5 +1,0 @@
-tilescope_library(inspect USES analysis patterns sim)
-
-# These see every access of a simulation, so they stay fast in a debug build too.
-set_source_files_properties(request.cpp profiler.cpp array_use.cpp
-  PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS $<$<CONFIG:Debug>:-O2>)

@@ -1,0 +1,246 @@
+#include "core/run/client/prepare.h"
+
+#include "core/base/short_paths.h"
+#include "core/base/walk.h"
+#include "core/convert/inputs.h"
+#include "core/convert/kernel_job.h"
+#include "core/run/client/bundle.h"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/format.h>
+
+namespace tilescope::run {
+namespace {
+
+using Obstacle = sim::CheckResult::Obstacle;
+
+/// tf32 keeps ten bits of each operand.
+constexpr double tf32Tolerance = 2e-3;
+
+/// Where a kernel computes in a narrow float type, its wider results are no more exact than that.
+double narrowTolerance(const simt::Kernel& kernel) {
+  double tolerance = 0;
+  walk(kernel.region, [&](const simt::Op& op) {
+    const simt::Signature signature = info(op.code).signature;
+    if (signature != simt::Signature::FloatBinary && signature != simt::Signature::FloatTernary) return;
+    const ScalarType type = kernel.typeOf(op.result());
+    if (bitWidth(type) == 16) tolerance = std::max(tolerance, std::ldexp(4.0, -info(type).fractionBits));
+  });
+  return tolerance;
+}
+
+/// A kernel as the converter has read it.
+struct Parsed {
+  frontend::SourceKernel source;
+  std::vector<sim::LaunchRequest> requests; ///< One for each block shape.
+};
+
+std::string reasonFor(const KernelResult& kernel) {
+  const Diagnostic* error = firstError(kernel.diagnostics);
+  return error != nullptr ? fmt::format("{} at line {}: {}", error->code, error->range.line, error->message) : "";
+}
+
+/// Makes the conversions of one kernel for one block shape.
+class VariantMaker {
+public:
+  VariantMaker(Kernel& kernel, const frontend::SourceKernel& source, const sim::LaunchRequest& request,
+               ConvertOptions options, const std::stop_token& stop)
+      : kernel_(kernel), source_(source), request_(request), options_(std::move(options)), stop_(stop) {
+    options_.blockOfKernel.clear();
+    options_.blocks = {request.block};
+    // As `convert` would give it, where the launch is small enough to simulate.
+    options_.check = options_.check && isSmall(*std::ranges::find(kernel.launches, false, &Launch::isGuessed));
+  }
+
+  void addAll(const PrepareOptions& wanted) {
+    const auto usual = add(options_, false);
+    if (!usual) return;
+    if (wanted.bothForms) {
+      ConvertOptions other = options_;
+      other.form = options_.form == Form::Lifted ? Form::Faithful : Form::Lifted;
+      add(other, false);
+    }
+    const size_t most = kernel_.variants.size() + wanted.candidates;
+    for (const tile::Candidate& candidate : usual->candidates) {
+      if (kernel_.variants.size() >= most || stop_.stop_requested()) break;
+      ConvertOptions tuned = options_;
+      tuned.check = false;
+      tuned.tileOfKernel[kernel_.name] = candidate.configuration;
+      if (candidate.configuration != usual->chosen) add(tuned, true);
+    }
+  }
+
+private:
+  std::optional<tile::Tiling> add(const ConvertOptions& options, bool isCandidate) {
+    const Translator translator = translate;
+    KernelJob job(source_, options, &request_.file, translator);
+    job.translate(stop_);
+    if (options.check) job.check(stop_);
+    const KernelResult result = job.result();
+    if (!result.isConverted() || result.shapes.empty()) {
+      if (!isCandidate) kernel_.refusal = reasonFor(result);
+      return std::nullopt;
+    }
+    const ShapeResult& shape = result.shapes.front();
+    noteCaveat(shape.check);
+    emit::Module module = emit::emitModule(kernel_.path.substr(kernel_.path.rfind('/') + 1), {job.toEmit()});
+    const auto isSame = [&](const Variant& earlier) { return earlier.module.bytes == module.text; };
+    if (isCandidate && std::ranges::any_of(kernel_.variants, isSame)) return std::nullopt;
+    const std::string tile =
+        tile::formatConfiguration(isCandidate ? options.tileOfKernel.at(kernel_.name) : shape.tiling.chosen);
+    kernel_.variants.push_back(
+        {{isCandidate ? tile : std::string(formName(options.form)), std::string(result.outcome()), tile, isCandidate},
+         {"module", std::move(module.text)},
+         "launch_" + module.kernels.front().pythonName,
+         std::max(options.tf32 == tile::Tf32::Once ? tf32Tolerance : 0, narrowTolerance(source_.kernel.value()))});
+    return shape.tiling;
+  }
+
+  void noteCaveat(const sim::CheckResult& check) {
+    for (const Obstacle obstacle :
+         {Obstacle::Race, Obstacle::UndefinedValue, Obstacle::ThreadOrder, Obstacle::Rounding})
+      if (check.obstacle == obstacle) kernel_.caveat = "the simulator found that " + check.detail;
+  }
+
+  Kernel& kernel_;
+  const frontend::SourceKernel& source_;
+  const sim::LaunchRequest& request_;
+  ConvertOptions options_;
+  const std::stop_token& stop_;
+};
+
+void nameFiles(Kernel& kernel, const std::string& folder) {
+  for (size_t number = 0; number < kernel.variants.size(); ++number) {
+    Variant& variant = kernel.variants[number];
+    variant.module.name = variant.label.isCandidate ? fmt::format("{}/candidate_{}.py", folder, number)
+                                                    : fmt::format("{}/{}.py", folder, variant.label.name);
+  }
+  for (size_t launch = 0; launch < kernel.launches.size(); ++launch) {
+    int number = 0;
+    for (Argument& argument : kernel.launches[launch].arguments) {
+      const std::string stem = fmt::format("{}/launch_{}_argument_{}", folder, launch, number++);
+      if (argument.data.exists()) argument.data.name = stem + ".bin";
+      if (argument.expected.exists()) argument.expected.name = stem + ".expected.bin";
+    }
+  }
+}
+
+void notePadding(Kernel& kernel, const frontend::SourceKernel& source) {
+  for (Launch& launch : kernel.launches)
+    for (Argument& argument : launch.arguments)
+      if (const auto found = source.padding.find(argument.name); found != source.padding.end())
+        argument.padding.assign(found->second.begin(), found->second.end());
+}
+
+/// Messages name headers, and `__FILE__` reaches the module.
+void dropFolders(Kernel& kernel, const std::vector<std::string>& files) {
+  std::vector<std::string*> texts{&kernel.problem, &kernel.refusal, &kernel.caveat};
+  for (Variant& variant : kernel.variants) texts.push_back(&variant.module.bytes);
+  for (std::string* text : texts) *text = withFileNames(std::move(*text), files);
+}
+
+class FilePreparer {
+public:
+  FilePreparer(const ConvertOptions& options, const PrepareOptions& wanted, size_t number, const std::stop_token& stop)
+      : options_(options), wanted_(wanted), folder_(fmt::format("file_{}", number)), stop_(stop) {}
+
+  Prepared run(Converter& converter, const SourceText& source) {
+    std::vector<Parsed> parsed;
+    ConvertOptions unchecked = options_;
+    unchecked.check = unchecked.inspect = false;
+    prepared_.conversion = converter.convert(source, unchecked, stop_, {}, [&](const KernelJob& job) {
+      Parsed& added = parsed.emplace_back(job.source());
+      for (const Dim3& block : job.result().blocks.shapes) added.requests.push_back(job.launchRequest(block));
+    });
+    prepared_.inputs = inputsOf(prepared_.conversion, options_);
+    const std::vector<KernelResult>& kernels = prepared_.conversion.kernels;
+    if (prepared_.conversion.platform == Platform::Cuda && !kernels.empty())
+      prepared_.source = bundleSource(source, prepared_.conversion, options_.includeFolders, folder_);
+    for (size_t place = 0; place < kernels.size() && !stop_.stop_requested(); ++place)
+      addKernel(kernels[place], parsed.at(place));
+    for (Kernel& kernel : prepared_.kernels) dropFolders(kernel, prepared_.conversion.files);
+    return std::move(prepared_);
+  }
+
+private:
+  void addKernel(const KernelResult& result, const Parsed& parsed) {
+    const Kernel named{
+        .name = result.fullName(), .path = prepared_.conversion.files.front(), .line = result.nameRange.line};
+    if (!parsed.source.kernel || parsed.requests.empty()) {
+      prepared_.kernels.emplace_back(named).refusal = reasonFor(result);
+      return;
+    }
+    // Further shapes from launch sites would only repeat the kernel; those that were asked for each run.
+    const size_t shapes = result.blocks.origin == BlockOrigin::Option ? parsed.requests.size() : 1;
+    for (size_t shape = 0; shape < shapes; ++shape) {
+      Kernel& kernel = prepared_.kernels.emplace_back(named);
+      try {
+        fill(kernel, result, parsed.source, parsed.requests[shape]);
+      } catch (const std::exception& error) {
+        kernel.launches.clear();
+        kernel.problem = internalFault({}, error.what()).message;
+      }
+      if (shapes > 1) kernel.name += ", block " + formatShape(parsed.requests[shape].block);
+      nameFiles(kernel, fmt::format("{}/kernel_{}", folder_, prepared_.kernels.size() - 1));
+    }
+  }
+
+  void fill(Kernel& kernel, const KernelResult& result, const frontend::SourceKernel& source,
+            const sim::LaunchRequest& request) {
+    const bool hasOriginal = prepared_.source && std::ranges::none_of(result.parameters, &Parameter::isTexture);
+    auto launches = launchesOf(*source.kernel, request, {wanted_.isTimed, !hasOriginal, wanted_.sweep}, stop_);
+    if (!launches) {
+      kernel.problem = launches.error();
+      return;
+    }
+    kernel.launches = std::move(launches->all);
+    notePadding(kernel, source);
+    kernel.sizeName = launches->sizeName;
+    if (!launches->remark.empty()) prepared_.remarks.push_back(kernel.name + ": " + launches->remark);
+    if (hasOriginal)
+      kernel.addresses = addressesOf(result, prepared_.conversion.pathOf(result.nameRange), *prepared_.source);
+    VariantMaker(kernel, source, request, options_, stop_).addAll(wanted_);
+  }
+
+  const ConvertOptions& options_;
+  const PrepareOptions& wanted_;
+  std::string folder_;
+  const std::stop_token& stop_;
+  Prepared prepared_;
+};
+
+} // namespace
+
+Prepared prepare(Converter& converter, const SourceText& source, ConvertOptions options, const PrepareOptions& wanted,
+                 size_t number, const std::stop_token& stop) {
+  if (options.kernels.empty() && options.launch && !options.launch->kernel.empty())
+    options.kernels = {options.launch->kernel};
+  return FilePreparer(options, wanted, number, stop).run(converter, source);
+}
+
+void addToJob(Job& job, Prepared prepared) {
+  bool usesSource = false;
+  for (Kernel& kernel : prepared.kernels) {
+    if (!kernel.addresses.empty()) kernel.source = static_cast<int>(job.sources.size());
+    usesSource = usesSource || kernel.source >= 0;
+    job.kernels.push_back(std::move(kernel));
+  }
+  if (usesSource && prepared.source) job.sources.push_back(std::move(*prepared.source));
+}
+
+void shortenPaths(Job& job) {
+  std::vector<std::string> paths;
+  std::ranges::transform(job.kernels, std::back_inserter(paths), &Kernel::path);
+  const std::string folder = commonFolder(paths);
+  for (Kernel& kernel : job.kernels) kernel.path = shortPath(kernel.path, folder);
+  for (Source& source : job.sources) {
+    for (std::string& path : source.paths) path = shortPath(path, folder);
+    // A build often tells its host code where its data lie.
+    for (std::string& define : source.defines)
+      if (const size_t quote = define.find("=\"/"); quote != std::string::npos)
+        define.replace(quote + 2, std::string::npos, shortPath(define.substr(quote + 2)));
+  }
+}
+
+} // namespace tilescope::run

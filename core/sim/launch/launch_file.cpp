@@ -1,0 +1,255 @@
+#include "core/sim/launch/launch_file.h"
+
+#include "core/base/nearest.h"
+#include "core/os/files.h"
+#include "core/sim/launch/given.h"
+#include "core/sim/launch/npy.h"
+#include "core/sim/launch/numbers.h"
+#include "core/sim/launch/size_expression.h"
+#include "core/tile/ir/configuration.h"
+
+#include <filesystem>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace tilescope::sim {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+
+[[noreturn]] void wrongType(const std::string& where, std::string_view wanted, const Json& found) {
+  throw BadLaunchFile(fmt::format("{} must be {}, not {}", where, wanted,
+                                  found.is_primitive() ? found.dump() : std::string("this ") + found.type_name()));
+}
+
+void checkKeys(const Json& object, const std::vector<std::string_view>& known, const std::string& where) {
+  for (const auto& [key, value] : object.items())
+    if (std::ranges::find(known, key) == known.end())
+      throw BadLaunchFile(fmt::format("{}: unknown key \"{}\"; it may have {}{}",
+                                      where.empty() ? key : fmt::format("{}.{}", where, key), key,
+                                      fmt::join(known, ", "), suggestName(key, known)));
+}
+
+Number numberOf(const Json& json, const std::string& where) {
+  if (json.is_boolean()) return int64_t{json.get<bool>()};
+  if (json.is_number_unsigned()) return decodeNumber(ScalarType::I64, true, json.get<uint64_t>());
+  if (json.is_number_integer()) return json.get<int64_t>();
+  if (json.is_number()) return json.get<double>();
+  if (json == "inf" || json == "-inf" || json == "nan") return std::stod(json.get<std::string>());
+  wrongType(where, "a number", json);
+}
+
+std::vector<Number> numbersOf(const Json& json, const std::string& where) {
+  if (!json.is_array()) wrongType(where, "a list of numbers", json);
+  std::vector<Number> numbers;
+  for (const Json& item : json) numbers.push_back(numberOf(item, fmt::format("{}[{}]", where, numbers.size())));
+  return numbers;
+}
+
+std::string textOf(const Json& json, const std::string& where) {
+  if (!json.is_string()) wrongType(where, "a string", json);
+  return json.get<std::string>();
+}
+
+uint64_t seedOf(const Json& json, const std::string& where) {
+  if (!json.is_number_unsigned()) wrongType(where, "an integer from 0 up", json);
+  return json.get<uint64_t>();
+}
+
+std::string sizeOf(const Json& json, const std::string& where) {
+  if (json.is_string()) return json.get<std::string>();
+  if (!json.is_number()) wrongType(where, "an integer or an expression in a string", json);
+  return std::to_string(encodeNumber(ScalarType::I64, true, numberOf(json, where), where));
+}
+
+std::vector<std::string> shapeOf(const Json& json, const std::string& where) {
+  if (!json.is_array()) return {sizeOf(json, where)};
+  if (json.empty() || json.size() > 3) throw BadLaunchFile(where + " must have one to three sizes");
+  std::vector<std::string> sizes;
+  for (const Json& item : json) sizes.push_back(sizeOf(item, where));
+  return sizes;
+}
+
+ArraySpec arrayOf(const Json& json, const std::string& where, const std::string& folder,
+                  std::vector<std::string>& paths) {
+  if (json.is_null()) return {.isNull = true};
+  if (json.is_array()) return {.values = numbersOf(json, where)};
+  checkKeys(json, {"file", "values", "fill", "uniform", "rule", "count", "seed"}, where);
+  if (json.count("file") + json.count("values") + json.count("fill") + json.count("uniform") + json.count("rule") > 1)
+    throw BadLaunchFile(where + " may have only one of file, values, fill, uniform and rule");
+
+  ArraySpec array;
+  if (json.contains("file")) {
+    auto npy = readNpy(paths.emplace_back(fs::path(folder) / textOf(json["file"], where + ".file")));
+    if (!npy) throw BadLaunchFile(where + ".file: " + npy.error());
+    array.bytes = std::move(npy->bytes);
+    array.fileType = npy->type;
+    array.isFileUnsigned = npy->isUnsigned;
+  }
+  if (json.contains("values")) array.values = numbersOf(json["values"], where + ".values");
+  if (json.contains("fill")) array.fill = numberOf(json["fill"], where + ".fill");
+  if (json.contains("uniform")) {
+    const std::vector<Number> ends = numbersOf(json["uniform"], where + ".uniform");
+    if (ends.size() != 2 || !std::isfinite(asDouble(ends[1]) - asDouble(ends[0])) ||
+        asDouble(ends[0]) > asDouble(ends[1]))
+      throw BadLaunchFile(where + ".uniform must be [low, high], both finite and low at most high");
+    array.uniform = {ends[0], ends[1]};
+  }
+  if (json.contains("rule")) array.rule = textOf(json["rule"], where + ".rule");
+  if (json.contains("count")) array.count = sizeOf(json["count"], where + ".count");
+  if (json.contains("seed")) array.seed = seedOf(json["seed"], where + ".seed");
+  return array;
+}
+
+/// A struct may have members called `count`, `values` or `seed` too. Any other key of an array marks one.
+bool isStruct(const Json& json) {
+  if (!json.is_object()) return json.is_array() && !json.empty() && json.front().is_structured();
+  return json.count("file") + json.count("fill") + json.count("uniform") + json.count("rule") == 0 &&
+         json.count("count") + json.count("values") + json.count("seed") < json.size();
+}
+
+void addArgument(LaunchFile& file, const std::string& name, const Json& value, const std::string& folder) {
+  if (isStruct(value))
+    for (const auto& [key, member] : value.items()) addArgument(file, fmt::format("{}.{}", name, key), member, folder);
+  else if (value.is_null() || value.is_structured())
+    file.arrays[name] = arrayOf(value, "args." + name, folder, file.arrayPaths);
+  else
+    file.scalars[name] = numberOf(value, "args." + name);
+}
+
+Dim3 blockOf(const Json& json, const LaunchFile& file) {
+  const SizeNames names = givenIntegers(file);
+  Dim3 block{1, 1, 1};
+  std::ranges::transform(shapeOf(json, "block"), block.begin(),
+                         [&](const std::string& size) { return evaluateSize(size, names, "block"); });
+  if (!isBlockShape(block))
+    throw BadLaunchFile(
+        fmt::format("block must have 1 to {} threads, not {}", maxBlockThreads, fmt::join(block, " x ")));
+  return block;
+}
+
+std::map<std::string, std::string> tunedTilesOf(const Json& json) {
+  if (!json.is_object()) wrongType("tuned", "an object", json);
+  std::map<std::string, std::string> tiles;
+  for (const auto& [kernel, entry] : json.items()) {
+    const std::string where = "tuned." + kernel;
+    if (!entry.contains("tile")) wrongType(where, "an object with a tile", entry);
+    tiles[kernel] = textOf(entry["tile"], where + ".tile");
+    if (const auto tile = tile::parseConfiguration(tiles[kernel]); !tile)
+      throw BadLaunchFile(where + ": " + tile.error());
+  }
+  return tiles;
+}
+
+LaunchFile launchFileOf(const Json& json, const std::string& folder) {
+  if (!json.is_object()) wrongType("a launch file", "a JSON object", json);
+  if (json.contains("format") && json["format"] != 1) wrongType("format", "1", json["format"]);
+  checkKeys(json, {"format", "kernel", "grid", "block", "shared_bytes", "seed", "args", "tuned"}, "");
+
+  LaunchFile file;
+  if (json.contains("kernel")) file.kernel = textOf(json["kernel"], "kernel");
+  if (json.contains("grid")) file.grid = shapeOf(json["grid"], "grid");
+  if (json.contains("shared_bytes")) file.sharedBytes = sizeOf(json["shared_bytes"], "shared_bytes");
+  if (json.contains("seed")) file.seed = seedOf(json["seed"], "seed");
+  if (json.contains("args")) {
+    if (!json["args"].is_object()) wrongType("args", "an object", json["args"]);
+    for (const auto& [name, value] : json["args"].items()) addArgument(file, name, value, folder);
+  }
+  if (json.contains("tuned")) file.tuned = tunedTilesOf(json["tuned"]);
+  if (json.contains("block")) file.block = blockOf(json["block"], file);
+  return file;
+}
+
+/// The fewest sizes that give the shape.
+std::vector<int64_t> trimmed(const Dim3& shape) {
+  return {shape.begin(), shape.begin() + (shape[2] != 1 ? 3 : shape[1] != 1 ? 2 : 1)};
+}
+
+std::string jsonString(const std::string& text) {
+  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string argumentText(const Parameter& parameter, const Argument& argument) {
+  if (parameter.kind != Parameter::Kind::Scalar)
+    return argument.isNull ? "null" : fmt::format("{{\"file\": {}}}", jsonString(parameter.name + ".npy"));
+  const Number number = decodeNumber(parameter.type, parameter.isUnsigned, argument.bits);
+  const double real = asDouble(number);
+  if (!std::isfinite(real)) return std::isnan(real) ? "\"nan\"" : real < 0 ? "\"-inf\"" : "\"inf\"";
+  return std::visit([](auto value) { return Json(value).dump(); }, number);
+}
+
+} // namespace
+
+tl::expected<LaunchFile, std::string> parseLaunchFile(std::string_view text, const std::string& folder) {
+  StrictJson strict;
+  try {
+    strict = toStrictJson(text);
+    LaunchFile file = launchFileOf(Json::parse(strict.text), folder);
+    file.lines = std::move(strict.lines);
+    return file;
+  } catch (const BadLaunchFile& error) {
+    return tl::unexpected(withLine(strict.lines, error.what()));
+  } catch (const Json::exception& error) {
+    const std::string message = error.what();
+    return tl::unexpected(message.substr(message.find("] ") + 2)); // Past the library's own error number.
+  }
+}
+
+tl::expected<LaunchFile, std::string> readLaunchFile(const std::string& path) {
+  const auto text = os::readFile(path);
+  if (!text) return tl::unexpected(text.error());
+  auto file = parseLaunchFile(*text, fs::path(path).parent_path().string());
+  if (!file) return tl::unexpected(path + ": " + file.error());
+  file->path = path;
+  return file;
+}
+
+std::string launchPathBeside(const std::string& sourcePath) {
+  return fs::path(sourcePath).replace_extension(".launch.json");
+}
+
+std::optional<std::string> launchFileBeside(const std::string& sourcePath) {
+  const std::string path = launchPathBeside(sourcePath);
+  std::error_code error;
+  return fs::exists(path, error) ? std::optional(path) : std::nullopt;
+}
+
+std::map<std::string, std::string> arrayFilesOf(const std::vector<Parameter>& parameters, const Launch& launch) {
+  std::map<std::string, std::string> files;
+  for (size_t number = 0; number < parameters.size(); ++number) {
+    const Parameter& parameter = parameters[number];
+    const Argument& argument = launch.arguments[number];
+    if (parameter.kind == Parameter::Kind::Scalar || argument.isNull) continue;
+    files[parameter.name + ".npy"] = formatNpy(flatArray(parameter.type, parameter.isUnsigned, argument.memory));
+  }
+  return files;
+}
+
+std::string formatLaunchFile(const std::string& kernel, const std::vector<Parameter>& parameters,
+                             const Launch& launch) {
+  std::vector<std::string> arguments;
+  arguments.reserve(parameters.size());
+  for (size_t number = 0; number < parameters.size(); ++number)
+    arguments.push_back(jsonString(parameters[number].name) + ": " +
+                        argumentText(parameters[number], launch.arguments[number]));
+  return fmt::format("{{\"format\": 1, \"kernel\": {}, \"grid\": [{}], \"block\": [{}], \"shared_bytes\": {},\n"
+                     " \"args\": {{{}}}}}\n",
+                     jsonString(kernel), fmt::join(trimmed(launch.grid), ", "), fmt::join(trimmed(launch.block), ", "),
+                     launch.sharedBytes, fmt::join(arguments, ", "));
+}
+
+std::string describeLaunch(const std::vector<Parameter>& parameters, const Launch& launch) {
+  std::string text =
+      fmt::format("grid {}, block {}", fmt::join(trimmed(launch.grid), "x"), fmt::join(trimmed(launch.block), "x"));
+  if (launch.sharedBytes > 0) text += fmt::format(", {} shared bytes", launch.sharedBytes);
+  for (size_t number = 0; number < parameters.size(); ++number) {
+    const Parameter& parameter = parameters[number];
+    if (parameter.kind == Parameter::Kind::Scalar)
+      text += fmt::format(", {} = {}", parameter.name,
+                          formatValue(parameter.type, parameter.isUnsigned, launch.arguments[number].bits));
+  }
+  return text;
+}
+
+} // namespace tilescope::sim

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/simt/kernel.h"
+
+namespace tilescope::sim {
+
+/// For each value, whether every conversion must round it just as the source does: the result of an explicit fma or of
+/// `__fmul_rn` and its kin, or a product that one of those takes, unless it may be a step of a reduction.
+std::vector<bool> roundedAsWritten(const simt::Kernel& kernel);
+
+} // namespace tilescope::sim

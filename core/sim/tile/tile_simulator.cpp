@@ -1,0 +1,394 @@
+#include "core/sim/tile/tile_simulator.h"
+
+#include "core/sim/launch/printed.h"
+#include "core/sim/tile/fuse_products.h"
+#include "core/sim/tile/tile_audit.h"
+#include "core/sim/tile/tile_launcher.h"
+#include "core/sim/tile/tile_values.h"
+#include "core/tile/ir/folding.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <fmt/format.h>
+
+namespace tilescope::sim {
+namespace {
+
+using tile::Op;
+using tile::Opcode;
+using tile::Shape;
+using tile::ValueId;
+using tiles::BoundArgument;
+using tiles::Elements;
+
+std::string withLineOf(const Op& op, std::string_view what) {
+  const int line = userRange(op.origins).line;
+  return line > 0 ? fmt::format("{} (line {})", what, line) : std::string(what);
+}
+
+[[noreturn]] void undefined(const Op& op, std::string_view what) {
+  throw TileFailure{TileFailure::Kind::Undefined, withLineOf(op, what)};
+}
+
+/// What all bodies share while a launch runs.
+struct Machine {
+  const tile::Program& program;
+  tiles::BoundLaunch launch;
+  const AuditOptions& options;
+  Printed& printed;
+  AuditedRun& found;
+  std::optional<tiles::WriteAudit> audit;
+  std::vector<bool> isFolded; ///< For each value of the program, in an audit.
+  Dim3 block{};
+
+  void spend(int64_t steps) {
+    found.steps += steps;
+    if (found.steps > options.maxSteps)
+      throw TileFailure{TileFailure::Kind::TooLong, "the tile program takes too many steps"};
+    if (options.stop.stop_requested()) throw TileFailure{TileFailure::Kind::Stopped, "stopped"};
+  }
+};
+
+/// Runs the program, or one call of a function, whose scalars then stand for `width` elements each.
+class Interpreter {
+public:
+  Interpreter(Machine& machine, const tile::Body& body, size_t width)
+      : machine_(machine), body_(body), width_(width), values_(body.values.size()) {}
+
+  Elements& operator[](ValueId value) { return values_[value]; }
+
+  /// Returns the op that ended it: its yield, or an exit_unless.
+  const Op& run(const tile::Region& region) {
+    for (const Op& op : region.ops) {
+      if (op.code == Opcode::ExitUnless && values_[op.operands[0]][0] == 0) return op;
+      execute(op);
+    }
+    return region.ops.back();
+  }
+
+private:
+  using Values = std::span<const ValueId>;
+
+  const Shape& shapeOf(ValueId value) const { return body_.typeOf(value).shape; }
+  size_t sizeOf(ValueId value) const { return tile::elementCount(shapeOf(value)) * width_; }
+  int64_t integer(ValueId value) const { return signExtend(body_.typeOf(value).dtype.scalar, values_[value][0]); }
+  tiles::TypedElements typed(ValueId value) const { return {values_[value], body_.typeOf(value)}; }
+
+  /// An operand's elements, broadcast to the shape of `like`. They last until the next op.
+  const uint64_t* spread(const Op& op, size_t at, ValueId like) {
+    const ValueId value = op.operands[at];
+    if (values_[value].size() == sizeOf(like)) return values_[value].data();
+    Elements& buffer = buffers_[at % buffers_.size()];
+    tiles::broadcast(values_[value], shapeOf(value), shapeOf(like), buffer);
+    return buffer.data();
+  }
+
+  void assign(Values targets, Values sources) {
+    std::vector<Elements> copies;
+    for (const ValueId source : sources) copies.push_back(values_[source]);
+    for (size_t at = 0; at < targets.size(); ++at) {
+      machine_.spend(std::ssize(copies[at]));
+      values_[targets[at]] = std::move(copies[at]);
+    }
+  }
+
+  void execute(const Op& op) {
+    if (tile::isPure(op.code)) {
+      Elements& out = values_[op.result()];
+      const size_t size = sizeOf(op.result());
+      machine_.spend(static_cast<int64_t>(size));
+      out.resize(size);
+      return op.code < Opcode::Broadcast ? computeElementwise(op, out) : rearrange(op, out);
+    }
+    machine_.spend(1);
+    if (machine_.audit && tile::writesArray(op.code)) machine_.audit->beginOp(op);
+    switch (op.code) {
+    case Opcode::Load:
+    case Opcode::Store: return transferTile(op);
+    case Opcode::If: return assign(op.results, run(op.regions[values_[op.operands[0]][0] != 0 ? 0 : 1]).operands);
+    case Opcode::While: return runWhile(op);
+    case Opcode::For: return runFor(op);
+    case Opcode::Print: return print(op);
+    case Opcode::Assert:
+      if (std::ranges::count(values_[op.operands[0]], 0) != 0)
+        throw TileFailure{TileFailure::Kind::Trapped, withLineOf(op, op.text)};
+      return;
+    default:
+      if (tile::accessesArray(op.code)) accessElements(op);
+    }
+  }
+
+  void print(const Op& op) {
+    Elements integers;
+    for (const ValueId operand : op.operands)
+      if (isInteger(body_.typeOf(operand).dtype.scalar)) integers.push_back(values_[operand][0]);
+    notePrint(machine_.printed, op.text, integers);
+  }
+
+  void computeElementwise(const Op& op, Elements& out) {
+    const ValueId result = op.result();
+    const tile::DType dtype = body_.typeOf(result).dtype;
+    switch (op.code) {
+    case Opcode::Const: return out.assign(out.size(), op.bits);
+    case Opcode::BlockId: out[0] = machine_.block[op.axis]; return;
+    case Opcode::NumBlocks: out[0] = machine_.launch.grid[op.axis]; return;
+    case Opcode::ArrayExtent: out[0] = machine_.launch.arguments[op.target].shape[op.axis]; return;
+    case Opcode::Arange:
+      for (size_t at = 0; at < out.size(); ++at) out[at] = truncateBits(dtype.scalar, at);
+      return;
+    case Opcode::Bitcast: out = values_[op.operands[0]]; return;
+    case Opcode::Call: return call(op, out);
+    case Opcode::Fma:
+      return tiles::multiplyAndAdd(dtype.scalar, spread(op, 0, result), spread(op, 1, result), spread(op, 2, result),
+                                   out);
+    case Opcode::Where: {
+      const uint64_t *condition = spread(op, 0, result), *a = spread(op, 1, result), *b = spread(op, 2, result);
+      uint64_t* const chosen = out.data();
+      for (size_t at = 0, size = out.size(); at < size; ++at) chosen[at] = condition[at] != 0 ? a[at] : b[at];
+      return;
+    }
+    default:
+      const uint64_t* a = spread(op, 0, result);
+      const uint64_t* b = op.operands.size() > 1 ? spread(op, 1, result) : a;
+      const bool divides = op.code == Opcode::FloorDiv || op.code == Opcode::CeilDiv || op.code == Opcode::Mod;
+      if (divides && isInteger(dtype.scalar) && std::find(b, b + out.size(), 0) != b + out.size())
+        undefined(op, "a lane divides by zero");
+      tiles::Elementwise{op.code, body_.typeOf(op.operands[0]).dtype, dtype}.apply(a, b, out.data(), out.size());
+      if (machine_.audit && &body_ == &machine_.program && machine_.isFolded[result]) auditFold(op);
+    }
+  }
+
+  void auditFold(const Op& op) {
+    if (op.code != Opcode::Add && op.code != Opcode::Sub && op.code != Opcode::Mul) return;
+    const int64_t a = integer(op.operands[0]), b = integer(op.operands[1]);
+    const int64_t exact = op.code == Opcode::Add ? a + b : op.code == Opcode::Sub ? a - b : a * b;
+    if (exact != integer(op.result()) && machine_.found.oversizedFold.empty())
+      machine_.found.oversizedFold = withLineOf(op, fmt::format("the constant {} does not fit an int32", exact));
+  }
+
+  std::string elementName(const Op& op, int64_t offset) const {
+    return fmt::format("{}[{}]", machine_.program.arguments[op.target].name, offset);
+  }
+
+  /// Writes one lane's element.
+  void write(const Op& op, int64_t offset, uint8_t* element, uint64_t bits, size_t bytes) {
+    using Conflict = tiles::WriteAudit::Conflict;
+    if (machine_.audit)
+      if (const Conflict conflict = machine_.audit->write(offset, std::memcmp(element, &bits, bytes) != 0);
+          conflict != Conflict::None)
+        undefined(op, fmt::format("two {} write different values to {}",
+                                  conflict == Conflict::Lanes ? "lanes" : "blocks", elementName(op, offset)));
+    std::memcpy(element, &bits, bytes);
+  }
+
+  /// What a live lane gets from outside its array. An atomic is masked by the least index, and a gather by any below 0.
+  uint64_t stray(const Op& op, int64_t index, size_t lane) {
+    const ScalarType type = machine_.program.arguments[op.target].dtype.scalar;
+    if (op.code != Opcode::Gather) {
+      const int64_t least = machine_.program.arguments[op.target].isWide ? INT64_MIN : INT32_MIN;
+      if (machine_.audit && (op.code == Opcode::Scatter || index != least))
+        undefined(op, fmt::format("it writes {}, which is outside the array", elementName(op, index)));
+      return tiles::garbage(type, lane);
+    }
+    if (!machine_.audit || index < 0) return 0;
+    if (machine_.found.strayRead.empty())
+      machine_.found.strayRead =
+          withLineOf(op, fmt::format("reads {}, which is outside the array", elementName(op, index)));
+    return isFloat(type) ? encodeFloat(type, NAN) : tiles::garbage(type, index);
+  }
+
+  void call(const Op& op, Elements& out) {
+    const tile::Function& function = machine_.program.functions[op.target];
+    Interpreter callee(machine_, function, out.size());
+    for (size_t at = 0; at < op.operands.size(); ++at) {
+      const uint64_t* elements = spread(op, at, op.result());
+      callee[function.region.arguments[at]].assign(elements, elements + out.size());
+    }
+    out = std::move(callee[callee.run(function.region).operands[0]]);
+  }
+
+  void rearrange(const Op& op, Elements& out) {
+    const Elements& tile = values_[op.operands[0]];
+    const tile::Type& type = body_.typeOf(op.operands[0]);
+    const Shape& shape = shapeOf(op.result());
+    machine_.spend(std::ssize(tile));
+    switch (op.code) {
+    case Opcode::Broadcast: return tiles::broadcast(tile, type.shape, shape, out);
+    case Opcode::Reshape: out = tile; return;
+    case Opcode::Permute: {
+      const std::vector<int64_t> strides = tiles::stridesOf(type.shape);
+      std::vector<int64_t> permuted(strides.size());
+      std::ranges::transform(op.order, permuted.begin(), [&](int axis) { return strides[axis]; });
+      return tiles::copyStrided(tile.data(), shape, permuted, out);
+    }
+    case Opcode::Extract: {
+      const std::vector<int64_t> strides = tiles::stridesOf(type.shape);
+      int64_t offset = 0;
+      for (size_t axis = 0; axis < strides.size(); ++axis) {
+        const int64_t first = integer(op.operands[axis + 1]) * (shape.empty() ? 1 : shape[axis].extent);
+        if (first < 0 || first >= type.shape[axis].extent) undefined(op, "an extracted part lies outside its tile");
+        offset += first * strides[axis];
+      }
+      return tiles::copyStrided(&tile[offset], shape, strides, out);
+    }
+    case Opcode::Cat: out = tiles::concatenate(tile, values_[op.operands[1]], type.shape, op.axis); return;
+    case Opcode::Reduce: out = tiles::reduce(op, tile, type); return;
+    case Opcode::Scan:
+      out = tiles::scan(op.combiner, tile, op.operands.size() > 1 ? values_[op.operands[1]] : tiles::Elements{}, type,
+                        op.axis);
+      return;
+    default: out = tiles::multiplyMatrices(typed(op.operands[0]), typed(op.operands[1]), typed(op.operands[2]));
+    }
+  }
+
+  /// For each element of a loaded or stored tile, its offset in the array, or -1 if it lies past the end.
+  std::vector<int64_t> tileOffsets(const Op& op, const Shape& shape, Values index) const {
+    const BoundArgument& array = machine_.launch.arguments[op.target];
+    std::vector<int64_t> offsets{0};
+    for (size_t axis = 0; axis < index.size(); ++axis) {
+      const int64_t extent = shape.empty() ? 1 : shape[axis].extent, first = integer(index[axis]) * extent;
+      const int64_t end = array.shape[axis], stride = array.strides[axis];
+      if (first < 0 || first >= end)
+        undefined(op, "a tile lies wholly outside " + machine_.program.arguments[op.target].name);
+      std::vector<int64_t> longer(offsets.size() * extent);
+      int64_t* next = longer.data();
+      for (const int64_t offset : offsets)
+        for (int64_t at = first; at < first + extent; ++at)
+          *next++ = offset < 0 || at >= end ? -1 : offset + at * stride;
+      offsets = std::move(longer);
+    }
+    return offsets;
+  }
+
+  void transferTile(const Op& op) {
+    const bool stores = op.code == Opcode::Store;
+    const ValueId tile = stores ? op.operands[0] : op.result();
+    machine_.spend(static_cast<int64_t>(sizeOf(tile)));
+    const std::vector<int64_t> offsets = tileOffsets(op, shapeOf(tile), Values(op.operands).subspan(stores ? 1 : 0));
+    const ScalarType type = body_.typeOf(tile).dtype.scalar;
+    const int bytes = byteSize(type);
+    uint8_t* const data = machine_.launch.arguments[op.target].data;
+    if (!stores) values_[tile].assign(offsets.size(), 0);
+    uint64_t* element = values_[tile].data();
+    for (const int64_t offset : offsets) {
+      if (offset >= 0 && stores)
+        write(op, offset, data + offset * bytes, *element, bytes);
+      else if (offset >= 0)
+        std::memcpy(element, data + offset * bytes, bytes);
+      else if (!stores && op.padding == tile::Padding::Undetermined)
+        *element = tiles::garbage(type, element - values_[tile].data());
+      ++element;
+    }
+  }
+
+  /// A gather, scatter or atomic, lane by lane.
+  void accessElements(const Op& op) {
+    const BoundArgument& array = machine_.launch.arguments[op.target];
+    const tile::DType dtype = machine_.program.arguments[op.target].dtype;
+    const int64_t bytes = byteSize(dtype.scalar), step = array.strides[0] * bytes, extent = array.shape[0];
+    const ValueId index = op.operands[0];
+    const size_t lanes = values_[index].size();
+    machine_.spend(static_cast<int64_t>(lanes));
+    const size_t last = op.operands.size() - 1;
+    const bool masked = (op.code == Opcode::Gather && last == 1) || (op.code == Opcode::Scatter && last == 2);
+    const uint64_t* const indices = values_[index].data();
+    const uint64_t* const mask = masked ? spread(op, last, index) : nullptr;
+    const uint64_t* const value = op.code == Opcode::Gather ? nullptr : spread(op, 1, index);
+    const uint64_t* const desired = op.code == Opcode::AtomicCas ? spread(op, 2, index) : nullptr;
+    const bool isWide = body_.typeOf(index).dtype.scalar == ScalarType::I64;
+    Elements result(lanes);
+    uint64_t* const old = result.data();
+    for (size_t lane = 0; lane < lanes; ++lane) {
+      const int64_t at = isWide ? static_cast<int64_t>(indices[lane]) : static_cast<int32_t>(indices[lane]);
+      if (masked && mask[lane] == 0) continue;
+      if (at < 0 || at >= extent) {
+        old[lane] = stray(op, at, lane);
+        continue;
+      }
+      uint8_t* const element = array.data + at * step;
+      std::memcpy(&old[lane], element, bytes);
+      if (value == nullptr) continue;
+      uint64_t next = value[lane];
+      if (desired != nullptr) next = old[lane] == next ? desired[lane] : old[lane];
+      if (op.code == Opcode::Atomic) tiles::Elementwise{op.combiner, dtype, dtype}.apply(&old[lane], &next, &next, 1);
+      write(op, at, element, next, bytes);
+    }
+    if (!op.results.empty()) values_[op.result()] = std::move(result);
+  }
+
+  void runWhile(const Op& loop) {
+    const tile::Region& body = loop.regions[0];
+    const Op* end = &loop;
+    while (end->code != Opcode::ExitUnless) {
+      assign(body.arguments, end->operands);
+      end = &run(body);
+    }
+    assign(loop.results, Values(end->operands).subspan(1));
+  }
+
+  void runFor(const Op& loop) {
+    const tile::Region& body = loop.regions[0];
+    const ScalarType type = body_.typeOf(body.arguments[0]).dtype.scalar;
+    const int64_t end = integer(loop.operands[1]), step = integer(loop.operands[2]);
+    const Values carried = Values(body.arguments).subspan(1);
+    assign(carried, Values(loop.operands).subspan(3));
+    for (int64_t counter = integer(loop.operands[0]); counter < end; counter += step) {
+      if (step <= 0) undefined(loop, "the step of a `for` is not positive");
+      if (LaunchInteger{counter} + step >= LaunchInteger{1} << (bitWidth(type) - 1))
+        undefined(loop, "the counter of a `for` overflows");
+      values_[body.arguments[0]] = {truncateBits(type, counter)};
+      assign(carried, run(body).operands);
+    }
+    assign(loop.results, carried);
+  }
+
+  Machine& machine_;
+  const tile::Body& body_;
+  size_t width_;
+  std::vector<Elements> values_;
+  std::array<Elements, 3> buffers_;
+};
+
+AuditedRun runProgram(const tile::Program& general, Launch& launch, const AuditOptions& options, bool audits) {
+  AuditedRun run;
+  try {
+    tile::Program program = tiles::programFor(general, launch);
+    if (options.fusesProducts) fuseProducts(program);
+    for (const tile::Program* each = &general; each->fallback != program.fallback; each = each->fallback.get())
+      ++run.fallbacksTaken;
+    Machine machine{program, tiles::bindArguments(program, launch), options, launch.printed, run};
+    if (audits) {
+      machine.audit.emplace(program.arguments.size());
+      machine.isFolded = tile::findFolding(program, program.arguments).foldsExactly;
+    }
+    Interpreter kernel(machine, program, 1);
+    for (size_t at = 0; at < machine.launch.arguments.size(); ++at)
+      if (!program.arguments[at].isArray()) kernel[program.arguments[at].value] = {machine.launch.arguments[at].bits};
+    const Dim3& grid = machine.launch.grid;
+    for (int64_t turn = 0; turn < volume(grid); ++turn) {
+      const int64_t block = options.reversesBlocks ? volume(grid) - 1 - turn : turn;
+      machine.block = {block % grid[0], block / grid[0] % grid[1], block / grid[0] / grid[1]};
+      if (audits) machine.audit->beginBlock();
+      kernel.run(program.region);
+    }
+  } catch (const TileFailure& failure) {
+    run.failure = failure;
+  }
+  return run;
+}
+
+} // namespace
+
+tl::expected<void, TileFailure> runTiles(const tile::Program& program, Launch& launch, int64_t maxSteps,
+                                         const std::stop_token& stop) {
+  AuditedRun run = runProgram(program, launch, {.maxSteps = maxSteps, .stop = stop}, false);
+  if (run.failure) return tl::unexpected(std::move(*run.failure));
+  return {};
+}
+
+AuditedRun auditTiles(const tile::Program& program, Launch& launch, const AuditOptions& options) {
+  return runProgram(program, launch, options, true);
+}
+
+} // namespace tilescope::sim

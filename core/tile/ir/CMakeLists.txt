@@ -1,0 +1,1 @@
+tilescope_library(tile_ir USES base)

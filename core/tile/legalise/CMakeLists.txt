@@ -1,0 +1,1 @@
+tilescope_library(tile_legalise USES tile_ir)

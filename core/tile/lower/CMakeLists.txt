@@ -1,0 +1,1 @@
+tilescope_library(tile_lower USES tile_legalise tile_schedule)

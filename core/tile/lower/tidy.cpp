@@ -1,0 +1,128 @@
+#include "core/tile/lower/tidy.h"
+
+#include "core/base/dead_code.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace tilescope::tile {
+namespace {
+
+/// False for a NaN other than Python's own, which only a bitcast can make.
+bool hasLiteral(DType dtype, uint64_t bits) {
+  const ScalarTypeInfo& type = info(dtype.scalar);
+  if (isInteger(type.type) || !std::isnan(decodeFloat(type.type, bits))) return true;
+  const uint64_t quietNan = ((uint64_t{2} << type.exponentBits) - 1) << (type.bits - type.exponentBits - 2);
+  return bits == quietNan;
+}
+
+class Simplifier {
+public:
+  explicit Simplifier(Body& body) : body_(body) {}
+
+  void simplify(Region& region) {
+    std::vector<Op> ops;
+    for (Op& op : region.ops) {
+      for (ValueId& operand : op.operands)
+        if (const auto alias = aliases_.find(operand); alias != aliases_.end()) operand = alias->second;
+      for (Region& nested : op.regions) simplify(nested);
+      if (op.code == Opcode::If) simplifyIf(op, ops);
+      if (isPure(op.code)) {
+        simplifyPure(op, ops);
+        definitions_[op.result()] = {.code = op.code, .operands = op.operands, .bits = op.bits};
+      }
+      ops.push_back(std::move(op));
+    }
+    region.ops = std::move(ops);
+  }
+
+private:
+  const Op* definedBy(Opcode code, ValueId value) const {
+    const auto found = definitions_.find(value);
+    return found != definitions_.end() && found->second.code == code ? &found->second : nullptr;
+  }
+
+  std::string& nameOf(ValueId value) { return body_.values[value].name; }
+
+  /// `x * -1 + y` reads better as `y - x`. Only integers are the same in all their bits.
+  void simplifySigns(Op& op) {
+    const Type& type = body_.typeOf(op.result());
+    if (!isInteger(type.dtype.scalar) || (op.code != Opcode::Mul && op.code != Opcode::Add)) return;
+    for (const size_t at : {1, 0}) {
+      const ValueId operand = op.operands[at], other = op.operands[1 - at];
+      const Op *factor = definedBy(Opcode::Const, operand), *negation = definedBy(Opcode::Neg, operand);
+      if (op.code == Opcode::Mul && factor != nullptr && signExtend(type.dtype.scalar, factor->bits) == -1 &&
+          body_.typeOf(other) == type) {
+        op = {Opcode::Neg, {other}, op.results, {}, op.origins};
+        return;
+      }
+      if (op.code == Opcode::Add && negation != nullptr && nameOf(operand).empty()) {
+        op = {Opcode::Sub, {other, negation->operands[0]}, op.results, {}, op.origins};
+        return;
+      }
+    }
+  }
+
+  /// Two reshapes are one, and so are two conversions among integers if the first keeps all the bits that matter.
+  void skipNeedlessStep(Op& op) {
+    if (op.code != Opcode::Reshape && op.code != Opcode::AsType) return;
+    const Op* inner = definedBy(op.code, op.operands[0]);
+    if (inner == nullptr || !nameOf(op.operands[0]).empty()) return;
+    auto scalar = [&](ValueId value) { return body_.typeOf(value).dtype.scalar; };
+    const ScalarType from = scalar(inner->operands[0]), through = scalar(op.operands[0]), to = scalar(op.result());
+    if (op.code == Opcode::Reshape || (isInteger(from) && isInteger(through) && isInteger(to) && through >= to))
+      op.operands = inner->operands;
+  }
+
+  void simplifyPure(Op& op, std::vector<Op>& before) {
+    const Type type = body_.typeOf(op.result());
+    simplifySigns(op);
+    // A choice between two values of one variable is that variable's next value.
+    if (op.code == Opcode::Where && nameOf(op.result()).empty() && nameOf(op.operands[1]) == nameOf(op.operands[2]))
+      nameOf(op.result()) = nameOf(op.operands[1]);
+    skipNeedlessStep(op);
+    const bool reshapes = op.code == Opcode::Broadcast || op.code == Opcode::Reshape;
+    if (const Op* constant = reshapes ? definedBy(Opcode::Const, op.operands[0]) : nullptr) {
+      op = {.code = Opcode::Const, .results = op.results, .bits = constant->bits};
+    } else if (reshapes || op.code == Opcode::AsType || op.code == Opcode::Bitcast) {
+      if (body_.typeOf(op.operands[0]) == type) aliases_[op.result()] = op.operands[0];
+    }
+    if (op.code != Opcode::Const || hasLiteral(type.dtype, op.bits)) return;
+    const auto bits = static_cast<ValueId>(body_.values.size());
+    body_.values.push_back({{{integerOfBytes(byteSize(type.dtype.scalar))}, type.shape}});
+    before.push_back({.code = Opcode::Const, .results = {bits}, .bits = op.bits});
+    op = {.code = Opcode::Bitcast, .operands = {bits}, .results = op.results};
+  }
+
+  void simplifyIf(Op& op, std::vector<Op>& before) {
+    const std::vector<ValueId> then = op.regions[0].ops.back().operands, otherwise = op.regions[1].ops.back().operands;
+    for (size_t at = 0; at < then.size(); ++at)
+      if (then[at] == otherwise[at]) aliases_[op.results[at]] = then[at];
+    auto onlyChooses = [](const Region& branch) {
+      return std::ranges::count(branch.ops, Opcode::Const, &Op::code) + 1 == std::ssize(branch.ops);
+    };
+    if (op.results.size() != 1 || !std::ranges::all_of(op.regions, onlyChooses)) return;
+    for (const Region& branch : op.regions) before.insert(before.end(), branch.ops.begin(), branch.ops.end() - 1);
+    op = {Opcode::Where, {op.operands[0], then[0], otherwise[0]}, op.results, {}, op.origins};
+  }
+
+  Body& body_;
+  std::map<ValueId, ValueId> aliases_;
+  std::map<ValueId, Op> definitions_; ///< Of the pure ops so far: their code, operands and bits.
+};
+
+void tidyBody(Body& body) {
+  Simplifier(body).simplify(body.region);
+  removeDeadOps(body, Opcode::While,
+                [](const Op& op) { return writesArray(op.code) || op.code == Opcode::Sync || reports(op.code); });
+}
+
+} // namespace
+
+void tidy(Program& program) {
+  tidyBody(program);
+  std::ranges::for_each(program.functions, tidyBody);
+}
+
+} // namespace tilescope::tile

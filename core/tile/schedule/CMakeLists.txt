@@ -1,0 +1,1 @@
+tilescope_library(tile_schedule USES analysis tile_ir)

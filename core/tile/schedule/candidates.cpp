@@ -1,0 +1,180 @@
+#include "core/tile/schedule/candidates.h"
+
+#include "core/analysis/axis_use.h"
+#include "core/analysis/contraction.h"
+#include "core/tile/schedule/default_schedule.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace tilescope::tile {
+namespace {
+
+using simt::axisBit;
+using simt::AxisSet;
+
+constexpr size_t maxCandidates = 16;
+constexpr int64_t largestCandidate = 32768;
+constexpr double threadsOfATile = 128;
+constexpr double registersOfAMultiprocessor = 65536;
+constexpr double registersOfAThread = 255;
+constexpr double sectorBytes = 32;
+/// What starting a tile block or an iteration costs, and what an atomic on one element does, in bytes of traffic.
+constexpr double stepBytes = 1024;
+constexpr double atomicBytes = 4096;
+constexpr int pipelineStages = 2;
+
+struct Target {
+  double sharedBytes;
+  double threads;
+};
+
+Target targetOf(int architecture) {
+  if (architecture == 80 || architecture == 87) return {163 << 10, architecture == 80 ? 2048.0 : 1536.0};
+  if (architecture == 90 || architecture / 10 == 10) return {227 << 10, 2048};
+  return {architecture / 10 == 11 ? 227.0 * 1024 : 99.0 * 1024, 1536};
+}
+
+Configuration configurationOf(const Schedule& schedule) {
+  Configuration configuration{.hints = schedule.hints};
+  for (const Placement* placement : freePlacements(schedule)) configuration.extents.push_back(placement->tile);
+  return configuration;
+}
+
+class CostModel {
+public:
+  CostModel(const simt::Kernel& kernel, const Schedule& schedule, int architecture)
+      : schedule_(schedule), use_(analysis::surveyAxisUse(kernel)), product_(analysis::productAxes(kernel)),
+        target_(targetOf(architecture)) {}
+
+  bool multiplies() const { return product_.has_value(); }
+  bool addsUp() const { return use_.addsUp; }
+
+  /// The cost is in bytes for each point of the kernel. Nothing if the tile does not fit the target.
+  std::optional<Candidate> judge(const Configuration& configuration) const {
+    Schedule schedule = schedule_;
+    const std::vector<const Placement*> free = freePlacements(schedule);
+    for (size_t at = 0; at < free.size(); ++at)
+      schedule.placements[free[at] - schedule.placements.data()].tile = configuration.extents[at];
+    const double held = elements(schedule, product_ ? product_->sides & ~axisBit(product_->depth) : ~AxisSet{0});
+    const double threads = configuration.hints.workerWarps ? 32.0 * *configuration.hints.workerWarps : threadsOfATile;
+    const double registers = 24 + (product_ ? 1 : 2) * held / threads;
+    const double staged = product_ ? pipelineStages * loadedBytes(schedule, false) : 0;
+    if (staged > target_.sharedBytes) return std::nullopt;
+
+    double blocks = std::min(registersOfAMultiprocessor / (std::min(registers, registersOfAThread) * threads),
+                             target_.threads / threads);
+    if (staged > 0) blocks = std::min(blocks, target_.sharedBytes / staged);
+    const double moved = loadedBytes(schedule, true);
+    Candidate candidate{configuration,
+                        (moved + (use_.addsUp ? atomicBytes : stepBytes)) / elements(schedule, ~AxisSet{0}),
+                        static_cast<int>(blocks) * threads / target_.threads};
+    candidate.reasons.push_back(fmt::format("holds {:.0f} elements, about {:.0f} registers a thread", held, registers));
+    if (product_)
+      candidate.reasons.push_back(
+          fmt::format("{:.1f} multiply-adds for each byte loaded", elements(schedule, ~AxisSet{0}) / moved));
+    if (moved > loadedBytes(schedule, false))
+      candidate.reasons.emplace_back("its runs of memory are shorter than a 32-byte sector");
+    if (moved < 2 * stepBytes) candidate.reasons.emplace_back("too little work to hide the start of each tile");
+    if (registers > registersOfAThread) {
+      candidate.cost *= registers / registersOfAThread * 2;
+      candidate.reasons.emplace_back("spills registers");
+    }
+    return candidate;
+  }
+
+private:
+  static double elements(const Schedule& schedule, AxisSet axes) {
+    double count = 1;
+    for (const Placement& placement : schedule.placements)
+      if ((axes & axisBit(placement.axis)) != 0) count *= static_cast<double>(std::max<int64_t>(placement.tile, 1));
+    return count;
+  }
+
+  /// In one step of the innermost loop, if there is one.
+  double loadedBytes(const Schedule& schedule, bool inSectors) const {
+    AxisSet looped = 0;
+    for (const Placement& placement : schedule.placements)
+      if (placement.rest == Placement::Rest::Loop) looped |= axisBit(placement.axis);
+    double bytes = 0;
+    for (const analysis::AxisUse::Access& access : use_.accesses) {
+      if (looped != 0 && (access.axes & looped) == 0) continue;
+      const double run = elements(schedule, access.contiguous) * access.bytes;
+      const bool isShort = inSectors && access.contiguous != 0 && run < sectorBytes;
+      bytes += elements(schedule, access.axes) * access.bytes * (isShort ? sectorBytes / run : 1);
+    }
+    return std::max(bytes, 1.0);
+  }
+
+  const Schedule& schedule_;
+  analysis::AxisUse use_;
+  std::optional<analysis::ProductAxes> product_;
+  Target target_;
+};
+
+using Proposal = std::pair<Configuration, std::string>;
+
+void proposeExtents(const Configuration& base, const CostModel& model, std::vector<Proposal>& proposals) {
+  const auto add = [&](std::vector<int64_t> extents, const std::string& why, const Hints& hints = {}) {
+    if (extents.size() == base.extents.size()) proposals.push_back({{std::move(extents), hints.over(base.hints)}, why});
+  };
+  if (model.multiplies()) {
+    add({128, 128, 32}, "the classic tile of a matrix product");
+    add({128, 256, 64}, "a wide tile, which needs more warps", {.occupancy = 1, .workerWarps = 8});
+  } else {
+    add({256}, model.addsUp() ? "the classic block of a reduction" : "the classic block of 256 threads");
+    add({16, 16}, "the classic square block");
+    if (base.extents.size() == 2) add({2 * base.extents.front(), 1}, "one line at a time");
+  }
+  for (size_t at = 0; at < base.extents.size(); ++at)
+    for (const int shift : {1, -1, 2, -2}) {
+      std::vector<int64_t> extents = base.extents;
+      extents[at] = shift > 0 ? extents[at] << shift : extents[at] >> -shift;
+      const bool isFar = std::abs(shift) > 1 && extents.size() > 2;
+      if (extents[at] >= 1 && extents[at] <= largestCandidate && !isFar)
+        add(extents, shift > 0 ? "larger than the default" : "smaller than the default");
+    }
+}
+
+void proposeHints(const Configuration& base, const CostModel& model, int architecture,
+                  std::vector<Proposal>& proposals) {
+  const auto add = [&](const Hints& hints, const std::string& why) {
+    proposals.push_back({{base.extents, hints.over(base.hints)}, why});
+  };
+  for (const int occupancy : model.multiplies() ? std::vector{1, 4} : std::vector{1, 4, 8, 16})
+    add({.occupancy = occupancy}, "the default extents with another occupancy");
+  add({.workerWarps = 8}, "the default extents on more warps");
+  if (!model.multiplies()) return;
+  add({.latency = 8}, "the default extents with loads issued earlier");
+  if (architecture < 90) return;
+  add({.allowTma = !base.hints.allowTma.value_or(false)}, "the default extents with TMA switched over");
+  add({.ctas = 2}, "the default extents on a cluster of two blocks");
+}
+
+} // namespace
+
+Tiling rankCandidates(const simt::Kernel& kernel, const Schedule& chosen, int architecture) {
+  Tiling tiling{.chosen = configurationOf(chosen)};
+  for (const Placement* placement : freePlacements(chosen)) tiling.extentNames.push_back(placement->constant);
+  const Schedule standard = chosen.mirrorsBlock ? faithfulSchedule(kernel) : defaultSchedule(kernel, chosen.tf32);
+  const CostModel model(kernel, standard, architecture);
+  const Configuration base = configurationOf(standard);
+  std::vector<Proposal> proposals{
+      {base, chosen.mirrorsBlock ? "one lane for each thread of the block" : "the default, from measurement"},
+      {tiling.chosen, "asked for"}};
+  proposeHints(base, model, architecture, proposals);
+  if (!base.extents.empty()) proposeExtents(base, model, proposals);
+  for (const auto& [configuration, why] : proposals) {
+    auto candidate = model.judge(configuration);
+    if (!candidate || std::ranges::count(tiling.candidates, configuration, &Candidate::configuration) > 0) continue;
+    candidate->reasons.insert(candidate->reasons.begin(), why);
+    if (tiling.candidates.size() < maxCandidates) tiling.candidates.push_back(std::move(*candidate));
+  }
+  if (tiling.candidates.empty()) return tiling;
+  std::ranges::sort(tiling.candidates.begin() + 1, tiling.candidates.end(), {}, &Candidate::cost);
+  const double unit = tiling.candidates.front().cost;
+  for (Candidate& candidate : tiling.candidates) candidate.cost /= unit;
+  return tiling;
+}
+
+} // namespace tilescope::tile

@@ -1,0 +1,72 @@
+#pragma once
+
+#include "core/simt/kernel.h"
+#include "core/tile/ir/configuration.h"
+
+#include <set>
+
+namespace tilescope::tile {
+
+/// Where one axis of the SIMT kernel goes.
+struct Placement {
+  enum class Rest {
+    None, ///< The tile holds the whole axis.
+    Grid,
+    Loop
+  };
+
+  /// How the launcher may change `tile` to suit the arguments.
+  enum class Fit {
+    None,
+    ToExtent, ///< Down, for a short axis.
+    ToGrid,   ///< Down too, until the grid has tiles enough for a whole GPU.
+    ToRoom    ///< Up, by as much as the others went down, but not past the axis.
+  };
+
+  int axis = 0;
+  int64_t tile = 0; ///< The extent of its dimension of the tile, a power of two; 0 if it has none.
+  Rest rest = Rest::None;
+  std::string constant; ///< The name of the `ct.Constant` that holds `tile`, if one does.
+  Fit fit = Fit::None;
+};
+
+/// The most tile blocks that cuTile launches along each dimension.
+constexpr Dim3 maxTileGrid{(1 << 24) - 1, 65535, 65535};
+
+struct Schedule {
+  std::vector<Placement> placements; ///< In the order of the tile's dimensions. An axis left out runs once.
+  /// The tile holds one source block, and is accessed as its threads access memory.
+  bool mirrorsBlock = false;
+  int64_t room = 0; ///< The elements that a tile is filled up to by `Fit::ToRoom`.
+  /// The rows and columns of the last matrix product, if there is one.
+  std::optional<std::pair<int, int>> productSides;
+  bool groupsBlocks = false;  ///< Its tiles are walked a band of rows at a time, whose operands then stay in cache.
+  bool usesViews = true;      ///< Gathers take any strides, where a view's must not be negative.
+  std::set<int> wideBuffers;  ///< A view of one of these may span 2^31 elements or more.
+  bool loopsOverGrid = false; ///< There may be more tiles than cuTile launches, so a tile block may take several.
+  Hints hints;
+  Tf32 tf32 = Tf32::Never;
+  std::vector<LaunchCondition> suits; ///< The launches that it is right for, if not all.
+};
+
+/// The extent of a placement's dimension, as the launcher computes it.
+LaunchExpr tileExtent(const simt::Kernel& kernel, const Schedule& schedule, const Placement& placement);
+
+/// Such a size grows with the data, and differs from call to call.
+bool followsGrid(const LaunchExpr& size);
+
+/// Blocks to the grid, threads to the tile. The kernel has one thread axis.
+Schedule faithfulSchedule(const simt::Kernel& kernel);
+
+/// For a kernel without shared memory and shuffles. `extents` replace the default sizes of the free dimensions.
+/// Throws a Refusal if they are not powers of two, or too many or too large.
+Schedule liftedSchedule(const simt::Kernel& kernel, const std::vector<int64_t>& extents, Tf32 tf32 = Tf32::Never);
+
+/// The placements whose extents can be chosen, in the order of a configuration.
+std::vector<const Placement*> freePlacements(const Schedule& schedule);
+
+/// Where rows of a run-time length would be read several times: the schedule that holds each in one tile, for the
+/// launches in which they fit.
+std::optional<Schedule> withWholeRows(const simt::Kernel& kernel, const Schedule& schedule);
+
+} // namespace tilescope::tile

@@ -1,1 +1,0 @@
-tilescope_test(inspect USES convert report gallery test_support LINKS nlohmann_json::nlohmann_json)

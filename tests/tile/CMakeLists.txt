@@ -1,0 +1,1 @@
+tilescope_test(tile USES sim_tile)

@@ -1,1 +1,0 @@
-tilescope_test(tile_ir USES sim tile)
