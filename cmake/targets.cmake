@@ -22,10 +22,21 @@ function(tilescope_library name)
   endif()
 endfunction()
 
-# One GoogleTest program from the sources in the current folder: tilescope_test(lift USES lift).
+# The sources in the current folder, and in those of its subfolders that have no CMakeLists.txt of their own.
+function(tilescope_test_sources result)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.h)
+  file(GLOB lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    list(FILTER sources EXCLUDE REGEX "^${folder}/")
+  endforeach()
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+# One GoogleTest program from those sources: tilescope_test(lift USES lift).
 function(tilescope_test name)
   cmake_parse_arguments(arg "" "" "USES;LINKS" ${ARGN})
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  tilescope_test_sources(sources)
   add_executable(test_${name} ${sources})
   list(TRANSFORM arg_USES PREPEND tilescope_)
   target_link_libraries(test_${name} PRIVATE ${arg_USES} ${arg_LINKS} GTest::gmock GTest::gtest_main)
@@ -34,10 +45,10 @@ function(tilescope_test name)
   gtest_discover_tests(test_${name} DISCOVERY_MODE PRE_TEST)
 endfunction()
 
-# One Qt Test program from the sources in the current folder: tilescope_qt_test(window USES window).
+# One Qt Test program from those sources: tilescope_qt_test(window USES window).
 function(tilescope_qt_test name)
   cmake_parse_arguments(arg "" "" "USES;LINKS" ${ARGN})
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h)
+  tilescope_test_sources(sources)
   add_executable(test_${name} ${sources})
   set_target_properties(test_${name} PROPERTIES AUTOMOC ON)
   list(TRANSFORM arg_USES PREPEND tilescope_)

@@ -1,4 +1,4 @@
-"""Runs tilescope on the fake driver of tests/run, and finds the processes that a run leaves behind."""
+"""Runs tilescope on the fake driver of tests/runner, and finds the processes that a run leaves behind."""
 
 import contextlib
 import os
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from built import PROGRAM, ROOT
 
-FAULTS = ROOT / "tests" / "run" / "faults"
+FAULTS = ROOT / "tests" / "runner" / "faults"
 
 
 class FakeGpu:
@@ -21,7 +21,7 @@ class FakeGpu:
         self.variables = {
             "FAKE_GPU_MEMORY": str(memory),
             "LD_LIBRARY_PATH": str(PROGRAM.parent / "fake_driver"),
-            "PYTHONPATH": f"{ROOT}/tests/run/fake_driver:{ROOT}/tests/python",
+            "PYTHONPATH": f"{ROOT}/tests/runner/fake_driver:{ROOT}/tests/python",
             "TILESCOPE_PYTHON": sys.executable,
             "XDG_CACHE_HOME": str(folder.parent / "cache"),
             "CUDA_TILE_TEMP_DIR": str(

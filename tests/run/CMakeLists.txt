@@ -1,2 +1,1 @@
-add_subdirectory(fake_driver)
-tilescope_test(run USES run_client runner)
+tilescope_test(run USES run_client)

@@ -1,5 +1,5 @@
 // A stand-in for libcuda.so.1, with as much as the runner calls. Device memory is the file that $FAKE_GPU_MEMORY names,
-// and a device pointer is an offset in it. It runs no cubin: it acts out the kernels of tests/run/faults by their
+// and a device pointer is an offset in it. It runs no cubin: it acts out the kernels of tests/runner/faults by their
 // names.
 
 #include <atomic>

@@ -1,0 +1,1 @@
+tilescope_test(base USES convert)

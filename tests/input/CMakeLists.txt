@@ -1,1 +1,0 @@
-tilescope_test(input USES convert)

@@ -1,0 +1,2 @@
+tilescope_qt_test(views USES views)
+add_dependencies(test_views fake_driver)
