@@ -20,7 +20,7 @@ struct CodeEntry {
 std::span<const CodeEntry> catalogue();
 /// Null for an unknown code.
 const CodeEntry* explain(std::string_view code);
-/// The page docs/diagnostics.md.
+/// The page docs/reference/diagnostics.md.
 std::string catalogueMarkdown();
 
 } // namespace tilescope::advisor

@@ -47,9 +47,9 @@ TEST(Catalogue, HasEveryCodeThatTheSourceRaises) {
 
 TEST(Catalogue, IsThePageInTheManual) {
   const std::string fresh = testing::TempDir() + "diagnostics.md";
-  const bool isCurrent = test::readTestFile("../docs/diagnostics.md") == catalogueMarkdown();
+  const bool isCurrent = test::readTestFile("../docs/reference/diagnostics.md") == catalogueMarkdown();
   if (!isCurrent) std::ofstream(fresh) << catalogueMarkdown();
-  EXPECT_TRUE(isCurrent) << "copy " << fresh << " to docs/";
+  EXPECT_TRUE(isCurrent) << "copy " << fresh << " to docs/reference/";
 }
 
 } // namespace

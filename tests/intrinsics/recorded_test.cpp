@@ -63,7 +63,7 @@ TEST_P(Probes, GiveTheRecordedResults) {
     if (!probe.kernel)
       ADD_FAILURE() << probe.diagnostics.back().message;
     else if (!recording.contains(entry.name) || recording.at(entry.name).empty())
-      ADD_FAILURE() << "it has no recording; see docs/testing.md";
+      ADD_FAILURE() << "it has no recording; see docs/internals/testing.md";
     else
       EXPECT_NO_THROW(expectRecorded(entry, *probe.kernel, recording.at(entry.name)));
   }

@@ -30,8 +30,8 @@ TEST(IntrinsicsTable, FindsANameWithoutItsNamespaceUnlessItIsACommonWord) {
 }
 
 TEST(IntrinsicsTable, ThePageIsCurrent) {
-  EXPECT_TRUE(readTestFile("../docs/intrinsics.md") == intrinsicsPage())
-      << "run: build/intrinsic_probes page > docs/intrinsics.md";
+  EXPECT_TRUE(readTestFile("../docs/reference/intrinsics.md") == intrinsicsPage())
+      << "run: build/intrinsic_probes page > docs/reference/intrinsics.md";
 }
 
 TEST(IntrinsicsTable, AComparisonAllowsOnlyTheEntrysError) {

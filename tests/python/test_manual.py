@@ -11,7 +11,7 @@ import pytest
 from built import PROGRAM, ROOT
 from fake_gpu import FAULTS, FakeGpu
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 SAMPLES = {
     ".cu": (FAULTS / "twice.cu").read_text(),
     ".cuh": (FAULTS / "twice.cu").read_text(),
@@ -59,7 +59,7 @@ def test_its_commands_run(page, tmp_path):
     gpu = FakeGpu(tmp_path)
     for folder in FOLDERS:
         write_sample(tmp_path / folder / "twice.cu")
-    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/guide").mkdir(parents=True)
     (tmp_path / "build").symlink_to(PROGRAM.parent)
     shutil.copy(ROOT / "tests/formats/run.json", tmp_path / "results.json")
     # The other machine is this one.
@@ -104,4 +104,4 @@ def test_its_links_lead_somewhere_and_the_readme_lists_each_page():
             if not target.exists() or (anchor and anchor not in anchors_of(target)):
                 broken.append(f"{page.name}: {file}#{anchor}")
     assert broken == []
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
+    assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in PAGES[0].read_text()] == []

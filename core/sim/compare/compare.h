@@ -11,7 +11,7 @@ struct Comparison {
   bool isOfUnwritten = false;           ///< The difference is in an element that the source did not write.
 };
 
-/// Compares every buffer of `other` with what `run` left in `source`. docs/checking.md has the rules.
+/// Compares every buffer of `other` with what `run` left in `source`. docs/guide/checking.md has the rules.
 Comparison compare(const std::vector<Parameter>& parameters, const ThreadRun& run, const Launch& source,
                    const Launch& other);
 

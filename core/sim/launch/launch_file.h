@@ -29,7 +29,7 @@ struct ArraySpec {
   bool isFileUnsigned = false;
 };
 
-/// A launch as far as a file describes it; see docs/launch-files.md. Sizes are expressions over the scalars.
+/// A launch as far as a file describes it; see docs/reference/launch-files.md. Sizes are expressions over the scalars.
 struct LaunchFile {
   std::string kernel;            ///< Empty if it names none.
   std::vector<std::string> grid; ///< Up to three sizes; empty if left out.

@@ -59,7 +59,8 @@ std::string intrinsicsPage() {
   std::string page =
       "# Intrinsics\n\nThe " + std::to_string(table.size()) +
       " entries of `core/intrinsics`, from which this page and the window's hover text are made. Each is\n"
-      "[tested](testing.md#intrinsics) against results recorded on a GPU. [Libraries](libraries.md) has their "
+      "[tested](../internals/testing.md#intrinsics) against results recorded on a GPU. [Libraries](libraries.md) has "
+      "their "
       "limits.\n";
   const Intrinsic* previous = nullptr;
   for (const Intrinsic& entry : table) {

@@ -15,7 +15,7 @@ struct ProbeFile {
 
 std::vector<ProbeFile> probeFiles();
 
-/// The text of docs/intrinsics.md.
+/// The text of docs/reference/intrinsics.md.
 std::string intrinsicsPage();
 
 } // namespace tilescope::test
