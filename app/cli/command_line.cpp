@@ -1,6 +1,6 @@
 #include "app/cli/command_line.h"
 
-#include "core/advisor/gpu.h"
+#include "core/base/gpus.h"
 #include "core/report/text.h"
 
 #include <CLI/CLI.hpp>
@@ -39,9 +39,9 @@ int architectureNamed(const std::string& name) {
 }
 
 std::string knownGpu(const std::string& name) {
-  if (advisor::gpuNamed(name) != nullptr) return name;
+  if (gpuNamed(name) != nullptr) return name;
   std::string names;
-  for (const advisor::Gpu& gpu : advisor::knownGpus()) names += (names.empty() ? "" : ", ") + std::string(gpu.name);
+  for (const Gpu& gpu : knownGpus()) names += (names.empty() ? "" : ", ") + std::string(gpu.name);
   throw CLI::ValidationError("--gpu " + name, "the GPUs that can be modelled are " + names);
 }
 

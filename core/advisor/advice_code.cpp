@@ -4,6 +4,7 @@
 #include "core/analysis/evaluate.h"
 #include "core/base/walk.h"
 
+#include "core/simt/views.h"
 #include <algorithm>
 #include <fmt/format.h>
 
@@ -20,13 +21,13 @@ public:
   IterationCounter(const Reading& reading, const Dim3& block) : reading_(reading), block_(block) {}
 
   std::optional<int> iterationsOf(const Op& loop) {
-    const Region& body = loop.regions.front();
-    const std::vector<ValueId>* sources = &loop.operands;
-    for (int iterations = 0; iterations <= maxUnrolledIterations; ++iterations, sources = &body.ops.back().operands) {
+    const LoopView view(loop);
+    std::span<const ValueId> sources = view.initial();
+    for (int iterations = 0; iterations <= maxUnrolledIterations; ++iterations, sources = view.next()) {
       std::map<ValueId, std::optional<uint64_t>> next;
-      for (size_t at = 0; at < body.arguments.size(); ++at) next[body.arguments[at]] = valueOf((*sources)[at]);
+      for (size_t at = 0; at < sources.size(); ++at) next[view.carried()[at]] = valueOf(sources[at]);
       known_ = std::move(next);
-      const auto goesOn = valueOf(exitOf(loop).operands[0]);
+      const auto goesOn = valueOf(view.condition());
       if (!goesOn) break;
       if (*goesOn == 0) return iterations;
     }

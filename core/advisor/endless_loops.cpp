@@ -2,6 +2,7 @@
 
 #include "core/base/walk.h"
 
+#include "core/simt/views.h"
 #include <algorithm>
 #include <map>
 #include <set>
@@ -26,10 +27,10 @@ std::set<const Op*> opsBehindExit(const Op& loop) {
   const Region& body = loop.regions.front();
   walk(body, define);
   for (size_t at = 0; at < body.arguments.size(); ++at)
-    definitions[body.arguments[at]] = {&loop, {body.ops.back().operands[at]}};
+    definitions[body.arguments[at]] = {&loop, {LoopView(loop).next()[at]}};
 
   std::set<const Op*> ops;
-  for (std::vector<ValueId> work{exitOf(loop).operands[0]}; !work.empty();) {
+  for (std::vector<ValueId> work{LoopView(loop).condition()}; !work.empty();) {
     const auto definition = definitions.extract(work.back());
     work.pop_back();
     if (!definition) continue;

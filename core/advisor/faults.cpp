@@ -5,6 +5,7 @@
 #include "core/base/walk.h"
 #include "core/sim/simt/simt_simulator.h"
 
+#include "core/simt/views.h"
 #include <algorithm>
 #include <charconv>
 #include <fmt/core.h>
@@ -21,7 +22,7 @@ std::vector<ValueId> conditionsOf(const Kernel& kernel, const Op* wanted) {
   std::vector<ValueId> conditions;
   walk(kernel.region, [&](const Op& op) {
     if (!op.regions.empty() && anyWithin(op, [&](const Op& inner) { return &inner == wanted; }))
-      conditions.push_back((op.code == Opcode::Loop ? exitOf(op) : op).operands[0]);
+      conditions.push_back(op.code == Opcode::Loop ? LoopView(op).condition() : op.operands.front());
   });
   return conditions;
 }

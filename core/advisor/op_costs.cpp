@@ -4,6 +4,7 @@
 #include "core/base/walk.h"
 #include "core/simt/fragments.h"
 
+#include "core/simt/views.h"
 #include <algorithm>
 #include <map>
 
@@ -39,7 +40,7 @@ OpCost floatCost(Opcode code) {
 }
 
 OpCost productCost(const simt::Kernel& kernel, const simt::Op& op, int rows) {
-  const simt::WarpProduct product = simt::productOf(op, kernel.typeOf(op.operands[3]), rows);
+  const simt::WarpProduct product = simt::productOf(op, kernel.typeOf(simt::WarpMmaView(op).elements().front()), rows);
   const double flops = 2.0 * product.c.rows * product.c.columns * product.a.columns / warpSize;
   return {.flops = flops, .isTensor = true, .instructions = 2};
 }

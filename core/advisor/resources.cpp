@@ -119,13 +119,13 @@ Occupancy occupancyOf(const Gpu& gpu, int threads, int registers, int64_t shared
   const int warps = (threads + warpSize - 1) / warpSize;
   const int64_t warpRegisters = roundUp(int64_t{std::max(registers, 1)} * warpSize, warpRegisterUnit);
   const std::array<std::pair<int64_t, const char*>, 4> limits{
-      {{gpu.maxWarps / warps, "warps"},
-       {gpu.maxBlocks, "blocks"},
+      {{gpu.limits().maxWarps / warps, "warps"},
+       {gpu.limits().maxBlocks, "blocks"},
        {registerFile / schedulers / warpRegisters * schedulers / warps, "registers"},
-       {gpu.sharedBytes / roundUp(sharedBytes + reservedSharedBytes, sharedUnit), "shared memory"}}};
+       {gpu.limits().sharedBytes / roundUp(sharedBytes + reservedSharedBytes, sharedUnit), "shared memory"}}};
   const auto [blocks, limit] = std::ranges::min(limits, {}, [](const auto& each) { return each.first; });
   const int resident = static_cast<int>(blocks) * warps;
-  return {static_cast<int>(blocks), resident, static_cast<double>(resident) / gpu.maxWarps, limit};
+  return {static_cast<int>(blocks), resident, static_cast<double>(resident) / gpu.limits().maxWarps, limit};
 }
 
 Resources resourcesOf(const Kernel& kernel, const Gpu& gpu, int threads, int64_t dynamicSharedBytes) {

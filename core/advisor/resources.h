@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/advisor/gpu.h"
+#include "core/base/gpus.h"
 #include "core/simt/kernel.h"
 
 namespace tilescope::advisor {

@@ -3,6 +3,7 @@
 #include "core/base/walk.h"
 #include "core/sim/launch/numbers.h"
 
+#include "core/simt/views.h"
 #include <algorithm>
 #include <fmt/core.h>
 
@@ -111,7 +112,7 @@ std::string Spelling::expression(ValueId value, int binding, int depth) const {
   case Opcode::Select: return choice(op.operands[1], op.operands[2]);
   case Opcode::If: {
     const auto place = std::ranges::find(op.results, value) - op.results.begin();
-    return choice(op.regions[0].ops.back().operands[place], op.regions[1].ops.back().operands[place]);
+    return choice(BranchView(op).yielded(true)[place], BranchView(op).yielded(false)[place]);
   }
   case Opcode::SMin:
   case Opcode::UMin: return call("min", op, depth);

@@ -7,6 +7,7 @@
 #include "core/sim/launch/numbers.h"
 #include "core/sim/simt/lockstep.h"
 
+#include "core/simt/views.h"
 #include <algorithm>
 #include <fmt/core.h>
 #include <utility>
@@ -87,7 +88,7 @@ private:
     const std::string element = spelling_.elementOf(op);
     if (op.code == Opcode::Store) {
       step.kind = Step::Kind::Store;
-      step.text = element + " = " + spelling_.of(op.operands[2]);
+      step.text = element + " = " + spelling_.of(writtenValues(op).front());
     } else if (op.code == Opcode::Load) {
       step.kind = Step::Kind::Load;
       describeValue(op.result(), element, step);

@@ -1,5 +1,6 @@
 #include "core/advisor/unrolling.h"
 
+#include "core/simt/views.h"
 #include <algorithm>
 
 namespace tilescope::advisor {
@@ -45,15 +46,14 @@ void Unrolling::visit(const Region& region) {
 }
 
 void Unrolling::visitLoop(const Op& loop) {
-  const Region& body = loop.regions.front();
-  visit(body);
+  const LoopView view(loop);
+  visit(view.body());
   // The front end makes no `for`.
-  const bool unrolls = loop.code == Opcode::Loop && isConstant(exitOf(loop).operands[0]);
+  const bool unrolls = loop.code == Opcode::Loop && isConstant(view.condition());
   if (unrolls) unrolled_.insert(&loop);
-  for (size_t at = 0; at < body.arguments.size(); ++at)
-    set(body.arguments[at], unrolls && isConstant(loop.operands[at]) && isConstant(body.ops.back().operands[at]));
-  for (size_t at = 0; at < loop.results.size(); ++at)
-    set(loop.results[at], unrolls && isConstant(exitOf(loop).operands[at + 1]));
+  for (size_t at = 0; at < view.carried().size(); ++at)
+    set(view.carried()[at], unrolls && isConstant(view.initial()[at]) && isConstant(view.next()[at]));
+  for (size_t at = 0; at < loop.results.size(); ++at) set(loop.results[at], unrolls && isConstant(view.leaving()[at]));
 }
 
 } // namespace tilescope::advisor

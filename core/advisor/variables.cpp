@@ -2,6 +2,7 @@
 
 #include "core/base/walk.h"
 
+#include "core/simt/views.h"
 #include <algorithm>
 #include <fmt/core.h>
 
@@ -45,8 +46,7 @@ struct Combination {
 std::optional<Combination> extremeOf(const Reading& reading, const Op& choice, ValueId value) {
   const auto place = std::ranges::find(choice.results, value) - choice.results.begin();
   const auto arm = [&](int number) {
-    return choice.code == Opcode::Select ? choice.operands[1 + number]
-                                         : choice.regions[number].ops.back().operands[place];
+    return choice.code == Opcode::Select ? choice.operands[1 + number] : BranchView(choice).yielded(number == 0)[place];
   };
   const auto same = [&](ValueId left, ValueId right) {
     const Access* first = reading.flow.loadOf(left);
@@ -100,10 +100,10 @@ std::optional<Combination> reduceInto(const Reading& reading, ValueId next,
       return std::ranges::any_of(op.regions,
                                  [&](const Region& arm) { return onward(arm.ops.back().operands[result]); });
     if (op.code != Opcode::Loop) return false;
-    if (result < std::ssize(op.results)) return onward(exitOf(op).operands[result + 1]);
-    const Region& body = op.regions.front();
-    const auto argument = std::ranges::find(body.arguments, value) - body.arguments.begin();
-    return onward(op.operands[argument]) || onward(body.ops.back().operands[argument]);
+    const LoopView loop(op);
+    if (result < std::ssize(op.results)) return onward(loop.leaving()[result]);
+    const auto place = std::ranges::find(loop.carried(), value) - loop.carried().begin();
+    return onward(loop.initial()[place]) || onward(loop.next()[place]);
   };
   return reaches(next, {}) ? found : std::nullopt;
 }
@@ -112,7 +112,7 @@ std::optional<Combination> reduceInto(const Reading& reading, ValueId next,
 void forCarried(const Reading& reading, const std::function<void(const Op&, ValueId, ValueId)>& visit) {
   for (const Op* op : reading.flow.ops())
     for (size_t at = 0; op->code == Opcode::Loop && at < op->operands.size(); ++at)
-      visit(*op, op->regions[0].arguments[at], op->regions[0].ops.back().operands[at]);
+      visit(*op, LoopView(*op).carried()[at], LoopView(*op).next()[at]);
 }
 
 /// The op that advances a counter. A count of the iterations that pass some test is no induction.
@@ -124,7 +124,7 @@ const Op* advanceOf(const Reading& reading, const Op& loop, ValueId variable, Va
     return info(op.code).signature == Signature::IntBinary && std::ranges::count(op.operands, counter->step) > 0;
   };
   if (advances(reading.uncast(next))) return &reading.flow.definition(reading.uncast(next));
-  if (!reading.flow.sources({exitOf(loop).operands[0]}).contains(variable)) return nullptr;
+  if (!reading.flow.sources({LoopView(loop).condition()}).contains(variable)) return nullptr;
   const ValueSet copies = reading.flow.copies(next);
   const auto found = std::ranges::find_if(copies, advances);
   return found == copies.end() ? nullptr : &reading.flow.definition(*found);
@@ -205,7 +205,7 @@ private:
       return load != nullptr && load->op->target == store.op->target &&
              (reading_.indexing.of(*load) == reading_.indexing.of(store)) == atSameIndex;
     };
-    const ValueId stored = reading_.uncast(store.op->operands[2]);
+    const ValueId stored = reading_.uncast(writtenValues(*store.op).front());
     if (const auto step = combinationOf(reading_, stored);
         step && store.isShared() && step->sides.size() == 2 &&
         loadsArray(reading_.uncast(step->sides[0]), false) != loadsArray(reading_.uncast(step->sides[1]), false))
@@ -256,7 +256,7 @@ std::vector<Recurrence> findRecurrences(const Reading& reading) {
     if (access.isShared()) loaded.insert(access.op->results.begin(), access.op->results.end());
   forCarried(reading, [&](const Op& loop, ValueId variable, ValueId next) {
     if (!isOwn(loop) || !flow.isData(next) || flow.counter(variable) != nullptr ||
-        flow.isData(exitOf(loop).operands[0]) || anyWithin(loop, [](const Op& op) { return synchronises(op.code); }))
+        flow.isData(LoopView(loop).condition()) || anyWithin(loop, [](const Op& op) { return synchronises(op.code); }))
       return;
     ValueSet stops = loaded;
     stops.insert(variable);
@@ -292,8 +292,8 @@ std::vector<Recurrence> findUnsetAccumulators(const Reading& reading) {
   const patterns::Flow& flow = reading.flow;
   std::vector<Recurrence> found;
   forCarried(reading, [&](const Op& loop, ValueId variable, ValueId next) {
-    const std::vector<ValueId>& arguments = loop.regions[0].arguments;
-    const Op& start = flow.definition(loop.operands[std::ranges::find(arguments, variable) - arguments.begin()]);
+    const std::span carried = LoopView(loop).carried();
+    const Op& start = flow.definition(LoopView(loop).initial()[std::ranges::find(carried, variable) - carried.begin()]);
     const std::string& name = reading.kernel.values[variable].name;
     // The front end makes a zero at the loop itself for a variable that has no value, and for a pointer's offset.
     if (start.code != Opcode::Const || start.origins != loop.origins || !isOwn(loop) || name.empty() ||

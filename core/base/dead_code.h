@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/control_views.h"
 #include "core/base/walk.h"
 
 #include <cstddef>
@@ -11,15 +12,14 @@ namespace tilescope {
 
 namespace detail {
 
-template <class Body, class Opcode, class HasEffect>
+template <class Body, class HasEffect>
 class DeadOps {
   using Region = decltype(Body::region);
   using Op = typename decltype(Region::ops)::value_type;
-  using Values = std::vector<int32_t>;
+  using Opcode = decltype(Op::code);
 
 public:
-  DeadOps(Body& body, Opcode whileCode, HasEffect hasEffect)
-      : whileCode_(whileCode), hasEffect_(hasEffect), live_(body.values.size()) {
+  DeadOps(Body& body, HasEffect hasEffect) : hasEffect_(hasEffect), live_(body.values.size()) {
     need(body.region.ops.back().operands);
     do {
       changed_ = false;
@@ -29,12 +29,18 @@ public:
   }
 
 private:
+  /// An element of one of an op's lists of values.
+  struct Position {
+    std::vector<int32_t>& list;
+    int32_t& value;
+  };
+
   void need(int32_t value) {
     changed_ |= !live_[value];
     live_[value] = true;
   }
 
-  void need(const Values& values) {
+  void need(std::span<const int32_t> values) {
     for (const int32_t value : values) need(value);
   }
 
@@ -44,36 +50,34 @@ private:
     return anyWithin(op, hasEffect_);
   }
 
-  static Op& exitOfLoop(Op& loop) {
-    auto exit = loop.regions.front().ops.begin();
-    while (exit->code != Opcode::ExitUnless) ++exit;
-    return *exit;
-  }
-
   /// Calls `link(isLive, positions)` for each group of operands, arguments and results that stand or fall together.
   template <class Link>
   void forEachLink(Op& op, Link link) {
-    Values& yielded = op.regions.front().ops.back().operands;
-    Values& arguments = op.regions.front().arguments;
-    for (size_t at = op.results.size(); at-- > 0;) {
-      const int32_t result = op.results[at];
-      if (op.code == Opcode::If)
-        link(live_[result], {{&op.results, at}, {&yielded, at}, {&op.regions[1].ops.back().operands, at}});
-      else if (op.code == whileCode_)
-        link(live_[result], {{&op.results, at}, {&exitOfLoop(op).operands, at + 1}});
-      else
-        link(live_[result] || live_[arguments[at + 1]],
-             {{&op.results, at}, {&arguments, at + 1}, {&op.operands, at + 3}, {&yielded, at}});
+    const auto yieldedBy = [](Region& region, size_t at) {
+      return Position{region.ops.back().operands, region.ops.back().operands[at]};
+    };
+    if (op.code == Opcode::If) {
+      const BranchView branch(op);
+      for (size_t at = op.results.size(); at-- > 0;)
+        link(live_[op.results[at]],
+             {{op.results, op.results[at]}, yieldedBy(branch.arm(true), at), yieldedBy(branch.arm(false), at)});
+      return;
     }
-    if (op.code != whileCode_) return;
-    for (size_t at = arguments.size(); at-- > 0;)
-      link(live_[arguments[at]], {{&arguments, at}, {&op.operands, at}, {&yielded, at}});
+    const LoopView loop(op);
+    const bool keepsAll = hasEffect_(op);
+    for (size_t at = op.results.size(); !loop.isCounted() && at-- > 0;)
+      link(keepsAll || live_[op.results[at]],
+           {{op.results, op.results[at]}, {loop.exit().operands, loop.leaving()[at]}});
+    for (size_t at = loop.carried().size(); at-- > 0;) {
+      const Position carried{loop.body().arguments, loop.carried()[at]}, initial{op.operands, loop.initial()[at]};
+      const bool isNeeded = keepsAll || live_[carried.value];
+      if (loop.isCounted())
+        link(isNeeded || live_[op.results[at]],
+             {{op.results, op.results[at]}, carried, initial, yieldedBy(loop.body(), at)});
+      else
+        link(isNeeded, {carried, initial, yieldedBy(loop.body(), at)});
+    }
   }
-
-  struct Position {
-    Values* list;
-    size_t at;
-  };
 
   void mark(Region& region) {
     for (auto op = region.ops.rbegin(); op != region.ops.rend(); ++op) {
@@ -82,11 +86,15 @@ private:
         need(op->operands);
         continue;
       }
-      need((op->code == whileCode_ ? exitOfLoop(*op) : *op).operands[0]);
-      if (op->code == Opcode::For) need({op->operands[1], op->operands[2]});
+      if (op->code == Opcode::If)
+        need(BranchView(*op).condition());
+      else if (op->code == Opcode::For)
+        need(LoopView(*op).bounds());
+      else
+        need(LoopView(*op).condition());
       forEachLink(*op, [&](bool live, std::initializer_list<Position> positions) {
         if (live)
-          for (const auto& [list, at] : positions) need((*list)[at]);
+          for (const Position& position : positions) need(position.value);
       });
       for (Region& nested : op->regions) mark(nested);
     }
@@ -100,13 +108,12 @@ private:
       if (op.regions.empty()) continue;
       forEachLink(op, [](bool live, std::initializer_list<Position> positions) {
         if (!live)
-          for (const auto& [list, at] : positions) list->erase(list->begin() + at);
+          for (const auto& [list, value] : positions) list.erase(list.begin() + (&value - list.data()));
       });
       for (Region& nested : op.regions) sweep(nested);
     }
   }
 
-  Opcode whileCode_;
   HasEffect hasEffect_;
   std::vector<bool> live_;
   bool changed_ = false;
@@ -115,9 +122,10 @@ private:
 } // namespace detail
 
 /// Removes from a body of either IR the ops, results and carried values that no effect and no yielded value needs.
-template <class Body, class Opcode, class HasEffect>
-void removeDeadOps(Body& body, Opcode whileCode, HasEffect hasEffect) {
-  detail::DeadOps<Body, Opcode, HasEffect>(body, whileCode, hasEffect);
+/// A loop for which `hasEffect` holds keeps all the values that it carries.
+template <class Body, class HasEffect>
+void removeDeadOps(Body& body, HasEffect hasEffect) {
+  detail::DeadOps<Body, HasEffect>(body, hasEffect);
 }
 
 } // namespace tilescope

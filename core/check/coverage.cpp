@@ -1,7 +1,8 @@
 #include "core/check/coverage.h"
 
-#include "core/check/dead_code.h"
+#include "core/check/unreachable.h"
 
+#include "core/simt/views.h"
 #include <algorithm>
 
 namespace tilescope::check {
@@ -103,8 +104,8 @@ void Coverage::findConstantStores(Gaps& gaps) const {
   std::vector<ValueId> open;
   for (const auto& [op, stored] : stores_) {
     if (stored.vary) return;
-    const std::vector<ValueId> values(op->operands.begin() + 2, op->operands.end());
-    const sim::Influence influence = influences_.of(values);
+    const std::span values = simt::writtenValues(*op);
+    const sim::Influence influence = influences_.of({values.begin(), values.end()});
     if (!influence.hasArguments()) continue;
     if (stored.first != 0 && !influence.constants.contains(stored.first.value_or(0))) return;
     open.insert(open.end(), values.begin(), values.end());
@@ -128,7 +129,7 @@ Gaps Coverage::gaps() const {
     reached.insert(sites.begin(), sites.end());
     if (isGlobalWrite(*place.op)) stored.insert(sites.begin(), sites.end());
   }
-  if (!dead_) dead_ = provenDead(kernel_, block_, missed);
+  if (!dead_) dead_ = provenUnreachable(kernel_, block_, missed);
 
   Gaps gaps;
   std::set<int> lines;

@@ -2,6 +2,7 @@
 
 #include "core/patterns/indexing.h"
 
+#include "core/simt/views.h"
 #include <algorithm>
 
 namespace tilescope {
@@ -30,7 +31,7 @@ public:
     for (const Op* op : flow_.ops())
       if (op->code == Opcode::Add) learnStride(indexing_.of(op->result()));
     for (const Op& op : kernel_.region.ops)
-      if (op.code == Opcode::If && std::ranges::count(op.regions[1].ops, Opcode::Trap, &Op::code) > 0)
+      if (op.code == Opcode::If && std::ranges::count(BranchView(op).arm(false).ops, Opcode::Trap, &Op::code) > 0)
         learnAssertion(flow_.definition(op.operands[0]));
     for (const Access& access : flow_.accesses()) {
       if (access.op->code != Opcode::Store || !access.isShared()) continue;

@@ -17,9 +17,9 @@ constexpr int64_t patientSteps = 100'000'000;
 /// As many as inference gives a trial.
 constexpr int64_t faultySteps = 30'000'000;
 
-const advisor::Gpu& gpuOf(const ConvertOptions& options) {
-  const advisor::Gpu* named = advisor::gpuNamed(options.gpu);
-  return named != nullptr ? *named : advisor::gpuFor(options.architecture);
+const Gpu& gpuOf(const ConvertOptions& options) {
+  const Gpu* named = gpuNamed(options.gpu);
+  return named != nullptr ? *named : gpuFor(options.architecture);
 }
 
 } // namespace

@@ -1,6 +1,6 @@
 #include "core/convert/shape_text.h"
 
-#include "core/tile/ir/configuration.h"
+#include <vector>
 
 #include <algorithm>
 #include <charconv>
@@ -50,13 +50,6 @@ tl::expected<Dim3, std::string> parseBlockShape(std::string_view text) {
   std::ranges::copy(extents, shape.begin());
   if (std::string fault = blockFault(shape); !fault.empty()) return tl::unexpected(std::move(fault));
   return shape;
-}
-
-tl::expected<std::vector<int64_t>, std::string> parseTileShape(std::string_view text) {
-  const auto asked = tile::parseConfiguration(text);
-  if (!asked) return tl::unexpected(asked.error());
-  if (asked->hints != tile::Hints{}) return tl::unexpected<std::string>("a tile's shape has no hints");
-  return asked->extents;
 }
 
 } // namespace tilescope

@@ -4,7 +4,6 @@
 
 #include <string>
 #include <tl/expected.hpp>
-#include <vector>
 
 namespace tilescope {
 
@@ -13,8 +12,7 @@ std::string formatShape(const Dim3& shape);
 /// Why CUDA would not launch a block of this shape; empty if it would.
 std::string blockFault(const Dim3& shape);
 
-// These read extents with `x` or `,` between them.
+/// Reads extents with `x` or `,` between them.
 tl::expected<Dim3, std::string> parseBlockShape(std::string_view text);
-tl::expected<std::vector<int64_t>, std::string> parseTileShape(std::string_view text);
 
 } // namespace tilescope

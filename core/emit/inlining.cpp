@@ -3,6 +3,7 @@
 #include "core/base/walk.h"
 #include "core/emit/op_printer.h"
 
+#include "core/base/control_views.h"
 #include <algorithm>
 
 namespace tilescope::emit {
@@ -12,7 +13,7 @@ using tile::Op;
 using tile::Opcode;
 using tile::ValueId;
 
-bool isBarrier(const Op& op) { return tile::writesArray(op.code) || op.code == Opcode::Sync || tile::reports(op.code); }
+bool isBarrier(const Op& op) { return tile::hasEffect(op.code); }
 
 class Inliner {
 public:
@@ -30,12 +31,12 @@ public:
         layout_.isInlined[found->first] = true;
         inlined.push_back(found->first);
       }
-      if (op.code < Opcode::If) shorten(op, inlined, depth);
+      if (!isControl(op.code)) shorten(op, inlined, depth);
       const bool reads = tile::accessesArray(op.code) ||
                          std::ranges::any_of(inlined, [&](ValueId value) { return movable[value].has_value(); });
       if (isRepeatable(op))
         layout_.isInlined[op.result()] = true;
-      else if (op.code < Opcode::If && !isBarrier(op) && layout_.useCounts[op.result()] == 1)
+      else if (!isControl(op.code) && !isBarrier(op) && layout_.useCounts[op.result()] == 1)
         movable[op.result()] = reads ? std::optional(barriers) : std::nullopt;
       for (const tile::Region& nested : op.regions) visit(nested, depth + 1);
       if (anyWithin(op, isBarrier)) ++barriers;
@@ -60,8 +61,12 @@ private:
     switch (user.code) {
     case Opcode::ExitUnless: return operand == 0; // The loop's results are read after it.
     case Opcode::Yield: return true;
-    case Opcode::While: return name.empty() || name == nameOf(user.regions[0].arguments[operand]);
-    case Opcode::For: return name.empty() || (operand >= 3 && name == nameOf(user.regions[0].arguments[operand - 2]));
+    case Opcode::While:
+    case Opcode::For: {
+      const LoopView loop(user);
+      const size_t bounds = loop.bounds().size();
+      return name.empty() || (operand >= bounds && name == nameOf(loop.carried()[operand - bounds]));
+    }
     default: return name.empty() || (user.regions.empty() && !user.results.empty() && name == nameOf(user.result()));
     }
   }

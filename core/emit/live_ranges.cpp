@@ -1,7 +1,6 @@
 #include "core/emit/live_ranges.h"
 
-#include "core/tile/ir/queries.h"
-
+#include "core/base/control_views.h"
 #include <algorithm>
 #include <span>
 
@@ -72,7 +71,7 @@ private:
       if (op.code == Opcode::If)
         visitIf(op, scope);
       else if (!op.regions.empty())
-        visitLoop(op, scope);
+        visitLoop(LoopView(op), scope);
       else
         read(op.operands, scope);
       if (!op.results.empty()) define(op.results, scope);
@@ -88,20 +87,19 @@ private:
     }
   }
 
-  void visitLoop(const Op& loop, int scope) {
-    const tile::Region& body = loop.regions[0];
-    const Values carried = Values(body.arguments).subspan(tile::leadingArguments(loop));
-    read(Values(loop.operands).subspan(tile::leadingOperands(loop)), scope);
-    write(carried);
-    read(Values(loop.operands).first(tile::leadingOperands(loop)), scope);
+  void visitLoop(LoopView<const Op> loop, int scope) {
+    const tile::Region& body = loop.body();
+    read(loop.initial(), scope);
+    write(loop.carried());
+    read(loop.bounds(), scope);
     for (const ValueId value : body.arguments) ranges_[value].add(now_, now_);
     const int inner = enter(scope, now_);
     define(body.arguments, inner);
     visit(body, inner);
-    write(carried);
+    write(loop.carried());
     scopes_[inner].loopEnd = now_;
     // A reader expects nothing in a `for` to overwrite its counter.
-    if (loop.code == Opcode::For) ranges_[body.arguments[0]].add(scopes_[inner].start, now_);
+    if (loop.isCounted()) ranges_[loop.counter()].add(scopes_[inner].start, now_);
   }
 
   /// Back from a use to the definition: through the whole of each loop, and through only one branch of each `if`.

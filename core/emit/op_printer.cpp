@@ -3,6 +3,7 @@
 #include "core/emit/literals.h"
 #include "core/emit/python_text.h"
 
+#include "core/tile/ir/op_views.h"
 #include <algorithm>
 #include <cctype>
 #include <fmt/core.h>
@@ -65,9 +66,9 @@ std::string OpPrinter::shape(const tile::Shape& shape) const {
   return tupleOf(extents);
 }
 
-std::string OpPrinter::indices(const Op& op, size_t first) const {
+std::string OpPrinter::tuple(std::span<const ValueId> values) const {
   Texts texts;
-  for (size_t at = first; at < op.operands.size(); ++at) texts.push_back(value(op.operands[at]).text);
+  for (const ValueId element : values) texts.push_back(value(element).text);
   return tupleOf(texts);
 }
 
@@ -241,30 +242,28 @@ Expression OpPrinter::collective(const Op& op) const {
                                                    identityText(op.combiner, type.dtype)})};
 }
 
-Expression OpPrinter::access(const Op& op) const {
-  Texts arguments{layout_.arguments[op.target]};
-  std::string function(info(op.code).python);
-  if (op.code == Opcode::Load || op.code == Opcode::Store) {
-    const bool stores = op.code == Opcode::Store;
-    arguments.push_back(indices(op, stores ? 1 : 0));
-    arguments.push_back(stores ? value(op.operands[0]).text : shape(typeOf(op.result()).shape));
-    if (!stores && op.padding == tile::Padding::Zero) arguments.emplace_back("padding_mode=ZERO");
-    if (op.latency) arguments.push_back(fmt::format("latency={}", *op.latency));
-    if (!op.allowTma) arguments.emplace_back("allow_tma=False");
-    return {callOf(function, arguments)};
-  }
-  // An atomic broadcasts its value before it looks at the dtype, so a bare literal would be an int32 or float32.
-  const bool strict = op.code >= Opcode::Atomic;
-  arguments.push_back(value(op.operands[0]).text);
-  for (size_t at = 1; at < op.operands.size(); ++at) {
-    const ValueId operand = op.operands[at];
-    const Expression text = strict && layout_.constantOf(operand) ? constant(operand, false) : loose(operand);
-    arguments.push_back((typeOf(operand).dtype == tile::boolType ? "mask=" : "") + text.text);
-  }
+Expression OpPrinter::tileAccess(const Op& op) const {
+  const tile::TileAccessView access(op);
+  Texts arguments{layout_.arguments[op.target], tuple(access.indices()),
+                  access.stores() ? value(access.tile()).text : shape(typeOf(access.tile()).shape)};
+  if (!access.stores() && op.padding == tile::Padding::Zero) arguments.emplace_back("padding_mode=ZERO");
   if (op.latency) arguments.push_back(fmt::format("latency={}", *op.latency));
-  if (op.code == Opcode::Atomic) function = fmt::format("ct.atomic_{}", info(op.combiner).name);
-  if (op.code >= Opcode::Atomic && !op.acquireRelease) arguments.emplace_back("memory_order=RELAXED");
-  return {callOf(function, arguments)};
+  if (!op.allowTma) arguments.emplace_back("allow_tma=False");
+  return {callOf(info(op.code).python, arguments)};
+}
+
+Expression OpPrinter::elementAccess(const Op& op) const {
+  const tile::ElementAccessView access(op);
+  Texts arguments{layout_.arguments[op.target], value(access.index()).text};
+  // An atomic broadcasts its value before it looks at the dtype, so a bare literal would be an int32 or float32.
+  for (const ValueId written : access.values())
+    arguments.push_back(
+        (isAtomic(op.code) && layout_.constantOf(written) ? constant(written, false) : loose(written)).text);
+  if (const auto mask = access.mask()) arguments.push_back("mask=" + loose(*mask).text);
+  if (op.latency) arguments.push_back(fmt::format("latency={}", *op.latency));
+  if (isAtomic(op.code) && !op.acquireRelease) arguments.emplace_back("memory_order=RELAXED");
+  if (op.code == Opcode::Atomic) return {callOf(fmt::format("ct.atomic_{}", info(op.combiner).name), arguments)};
+  return {callOf(info(op.code).python, arguments)};
 }
 
 Expression OpPrinter::print(const Op& op) const {
@@ -290,7 +289,7 @@ Expression OpPrinter::print(const Op& op) const {
     for (const int axis : op.order) order.push_back(std::to_string(axis));
     return {callOf(python, {operand(0), tupleOf(order)})};
   }
-  case Opcode::Extract: return {callOf(python, {operand(0), indices(op, 1), shape(typeOf(op.result()).shape)})};
+  case Opcode::Extract: return {callOf(python, {operand(0), tuple(partIndices(op)), shape(typeOf(op.result()).shape)})};
   case Opcode::Cat: return {callOf(python, {tupleOf({operand(0), operand(1)}), fmt::format("axis={}", op.axis)})};
   case Opcode::Reduce:
   case Opcode::Scan: return collective(op);
@@ -303,7 +302,7 @@ Expression OpPrinter::print(const Op& op) const {
     return {callOf(python, arguments)};
   }
   case Opcode::Assert: return {callOf(python, {operand(0), stringLiteral(op.text)})};
-  default: return access(op);
+  default: return accessesTile(op.code) ? tileAccess(op) : elementAccess(op);
   }
 }
 
@@ -315,7 +314,7 @@ Expression OpPrinter::condition(ValueId value, bool negated) const {
   if (!negated) return this->value(value);
   if (op != nullptr && info(op->code).signature == Signature::Compare) {
     // An order among floats has no opposite: both are false for NaN.
-    const bool hasOpposite = op->code <= Opcode::Ne || isInteger(typeOf(op->operands[0]).dtype.scalar);
+    const bool hasOpposite = !has(op->code, tile::trait::Orders) || isInteger(typeOf(op->operands[0]).dtype.scalar);
     if (const std::optional<Infix> parts = asInfix(*op); parts && hasOpposite)
       return infix(parts->left, opposite(parts->symbol), parts->right);
   }

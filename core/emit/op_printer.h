@@ -2,6 +2,7 @@
 
 #include "core/emit/expression.h"
 #include "core/emit/layout.h"
+#include <span>
 
 namespace tilescope::emit {
 
@@ -32,7 +33,7 @@ private:
   const tile::Type& typeOf(tile::ValueId value) const { return layout_.body.typeOf(value); }
   std::string shape(const tile::Shape& shape) const;
   std::string extent(const tile::Dim& dim) const;
-  std::string indices(const tile::Op& op, size_t first) const;
+  std::string tuple(std::span<const tile::ValueId> values) const;
 
   Expression constant(tile::ValueId value, bool keepsShape, bool asBits = false) const;
   /// A constant as a bare literal, for a place that gives it its dtype and shape.
@@ -48,7 +49,8 @@ private:
   Expression call(const tile::Op& op) const;
   Expression reshape(const tile::Op& op) const;
   Expression collective(const tile::Op& op) const;
-  Expression access(const tile::Op& op) const;
+  Expression tileAccess(const tile::Op& op) const;
+  Expression elementAccess(const tile::Op& op) const;
 
   const Layout& layout_;
 };

@@ -4,8 +4,8 @@
 #include "core/emit/literals.h"
 #include "core/emit/op_printer.h"
 #include "core/emit/python_text.h"
-#include "core/tile/ir/queries.h"
 
+#include "core/base/control_views.h"
 #include <algorithm>
 #include <span>
 
@@ -156,10 +156,12 @@ private:
   }
 
   void addIf(const Op& op, Statements& statements) const {
-    Statements then = bodyOf(op.regions[0].ops, op.results, op), otherwise = bodyOf(op.regions[1].ops, op.results, op);
+    const BranchView branch(op);
+    Statements then = bodyOf(branch.arm(true).ops, op.results, op);
+    Statements otherwise = bodyOf(branch.arm(false).ops, op.results, op);
     const bool negated = then.empty();
     if (negated) std::swap(then, otherwise);
-    Statement statement{"if ", printer_.condition(op.operands[0], negated), provenanceOf(op, op.operands),
+    Statement statement{"if ", printer_.condition(branch.condition(), negated), provenanceOf(op, op.operands),
                         orPass(std::move(then)), std::move(otherwise)};
     if (statement.otherwise.empty() && statement.body.size() == 1 && statement.body[0].isIf() &&
         statement.body[0].otherwise.empty()) {
@@ -171,41 +173,37 @@ private:
     statements.push_back(std::move(statement));
   }
 
-  void addWhile(const Op& loop, Statements& statements) const {
-    const tile::Region& region = loop.regions[0];
-    const Op& exit = tile::exitOf(loop);
-    const std::span<const Op> ops(region.ops);
-    const size_t exitAt = &exit - ops.data();
-    Statements body = statementsOf(ops.first(exitAt));
-    const Statements rest = bodyOf(ops.subspan(exitAt + 1), region.arguments, loop);
-    Statement statement{"while ", {"True"}, provenanceOf(loop, {})};
-    const Provenance test = provenanceOf(exit, Values(exit.operands).first(1));
+  void addWhile(const Op& op, Statements& statements) const {
+    const LoopView loop(op);
+    Statements body = statementsOf(loop.beforeExit());
+    const Statements rest = bodyOf(loop.afterExit(), loop.carried(), op);
+    Statement statement{"while ", {"True"}, provenanceOf(op, {})};
+    const Provenance test = provenanceOf(loop.exit(), {&loop.condition(), 1});
     if (body.empty()) {
-      statement.expression = printer_.condition(exit.operands[0], false);
+      statement.expression = printer_.condition(loop.condition(), false);
       statement.provenance.add(test);
     } else {
-      body.push_back({"if ", printer_.condition(exit.operands[0], true), test, {{"break", {}, test}}});
+      body.push_back({"if ", printer_.condition(loop.condition(), true), test, {{"break", {}, test}}});
     }
     body.insert(body.end(), rest.begin(), rest.end());
     statement.body = orPass(std::move(body));
-    addCopies(region.arguments, loop.operands, loop, statements);
+    addCopies(loop.carried(), loop.initial(), op, statements);
     statements.push_back(std::move(statement));
-    addCopies(loop.results, Values(exit.operands).subspan(1), loop, statements);
+    addCopies(op.results, loop.leaving(), op, statements);
   }
 
-  void addFor(const Op& loop, Statements& statements) const {
-    const tile::Region& region = loop.regions[0];
-    const Values carried = Values(region.arguments).subspan(1), bounds = Values(loop.operands).first(3);
+  void addFor(const Op& op, Statements& statements) const {
+    const LoopView loop(op);
     std::vector<std::string> range;
-    for (const ValueId bound : bounds) range.push_back(printer_.value(bound).text);
-    if (range[2] == "1") range.pop_back();
-    if (range.size() == 2 && range[0] == "0") range.erase(range.begin());
+    for (const ValueId bound : loop.bounds()) range.push_back(printer_.value(bound).text);
+    if (range.back() == "1") range.pop_back();
+    if (range.size() == 2 && range.front() == "0") range.erase(range.begin());
     const std::string iterations = callOf("range", range);
-    addCopies(carried, Values(loop.operands).subspan(3), loop, statements);
-    statements.push_back({"for " + layout_.variables[region.arguments[0]] + " in ",
-                          {layout_.folding.unrolled.contains(&loop) ? callOf("static_iter", {iterations}) : iterations},
-                          provenanceOf(loop, bounds),
-                          orPass(bodyOf(region.ops, carried, loop))});
+    addCopies(loop.carried(), loop.initial(), op, statements);
+    statements.push_back({"for " + layout_.variables[loop.counter()] + " in ",
+                          {layout_.folding.unrolled.contains(&op) ? callOf("static_iter", {iterations}) : iterations},
+                          provenanceOf(op, loop.bounds()),
+                          orPass(bodyOf(loop.body().ops, loop.carried(), op))});
   }
 
   const Layout& layout_;

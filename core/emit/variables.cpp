@@ -2,8 +2,8 @@
 
 #include "core/base/walk.h"
 #include "core/emit/live_ranges.h"
-#include "core/tile/ir/queries.h"
 
+#include "core/tile/ir/op_views.h"
 #include <algorithm>
 
 namespace tilescope::emit {
@@ -60,26 +60,28 @@ private:
   }
 
   void note(const Op& op) {
-    if (tile::accessesArray(op.code) && op.code >= Opcode::Gather) noteIndex(op.operands[0], "index");
-    if (tile::writesArray(op.code)) purposes_.emplace(op.operands[op.code == Opcode::Store ? 0 : 1], "value");
-    if (op.code == Opcode::Mma) purposes_.emplace(op.operands[2], "acc");
+    if (accessesElements(op.code)) noteIndex(tile::ElementAccessView(op).index(), "index");
+    if (writesArray(op.code))
+      purposes_.emplace(accessesTile(op.code) ? tile::TileAccessView(op).tile()
+                                              : tile::ElementAccessView(op).values().front(),
+                        "value");
+    if (op.code == Opcode::Mma) purposes_.emplace(accumulatorOf(op), "acc");
     if (op.code == Opcode::If)
-      for (const tile::Region& branch : op.regions)
+      for (const bool taken : {true, false})
         for (size_t at = 0; at < op.results.size(); ++at)
-          copies_.emplace_back(op.results[at], branch.ops.back().operands[at]);
-    if (op.code != Opcode::While && op.code != Opcode::For) return;
-    const tile::Region& body = op.regions[0];
-    if (op.code == Opcode::For) groups_[body.arguments[0]].role = Group::Role::Counter;
+          copies_.emplace_back(op.results[at], BranchView(op).yielded(taken)[at]);
+    if (!isLoop(op.code)) return;
+    const LoopView loop(op);
+    if (loop.isCounted()) groups_[loop.counter()].role = Group::Role::Counter;
     for (size_t at = 0; at < op.results.size(); ++at) {
-      if (op.code == Opcode::For)
-        join(groupOf(body.arguments[1 + at]), groupOf(op.results[at]));
+      if (loop.isCounted())
+        join(groupOf(loop.carried()[at]), groupOf(op.results[at]));
       else
-        copies_.emplace_back(op.results[at], tile::exitOf(op).operands[1 + at]);
+        copies_.emplace_back(op.results[at], loop.leaving()[at]);
     }
-    for (size_t at = 0; at < body.ops.back().operands.size(); ++at) {
-      const ValueId carried = body.arguments[tile::leadingArguments(op) + at];
-      copies_.emplace_back(carried, op.operands[tile::leadingOperands(op) + at]);
-      copies_.emplace_back(carried, body.ops.back().operands[at]);
+    for (size_t at = 0; at < loop.carried().size(); ++at) {
+      copies_.emplace_back(loop.carried()[at], loop.initial()[at]);
+      copies_.emplace_back(loop.carried()[at], loop.next()[at]);
     }
   }
 
@@ -129,7 +131,7 @@ private:
   void noteIndex(ValueId value, const char* purpose) {
     const Op* op = layout_.definitions[value];
     if (!purposes_.emplace(value, purpose).second || op == nullptr) return;
-    if (op->code == Opcode::Broadcast || op->code == Opcode::Reshape) noteIndex(op->operands[0], purpose);
+    if (reshapes(op->code)) noteIndex(op->operands[0], purpose);
     if (op->code == Opcode::Add && layout_.constantOf(op->operands[1]) == nullptr) noteIndex(op->operands[0], "base");
   }
 

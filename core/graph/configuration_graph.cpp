@@ -122,7 +122,7 @@ private:
   }
 
   void compute(const Op& op) {
-    if (crossesLanes(op.code)) {
+    if (mixesLanes(op.code)) {
       const std::vector<int> makers = settle(op.operands);
       if (makers.empty()) return;
       const std::string detail = "to " + typeText(program_.typeOf(op.result()));

@@ -161,8 +161,8 @@ std::string constantText(ScalarType type, uint64_t bits, bool isUnsigned) {
   return isUnsigned ? std::to_string(bits) : std::to_string(signExtend(type, bits));
 }
 
-std::string countedLoopText(int32_t counter, std::span<const int32_t> operands, Flow& flow) {
-  const std::string range = flow.list(operands.first(flow.text(operands[2]) == "1" ? 2 : 3));
+std::string countedLoopText(int32_t counter, std::span<const int32_t> bounds, Flow& flow) {
+  const std::string range = flow.list(flow.text(bounds.back()) == "1" ? bounds.first(2) : bounds);
   return fmt::format("for {} in range({})", flow.text(counter), range);
 }
 

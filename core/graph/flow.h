@@ -100,8 +100,8 @@ private:
 };
 
 std::string constantText(ScalarType type, uint64_t bits, bool isUnsigned);
-/// "for k in range(0, K)", from the operands of either IR's `for`.
-std::string countedLoopText(int32_t counter, std::span<const int32_t> operands, Flow& flow);
+/// "for k in range(0, K)", from the start, the end and the step of either IR's `for`.
+std::string countedLoopText(int32_t counter, std::span<const int32_t> bounds, Flow& flow);
 /// "a + b"
 Drawing infixDrawing(Drawing::Kind kind, std::string_view symbol, std::span<const int32_t> operands, Flow& flow);
 

@@ -3,6 +3,7 @@
 #include "core/graph/ir_graph.h"
 #include "core/simt/spelling.h"
 
+#include "core/simt/views.h"
 #include <fmt/format.h>
 
 namespace tilescope::graph {
@@ -122,7 +123,7 @@ private:
     if (isExit) return drawn(Kind::Exit, "while " + flow.text(op.operands[0]));
     if (op.code == Opcode::If) return drawn(Kind::Branch, "if " + flow.text(op.operands[0]));
     if (op.code == Opcode::Loop) return drawn(Kind::Loop, "loop");
-    return drawn(Kind::CountedLoop, countedLoopText(op.regions[0].arguments[0], op.operands, flow));
+    return drawn(Kind::CountedLoop, countedLoopText(LoopView(op).counter(), LoopView(op).bounds(), flow));
   }
 
   Drawing access(const Op& op, Flow& flow) const {
@@ -130,7 +131,7 @@ private:
     std::string title(info(op.code).name);
     if (hasCombiner(op.code)) title += fmt::format(" {}", info(op.combiner).name);
     title += fmt::format(" {}[{}]", buffer.name, flow.text(op.index()));
-    if (op.operands.size() > 2) title += " ← " + flow.list(std::span(op.operands).subspan(2));
+    if (writesMemory(op.code)) title += " ← " + flow.list(writtenValues(op));
     if (flow.text(op.predicate()) != "true") title += " when " + flow.text(op.predicate());
     return {writesMemory(op.code) ? Kind::Writes : Kind::Reads, {title, "", roleOf(buffer.space)}, op.target};
   }

@@ -2,6 +2,7 @@
 #include "core/graph/ir_graph.h"
 #include "core/graph/tile_text.h"
 
+#include "core/base/control_views.h"
 #include <fmt/format.h>
 
 namespace tilescope::graph {
@@ -30,7 +31,8 @@ std::optional<Drawing> control(const Op& op, Flow& flow) {
   case Opcode::Yield: return Drawing{Kind::Yield};
   case Opcode::If: return drawn(Kind::Branch, "if " + flow.text(op.operands[0]));
   case Opcode::While: return drawn(Kind::Loop, "loop");
-  case Opcode::For: return drawn(Kind::CountedLoop, countedLoopText(op.regions[0].arguments[0], op.operands, flow));
+  case Opcode::For:
+    return drawn(Kind::CountedLoop, countedLoopText(LoopView(op).counter(), LoopView(op).bounds(), flow));
   case Opcode::ExitUnless: return drawn(Kind::Exit, "while " + flow.text(op.operands[0]));
   case Opcode::Sync: return Drawing{Kind::Barrier, {"sync", "", Role::Sync}};
   default: return std::nullopt;
@@ -43,7 +45,7 @@ Drawing computation(const Op& op, const Program& program, Flow& flow) {
     const std::string title = fmt::format("{}({}, {})", verbOf(op, program), array.name, flow.list(op.operands));
     return {writesArray(op.code) ? Kind::Writes : Kind::Reads, {title, "", roleOf(array)}, op.target};
   }
-  const bool crosses = crossesLanes(op.code);
+  const bool crosses = mixesLanes(op.code);
   const bool isIndexWork = !crosses && !op.results.empty() && isInteger(program.typeOf(op.result()).dtype.scalar);
   const Kind kind = isIndexWork ? Kind::Small : Kind::Node;
   const std::string_view python = info(op.code).python;

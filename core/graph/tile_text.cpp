@@ -24,6 +24,4 @@ std::string verbOf(const Op& op, const Program& program) {
 
 Role roleOf(const Argument& array) { return array.kind == Argument::Kind::Scratch ? Role::Shared : Role::Global; }
 
-bool crossesLanes(Opcode code) { return code >= Opcode::Permute && code <= Opcode::Mma; }
-
 } // namespace tilescope::graph

@@ -11,7 +11,5 @@ std::string typeText(const tile::Type& type);
 std::string verbOf(const tile::Op& op, const tile::Program& program);
 /// Scratch stands in for shared memory.
 Role roleOf(const tile::Argument& array);
-/// Whether an op's result has lanes that draw on other lanes.
-bool crossesLanes(tile::Opcode code);
 
 } // namespace tilescope::graph

@@ -2,6 +2,7 @@
 
 #include "core/simt/combiner.h"
 
+#include "core/simt/views.h"
 #include <algorithm>
 #include <bit>
 
@@ -99,7 +100,7 @@ std::optional<Exchange> rolledExchange(const Indexing& indexing, const Op& op, c
 }
 
 std::optional<Exchange> shuffleExchange(const Indexing& indexing, const Op& op, bool isOneOfMany) {
-  const Polynomial& distance = indexing.of(op.operands[2]);
+  const Polynomial& distance = indexing.of(ShuffleView(op).source());
   std::optional<Exchange> exchange = rolledExchange(indexing, op, distance);
   if (op.code == Opcode::ShuffleIndex) return exchange;
   if (!exchange && (isOneOfMany || !indexing.countersIn(distance).empty())) exchange = Exchange{&op};
@@ -176,8 +177,8 @@ std::vector<Exchange> findExchanges(const Flow& flow, const Indexing& indexing) 
 
   std::set<int64_t> distances;
   for (const Op* op : flow.ops())
-    if (isShuffle(op->code) && op->code != Opcode::ShuffleIndex && flow.constant(op->operands[2]))
-      distances.insert(*flow.constant(op->operands[2]));
+    if (isShuffle(op->code) && op->code != Opcode::ShuffleIndex && flow.constant(ShuffleView(*op).source()))
+      distances.insert(*flow.constant(ShuffleView(*op).source()));
   for (const Op* op : flow.ops())
     if (isShuffle(op->code))
       if (const auto exchange = shuffleExchange(indexing, *op, distances.size() >= minUnrolledSteps))

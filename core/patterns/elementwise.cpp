@@ -1,5 +1,6 @@
 #include "core/patterns/matchers.h"
 
+#include "core/simt/views.h"
 #include <algorithm>
 #include <iterator>
 
@@ -139,7 +140,7 @@ private:
 
   const Op* search() const {
     return traits_.firstOp(
-        [&](const Op& op) { return op.code == Opcode::Loop && flow_.isData(exitOf(op).operands[0]); });
+        [&](const Op& op) { return op.code == Opcode::Loop && flow_.isData(LoopView(op).condition()); });
   }
 
   void weighObjections() {

@@ -2,6 +2,7 @@
 
 #include "core/analysis/axes.h"
 
+#include "core/simt/views.h"
 #include <algorithm>
 #include <utility>
 
@@ -59,7 +60,7 @@ void Flow::linkResults(const Op& op) {
       node.isCopy = accesses_.back().isLocal();
       node.isData = !node.isCopy;
     } else if (op.code == Opcode::If) {
-      node.inputs = {op.regions[0].ops.back().operands[place], op.regions[1].ops.back().operands[place]};
+      node.inputs = {BranchView(op).yielded(true)[place], BranchView(op).yielded(false)[place]};
       node.isCopy = true;
     } else {
       node.inputs.assign(op.operands.begin() + (op.code == Opcode::Select ? 1 : 0), op.operands.end());
@@ -69,21 +70,17 @@ void Flow::linkResults(const Op& op) {
 }
 
 void Flow::linkLoop(const Op& loop) {
-  const Region& body = loop.regions.front();
-  const bool isCounted = loop.code == Opcode::For;
-  if (isCounted) {
-    nodes_[body.arguments[0]].inputs = {loop.operands[0]};
-    nodes_[body.arguments[0]].counter = Counter{&loop, loop.operands[0], loop.operands[2]};
+  const LoopView view(loop);
+  if (view.isCounted()) {
+    nodes_[view.counter()].inputs = {view.start()};
+    nodes_[view.counter()].counter = Counter{&loop, view.start(), view.step()};
   }
-  const std::vector<ValueId>& next = body.ops.back().operands;
-  for (size_t place = 0; place < next.size(); ++place) {
-    const ValueId argument = body.arguments[place + (isCounted ? 1 : 0)];
-    const ValueId start = loop.operands[place + (isCounted ? 3 : 0)];
-    nodes_[argument].inputs = {start, next[place]};
-    findCounter(loop, argument, start, next[place]);
+  for (size_t place = 0; place < view.carried().size(); ++place) {
+    nodes_[view.carried()[place]].inputs = {view.initial()[place], view.next()[place]};
+    findCounter(loop, view.carried()[place], view.initial()[place], view.next()[place]);
   }
   for (size_t place = 0; place < loop.results.size(); ++place) {
-    nodes_[loop.results[place]].inputs = {isCounted ? body.arguments[place + 1] : exitOf(loop).operands[place + 1]};
+    nodes_[loop.results[place]].inputs = {view.leaving()[place]};
     nodes_[loop.results[place]].isCopy = true;
   }
 }

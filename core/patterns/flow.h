@@ -2,6 +2,7 @@
 
 #include "core/simt/kernel.h"
 
+#include "core/simt/views.h"
 #include <functional>
 #include <map>
 #include <set>
@@ -28,7 +29,7 @@ struct Access {
     return op->target == other.op->target || (space == simt::MemorySpace::Texture && other.space == space);
   }
   /// What a store or atomic writes.
-  std::vector<ValueId> written() const { return {op->operands.begin() + 2, op->operands.end()}; }
+  std::vector<ValueId> written() const { return {simt::writtenValues(*op).begin(), simt::writtenValues(*op).end()}; }
 };
 
 /// An integer that a loop advances by itself, without data.

@@ -2,6 +2,7 @@
 
 #include "core/simt/combiner.h"
 
+#include "core/simt/views.h"
 #include <algorithm>
 #include <cmath>
 
@@ -171,7 +172,7 @@ std::optional<Polynomial> Indexing::insideEdges(const Op& op, size_t place) cons
   case Opcode::If: {
     if (flow_.isData(op.operands[0])) return std::nullopt;
     if (op.code == Opcode::Select) return unclamped(op.operands[1], op.operands[2]);
-    return unclamped(op.regions[0].ops.back().operands[place], op.regions[1].ops.back().operands[place]);
+    return unclamped(BranchView(op).yielded(true)[place], BranchView(op).yielded(false)[place]);
   }
   case Opcode::SRem:
   case Opcode::URem: {
@@ -218,7 +219,7 @@ Polynomial Indexing::stridePerIteration(const Polynomial& index, const Op* loop)
 
 std::optional<Indexing::Span> Indexing::spanOf(const Op* loop) const {
   if (loop->code == Opcode::For) return Span{of(loop->operands[0]), of(loop->operands[1])};
-  return spanUnder(exitOf(*loop).operands[0], loop);
+  return spanUnder(LoopView(*loop).condition(), loop);
 }
 
 std::optional<Indexing::Span> Indexing::spanUnder(ValueId condition, const Op* loop) const {
@@ -293,8 +294,8 @@ bool Indexing::picksLeader(ValueId condition, bool truth) const {
   if (op.code == (truth ? Opcode::And : Opcode::Or))
     return picksLeader(op.operands[0], truth) || picksLeader(op.operands[1], truth);
   if (op.code == Opcode::If && truth && op.results.size() == 1) // A short-circuit `&&`.
-    return flow_.constant(op.regions[1].ops.back().operands[0]) == 0 &&
-           (picksLeader(op.operands[0], true) || picksLeader(op.regions[0].ops.back().operands[0], true));
+    return flow_.constant(BranchView(op).yielded(false)[0]) == 0 &&
+           (picksLeader(op.operands[0], true) || picksLeader(BranchView(op).yielded(true)[0], true));
   return op.code == (truth ? Opcode::Eq : Opcode::Ne) && flow_.variesByThread(condition) && !flow_.isData(condition);
 }
 

@@ -1,5 +1,6 @@
 #include "core/patterns/lineage.h"
 
+#include "core/simt/views.h"
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -148,7 +149,7 @@ void Lineage::markOperation(const Op& op, History& history) const {
   case Opcode::Select:
   case Opcode::If:
   case Opcode::Loop: {
-    const History& condition = of(op.code == Opcode::Loop ? exitOf(op).operands[0] : op.operands[0]);
+    const History& condition = of(op.code == Opcode::Loop ? LoopView(op).condition() : op.operands[0]);
     for (const Mark mark : {Mark::Compared, Mark::Digit})
       if (condition.has(mark)) history.add(mark);
     break;

@@ -1,5 +1,6 @@
 #include "core/patterns/matchers.h"
 
+#include "core/simt/views.h"
 #include <algorithm>
 
 namespace tilescope::patterns {
@@ -54,7 +55,7 @@ private:
   const Op* levelOfTree() const {
     return traits_.firstOutput([&](const Output& output) {
       if (output.operands.size() != 2 ||
-          combiningOf(flow_.definition(output.op()->operands[2]).code) == Combining::Other)
+          combiningOf(flow_.definition(writtenValues(*output.op()).front()).code) == Combining::Other)
         return false;
       const Polynomial distance = indexing_.of(*output.operands[1]) - indexing_.of(*output.operands[0]);
       const auto isInPlace = [&](const Access* load) { return load->op->target == output.op()->target; };

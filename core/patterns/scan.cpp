@@ -1,5 +1,6 @@
 #include "core/patterns/matchers.h"
 
+#include "core/simt/views.h"
 #include <algorithm>
 
 namespace tilescope::patterns {
@@ -47,7 +48,7 @@ private:
       weigh(match_, traits_.firstOutput([&](const Output& output) { return traits_.isIndirect(*output.access); }),
             "prefix_as_address", 0.2, "The partial results say where elements go.");
     const auto isOpen = [&](const Op* loop) {
-      return loop->code == Opcode::Loop && flow_.isData(exitOf(*loop).operands[0]) && !indexing_.spanOf(loop);
+      return loop->code == Opcode::Loop && flow_.isData(LoopView(*loop).condition()) && !indexing_.spanOf(loop);
     };
     const std::vector<const Op*> loops = flow_.loopsAround(back->op->result());
     if (const auto open = std::ranges::find_if(loops, isOpen); open != loops.end())
@@ -179,7 +180,7 @@ private:
   /// A shuffle by one lane of a finished prefix, which is not added to that prefix again.
   const Op* handedOn() const {
     return traits_.firstOp([&](const Op& shuffle) {
-      if (shuffle.code != Opcode::ShuffleUp || flow_.constant(shuffle.operands[2]) != 1) return false;
+      if (shuffle.code != Opcode::ShuffleUp || flow_.constant(ShuffleView(shuffle).source()) != 1) return false;
       const auto prefix = std::ranges::find_if(shuffle.operands, [&](ValueId value) { return flow_.isData(value); });
       const auto isStep = [&](const Op& op) {
         return combiningOf(op.code) != Combining::Other && std::ranges::count(op.operands, *prefix) > 0 &&

@@ -8,7 +8,7 @@ namespace tilescope::rewrite {
 using namespace simt;
 
 void removeDeadCode(Body& body) {
-  removeDeadOps(body, Opcode::Loop, [](const Op& op) {
+  removeDeadOps(body, [](const Op& op) {
     const Effect effect = info(op.code).effect;
     if (effect == Effect::WarpSync) return op.code == Opcode::WarpBarrier;
     // A loop that only polls a volatile is there to wait, and must be seen to be refused.

@@ -79,8 +79,6 @@ TEST(ShapeText, ReadsOnlyShapesThatCanBeUsed) {
   EXPECT_EQ(parseBlockShape("4x4x64"), (Dim3{4, 4, 64}));
   for (const char* text : {"", "0", "-1", "1025", "32,", "1,1,65", "1,1,1,1", "2.5", "99999999999999999999", "a"})
     EXPECT_FALSE(parseBlockShape(text)) << text;
-  EXPECT_EQ(parseTileShape("128x128x64"), (std::vector<int64_t>{128, 128, 64}));
-  EXPECT_FALSE(parseTileShape("100"));
 }
 
 } // namespace

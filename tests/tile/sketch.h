@@ -93,7 +93,7 @@ public:
     Type type{program.typeOf(operands.back()).dtype};
     for (const ValueId operand : operands)
       type.shape = broadcastShapes(type.shape, program.typeOf(operand).shape).value_or(Shape{});
-    if (info(code).signature == Signature::Compare || code == Opcode::IsNan) type.dtype = boolType;
+    if (info(code).signature == Signature::Compare) type.dtype = boolType;
     return add({code, operands}, type);
   }
 

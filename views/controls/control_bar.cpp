@@ -1,6 +1,6 @@
 #include "views/controls/control_bar.h"
 
-#include "core/advisor/gpu.h"
+#include "core/base/gpus.h"
 #include "core/convert/conversion.h"
 #include "views/common/widgets.h"
 
@@ -77,7 +77,7 @@ ControlBar::ControlBar(const QList<QAction*>& actions, const QList<QAction*>& la
   kernel_->setMinimumWidth(110);
   connect(kernel_, &QComboBox::activated, this, &ControlBar::kernelChosen);
   target_->setMinimumContentsLength(5);
-  for (const advisor::Gpu& gpu : advisor::knownGpus())
+  for (const Gpu& gpu : knownGpus())
     if (target_->findData(gpu.architecture) < 0)
       target_->addItem(QString("sm_%1").arg(gpu.architecture), gpu.architecture);
   connect(target_, &QComboBox::activated, this, [this] { Q_EMIT targetChosen(target_->currentData().toInt()); });

@@ -167,8 +167,7 @@ Chart rooflineChart(const Shown& shown, const advisor::Prediction* model) {
     return chart;
   }
   addRoof("copy, and float32 peak", false, shown.card.peakGflops);
-  if (const advisor::Gpu* known = advisor::gpuNamed(shown.card.name))
-    addRoof("tensor cores' peak", true, 1e3 * known->tensorTflops);
+  if (const Gpu* known = gpuNamed(shown.card.name)) addRoof("tensor cores' peak", true, 1e3 * known->tensorTflops);
   return chart;
 }
 

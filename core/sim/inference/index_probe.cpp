@@ -1,6 +1,7 @@
 #include "core/sim/inference/index_probe.h"
 
 #include "core/sim/simt/thread_arithmetic.h"
+#include "core/simt/views.h"
 
 namespace tilescope::sim {
 namespace {
@@ -53,16 +54,17 @@ void IndexProbe::visitIf(const Op& op, bool advances, Probed& probed) {
   for (const simt::Region& region : op.regions) visit(region, advances, probed);
   const Register condition = values_[op.operands[0]];
   if (!isKnown(condition)) return;
-  const Op& yield = op.regions[condition.bits != 0 ? 0 : 1].ops.back();
-  for (size_t at = 0; at < op.results.size(); ++at) values_[op.results[at]] = values_[yield.operands[at]];
+  const std::span yielded = BranchView(op).yielded(condition.bits != 0);
+  for (size_t at = 0; at < op.results.size(); ++at) values_[op.results[at]] = values_[yielded[at]];
 }
 
 void IndexProbe::visitLoop(const Op& op, bool advances, Probed& probed) {
-  const simt::Region& region = op.regions.front();
-  const bool isFor = op.code == Opcode::For;
+  const LoopView loop(op);
+  const simt::Region& region = loop.body();
+  const bool isFor = loop.isCounted();
   std::vector<Register> starts;
-  for (size_t at = 0; at < op.operands.size(); ++at)
-    if (!isFor || at == 0 || at >= 3) starts.push_back(values_[op.operands[at]]);
+  if (isFor) starts.push_back(values_[loop.start()]);
+  for (const ValueId initial : loop.initial()) starts.push_back(values_[initial]);
   std::vector<Register> steps(starts.size());
 
   const auto runIteration = [&](int64_t iteration, bool isFinal, Probed& into) {
@@ -71,17 +73,16 @@ void IndexProbe::visitLoop(const Op& op, bool advances, Probed& probed) {
       values_[argument] = {truncateBits(kernel_.typeOf(argument), starts[at].bits + iteration * steps[at].bits), 0,
                            std::max(starts[at].doubt, iteration == 0 ? 0 : steps[at].doubt)};
     }
-    if (isFor) compare(region.arguments[0], op.operands[1], true, into);
+    if (isFor) compare(loop.counter(), loop.end(), true, into);
     visit(region, isFinal, into);
   };
   if (!advances || point_.iteration == 0) return runIteration(0, advances, probed);
 
   Probed first;
   runIteration(0, false, first);
-  const std::vector<ValueId>& yielded = region.ops.back().operands;
-  if (isFor) steps[0] = values_[op.operands[2]];
+  if (isFor) steps[0] = values_[loop.step()];
   for (size_t at = isFor ? 1 : 0; at < starts.size(); ++at) {
-    const ValueId next = yielded[at - (isFor ? 1 : 0)];
+    const ValueId next = loop.next()[at - (isFor ? 1 : 0)];
     const ScalarType type = kernel_.typeOf(next);
     steps[at] = isFloat(type) ? unknown : Register{values_[next].bits - starts[at].bits, 0, values_[next].doubt};
     if (type == ScalarType::I1) steps[at] = {}; // A flag for `break` or `return`, which stays as it starts.

@@ -3,6 +3,7 @@
 #include "core/base/walk.h"
 #include "core/simt/typing.h"
 
+#include "core/simt/views.h"
 #include <cmath>
 
 namespace tilescope::sim {
@@ -20,7 +21,7 @@ void Influences::link(const Op& op) {
   if (simt::isLoop(op.code)) return linkLoop(op);
   const auto contents = static_cast<ValueId>(kernel_.values.size() + op.target);
   if (simt::writesMemory(op.code))
-    inputs_[contents].insert(inputs_[contents].end(), op.operands.begin() + 2, op.operands.end());
+    for (const ValueId written : simt::writtenValues(op)) inputs_[contents].push_back(written);
   for (size_t at = 0; at < op.results.size(); ++at) {
     definitions_[op.results[at]] = &op;
     std::vector<ValueId>& inputs = inputs_[op.results[at]];
@@ -30,16 +31,12 @@ void Influences::link(const Op& op) {
 }
 
 void Influences::linkLoop(const Op& loop) {
-  const simt::Region& body = loop.regions.front();
-  const bool isFor = loop.code == Opcode::For;
-  const size_t counters = isFor ? 1 : 0, bounds = isFor ? 3 : 0;
-  const ValueId test = isFor ? body.arguments.front() : simt::exitOf(loop).operands.front();
-  if (isFor) inputs_[test] = {loop.operands.begin(), loop.operands.begin() + 3};
-  const std::vector<ValueId>& next = body.ops.back().operands;
-  for (size_t at = 0; at < next.size(); ++at)
-    inputs_[body.arguments[counters + at]] = {loop.operands[bounds + at], next[at], test};
-  for (size_t at = 0; at < loop.results.size(); ++at)
-    inputs_[loop.results[at]] = {isFor ? body.arguments[at + 1] : simt::exitOf(loop).operands[at + 1], test};
+  const LoopView view(loop);
+  const ValueId test = view.isCounted() ? view.counter() : view.condition();
+  if (view.isCounted()) inputs_[test] = {view.start(), view.end(), view.step()};
+  for (size_t at = 0; at < view.carried().size(); ++at)
+    inputs_[view.carried()[at]] = {view.initial()[at], view.next()[at], test};
+  for (size_t at = 0; at < loop.results.size(); ++at) inputs_[loop.results[at]] = {view.leaving()[at], test};
 }
 
 const Op* Influences::literalOf(ValueId value) const {

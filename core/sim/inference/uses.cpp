@@ -3,6 +3,7 @@
 #include "core/base/walk.h"
 #include "core/simt/typing.h"
 
+#include "core/simt/views.h"
 #include <algorithm>
 
 namespace tilescope::sim {
@@ -40,9 +41,8 @@ private:
   int contentsOf(const Op& access) const { return static_cast<int>(kernel_.values.size()) + access.target; }
   void link(int result, int source, unsigned passes = everything) { sources_[result].push_back({source, passes}); }
 
-  void linkAll(const std::vector<ValueId>& results, const std::vector<ValueId>& sources, size_t skip = 0) {
-    const size_t count = std::min(results.size(), sources.size() - skip);
-    for (size_t back = 1; back <= count; ++back) link(results[results.size() - back], sources[sources.size() - back]);
+  void linkAll(std::span<const ValueId> results, std::span<const ValueId> sources) {
+    for (size_t at = results.size(); at-- > 0;) link(results[at], sources[at]);
   }
 
   bool isMadeBy(ValueId value, Opcode code) const { return makers_[value] != nullptr && makers_[value]->code == code; }
@@ -69,21 +69,20 @@ private:
     const int64_t bytes = buffer.parameter >= 0 ? knownBytes_[buffer.parameter].value_or(0) : buffer.bytes;
     if (bytes > 0) index.capacity = std::min(index.capacity, bytes / byteSize(kernel_.accessType(op)));
     for (const ValueId result : op.results) link(result, contentsOf(op));
-    for (size_t at = 2; at < op.operands.size(); ++at) link(contentsOf(op), op.operands[at]);
+    for (const ValueId written : simt::writtenValues(op)) link(contentsOf(op), written);
   }
 
   void visitControl(const Op& op) {
     if (op.code == Opcode::ExitUnless) uses_[op.operands[0]].flags |= Use::LoopBound;
-    for (const simt::Region& region : op.regions) {
-      const std::vector<ValueId>& yielded = region.ops.back().operands;
-      linkAll(region.arguments, yielded);
-      linkAll(op.results, op.code == Opcode::Loop ? simt::exitOf(op).operands : yielded);
-      if (op.code == Opcode::Loop) linkAll(region.arguments, op.operands);
-      if (op.code != Opcode::For) continue;
-      linkAll(region.arguments, op.operands, 3);
-      link(region.arguments[0], op.operands[0]);
-      for (int bound = 0; bound < 3; ++bound) uses_[op.operands[bound]].flags |= Use::LoopBound;
-    }
+    if (op.code == Opcode::If)
+      for (const bool taken : {true, false}) linkAll(op.results, BranchView(op).yielded(taken));
+    if (!simt::isLoop(op.code)) return;
+    const LoopView loop(op);
+    linkAll(loop.carried(), loop.next());
+    linkAll(op.results, loop.isCounted() ? loop.next() : loop.leaving());
+    linkAll(loop.carried(), loop.initial());
+    if (loop.isCounted()) link(loop.counter(), loop.start());
+    for (const ValueId bound : loop.bounds()) uses_[bound].flags |= Use::LoopBound;
   }
 
   void visitComparison(const Op& op) {
@@ -103,7 +102,7 @@ private:
     if (simt::divides(op.code) || simt::shifts(op.code)) uses_[op.operands[1]].flags |= Use::Amount;
     if (op.code == Opcode::FMin || op.code == Opcode::FMax)
       for (const ValueId operand : op.operands) uses_[operand].flags |= Use::Clamp;
-    if (simt::isShuffle(op.code)) uses_[op.operands[2]].flags |= Use::Amount;
+    if (simt::isShuffle(op.code)) uses_[simt::ShuffleView(op).source()].flags |= Use::Amount;
     for (size_t at = op.code == Opcode::Select ? 1 : 0; at < op.operands.size(); ++at) {
       // A mask or a remainder keeps any value in range.
       const bool isMasked = op.code == Opcode::And && kernel_.typeOf(op.result()) != ScalarType::I1 &&

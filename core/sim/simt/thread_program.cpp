@@ -4,6 +4,7 @@
 #include "core/base/walk.h"
 #include "core/sim/simt/rounding.h"
 
+#include "core/simt/views.h"
 #include <algorithm>
 #include <map>
 
@@ -21,9 +22,9 @@ constexpr uint32_t axisCount = 6;
 struct Scope {
   explicit Scope(const simt::Body& body) : body(body), registers(body.values.size()) {}
 
-  Registers of(const std::vector<ValueId>& values, size_t skip = 0) const {
+  Registers of(std::span<const ValueId> values) const {
     Registers found;
-    for (size_t at = skip; at < values.size(); ++at) found.push_back(registers[values[at]]);
+    for (const ValueId value : values) found.push_back(registers[value]);
     return found;
   }
 
@@ -134,7 +135,7 @@ private:
     }
     if (op.code == Opcode::Store && instruction.width > 1) {
       const Registers values = allocate(instruction.width);
-      move(op, values, scope.of(op.operands, 2));
+      move(op, values, scope.of(simt::writtenValues(op)));
       operands = {operands[0], operands[1], values.front()};
     }
     if (op.code == Opcode::Print) {
@@ -146,10 +147,12 @@ private:
       operands.resize(1);
     }
     if (op.code == Opcode::WarpMma) {
-      const Registers values = allocate(operands.size() - 3);
-      move(op, values, scope.of(op.operands, 3));
-      operands = {operands[0], operands[1], operands[2], values.front()};
-      instruction.type = scope.body.typeOf(op.operands[3]);
+      const simt::WarpMmaView mma(op);
+      const Registers values = allocate(mma.elements().size());
+      move(op, values, scope.of(mma.elements()));
+      operands = {scope.registers[mma.mask()], scope.registers[mma.rows()], scope.registers[mma.signs()],
+                  values.front()};
+      instruction.type = scope.body.typeOf(mma.elements().front());
     }
     std::ranges::copy(operands, instruction.in.begin());
     if (!results.empty()) instruction.out = results.front();
@@ -171,25 +174,26 @@ private:
   }
 
   void addIf(Scope& scope, const Op& op, const Registers& results) {
-    const uint32_t toElse = emit(op, Opcode::If, 0, scope.registers[op.operands[0]]);
-    addRegion(scope, op.regions[0], results);
-    if (results.empty() && op.regions[1].ops.size() == 1) return land(toElse);
+    const BranchView branch(op);
+    const uint32_t toElse = emit(op, Opcode::If, 0, scope.registers[branch.condition()]);
+    addRegion(scope, branch.arm(true), results);
+    if (results.empty() && branch.arm(false).ops.size() == 1) return land(toElse);
     const uint32_t toEnd = emit(op, Opcode::Yield, 0);
     land(toElse);
-    addRegion(scope, op.regions[1], results);
+    addRegion(scope, branch.arm(false), results);
     land(toEnd);
   }
 
   void addLoop(Scope& scope, const Op& op, const Registers& results) {
-    const simt::Region& region = op.regions.front();
-    const bool isFor = op.code == Opcode::For;
-    const Registers operands = scope.of(op.operands);
-    const Registers carried = isFor ? results : allocate(operands.size());
-    move(op, carried, scope.of(op.operands, isFor ? 3 : 0));
+    const LoopView loop(op);
+    const simt::Region& region = loop.body();
+    const bool isFor = loop.isCounted();
+    const Registers carried = isFor ? results : allocate(loop.initial().size());
+    move(op, carried, scope.of(loop.initial()));
     Registers arguments = carried;
     if (isFor) {
       arguments.insert(arguments.begin(), allocate(1).front());
-      emit(op, Opcode::Bitcast, arguments[0], operands[0]);
+      emit(op, Opcode::Bitcast, arguments[0], scope.registers[loop.start()]);
     }
     scope.bind(region.arguments, arguments);
 
@@ -206,7 +210,7 @@ private:
     Registers leaving;
     if (isFor) {
       const uint32_t below = allocate(1).front();
-      emit(op, Opcode::SLt, below, arguments[0], operands[1], scope.body.typeOf(op.operands[0]));
+      emit(op, Opcode::SLt, below, arguments[0], scope.registers[loop.end()], scope.body.typeOf(loop.start()));
       exit = emit(op, Opcode::If, 0, below);
     }
     for (const Op& inner : region.ops) {
@@ -214,11 +218,12 @@ private:
         add(scope, inner);
         continue;
       }
-      exit = emit(inner, Opcode::If, 0, scope.registers[inner.operands[0]]);
-      leaving = scope.of(inner.operands, 1);
+      exit = emit(inner, Opcode::If, 0, scope.registers[loop.condition()]);
+      leaving = scope.of(loop.leaving());
     }
-    move(op, carried, scope.of(region.ops.back().operands));
-    if (isFor) emit(op, Opcode::Add, arguments[0], arguments[0], operands[2], scope.body.typeOf(op.operands[0]));
+    move(op, carried, scope.of(loop.next()));
+    if (isFor)
+      emit(op, Opcode::Add, arguments[0], arguments[0], scope.registers[loop.step()], scope.body.typeOf(loop.start()));
     if (loop_ != outer)
       emit(op, Opcode::Add, program_.loops[loop_].iteration, program_.loops[loop_].iteration, constants_.at(1));
     program_.instructions[emit(op, Opcode::Yield, 0)].target = start;

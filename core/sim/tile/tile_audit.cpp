@@ -10,7 +10,7 @@ void WriteAudit::beginBlock() {
 void WriteAudit::beginOp(const tile::Op& op) {
   target_ = op.target;
   ++now_.op;
-  now_.isAtomic = op.code != tile::Opcode::Store && op.code != tile::Opcode::Scatter ? 1 : 0;
+  now_.isAtomic = isAtomic(op.code) ? 1 : 0;
   hasAcquired_ = hasAcquired_ || op.acquireRelease;
 }
 

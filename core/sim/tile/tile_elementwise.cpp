@@ -118,7 +118,6 @@ void applyToFloats(tile::Opcode code, ScalarType type, const Operands& operands,
   case Le: return operands.each([=](Bits a, Bits b) { return decode(a) <= decode(b); });
   case Gt: return operands.each([=](Bits a, Bits b) { return decode(a) > decode(b); });
   case Ge: return operands.each([=](Bits a, Bits b) { return decode(a) >= decode(b); });
-  case IsNan: return operands.each([=](Bits a, Bits) { return std::isnan(decode(a)); });
   case Neg: return operands.each([=](Bits a, Bits) { return a ^ sign; });
   case Abs: return operands.each([=](Bits a, Bits) { return a & ~sign; });
   case Rounded: return operands.each([](Bits a, Bits) { return a; });

@@ -7,6 +7,7 @@
 #include "core/sim/tile/tile_values.h"
 #include "core/tile/ir/folding.h"
 
+#include "core/tile/ir/op_views.h"
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -99,14 +100,14 @@ private:
       const size_t size = sizeOf(op.result());
       machine_.spend(static_cast<int64_t>(size));
       out.resize(size);
-      return op.code < Opcode::Broadcast ? computeElementwise(op, out) : rearrange(op, out);
+      return reshapes(op.code) || mixesLanes(op.code) ? rearrange(op, out) : computeElementwise(op, out);
     }
     machine_.spend(1);
     if (machine_.audit && tile::writesArray(op.code)) machine_.audit->beginOp(op);
     switch (op.code) {
     case Opcode::Load:
     case Opcode::Store: return transferTile(op);
-    case Opcode::If: return assign(op.results, run(op.regions[values_[op.operands[0]][0] != 0 ? 0 : 1]).operands);
+    case Opcode::If: return runIf(op);
     case Opcode::While: return runWhile(op);
     case Opcode::For: return runFor(op);
     case Opcode::Print: return print(op);
@@ -151,8 +152,7 @@ private:
     default:
       const uint64_t* a = spread(op, 0, result);
       const uint64_t* b = op.operands.size() > 1 ? spread(op, 1, result) : a;
-      const bool divides = op.code == Opcode::FloorDiv || op.code == Opcode::CeilDiv || op.code == Opcode::Mod;
-      if (divides && isInteger(dtype.scalar) && std::find(b, b + out.size(), 0) != b + out.size())
+      if (divides(op.code) && isInteger(dtype.scalar) && std::find(b, b + out.size(), 0) != b + out.size())
         undefined(op, "a lane divides by zero");
       tiles::Elementwise{op.code, body_.typeOf(op.operands[0]).dtype, dtype}.apply(a, b, out.data(), out.size());
       if (machine_.audit && &body_ == &machine_.program && machine_.isFolded[result]) auditFold(op);
@@ -226,7 +226,7 @@ private:
       const std::vector<int64_t> strides = tiles::stridesOf(type.shape);
       int64_t offset = 0;
       for (size_t axis = 0; axis < strides.size(); ++axis) {
-        const int64_t first = integer(op.operands[axis + 1]) * (shape.empty() ? 1 : shape[axis].extent);
+        const int64_t first = integer(partIndices(op)[axis]) * (shape.empty() ? 1 : shape[axis].extent);
         if (first < 0 || first >= type.shape[axis].extent) undefined(op, "an extracted part lies outside its tile");
         offset += first * strides[axis];
       }
@@ -238,7 +238,7 @@ private:
       out = tiles::scan(op.combiner, tile, op.operands.size() > 1 ? values_[op.operands[1]] : tiles::Elements{}, type,
                         op.axis);
       return;
-    default: out = tiles::multiplyMatrices(typed(op.operands[0]), typed(op.operands[1]), typed(op.operands[2]));
+    default: out = tiles::multiplyMatrices(typed(op.operands[0]), typed(op.operands[1]), typed(accumulatorOf(op)));
     }
   }
 
@@ -262,10 +262,11 @@ private:
   }
 
   void transferTile(const Op& op) {
-    const bool stores = op.code == Opcode::Store;
-    const ValueId tile = stores ? op.operands[0] : op.result();
+    const tile::TileAccessView access(op);
+    const bool stores = access.stores();
+    const ValueId tile = access.tile();
     machine_.spend(static_cast<int64_t>(sizeOf(tile)));
-    const std::vector<int64_t> offsets = tileOffsets(op, shapeOf(tile), Values(op.operands).subspan(stores ? 1 : 0));
+    const std::vector<int64_t> offsets = tileOffsets(op, shapeOf(tile), access.indices());
     const ScalarType type = body_.typeOf(tile).dtype.scalar;
     const int bytes = byteSize(type);
     uint8_t* const data = machine_.launch.arguments[op.target].data;
@@ -287,13 +288,13 @@ private:
     const BoundArgument& array = machine_.launch.arguments[op.target];
     const tile::DType dtype = machine_.program.arguments[op.target].dtype;
     const int64_t bytes = byteSize(dtype.scalar), step = array.strides[0] * bytes, extent = array.shape[0];
-    const ValueId index = op.operands[0];
+    const tile::ElementAccessView access(op);
+    const ValueId index = access.index();
     const size_t lanes = values_[index].size();
     machine_.spend(static_cast<int64_t>(lanes));
-    const size_t last = op.operands.size() - 1;
-    const bool masked = (op.code == Opcode::Gather && last == 1) || (op.code == Opcode::Scatter && last == 2);
+    const bool masked = access.mask().has_value();
     const uint64_t* const indices = values_[index].data();
-    const uint64_t* const mask = masked ? spread(op, last, index) : nullptr;
+    const uint64_t* const mask = masked ? spread(op, op.operands.size() - 1, index) : nullptr;
     const uint64_t* const value = op.code == Opcode::Gather ? nullptr : spread(op, 1, index);
     const uint64_t* const desired = op.code == Opcode::AtomicCas ? spread(op, 2, index) : nullptr;
     const bool isWide = body_.typeOf(index).dtype.scalar == ScalarType::I64;
@@ -317,30 +318,31 @@ private:
     if (!op.results.empty()) values_[op.result()] = std::move(result);
   }
 
-  void runWhile(const Op& loop) {
-    const tile::Region& body = loop.regions[0];
-    const Op* end = &loop;
-    while (end->code != Opcode::ExitUnless) {
-      assign(body.arguments, end->operands);
-      end = &run(body);
-    }
-    assign(loop.results, Values(end->operands).subspan(1));
+  void runIf(const Op& op) {
+    const BranchView branch(op);
+    assign(op.results, run(branch.arm(values_[branch.condition()][0] != 0)).operands);
   }
 
-  void runFor(const Op& loop) {
-    const tile::Region& body = loop.regions[0];
-    const ScalarType type = body_.typeOf(body.arguments[0]).dtype.scalar;
-    const int64_t end = integer(loop.operands[1]), step = integer(loop.operands[2]);
-    const Values carried = Values(body.arguments).subspan(1);
-    assign(carried, Values(loop.operands).subspan(3));
-    for (int64_t counter = integer(loop.operands[0]); counter < end; counter += step) {
-      if (step <= 0) undefined(loop, "the step of a `for` is not positive");
+  void runWhile(const Op& op) {
+    const LoopView loop(op);
+    assign(loop.carried(), loop.initial());
+    while (run(loop.body()).code != Opcode::ExitUnless) assign(loop.carried(), loop.next());
+    assign(op.results, loop.leaving());
+  }
+
+  void runFor(const Op& op) {
+    const LoopView loop(op);
+    const ScalarType type = body_.typeOf(loop.counter()).dtype.scalar;
+    const int64_t end = integer(loop.end()), step = integer(loop.step());
+    assign(loop.carried(), loop.initial());
+    for (int64_t counter = integer(loop.start()); counter < end; counter += step) {
+      if (step <= 0) undefined(op, "the step of a `for` is not positive");
       if (LaunchInteger{counter} + step >= LaunchInteger{1} << (bitWidth(type) - 1))
-        undefined(loop, "the counter of a `for` overflows");
-      values_[body.arguments[0]] = {truncateBits(type, counter)};
-      assign(carried, run(body).operands);
+        undefined(op, "the counter of a `for` overflows");
+      values_[loop.counter()] = {truncateBits(type, counter)};
+      assign(loop.carried(), run(loop.body()).operands);
     }
-    assign(loop.results, carried);
+    assign(op.results, loop.carried());
   }
 
   Machine& machine_;

@@ -80,8 +80,7 @@ ValueId Builder::apply(Opcode code, std::vector<ValueId> operands) {
   if (code == Opcode::Where && constantBits(operands[0]) == 1) return broadcast(operands[1], result.shape);
   if (code == Opcode::Where && result.dtype == boolType && constantBits(operands[2]) == 0)
     return broadcast(apply(Opcode::And, {operands[0], operands[1]}), result.shape);
-  if (info(code).signature == Signature::Compare || info(code).signature == Signature::FloatTest)
-    result.dtype = boolType;
+  if (info(code).signature == Signature::Compare) result.dtype = boolType;
   return append({.code = code, .operands = std::move(operands)}, std::move(result));
 }
 

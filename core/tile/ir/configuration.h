@@ -23,7 +23,7 @@ struct Hints {
 };
 
 struct Configuration {
-  /// Outermost first; rows, columns, then depth for a matrix product. Those left out keep their defaults.
+  /// Outermost first; rows, columns, then depth for a matrix multiply. Those left out keep their defaults.
   std::vector<int64_t> extents;
   Hints hints;
 
@@ -50,7 +50,7 @@ struct Tiling {
   std::vector<Candidate> candidates; ///< The default first. A tile that mirrors the block has only hints to choose.
 };
 
-/// What a float32 matrix product may do on tensor cores.
+/// What a float32 matrix multiply may do on tensor cores.
 enum class Tf32 {
   Never,
   Once, ///< Round both operands to tf32.

@@ -1,8 +1,8 @@
 #include "core/tile/ir/folding.h"
 
 #include "core/base/walk.h"
-#include "core/tile/ir/queries.h"
 
+#include "core/base/control_views.h"
 #include <algorithm>
 #include <array>
 #include <map>
@@ -52,20 +52,21 @@ private:
   }
 
   /// How many ops the loop would be if it were written out; nothing if it cannot be.
-  std::optional<int64_t> unrolledSize(const Op& loop) const {
+  std::optional<int64_t> unrolledSize(const Op& candidate) const {
     constexpr int64_t mostIterations = 16;
-    const auto literal = [&](size_t at) { return constantOf(loop.operands[at]); };
-    if (loop.code != Opcode::For || literal(0) == nullptr || literal(1) == nullptr || literal(2) == nullptr ||
-        body_.typeOf(loop.operands[0]).dtype != int32Type || literal(0)->bits != 0 || literal(2)->bits != 1 ||
-        literal(1)->bits > mostIterations)
+    if (candidate.code != Opcode::For) return std::nullopt;
+    const LoopView loop(candidate);
+    const Op *start = constantOf(loop.start()), *end = constantOf(loop.end()), *step = constantOf(loop.step());
+    if (start == nullptr || end == nullptr || step == nullptr || body_.typeOf(loop.start()).dtype != int32Type ||
+        start->bits != 0 || step->bits != 1 || end->bits > mostIterations)
       return std::nullopt;
     int64_t size = 0;
-    for (const Op& op : loop.regions[0].ops) {
+    for (const Op& op : loop.body().ops) {
       const auto own = op.regions.empty() && op.code != Opcode::Mma ? 1 : unrolledSize(op);
       if (!own) return std::nullopt;
       size += *own;
     }
-    return size * static_cast<int64_t>(literal(1)->bits);
+    return size * static_cast<int64_t>(end->bits);
   }
 
   bool isWorthUnrolling(const Op& loop) const {
@@ -75,21 +76,21 @@ private:
   }
 
   /// The first iteration starts from the initial values, and a later one from what the one before gave.
-  void visitUnrolled(const Op& loop) {
-    const Region& body = loop.regions[0];
-    found_.unrolled.insert(&loop);
-    sizes_.insert(body.arguments.front());
-    found_.maybeConstant[body.arguments.front()] = true;
+  void visitUnrolled(const Op& op) {
+    const LoopView loop(op);
+    found_.unrolled.insert(&op);
+    sizes_.insert(loop.counter());
+    found_.maybeConstant[loop.counter()] = true;
     const auto carry = [&](std::span<const ValueId> values) {
       bool changed = false;
       for (size_t at = 0; at < values.size(); ++at)
-        if (found_.maybeConstant[values[at]] && !found_.maybeConstant[body.arguments[at + 1]])
-          changed = found_.maybeConstant[body.arguments[at + 1]] = found_.maybeConstant[loop.results[at]] = true;
+        if (found_.maybeConstant[values[at]] && !found_.maybeConstant[loop.carried()[at]])
+          changed = found_.maybeConstant[loop.carried()[at]] = found_.maybeConstant[op.results[at]] = true;
       return changed;
     };
-    carry(std::span(loop.operands).subspan(3));
-    do visit(body);
-    while (carry(body.ops.back().operands));
+    carry(loop.initial());
+    do visit(loop.body());
+    while (carry(loop.next()));
   }
 
   /// Python and the GPU agree on these unless they overflow, and then cuTile refuses the number. A size that is
@@ -113,10 +114,14 @@ private:
 
   /// Whether all paths may give one and the same constant.
   bool mergesConstant(const Op& op, size_t result) const {
-    if (op.code == Opcode::While) return found_.maybeConstant[exitOf(op).operands[1 + result]];
-    const ValueId a = op.regions[0].ops.back().operands[result];
-    const ValueId b = op.code == Opcode::If ? op.regions[1].ops.back().operands[result] : op.operands[3 + result];
-    if (op.code == Opcode::If && found_.maybeConstant[op.operands[0]]) return true;
+    if (op.code == Opcode::While) return found_.maybeConstant[LoopView(op).leaving()[result]];
+    if (op.code == Opcode::For) return mayBeOneConstant(LoopView(op).next()[result], LoopView(op).initial()[result]);
+    const BranchView branch(op);
+    return found_.maybeConstant[branch.condition()] ||
+           mayBeOneConstant(branch.yielded(true)[result], branch.yielded(false)[result]);
+  }
+
+  bool mayBeOneConstant(ValueId a, ValueId b) const {
     const Op *first = constantOf(a), *second = constantOf(b);
     if (first != nullptr && second != nullptr) return first->bits == second->bits;
     return found_.maybeConstant[a] && found_.maybeConstant[b];

@@ -1,5 +1,6 @@
 #include "core/tile/ir/ordering.h"
 
+#include "core/tile/ir/op_views.h"
 #include <algorithm>
 #include <fmt/core.h>
 
@@ -36,8 +37,8 @@ private:
         atExit = state;
       } else if (op.code == Opcode::If) {
         State otherwise = state;
-        run(op.regions[0], state, insideFor);
-        run(op.regions[1], otherwise, insideFor);
+        run(BranchView(op).arm(true), state, insideFor);
+        run(BranchView(op).arm(false), otherwise, insideFor);
         state = joined(state, otherwise);
       } else if (!op.regions.empty()) {
         state = runLoop(op, state, insideFor || op.code == Opcode::For);
@@ -51,7 +52,7 @@ private:
   State runLoop(const Op& loop, State atHead, bool insideFor) {
     while (true) {
       State atEnd = atHead;
-      const State atExit = run(loop.regions[0], atEnd, insideFor);
+      const State atExit = run(LoopView(loop).body(), atEnd, insideFor);
       atEnd = joined(atEnd, atHead);
       if (atEnd == atHead) return loop.code == Opcode::For ? atHead : atExit;
       atHead = atEnd;
@@ -60,9 +61,9 @@ private:
 
   void access(const Op& op, Pending& pending, bool insideFor) {
     const Pending kind = writesArray(op.code) ? Pending::Write : Pending::Read;
-    if (op.code == Opcode::Load || op.code == Opcode::Store)
+    if (accessesTile(op.code))
       fail(op, "it is not a gather, scatter or atomic");
-    else if (program_.typeOf(op.operands[0]).shape != Shape{{program_.lanes}})
+    else if (program_.typeOf(ElementAccessView(op).index()).shape != Shape{{program_.lanes}})
       fail(op, "its index is not the flat tile of all lanes");
     else if (insideFor)
       fail(op, "it stands in a `for`");

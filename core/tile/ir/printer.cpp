@@ -123,8 +123,7 @@ private:
     if (op.code == Const) text += ' ' + constant(op);
     if (op.code == Call) text += " @" + program_.functions[op.target].name;
     if (op.code == Reduce || op.code == Scan || op.code == Atomic) text += fmt::format(" {}", info(op.combiner).name);
-    if (accessesArray(op.code) || op.code == ArrayExtent || op.code == Sync)
-      text += " @" + program_.arguments[op.target].name;
+    if (namesArray(op.code)) text += " @" + program_.arguments[op.target].name;
     if (op.code == BlockId || op.code == NumBlocks || op.code == ArrayExtent || op.code == Cat || op.code == Reduce ||
         op.code == Scan)
       text += fmt::format(" axis({})", op.axis);

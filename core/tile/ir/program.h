@@ -44,6 +44,7 @@ struct Op {
   std::vector<int> order;
   Opcode combiner = Opcode::Add;
   Padding padding = Padding::Undetermined;
+  bool inWindow = false;
   bool allowTma = false;
   std::optional<int> latency;
   bool keepsNan = false;       ///< A float Min or Max reduction of nothing but NaN may otherwise give an infinity.
@@ -66,8 +67,8 @@ struct Function : Body {
   std::string name;
 };
 
-/// A strided window on an array, in elements. The launcher treats extents below zero as zero, and raises ValueError
-/// if a window that has elements has a negative stride or leaves the array.
+/// A strided view on an array, counted in elements, which the launcher makes. It treats extents below zero as zero, and
+/// raises ValueError if a view that has elements has a negative stride or leaves the array.
 struct View {
   LaunchExpr offset;
   std::vector<LaunchExpr> shape;
@@ -95,7 +96,7 @@ struct Argument {
   int parameter = -1;
   LaunchExpr size;
   std::optional<View> view;
-  /// Its elements pass between lanes, or are overwritten while needed, so the ordering rules apply to it.
+  /// Its elements pass between lanes, or are overwritten while still needed. The ordering rules of legalise.h apply.
   bool ordered = false;
   /// An int32 that is a `ct.Constant` for the first few values that the launcher sees, and a plain one after that.
   bool isSpecialised = false;

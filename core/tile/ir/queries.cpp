@@ -2,13 +2,7 @@
 
 #include "core/base/walk.h"
 
-#include <algorithm>
-
 namespace tilescope::tile {
-
-const Op& exitOf(const Op& loop) { return *std::ranges::find(loop.regions[0].ops, Opcode::ExitUnless, &Op::code); }
-
-Op& exitOf(Op& loop) { return *std::ranges::find(loop.regions[0].ops, Opcode::ExitUnless, &Op::code); }
 
 std::vector<ParameterUse> parameterUses(const Program& program) {
   std::vector<ParameterUse> uses(program.parameters.size());

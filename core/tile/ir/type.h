@@ -41,6 +41,7 @@ std::optional<Shape> broadcastShapes(const Shape& a, const Shape& b);
 struct Type {
   DType dtype;
   Shape shape;
+  int windowRank = 0; ///< Above zero for a window on an array, which has no shape and is only loaded from or stored to.
 
   bool operator==(const Type&) const = default;
 };

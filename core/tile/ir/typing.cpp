@@ -1,5 +1,6 @@
 #include "core/tile/ir/typing.h"
 
+#include "core/tile/ir/op_views.h"
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -29,8 +30,7 @@ bool takes(Signature signature, DType dtype) {
 }
 
 bool isUnary(Signature signature) {
-  return signature == Signature::Unary || signature == Signature::BitUnary || signature == Signature::FloatUnary ||
-         signature == Signature::FloatTest;
+  return signature == Signature::Unary || signature == Signature::BitUnary || signature == Signature::FloatUnary;
 }
 
 bool combines(Opcode combiner, DType dtype) {
@@ -172,8 +172,7 @@ private:
     const DType dtype = operand(0).dtype;
     require(operand(op_.operands.size() - 1).dtype == dtype, "the operands' dtypes differ");
     require(takes(signature, dtype), "cuTile does not have it for this dtype");
-    const bool tests = signature == Signature::Compare || signature == Signature::FloatTest;
-    gives({tests ? boolType : dtype, commonShape()});
+    gives({signature == Signature::Compare ? boolType : dtype, commonShape()});
   }
 
   void checkConstant() const {
@@ -271,7 +270,7 @@ private:
   void checkAccess() const {
     const size_t rank = arrayRank();
     const DType dtype = argument().dtype;
-    if (op_.code == Opcode::Load || op_.code == Opcode::Store) {
+    if (accessesTile(op_.code)) {
       const bool stores = op_.code == Opcode::Store;
       arity(rank + (stores ? 1 : 0), stores ? 0 : 1);
       requireTileIndices(stores ? 1 : 0);
@@ -280,10 +279,9 @@ private:
       return require(tile.shape.empty() || tile.shape.size() == rank, "the tile's rank is not the array's");
     }
     require(rank == 1, "the array's rank is not 1");
-    const bool isAtomic = op_.code != Opcode::Gather && op_.code != Opcode::Scatter;
-    const size_t values = op_.code == Opcode::Gather ? 0 : op_.code == Opcode::AtomicCas ? 2 : 1;
-    const bool masked = !isAtomic && op_.operands.size() == values + 2;
-    arity(1 + values + (masked ? 1 : 0), op_.code == Opcode::Scatter ? 0 : 1);
+    const ElementAccessView access(op_);
+    const size_t values = access.valueCount();
+    arity(1 + values + (access.mask() ? 1 : 0), op_.code == Opcode::Scatter ? 0 : 1);
     if (argument().isWide)
       require(operand(0).dtype == DType{I64}, "the index of a wide array is not int64");
     else
@@ -292,7 +290,7 @@ private:
       require(operand(at).dtype == (at <= values ? dtype : boolType), "a value or mask has the wrong dtype");
       require(broadcastsTo(operand(at).shape, operand(0).shape), "a value or mask does not broadcast to the index");
     }
-    if (isAtomic) require(hasAtomic(op_, dtype), "cuTile does not have this atomic for this dtype");
+    if (isAtomic(op_.code)) require(hasAtomic(op_, dtype), "cuTile does not have this atomic for this dtype");
     if (!op_.results.empty()) gives({dtype, operand(0).shape});
   }
 
@@ -303,9 +301,10 @@ private:
       require(!op_.operands.empty() && operand(0) == Type{boolType, {}}, "the condition is not a scalar bool");
     if (op_.code != Opcode::For) return;
     require(op_.operands.size() >= 3, "it needs a start, an end and a step");
-    const Type& counter = operand(0);
-    require((counter == Type{int32Type, {}} || counter == Type{{I64}, {}}) && operand(1) == counter &&
-                operand(2) == counter,
+    const LoopView loop(op_);
+    const Type& counter = body_.typeOf(loop.start());
+    require((counter == Type{int32Type, {}} || counter == Type{{I64}, {}}) && body_.typeOf(loop.end()) == counter &&
+                body_.typeOf(loop.step()) == counter,
             "its bounds and step are not all scalar int32 or all scalar int64");
   }
 

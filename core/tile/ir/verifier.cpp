@@ -5,6 +5,7 @@
 #include "core/tile/ir/queries.h"
 #include "core/tile/ir/typing.h"
 
+#include "core/base/control_views.h"
 #include <algorithm>
 #include <bit>
 #include <fmt/core.h>
@@ -86,7 +87,7 @@ private:
   void verifyOp(const Op& op) {
     for (const ValueId value : op.operands)
       check(isIndexOf(value, states_) && states_[value] == State::Visible, op, "an operand is not visible here");
-    const bool loops = op.code == Opcode::While || op.code == Opcode::For;
+    const bool loops = isLoop(op.code);
     check(op.regions.size() == (op.code == Opcode::If ? 2U : loops ? 1U : 0U), op, "wrong number of regions");
     for (const Region& region : op.regions) verifyRegion(region, op.code == Opcode::While);
     for (const ValueId value : op.results) define(value);
@@ -97,17 +98,14 @@ private:
             "a branch does not yield its results");
   }
 
-  void verifyLoop(const Op& loop) const {
-    const Region& body = loop.regions[0];
-    const Values initial = Values(loop.operands).subspan(leadingOperands(loop));
-    check(body.arguments.size() == leadingArguments(loop) + initial.size(), loop, "wrong number of region arguments");
-    check(sameTypes(initial, Values(body.arguments).subspan(leadingArguments(loop))) &&
-              sameTypes(initial, body.ops.back().operands),
-          loop, "a carried value changes its type");
-    if (loop.code == Opcode::For)
-      check(body_.typeOf(body.arguments[0]) == body_.typeOf(loop.operands[0]), loop, "wrong counter type");
-    check(sameTypes(loop.results, loop.code == Opcode::For ? initial : Values(exitOf(loop).operands).subspan(1)), loop,
-          "wrong result types");
+  void verifyLoop(const Op& op) const {
+    const LoopView loop(op);
+    check(loop.body().arguments.size() == (loop.isCounted() ? 1 : 0) + loop.initial().size(), op,
+          "wrong number of region arguments");
+    check(sameTypes(loop.initial(), loop.carried()) && sameTypes(loop.initial(), loop.next()), op,
+          "a carried value changes its type");
+    if (loop.isCounted()) check(body_.typeOf(loop.counter()) == body_.typeOf(loop.start()), op, "wrong counter type");
+    check(sameTypes(op.results, loop.leaving()), op, "wrong result types");
   }
 
   bool sameTypes(Values a, Values b) const {

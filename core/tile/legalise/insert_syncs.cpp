@@ -2,6 +2,7 @@
 
 #include "core/base/walk.h"
 
+#include "core/base/control_views.h"
 #include <algorithm>
 #include <map>
 
@@ -29,8 +30,8 @@ public:
       if (op.code == Opcode::ExitUnless && atExit != nullptr) *atExit = pending;
       if (op.code == Opcode::If) {
         Pending otherwise = pending;
-        visit(op.regions[0], pending);
-        visit(op.regions[1], otherwise);
+        visit(BranchView(op).arm(true), pending);
+        visit(BranchView(op).arm(false), otherwise);
         merge(pending, otherwise);
       } else if (!op.regions.empty()) {
         visitLoop(op, pending);

@@ -3,6 +3,7 @@
 #include "core/base/walk.h"
 #include "core/tile/ir/helpers.h"
 
+#include "core/base/control_views.h"
 #include <algorithm>
 #include <set>
 #include <span>
@@ -11,7 +12,7 @@ namespace tilescope::tile {
 namespace {
 
 /// The start, end and step of a `for`, which cuda.tile does not count among what the loop depends on.
-std::span<const ValueId> boundsOf(const Op& op) { return std::span(op.operands).first(op.code == Opcode::For ? 3 : 0); }
+std::span<const ValueId> boundsOf(const Op& op) { return LoopView(op).bounds(); }
 
 /// Pins what stands within one loop.
 class Pinner {
@@ -49,9 +50,7 @@ private:
   bool needsPin(const Op& op) const {
     const auto shows = [&](const Op& inner) { return visiblyUsesVarying(inner); };
     const auto uses = [&](const Op& inner) { return usesVarying(inner); };
-    const auto acts = [](const Op& inner) {
-      return writesArray(inner.code) || reports(inner.code) || inner.code == Opcode::Sync;
-    };
+    const auto acts = [](const Op& inner) { return hasEffect(inner.code); };
     const auto showsIt = [&](const Region& nested) { return std::ranges::any_of(nested.ops, shows); };
     return !op.regions.empty() && !op.results.empty() && !op.operands.empty() && !shows(op) &&
            std::ranges::none_of(op.regions, showsIt) && anyWithin(op, uses) && !anyWithin(op, acts);

@@ -70,15 +70,13 @@ int Arguments::scratch(const std::string& name, DType dtype, const LaunchExpr& c
 }
 
 void tidyArguments(Program& program) {
-  const auto namesArray = [](const Op& op) {
-    return accessesArray(op.code) || op.code == Opcode::Sync || op.code == Opcode::ArrayExtent;
-  };
+
   std::set<ValueId> values;
   std::set<int> arrays;
   std::set<std::string> extents;
   walk(program.region, [&](const Op& op) {
     values.insert(op.operands.begin(), op.operands.end());
-    if (namesArray(op)) arrays.insert(op.target);
+    if (namesArray(op.code)) arrays.insert(op.target);
     for (const ValueId result : op.results)
       for (const Dim& dim : program.typeOf(result).shape) extents.insert(dim.name);
   });
@@ -95,7 +93,7 @@ void tidyArguments(Program& program) {
     return std::tuple(argument.parameter < 0, argument.parameter, argument.kind == Kind::Constant, argument.kind, at);
   });
   walk(program.region, [&](Op& op) {
-    if (namesArray(op)) op.target = static_cast<int>(std::ranges::find(kept, op.target) - kept.begin());
+    if (namesArray(op.code)) op.target = static_cast<int>(std::ranges::find(kept, op.target) - kept.begin());
   });
   std::vector<Argument> arguments(kept.size());
   std::ranges::transform(kept, arguments.begin(), [&](int at) { return std::move(program.arguments[at]); });

@@ -80,7 +80,7 @@ Program Lowering::run() && {
     lowerOnResidentBlocks();
   builder_.yield();
 
-  removeDeadOps(program_, Opcode::While, [](const Op& op) { return writesArray(op.code) || reports(op.code); });
+  removeDeadOps(program_, [](const Op& op) { return hasEffect(op.code); });
   insertSyncs(program_);
   pinRegions(program_);
   tidyArguments(program_);

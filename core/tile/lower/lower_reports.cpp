@@ -19,8 +19,8 @@ void appendIf(Builder& builder, ValueId condition, const std::function<void()>& 
 /// The one element of a flat tile where `isLane` holds. It is a sum of bits, because tileiras takes minutes to compile
 /// ct.extract at a run-time position in a long tile.
 ValueId pick(Builder& builder, ValueId isLane, ValueId tile) {
-  const auto [dtype, shape] = builder.typeOf(tile);
-  if (shape.empty()) return tile;
+  const DType dtype = builder.dtypeOf(tile);
+  if (builder.typeOf(tile).shape.empty()) return tile;
   if (dtype == boolType) return builder.reduce(builder.apply(Opcode::And, {isLane, tile}), Opcode::Or, 0);
   const DType bits = isFloat(dtype.scalar) ? DType{integerOfBytes(byteSize(dtype.scalar))} : dtype;
   const ValueId alone = builder.apply(Opcode::Where, {isLane, builder.bitcast(tile, bits), builder.constant(bits, 0)});

@@ -2,6 +2,7 @@
 
 #include "core/base/dead_code.h"
 
+#include "core/base/control_views.h"
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -82,10 +83,10 @@ private:
     if (op.code == Opcode::Where && nameOf(op.result()).empty() && nameOf(op.operands[1]) == nameOf(op.operands[2]))
       nameOf(op.result()) = nameOf(op.operands[1]);
     skipNeedlessStep(op);
-    const bool reshapes = op.code == Opcode::Broadcast || op.code == Opcode::Reshape;
-    if (const Op* constant = reshapes ? definedBy(Opcode::Const, op.operands[0]) : nullptr) {
+
+    if (const Op* constant = reshapes(op.code) ? definedBy(Opcode::Const, op.operands[0]) : nullptr) {
       op = {.code = Opcode::Const, .results = op.results, .bits = constant->bits};
-    } else if (reshapes || op.code == Opcode::AsType || op.code == Opcode::Bitcast) {
+    } else if (reshapes(op.code) || op.code == Opcode::AsType || op.code == Opcode::Bitcast) {
       if (body_.typeOf(op.operands[0]) == type) aliases_[op.result()] = op.operands[0];
     }
     if (op.code != Opcode::Const || hasLiteral(type.dtype, op.bits)) return;
@@ -96,7 +97,7 @@ private:
   }
 
   void simplifyIf(Op& op, std::vector<Op>& before) {
-    const std::vector<ValueId> then = op.regions[0].ops.back().operands, otherwise = op.regions[1].ops.back().operands;
+    const std::span then = BranchView(op).yielded(true), otherwise = BranchView(op).yielded(false);
     for (size_t at = 0; at < then.size(); ++at)
       if (then[at] == otherwise[at]) aliases_[op.results[at]] = then[at];
     auto onlyChooses = [](const Region& branch) {
@@ -104,7 +105,7 @@ private:
     };
     if (op.results.size() != 1 || !std::ranges::all_of(op.regions, onlyChooses)) return;
     for (const Region& branch : op.regions) before.insert(before.end(), branch.ops.begin(), branch.ops.end() - 1);
-    op = {Opcode::Where, {op.operands[0], then[0], otherwise[0]}, op.results, {}, op.origins};
+    op = {Opcode::Where, {BranchView(op).condition(), then[0], otherwise[0]}, op.results, {}, op.origins};
   }
 
   Body& body_;
@@ -114,8 +115,7 @@ private:
 
 void tidyBody(Body& body) {
   Simplifier(body).simplify(body.region);
-  removeDeadOps(body, Opcode::While,
-                [](const Op& op) { return writesArray(op.code) || op.code == Opcode::Sync || reports(op.code); });
+  removeDeadOps(body, [](const Op& op) { return hasEffect(op.code); });
 }
 
 } // namespace

@@ -4,6 +4,8 @@
 #include "core/analysis/contraction.h"
 #include "core/tile/schedule/default_schedule.h"
 
+#include "core/base/dim3.h"
+#include "core/base/gpus.h"
 #include <algorithm>
 #include <fmt/format.h>
 
@@ -24,17 +26,6 @@ constexpr double stepBytes = 1024;
 constexpr double atomicBytes = 4096;
 constexpr int pipelineStages = 2;
 
-struct Target {
-  double sharedBytes;
-  double threads;
-};
-
-Target targetOf(int architecture) {
-  if (architecture == 80 || architecture == 87) return {163 << 10, architecture == 80 ? 2048.0 : 1536.0};
-  if (architecture == 90 || architecture / 10 == 10) return {227 << 10, 2048};
-  return {architecture / 10 == 11 ? 227.0 * 1024 : 99.0 * 1024, 1536};
-}
-
 Configuration configurationOf(const Schedule& schedule) {
   Configuration configuration{.hints = schedule.hints};
   for (const Placement* placement : freePlacements(schedule)) configuration.extents.push_back(placement->tile);
@@ -45,7 +36,8 @@ class CostModel {
 public:
   CostModel(const simt::Kernel& kernel, const Schedule& schedule, int architecture)
       : schedule_(schedule), use_(analysis::surveyAxisUse(kernel)), product_(analysis::productAxes(kernel)),
-        target_(targetOf(architecture)) {}
+        sharedBytes_(static_cast<double>(limitsOf(architecture).sharedBytesOfOneBlock())),
+        maxThreads_(limitsOf(architecture).maxWarps * warpSize) {}
 
   bool multiplies() const { return product_.has_value(); }
   bool addsUp() const { return use_.addsUp; }
@@ -60,15 +52,15 @@ public:
     const double threads = configuration.hints.workerWarps ? 32.0 * *configuration.hints.workerWarps : threadsOfATile;
     const double registers = 24 + (product_ ? 1 : 2) * held / threads;
     const double staged = product_ ? pipelineStages * loadedBytes(schedule, false) : 0;
-    if (staged > target_.sharedBytes) return std::nullopt;
+    if (staged > sharedBytes_) return std::nullopt;
 
     double blocks = std::min(registersOfAMultiprocessor / (std::min(registers, registersOfAThread) * threads),
-                             target_.threads / threads);
-    if (staged > 0) blocks = std::min(blocks, target_.sharedBytes / staged);
+                             maxThreads_ / threads);
+    if (staged > 0) blocks = std::min(blocks, sharedBytes_ / staged);
     const double moved = loadedBytes(schedule, true);
     Candidate candidate{configuration,
                         (moved + (use_.addsUp ? atomicBytes : stepBytes)) / elements(schedule, ~AxisSet{0}),
-                        static_cast<int>(blocks) * threads / target_.threads};
+                        static_cast<int>(blocks) * threads / maxThreads_};
     candidate.reasons.push_back(fmt::format("holds {:.0f} elements, about {:.0f} registers a thread", held, registers));
     if (product_)
       candidate.reasons.push_back(
@@ -109,7 +101,8 @@ private:
   const Schedule& schedule_;
   analysis::AxisUse use_;
   std::optional<analysis::ProductAxes> product_;
-  Target target_;
+  double sharedBytes_;
+  double maxThreads_; ///< On one multiprocessor.
 };
 
 using Proposal = std::pair<Configuration, std::string>;

@@ -4,6 +4,7 @@
 #include "core/base/walk.h"
 #include "core/tile/schedule/schedule.h"
 
+#include "core/tile/ir/op_views.h"
 #include <algorithm>
 #include <set>
 
@@ -26,10 +27,10 @@ public:
   void run() {
     walk(program_.region, [&](const Op& op) {
       const bool onTile = !op.operands.empty() && !program_.typeOf(op.operands[0]).shape.empty();
-      if (onTile && (op.code == Opcode::Gather || op.code == Opcode::Scatter)) markStrides(op.operands[0]);
+      if (onTile && accessesElements(op.code) && !isAtomic(op.code)) markStrides(ElementAccessView(op).index());
       if (onTile && divides(op)) mark(op.operands[1]);
       if (op.code == Opcode::For && anyWithin(op, [](const Op& inner) { return inner.code == Opcode::Gather; }))
-        mark(op.operands[1]);
+        mark(LoopView(op).end());
     });
     // Each block divides its index by a count of tiles. That costs no compiling if the sizes behind it are fixed
     // already.

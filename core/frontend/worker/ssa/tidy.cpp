@@ -2,7 +2,7 @@
 
 #include "core/base/walk.h"
 
-#include <algorithm>
+#include "core/base/dead_code.h"
 #include <unordered_set>
 
 namespace tilescope::frontend {
@@ -22,28 +22,8 @@ void replaceOperands(Body& body, std::unordered_map<ValueId, ValueId>& replaceme
   });
 }
 
-void dropUnusedResults(Op& branch, const std::vector<bool>& used) {
-  for (auto at = std::ssize(branch.results) - 1; at >= 0; --at) {
-    if (used[branch.results[at]]) continue;
-    branch.results.erase(branch.results.begin() + at);
-    for (Region& arm : branch.regions) arm.ops.back().operands.erase(arm.ops.back().operands.begin() + at);
-  }
-}
-
-void dropUnused(Region& region, std::vector<bool>& used) {
-  std::vector<Op> kept;
-  for (auto op = region.ops.rbegin(); op != region.ops.rend(); ++op) {
-    if (op->code == Opcode::If) dropUnusedResults(*op, used);
-    for (Region& nested : op->regions) dropUnused(nested, used);
-    const bool doesNothing = op->code == Opcode::If && op->results.empty() && op->regions[0].ops.size() == 1 &&
-                             op->regions[1].ops.size() == 1;
-    if (doesNothing || (isPure(op->code) && !used[op->result()])) continue;
-    for (const ValueId operand : op->operands) used[operand] = true;
-    kept.push_back(std::move(*op));
-  }
-  std::ranges::reverse(kept);
-  region.ops = std::move(kept);
-}
+/// The analyses report on what the source wrote, so its loads and its loops stay even where nothing uses them.
+bool mustStay(const Op& op) { return isLoop(op.code) || (!isPure(op.code) && info(op.code).effect != Effect::Control); }
 
 void renumber(Body& body) {
   std::vector<Value> values;
@@ -70,8 +50,7 @@ void renumber(Body& body) {
 
 void tidy(Body& body, std::unordered_map<ValueId, ValueId> replacements) {
   replaceOperands(body, replacements);
-  std::vector<bool> used(body.values.size());
-  dropUnused(body.region, used);
+  removeDeadOps(body, mustStay);
   renumber(body);
 }
 

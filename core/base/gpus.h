@@ -4,9 +4,23 @@
 #include <span>
 #include <string_view>
 
-namespace tilescope::advisor {
+namespace tilescope {
 
-/// A GPU as its data sheet and CUDA's occupancy tables describe it. Rates are peaks, and count a fused multiply-add
+/// What one multiprocessor can hold, as CUDA's occupancy tables give it.
+struct MultiprocessorLimits {
+  int architecture = 0; ///< 90 for sm_90.
+  int maxWarps = 0;
+  int maxBlocks = 0;
+  int64_t sharedBytes = 0;
+
+  /// CUDA reserves 1 KiB for each block.
+  int64_t sharedBytesOfOneBlock() const { return sharedBytes - 1024; }
+};
+
+/// Those of an architecture, or of the nearest one below it.
+const MultiprocessorLimits& limitsOf(int architecture);
+
+/// A GPU as its data sheet describes it. Rates are peaks, and count a fused multiply-add
 /// as two FLOPs.
 struct Gpu {
   std::string_view name; ///< "H100"
@@ -18,10 +32,8 @@ struct Gpu {
   double fp64Tflops = 0;
   double tensorTflops = 0; ///< Dense, on half-precision operands with a float sum.
   int64_t l2Bytes = 0;
-  // Of one multiprocessor:
-  int maxWarps = 0;
-  int maxBlocks = 0;
-  int64_t sharedBytes = 0;
+
+  const MultiprocessorLimits& limits() const { return limitsOf(architecture); }
 };
 
 std::span<const Gpu> knownGpus();
@@ -30,4 +42,4 @@ const Gpu* gpuNamed(std::string_view name);
 /// The usual GPU of an architecture, or of the nearest one below it.
 const Gpu& gpuFor(int architecture);
 
-} // namespace tilescope::advisor
+} // namespace tilescope

@@ -1,8 +1,9 @@
-#include "core/check/dead_code.h"
+#include "core/check/unreachable.h"
 
 #include "core/check/terms.h"
 #include "core/sim/simt/thread_faults.h"
 
+#include "core/simt/views.h"
 #include <span>
 
 namespace tilescope::check {
@@ -73,7 +74,7 @@ private:
     for (const bool truth : {true, false}) {
       Assumptions inside = assumed;
       if (!terms_.assume(values_[op.operands[0]], truth, inside)) continue;
-      const simt::Region& branch = op.regions[truth ? 0 : 1];
+      const simt::Region& branch = BranchView(op).arm(truth);
       visit(branch, std::move(inside));
       yields.push_back(termsOf(branch.ops.back().operands));
     }
@@ -88,8 +89,8 @@ private:
     if (loop.code == Opcode::Loop) assign(body.arguments, loop.operands);
     bool mayExit = loop.code == Opcode::For;
     for (int iteration = 0; iteration < maxFollowedIterations && !mayExit; ++iteration) {
-      if (!visit(body, assumed, &mayExit)) return assign(loop.results, Values(simt::exitOf(loop).operands).subspan(1));
-      assign(body.arguments, body.ops.back().operands);
+      if (!visit(body, assumed, &mayExit)) return assign(loop.results, LoopView(loop).leaving());
+      assign(body.arguments, LoopView(loop).next());
     }
     forget(body.arguments);
     visit(body, assumed);
@@ -104,7 +105,7 @@ private:
 
 } // namespace
 
-std::set<const Op*> provenDead(const simt::Kernel& kernel, const Dim3& block, const std::set<const Op*>& ops) {
+std::set<const Op*> provenUnreachable(const simt::Kernel& kernel, const Dim3& block, const std::set<const Op*>& ops) {
   if (ops.empty()) return {};
   int64_t stepsLeft = maxSteps;
   std::set<const Op*> dead = ops;
