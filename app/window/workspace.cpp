@@ -1,7 +1,7 @@
 #include "app/window/workspace.h"
 
 #include "app/window/documents.h"
-#include "core/advisor/profile.h"
+#include "core/advisor/profile/profile.h"
 #include "views/common/panel_dock.h"
 #include "views/controls/control_bar.h"
 #include "views/cutile/cutile_panel.h"

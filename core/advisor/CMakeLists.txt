@@ -1,5 +1,2 @@
-tilescope_library(advisor USES analysis patterns sim_inference)
-
-# These see every access of a simulation, so they stay fast in a debug build too.
-set_source_files_properties(request.cpp profiler.cpp array_use.cpp
-  PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS $<$<CONFIG:Debug>:-O2>)
+tilescope_library(advisor USES advisor_catalogue advisor_semantics)
+tilescope_add_folders()

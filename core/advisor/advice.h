@@ -2,8 +2,8 @@
 
 #include "core/advisor/guessed.h"
 #include "core/advisor/inspection.h"
-#include "core/advisor/profiler.h"
-#include "core/advisor/source_facts.h"
+#include "core/advisor/profile/profiler.h"
+#include "core/advisor/profile/source_facts.h"
 
 namespace tilescope::advisor {
 

@@ -1,6 +1,6 @@
 #include "core/advisor/advice.h"
-#include "core/advisor/dependences.h"
-#include "core/advisor/variables.h"
+#include "core/advisor/semantics/dependences.h"
+#include "core/advisor/semantics/variables.h"
 #include "core/analysis/evaluate.h"
 #include "core/base/walk.h"
 

@@ -1,6 +1,6 @@
 #include "core/advisor/fusion.h"
 
-#include "core/advisor/reading.h"
+#include "core/advisor/semantics/reading.h"
 
 #include <algorithm>
 #include <cctype>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/advisor/reading.h"
+#include "core/advisor/semantics/reading.h"
 #include "core/sim/inference/inference.h"
 
 namespace tilescope::advisor {

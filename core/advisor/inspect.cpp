@@ -1,7 +1,7 @@
 #include "core/advisor/inspect.h"
 
 #include "core/advisor/advice.h"
-#include "core/advisor/padding.h"
+#include "core/advisor/profile/padding.h"
 
 #include <algorithm>
 

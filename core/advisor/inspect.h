@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/advisor/inspection.h"
-#include "core/advisor/source_facts.h"
+#include "core/advisor/profile/source_facts.h"
 
 namespace tilescope::advisor {
 

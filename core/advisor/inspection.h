@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/advisor/prediction.h"
-#include "core/advisor/semantics.h"
+#include "core/advisor/profile/prediction.h"
+#include "core/advisor/semantics/semantics.h"
 #include "core/base/diagnostic.h"
 
 #include <memory>

@@ -2,7 +2,7 @@
 
 #include "core/sim/launch/lazy_array.h"
 
-#include "core/advisor/spelling.h"
+#include "core/advisor/semantics/spelling.h"
 #include "core/base/walk.h"
 #include "core/sim/launch/numbers.h"
 #include "core/sim/simt/lockstep.h"

@@ -1,9 +1,9 @@
 #include "core/convert/examination.h"
 
-#include "core/advisor/endless_loops.h"
 #include "core/advisor/faults.h"
 #include "core/advisor/inspect.h"
-#include "core/advisor/profiler.h"
+#include "core/advisor/profile/profiler.h"
+#include "core/advisor/semantics/endless_loops.h"
 #include "core/sim/simt/simt_simulator.h"
 
 #include <algorithm>

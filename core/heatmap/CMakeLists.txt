@@ -1,1 +1,1 @@
-tilescope_library(heatmap USES advisor)
+tilescope_library(heatmap USES advisor_profile)

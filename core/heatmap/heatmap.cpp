@@ -1,6 +1,6 @@
 #include "core/heatmap/heatmap.h"
 
-#include "core/advisor/profile.h"
+#include "core/advisor/profile/profile.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "core/report/report.h"
 
-#include "core/advisor/catalogue.h"
+#include "core/advisor/catalogue/catalogue.h"
 #include "core/base/detection.h"
 #include "core/base/short_paths.h"
 #include "core/report/markup.h"

@@ -1,4 +1,4 @@
-#include "core/advisor/catalogue.h"
+#include "core/advisor/catalogue/catalogue.h"
 #include "tests/advisor/inspected.h"
 #include "tests/support/sources.h"
 

@@ -1,4 +1,4 @@
-#include "core/advisor/profiler.h"
+#include "core/advisor/profile/profiler.h"
 #include "tests/advisor/inspected.h"
 #include "tests/support/sources.h"
 

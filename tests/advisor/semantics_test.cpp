@@ -1,4 +1,4 @@
-#include "core/advisor/reading.h"
+#include "core/advisor/semantics/reading.h"
 #include "tests/advisor/inspected.h"
 #include "tests/support/sources.h"
 

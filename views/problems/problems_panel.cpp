@@ -1,6 +1,6 @@
 #include "views/problems/problems_panel.h"
 
-#include "core/advisor/catalogue.h"
+#include "core/advisor/catalogue/catalogue.h"
 #include "core/convert/conversion.h"
 #include "views/common/saving.h"
 #include "views/common/widgets.h"

@@ -1,6 +1,6 @@
 #include "views/source/source_editor.h"
 
-#include "core/advisor/profile.h"
+#include "core/advisor/profile/profile.h"
 #include "core/heatmap/heatmap.h"
 #include "core/intrinsics/intrinsics.h"
 #include "views/common/status.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/advisor/prediction.h"
+#include "core/advisor/profile/prediction.h"
 #include "core/run/protocol/results.h"
 
 // What the plots of a run show, apart from how they are drawn.

@@ -1,6 +1,6 @@
 #include "core/run/client/enlarge.h"
 
-#include "core/advisor/profile.h"
+#include "core/advisor/profile/profile.h"
 #include "core/sim/inference/trial.h"
 #include "core/sim/launch/numbers.h"
 

@@ -1,6 +1,6 @@
 #include "core/run/client/launches.h"
 
-#include "core/advisor/profile.h"
+#include "core/advisor/profile/profile.h"
 #include "core/base/walk.h"
 #include "core/run/client/enlarge.h"
 #include "core/sim/inference/trial.h"

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/advisor/profile/request.h"
+#include "core/sim/inference/lazy_launch.h"
+
+namespace tilescope::advisor {
+
+/// A profile, and what only the analyses that follow it need.
+struct Observation {
+  struct Access {
+    const simt::Op* op = nullptr;      ///< The first of those that it stands for.
+    std::vector<LaneOffsets> requests; ///< Of a shared access: some, drawn evenly from all.
+  };
+
+  Profile profile;
+  std::vector<Access> accesses; ///< One for each of the profile's.
+  double threadSteps = 0;       ///< What simulating the whole launch would take.
+};
+
+/// Runs every block if that takes at most `exactSteps`, and else a sample.
+Observation observe(const simt::Kernel& kernel, const sim::LazyLaunch& launch, const std::stop_token& stop,
+                    int64_t exactSteps = 40'000'000);
+
+/// Whether simulating every thread of the launch would take more than this many steps, or too much memory.
+bool isTooLarge(const simt::Kernel& kernel, const sim::LazyLaunch& launch, int64_t steps, const std::stop_token& stop);
+
+AccessKind kindOf(const simt::Op& access);
+
+} // namespace tilescope::advisor

@@ -1,0 +1,1 @@
+tilescope_library(advisor_semantics USES advisor_profile analysis patterns)
