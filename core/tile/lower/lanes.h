@@ -16,8 +16,6 @@ class LaneBuilder {
 public:
   LaneBuilder(Builder& builder, const Schedule& schedule);
 
-  /// The axes that have a dimension of the tile.
-  simt::AxisSet tiled() const { return tiled_; }
   const Placement& placementOf(int axis) const;
   /// Of extent 1 for an axis that has no dimension.
   Dim dimOf(int axis) const;

@@ -1,5 +1,4 @@
-// Traps, and printf, which only the faithful schedule meets.
-#include "core/tile/lower/lowering.h"
+#include "core/tile/lower/reports.h"
 
 #include <algorithm>
 
@@ -30,36 +29,41 @@ ValueId pick(Builder& builder, ValueId isLane, ValueId tile) {
 } // namespace
 
 /// ct.printf would print a tile as one list, so the live lanes print in turn.
-void Lowering::lowerPrint(const simt::Op& op) {
-  const simt::AxisSet axes = lanes_.tiled();
-  const Shape flat{{elementCount(lanes_.shapeOf(axes))}};
+void lowerPrint(Context& context, const simt::Op& op) {
+  Builder& builder = context.builder;
+  LaneBuilder& lanes = context.lanes;
+  const simt::AxisSet axes = context.source.tiled;
+  const Shape flat{{elementCount(lanes.shapeOf(axes))}};
   const auto flatten = [&](Lanes value) {
-    return value.axes == 0 ? value.id : builder_.reshape(lanes_.spread(value, axes).id, flat);
+    return value.axes == 0 ? value.id : builder.reshape(lanes.spread(value, axes).id, flat);
   };
-  const Lanes mask = lanes_.both(mask_, inside(axes));
+  const Lanes mask = lanes.both(context.mask(), context.positions.inside(axes));
   const ValueId live = flatten(mask);
   std::vector<ValueId> values(op.operands.size());
-  std::ranges::transform(op.operands, values.begin(), [&](simt::ValueId operand) { return flatten(get(operand)); });
+  std::ranges::transform(op.operands, values.begin(),
+                         [&](simt::ValueId operand) { return flatten(context.values.get(operand)); });
 
   const auto printLane = [&](ValueId lane, const std::vector<ValueId>& none) {
     const ValueId isLane =
-        builder_.apply(Opcode::Eq, {builder_.append({.code = Opcode::Arange}, {int32Type, flat}), lane});
-    appendIf(builder_, pick(builder_, isLane, live), [&] {
+        builder.apply(Opcode::Eq, {builder.append({.code = Opcode::Arange}, {int32Type, flat}), lane});
+    appendIf(builder, pick(builder, isLane, live), [&] {
       Op print{.code = Opcode::Print, .text = op.text};
-      for (const ValueId value : values) print.operands.push_back(pick(builder_, isLane, value));
-      builder_.append(std::move(print));
+      for (const ValueId value : values) print.operands.push_back(pick(builder, isLane, value));
+      builder.append(std::move(print));
     });
     return none;
   };
-  appendIf(builder_, lanes_.any(mask).id, [&] {
-    builder_.countedLoop({builder_.int32(0), builder_.int32(elementCount(flat)), builder_.int32(1), "lane"}, printLane);
+  appendIf(builder, lanes.any(mask).id, [&] {
+    builder.countedLoop({builder.int32(0), builder.int32(elementCount(flat)), builder.int32(1), "lane"}, printLane);
   });
 }
 
-void Lowering::lowerTrap(const simt::Op& op) {
-  const Lanes fails = op.operands.empty() ? mask_ : lanes_.both(mask_, get(op.operands[0]));
-  const Lanes isSpared = lanes_.apply(Opcode::Not, {lanes_.both(fails, inside(fails.axes))});
-  builder_.append({.code = Opcode::Assert, .operands = {isSpared.id}, .text = op.text});
+void lowerTrap(Context& context, const simt::Op& op) {
+  LaneBuilder& lanes = context.lanes;
+  const Lanes fails =
+      op.operands.empty() ? context.mask() : lanes.both(context.mask(), context.values.get(op.operands[0]));
+  const Lanes isSpared = lanes.apply(Opcode::Not, {lanes.both(fails, context.positions.inside(fails.axes))});
+  context.builder.append({.code = Opcode::Assert, .operands = {isSpared.id}, .text = op.text});
 }
 
 } // namespace tilescope::tile

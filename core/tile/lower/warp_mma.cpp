@@ -1,7 +1,9 @@
-// A product of fragments is one `ct.mma`, with a batch for each warp of the tile.
+#include "core/tile/lower/warp_mma.h"
+
+#include "core/analysis/thread_values.h"
 #include "core/base/diagnostic.h"
 #include "core/simt/fragments.h"
-#include "core/tile/lower/lowering.h"
+#include "core/simt/views.h"
 
 #include <algorithm>
 
@@ -44,49 +46,54 @@ ValueId rearrange(Builder& builder, ValueId tile, const simt::Fragment& fragment
 
 } // namespace
 
-void Lowering::lowerWarpProduct(const simt::Op& op) {
-  if (threads_.threadCount() % warpSize != 0)
+void lowerWarpMma(Context& context, const simt::Op& op) {
+  const Source& source = context.source;
+  Builder& builder = context.builder;
+  const int threads = analysis::ThreadValues(source.kernel, source.facts).threadCount();
+  const simt::WarpMmaView mma(op);
+  if (threads % warpSize != 0)
     throw Refusal({"E102", userRange(op.origins),
-                   "this matrix product needs whole warps, but the block has " +
-                       std::to_string(threads_.threadCount()) + " threads",
+                   "this matrix product needs whole warps, but the block has " + std::to_string(threads) + " threads",
                    "Launch a multiple of 32 threads, and name that shape with --block."});
-  const ScalarType factor = kernel_.typeOf(op.operands[3]);
-  const auto [a, b, c] = simt::productOf(op, factor, static_cast<int>(*facts_.constant(op.operands[1])));
-  const uint64_t signs = *facts_.constant(op.operands[2]);
-  const simt::AxisSet axes = tiledAxesOf(op.result());
-  const Dim lanes{program_.lanes};
-  const Dim warps{program_.lanes / warpSize};
+  const ScalarType factor = source.kernel.typeOf(mma.elements().front());
+  const auto [a, b, c] = simt::productOf(op, factor, static_cast<int>(*source.facts.constant(mma.rows())));
+  const uint64_t signs = *source.facts.constant(mma.signs());
+  const simt::AxisSet axes = source.tiledAxesOf(op.result());
+  const Dim lanes{context.program.lanes};
+  const Dim warps{context.program.lanes / warpSize};
 
   const auto matrixOf = [&](const simt::Fragment& fragment, DType dtype, const Order& order, const Shape& shape) {
     std::vector<ValueId> columns;
-    for (const simt::ValueId value : fragment.values) columns.push_back(lanes_.spread(get(value), axes).id);
-    if (const auto known = warpSums_.find(columns); &fragment == &c && known != warpSums_.end())
-      if (builder_.typeOf(known->second).shape == shape) return known->second;
-    for (ValueId& column : columns) column = builder_.reshape(builder_.convert(column, dtype), {lanes, {1}});
-    return rearrange(builder_, builder_.join(std::move(columns)), fragment, byLanes, order, shape);
+    for (const simt::ValueId value : fragment.values)
+      columns.push_back(context.lanes.spread(context.values.get(value), axes).id);
+    if (const auto known = context.warpAccumulators.find(columns);
+        &fragment == &c && known != context.warpAccumulators.end())
+      if (builder.typeOf(known->second).shape == shape) return known->second;
+    for (ValueId& column : columns) column = builder.reshape(builder.convert(column, dtype), {lanes, {1}});
+    return rearrange(builder, builder.join(std::move(columns)), fragment, byLanes, order, shape);
   };
   const auto factorOf = [&](const simt::Fragment& fragment, uint64_t sign, const Order& order, const Shape& shape) {
     const ValueId matrix = matrixOf(fragment, {factor, (signs & sign) != 0}, order, shape);
-    return factor == ScalarType::F32 ? builder_.convert(matrix, {ScalarType::TF32}) : matrix;
+    return factor == ScalarType::F32 ? builder.convert(matrix, {ScalarType::TF32}) : matrix;
   };
   const auto [rows, columns, depth] = std::tuple(Dim{c.rows}, Dim{c.columns}, Dim{a.columns});
-  const Type type{{kernel_.typeOf(op.result())}, {warps, rows, columns}};
+  const Type type{{source.kernel.typeOf(op.result())}, {warps, rows, columns}};
   const ValueId sum =
-      builder_.append({.code = Opcode::Mma,
-                       .operands = {builder_.suggestName(factorOf(a, 1, byRows, {warps, rows, depth}), "left"),
-                                    builder_.suggestName(factorOf(b, 2, byColumns, {warps, depth, columns}), "right"),
-                                    matrixOf(c, type.dtype, byRows, type.shape)}},
-                      type);
+      builder.append({.code = Opcode::Mma,
+                      .operands = {builder.suggestName(factorOf(a, 1, byRows, {warps, rows, depth}), "left"),
+                                   builder.suggestName(factorOf(b, 2, byColumns, {warps, depth, columns}), "right"),
+                                   matrixOf(c, type.dtype, byRows, type.shape)}},
+                     type);
 
   const ValueId byLane =
-      builder_.suggestName(rearrange(builder_, sum, c, byRows, byLanes, {lanes, {std::ssize(op.results)}}), "fragment");
+      builder.suggestName(rearrange(builder, sum, c, byRows, byLanes, {lanes, {std::ssize(op.results)}}), "fragment");
   std::vector<ValueId> parts;
   for (const simt::ValueId result : op.results) {
-    const ValueId column = builder_.slice(byLane, 1, builder_.int32(std::ssize(parts)));
-    parts.push_back(builder_.reshape(column, lanes_.shapeOf(axes)));
-    set(result, {parts.back(), axes});
+    const ValueId column = builder.slice(byLane, 1, builder.int32(std::ssize(parts)));
+    parts.push_back(builder.reshape(column, context.lanes.shapeOf(axes)));
+    context.values.set(result, {parts.back(), axes});
   }
-  warpSums_[parts] = sum;
+  context.warpAccumulators[parts] = sum;
 }
 
 } // namespace tilescope::tile

@@ -1,13 +1,13 @@
+#include "core/tile/lower/exchanges.h"
+
 #include "core/analysis/bit_map.h"
-#include "core/tile/lower/lowering.h"
+#include "core/tile/lower/elements.h"
 #include "core/tile/lower/step_in_shape.h"
 
 #include <algorithm>
 #include <bit>
 #include <numeric>
 #include <ranges>
-
-// cuTile has no gather within a tile. An `at` is a reshape where it only moves bits, and else goes through scratch.
 
 namespace tilescope::tile {
 namespace {
@@ -163,45 +163,45 @@ private:
 
 } // namespace
 
-bool Lowering::exchangesThroughScratch(const simt::Op& at) const {
-  return !facts_.constant(at.operands[1]) && !analysis::bitMapOf(kernel_, facts_, at);
-}
-
-Lanes Lowering::lowerAt(const simt::Op& op) {
+Lanes lowerAt(Context& context, const simt::Op& op) {
+  const Source& source = context.source;
+  Builder& builder = context.builder;
+  LaneBuilder& lanes = context.lanes;
   const int axis = std::countr_zero(op.axes);
   const std::vector<simt::ValueId> values = analysis::valuesOf(op);
   // A GPU reads zero from a lane that does not run the shuffle.
-  const bool hasAbsentLanes = schedule_.mirrorsBlock && (mask_.axes & op.axes) != 0;
-  const Lanes value = hasAbsentLanes ? lanes_.masked(mask_, get(values.front()), 0) : get(values.front());
+  const bool hasAbsentLanes = source.schedule.mirrorsBlock && (context.mask().axes & op.axes) != 0;
+  const Lanes value = hasAbsentLanes ? lanes.masked(context.mask(), context.values.get(values.front()), 0)
+                                     : context.values.get(values.front());
   if (values.size() == 1 && (value.axes & op.axes) == 0) return value;
-  if (const auto fixed = values.size() == 1 ? facts_.constant(op.operands[1]) : std::nullopt) {
-    const auto position = static_cast<int64_t>(*fixed % lanes_.placementOf(axis).tile);
-    const ValueId one = builder_.slice(value.id, lanes_.dimensionOf(axis, value.axes), builder_.int32(position));
-    return {builder_.reshape(one, lanes_.shapeOf(value.axes & ~op.axes)), value.axes & ~op.axes};
+  if (const auto fixed = values.size() == 1 ? source.facts.constant(op.operands[1]) : std::nullopt) {
+    const auto position = static_cast<int64_t>(*fixed % lanes.placementOf(axis).tile);
+    const ValueId one = builder.slice(value.id, lanes.dimensionOf(axis, value.axes), builder.int32(position));
+    return {builder.reshape(one, lanes.shapeOf(value.axes & ~op.axes)), value.axes & ~op.axes};
   }
-  if (const auto map = analysis::bitMapOf(kernel_, facts_, op)) {
+  if (const auto map = analysis::bitMapOf(source.kernel, source.facts, op)) {
     simt::AxisSet axes = op.axes;
-    for (const simt::ValueId one : values) axes |= get(one).axes;
-    std::vector<int> laneLast = lanes_.inOrder(axes & ~op.axes);
+    for (const simt::ValueId one : values) axes |= context.values.get(one).axes;
+    std::vector<int> laneLast = lanes.inOrder(axes & ~op.axes);
     laneLast.push_back(axis);
     std::vector<ValueId> tiles;
     for (const simt::ValueId one : values) {
-      const Lanes part = lanes_.spread(one == values.front() ? value : get(one), axes);
-      const ValueId tile = builder_.convert(part.id, builder_.dtypeOf(value.id));
-      tiles.push_back(builder_.permute(tile, lanes_.inOrder(axes), laneLast));
+      const Lanes part = lanes.spread(one == values.front() ? value : context.values.get(one), axes);
+      const ValueId tile = builder.convert(part.id, builder.dtypeOf(value.id));
+      tiles.push_back(builder.permute(tile, lanes.inOrder(axes), laneLast));
     }
-    const ValueId read = Reshaper(builder_, builder_.typeOf(tiles.front()).shape).read(tiles, *map);
-    return {builder_.permute(read, laneLast, lanes_.inOrder(axes)), axes};
+    const ValueId read = Reshaper(builder, builder.typeOf(tiles.front()).shape).read(tiles, *map);
+    return {builder.permute(read, laneLast, lanes.inOrder(axes)), axes};
   }
-  const Lanes source{builder_.convert(get(op.operands[1]).id, int32Type), get(op.operands[1]).axes};
-  const ScratchSlice& slice = exchangeScratch_.at(kernel_.typeOf(op.result()));
+  const Lanes position{builder.convert(context.values.get(op.operands[1]).id, int32Type),
+                       context.values.get(op.operands[1]).axes};
+  const ScratchSlice& slice = context.arrays.exchangeScratch(source.kernel.typeOf(op.result()));
   const auto addressAt = [&](Lanes lane) {
-    return Address{slice.array, lanes_.spread(lanes_.apply(Opcode::Add, {{slice.start}, lane}), op.axes),
-                   lanes_.always()};
+    return Address{slice.array, lanes.spread(lanes.apply(Opcode::Add, {{slice.start}, lane}), op.axes), lanes.always()};
   };
-  scatter(addressAt(axisStates_.at(axis).index),
-          {builder_.bitcast(value.id, program_.arguments[slice.array].dtype), value.axes});
-  return {builder_.bitcast(gather(addressAt(source)).id, builder_.dtypeOf(value.id)), op.axes};
+  scatter(context, addressAt(context.positions.indexOf(axis)),
+          {builder.bitcast(value.id, context.program.arguments[slice.array].dtype), value.axes});
+  return {builder.bitcast(gather(context, addressAt(position)).id, builder.dtypeOf(value.id)), op.axes};
 }
 
 } // namespace tilescope::tile

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/tile/lower/arguments.h"
+#include "core/tile/lower/source.h"
+#include "core/tile/lower/views.h"
+
+namespace tilescope::tile {
+
+/// The part of a scratch array that belongs to one tile block.
+struct ScratchSlice {
+  int array;
+  ValueId start;
+};
+
+/// The array argument that stands for each buffer: a view, a flat array, or scratch memory.
+class Arrays {
+public:
+  Arrays(const Source& source, Program& program, Builder& builder, Arguments& arguments);
+
+  /// Makes scratch arrays for shared memory, for local arrays, and for the exchanges that need one.
+  void allocateScratch();
+  bool hasScratch() const { return !scratch_.empty() || !exchangeScratch_.empty(); }
+  /// Null for a buffer that a parameter stands behind.
+  const ScratchSlice* scratchOf(int buffer) const;
+  const ScratchSlice& exchangeScratch(ScalarType type) const { return exchangeScratch_.at(type); }
+
+  /// The argument's index.
+  int arrayOf(int buffer);
+  /// Null if the buffer is gathered or scattered.
+  const BufferView* viewOf(int buffer) const;
+  /// What the launcher must test for the views to be right.
+  std::vector<LaunchCondition> viewConditions() const;
+  /// The extent of an axis as `x.shape[d]`, which saves an argument, if some view has it.
+  std::optional<ValueId> extentFromView(int axis);
+
+private:
+  ScratchSlice addScratch(const std::string& name, DType dtype, const LaunchExpr& count);
+  /// Its shape is then in int64. A view with one dimension is never that long.
+  bool isWideView(int buffer) const;
+
+  const Source& source_;
+  Program& program_;
+  Builder& builder_;
+  Arguments& arguments_;
+  std::map<int, BufferView> views_;
+  std::map<int, ScratchSlice> scratch_;
+  std::map<ScalarType, ScratchSlice> exchangeScratch_;
+};
+
+} // namespace tilescope::tile
