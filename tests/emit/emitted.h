@@ -2,6 +2,7 @@
 
 #include "core/emit/emitter.h"
 #include "core/tile/ir/verifier.h"
+#include "core/tile/legalise/rewrites.h"
 #include "core/tile/lower/tidy.h"
 #include "tests/tile/sketch.h"
 
@@ -13,6 +14,7 @@ namespace tilescope::emit {
 inline tile::Program programOf(const tile::Sketch& sketch) {
   tile::Program program = sketch.finish();
   EXPECT_EQ(tile::verify(program), std::nullopt);
+  tile::makeFloatsFromBits(program);
   tile::tidy(program);
   EXPECT_EQ(tile::verify(program), std::nullopt);
   return program;

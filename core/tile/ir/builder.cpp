@@ -3,9 +3,19 @@
 #include "core/base/diagnostic.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace tilescope::tile {
+
+bool hasLiteral(DType dtype, uint64_t bits) {
+  const ScalarTypeInfo& type = info(dtype.scalar);
+  if (isInteger(type.type)) return true;
+  const double value = decodeFloat(type.type, bits);
+  if (!std::isnan(value)) return type.type != ScalarType::F64 || static_cast<float>(value) == value;
+  const uint64_t quietNan = ((uint64_t{2} << type.exponentBits) - 1) << (type.bits - type.exponentBits - 2);
+  return bits == quietNan;
+}
 
 std::optional<uint64_t> Builder::constantBits(ValueId value) const {
   const Op* definition = definitionOf(value);
@@ -23,7 +33,8 @@ ValueId Builder::addValue(Type type, std::string name) {
 }
 
 ValueId Builder::suggestName(ValueId value, const std::string& name) {
-  if (body_.values[value].name.empty() && !constantBits(value)) body_.values[value].name = name;
+  const auto bits = constantBits(value);
+  if (body_.values[value].name.empty() && !(bits && hasLiteral(dtypeOf(value), *bits))) body_.values[value].name = name;
   return value;
 }
 
@@ -38,7 +49,7 @@ void Builder::within(Region& region, const std::function<void()>& build) {
 }
 
 void Builder::append(Op op) {
-  if (op.code != Opcode::Const) op.origins = origins;
+  if (op.code != Opcode::Const || !hasLiteral(dtypeOf(op.result()), op.bits)) op.origins = origins;
   region_->ops.push_back(std::move(op));
 }
 
@@ -165,8 +176,7 @@ ValueId Builder::repeat(Op op, std::vector<ValueId> operands, Shape shape) {
 void Builder::yield(std::vector<ValueId> values) { append({.code = Opcode::Yield, .operands = std::move(values)}); }
 
 std::vector<ValueId> Builder::countedLoop(const CountedLoop& loop, const LoopBody& body) {
-  Op op{.code = loop.asWhile ? Opcode::While : Opcode::For, .operands = {loop.start}, .regions = {{}}};
-  if (!loop.asWhile) op.operands.insert(op.operands.end(), {loop.end, loop.step});
+  Op op{.code = Opcode::For, .operands = {loop.start, loop.end, loop.step}, .regions = {{}}};
   op.operands.insert(op.operands.end(), loop.initial.begin(), loop.initial.end());
   const ValueId counter = addValue(typeOf(loop.start), loop.counterName);
   std::vector<ValueId> carried;
@@ -179,14 +189,8 @@ std::vector<ValueId> Builder::countedLoop(const CountedLoop& loop, const LoopBod
   region.arguments.insert(region.arguments.begin(), counter);
   within(region, [&] {
     const Origins header = origins;
-    if (loop.asWhile) {
-      std::vector<ValueId> exit = carried;
-      exit.insert(exit.begin(), apply(Opcode::Lt, {counter, loop.end}));
-      append({.code = Opcode::ExitUnless, .operands = std::move(exit)});
-    }
     std::vector<ValueId> next = body(counter, carried);
     origins = header;
-    if (loop.asWhile) next.insert(next.begin(), apply(Opcode::Add, {counter, loop.step}));
     yield(std::move(next));
   });
   std::vector<ValueId> results = op.results;

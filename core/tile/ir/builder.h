@@ -7,6 +7,9 @@
 
 namespace tilescope::tile {
 
+/// Whether Python can write the constant. cuTile rounds every literal to float32, and Python has only one NaN.
+bool hasLiteral(DType dtype, uint64_t bits);
+
 /// Appends ops to a body, reusing a visible pure op where it gives the same value.
 class Builder {
 public:
@@ -23,7 +26,7 @@ public:
   /// The op that gives a value, if it is pure.
   const Op* definitionOf(ValueId value) const;
   ValueId addValue(Type type, std::string name = {});
-  /// Names a value, unless it is a constant or has a name.
+  /// Names a value, unless it is a literal or has a name.
   ValueId suggestName(ValueId value, const std::string& name);
 
   /// Builds into a nested region.
@@ -60,7 +63,6 @@ public:
     std::string counterName;
     std::vector<ValueId> initial;
     std::vector<std::string> names; ///< Of the carried values.
-    bool asWhile = false;
   };
 
   std::vector<ValueId> countedLoop(const CountedLoop& loop, const LoopBody& body);

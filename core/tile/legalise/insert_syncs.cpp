@@ -1,4 +1,4 @@
-#include "core/tile/legalise/insert_syncs.h"
+#include "core/tile/legalise/rewrites.h"
 
 #include "core/base/walk.h"
 

@@ -1,4 +1,4 @@
-#include "core/tile/legalise/pin_regions.h"
+#include "core/tile/legalise/rewrites.h"
 
 #include "core/base/walk.h"
 #include "core/tile/ir/helpers.h"

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 
 namespace tilescope::tile {
 namespace {
@@ -102,30 +101,6 @@ ValueId quotientByPositive(Program& program, Builder& caller, std::vector<ValueI
   return callHelper(program, caller, shifts ? "shift_to_zero" : "div_to_zero", operands, {"a", "b", "bits"}, body);
 }
 
-/// From 2^23 up a float has no fraction, so adding that rounds, ties to even. The prelude's forms use `floor`, which
-/// the check can reason about, but which a GPU does eight times as slowly.
-ValueId nearestWhole(Program& program, Builder& caller, const std::string& name, ValueId operand) {
-  return callHelper(program, caller, name, {operand}, {"x"}, [&](Builder& builder, const auto& in) {
-    const auto number = [&](double value) {
-      return builder.constant({ScalarType::F32}, encodeFloat(ScalarType::F32, value));
-    };
-    const ValueId shift = number(0x1p23);
-    const ValueId size = builder.suggestName(builder.apply(Opcode::Abs, in), "size");
-    ValueId whole = builder.apply(Opcode::Sub, {builder.apply(Opcode::Add, {size, shift}), shift});
-    builder.suggestName(whole, "whole");
-    if (name == "roundf") {
-      const ValueId isTie = builder.apply(Opcode::Eq, {builder.apply(Opcode::Sub, {size, whole}), number(0.5)});
-      whole = builder.apply(Opcode::Where, {isTie, builder.apply(Opcode::Add, {whole, number(1)}), whole});
-      builder.suggestName(whole, "whole");
-    }
-    const ValueId isNegative = builder.apply(Opcode::Lt, {in[0], number(0)});
-    const ValueId nearest = builder.apply(Opcode::Where, {isNegative, builder.apply(Opcode::Neg, {whole}), whole});
-    const ValueId mayChange = builder.apply(
-        Opcode::And, {builder.apply(Opcode::Gt, {size, number(0)}), builder.apply(Opcode::Lt, {size, shift})});
-    return builder.apply(Opcode::Where, {mayChange, nearest, in[0]});
-  });
-}
-
 ValueId floatRemainder(Program& program, Builder& caller, const std::vector<ValueId>& operands) {
   return callHelper(program, caller, "fmod", operands, {"a", "b"}, [](Builder& builder, const auto& in) {
     const DType bits{integerOfBytes(byteSize(builder.dtypeOf(in[0]).scalar))};
@@ -169,7 +144,7 @@ void Arithmetic::agreeOnSign(const simt::Op& op, std::span<ValueId> operands) {
 
 ValueId Arithmetic::lower(const simt::Op& op, std::vector<ValueId> operands) {
   switch (op.code) {
-  case Simt::Const: return constant(op);
+  case Simt::Const: return builder_.constant({body_.typeOf(op.result())}, op.bits);
   case Simt::Call: return callFunction(op, std::move(operands));
   case Simt::FRem: return floatRemainder(program_, builder_, operands);
   case Simt::Fma: return builder_.apply(Opcode::Fma, std::move(operands));
@@ -210,33 +185,15 @@ ValueId Arithmetic::nonZeroDivisor(const simt::Op& op, ValueId divisor) {
                         {builder_.apply(Opcode::Eq, {divisor, builder_.constant(dtype, 0)}), one, divisor});
 }
 
-ValueId Arithmetic::constant(const simt::Op& op) {
-  const DType dtype{body_.typeOf(op.result())};
-  const double value = dtype.scalar == ScalarType::F64 ? decodeFloat(dtype.scalar, op.bits) : 0;
-  // cuTile rounds every Python float to float32.
-  if (std::isnan(value) || static_cast<float>(value) != value)
-    return builder_.bitcast(builder_.constant({ScalarType::I64}, op.bits), dtype);
-  return builder_.constant(dtype, op.bits);
-}
-
 ValueId Arithmetic::cast(const simt::Op& op, ValueId value) {
   DType to = tile::dtypeOf(body_.values[op.result()]);
   if (op.code == Simt::Bitcast) return builder_.bitcast(value, to);
-  const bool fromFloat = op.code == Simt::FToSI || op.code == Simt::FToUI;
-  if (fromFloat) to.isUnsigned = op.code == Simt::FToUI;
-  // tileiras saturates a float at 16 bits on its way to 8.
-  if (fromFloat && to.scalar == ScalarType::I8) {
-    const int lowest = to.isUnsigned ? 0 : INT8_MIN;
-    value = builder_.apply(Opcode::Max, {builder_.convert(value, int32Type), builder_.int32(lowest)});
-    return builder_.convert(builder_.apply(Opcode::Min, {value, builder_.int32(lowest + UINT8_MAX)}), to);
-  }
+  if (op.code == Simt::FToSI || op.code == Simt::FToUI) to.isUnsigned = op.code == Simt::FToUI;
   return builder_.convert(signIsIrrelevant(op) ? value : withSignOf(op.code, value), to);
 }
 
 ValueId Arithmetic::callFunction(const simt::Op& op, std::vector<ValueId> operands) {
   const simt::Function& function = kernel_.functions[op.target];
-  if (function.name == "rintf" || function.name == "roundf")
-    return nearestWhole(program_, builder_, function.name, operands.front());
   std::vector<std::string> names;
   for (size_t at = 0; at < operands.size(); ++at) {
     const simt::Value& parameter = function.values[function.region.arguments[at]];

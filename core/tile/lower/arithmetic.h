@@ -24,7 +24,6 @@ public:
 private:
   ValueId unfused(const simt::Op& op, std::vector<ValueId> operands);
   ValueId nonZeroDivisor(const simt::Op& op, ValueId divisor);
-  ValueId constant(const simt::Op& op);
   ValueId cast(const simt::Op& op, ValueId value);
   ValueId callFunction(const simt::Op& op, std::vector<ValueId> operands);
   void agreeOnSign(const simt::Op& op, std::span<ValueId> operands);

@@ -3,7 +3,6 @@
 #include "core/analysis/axes.h"
 #include "core/analysis/launch_values.h"
 #include "core/base/control_views.h"
-#include "core/base/walk.h"
 #include "core/tile/lower/ops.h"
 
 namespace tilescope::tile {
@@ -61,7 +60,6 @@ Builder::CountedLoop carriedBy(Context& context, SourceLoop loop) {
     lowered.initial.push_back(context.values.fit(context.values.get(loop.initial()[at]), loop.carried()[at]));
     lowered.names.push_back(source.nameOf(loop.carried()[at]));
   }
-  lowered.asWhile = anyWithin(loop.op(), [&](const simt::Op& op) { return source.usesOrderedMemory(op); });
   return lowered;
 }
 

@@ -129,8 +129,7 @@ void lowerOnTileGrid(Context& context, const std::function<void()>& lowerBody) {
   const Builder::CountedLoop loop{.start = wide(blockId(0)),
                                   .end = wide(context.arguments.size(program.grid[0], "blocks")),
                                   .step = wide(builder.append({.code = Opcode::NumBlocks}, {int32Type, {}})),
-                                  .counterName = "block",
-                                  .asWhile = !source.ordered.empty()};
+                                  .counterName = "block"};
   program.grid[0] = LaunchExpr::binary(LaunchExpr::Kind::Min, program.grid[0], LaunchExpr::constant(maxTileGrid[0]));
   builder.countedLoop(loop, [&](ValueId block, const std::vector<ValueId>& none) {
     lowerBlock(builder.convert(block, int32Type));
@@ -147,8 +146,7 @@ void lowerOnResidentBlocks(Context& context, const std::function<void()>& lowerB
   const Builder::CountedLoop loop{.start = builder.append({.code = Opcode::BlockId}, {int32Type, {}}),
                                   .end = context.arguments.size(count, "blocks"),
                                   .step = builder.append({.code = Opcode::NumBlocks}, {int32Type, {}}),
-                                  .counterName = "block",
-                                  .asWhile = true};
+                                  .counterName = "block"};
   builder.countedLoop(loop, [&](ValueId block, const std::vector<ValueId>& none) {
     for (int dimension = 0; dimension < 3; ++dimension) {
       const ValueId extent = context.arguments.size(gridDimension(dimension), gridName(dimension));

@@ -2,8 +2,7 @@
 
 #include "core/analysis/launch_values.h"
 #include "core/base/dead_code.h"
-#include "core/tile/legalise/insert_syncs.h"
-#include "core/tile/legalise/pin_regions.h"
+#include "core/tile/legalise/legalise.h"
 #include "core/tile/lower/grid.h"
 #include "core/tile/lower/ops.h"
 #include "core/tile/lower/tidy.h"
@@ -45,8 +44,7 @@ Program lower(const simt::Kernel& kernel, const Schedule& schedule) {
   Program program = lowerBody(kernel, schedule);
   // A dead load must not cause a sync, or keep an argument.
   removeDeadOps(program, [](const Op& op) { return hasEffect(op.code); });
-  insertSyncs(program);
-  pinRegions(program);
+  legalise(program);
   tidyArguments(program);
   if (!schedule.mirrorsBlock) specialiseSizes(program);
   tidy(program);

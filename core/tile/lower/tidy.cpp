@@ -4,19 +4,10 @@
 
 #include "core/base/control_views.h"
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 namespace tilescope::tile {
 namespace {
-
-/// False for a NaN other than Python's own, which only a bitcast can make.
-bool hasLiteral(DType dtype, uint64_t bits) {
-  const ScalarTypeInfo& type = info(dtype.scalar);
-  if (isInteger(type.type) || !std::isnan(decodeFloat(type.type, bits))) return true;
-  const uint64_t quietNan = ((uint64_t{2} << type.exponentBits) - 1) << (type.bits - type.exponentBits - 2);
-  return bits == quietNan;
-}
 
 class Simplifier {
 public:
@@ -30,7 +21,7 @@ public:
       for (Region& nested : op.regions) simplify(nested);
       if (op.code == Opcode::If) simplifyIf(op, ops);
       if (isPure(op.code)) {
-        simplifyPure(op, ops);
+        simplifyPure(op);
         definitions_[op.result()] = {.code = op.code, .operands = op.operands, .bits = op.bits};
       }
       ops.push_back(std::move(op));
@@ -76,7 +67,7 @@ private:
       op.operands = inner->operands;
   }
 
-  void simplifyPure(Op& op, std::vector<Op>& before) {
+  void simplifyPure(Op& op) {
     const Type type = body_.typeOf(op.result());
     simplifySigns(op);
     // A choice between two values of one variable is that variable's next value.
@@ -89,11 +80,6 @@ private:
     } else if (reshapes(op.code) || op.code == Opcode::AsType || op.code == Opcode::Bitcast) {
       if (body_.typeOf(op.operands[0]) == type) aliases_[op.result()] = op.operands[0];
     }
-    if (op.code != Opcode::Const || hasLiteral(type.dtype, op.bits)) return;
-    const auto bits = static_cast<ValueId>(body_.values.size());
-    body_.values.push_back({{{integerOfBytes(byteSize(type.dtype.scalar))}, type.shape}});
-    before.push_back({.code = Opcode::Const, .results = {bits}, .bits = op.bits});
-    op = {.code = Opcode::Bitcast, .operands = {bits}, .results = op.results};
   }
 
   void simplifyIf(Op& op, std::vector<Op>& before) {
