@@ -1,0 +1,1 @@
+tilescope_test(passes USES lift)
