@@ -1,13 +1,13 @@
 """Times `tilescope convert` with its check on each gallery kernel, in processor time of the whole process."""
 
-import argparse
 import resource
 import statistics
 import subprocess
 import sys
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+from speed_options import parse_options
+
 GOAL_MS = 250
 
 
@@ -24,16 +24,10 @@ def milliseconds(program: Path, source: Path) -> float:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sources", nargs="*", type=Path, help="the gallery by default")
-    parser.add_argument("--program", type=Path, default=ROOT / "build" / "tilescope")
-    parser.add_argument("--repeats", type=int, default=3)
-    options = parser.parse_args()
-    if options.repeats < 1:
-        parser.error("--repeats must be at least 1")
+    options = parse_options(__doc__, "resources/gallery/*/*.cu", repeats=3)
 
     times = []
-    for source in options.sources or sorted(ROOT.glob("resources/gallery/*/*.cu")):
+    for source in options.sources:
         try:
             times.append(statistics.median(milliseconds(options.program, source) for _ in range(options.repeats)))
         except (OSError, subprocess.CalledProcessError) as error:

@@ -1,6 +1,5 @@
 """Times `tilescope convert --no-check` against `nvcc -ptx`, as whole processes and in turns."""
 
-import argparse
 import statistics
 import subprocess
 import sys
@@ -8,7 +7,8 @@ import tempfile
 import time
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+from speed_options import parse_options
+
 GOAL = 0.25
 
 
@@ -31,17 +31,11 @@ def measure(program: Path, source: Path, repeats: int) -> tuple[float, float]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sources", nargs="*", type=Path, help="the kernels of tests/cases by default")
-    parser.add_argument("--program", type=Path, default=ROOT / "build" / "tilescope")
-    parser.add_argument("--repeats", type=int, default=5)
-    options = parser.parse_args()
-    if options.repeats < 1:
-        parser.error("--repeats must be at least 1")
+    options = parse_options(__doc__, "tests/cases/*/kernel.cu", repeats=5)
 
     print(f"{'':32}{'tilescope ms':>13}{'nvcc ms':>9}{'ratio':>7}")
     ratios = []
-    for source in options.sources or sorted(ROOT.glob("tests/cases/*/kernel.cu")):
+    for source in options.sources:
         try:
             ours, theirs = measure(options.program, source, options.repeats)
         except (OSError, subprocess.CalledProcessError) as error:
