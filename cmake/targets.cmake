@@ -22,6 +22,23 @@ function(tilescope_library name)
   endif()
 endfunction()
 
+# Lets the sources of a target say `#include "NAME.inc"` for the text of each file NAME, as a string literal.
+function(tilescope_embed target)
+  foreach(path IN LISTS ARGN)
+    cmake_path(GET path FILENAME name)
+    tilescope_string_literal(literal ${path})
+    file(CONFIGURE OUTPUT ${name}.inc CONTENT "@literal@\n" @ONLY)
+  endforeach()
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
+# A file's text as a raw string literal of C++. CMake runs again when the file changes.
+function(tilescope_string_literal result path)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} text)
+  set(${result} "R\"embedded(${text})embedded\"" PARENT_SCOPE)
+endfunction()
+
 # The sources in the current folder, and in those of its subfolders that have no CMakeLists.txt of their own.
 function(tilescope_test_sources result)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.h)

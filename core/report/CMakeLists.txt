@@ -1,10 +1,6 @@
 tilescope_library(report USES convert graph heatmap run_client)
 target_link_libraries(tilescope_report PRIVATE nlohmann_json::nlohmann_json)
 
-foreach(name IN ITEMS report.html report.css report.js report.md gpu_test.py)
-  set(path ${PROJECT_SOURCE_DIR}/resources/report/${name})
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
-  file(READ ${path} text)
-  file(CONFIGURE OUTPUT ${name}.inc CONTENT "R\"resource(@text@)resource\"\n" @ONLY)
-endforeach()
-target_include_directories(tilescope_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+set(templates report.html report.css report.js report.md gpu_test.py)
+list(TRANSFORM templates PREPEND ${PROJECT_SOURCE_DIR}/resources/report/)
+tilescope_embed(tilescope_report ${templates})
