@@ -74,3 +74,14 @@ def test_heavy_libraries_stay_in_their_folders(header, homes):
     ]
     assert users
     assert [path for path in users if not path.as_posix().startswith(homes)] == []
+
+
+def test_the_preludes_include_each_other_one_way():
+    """Each platform's folder builds on the portable one, that on CUDA's, and none on a later one or in a circle."""
+    prelude = ROOT / "resources" / "prelude"
+    heights = {"portable": 1, "metal": 2, "opencl": 2}
+    used = {path: {(path.parent / name).resolve() for name in includes(path, '"')} for path in prelude.rglob("*.h")}
+    graphlib.TopologicalSorter(used).prepare()  # Raises on a cycle.
+    across = [(path.parent.name, header.parent.name) for path in used for header in used[path]]
+    assert ("metal", "portable") in across
+    assert [(a, b) for a, b in across if a != b and b in heights and heights[b] >= heights.get(a, 0)] == []

@@ -4,7 +4,7 @@ typedef _Float16 half;
 typedef __bf16 bfloat;
 
 #include "../portable/base.h"
-#include "../portable/threads.h"
+#include "../portable/thread_groups.h"
 
 typedef signed char int8_t;
 typedef short int16_t;
@@ -18,17 +18,17 @@ typedef ulong uint64_t;
 constexpr half operator""h(long double x) { return x; }
 constexpr half operator""h(unsigned long long x) { return x; }
 
-#include "vectors.h"
+#include "vector_class.h"
 
 namespace metal {
 using ::half, ::bfloat, ::uchar, ::ushort, ::uint, ::ulong, ::size_t;
 #include "library.h"
-#include "../portable/functions.h"
+#include "../portable/common_functions.h"
 #include "../portable/atomic_objects.h"
-#include "functions.h"
+#include "vector_functions.h"
 #include "matrices.h"
-#include "threads.h"
-#include "textures.h"
+#include "simd_groups.h"
+#include "texture_classes.h"
 } // namespace metal
 
 #include "simd.h"

@@ -28,8 +28,8 @@ __TS_TYPES(__TS_VECTOR_NAMES)
 #define atomic_float __ts_atomic_float
 #define atomic_double __ts_atomic_double
 
-#include "../portable/functions.h"
-#include "../portable/threads.h"
+#include "../portable/common_functions.h"
+#include "../portable/thread_groups.h"
 #include "../portable/atomic_objects.h"
 #include "functions.h"
 #include "conversions.h"
