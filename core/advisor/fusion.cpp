@@ -1,9 +1,9 @@
 #include "core/advisor/fusion.h"
 
 #include "core/advisor/semantics/reading.h"
+#include "core/base/tokens.h"
 
 #include <algorithm>
-#include <cctype>
 #include <fmt/core.h>
 #include <numeric>
 
@@ -15,14 +15,7 @@ using simt::Opcode;
 /// Without comments and white space.
 std::string bare(std::string_view text) {
   std::string kept;
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (text.substr(at, 2) == "//")
-      at = std::min(text.find('\n', at), text.size());
-    else if (text.substr(at, 2) == "/*")
-      at = std::min(text.find("*/", at + 2), text.size()) + 1;
-    else if (std::isspace(static_cast<unsigned char>(text[at])) == 0)
-      kept += text[at];
-  }
+  for (const Token& token : withoutComments(tokensOf(text))) kept += token.whole;
   return kept;
 }
 

@@ -2,10 +2,10 @@
 
 #include "core/base/detection.h"
 #include "core/base/tokens.h"
+#include "core/base/utf8.h"
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cctype>
 #include <fmt/format.h>
 
@@ -33,9 +33,10 @@ std::string withPlainCharacters(std::string_view text) {
   size_t done = 0;
   const auto copyUpTo = [&](size_t end, bool isComment, bool isString) {
     while (done < end) {
-      const int length = std::max(std::countl_one(static_cast<uint8_t>(text[done])), 1);
-      const std::string_view character = text.substr(done, length);
-      plain += length > 1 && !isString && isUnusualSpace(character) ? " " : length > 1 && isComment ? "?" : character;
+      std::string_view rest = text.substr(done);
+      const std::string_view character = takeCharacter(rest).bytes;
+      const bool isWide = character.size() > 1;
+      plain += isWide && !isString && isUnusualSpace(character) ? " " : isWide && isComment ? "?" : character;
       done += character.size();
     }
   };

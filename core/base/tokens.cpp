@@ -8,7 +8,10 @@ namespace {
 
 constexpr size_t none = std::string_view::npos;
 
-bool isLetterOrDigit(char c) { return c == '_' || (c >= '0' && c <= '9') || ((c | 32) >= 'a' && (c | 32) <= 'z'); }
+bool isDigit(char c) { return c >= '0' && c <= '9'; }
+bool isLetterOrDigit(char c) {
+  return c == '_' || isDigit(c) || ((c | 32) >= 'a' && (c | 32) <= 'z') || static_cast<unsigned char>(c) >= 0x80;
+}
 
 class Tokeniser {
 public:
@@ -27,8 +30,8 @@ private:
   /// Takes the text from `begin` to `end`, and skips `closing` characters after it.
   bool take(Token::Kind kind, size_t begin, size_t end, size_t closing = 0) {
     end = std::min(end, rest_.size());
-    tokens_.push_back({kind, rest_.substr(begin, end - begin)});
-    rest_.remove_prefix(std::min(end + closing, rest_.size()));
+    tokens_.push_back({kind, rest_.substr(begin, end - begin), rest_.substr(0, end + closing)});
+    rest_.remove_prefix(tokens_.back().whole.size());
     return true;
   }
 
@@ -38,10 +41,13 @@ private:
   }
 
   bool rawString() {
-    constexpr size_t longestOpening = 19;
-    const size_t open = rest_.starts_with("R\"") ? rest_.substr(0, longestOpening).find('(') : none;
-    if (open == none || isPython_) return false;
-    const std::string closing = ')' + std::string(rest_.substr(2, open - 2)) + '"';
+    const auto opens = [&](std::string_view start) { return rest_.starts_with(start); };
+    if (isPython_ || !(opens("R\"") || opens("LR\"") || opens("uR\"") || opens("UR\"") || opens("u8R\""))) return false;
+    constexpr size_t longestDelimiter = 16;
+    const size_t delimiter = rest_.find('"') + 1;
+    const size_t open = rest_.substr(0, delimiter + longestDelimiter + 1).find('(');
+    if (open == none) return false;
+    const std::string closing = ')' + std::string(rest_.substr(delimiter, open - delimiter)) + '"';
     return take(Token::Kind::RawString, open + 1, rest_.find(closing, open), closing.size());
   }
 
@@ -49,8 +55,8 @@ private:
     if (rest_[0] != '"' && rest_[0] != '\'') return false;
     const bool isTriple = rest_.starts_with(R"(""")") || (isPython_ && rest_.starts_with("'''"));
     const std::string_view quote = rest_.substr(0, isTriple ? 3 : 1);
-    // An apostrophe in prose or between digits must not hide the rest of its line.
-    constexpr size_t longestCharacter = 6;
+    // An apostrophe in prose must not hide the rest of its line.
+    const size_t longestCharacter = rest_.starts_with("'\\") ? 12 : 6;
     const size_t limit = quote == "'" && !isPython_ ? std::min(longestCharacter, rest_.size()) : rest_.size();
     size_t end = quote.size();
     for (; end < limit && (isTriple || rest_[end] != '\n'); end += rest_[end] == '\\' ? 2 : 1)
@@ -59,7 +65,12 @@ private:
   }
 
   void wordOrSign() {
-    const auto length = static_cast<size_t>(std::ranges::find_if_not(rest_, isLetterOrDigit) - rest_.begin());
+    const auto isLetterAt = [&](size_t at) { return at < rest_.size() && isLetterOrDigit(rest_[at]); };
+    const auto separatesDigits = [&](size_t at) {
+      return isDigit(rest_[0]) && isLetterAt(at + 1) && rest_[at] == '\'';
+    };
+    size_t length = 0;
+    while (isLetterAt(length) || separatesDigits(length)) ++length;
     take(length > 0 ? Token::Kind::Word : Token::Kind::Sign, 0, std::max<size_t>(length, 1));
   }
 

@@ -1,5 +1,7 @@
 #include "core/graph/dot.h"
 
+#include "core/base/utf8.h"
+
 #include <algorithm>
 #include <fmt/format.h>
 #include <map>
@@ -7,10 +9,8 @@
 namespace tilescope::graph {
 namespace {
 
-constexpr int longestLabel = 40;
+constexpr size_t longestLabel = 40;
 constexpr double pointsInInch = 72;
-
-bool startsLetter(char byte) { return (byte & 0xc0) != 0x80; }
 
 /// Graphviz reads backslashes and HTML entities even in a quoted label.
 std::string escaped(const std::string& text) {
@@ -31,8 +31,7 @@ std::string washOf(uint32_t colour) {
 std::string nodeText(const Node& node) {
   const std::string title = shortened(node.title);
   const std::string detail = shortened(node.detail);
-  const auto letters =
-      std::max(std::ranges::count_if(title, startsLetter), std::ranges::count_if(detail, startsLetter));
+  const auto letters = static_cast<int>(std::max(characterCount(title), characterCount(detail)));
   const uint32_t colour = roleColour(node.role);
   const bool isPlain = node.role == Role::Compute;
   return fmt::format(R"(label="{}{}{}" width={:.3f} height={:.3f} color="#{:06x}" fillcolor="{}"{}{})", escaped(title),
@@ -99,11 +98,10 @@ private:
 } // namespace
 
 std::string shortened(const std::string& text) {
-  if (std::ranges::count_if(text, startsLetter) <= longestLabel) return text;
-  int letters = 0;
-  const auto cut =
-      std::ranges::find_if(text, [&](char byte) { return startsLetter(byte) && ++letters == longestLabel; });
-  return std::string(text.begin(), cut) + "…";
+  if (characterCount(text) <= longestLabel) return text;
+  std::string_view rest = text;
+  for (size_t kept = 1; kept < longestLabel; ++kept) takeCharacter(rest);
+  return text.substr(0, text.size() - rest.size()) + "…";
 }
 
 std::string toDot(const Graph& graph) { return Writer(graph).write(); }

@@ -1,5 +1,7 @@
 #include "core/report/markup.h"
 
+#include "core/base/utf8.h"
+
 #include <algorithm>
 #include <cctype>
 #include <fmt/format.h>
@@ -9,28 +11,15 @@ namespace {
 
 constexpr size_t longestLiteralLine = 100;
 
-/// The size of the printable character that the text starts with, or 0.
-size_t printableSize(std::string_view text) {
-  const auto byte = [&](size_t at) -> unsigned { return at < text.size() ? static_cast<unsigned char>(text[at]) : 0; };
-  const unsigned first = byte(0);
-  if (first < 0x80) return (first >= ' ' && first != 0x7f) || first == '\t' || first == '\n' ? 1 : 0;
-  const size_t size = first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
-  unsigned point = first & (0x7fU >> size);
-  for (size_t at = 1; at < size; ++at) {
-    if ((byte(at) & 0xc0) != 0x80) return 0;
-    point = point << 6 | (byte(at) & 0x3f);
-  }
-  const unsigned least = size == 2 ? 0xa0 : size == 3 ? 0x800 : 0x10000;
-  const bool isSurrogate = point >= 0xd800 && point <= 0xdfff;
-  return first >= 0xc2 && first <= 0xf4 && point >= least && point <= 0x10ffff && !isSurrogate ? size : 0;
+bool isPrintable(char32_t code) {
+  return code == '\t' || code == '\n' || (code >= ' ' && code < 0x7f) || (code >= 0xa0 && code != replacementCharacter);
 }
 
 std::string wellFormed(std::string_view text) {
   std::string out;
   while (!text.empty()) {
-    const size_t size = printableSize(text);
-    out += size > 0 ? text.substr(0, size) : "\uFFFD";
-    text.remove_prefix(std::max<size_t>(size, 1));
+    const Character character = takeCharacter(text);
+    out += isPrintable(character.code) ? character.bytes : "\uFFFD";
   }
   return out;
 }

@@ -1,7 +1,8 @@
 #include "core/advisor/profile/padding.h"
 
+#include "core/base/tokens.h"
+
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <fmt/format.h>
 #include <numeric>
@@ -33,8 +34,6 @@ Shape shapeOf(const simt::Kernel& kernel, const SourceFacts& source, int wanted)
   return {};
 }
 
-bool isWordLetter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
-
 /// How many subscripts follow this place.
 size_t subscriptsAt(std::string_view text, size_t at) {
   size_t count = 0;
@@ -53,11 +52,10 @@ size_t subscriptsAt(std::string_view text, size_t at) {
 /// one vector.
 bool isOnlySubscripted(std::string_view text, const std::string& name, size_t rank, bool movesVectors) {
   bool isMentioned = false;
-  for (size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
-    const size_t end = at + name.size();
-    if (at == 0 || isWordLetter(text[at - 1]) || (end < text.size() && isWordLetter(text[end]))) continue;
+  for (const Token& token : tokensOf(text)) {
+    const size_t at = token.beginIn(text), end = token.endIn(text);
+    if (at == 0 || !token.is(name)) continue;
     const size_t lineStart = text.rfind('\n', at) + 1;
-    if (text.substr(lineStart, at - lineStart).find("//") != std::string_view::npos) continue;
     const size_t before = text.find_last_not_of(" (", at - 1);
     const bool takesAddress =
         before != std::string_view::npos && before > 0 && text[before] == '&' && text[before - 1] != '&';

@@ -1,5 +1,6 @@
 #include "core/run/client/tuning.h"
 
+#include "core/base/tokens.h"
 #include "core/os/files.h"
 #include "core/run/protocol/summary.h"
 #include "core/sim/launch/lenient_json.h"
@@ -30,25 +31,16 @@ struct Places {
   std::optional<std::pair<size_t, size_t>> value; ///< Of the key that was asked for.
 };
 
-/// Where the token at `at` ends. Comments and spaces are tokens too.
-size_t tokenEnd(std::string_view text, size_t at) {
-  if (text.substr(at).starts_with("//")) return std::min(text.find('\n', at), text.size());
-  if (text.substr(at).starts_with("/*")) return std::min(text.find("*/", at + 2), text.size() - 2) + 2;
-  if (text[at] != '"') return at + 1;
-  for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
-  return at + 1;
-}
-
 /// The text must be a valid object.
 Places placesIn(std::string_view text, const std::string& key) {
   Places places;
   int depth = 0;
   std::string_view last;
   bool isInValue = false;
-  for (size_t at = 0, end = 0; at < text.size(); at = end) {
-    end = tokenEnd(text, at);
+  for (const Token& token : withoutComments(tokensOf(text))) {
+    const size_t at = token.beginIn(text), end = token.endIn(text);
     const char first = text[at];
-    if (first == '/' || static_cast<unsigned char>(first) <= ' ' || (depth == 0 && first != '{')) continue;
+    if (depth == 0 && first != '{') continue;
     depth += int{first == '{' || first == '['} - int{first == '}' || first == ']'};
     if (depth == 0) break;
     if (depth == 1 && first == ',') isInValue = false;
@@ -57,7 +49,7 @@ Places placesIn(std::string_view text, const std::string& key) {
       isInValue = parsed(last) == key;
       if (isInValue) places.value.reset();
     }
-    last = text.substr(at, end - at);
+    last = token.whole;
     places.afterLast = end;
     places.needsComma = first != '{' && first != ',';
   }

@@ -1,145 +1,97 @@
 #include "core/run/protocol/cuda_text.h"
 
+#include "core/base/tokens.h"
+
 #include <algorithm>
-#include <cctype>
+#include <span>
 #include <utility>
 
 namespace tilescope::run {
 namespace {
 
-bool isWordLetter(unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_' || letter >= 128; }
+using Tokens = std::span<const Token>;
 
-struct Token {
-  size_t begin = 0;
-  std::string_view text; ///< Empty at the end. A directive is one token, and so is a literal.
-
-  size_t end() const { return begin + text.size(); }
-  bool isDirective() const { return text.starts_with('#'); }
-};
-
-class Scanner {
-public:
-  explicit Scanner(std::string_view text, size_t at = 0) : text_(text), at_(at) {}
-
-  Token next() {
-    while (at_ < text_.size() && (skipComment() || skipSpace())) {
-    }
-    const size_t begin = at_;
-    if (at_ < text_.size() && text_[at_] == '#')
-      skipDirective();
-    else if (at_ < text_.size())
-      skipToken();
-    return {begin, text_.substr(begin, at_ - begin)};
+/// How many of these tokens belong to the directive that the first opens. A backslash continues it on the next line.
+size_t directiveLength(Tokens tokens, std::string_view text) {
+  size_t length = 1;
+  for (; length < tokens.size(); ++length) {
+    const Token& last = tokens[length - 1];
+    const auto lineEnds =
+        std::count(text.begin() + last.endIn(text), text.begin() + tokens[length].beginIn(text), '\n');
+    if (lineEnds > (last.is("\\") ? 1 : 0)) break;
   }
+  return length;
+}
 
-private:
-  bool sees(std::string_view start) const { return text_.substr(at_).starts_with(start); }
-  void skipPast(std::string_view ending) {
-    at_ = std::min(text_.find(ending, at_), text_.size() - ending.size()) + ending.size();
+/// Shows `code` each token outside the directives, and `directive` the tokens of each directive. Neither sees comments.
+void visitTokens(std::string_view text, const auto& code, const auto& directive) {
+  const std::vector<Token> tokens = tokensOf(text);
+  for (Tokens rest = tokens; !rest.empty();) {
+    const bool isDirective = rest.front().is("#");
+    const size_t length = isDirective ? directiveLength(rest, text) : 1;
+    if (isDirective)
+      directive(withoutComments({rest.begin(), rest.begin() + static_cast<ptrdiff_t>(length)}));
+    else if (rest.front().kind != Token::Kind::Comment)
+      code(rest.front());
+    rest = rest.subspan(length);
   }
-
-  bool skipSpace() {
-    if (std::isspace(static_cast<unsigned char>(text_[at_])) == 0) return false;
-    ++at_;
-    return true;
-  }
-
-  bool skipComment() {
-    if (text_[at_] != '/') return false;
-    if (sees("//")) {
-      at_ = std::min(text_.find('\n', at_), text_.size());
-      return true;
-    }
-    if (!sees("/*")) return false;
-    at_ += 2;
-    skipPast("*/");
-    return true;
-  }
-
-  void skipDirective() {
-    while (at_ < text_.size() && text_[at_] != '\n') {
-      if (sees("\\\n") || sees("\\\r\n"))
-        skipPast("\n");
-      else if (!skipComment())
-        skipToken();
-    }
-  }
-
-  void skipToken() {
-    const char first = text_[at_];
-    if (sees("R\"") && text_.find('(', at_) != std::string_view::npos)
-      return skipPast(")" + std::string(text_.substr(at_ + 2, text_.find('(', at_) - at_ - 2)) + "\"");
-    ++at_;
-    if (first == '"' || first == '\'') {
-      while (at_ < text_.size() && text_[at_] != first && text_[at_] != '\n') at_ += text_[at_] == '\\' ? 2 : 1;
-      at_ = std::min(at_, text_.size());
-      if (at_ < text_.size() && text_[at_] == first) ++at_;
-    } else if (isWordLetter(first)) {
-      const bool isNumber = std::isdigit(static_cast<unsigned char>(first)) != 0;
-      while (at_ < text_.size() && (isWordLetter(text_[at_]) || (isNumber && text_[at_] == '\''))) ++at_;
-    }
-  }
-
-  std::string_view text_;
-  size_t at_;
-};
+}
 
 class Outliner {
 public:
-  Outline read(std::string_view text) {
-    Scanner scanner(text);
-    for (Token token = scanner.next(); !token.text.empty(); token = scanner.next()) {
-      if (token.isDirective()) {
-        directive(token);
-        continue;
-      }
-      // `struct A {...} a;` goes on after its brace, and a function does not.
-      if (depth_ == 0 && closed_ != 0 && endsAtBrace() && token.text != ";") finish(closed_, true);
-      closed_ = 0;
-      if (depth_ == 0)
-        atTop(token);
-      else if (token.text == "{")
-        ++depth_;
-      else if (token.text == "}" && --depth_ == 0)
-        closed_ = token.end();
-    }
-    if (!head_.empty()) finish(text.size(), closed_ != 0 && endsAtBrace());
+  explicit Outliner(std::string_view text) : text_(text) {}
+
+  Outline read() {
+    visitTokens(text_, [this](const Token& token) { code(token); }, [this](Tokens words) { directive(words); });
+    if (!head_.empty()) finish(text_.size(), closed_ != 0 && endsAtBrace());
     return std::move(outline_);
   }
 
 private:
-  void directive(const Token& token) {
-    Scanner words(token.text, 1);
-    const std::string_view name = words.next().text;
+  void code(const Token& token) {
+    // `struct A {...} a;` goes on after its brace, and a function does not.
+    if (depth_ == 0 && closed_ != 0 && endsAtBrace() && !token.is(";")) finish(closed_, true);
+    closed_ = 0;
+    if (depth_ == 0)
+      atTop(token);
+    else if (token.is("{"))
+      ++depth_;
+    else if (token.is("}") && --depth_ == 0)
+      closed_ = token.endIn(text_);
+  }
+
+  void directive(Tokens words) {
+    const std::string_view name = words.size() > 1 ? words[1].whole : "";
     // Each branch of a conditional may open the same brace.
     if (name.starts_with("if")) branchDepths_.push_back(depth_);
     if (name.starts_with("el") && !branchDepths_.empty()) depth_ = branchDepths_.back();
     if (name == "endif" && !branchDepths_.empty()) branchDepths_.pop_back();
-    if (name == "define") outline_.macros.emplace_back(words.next().text);
+    if (words.size() < 3) return;
+    if (name == "define") outline_.macros.emplace_back(words[2].whole);
     if (name != "include") return;
-    const Token opening = words.next();
-    const bool isQuoted = opening.text.starts_with('"');
-    const size_t close = token.text.find(isQuoted ? '"' : '>', opening.begin + 1);
-    if ((isQuoted || opening.text == "<") && close != std::string_view::npos)
-      outline_.includes.push_back({token.begin, token.begin + close + 1,
-                                   std::string(token.text.substr(opening.begin + 1, close - opening.begin - 1)),
-                                   isQuoted});
+    const std::string_view line = text_.substr(0, text_.find('\n', words[2].beginIn(text_)));
+    const size_t open = words[2].beginIn(text_);
+    const bool isQuoted = line[open] == '"';
+    const size_t close = line.find(isQuoted ? '"' : '>', open + 1);
+    if ((isQuoted || line[open] == '<') && close != std::string_view::npos)
+      outline_.includes.push_back(
+          {words[0].beginIn(text_), close + 1, std::string(line.substr(open + 1, close - open - 1)), isQuoted});
   }
 
   void atTop(const Token& token) {
-    if (token.text == "}") {
+    if (token.is("}")) {
       if (!scopes_.empty()) scopes_.pop_back();
       return head_.clear();
     }
-    if (token.text == "{" && opensScope()) return;
+    if (token.is("{") && opensScope()) return;
     head_.push_back(token);
-    if (token.text == "{") depth_ = 1;
-    if (token.text == ";") finish(token.end(), false);
+    if (token.is("{")) depth_ = 1;
+    if (token.is(";")) finish(token.endIn(text_), false);
   }
 
   bool opensScope() {
-    const auto keyword = std::ranges::find(head_, "namespace", &Token::text);
-    const bool isLinkage = head_.size() >= 2 && head_[head_.size() - 2].text == "extern" && head_.back().text[0] == '"';
+    const auto keyword = std::ranges::find(head_, "namespace", &Token::whole);
+    const bool isLinkage = head_.size() >= 2 && head_[head_.size() - 2].is("extern") && head_.back().isString();
     if (keyword == head_.end() && !isLinkage) return false;
     std::string name;
     if (keyword != head_.end())
@@ -152,9 +104,8 @@ private:
   /// Whether the braces that just closed were a function's body.
   bool endsAtBrace() const {
     for (auto token = head_.rbegin() + 1; token < head_.rend(); ++token) {
-      if (token->text == ")") return true;
-      if (token->text == "=" || token->text == "struct" || token->text == "class" || token->text == "enum" ||
-          token->text == "union")
+      if (token->is(")")) return true;
+      if (token->is("=") || token->is("struct") || token->is("class") || token->is("enum") || token->is("union"))
         return false;
     }
     return false;
@@ -164,12 +115,14 @@ private:
 
   void finish(size_t end, bool isFunction) {
     if (head_.empty()) return;
-    Declaration& added = outline_.declarations.emplace_back(Declaration{head_.front().begin, end, scope(), isFunction});
-    for (auto token = head_.begin(); token != head_.end() && token->text != "("; ++token)
-      added.specifiers.emplace_back(token->text);
+    Declaration& added =
+        outline_.declarations.emplace_back(Declaration{head_.front().beginIn(text_), end, scope(), isFunction});
+    for (auto token = head_.begin(); token != head_.end() && !token->is("("); ++token)
+      added.specifiers.emplace_back(token->whole);
     head_.clear();
   }
 
+  std::string_view text_;
   Outline outline_;
   std::vector<Token> head_; ///< The tokens of the declaration so far, outside its braces.
   std::vector<std::string> scopes_;
@@ -180,7 +133,7 @@ private:
 
 } // namespace
 
-Outline outlineOf(std::string_view text) { return Outliner().read(text); }
+Outline outlineOf(std::string_view text) { return Outliner(text).read(); }
 
 size_t startOfLine(std::string_view text, int line) {
   size_t at = 0;
@@ -189,11 +142,12 @@ size_t startOfLine(std::string_view text, int line) {
 }
 
 void blankDeclaration(std::string& text, const Declaration& declaration) {
-  Scanner scanner(text, declaration.begin);
-  for (Token token = scanner.next(); !token.text.empty() && token.begin < declaration.end; token = scanner.next())
-    if (!token.isDirective())
-      for (size_t at = token.begin; at < token.end(); ++at)
-        if (text[at] != '\n') text[at] = ' ';
+  const auto blank = [&](const Token& token) {
+    for (size_t at = token.beginIn(text); at < token.endIn(text); ++at)
+      if (text[at] != '\n') text[at] = ' ';
+  };
+  visitTokens(std::string_view(text).substr(declaration.begin, declaration.end - declaration.begin), blank,
+              [](Tokens) {});
 }
 
 } // namespace tilescope::run

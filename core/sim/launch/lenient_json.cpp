@@ -23,10 +23,8 @@ public:
     for (size_t at = 0; at < tokens_.size(); ++at) {
       const Token& token = tokens_[at];
       const auto isNext = [&](std::string_view sign) { return at + 1 < tokens_.size() && tokens_[at + 1].is(sign); };
-      const size_t quotes = token.kind == Token::Kind::String ? 1 : 0;
-      const auto begin = static_cast<size_t>(token.text.data() - text_.data()) - quotes;
-      blankUpTo(begin);
-      if (quotes == 1 && isNext(":")) noteKey(token.text);
+      blankUpTo(token.beginIn(text_));
+      if (token.kind == Token::Kind::String && isNext(":")) noteKey(token.text);
       follow(token);
       if (token.is("Infinity") || token.is("NaN"))
         result_.text += token.is("NaN") ? "\"nan\"" : at > 0 && tokens_[at - 1].is("-") ? "\"-inf\"" : "\"inf\"";
@@ -34,8 +32,8 @@ public:
                (token.is("-") && isNext("Infinity")))
         result_.text += ' ';
       else
-        result_.text += text_.substr(begin, token.text.size() + 2 * quotes);
-      done_ = begin + token.text.size() + 2 * quotes;
+        result_.text += token.whole;
+      done_ = token.endIn(text_);
     }
     return std::move(result_);
   }

@@ -1,41 +1,35 @@
 #include "core/frontend/worker/ptx/syntax.h"
 
+#include "core/base/tokens.h"
+
 #include <algorithm>
-#include <cctype>
-#include <utility>
 
 namespace tilescope::frontend::ptx {
 namespace {
 
 constexpr std::string_view punctuation = "{}[],;|+@";
 
-bool isSpace(char letter) { return std::isspace(static_cast<unsigned char>(letter)) != 0; }
-
-std::vector<std::string> tokensOf(std::string_view text) {
-  std::vector<std::string> tokens;
-  bool isInWord = false;
-  while (!text.empty()) {
-    size_t length = 1;
-    const bool continues = std::exchange(isInWord, false);
-    if (text.starts_with("//") || text.starts_with("/*")) {
-      const std::string_view end = text[1] == '/' ? "\n" : "*/";
-      length = std::min(text.find(end, 2), text.size() - end.size()) + end.size();
-    } else if (punctuation.find(text[0]) != std::string_view::npos) {
-      tokens.emplace_back(1, text[0]);
-    } else if (!isSpace(text[0])) {
-      if (!continues) tokens.emplace_back();
-      tokens.back() += text[0];
-      length = text.starts_with("%%") ? 2 : 1;
-      isInWord = true;
-    }
-    text.remove_prefix(length);
+/// In PTX, a word runs up to the next space, comment or punctuation mark: `ld.global.f32` and `%0` are one each.
+std::vector<std::string> wordsOf(std::string_view text) {
+  std::vector<std::string> words;
+  size_t wordEnd = std::string_view::npos;
+  bool followsPercent = false;
+  for (const Token& token : withoutComments(tokensOf(text))) {
+    const bool isPunctuation =
+        token.kind == Token::Kind::Sign && punctuation.find(token.text) != std::string_view::npos;
+    const bool continues = !isPunctuation && token.beginIn(text) == wordEnd;
+    const bool isSecondPercent = continues && followsPercent && token.is("%");
+    if (!continues) words.emplace_back();
+    if (!isSecondPercent) words.back() += token.whole;
+    followsPercent = token.is("%") && !isSecondPercent;
+    wordEnd = isPunctuation ? std::string_view::npos : token.endIn(text);
   }
-  return tokens;
+  return words;
 }
 
 class Parser {
 public:
-  explicit Parser(std::string_view text) : tokens_(tokensOf(text)) {}
+  explicit Parser(std::string_view text) : tokens_(wordsOf(text)) {}
 
   std::optional<std::vector<Statement>> run() {
     std::vector<Statement> statements;
