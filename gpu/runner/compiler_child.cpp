@@ -1,5 +1,7 @@
 #include "gpu/runner/compiler_child.h"
 
+#include "core/base/cpp_standard.h"
+#include "core/base/tokens.h"
 #include "core/os/files.h"
 #include "core/run/protocol/codec.h"
 #include "core/run/protocol/cuda_text.h"
@@ -20,6 +22,8 @@ using run::Reply;
 constexpr int maxRepairs = 60;
 /// The file in which NVRTC takes the address of each kernel.
 constexpr std::string_view addressFile = "__nv_name_map";
+/// It stands for `__cplusplus` in the user's files, and is as long, so that columns stay.
+constexpr std::string_view standardMacro = "__ts_cplusp";
 
 struct Error {
   std::string file;
@@ -62,16 +66,18 @@ std::string withoutSpaces(std::string text) {
 
 class Compilation {
 public:
-  Compilation(const Nvrtc& nvrtc, const run::Request& request)
+  Compilation(const Nvrtc& nvrtc, const run::Request& request, const std::string& language)
       : nvrtc_(nvrtc), request_(request), files_(request.source.files), choices_(request.addresses.size()) {
     reply_.symbols.resize(choices_.size());
     reply_.errors.resize(choices_.size());
     dropHostFunctions();
+    renameStandardMacro();
     std::ranges::move(standInHeaders(ownCode()), std::back_inserter(files_));
     dropMissingIncludes();
     // Host functions are let through as device functions, as nvcc lets device code call those that are constexpr.
     options_ = {"-arch=sm_" + std::to_string(request.architecture),
-                "-std=" + standard(),
+                "-std=" + language,
+                "-D" + std::string(standardMacro) + "=" + cppStandardOf(request.source.defines),
                 "-w",
                 "-default-device",
                 "--device-int128",
@@ -109,6 +115,9 @@ public:
     return reply_;
   }
 
+  /// After `run`: how many kernels did not compile, and how many declarations were dropped that a kernel may have used.
+  int64_t losses() const { return std::ranges::count(reply_.symbols, "") + droppedForDevice_; }
+
 private:
   size_t ownFiles() const { return request_.source.files.size(); }
 
@@ -124,20 +133,13 @@ private:
            std::to_string(error.line) + ": " + error.message;
   }
 
-  /// The front end reads C++20 but, as nvcc does, says 17 unless the build says otherwise. Only a source that asks can
-  /// tell.
-  std::string standard() const {
-    const auto asksFor20 = [](const std::string& define) {
-      return define.starts_with("__cplusplus=202") || define.starts_with("__TILESCOPE_STANDARD__=202");
-    };
-    const std::string code = ownCode();
-    constexpr std::string_view macro = "__cplusplus";
-    for (size_t at = code.find(macro); at != std::string::npos; at = code.find(macro, at + 1)) {
-      const size_t next = code.find_first_not_of(" \t", at + macro.size());
-      if (next != std::string::npos && std::string_view("<>=!;,").find(code[next]) != std::string_view::npos)
-        return std::ranges::any_of(request_.source.defines, asksFor20) ? "c++20" : "c++17";
+  /// The user's files must take the branches that their conversion took, and the toolkit's must see NVRTC's own value.
+  void renameStandardMacro() {
+    for (size_t file = 0; file < ownFiles(); ++file) {
+      std::string& text = files_[file].bytes;
+      for (const Token& token : tokensOf(text))
+        if (token.is("__cplusplus")) std::ranges::copy(standardMacro, &text[token.beginIn(text)]);
     }
-    return "c++20";
   }
 
   std::string ownCode() const {
@@ -228,6 +230,7 @@ private:
         if (declaration.end <= begin || declaration.begin >= end) continue;
         const std::string code = text.substr(declaration.begin, declaration.end - declaration.begin);
         dropped_.emplace_back(code.substr(0, code.find('{')), textOf(error));
+        droppedForDevice_ += mentions(code, {"__device__", "template"}) ? 1 : 0;
         run::blankDeclaration(text, declaration);
         hasDropped = true;
       }
@@ -286,9 +289,22 @@ private:
   std::vector<std::string> options_;
   std::vector<size_t> choices_; ///< For each kernel, which of its addresses is being tried.
   std::vector<std::pair<std::string, std::string>> dropped_; ///< The head of each declaration, and its error.
+  int droppedForDevice_ = 0;
   std::string lastError_;
   Reply reply_;
 };
+
+/// With the job's standard, as far as NVRTC and its headers have it. The front end accepts C++20 under any standard, so
+/// what does not compile as C++17 is tried as that.
+Reply compile(const Nvrtc& nvrtc, const run::Request& request) {
+  const bool isCpp20 = cppStandardOf(request.source.defines) >= "202002";
+  Compilation asked(nvrtc, request, isCpp20 ? "c++20" : "c++17");
+  Reply reply = asked.run();
+  if (isCpp20 || asked.losses() == 0) return reply;
+  Compilation newer(nvrtc, request, "c++20");
+  const Reply newerReply = newer.run();
+  return newer.losses() < asked.losses() ? newerReply : reply;
+}
 
 Reply compileOnce(const Nvrtc& nvrtc, const run::Request& request) {
   // An entry starts with all that it was made from, so a clash of names cannot give another's code.
@@ -299,7 +315,7 @@ Reply compileOnce(const Nvrtc& nvrtc, const run::Request& request) {
   if (const auto kept = os::readFile(path); !folder.empty() && kept && kept->starts_with(key))
     if (auto reply = run::decode<Reply>(std::string_view(*kept).substr(key.size()))) return *reply;
 
-  Reply reply = Compilation(nvrtc, request).run();
+  Reply reply = compile(nvrtc, request);
   if (!folder.empty() && std::ranges::count(reply.symbols, "") == 0 && os::makeFolder(folder))
     static_cast<void>(os::replaceFile(path, key + run::encode(reply)));
   return reply;

@@ -88,6 +88,36 @@ __global__ void k(int* y) {
   EXPECT_THAT(reply.symbols, ElementsAre("_Z1kPi")) << testing::PrintToString(reply.errors);
 }
 
+TEST_F(Originals, FollowTheStandardThatTheFrontEndUsed) {
+  const std::string source = R"cuda(
+#define STANDARD (__cplusplus)
+__global__ void k(int* y) {
+  static_assert(STANDARD == WANTED);
+#ifdef __cpp_concepts
+  static_assert(WANTED >= 202002L);
+#endif
+  *y = 1;
+})cuda";
+  for (const std::vector<std::string>& defines : {std::vector<std::string>{"WANTED=201703L"},
+                                                  {"WANTED=202002L", "__cplusplus=202002L"},
+                                                  {"WANTED=202002L", "__TILESCOPE_STANDARD__=202002L"},
+                                                  {"WANTED=201402L", "__TILESCOPE_STANDARD__=201402L"}}) {
+    const Reply reply = compile(source, {.defines = defines});
+    EXPECT_THAT(reply.symbols, ElementsAre("_Z1kPi")) << defines.back() << testing::PrintToString(reply.errors);
+  }
+}
+
+TEST_F(Originals, MayUseCpp20WithoutAskingForIt) {
+  const Reply reply = compile(R"cuda(
+template <class T> concept Wide = sizeof(T) == 4;
+template <Wide T> __device__ T twice(T x) { return 2 * x; }
+__global__ void k(int* y) {
+  static_assert(__cplusplus == 201703L);
+  *y = twice(*y);
+})cuda");
+  EXPECT_THAT(reply.symbols, ElementsAre("_Z1kPi")) << testing::PrintToString(reply.errors);
+}
+
 TEST_F(Originals, CubKeepsTheOperatorsThatItHasDropped) {
   const Reply reply = compile(R"cuda(
 #include <cub/cub.cuh>

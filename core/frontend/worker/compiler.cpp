@@ -1,6 +1,7 @@
 // The one file that sees Clang's compiler instance and semantic analysis, whose headers are the slowest to compile.
 #include "core/frontend/worker/compiler.h"
 
+#include "core/base/cpp_standard.h"
 #include "core/frontend/worker/c_types.h"
 #include "core/frontend/worker/dialects.h"
 #include "core/frontend/worker/file_system.h"
@@ -201,7 +202,7 @@ void runClang(const ParseRequest& request, const ParseRequest* part, StringRef p
                                    "-I",
                                    inPrelude(""),
                                    "-D__TILESCOPE_ARCH__=" + std::to_string(request.architecture * 10),
-                                   "-D__TILESCOPE_STANDARD__=201703L"};
+                                   "-D__TILESCOPE_STANDARD__=" + cppStandardOf(request.macros.defines)};
   for (const std::string& folder : request.includeFolders) options.insert(options.end(), {"-I", folder});
   for (const std::string& define : request.macros.defines) options.insert(options.end(), {"-D", define});
   for (const std::string& name : request.macros.undefines) options.insert(options.end(), {"-U", name});
