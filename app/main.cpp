@@ -1,6 +1,7 @@
 #include "app/cli/commands.h"
+#include "core/os/process.h"
 
-#include <filesystem>
+#include <system_error>
 #include <unistd.h>
 
 namespace {
@@ -9,9 +10,9 @@ using namespace tilescope::cli;
 
 /// The window is a program of its own, so that the commands neither wait for Qt to load nor need it.
 ExitStatus becomeWindow(char** argv) {
-  const auto window = std::filesystem::read_symlink("/proc/self/exe").replace_filename("tilescope-window");
+  const std::string window = tilescope::os::besideProgram("tilescope-window");
   execv(window.c_str(), argv);
-  return complain("cannot start " + window.string() + ": " + std::generic_category().message(errno));
+  return complain("cannot start " + window + ": " + std::generic_category().message(errno));
 }
 
 } // namespace

@@ -1,6 +1,4 @@
 tilescope_library(frontend USES simt)
-set_source_files_properties(worker_process.cpp PROPERTIES
-  COMPILE_DEFINITIONS TILESCOPE_BUILT_WORKER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tilescope-frontend")
 
 # The worker shares the protocol with the client, and the client needs the worker built: a library each avoids a cycle.
 add_subdirectory(protocol)

@@ -1,37 +1,40 @@
 #include "core/frontend/frontend.h"
 
-#include "core/frontend/protocol/channel.h"
 #include "core/frontend/protocol/envelope.h"
-#include "core/frontend/worker_process.h"
-
-#include <chrono>
-#include <sys/wait.h>
+#include "core/frontend/protocol/messages.h"
+#include "core/os/process.h"
 
 namespace tilescope::frontend {
 namespace {
 
 /// The worker limits its own processor time. This catches one that waits, on a stalled file system for instance.
-constexpr std::chrono::seconds patience{120};
+constexpr double waitSeconds = 120;
 constexpr size_t maxTextMegabytes = 16;
 
 Diagnostic pastLimit(const std::string& what) {
   return {"E105", {}, "reading this file " + what, "Move the kernels that you need into a smaller file."};
 }
 
-Diagnostic explainExit(int status) {
-  if (!WIFEXITED(status))
-    return {"E500", {}, "the front end was ended by signal " + std::to_string(WTERMSIG(status)), ""};
-  switch (static_cast<LimitStatus>(WEXITSTATUS(status))) {
+Diagnostic explainExit(os::Ending ending) {
+  if (ending.isSignal) return {"E500", {}, "the front end was ended by signal " + std::to_string(ending.number), ""};
+  switch (static_cast<LimitStatus>(ending.number)) {
   case LimitStatus::Memory: return pastLimit("needs more than " + std::to_string(workerMemoryMegabytes) + " MB");
   case LimitStatus::Time:
     return pastLimit("takes more than " + std::to_string(parseSeconds) + " seconds to parse, or " +
                      std::to_string(kernelSeconds) + " for one kernel");
   case LimitStatus::Stack: return pastLimit("overflows the stack: its code is nested too deeply");
   }
-  return {"E500", {}, "the front end exited with status " + std::to_string(WEXITSTATUS(status)), ""};
+  return {"E500", {}, "the front end exited with status " + std::to_string(ending.number), ""};
 }
 
 } // namespace
+
+/// A running `tilescope-frontend`. It has nothing to save, so it is killed and not waited for.
+class Frontend::Child : public os::Process {
+public:
+  Child() : Process({os::besideProgram("tilescope-frontend"), "--serve"}, Group::Ours, Errors::Dropped) {}
+  ~Child() { kill(); }
+};
 
 Frontend::Frontend() = default;
 Frontend::~Frontend() = default;
@@ -43,22 +46,20 @@ ParsedFile Frontend::parse(const ParseRequest& request, const std::stop_token& s
   if (request.text.size() > (maxTextMegabytes << 20))
     return failure(pastLimit("is refused: it is larger than " + std::to_string(maxTextMegabytes) + " MB"));
 
-  const auto deadline = std::chrono::steady_clock::now() + patience;
-  const auto isLate = [&] { return std::chrono::steady_clock::now() > deadline; };
+  const os::Deadline deadline(stop, waitSeconds);
   try {
-    if (!child_ || !child_->isIdle()) child_ = std::make_unique<Child>();
-    const Channel channel(child_->socket(), [&] { return stop.stop_requested() || isLate(); });
-    if (channel.send(encode(request)))
-      if (const auto reply = channel.receive()) return decodeParsedFile(*reply);
+    if (!child_ || !child_->channel().isQuiet()) child_ = std::make_unique<Child>();
+    if (sendMessage(child_->channel(), encode(request), deadline))
+      if (const auto reply = receiveMessage(child_->channel(), deadline)) return decodeParsedFile(*reply);
   } catch (const std::exception& error) {
     child_.reset();
     return failure({"E500", {}, error.what(), ""});
   }
 
-  const int status = child_->finish();
+  const os::Ending ending = child_->kill();
   child_.reset();
   if (stop.stop_requested()) return failure(cancelled);
-  return failure(isLate() ? pastLimit("did not end in time") : explainExit(status));
+  return failure(deadline.isLate() ? pastLimit("did not end in time") : explainExit(ending));
 }
 
 } // namespace tilescope::frontend

@@ -1,1 +1,1 @@
-tilescope_library(graph USES sim_tile LINKS nlohmann_json::nlohmann_json)
+tilescope_library(graph USES os sim_tile LINKS nlohmann_json::nlohmann_json)

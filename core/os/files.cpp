@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <filesystem>
 #include <fstream>
-#include <random>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -67,8 +67,10 @@ tl::expected<void, std::string> replaceFile(const std::string& path, std::string
   if (exists && !S_ISREG(old.st_mode)) return failure(path, "not a regular file");
 
   const fs::path target = linksFrom(path).back();
-  const fs::path draft =
-      target.parent_path() / (".tilescope-" + std::to_string(gettid()) + "-" + std::to_string(std::random_device()()));
+  // std::random_device would make the GPU runner need glibc 2.36.
+  uint32_t salt = 0;
+  std::ignore = getrandom(&salt, sizeof salt, GRND_NONBLOCK);
+  const fs::path draft = target.parent_path() / (".tilescope-" + std::to_string(gettid()) + "-" + std::to_string(salt));
   const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, isProgram ? 0777 : 0666));
   if (file.number < 0) return failure(path, systemReason());
   // Only root may give a file away, and only a member may give it to a group.

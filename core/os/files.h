@@ -31,8 +31,8 @@ bool staysInside(const std::string& path);
 
 /// Refuses what is not a regular file, since a pipe or a device may never end.
 tl::expected<std::string, std::string> readFile(const std::string& path);
-/// A failed write leaves an older file whole. That file's mode and the symbolic links to it stay. This is for our own
-/// files, such as a cache: the user's go through output::Writer.
+/// A failed write leaves an older file whole. That file's mode and the symbolic links to it stay. Every file is written
+/// with this. The user's go through output::Writer, which first decides whether they may be replaced.
 tl::expected<void, std::string> replaceFile(const std::string& path, std::string_view contents, bool isProgram = false);
 tl::expected<void, std::string> makeFolder(const std::string& path);
 

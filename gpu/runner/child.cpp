@@ -39,26 +39,26 @@ Reply Child::ask(const run::Request& request, double seconds, const std::stop_to
   if (stop.stop_requested()) return {Status::NotRun};
   try {
     if (!process_) {
-      process_ = std::make_unique<run::Process>(words_, run::Process::Group::Own);
+      process_ = std::make_unique<os::Process>(words_, os::Process::Group::Own);
       ++starts_;
     }
   } catch (const std::system_error& error) {
     return {Status::NotRun, error.what()};
   }
 
-  const run::Patience patience(stop, seconds);
-  if (process_->lines().write(run::encode(request) + "\n", patience))
-    while (const auto line = process_->lines().read(patience))
+  const os::Deadline deadline(stop, seconds);
+  if (process_->channel().write(run::encode(request) + "\n", deadline))
+    while (const auto line = process_->channel().readLine(deadline))
       if (auto reply = run::decode<Reply>(*line)) {
         if (reply->isFatal) process_.reset();
         return std::move(*reply);
       }
 
-  const bool isLate = patience.isLate();
-  const std::unique_ptr<run::Process> lost = std::move(process_);
-  const std::string ending = lost->end();
+  const bool isLate = deadline.isLate();
+  const std::unique_ptr<os::Process> lost = std::move(process_);
+  const std::string ending = lost->end().text();
   const bool compiles = request.kind == run::Request::Kind::Compile;
-  if (patience.isStopped()) return {Status::NotRun};
+  if (deadline.isStopped()) return {Status::NotRun};
   if (isLate)
     return {compiles ? Status::NotCompiled : Status::TimedOut,
             (compiles ? "the compiler" : "it") +
@@ -80,11 +80,10 @@ void serveRequests(const std::function<Reply(run::Request)>& answer) {
     kill(getpid(), SIGKILL);
   });
   // A kernel's printf must not mix with the replies.
-  run::Lines lines(STDIN_FILENO, dup(STDOUT_FILENO));
-  dup2(STDERR_FILENO, STDOUT_FILENO);
-  while (const auto line = lines.read()) {
+  os::Channel channel = os::Channel::toParent();
+  while (const auto line = channel.readLine()) {
     auto request = run::decode<run::Request>(*line);
-    lines.write(run::encode(request ? answer(*request) : Reply{Status::NotRun, request.error()}) + "\n");
+    channel.write(run::encode(request ? answer(*request) : Reply{Status::NotRun, request.error()}) + "\n");
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/run/protocol/process.h"
+#include "core/os/process.h"
 #include "core/run/protocol/requests.h"
 
 #include <functional>
@@ -26,7 +26,7 @@ private:
 
   std::string role_;
   std::vector<std::string> words_;
-  std::unique_ptr<run::Process> process_;
+  std::unique_ptr<os::Process> process_;
   int starts_ = 0;
 };
 

@@ -257,8 +257,8 @@ void runJob(const Job& job, const Report& report, const std::stop_token& stop) {
   const double budget = job.settings.budgetSeconds;
   {
     const std::jthread timer([&](const std::stop_token& done) {
-      for (const Patience patience(done, budget); budget > 0 && !patience.isStopped();) {
-        if (patience.isLate()) ending.request_stop();
+      for (const os::Deadline deadline(done, budget); budget > 0 && !deadline.isStopped();) {
+        if (deadline.isLate()) ending.request_stop();
         std::this_thread::sleep_for(std::chrono::milliseconds(20));
       }
     });

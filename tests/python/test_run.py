@@ -1,6 +1,7 @@
 """`tilescope run` and `doctor` from end to end: the real runner, NVRTC and Python child, on a fake driver."""
 
 import json
+import re
 import shutil
 import sys
 import sysconfig
@@ -112,6 +113,8 @@ def test_the_runner_needs_only_the_c_library(gpu):
     libraries = {line.split("[")[1].split(".")[0] for line in needed.splitlines() if "NEEDED" in line}
     assert "libc" in libraries
     assert libraries <= {"libc", "libm", "ld-linux-x86-64", "ld-linux-aarch64"}
+    versions = gpu.call("readelf", "--version-info", PROGRAM.parent / "tilescope-runner").stdout
+    assert max(int(minor) for minor in re.findall(r"GLIBC_2\.(\d+)", versions)) <= 35  # As the manual says.
 
 
 def test_a_killed_run_leaves_no_process_behind(gpu):

@@ -1,6 +1,6 @@
 #include "core/frontend/worker/kernels.h"
 
-#include "core/frontend/protocol/channel.h"
+#include "core/frontend/protocol/messages.h"
 #include "core/frontend/worker/damage.h"
 #include "core/frontend/worker/dialects.h"
 #include "core/frontend/worker/instantiations.h"

@@ -4,7 +4,7 @@
 #include <utility> // LLVM's thread.h needs it first.
 // clang-format on
 
-#include "core/frontend/protocol/channel.h"
+#include "core/frontend/protocol/messages.h"
 
 #include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/thread.h>

@@ -1,6 +1,6 @@
 #include "core/base/source_code.h"
-#include "core/frontend/protocol/channel.h"
 #include "core/frontend/protocol/envelope.h"
+#include "core/frontend/protocol/messages.h"
 #include "core/frontend/worker/limits.h"
 #include "core/frontend/worker/parse.h"
 #include "core/frontend/worker/prelude_cache.h"
@@ -10,7 +10,6 @@
 #include <iostream>
 #include <map>
 #include <sstream>
-#include <unistd.h>
 
 namespace tilescope::frontend {
 namespace {
@@ -22,12 +21,12 @@ constexpr std::string_view usage =
 
 int serve() {
   std::map<Platform, std::string> preludes;
-  const Channel channel(STDIN_FILENO);
-  while (const auto message = channel.receive()) {
+  os::Channel channel = os::Channel::toParent();
+  while (const auto message = receiveMessage(channel)) {
     const ParseRequest request = decodeRequest(*message);
     std::string& prelude = preludes[request.platform];
     if (prelude.empty()) prelude = loadPrecompiledPrelude(request.platform);
-    if (!channel.send(encode(parse(request, prelude)))) break;
+    if (!sendMessage(channel, encode(parse(request, prelude)))) break;
   }
   return 0;
 }

@@ -1,6 +1,6 @@
 #include "core/frontend/worker/parse.h"
 
-#include "core/frontend/protocol/channel.h"
+#include "core/frontend/protocol/messages.h"
 #include "core/frontend/worker/compiler.h"
 #include "core/frontend/worker/include_search.h"
 #include "core/frontend/worker/includers.h"

@@ -2,9 +2,10 @@
 
 #include "core/frontend/worker/compiler.h"
 #include "core/frontend/worker/prelude.h"
+#include "core/os/files.h"
+#include "core/os/process.h"
 
 #include <clang/Basic/Version.h>
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/xxhash.h>
 
@@ -12,7 +13,7 @@ namespace tilescope::frontend {
 namespace {
 
 std::string cachePath(Platform platform) {
-  return llvm::sys::fs::getMainExecutable("", nullptr) + "." + std::string(platformName(platform)) + ".pch";
+  return os::besideProgram("tilescope-frontend." + std::string(platformName(platform)) + ".pch");
 }
 
 /// The cache's first line ties its contents to what they were made from.
@@ -35,11 +36,8 @@ std::string loadPrecompiledPrelude(Platform platform) {
 void writePreludeCaches() {
   for (const Platform platform : {Platform::Cuda, Platform::OpenCl, Platform::Metal}) {
     const std::string precompiled = precompilePrelude(platform);
-    llvm::Error error = llvm::writeToOutput(cachePath(platform), [&](llvm::raw_ostream& stream) {
-      stream << stampOf(precompiled) << '\n' << precompiled;
-      return llvm::Error::success();
-    });
-    if (error) throw std::runtime_error(llvm::toString(std::move(error)));
+    const auto written = os::replaceFile(cachePath(platform), stampOf(precompiled) + '\n' + precompiled);
+    if (!written) throw std::runtime_error(written.error());
   }
 }
 

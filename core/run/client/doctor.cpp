@@ -1,7 +1,7 @@
 #include "core/run/client/doctor.h"
 
+#include "core/os/process.h"
 #include "core/run/client/prepare.h"
-#include "core/run/protocol/process.h"
 
 namespace tilescope::run {
 namespace {
@@ -15,8 +15,8 @@ __global__ void twice(const float* x, float* y, int n) {
 Part graphviz() {
   Part part{"Graphviz", "", "dot is not on the PATH, so the window draws no graphs", "sudo apt-get install graphviz"};
   try {
-    Process dot({"dot", "-V"}, Process::Group::Own);
-    dot.lines().read(Patience({}, 10));
+    os::Process dot({os::toolNamed("dot"), "-V"}, os::Process::Group::Own);
+    dot.channel().readLine(os::Deadline({}, 10));
     const std::string said = dot.takeErrors(); // "dot - graphviz version 2.43.0 (0)"
     const size_t start = said.find_first_of("0123456789");
     if (start != std::string::npos) return {part.name, said.substr(start, said.find(' ', start) - start)};

@@ -1,10 +1,10 @@
 #include "core/run/client/target.h"
 
 #include "core/os/files.h"
+#include "core/os/process.h"
 #include "core/run/client/prepare.h"
 #include "core/run/protocol/codec.h"
 #include "core/run/protocol/job_folder.h"
-#include "core/run/protocol/process.h"
 
 #include <cctype>
 #include <filesystem>
@@ -19,11 +19,6 @@ namespace fs = std::filesystem;
 constexpr const char* runnerName = "tilescope-runner";
 constexpr std::string_view readyLine = "tilescope-send";
 constexpr double errorPollSeconds = 0.5;
-
-std::string pathBeside(const std::string& name) {
-  std::error_code error;
-  return fs::read_symlink("/proc/self/exe", error).replace_filename(name);
-}
 
 /// All that a shell ever gets from us. It reads the runner from its input, and becomes it; no file is left.
 std::string bootstrap(size_t runnerBytes) {
@@ -53,10 +48,10 @@ private:
   }
 
   /// Meanwhile it passes on what the command says, such as that it is waiting in a queue.
-  std::optional<std::string> nextLine(Process& process) {
-    while (!stop_.stop_requested() && !process.lines().hasEnded()) {
-      if (auto line = process.lines().read(Patience(stop_, errorPollSeconds))) return line;
-      if (process.lines().hasEnded()) break;
+  std::optional<std::string> nextLine(os::Process& process) {
+    while (!stop_.stop_requested() && !process.channel().hasEnded()) {
+      if (auto line = process.channel().readLine(os::Deadline(stop_, errorPollSeconds))) return line;
+      if (process.channel().hasEnded()) break;
       if (std::string said = process.takeErrors(); !said.empty()) take({.progress = lastSaid_ = std::move(said)});
     }
     return std::nullopt;
@@ -74,20 +69,20 @@ private:
     else
       words->insert(words->end(), {target.runner.empty() ? runnerPath() : target.runner, "--serve"});
 
-    Process process(std::move(*words), Process::Group::Ours);
-    const Patience patience(stop_);
-    if (sendsRunner) process.lines().write(bootstrap(runner->size()), patience);
+    os::Process process(std::move(*words), os::Process::Group::Ours);
+    const os::Deadline deadline(stop_);
+    if (sendsRunner) process.channel().write(bootstrap(runner->size()), deadline);
     bool hasStarted = false;
     while (const auto line = nextLine(process)) {
-      if (line->ends_with(readyLine)) process.lines().write(*runner, patience);
+      if (line->ends_with(readyLine)) process.channel().write(*runner, deadline);
       // Other lines are the greetings of a login.
       const auto event = decode<Event>(std::string_view(*line).substr(std::min(line->find('{'), line->size())));
       if (!event || (!hasStarted && event->progress.empty())) continue;
-      if (!std::exchange(hasStarted, true)) process.lines().write(encode(job_) + "\n", patience);
+      if (!std::exchange(hasStarted, true)) process.channel().write(encode(job_) + "\n", deadline);
       take(*event);
       if (event->isLast) return {};
     }
-    const std::string ending = process.end();
+    const std::string ending = process.end().text();
     if (stop_.stop_requested()) return tl::unexpected<std::string>("the run was cancelled");
     if (std::string said = process.takeErrors(); !said.empty()) lastSaid_ = std::move(said);
     return tl::unexpected(fmt::format("{} ended ({}) before {}{}{}", who, ending,
@@ -126,7 +121,7 @@ tl::expected<std::vector<std::string>, std::string> splitWords(std::string_view 
   return words;
 }
 
-std::string runnerPath() { return pathBeside(runnerName); }
+std::string runnerPath() { return os::besideProgram(runnerName); }
 
 void leaveLinkToRunner() {
   const fs::path folder = os::cacheFolder();
@@ -138,7 +133,7 @@ void leaveLinkToRunner() {
 
 tl::expected<File, std::string> nativeBenchmark() {
   const std::string name = "tile_cuda_benchmark";
-  auto bytes = os::readFile(pathBeside(name));
+  auto bytes = os::readFile(os::besideProgram(name));
   if (!bytes)
     return tl::unexpected(bytes.error() + "; build the CMake target of that name, which needs nvcc 12 or later");
   return File{name, std::move(*bytes)};

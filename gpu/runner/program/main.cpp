@@ -35,10 +35,10 @@ ExitStatus complain(const std::string& message) {
 
 /// Says that it is there, reads one job and answers with events. The end of its input cancels the job.
 ExitStatus serve() {
-  run::Lines lines(STDIN_FILENO, STDOUT_FILENO);
-  const auto send = [&](const run::Event& event) { lines.write(run::encode(event) + "\n"); };
+  os::Channel channel(STDIN_FILENO, STDOUT_FILENO);
+  const auto send = [&](const run::Event& event) { channel.write(run::encode(event) + "\n"); };
   send({.progress = "the runner has started"});
-  const auto job = run::decode<run::Job>(lines.read().value_or(""));
+  const auto job = run::decode<run::Job>(channel.readLine().value_or(""));
   if (!job) {
     send({.error = "the runner cannot read the job: " + job.error(), .isLast = true});
     return BadCall;
@@ -79,7 +79,7 @@ ExitStatus runFolder(std::vector<std::string> words) {
   output::Outcome written = run::writeProgress(writer, resultsPath, results);
   if (!written) return complain(written.error().forCommandLine());
   size_t finished = 0;
-  run::Patience sinceSaved({}, 0);
+  os::Deadline sinceSaved({}, 0);
   const auto take = [&](const run::Event& event) {
     run::record(results, event);
     if (event.kernel)
@@ -88,7 +88,7 @@ ExitStatus runFolder(std::vector<std::string> words) {
     if (!event.isLast && !sinceSaved.isLate()) return;
     written = event.isLast ? run::writeResults(writer, resultsPath, results)
                            : run::writeProgress(writer, resultsPath, results);
-    sinceSaved = run::Patience({}, results.kernels.size() > 50 ? 1 : 0);
+    sinceSaved = os::Deadline({}, results.kernels.size() > 50 ? 1 : 0);
   };
   runJob(*job, take, {});
   std::fputs(run::summaryText(results).c_str(), stdout);

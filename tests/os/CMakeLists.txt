@@ -1,0 +1,1 @@
+tilescope_test(os USES os)
