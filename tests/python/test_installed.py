@@ -1,8 +1,10 @@
-"""The package is unpacked somewhere else, and its programs find each other there."""
+"""The Debian package and the archive are unpacked somewhere else, and their programs find each other there."""
 
 import os
+import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from built import PROGRAM
@@ -20,10 +22,14 @@ def run(*command, **options):
     return done.stdout
 
 
+def cpack(generator, folder, *options):
+    run("cpack", "--config", PROGRAM.parent / "CPackConfig.cmake", "-G", generator, "-B", folder, *options)
+
+
 @pytest.fixture(scope="module")
 def package(tmp_path_factory):
     folder = tmp_path_factory.mktemp("package")
-    run("cpack", "--config", PROGRAM.parent / "CPackConfig.cmake", "-B", folder, "-DCPACK_DEBIAN_COMPRESSION_TYPE=zstd")
+    cpack("DEB", folder, "-DCPACK_DEBIAN_COMPRESSION_TYPE=zstd")
     [deb] = folder.glob("*.deb")
     return deb
 
@@ -33,6 +39,27 @@ def prefix(package, tmp_path_factory):
     folder = tmp_path_factory.mktemp("root with spaces")
     run("dpkg-deb", "--extract", package, folder)
     return folder / "usr"
+
+
+@pytest.fixture(scope="module")
+def archive(tmp_path_factory):
+    """With a faster compression than users get."""
+    folder = tmp_path_factory.mktemp("archive")
+    cpack("TZST", folder)
+    [packed] = folder.glob("*.tar.zst")
+    run("cmake", "-E", "tar", "xf", packed, cwd=folder)
+    yield (folder / packed.name.removesuffix(".tar.zst")).rename(folder / "any place: é $HOME")
+    shutil.rmtree(folder)
+
+
+def convert_and_open_window(command, folder, environment):
+    for name, text in KERNELS.items():
+        (folder / name).write_text(text)
+    run(command, "convert", *KERNELS, "-o", "out", cwd=folder, env=environment)
+    assert all("def launch_k" in (folder / "out" / f"{name[0]}.py").read_text() for name in KERNELS)
+    offscreen = environment | {"QT_QPA_PLATFORM": "offscreen", "XDG_CONFIG_HOME": str(folder)}
+    run(command, "a.cu", "--screenshot", "window.png", cwd=folder, env=offscreen)
+    assert (folder / "window.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_it_has_its_files_and_names_what_it_needs(package, prefix):
@@ -50,14 +77,7 @@ def test_it_has_its_files_and_names_what_it_needs(package, prefix):
 
 
 def test_it_converts_and_opens_its_window(prefix, tmp_path):
-    for name, text in KERNELS.items():
-        (tmp_path / name).write_text(text)
-    command = prefix / "bin" / "tilescope"
-    run(command, "convert", tmp_path, "-o", tmp_path / "out")
-    assert all("def launch_k" in (tmp_path / "out" / f"{name[0]}.py").read_text() for name in KERNELS)
-    offscreen = os.environ | {"QT_QPA_PLATFORM": "offscreen", "XDG_CONFIG_HOME": str(tmp_path)}
-    run(command, tmp_path / "a.cu", "--screenshot", tmp_path / "window.png", env=offscreen)
-    assert (tmp_path / "window.png").read_bytes().startswith(b"\x89PNG")
+    convert_and_open_window(prefix / "bin" / "tilescope", tmp_path, os.environ)
 
 
 def test_it_uses_its_own_front_end_and_not_the_build_tree(prefix, tmp_path):
@@ -65,3 +85,44 @@ def test_it_uses_its_own_front_end_and_not_the_build_tree(prefix, tmp_path):
     (tmp_path / "tilescope-frontend").symlink_to("/bin/false")
     done = subprocess.run([tmp_path / "tilescope", "convert", "-"], input=b"", capture_output=True, check=False)
     assert b"E500" in done.stderr
+
+
+def test_the_archive_loads_nothing_of_the_system(archive, tmp_path):
+    others = tmp_path / "other libraries"
+    others.mkdir()
+    for name in ("libstdc++.so.6", "libQt6Core.so.6"):
+        (others / name).write_text("These are the user's own, and would fail to load.")
+    logged = {"LD_DEBUG": "libs", "LD_DEBUG_OUTPUT": str(tmp_path / "loaded")}
+    environment = logged | {"HOME": str(tmp_path), "PATH": str(others), "LD_LIBRARY_PATH": str(others)}
+    command = tmp_path / "a link"
+    command.symlink_to(archive / "bin" / "tilescope")
+
+    convert_and_open_window(command, tmp_path, environment)
+    run(command, "report", "a.cu", "-o", "report.html", cwd=tmp_path, env=environment)
+    assert "Graphviz" not in (tmp_path / "report.html").read_text()  # It would say that the graphs are left out.
+
+    log = "".join(path.read_text() for path in tmp_path.glob("loaded.*"))
+    loaded = {Path(path) for path in re.findall(r"calling init: (.+)", log)}
+    own = {path.name.split(".")[0] for path in loaded if path.is_relative_to(archive)}
+    assert own >= {"libc", "libclang-cpp", "libgvplugin_dot_layout", "libqoffscreen"}
+    # The launcher is a script, so the system's shell runs too.
+    shell = run("ldd", "/bin/sh")
+    assert [path for path in loaded if not path.is_relative_to(archive) and path.name not in shell] == []
+
+
+def test_the_archive_has_all_that_a_window_on_x11_needs(archive):
+    programs = archive / "lib" / "tilescope"
+    plugins = list(programs.glob("bundled/qt/*/*.so"))
+    assert "libqxcb.so" in {plugin.name for plugin in plugins}
+    needed = re.findall(r"NEEDED.*\[(.+)\]", run("readelf", "--dynamic", *plugins, *programs.glob("bundled/lib*")))
+    assert [name for name in needed if not name.startswith("ld-") and not (programs / "bundled" / name).is_file()] == []
+    assert (programs / "bundled" / "fonts" / "DejaVuSansMono.ttf").is_file()
+
+
+def test_the_archive_has_the_terms_of_what_it_carries(archive):
+    notices = archive / "share" / "doc" / "tilescope" / "third-party"
+    listed = (notices / "README.txt").read_text().split("PACKAGE SOURCE VERSION\n")[1]
+    packages = {line.split()[0] for line in listed.splitlines()}
+    assert packages >= {"fonts-dejavu-core", "libc6", "libgvc6", "libllvm19", "libqt6core6", "nlohmann-json3-dev"}
+    assert packages == {path.stem for path in notices.glob("*.copyright")}
+    assert (notices / "common-licenses" / "GPL-3").is_file()
