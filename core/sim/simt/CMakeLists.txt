@@ -1,4 +1,4 @@
-tilescope_library(sim_simt USES sim_launch simt)
+tilescope_library(sim_simt USES sim_arithmetic sim_launch simt)
 
 # Every conversion is simulated, so these stay fast in a debug build too.
 set_source_files_properties(simt_simulator.cpp thread_arithmetic.cpp thread_memory.cpp thread_order.cpp

@@ -1,8 +1,8 @@
 #include "core/sim/simt/thread_arithmetic.h"
 
 #include "core/base/diagnostic.h"
-#include "core/sim/fused.h"
-#include "core/sim/least.h"
+#include "core/sim/arithmetic/fused.h"
+#include "core/sim/arithmetic/least.h"
 
 #include <bit>
 #include <cfloat>

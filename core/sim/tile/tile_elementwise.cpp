@@ -1,6 +1,6 @@
 #include "core/base/diagnostic.h"
-#include "core/sim/fused.h"
-#include "core/sim/least.h"
+#include "core/sim/arithmetic/fused.h"
+#include "core/sim/arithmetic/least.h"
 #include "core/sim/tile/tile_values.h"
 
 #include <bit>

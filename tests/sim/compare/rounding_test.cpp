@@ -1,5 +1,5 @@
 #include "core/convert/translate.h"
-#include "core/sim/fused.h"
+#include "core/sim/arithmetic/fused.h"
 #include "tests/sim/support.h"
 
 namespace tilescope::sim {

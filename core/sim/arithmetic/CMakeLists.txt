@@ -1,0 +1,1 @@
+tilescope_library(sim_arithmetic USES base)
