@@ -7,7 +7,7 @@ namespace tilescope {
 Character takeCharacter(std::string_view& text) {
   size_t length = 0;
   UChar32 code = 0;
-  U8_NEXT(text, length, text.size(), code);
+  U8_NEXT(text, length, text.size(), code); // NOLINT(bugprone-inc-dec-in-conditions)
   const Character character = code < 0 ? Character{replacementCharacter, text.substr(0, 1)}
                                        : Character{static_cast<char32_t>(code), text.substr(0, length)};
   text.remove_prefix(character.bytes.size());
