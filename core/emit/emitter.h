@@ -6,7 +6,7 @@ namespace tilescope::emit {
 
 struct KernelToEmit {
   std::string name;          ///< As in the source.
-  std::string instantiation; ///< Template arguments; they join the Python name only where `name` stands twice.
+  std::string instantiation; ///< Template arguments; they join the Python name only where `name` occurs twice.
   SourceRange range;
   std::string note; ///< One sentence for the docstring: the form, and where the block shape came from.
   /// One for each block shape; the launcher dispatches.

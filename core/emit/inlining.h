@@ -4,7 +4,7 @@
 
 namespace tilescope::emit {
 
-/// Fills in `isInlined`. A temporary stands where it is used if that is one place in its own region, the expression
+/// Fills in `isInlined`. A temporary is printed where it is used if that is one place in its own region, the expression
 /// stays short, and no load in it moves past a write or a sync. A value with a name of its own keeps its variable.
 void chooseInlining(Layout& layout);
 

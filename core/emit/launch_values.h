@@ -8,7 +8,7 @@
 
 namespace tilescope::emit {
 
-/// Prints the launch expressions of one program, and gives a variable to each that stands more than once.
+/// Prints the launch expressions of one program, and gives a variable to each that occurs more than once.
 class LaunchValues {
 public:
   /// `parameters` are the Python names. Variables are assigned in `lines`, just before they are first needed.

@@ -221,7 +221,7 @@ void checkNesting(const Statements& statements, int loops, int indentation, int 
       throw Refusal({"E105",
                      {0, line, 1, line, 1},
                      "loops or branches are nested more deeply than Python allows",
-                     "flatten them, or put the values of a long chain of cases in a table"});
+                     "Flatten them, or put the values of a long chain of cases in a table."});
     }
     checkNesting(statement.body, inLoops, indentation + 1, branches + 1);
     checkNesting(statement.otherwise, loops, indentation + (statement.hasElif() ? 0 : 1), branches + 1);

@@ -138,7 +138,7 @@ private:
   /// A name from what the value is or does; empty if nothing stands out.
   std::string describe(ValueId value) {
     const tile::Type& type = layout_.body.typeOf(value);
-    if (groupOf(value).role == Group::Role::Counter) return "trip";
+    if (groupOf(value).role == Group::Role::Counter) return "iteration";
     if (type.dtype == tile::boolType) return type.shape.empty() ? "condition" : "mask";
     const Op* op = layout_.definitions[value];
     if (op != nullptr && op->code == Opcode::Arange) return "lane";

@@ -1,7 +1,7 @@
 """The helpers that emitted modules end with.
 
-A module gets only the definitions that it uses, and the imports that those use. Two blank lines part definitions,
-and each stands after those that it uses.
+A module gets only the definitions that it uses, and the imports that those use. Two blank lines separate
+definitions, and each comes after those that it uses.
 """
 
 import contextlib
@@ -25,7 +25,7 @@ def sync(gate: Any) -> None:
 
 
 def fma(a: Any, b: Any, c: Any) -> Any:
-    """Rounds once. cuTile fuses a product that is no constant and has the shape of its sum; `where` sees to both."""
+    """Rounds once. cuTile fuses only a non-constant product with the shape of its sum; `where` ensures both."""
     return ct.where(True, a, c) * b + c
 
 
@@ -127,12 +127,12 @@ def _float(name: str, value: Any) -> float:
 
 
 def _signed(value: int, bits: int) -> int:
-    """cuTile takes signed integers only, so an unsigned one travels as its bits."""
+    """cuTile takes signed integers only, so an unsigned one is passed as its bits."""
     return value - (value >> bits - 1 << bits)
 
 
 def _double_bits(name: str, value: Any) -> int:
-    """cuTile rounds a Python float to float32, so a double travels as its bits."""
+    """cuTile rounds a Python float to float32, so a double is passed as its bits."""
     return int.from_bytes(struct.pack("<d", _float(name, value)), "little", signed=True)
 
 
@@ -239,7 +239,7 @@ class _Window(_View):
 
 
 def _flat(array: _Array, dtype: str, backwards: bool = False, wide: bool = False) -> _Window:
-    """An array and the rest of its allocation. With elements before it, it has the shape (those, all): see _rebased."""
+    """An array and the rest of its allocation. If n elements precede it, the shape is (n, all): see _rebased."""
     (typestr, size), most = array.element(dtype), 2**63 - 1 if wide else 2**31 - 1
     if array.nbytes // size > most:
         raise ValueError(f"{array.name} is too large for 32-bit indices")
@@ -252,7 +252,7 @@ def _flat(array: _Array, dtype: str, backwards: bool = False, wide: bool = False
 
 
 def _view(array: _Array, dtype: str, shape: Any, strides: Any, offset: int = 0, wide: bool = False) -> _Window:
-    """A window on an array, counted in elements. An extent below zero is zero."""
+    """A strided view of an array, counted in elements. A negative extent counts as zero."""
     typestr, size = array.element(dtype)
     if min(shape) <= 0:
         shape, strides = tuple(max(extent, 0) for extent in shape), tuple(max(stride, 1) for stride in strides)
@@ -417,7 +417,7 @@ class _Sized:
             compiled[sizes] = True
             try:
                 return self.launch.run(kernel, tiles, *plain)
-            except ct.TileError:  # Sizes whose product passes int32, for one.
+            except ct.TileError:  # For example, a product of sizes may overflow int32.
                 compiled[sizes] = False
         return self.launch.run(_for_any_sizes(kernel, positions), tiles, *plain)
 

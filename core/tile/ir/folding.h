@@ -11,7 +11,7 @@ namespace tilescope::tile {
 struct Folding {
   std::vector<bool> maybeConstant; ///< For each value, whether cuTile may take it for a constant.
   std::vector<bool> foldsExactly;  ///< It comes from such constants alone, and is right unless it overflows.
-  /// The short `for` loops round gathers, which run faster under `ct.static_iter`. Their counters are constants.
+  /// The short `for` loops around gathers, which run faster under `ct.static_iter`. Their counters are constants.
   std::set<const Op*> unrolled;
 };
 

@@ -68,7 +68,7 @@ private:
     else if (insideFor)
       fail(op, "it stands in a `for`");
     else if (pending != Pending::None && std::max(pending, kind) == Pending::Write)
-      fail(op, "no sync parts it from an earlier access");
+      fail(op, "no sync separates it from an earlier access");
     pending = std::max(pending, kind);
   }
 

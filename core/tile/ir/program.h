@@ -91,7 +91,7 @@ struct Argument {
 
   std::string name;
   Kind kind = Kind::Scalar;
-  DType dtype;        ///< Arrays are never bool, bf16, tf32 or fp8: those travel as integers.
+  DType dtype;        ///< Arrays are never bool, bf16, tf32 or fp8: those are passed as integers.
   ValueId value = -1; ///< Of the scalar kinds.
   int parameter = -1;
   LaunchExpr size;

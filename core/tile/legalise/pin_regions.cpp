@@ -74,7 +74,7 @@ private:
     ValueId& operand = region.ops[at].operands.back();
     builder.within(call, [&] {
       const ValueId iteration = builder.convert(firstElementOf(builder, pinFor(region.ops[at])), int32Type);
-      operand = callHelper(program_, builder, "kept_in_loop", {operand, iteration}, {"value", "trip"}, same);
+      operand = callHelper(program_, builder, "kept_in_loop", {operand, iteration}, {"value", "iteration"}, same);
     });
     varying_.insert(operand);
     region.ops.insert(region.ops.begin() + static_cast<ptrdiff_t>(at), call.ops.begin(), call.ops.end());

@@ -104,11 +104,11 @@ void lowerScalarFor(Context& context, const simt::Op& op) {
   loop.start = builder.convert(values.get(original.start()).id, dtype);
   loop.end = builder.convert(values.get(original.end()).id, dtype);
   loop.step = positiveStep(context, original);
-  // Bounds that no live lane computed may be wild, unless they are the same throughout the launch.
-  const auto isTame = [&](simt::ValueId bound) {
+  // Bounds that no live lane computed may be arbitrarily far apart, unless they are the same throughout the launch.
+  const auto isLaunchValue = [&](simt::ValueId bound) {
     return analysis::launchValueOf(source.kernel, source.facts, bound).has_value();
   };
-  if (!lanes.isAlways(context.mask()) && !(isTame(original.start()) && isTame(original.end()))) {
+  if (!lanes.isAlways(context.mask()) && !(isLaunchValue(original.start()) && isLaunchValue(original.end()))) {
     const Lanes anyLive = lanes.any(lanes.both(context.mask(), context.positions.inside(context.mask().axes)));
     loop.end = builder.apply(Opcode::Where, {anyLive.id, loop.end, loop.start});
   }
@@ -139,13 +139,13 @@ void lowerMaskedFor(Context& context, const simt::Op& op) {
   Lanes iterations = lanes.apply(Opcode::Sub, {end, start});
   if (builder.constantBits(step.id) != 1) iterations = lanes.apply(Opcode::CeilDiv, {iterations, step});
   iterations = lanes.masked(lanes.both(entering, lanes.apply(Opcode::Lt, {start, end})), iterations, 0);
-  builder.suggestName(iterations.id, "trips");
+  builder.suggestName(iterations.id, "iterations");
 
   Builder::CountedLoop loop = carriedBy(context, original);
   loop.start = builder.constant(dtype, 0);
   loop.end = lanes.reduce(iterations, Opcode::Max, iterations.axes).id;
   loop.step = builder.constant(dtype, 1);
-  loop.counterName = "trip";
+  loop.counterName = "iteration";
   values.setResults(op, builder.countedLoop(loop, [&](ValueId iteration, const std::vector<ValueId>& carried) {
     const Lanes counter = lanes.apply(Opcode::Add, {start, lanes.apply(Opcode::Mul, {{iteration}, step})});
     const Lanes live = lanes.apply(Opcode::Lt, {{iteration}, iterations});

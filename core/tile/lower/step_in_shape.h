@@ -5,7 +5,7 @@
 namespace tilescope::tile {
 
 /// Computes a step of an FFT or a sort in the shape in which its inputs were taken apart. With a reshape to one
-/// dimension and back round each step, a bitonic sort takes 2.5 times as long.
+/// dimension and back around each step, a bitonic sort takes 2.5 times as long.
 class StepInShape {
 public:
   /// `split` stands for the last dimension.

@@ -123,7 +123,7 @@ std::vector<const simt::Op*> reductionsBeside(const Context& context, const simt
 
 } // namespace
 
-/// Each lane of the tile gathers its own part, and the lanes are combined once, after the loop.
+/// Each lane of the tile accumulates a partial result, and the lanes are combined once, after the loop.
 void lowerSweptReductions(Context& context, const simt::Op& first) {
   const Source& source = context.source;
   Builder& builder = context.builder;

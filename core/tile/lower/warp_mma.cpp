@@ -53,8 +53,8 @@ void lowerWarpMma(Context& context, const simt::Op& op) {
   const simt::WarpMmaView mma(op);
   if (threads % warpSize != 0)
     throw Refusal({"E102", userRange(op.origins),
-                   "this matrix product needs whole warps, but the block has " + std::to_string(threads) + " threads",
-                   "Launch a multiple of 32 threads, and name that shape with --block."});
+                   "this MMA needs whole warps, but the block has " + std::to_string(threads) + " threads",
+                   "Launch a multiple of 32 threads, and give that block shape with --block."});
   const ScalarType factor = source.kernel.typeOf(mma.elements().front());
   const auto [a, b, c] = simt::productOf(op, factor, static_cast<int>(*source.facts.constant(mma.rows())));
   const uint64_t signs = *source.facts.constant(mma.signs());

@@ -9,13 +9,13 @@
 namespace tilescope::tile {
 namespace {
 
-constexpr int64_t iterationsOfARound = 4;
-constexpr size_t largestRoundTrip = 40;
+constexpr int64_t iterationsBetweenTests = 4;
+constexpr size_t mostOpsOfAShortIteration = 40;
 
-/// Asking whether any lane is live takes longer than a short iteration, so several run between two questions.
-bool runsInRounds(const Source& source, const simt::Op& loop) {
+/// Testing whether any lane is live takes longer than a short iteration, so several iterations run between two tests.
+bool testsRarely(const Source& source, const simt::Op& loop) {
   const std::vector<simt::Op>& ops = loop.regions.front().ops;
-  return !source.schedule.mirrorsBlock && ops.size() <= largestRoundTrip &&
+  return !source.schedule.mirrorsBlock && ops.size() <= mostOpsOfAShortIteration &&
          std::ranges::none_of(ops, [&](const simt::Op& op) {
            return !op.regions.empty() || simt::isAtomic(op.code) || simt::crossesLanes(op.code) ||
                   source.usesOrderedMemory(op);
@@ -104,7 +104,7 @@ void lowerWhile(Context& context, const simt::Op& op) {
   };
   builder.within(region, [&] {
     std::vector<ValueId> now = region.arguments;
-    if (!diverges || !runsInRounds(source, op)) {
+    if (!diverges || !testsRarely(source, op)) {
       const Lanes goesOn = runHeader(now);
       leaveUnless(goesOn, now);
       runRest(now);
@@ -112,9 +112,9 @@ void lowerWhile(Context& context, const simt::Op& op) {
     }
     enter(now);
     leaveUnless(liveIn(now), now);
-    const Builder::CountedLoop round{builder.int32(0), builder.int32(iterationsOfARound), builder.int32(1), "_", now,
-                                     state.names};
-    builder.yield(builder.countedLoop(round, [&](ValueId, std::vector<ValueId> current) {
+    const Builder::CountedLoop several{
+        builder.int32(0), builder.int32(iterationsBetweenTests), builder.int32(1), "_", now, state.names};
+    builder.yield(builder.countedLoop(several, [&](ValueId, std::vector<ValueId> current) {
       runHeader(current);
       runRest(current);
       return current;

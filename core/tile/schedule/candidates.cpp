@@ -35,11 +35,11 @@ Configuration configurationOf(const Schedule& schedule) {
 class CostModel {
 public:
   CostModel(const simt::Kernel& kernel, const Schedule& schedule, int architecture)
-      : schedule_(schedule), use_(analysis::surveyAxisUse(kernel)), product_(analysis::productAxes(kernel)),
+      : schedule_(schedule), use_(analysis::surveyAxisUse(kernel)), mma_(analysis::productAxes(kernel)),
         sharedBytes_(static_cast<double>(limitsOf(architecture).sharedBytesOfOneBlock())),
         maxThreads_(limitsOf(architecture).maxWarps * warpSize) {}
 
-  bool multiplies() const { return product_.has_value(); }
+  bool multiplies() const { return mma_.has_value(); }
   bool addsUp() const { return use_.addsUp; }
 
   /// The cost is in bytes for each point of the kernel. Nothing if the tile does not fit the target.
@@ -48,10 +48,10 @@ public:
     const std::vector<const Placement*> free = freePlacements(schedule);
     for (size_t at = 0; at < free.size(); ++at)
       schedule.placements[free[at] - schedule.placements.data()].tile = configuration.extents[at];
-    const double held = elements(schedule, product_ ? product_->sides & ~axisBit(product_->depth) : ~AxisSet{0});
+    const double held = elements(schedule, mma_ ? mma_->sides & ~axisBit(mma_->depth) : ~AxisSet{0});
     const double threads = configuration.hints.workerWarps ? 32.0 * *configuration.hints.workerWarps : threadsOfATile;
-    const double registers = 24 + (product_ ? 1 : 2) * held / threads;
-    const double staged = product_ ? pipelineStages * loadedBytes(schedule, false) : 0;
+    const double registers = 24 + (mma_ ? 1 : 2) * held / threads;
+    const double staged = mma_ ? pipelineStages * loadedBytes(schedule, false) : 0;
     if (staged > sharedBytes_) return std::nullopt;
 
     double blocks = std::min(registersOfAMultiprocessor / (std::min(registers, registersOfAThread) * threads),
@@ -61,13 +61,15 @@ public:
     Candidate candidate{configuration,
                         (moved + (use_.addsUp ? atomicBytes : stepBytes)) / elements(schedule, ~AxisSet{0}),
                         static_cast<int>(blocks) * threads / maxThreads_};
-    candidate.reasons.push_back(fmt::format("holds {:.0f} elements, about {:.0f} registers a thread", held, registers));
-    if (product_)
+    candidate.reasons.push_back(
+        fmt::format("holds {:.0f} elements, about {:.0f} registers per thread", held, registers));
+    if (mma_)
       candidate.reasons.push_back(
-          fmt::format("{:.1f} multiply-adds for each byte loaded", elements(schedule, ~AxisSet{0}) / moved));
+          fmt::format("{:.1f} multiply-adds per byte loaded", elements(schedule, ~AxisSet{0}) / moved));
     if (moved > loadedBytes(schedule, false))
-      candidate.reasons.emplace_back("its runs of memory are shorter than a 32-byte sector");
-    if (moved < 2 * stepBytes) candidate.reasons.emplace_back("too little work to hide the start of each tile");
+      candidate.reasons.emplace_back("its contiguous accesses are shorter than a 32-byte sector");
+    if (moved < 2 * stepBytes)
+      candidate.reasons.emplace_back("too little work per tile to hide the cost of starting it");
     if (registers > registersOfAThread) {
       candidate.cost *= registers / registersOfAThread * 2;
       candidate.reasons.emplace_back("spills registers");
@@ -100,7 +102,7 @@ private:
 
   const Schedule& schedule_;
   analysis::AxisUse use_;
-  std::optional<analysis::ProductAxes> product_;
+  std::optional<analysis::ProductAxes> mma_;
   double sharedBytes_;
   double maxThreads_; ///< On one multiprocessor.
 };
@@ -112,12 +114,12 @@ void proposeExtents(const Configuration& base, const CostModel& model, std::vect
     if (extents.size() == base.extents.size()) proposals.push_back({{std::move(extents), hints.over(base.hints)}, why});
   };
   if (model.multiplies()) {
-    add({128, 128, 32}, "the classic tile of a matrix product");
+    add({128, 128, 32}, "the classic GEMM tile");
     add({128, 256, 64}, "a wide tile, which needs more warps", {.occupancy = 1, .workerWarps = 8});
   } else {
     add({256}, model.addsUp() ? "the classic block of a reduction" : "the classic block of 256 threads");
     add({16, 16}, "the classic square block");
-    if (base.extents.size() == 2) add({2 * base.extents.front(), 1}, "one line at a time");
+    if (base.extents.size() == 2) add({2 * base.extents.front(), 1}, "one row or column per tile");
   }
   for (size_t at = 0; at < base.extents.size(); ++at)
     for (const int shift : {1, -1, 2, -2}) {
@@ -140,7 +142,7 @@ void proposeHints(const Configuration& base, const CostModel& model, int archite
   if (!model.multiplies()) return;
   add({.latency = 8}, "the default extents with loads issued earlier");
   if (architecture < 90) return;
-  add({.allowTma = !base.hints.allowTma.value_or(false)}, "the default extents with TMA switched over");
+  add({.allowTma = !base.hints.allowTma.value_or(false)}, "the default extents with the opposite TMA setting");
   add({.ctas = 2}, "the default extents on a cluster of two blocks");
 }
 
@@ -153,8 +155,8 @@ Tiling rankCandidates(const simt::Kernel& kernel, const Schedule& chosen, int ar
   const CostModel model(kernel, standard, architecture);
   const Configuration base = configurationOf(standard);
   std::vector<Proposal> proposals{
-      {base, chosen.mirrorsBlock ? "one lane for each thread of the block" : "the default, from measurement"},
-      {tiling.chosen, "asked for"}};
+      {base, chosen.mirrorsBlock ? "one tile element per thread of the block" : "the default, from measurement"},
+      {tiling.chosen, "the requested configuration"}};
   proposeHints(base, model, architecture, proposals);
   if (!base.extents.empty()) proposeExtents(base, model, proposals);
   for (const auto& [configuration, why] : proposals) {

@@ -27,7 +27,7 @@ constexpr int64_t reusingRows = 16;
 constexpr int64_t reducedDepth = 8;
 constexpr int64_t columnTile = 256;
 constexpr int64_t exchangingTile = 512; ///< Also with a scan.
-constexpr int64_t productRoom = 8192;
+constexpr int64_t mmaRoom = 8192;
 constexpr int64_t fewAccesses = 6;
 
 class Scheduler {
@@ -43,44 +43,44 @@ public:
     });
   }
 
-  Schedule forProduct(const analysis::ProductAxes& product, Tf32 tf32) && {
-    const bool isSingle = product.operandType == ScalarType::F32;
-    const bool onTensorCores = byteSize(product.operandType) == 2 || (isSingle && tf32 != Tf32::Never);
-    const bool isChain = std::popcount(product.tiled) > 3 || (product.sides & axisBit(product.depth)) != 0;
+  Schedule forMatrixMultiply(const analysis::ProductAxes& mma, Tf32 tf32) && {
+    const bool isFp32 = mma.operandType == ScalarType::F32;
+    const bool onTensorCores = byteSize(mma.operandType) == 2 || (isFp32 && tf32 != Tf32::Never);
+    const bool isChain = std::popcount(mma.tiled) > 3 || (mma.sides & axisBit(mma.depth)) != 0;
     const int64_t side = onTensorCores && !isChain ? 128 : 64;
-    // float32 products run on the ordinary cores, where a shallow tile without TMA is five times as fast.
-    const int64_t depth = !onTensorCores ? (isSingle ? 8 : 16) : isSingle ? 32 : 64;
-    const bool hasWholeRows = kernel_.axes[product.columns].extent.isConstant();
-    schedule_.hints = {.allowTma = onTensorCores || !isSingle || (isChain && hasWholeRows && !product.hasHalves),
-                       .occupancy = onTensorCores || product.hasHalves || (isChain && hasWholeRows) ? std::optional(2)
-                                                                                                    : std::nullopt};
-    schedule_.productSides = {product.rows, product.columns};
-    schedule_.groupsBlocks = product.count == 1 && loopAxes_ == axisBit(product.depth) &&
-                             std::popcount(product.tiled & ~loopAxes_) == 2 && !isLoopAxis(product.rows) &&
-                             !isLoopAxis(product.columns);
-    schedule_.tf32 = isSingle ? tf32 : Tf32::Never;
-    // Products side by side share the registers, so the tile halves with each doubling of their number.
-    const int doublings = isChain ? 0 : std::min<int>(std::bit_width(static_cast<unsigned>(product.count - 1)), 3);
-    const int64_t width = (isSingle && !onTensorCores && !isChain ? 2 * side : side) >> doublings / 2;
+    // A float32 GEMM runs on the CUDA cores, where a shallow tile without TMA is five times as fast.
+    const int64_t depth = !onTensorCores ? (isFp32 ? 8 : 16) : isFp32 ? 32 : 64;
+    const bool hasWholeRows = kernel_.axes[mma.columns].extent.isConstant();
+    schedule_.hints = {.allowTma = onTensorCores || !isFp32 || (isChain && hasWholeRows && !mma.hasHalves),
+                       .occupancy = onTensorCores || mma.hasHalves || (isChain && hasWholeRows) ? std::optional(2)
+                                                                                                : std::nullopt};
+    schedule_.mmaSides = {mma.rows, mma.columns};
+    schedule_.groupsBlocks = mma.count == 1 && loopAxes_ == axisBit(mma.depth) &&
+                             std::popcount(mma.tiled & ~loopAxes_) == 2 && !isLoopAxis(mma.rows) &&
+                             !isLoopAxis(mma.columns);
+    schedule_.tf32 = isFp32 ? tf32 : Tf32::Never;
+    // Independent GEMMs share the registers, so the tile is halved each time their number doubles.
+    const int doublings = isChain ? 0 : std::min<int>(std::bit_width(static_cast<unsigned>(mma.count - 1)), 3);
+    const int64_t width = (isFp32 && !onTensorCores && !isChain ? 2 * side : side) >> doublings / 2;
     // A convolution holds a second sum, over its taps. With few channels it takes more pixels.
-    const bool hasTaps = !onTensorCores && !isChain && product.count == 1 && loopAxes_ != axisBit(product.depth);
+    const bool hasTaps = !onTensorCores && !isChain && mma.count == 1 && loopAxes_ != axisBit(mma.depth);
     const int64_t height = hasTaps ? side / 2 : side >> (doublings + 1) / 2;
     if (hasTaps) schedule_.hints.occupancy = leanOccupancy;
-    schedule_.room = productRoom;
-    // Between two float32 products, a long tile of scores would not fit the registers beside a whole query.
+    schedule_.room = mmaRoom;
+    // Between two float32 GEMMs, a long tile of scores would not fit the registers beside a whole query.
     const int64_t between = hasWholeRows ? 16 : 32;
     const auto tileFor = [&](int axis, const std::string& name) {
-      const bool isBetween = isChain && !onTensorCores && axis == product.depth;
-      const bool isSide = isChain || (product.sides & axisBit(axis)) != 0;
-      const int64_t tile = isBetween ? between : axis == product.columns ? width : isSide ? height : depth;
-      // The ordinary cores do as well on a small tile, such as one for a few channels.
-      const Fit fit = hasTaps && axis == product.columns ? Fit::ToRoom : Fit::ToExtent;
+      const bool isBetween = isChain && !onTensorCores && axis == mma.depth;
+      const bool isSide = isChain || (mma.sides & axisBit(axis)) != 0;
+      const int64_t tile = isBetween ? between : axis == mma.columns ? width : isSide ? height : depth;
+      // The CUDA cores do as well on a small tile, such as one for a few channels.
+      const Fit fit = hasTaps && axis == mma.columns ? Fit::ToRoom : Fit::ToExtent;
       place(axis, tile, name, !onTensorCores && !isChain ? fit : Fit::None);
     };
-    tileFor(product.columns, "TN");
-    tileFor(product.depth, "TK");
-    for (const int axis : axesIn(product.tiled & ~placed_ & ~axisBit(product.rows))) tileFor(axis, nameFor(axis));
-    tileFor(product.rows, "TM");
+    tileFor(mma.columns, "TN");
+    tileFor(mma.depth, "TK");
+    for (const int axis : axesIn(mma.tiled & ~placed_ & ~axisBit(mma.rows))) tileFor(axis, nameFor(axis));
+    tileFor(mma.rows, "TM");
     return finish();
   }
 
@@ -96,7 +96,7 @@ public:
         std::ranges::any_of(use_.accesses, [&](const AxisUse::Access& access) { return access.bytes == 1; });
     const bool isRagged = use_.loops && (lead < 0 || (use_.ragged & axisBit(lead)) != 0);
     const bool sharesLoops = (use_.used & kernel_.axesOfKind(Axis::Kind::Thread)) != 0;
-    // A stencil's loads share their rows, and a loop's lanes its bounds, so these bear a larger tile.
+    // A stencil's loads share their rows, and a loop's lanes its bounds, so these can take a larger tile.
     const bool isStencil = isBusy && count <= 2 * fewAccesses && use_.windows == 0 && grid_.size() > 1;
     room_ = isRagged && !sharesLoops                        ? raggedTile
             : (use_.loops && use_.ragged != 0) || isStencil ? 2 * busyTile
@@ -110,10 +110,10 @@ public:
     if (use_.scans && count > 3) room_ = busyTile;
     if (sharesLoops && (use_.reduced & loopAxes_ & ~use_.windows) != 0 && !isRow) room_ = streamingTile;
     schedule_.room = room_;
-    // Rows of halves take few bytes for the registers that they fill, so more blocks must be in flight.
-    const auto isHalf = [](const AxisUse::Access& access) { return access.bytes <= 2; };
-    if (isRow && use_.sweeps[lead] > 1 && std::ranges::all_of(use_.accesses, isHalf))
-      schedule_.hints.occupancy = halfRowOccupancy;
+    // Rows of fp16 take few bytes for the registers that they fill, so more blocks must be in flight.
+    const auto isFp16 = [](const AxisUse::Access& access) { return access.bytes <= 2; };
+    if (isRow && use_.sweeps[lead] > 1 && std::ranges::all_of(use_.accesses, isFp16))
+      schedule_.hints.occupancy = fp16RowOccupancy;
     if (loopAxes_ != 0 && !isRow) schedule_.hints.occupancy = leanOccupancy;
     if (use_.loops || isBusy || use_.exchanges) schedule_.hints.occupancy = busyOccupancy;
     // Where it cannot see what is contiguous, cuTile's compiler lays its threads along the first dimension.
@@ -129,7 +129,7 @@ public:
     if (lead >= 0 && (loopAxes_ & ~placed_ & axisBit(lead)) != 0)
       tileRows(lead);
     else if (placed_ != 0)
-      tileRoundBlock();
+      tileAroundBlock();
     else
       tileGrid(lead >= 0 ? lead : grid_.front());
     return finish();
@@ -208,9 +208,9 @@ private:
   }
 
   /// The threads of a block, or a short axis, are in the tile already.
-  void tileRoundBlock() {
+  void tileAroundBlock() {
     const std::vector<int> reduced = axesIn(use_.reduced & loopAxes_ & ~use_.windows & ~placed_);
-    if (!reduced.empty()) place(reduced.front(), 2 * reducedDepth, "TRIPS", Fit::ToExtent);
+    if (!reduced.empty()) place(reduced.front(), 2 * reducedDepth, "DEPTH", Fit::ToExtent);
     fillRoom("ROWS");
   }
 
@@ -292,8 +292,8 @@ private:
 } // namespace
 
 Schedule defaultSchedule(const simt::Kernel& kernel, Tf32 tf32) {
-  const auto product = analysis::productAxes(kernel);
-  return product ? Scheduler(kernel).forProduct(*product, tf32) : Scheduler(kernel).plain();
+  const auto mma = analysis::productAxes(kernel);
+  return mma ? Scheduler(kernel).forMatrixMultiply(*mma, tf32) : Scheduler(kernel).plain();
 }
 
 } // namespace tilescope::tile

@@ -12,7 +12,7 @@ constexpr int64_t busyTile = 256;   ///< With a loop or many accesses for each l
 /// Left to itself, cuTile's compiler spends so many registers on a loop or on many gathers that few blocks are
 /// resident.
 constexpr int leanOccupancy = 4;
-constexpr int halfRowOccupancy = 6;
+constexpr int fp16RowOccupancy = 6;
 constexpr int busyOccupancy = 8;
 constexpr int64_t rowChunk = 2048;
 constexpr int64_t longestWholeRow = 8192;

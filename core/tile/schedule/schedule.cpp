@@ -20,21 +20,22 @@ constexpr int64_t narrowestColumns = 16;
 constexpr int64_t largestTile = int64_t{1} << 21;
 
 [[noreturn]] void refuseExtents(const simt::Kernel& kernel, const std::string& message) {
-  throw Refusal({"E104", kernel.range, message, "Change the tile, or leave it to the default."});
+  throw Refusal({"E104", kernel.range, message, "Change --tile, or leave it out to get the default tile."});
 }
 
 void overrideExtents(const simt::Kernel& kernel, Schedule& schedule, const std::vector<int64_t>& extents) {
   const std::vector<const Placement*> free = freePlacements(schedule);
   if (extents.size() > free.size())
-    refuseExtents(kernel, "the tile has " + std::to_string(extents.size()) + " extents, but this kernel's has " +
-                              std::to_string(free.size()) + " to choose");
+    refuseExtents(kernel, "the requested tile has " + std::to_string(extents.size()) +
+                              " extents, but this kernel's tile has only " + std::to_string(free.size()) +
+                              " that can be chosen");
   for (size_t at = 0; at < extents.size(); ++at) {
     if (extents[at] < 1 || extents[at] > largestTile || !std::has_single_bit(static_cast<uint64_t>(extents[at])))
       refuseExtents(kernel, "a tile's extent must be a power of two up to 2^21, not " + std::to_string(extents[at]));
     schedule.placements[free[at] - schedule.placements.data()].tile = extents[at];
   }
-  // A product's operands and result each lack one of its axes.
-  const bool multiplies = schedule.productSides.has_value();
+  // The operands and the result of a matrix multiply each lack one of its axes.
+  const bool multiplies = schedule.mmaSides.has_value();
   int64_t elements = 1;
   for (const Placement& placement : schedule.placements) {
     if (!multiplies || placement.rest != Rest::Loop) elements *= std::max<int64_t>(placement.tile, 1);

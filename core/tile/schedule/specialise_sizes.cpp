@@ -42,7 +42,7 @@ public:
   }
 
 private:
-  /// Bools and floats travel as int32 too.
+  /// Bools and floats are passed as int32 too.
   bool isInteger(const Argument& argument) const {
     return argument.kind == Argument::Kind::Scalar && program_.parameters[argument.parameter].type == ScalarType::I32;
   }
