@@ -1,1 +1,1 @@
-tilescope_test(convert USES convert)
+tilescope_test(convert USES convert test_support)

@@ -7,7 +7,7 @@ namespace tilescope::views {
 
 struct Subject;
 
-/// One file of resources/lessons, with the kernel beside it. docs/guide/window.md gives the format.
+/// One file of resources/lessons, with the kernel beside it. docs/internals/extending.md gives the format.
 struct Lesson {
   QString fileName; ///< Of the kernel: "04-banks.cu".
   QByteArray kernel;
