@@ -33,7 +33,7 @@ void saveWhenIdle(window::MainWindow& window, const output::Writer& writer, cons
     if (!window.isIdle()) return;
     QBuffer png;
     if (!window.grab().save(&png, "PNG"))
-      return QApplication::exit(cli::complain("cannot make a picture of the window"));
+      return QApplication::exit(cli::complain("cannot take a screenshot of the window"));
     QApplication::exit(cli::statusOf(writer.write(path, output::Kind::Screenshot, png.data().toStdString())));
   });
   timer->start(200);
@@ -58,7 +58,7 @@ std::string follow(window::MainWindow& window, const cli::Invocation& call) {
       return "the gallery has no kernel named '" + name + "'";
   if (window.documents().count() > firstExample) window.documents().makeCurrent(firstExample);
   const qsizetype lessons = window.workspace().lessons().size();
-  if (call.lesson > lessons) return "there are " + std::to_string(lessons) + " lessons";
+  if (call.lesson > lessons) return "there are only " + std::to_string(lessons) + " lessons";
   if (call.lesson > 0) window.files().openLesson(call.lesson - 1);
   window.files().open(call.paths);
 
@@ -86,11 +86,13 @@ int main(int argc, char** argv) {
     writer.protect(sim::launchPathBeside(path));
   }
   if (files::isSourceFile(call->screenshot))
-    return cli::complain("the screenshot would replace the source file " + call->screenshot);
+    return cli::complain("the screenshot would overwrite the source file " + call->screenshot);
   if (const auto allowed = writer.check(call->screenshot, output::Kind::Screenshot); !allowed)
     return cli::statusOf(allowed);
   if (!hasDisplay()) {
-    if (call->screenshot.empty()) return cli::complain("the window needs a display; convert, check and analyze do not");
+    if (call->screenshot.empty())
+      return cli::complain(
+          "no display was found for the window; the convert, check and analyze commands work without one");
     qputenv("QT_QPA_PLATFORM", "offscreen");
   }
 

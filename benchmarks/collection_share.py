@@ -15,8 +15,8 @@ DEFINITION = re.compile(r"\b__global__\b([^;{]*)\{")
 ATTRIBUTE = re.compile(r"__\w+__\s*\((?:[^()]|\([^()]*\))*\)")
 # What no tile kernel can do, as the refusals word it.
 BEYOND_TILES = re.compile(
-    r"textures|surfaces|is recursive|points to a function|function pointer|virtual|launching a kernel from the device"
-    r"|barrier across blocks|cannot allocate|cannot call the runtime"
+    r"textures|surfaces|is recursive|function pointer|virtual|launching a kernel from the device"
+    r"|grid-wide barrier|cannot allocate|cannot call the CUDA runtime"
 )
 
 Kernel = dict[str, Any]

@@ -31,7 +31,7 @@ Converted convertInput(Converter& converter, const Invocation& call, const Input
     if (!launch) return unreadable(path, {"E100", {}, "cannot use its launch file " + launch.error(), ""});
     options.launch = std::move(*launch);
   }
-  // To check or save a given launch is to ask for its kernel.
+  // With --launch, only the kernel that the launch file names is checked or saved.
   if (call.command == Invocation::Command::Check && (call.options.launch || options.keepBuffers) && options.launch &&
       !options.launch->kernel.empty() && options.kernels.empty())
     options.kernels = {options.launch->kernel};

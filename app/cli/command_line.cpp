@@ -35,32 +35,32 @@ int architectureNamed(const std::string& name) {
   for (const int number : {80, 86, 87, 89, 90, 100, 103, 110, 120, 121})
     for (const char* suffix : {"", "a", "f"})
       if (name == "sm_" + std::to_string(number) + suffix) return number;
-  throw CLI::ValidationError("--arch " + name, "cuTile's targets run from sm_80 to sm_121, like sm_90");
+  throw CLI::ValidationError("--arch " + name, "cuTile supports sm_80 to sm_121; write the architecture like sm_90");
 }
 
 std::string knownGpu(const std::string& name) {
   if (gpuNamed(name) != nullptr) return name;
   std::string names;
   for (const Gpu& gpu : knownGpus()) names += (names.empty() ? "" : ", ") + std::string(gpu.name);
-  throw CLI::ValidationError("--gpu " + name, "the GPUs that can be modelled are " + names);
+  throw CLI::ValidationError("--gpu " + name, "the known GPUs are " + names);
 }
 
 void addForce(CLI::App& app, Invocation& call) {
-  app.add_flag("--force", call.force, "Replace a file that tilescope did not write, or that was edited since");
+  app.add_flag("--force", call.force, "Overwrite a file that tilescope did not write, or that has been edited since");
 }
 
 void addCommonOptions(CLI::App& app, Invocation& call) {
   ConvertOptions& options = call.options;
-  addRepeated(app, "--kernel", "NAME", "Only this kernel; 'NAME<64,float>' instantiates a template",
+  addRepeated(app, "--kernel", "NAME", "Process only this kernel; 'NAME<64,float>' instantiates a template",
               [&](const std::string& name) { options.kernels.push_back(name); });
   addRepeated(
-      app, "--block", "X[,Y[,Z]]", "The block shape; repeat it, and the launcher dispatches",
+      app, "--block", "X[,Y[,Z]]", "The block shape; repeat the option to support several shapes in one launcher",
       [&](const std::string& text) { options.blocks.push_back(orComplain("--block", text, parseBlockShape(text))); });
-  addSingle(app, "--launch", "FILE", "A launch file; NAME.launch.json beside NAME.cu is found unasked",
+  addSingle(app, "--launch", "FILE", "The launch file to use; by default, NAME.launch.json next to NAME.cu",
             [&](const std::string& path) { call.launchPath = path; });
-  addRepeated(app, "-I", "FOLDER", "Look for includes here",
+  addRepeated(app, "-I", "FOLDER", "Add a folder to the include path",
               [&](const std::string& folder) { options.includeFolders.push_back(folder); });
-  // Of a -D and a -U for one macro the later wins, so both are taken as they are parsed.
+  // When -D and -U name the same macro, the later one wins, so both are handled in command-line order.
   addRepeated(app, "-D", "NAME[=VALUE]", "Define a macro", [&](const std::string& define) {
     std::erase(options.undefines, define.substr(0, define.find_first_of("=(")));
     options.defines.push_back(define);
@@ -69,34 +69,35 @@ void addCommonOptions(CLI::App& app, Invocation& call) {
               [&](const std::string& name) { options.undefines.push_back(name); })
       ->trigger_on_parse();
   addForce(app, call);
-  addSingle(app, "--form", "lifted|faithful", "Whole-tile operations (the default), or one lane a thread",
+  addSingle(app, "--form", "lifted|faithful",
+            "lifted (the default) uses whole-tile operations; faithful maps each thread to a tile element",
             [&](const std::string& name) {
               if (name != "lifted" && name != "faithful")
-                throw CLI::ValidationError("--form " + name, "the forms are lifted and faithful");
+                throw CLI::ValidationError("--form " + name, "the form must be lifted or faithful");
               options.form = name == "lifted" ? Form::Lifted : Form::Faithful;
             });
-  addSingle(app, "--tile", "SHAPE[,HINT=N]", "Tile extents and hints, like 1024 or 128x128x64,occupancy=2",
-            [&](const std::string& text) {
+  addSingle(app, "--tile", "SHAPE[,HINT=N]",
+            "The tile shape and compiler hints, such as 1024 or 128x128x64,occupancy=2", [&](const std::string& text) {
               const tile::Configuration asked = orComplain("--tile", text, tile::parseConfiguration(text));
               options.tile = asked.extents;
               options.hints = asked.hints;
             });
   app.add_flag("--tf32{once}")
-      ->description("Let float32 matrix products use tensor cores; =split sums three products for precision")
+      ->description("Run fp32 matrix multiplies on tensor cores in TF32; =split uses 3xTF32 for more precision")
       ->each([&](const std::string& way) {
         if (way != "once" && way != "split")
-          throw CLI::ValidationError("--tf32=" + way, "it is --tf32 or --tf32=split");
+          throw CLI::ValidationError("--tf32=" + way, "write either --tf32 or --tf32=split");
         options.tf32 = way == "split" ? tile::Tf32::Split : tile::Tf32::Once;
       });
-  addSingle(app, "--arch", "sm_NN", "The target, which sets __CUDA_ARCH__; sm_90 by default",
+  addSingle(app, "--arch", "sm_NN", "The target architecture, which sets __CUDA_ARCH__; sm_90 by default",
             [&](const std::string& name) { options.architecture = architectureNamed(name); });
-  addSingle(app, "--gpu", "NAME", "The GPU for occupancy and the predicted time, like H200",
+  addSingle(app, "--gpu", "NAME", "The GPU to model for occupancy and predicted time, such as H200",
             [&](const std::string& name) { options.gpu = knownGpu(name); });
   addSingle(app, "--platform", "cuda|opencl|metal", "The source language; detected from the code by default",
             [&](const std::string& name) {
               options.platform = platformNamed(name);
               if (!options.platform)
-                throw CLI::ValidationError("--platform " + name, "the platforms are cuda, opencl and metal");
+                throw CLI::ValidationError("--platform " + name, "the platform must be cuda, opencl or metal");
             });
 }
 
@@ -108,7 +109,7 @@ CLI::App& addCommand(CLI::App& app, Invocation& call, Command command, const std
       ->required()
       ->type_name("");
   addCommonOptions(added, call);
-  added.add_option("-j,--jobs", call.jobs, "Files to work on at once; one for each processor by default")
+  added.add_option("-j,--jobs", call.jobs, "The number of files to process in parallel; one per CPU core by default")
       ->check(CLI::Range(1, 256).description(""))
       ->type_name("N");
   if (command != Command::Check)
@@ -119,11 +120,16 @@ CLI::App& addCommand(CLI::App& app, Invocation& call, Command command, const std
 
 void addTargetOptions(CLI::App& command, Invocation& call) {
   RunCall& run = call.run;
-  command.add_option("--via", run.target.via, "Use the GPU behind this prefix, like 'ssh host' or 'srun --gpus=1'")
+  command
+      .add_option("--via", run.target.via,
+                  "Reach a remote GPU through this command, such as 'ssh host' or 'srun --gpus=1'")
       ->type_name("COMMAND");
-  command.add_option("--runner", run.target.runner, "A tilescope-runner that is installed there; else ours is sent")
+  command
+      .add_option("--runner", run.target.runner,
+                  "A tilescope-runner installed on the GPU machine; by default, a copy is sent")
       ->type_name("PROGRAM");
-  command.add_option("--python", run.settings.python, "The Python that has cuTile there; python3 by default")
+  command
+      .add_option("--python", run.settings.python, "The Python on the GPU machine that has cuTile; python3 by default")
       ->type_name("PROGRAM");
   command.add_flag("--json", call.json, "Print JSON");
 }
@@ -131,46 +137,51 @@ void addTargetOptions(CLI::App& command, Invocation& call) {
 void describeGpuCommands(CLI::App& app, Invocation& call) {
   RunCall& asked = call.run;
   const auto seconds = CLI::Range(0.001, 1e6).description("");
-  CLI::App& run =
-      addCommand(app, call, Command::Run, "run", "Run original and conversion on a GPU, compare and time them");
+  CLI::App& run = addCommand(app, call, Command::Run, "run",
+                             "Run the original and the conversion on a GPU, compare their results and time them");
   run.get_option("PATH")->required(false);
   addTargetOptions(run, call);
-  CLI::Option* output =
-      run.add_option("-o,--output", call.output, "Write the results here as they come")->type_name("OUT.json");
-  CLI::Option* job =
-      run.add_option("--job", asked.jobFolder, "Only write the job, for a machine that cannot be reached")
-          ->type_name("DIR")
-          ->excludes(output)
-          ->excludes("--via")
-          ->excludes("--json");
-  run.add_option("--results", asked.resultsPath, "Show a saved run instead; with --tune, keep its winners")
+  CLI::Option* output = run.add_option("-o,--output", call.output, "Write the results to this file as they arrive")
+                            ->type_name("OUT.json");
+  CLI::Option* job = run.add_option("--job", asked.jobFolder,
+                                    "Write the job to a folder instead of running it, to copy to a GPU machine by hand")
+                         ->type_name("DIR")
+                         ->excludes(output)
+                         ->excludes("--via")
+                         ->excludes("--json");
+  run.add_option("--results", asked.resultsPath,
+                 "Show a saved run instead of running; with --tune, save its fastest tiles")
       ->type_name("FILE")
       ->excludes(job);
-  CLI::Option* untimed = run.add_flag_callback("--no-time", [&] { asked.settings.isTimed = false; }, "Only compare");
+  CLI::Option* untimed = run.add_flag_callback(
+      "--no-time", [&] { asked.settings.isTimed = false; }, "Compare the results without timing the kernels");
   CLI::Option* tune =
-      run.add_flag("--tune", asked.tunes, "Time other tiles too, and keep the fastest in the launch file")
+      run.add_flag("--tune", asked.tunes, "Also time other tile shapes, and save the fastest in the launch file")
           ->excludes(untimed);
-  run.add_option("--candidates", asked.candidates, "How many tiles --tune tries; 8 by default")
+  run.add_option("--candidates", asked.candidates, "The number of tile shapes that --tune tries; 8 by default")
       ->check(CLI::Range(1, 256).description(""))
       ->type_name("N")
       ->needs(tune);
-  run.add_option("--sweep", asked.sweep, "Further sizes: auto, n, n=1024,65536 or M,N,K=256,512")->type_name("SIZES");
-  run.add_flag("--both-forms", asked.bothForms, "Run the lifted and the faithful form");
-  run.add_option("--launch-suffix", asked.launchSuffix, "Prefer NAME.WORD.json beside each NAME.cu")
+  run.add_option("--sweep", asked.sweep, "Also run other problem sizes: auto, n, n=1024,65536 or M,N,K=256,512")
+      ->type_name("SIZES");
+  run.add_flag("--both-forms", asked.bothForms, "Run both the lifted and the faithful form");
+  run.add_option("--launch-suffix", asked.launchSuffix,
+                 "Use the launch file NAME.WORD.json next to each NAME.cu, if there is one")
       ->type_name("WORD")
       ->excludes("--launch");
-  run.add_flag("--native", asked.native, "Run the five kernels of tile_cuda, against their floors");
-  run.add_option("--limit", asked.settings.kernelSeconds, "When a kernel counts as hung; 10 by default")
+  run.add_flag("--native", asked.native, "Benchmark the five kernels of tile_cuda against their minimum throughputs");
+  run.add_option("--limit", asked.settings.kernelSeconds, "The time limit for one kernel; 10 seconds by default")
       ->check(seconds)
       ->type_name("SECONDS");
-  run.add_option("--compile-limit", asked.settings.compileSeconds, "When a compiler does; 120 by default")
+  run.add_option("--compile-limit", asked.settings.compileSeconds,
+                 "The time limit for one compilation; 120 seconds by default")
       ->check(seconds)
       ->type_name("SECONDS");
-  run.add_option("--budget", asked.settings.budgetSeconds, "End the whole job after this long")
+  run.add_option("--budget", asked.settings.budgetSeconds, "The time limit for the whole job")
       ->check(seconds)
       ->type_name("SECONDS");
 
-  CLI::App& doctor = *app.add_subcommand("doctor", "Say what running on a GPU needs, and what is missing");
+  CLI::App& doctor = *app.add_subcommand("doctor", "Check what is needed to run on a GPU, and report what is missing");
   doctor.callback([&call] { call.command = Command::Doctor; });
   addTargetOptions(doctor, call);
   addForce(doctor, call);
@@ -185,27 +196,31 @@ void describeCommands(CLI::App& app, Invocation& call) {
                            ->check(CLI::IsMember({"kernels", "source", "pattern", "cutile", "ir", "tiles", "memory",
                                                   "threads", "run", "problems", "lesson"}))
                            ->type_name("NAME");
-  CLI::Option* screenshot = app.add_option("--screenshot", call.screenshot, "Save the window once it is idle, and exit")
-                                ->type_name("OUT.png");
+  CLI::Option* screenshot =
+      app.add_option("--screenshot", call.screenshot, "Save a screenshot once the window is idle, and exit")
+          ->type_name("OUT.png");
 
-  app.add_flag("--enlarge", call.enlarge, "Let that panel fill the window")->needs(panel);
-  CLI::Option* layout = app.add_option("--layout", call.layout, "Start in this layout")
+  app.add_flag("--enlarge", call.enlarge, "Let the panel named by --panel fill the window")->needs(panel);
+  CLI::Option* layout = app.add_option("--layout", call.layout, "Start with this panel layout")
                             ->check(CLI::IsMember({"explore", "measure", "learn"}));
   CLI::Option* theme =
-      app.add_option("--theme", call.theme, "Start in these colours")->check(CLI::IsMember({"light", "dark"}));
-  CLI::Option* example = app.add_option("--example", call.examples, "Open a kernel of the gallery")
+      app.add_option("--theme", call.theme, "Start with this colour theme")->check(CLI::IsMember({"light", "dark"}));
+  CLI::Option* example = app.add_option("--example", call.examples, "Open an example kernel from the gallery")
                              ->allow_extra_args(false)
                              ->type_name("NAME");
   CLI::Option* lesson =
       app.add_option("--lesson", call.lesson, "Open a lesson")->check(CLI::PositiveNumber)->type_name("N");
 
-  CLI::App& convert = addCommand(app, call, Command::Convert, "convert", "Write cuTile Python for every kernel");
-  convert.add_option("-o,--output", call.output, "A file, or a folder; standard output by default")->type_name("OUT");
-  convert.add_flag("--pytest", call.pytest, "Also write test_NAME.py, which compares original and conversion on a GPU");
+  CLI::App& convert = addCommand(app, call, Command::Convert, "convert", "Convert every kernel to cuTile Python");
+  convert.add_option("-o,--output", call.output, "The output file or folder; standard output by default")
+      ->type_name("OUT");
+  convert.add_flag("--pytest", call.pytest,
+                   "Also write test_NAME.py, which compares the original and the conversion on a GPU");
 
-  CLI::App& check = addCommand(app, call, Command::Check, "check", "Simulate source and conversion, and compare them");
-  check.add_option("--save", call.saveFolder, "Write each buffer to DIR/source and DIR/tile")->type_name("DIR");
-  check.add_option("--save-launch", call.saveLaunchFolder, "Write the launch that was used, with its inputs")
+  CLI::App& check = addCommand(app, call, Command::Check, "check",
+                               "Simulate the source and the conversion on the CPU, and compare their results");
+  check.add_option("--save", call.saveFolder, "Save the resulting arrays to DIR/source and DIR/tile")->type_name("DIR");
+  check.add_option("--save-launch", call.saveLaunchFolder, "Save the launch that was simulated, with its input arrays")
       ->type_name("DIR");
 
   CLI::App& analyze =
@@ -216,7 +231,8 @@ void describeCommands(CLI::App& app, Invocation& call) {
 
   CLI::App& report = addCommand(app, call, Command::Report, "report", "Write an HTML, Markdown or JSON report");
   report.add_option("-o,--output", call.output, "A .html, .md or .json file")->required()->type_name("OUT");
-  report.add_option("--results", call.run.resultsPath, "Include a run that `run -o` saved")->type_name("FILE");
+  report.add_option("--results", call.run.resultsPath, "Include GPU results that were saved with `run -o`")
+      ->type_name("FILE");
 
   describeGpuCommands(app, call);
 

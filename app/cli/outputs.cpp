@@ -38,7 +38,8 @@ tl::expected<std::vector<std::string>, std::string> planOutputs(const Invocation
   const bool isMany = inputs.size() > 1 || inputs.front().wasFound;
   const bool namesFolder = call.output.ends_with('/') || files::isFolder(call.output);
   if (isMany && !namesFolder && (call.output.ends_with(".py") || fs::exists(call.output, error)))
-    return tl::unexpected(fmt::format("-o {}: several files, or a folder, need a folder to go to", call.output));
+    return tl::unexpected(
+        fmt::format("-o {}: the output must be a folder when the input is a folder or several files", call.output));
 
   const auto stemOf = [](const Input& input) { return fs::path(input.name).replace_extension(); };
   std::map<fs::path, int> stems;
@@ -50,11 +51,11 @@ tl::expected<std::vector<std::string>, std::string> planOutputs(const Invocation
     const std::string path =
         isMany || namesFolder ? (call.output / moduleName(input.name, stems[stemOf(input)] > 1)).string() : call.output;
     if (files::isSourceFile(path))
-      return tl::unexpected(fmt::format("the output {} would replace an input or another source file", path));
+      return tl::unexpected(fmt::format("the output {} would overwrite an input or another source file", path));
     if (const auto [other, isNew] = writers.emplace(resolved(path), input.path); !isNew)
-      return tl::unexpected(fmt::format("{} and {} would both be written to {}; name a folder that holds both, or "
-                                        "convert them one at a time",
-                                        other->second, input.path, path));
+      return tl::unexpected(fmt::format(
+          "{} and {} would both be written to {}; convert a folder that contains both, or convert them one at a time",
+          other->second, input.path, path));
     outputs.push_back(path);
   }
   return outputs;
@@ -63,13 +64,14 @@ tl::expected<std::vector<std::string>, std::string> planOutputs(const Invocation
 tl::expected<void, std::string> planTests(const std::vector<std::string>& modules) {
   if (modules.empty() || output::isStream(modules.front()))
     return tl::unexpected<std::string>(
-        "--pytest needs -o with a file or a folder, since the test goes beside the module");
+        "--pytest needs -o with a file or a folder, because the test is written next to the module");
   std::set<fs::path> taken;
   for (const std::string& module : modules) taken.insert(resolved(module));
   for (const std::string& module : modules) {
     const std::string path = report::pytestPath(module);
     if (!taken.insert(resolved(path)).second)
-      return tl::unexpected(fmt::format("the test of {} and another output would both be {}", module, path));
+      return tl::unexpected(
+          fmt::format("the test for {} and another output would both be written to {}", module, path));
   }
   return {};
 }

@@ -16,8 +16,9 @@ namespace tilescope::cli {
 ExitStatus writeReport(const Invocation& call, const std::vector<Input>& inputs) {
   const std::string& path = call.output;
   const auto format = report::formatOf(path);
-  if (!format) return complain(fmt::format("-o {}: a report's name ends in .html, .md or .json", path));
-  if (files::isFolder(path)) return complain(fmt::format("-o {}: that is a folder, and a report is one file", path));
+  if (!format) return complain(fmt::format("-o {}: the report's file name must end in .html, .md or .json", path));
+  if (files::isFolder(path))
+    return complain(fmt::format("-o {}: this is a folder, but a report needs a file name", path));
   const output::Kind kind = report::kindOf(*format);
   output::Writer writer = writerFor(call, inputs);
 
@@ -34,7 +35,7 @@ ExitStatus writeReport(const Invocation& call, const std::vector<Input>& inputs)
     contents.files.push_back({converted.source.text, std::make_shared<Conversion>(converted.conversion)});
     return Done;
   });
-  // A mistyped path must not cost an older report.
+  // A mistyped path must not overwrite an earlier report.
   if (!hasReadAny) return batch.status;
   if (const output::Outcome allowed = writer.check(path, kind); !allowed) return statusOf(allowed);
 

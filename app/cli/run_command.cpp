@@ -95,7 +95,7 @@ ExitStatus keepWinners(const Invocation& call, const std::vector<Input>& inputs,
     if (!call.run.tunes || !isUsual || source == sources.size()) continue;
     const std::string path = launchPathOf(call, sources[source]);
     if (const auto kept = run::keepWinner(output::Writer(call.force), path, kernel.name, *winner, results.machine.card))
-      std::cerr << "tilescope: note: it is kept in " << report::printable(path) << "\n";
+      std::cerr << "tilescope: note: the tile was saved in " << report::printable(path) << "\n";
     else
       status = statusOf(kept);
   }
@@ -110,7 +110,7 @@ ExitStatus conclude(const Invocation& call, const output::Writer& writer, const 
             << std::flush;
   if (!results.error.empty()) complain(results.error);
   if (run::wouldLoseTimings(call.output, results))
-    std::cerr << "tilescope: note: nothing ran, so " << report::printable(call.output) << " stays as it was\n";
+    std::cerr << "tilescope: note: nothing ran, so " << report::printable(call.output) << " was left unchanged";
   if (!call.output.empty()) status = std::max(status, statusOf(run::writeResults(writer, call.output, results)));
   return std::max(status, keepWinners(call, inputs, results));
 }
@@ -126,7 +126,7 @@ ExitStatus leaveJob(const output::Writer& writer, const std::string& folder, run
       }
   if (const auto written = run::writeRunnableJob(writer, folder, std::move(job)); !written) return statusOf(written);
   std::cout << fmt::format(
-      "{0} holds a job of {1} kernel{2}. Copy it to the GPU's machine, and run {0}/tilescope-runner {0}\n",
+      "{0} now holds a job with {1} kernel{2}. Copy it to the GPU machine, and run {0}/tilescope-runner {0}\n",
       report::printable(folder), kernels, kernels == 1 ? "" : "s");
   return status;
 }
@@ -141,7 +141,8 @@ run::Results execute(const Invocation& call, const output::Writer& writer, const
     if (!event.kernel || event.place >= results.kernels.size()) return;
     std::cerr << fmt::format("[{}/{}] {}\n", ++finished, job.kernels.size(),
                              run::describeRun(results.kernels[event.place]));
-    if (!call.output.empty()) std::ignore = run::writeProgress(writer, call.output, results); // The last write reports.
+    if (!call.output.empty())
+      std::ignore = run::writeProgress(writer, call.output, results); // The final write reports any error.
   });
 }
 
@@ -153,7 +154,8 @@ ExitStatus runOnGpu(const Invocation& call) {
     return complain("run needs a file or a folder, --native or --results (see --help)");
   const auto inputs = collectInputs(call.paths);
   if (!inputs) return complain(inputs.error());
-  if (files::isSourceFile(call.output)) return complain(fmt::format("-o {} would replace a source file", call.output));
+  if (files::isSourceFile(call.output))
+    return complain(fmt::format("-o {} would overwrite a source file", call.output));
   output::Writer writer = writerFor(call, *inputs);
   for (const Input& input : *inputs) writer.protect(launchPathOf(call, input.path));
   if (!asked.resultsPath.empty()) {
@@ -189,7 +191,7 @@ ExitStatus doctor(const Invocation& call) {
   const bool isWell = std::ranges::all_of(machine.parts, [](const run::Part& part) { return part.problem.empty(); });
   if (!call.json && !machine.card.name.empty())
     std::cout << "\n" << report::printable(run::describeCard(machine.card)) << "\n";
-  if (!call.json && !isWell) std::cout << "\nconvert, check and analyze need none of these.\n";
+  if (!call.json && !isWell) std::cout << "\nThe convert, check and analyze commands work without any of these.\n";
   return isWell ? Done : KernelFailed;
 }
 

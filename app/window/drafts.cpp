@@ -51,7 +51,7 @@ Drafts::Drafts(Documents& documents, const QString& folder)
       lock_(path_ + ".lock") {
   delay_.setSingleShot(true);
   connect(&delay_, &QTimer::timeout, this, &Drafts::startSaving);
-  // Further keys do not put it off, so steady typing is saved too.
+  // Further keystrokes do not restart the timer, so continuous typing is saved too.
   const auto saveSoon = [this] {
     if (!delay_.isActive()) delay_.start(delayMs);
   };

@@ -98,7 +98,8 @@ void Exports::copyCode() {
 void Exports::exportKernel() {
   const views::Subject subject = documents_.current()->subject();
   if (!subject.kernel->isConverted())
-    return complain(window_, toQt(subject.kernel->fullName()) + " was refused, so it has no code to export.");
+    return complain(window_,
+                    toQt(subject.kernel->fullName()) + " could not be converted, so there is no code to export.");
   const auto path = askForModule(toQt(subject.kernel->pythonName));
   if (!path) return;
   job_.start([subject](const std::stop_token& stop) { return aloneOf(subject, stop); },
@@ -122,7 +123,7 @@ void Exports::report(bool isOnAll) {
   const auto path = views::askForName(window_, "Write a Report", name + ".html", {"html", "md", "json"});
   if (!path) return;
   const auto format = report::formatOf(path->toStdString());
-  if (!format) return complain(window_, "A report's name ends in .html, .md or .json.");
+  if (!format) return complain(window_, "The report's file name must end in .html, .md or .json.");
   write({{*path, report::kindOf(*format),
           [contents, format](const std::stop_token& stop, QStringList& remarks) {
             report::Report made = report::makeReport(contents, *format, stop);
@@ -175,8 +176,8 @@ bool Exports::areCurrent(const std::vector<views::Subject>& subjects) {
     if (!document.isIdle() || document.latest() != subject.latest.get()) changed << document.name();
   }
   if (!changed.isEmpty())
-    complain(window_, "Nothing was exported, because these files, or files that they read, have just changed. Try "
-                      "again once they are converted.\n" +
+    complain(window_, "Nothing was exported, because these files or their dependencies have just changed. Try again "
+                      "once they have been converted.\n" +
                           listed(changed));
   return changed.isEmpty();
 }

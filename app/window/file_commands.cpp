@@ -143,7 +143,7 @@ bool FileCommands::save(Document& document, bool asksForPath) {
   }
   if (keepsPath && !document.format().isExact) {
     views::complain(window, document.name() + " has bytes that are not valid " + toQt(document.format().encoding) +
-                                ", and saving would lose them. Use Save As to keep the text as you see it.");
+                                ", and saving would lose them. Use Save As to save the text as it is shown.");
     return false;
   }
   const auto agreesTo = [&](const QString& question) {
@@ -151,14 +151,14 @@ bool FileCommands::save(Document& document, bool asksForPath) {
   };
   if (const std::string fault = document.encodingFault();
       !fault.empty() && !agreesTo(document.name() + ": " + toQt(fault) +
-                                  ".\nSave it as UTF-8? Any text that looks garbled here would stay so."))
+                                  ".\nSave it as UTF-8? Any text that looks garbled here will stay garbled."))
     return false;
   if (keepsPath && document.hasChangedOnDisk() &&
-      !agreesTo(document.name() + " has changed on disk. Replace it with this text?"))
+      !agreesTo(document.name() + " has changed on disk. Overwrite it with this text?"))
     return false;
   output::Outcome saved = document.saveAs(output::Writer(), *path);
   if (!saved && saved.error().yieldsToForce) {
-    if (!agreesTo(toQt(saved.error().message) + ". Save over it all the same?")) return false;
+    if (!agreesTo(toQt(saved.error().message) + ". Overwrite it anyway?")) return false;
     saved = document.saveAs(output::Writer(true), *path);
   }
   if (saved)

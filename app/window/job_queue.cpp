@@ -20,7 +20,7 @@ std::optional<Diagnostic> readLaunch(JobQueue::Job& job) {
     return std::nullopt;
   }
   launch = {.path = path};
-  return Diagnostic{"E104", {}, "the launch file is not used: " + read.error(), ""};
+  return Diagnostic{"E104", {}, "the launch file was ignored: " + read.error(), ""};
 }
 
 Conversion run(Converter& converter, JobQueue::Job& job, const std::stop_token& stop,

@@ -89,7 +89,9 @@ void MainWindow::connectParts() {
 }
 
 void MainWindow::recoverEdits(const ConvertOptions& options) {
-  drafts_->failed = [this](const QString& reason) { activity_->say("Edits would not survive a crash: " + reason); };
+  drafts_->failed = [this](const QString& reason) {
+    activity_->say("Edits cannot be backed up for crash recovery: " + reason);
+  };
   const QStringList names = drafts_->recover(options);
   if (names.isEmpty()) return;
   documents_->makeCurrent(0);
@@ -102,7 +104,7 @@ void MainWindow::refresh() {
   setWindowTitle(document ? document->name().replace("[*]", "[*][*]") + "[*] - tilescope" : "tilescope[*]");
   setWindowModified(document && document->isModified());
   for (QAction* action : needDocument_) action->setEnabled(document != nullptr);
-  // Only code that is the text's own, and has been through the check, leaves the window.
+  // Code can be exported only if it is up to date and has been checked.
   const bool hasCode = document && document->freshness() == views::Freshness::Fresh && !document->shown()->code.empty();
   for (QAction* action : needCode_) action->setEnabled(hasCode);
 }

@@ -73,7 +73,7 @@ private:
   QStackedWidget* pages_;
   views::WelcomePage* welcome_;
   views::Activity* activity_;
-  QString news_; ///< To be said once progress no longer takes its place.
+  QString news_; ///< Shown once the progress message is gone.
   std::unique_ptr<Workspace> workspace_;
   std::unique_ptr<FileCommands> files_;
   std::unique_ptr<Exports> exports_;

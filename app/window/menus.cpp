@@ -22,13 +22,14 @@ namespace {
 using views::Look;
 using views::toQt;
 
-constexpr auto guide = R"(The caret, the pointer, a row, a node or a cell lights the same source lines in every panel.
+constexpr auto guide =
+    R"(Move the text cursor, or point at a line, row, node or cell, to highlight the same source lines in every panel.
 
 Double-click a panel's title to let it fill the window. Drag the title to move it. The ⋯ button exports its pictures and tables.
 
-In a graph: drag to pan, Ctrl and the wheel to zoom, 0 to fit, arrow keys to move between nodes, and a double-click or Enter to fold and unfold.
+In a graph, drag to pan, use Ctrl+wheel to zoom, and press 0 to show the whole graph. The arrow keys move between nodes, and a double-click or Enter collapses or expands one.
 
-In Threads: Left and Right step, Home and End go to the ends.
+In the Threads panel, Left and Right move one step, and Home and End go to the first and last step.
 
 Keys
 )";
@@ -213,9 +214,9 @@ void MainWindow::buildHelpMenu() {
           [this] { views::showText(this, "Using the window", guide + shortcutsIn(menuBar()->actions())); });
   command(help, "about", "&About tilescope", {}, [this] {
     views::ask(this, QMessageBox::Information,
-               "tilescope converts CUDA kernels to cuTile, checks each conversion in simulation, and explains it.\n\n"
-               "Its source is under the MIT licence. This program links QScintilla, and so is under GPL-3. The code "
-               "that it emits belongs to you.",
+               "tilescope converts CUDA kernels to cuTile, checks each conversion in simulation, and explains "
+               "it.\n\nIts source code is under the MIT licence. This program links QScintilla, so it is distributed "
+               "under GPL-3. The code that it generates belongs to you.",
                QMessageBox::Ok);
   });
 }

@@ -36,7 +36,7 @@ Batch readAll(const std::vector<std::string>& paths, const std::stop_token& stop
   for (const std::string& path : paths) {
     const auto sources = files::isFolder(path) ? files::sourcesBelow(path) : std::vector{path};
     if (!sources || sources->empty())
-      batch.failures << toQt(path + ": " + (sources ? "there is no kernel source in it" : sources.error()));
+      batch.failures << toQt(path + ": " + (sources ? "this folder contains no kernel source files" : sources.error()));
     for (const std::string& source : sources.value_or(std::vector<std::string>())) {
       if (stop.stop_requested()) return batch;
       if (auto file = readFile(source))

@@ -61,7 +61,7 @@ private:
   void documentChanged(int place);
   void switchDocument();
   void present();
-  /// Brings a newly opened file's first kernel into view, with the line that says most about it lit.
+  /// Scrolls to the first kernel of a newly opened file, and highlights its most informative line.
   void introduce();
   void chooseKernel(int file, int kernel);
   void followSelection();

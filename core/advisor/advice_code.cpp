@@ -88,32 +88,34 @@ void adviseUnrolling(const Reading& reading, const SourceFacts& source, const Di
   const std::string others =
       lines.empty() ? "" : fmt::format("; see also line{} {}", lines.size() == 1 ? "" : "s", fmt::join(lines, ", "));
   if (reading.unrolling.isUnrolled(*loop))
-    advice.push_back({"I603", range, fmt::format("this loop always has {} trips{}", iterations, others),
-                      "The compiler often unrolls such a loop by itself; #pragma unroll makes sure."});
+    advice.push_back({"I603", range,
+                      fmt::format("this loop always runs {} iterations, so it can be unrolled{}", iterations, others),
+                      "The compiler often unrolls such a loop by itself. Add #pragma unroll to make sure."});
   else
-    advice.push_back(
-        {"I603", range,
-         fmt::format("this loop has {} trips, but the compiler cannot know, since they follow from blockDim{}",
-                     iterations, others),
-         "Make the block size a constant or a template parameter, and add #pragma unroll."});
+    advice.push_back({"I603", range,
+                      fmt::format("this loop runs {} iterations, but the compiler cannot unroll it because its trip "
+                                  "count depends on blockDim{}",
+                                  iterations, others),
+                      "Make the block size a constant or a template parameter, and add #pragma unroll."});
 }
 
 void adviseOnChains(const Reading& reading, std::vector<Diagnostic>& advice) {
-  const std::string workaround = "If the step is associative, a parallel scan can spread the trips over threads.";
+  const std::string workaround =
+      "If the operation is associative, a parallel scan can spread the iterations over several threads.";
   std::set<int> lines;
   for (const Dependence& chain : findChains(reading))
     if (lines.insert(chain.second.line).second)
-      advice.push_back(
-          {"W300", chain.second,
-           fmt::format(
-               "each trip reads the element of {} that an earlier one wrote at line {}, so the trips must run in order",
-               chain.array, chain.first.line),
-           workaround});
+      advice.push_back({"W300", chain.second,
+                        fmt::format("loop-carried dependence: each iteration reads an element of {} that an earlier "
+                                    "iteration wrote at line {}, so the loop runs serially",
+                                    chain.array, chain.first.line),
+                        workaround});
   std::set<const Op*> loops;
   for (const Recurrence& recurrence : findRecurrences(reading))
     if (loops.insert(recurrence.loop).second && lines.insert(recurrence.range.line).second)
       advice.push_back({"W300", recurrence.range,
-                        fmt::format("each trip needs the {} of the one before, so the trips must run in order",
+                        fmt::format("loop-carried dependence: each iteration needs the {} from the previous iteration, "
+                                    "so the loop runs serially",
                                     recurrence.name.empty() ? "result" : "value of " + recurrence.name),
                         workaround});
 }
@@ -122,12 +124,12 @@ void adviseOnIndirection(const Reading& reading, std::vector<Diagnostic>& advice
   std::set<int> arrays;
   for (const Access& access : reading.flow.accesses())
     if (access.space == MemorySpace::Global && reading.isIndirect(access) && arrays.insert(access.op->target).second)
-      advice.push_back(
-          {"W303", rangeOf(*access.op),
-           fmt::format("the index of {} is read from memory, so its bounds and its coalescing depend on the data",
-                       reading.spelling.elementOf(*access.op)),
-           "Sorted or grouped indices keep a warp's addresses together. Give real ones in a launch file for true "
-           "counters."});
+      advice.push_back({"W303", rangeOf(*access.op),
+                        fmt::format("indirect access: the index of {} is loaded from memory, so whether it is in "
+                                    "bounds and coalesced depends on the data",
+                                    reading.spelling.elementOf(*access.op)),
+                        "Sorted or grouped indices coalesce better. For accurate memory counters, give the real "
+                        "indices in a launch file."});
 }
 
 } // namespace
@@ -135,9 +137,9 @@ void adviseOnIndirection(const Reading& reading, std::vector<Diagnostic>& advice
 std::vector<Diagnostic> adviseOnCode(const Reading& reading, const SourceFacts& source, const Dim3& block) {
   std::vector<Diagnostic> advice;
   for (const Recurrence& unset : findUnsetAccumulators(reading))
-    advice.push_back({"W301", unset.range,
-                      fmt::format("'{}' is accumulated into, but is never given a first value", unset.name),
-                      "Set it before the loop. The conversion starts it at zero; a GPU need not."});
+    advice.push_back({"W301", unset.range, fmt::format("the accumulator '{}' is never initialised", unset.name),
+                      "Initialise it before the loop. The conversion starts it at zero, but on a GPU the original may "
+                      "start with any value."});
   adviseOnChains(reading, advice);
   adviseOnIndirection(reading, advice);
   adviseUnrolling(reading, source, block, advice);

@@ -39,7 +39,7 @@ private:
     return *seen_.accesses[&access - profile_.accesses.data()].op;
   }
 
-  /// Those that ran, and whose addresses owe nothing to invented data.
+  /// The accesses that ran, and whose addresses do not depend on generated test data.
   std::vector<const AccessProfile*> accessesOf(const ArrayProfile& array, std::optional<AccessKind> kind = {}) const {
     std::vector<const AccessProfile*> found;
     for (const AccessProfile& access : profile_.accesses)
@@ -59,7 +59,9 @@ private:
   }
 
   static std::string spacing(const AccessProfile& access) {
-    return access.laneStride ? fmt::format(", since its lanes are {} bytes apart", std::abs(*access.laneStride)) : "";
+    return access.laneStride
+               ? fmt::format(", because adjacent threads access addresses {} bytes apart", std::abs(*access.laneStride))
+               : "";
   }
 
   void adviseOnCoalescing(const ArrayProfile& array, AccessKind kind) {
@@ -67,7 +69,7 @@ private:
     int64_t waste = 0;
     const std::vector<const AccessProfile*> accesses = accessesOf(array, kind);
     for (const AccessProfile* access : accesses) {
-      // Every other element is a half, which ragged ends may round down.
+      // A stride of two elements is 50% efficient, and partial warps may make it slightly less.
       if (access->counters.efficiency() >= (access->laneStride == 2 * access->laneBytes ? 0.4 : 0.5) ||
           (access->counters.transactionsPerRequest() < 4 && !access->laneStride))
         continue;
@@ -78,19 +80,20 @@ private:
       const Counters& counters = worst->counters;
       advice_.push_back(
           {"W400", worst->range,
-           fmt::format("the {} of {} is {:.0f}% coalesced: a request takes {:.1f} sectors where {:.1f} would do{}",
+           fmt::format("the {} of {} is uncoalesced ({:.0f}% efficient): {:.1f} sectors per request, ideal {:.1f}{}",
                        kindName(kind), array.name, 100 * counters.efficiency(), counters.transactionsPerRequest(),
                        real(counters.idealTransactions) / real(counters.requests), spacing(*worst)),
-           "Let neighbouring threads touch neighbouring elements, through shared memory if need be."});
+           "Make adjacent threads access adjacent elements. If the layout does not allow that, stage the data through "
+           "shared memory."});
       return;
     }
-    // A stencil's neighbours cannot all be aligned, and the length of a row is the data's and not the kernel's.
+    // A stencil's neighbours cannot all be aligned, and the row length is a property of the data, not of the kernel.
     if (accesses.size() != 1 || !accesses[0]->isMisaligned || array.reuse() > 1.5 || !isShifted(*accesses[0])) return;
-    advice_.push_back(
-        {"W400", accesses[0]->range,
-         fmt::format("the {} of {} is misaligned: most warps start inside a {}-byte sector, and take one sector more",
-                     kindName(kind), array.name, sectorBytes),
-         "Make the offset a multiple of 32 bytes."});
+    advice_.push_back({"W400", accesses[0]->range,
+                       fmt::format("the {} of {} is misaligned: most warps start in the middle of a {}-byte sector, so "
+                                   "each request needs one extra sector",
+                                   kindName(kind), array.name, sectorBytes),
+                       "Make the offset into the array a multiple of 32 bytes."});
   }
 
   void adviseOnBanks(const ArrayProfile& array) {
@@ -103,15 +106,14 @@ private:
     if (worst.counters.efficiency() > 0.8 ||
         real(waste) < notableShare * real(totals_.sharedLoadWavefronts + totals_.sharedStoreWavefronts))
       return;
-    std::string workaround = "No padding helps here. Let neighbouring threads touch neighbouring words.";
+    std::string workaround = "Padding does not help here. Make adjacent threads access adjacent 4-byte words.";
     if (const auto& padding = array.padding)
-      workaround =
-          fmt::format("{} That {} the conflicts: {} wavefronts become {}.", padding->advice,
-                      padding->endsConflicts ? "ends" : "lessens", padding->wavefrontsBefore, padding->wavefrontsAfter);
-    const int ways =
-        (worst.sample->transactions + worst.sample->idealTransactions - 1) / worst.sample->idealTransactions;
+      workaround = fmt::format("{} That {} the conflicts: the array's shared-memory wavefronts drop from {} to {}.",
+                               padding->advice, padding->endsConflicts ? "removes" : "reduces",
+                               padding->wavefrontsBefore, padding->wavefrontsAfter);
+    const int ways = worst.sample->conflictWays();
     advice_.push_back({"W401", worst.range,
-                       fmt::format("the {} of {} has {}-way bank conflicts{}", kindName(worst.kind), array.name, ways,
+                       fmt::format("the {} of {} has a {}-way bank conflict{}", kindName(worst.kind), array.name, ways,
                                    spacing(worst)),
                        workaround});
   }
@@ -134,14 +136,16 @@ private:
       if (takesAll && (record == 8 || record % vectorBytes == 0) && first.laneBytes < vectorBytes) {
         hasVectorAdvice_ = true;
         advice_.push_back({"I401", first.range,
-                           fmt::format("each thread {}s {} consecutive bytes of {}, {} at a time", kindName(kind),
-                                       record, array.name, first.laneBytes),
-                           fmt::format("Move {} bytes at once through a vector type, such as float{}.",
+                           fmt::format("each thread {}s {} consecutive bytes of {}, but only {} bytes per instruction",
+                                       kindName(kind), record, array.name, first.laneBytes),
+                           fmt::format("Access {} bytes at once with a vector type such as float{}.",
                                        record == 8 ? 8 : vectorBytes, record == 8 ? 2 : 4)});
       } else {
-        advice_.push_back({"I402", first.range,
-                           fmt::format("{} is used as an array of {}-byte records", array.name, record),
-                           "With one array for each field, a warp's accesses would be consecutive."});
+        advice_.push_back(
+            {"I402", first.range,
+             fmt::format("{} is accessed as an array of {}-byte structs, so the accesses of a warp are strided",
+                         array.name, record),
+             "Use a struct of arrays, with one array for each field, so that the accesses coalesce."});
       }
       return;
     }
@@ -156,8 +160,9 @@ private:
     const double times = real(sum.bytes) / real(array.blockBytes);
     if (times < 3.5 || 4 * sum.transactions < totals_.loadSectors) return;
     advice_.push_back({"I402", loads.front()->range,
-                       fmt::format("a block loads each part of {} that it uses about {:.0f} times", array.name, times),
-                       "Stage a tile of it in shared memory, or keep it in registers."});
+                       fmt::format("each block loads the same elements of {} from global memory about {:.0f} times",
+                                   array.name, times),
+                       "Stage a tile of the array in shared memory, or keep the values in registers."});
   }
 
   /// A kernel that only streams is limited by the bytes that it keeps in flight.
@@ -175,10 +180,12 @@ private:
     if (first == nullptr || profile_.work.flopsPerByte() > 4 || totals_.coalescing < 0.6) return;
     advice_.push_back(
         {"I401", first->range,
-         fmt::format("{} is streamed {} bytes a thread at a time", first->array, first->laneBytes),
          fmt::format(
-             "If it is aligned, let each thread load {} elements at once through a vector type, such as float4.",
-             vectorBytes / first->laneBytes)});
+             "each thread loads only {1} bytes of {0} per instruction, which may not saturate the memory bandwidth",
+             first->array, first->laneBytes),
+         fmt::format("If the array is 16-byte aligned, let each thread load {} elements at once with a vector type "
+                     "such as float4.",
+                     vectorBytes / first->laneBytes)});
   }
 
   const Reading& reading_;

@@ -8,7 +8,7 @@ namespace {
 
 using simt::MemorySpace;
 
-/// A block gets no more unless it asks.
+/// A block gets more shared memory than this only if the host opts in.
 constexpr int64_t usualSharedBytes = 48 << 10;
 /// Any occupancy above this hides latency about as well as a full one.
 constexpr double enoughOccupancy = 0.5;
@@ -29,17 +29,17 @@ std::optional<Diagnostic> adviseOnShared(const Inspection& inspection, const Sou
   const Resources& resources = inspection.resources;
   const Occupancy& occupancy = resources.occupancy;
   const SourceRange range = blame(inspection.kernel, MemorySpace::Shared, name);
-  const std::string uses = fmt::format("a block uses {} of shared memory", bytesText(resources.sharedBytes));
+  const std::string uses = fmt::format("each block uses {} of shared memory", bytesText(resources.sharedBytes));
   if (resources.sharedBytes > usualSharedBytes)
     return Diagnostic{"W402", range,
-                      fmt::format("{}, which is more than 48 KB; occupancy on the {} is {:.0f}%", uses,
+                      fmt::format("{}, which is above the default limit of 48 KB; occupancy on the {} is {:.0f}%", uses,
                                   inspection.gpu.name, 100 * occupancy.fraction),
                       "Use smaller tiles, or dynamic shared memory with cudaFuncAttributeMaxDynamicSharedMemorySize."};
   if (occupancy.limitedBy != "shared memory" || occupancy.fraction > enoughOccupancy) return std::nullopt;
   return Diagnostic{"W402", range,
                     fmt::format("{}, which limits occupancy on the {} to {:.0f}%", uses, inspection.gpu.name,
                                 100 * occupancy.fraction),
-                    "Use smaller tiles, or more threads in a block."};
+                    "Use smaller tiles, or more threads per block."};
 }
 
 std::optional<Diagnostic> adviseOnRegisters(const Inspection& inspection, const SourceRange& name) {
@@ -47,14 +47,16 @@ std::optional<Diagnostic> adviseOnRegisters(const Inspection& inspection, const 
   if (resources.spillRisk != SpillRisk::High) return std::nullopt;
   const SourceRange range = blame(inspection.kernel, MemorySpace::Local, name);
   if (resources.registers > resources.registerLimit)
-    return Diagnostic{"W403", range,
-                      fmt::format("a thread needs about {} registers, and can have {} in a block of this size",
-                                  resources.registers, resources.registerLimit),
-                      "Keep fewer values in each thread, or use smaller blocks."};
+    return Diagnostic{
+        "W403", range,
+        fmt::format("registers are likely to spill: each thread needs about {}, but the limit at this block size is {}",
+                    resources.registers, resources.registerLimit),
+        "Keep fewer values live in each thread, or use smaller blocks."};
   return Diagnostic{"W403", range,
-                    fmt::format("{} of each thread's arrays will lie in local memory, since an index is not constant",
+                    fmt::format("{} of per-thread arrays will be placed in slow local memory, because they are indexed "
+                                "with a value that is not a compile-time constant",
                                 bytesText(resources.localBytes)),
-                    "Give the loops over them constant bounds, or use shared memory."};
+                    "Give the loops over these arrays constant bounds so that they unroll, or use shared memory."};
 }
 
 std::optional<Diagnostic> adviseOnBlock(const Inspection& inspection, const SourceRange& name) {
@@ -65,7 +67,7 @@ std::optional<Diagnostic> adviseOnBlock(const Inspection& inspection, const Sour
     return Diagnostic{"I400", name,
                       fmt::format("a block of {} thread{} leaves {} lanes of its last warp idle", threads,
                                   threads == 1 ? "" : "s", lanes - threads),
-                      fmt::format("Use a multiple of 32, such as {}.", std::max(lanes, 128))};
+                      fmt::format("Use a block size that is a multiple of 32, such as {}.", std::max(lanes, 128))};
   if (resources.occupancy.fraction > 0.7 || resources.occupancy.limitedBy == "shared memory") return std::nullopt;
   const int registers = std::min(resources.registers, resources.registerLimit);
   for (const int other : {256, 128, 512}) {
@@ -73,9 +75,9 @@ std::optional<Diagnostic> adviseOnBlock(const Inspection& inspection, const Sour
         occupancyOf(inspection.gpu, other, registers, resources.sharedBytes * other / threads).fraction;
     if (fraction >= 1.45 * resources.occupancy.fraction)
       return Diagnostic{"I400", name,
-                        fmt::format("blocks of {} threads reach {:.0f}% occupancy on the {}", threads,
+                        fmt::format("blocks of {} threads reach only {:.0f}% occupancy on the {}", threads,
                                     100 * resources.occupancy.fraction, inspection.gpu.name),
-                        fmt::format("Blocks of {} would reach {:.0f}%.", other, 100 * fraction)};
+                        fmt::format("Blocks of {} threads would reach {:.0f}%.", other, 100 * fraction)};
   }
   return std::nullopt;
 }

@@ -17,7 +17,7 @@ using namespace simt;
 using sim::Fault;
 using Kind = Fault::Kind;
 
-/// The conditions of the branches and loops round an op.
+/// The conditions of the branches and loops around an op.
 std::vector<ValueId> conditionsOf(const Kernel& kernel, const Op* wanted) {
   std::vector<ValueId> conditions;
   walk(kernel.region, [&](const Op& op) {
@@ -32,30 +32,30 @@ public:
   Judge(const Kernel& kernel, const Examined& examined, const std::stop_token& stop)
       : kernel_(kernel), examined_(examined), stop_(stop), reading_(kernel), guessed_(reading_, examined.request) {}
 
-  /// The guess that may be all that is wrong; empty if the fault is the kernel's own.
-  std::string excuseFor(const Fault& fault) {
+  /// The guessed part of the launch that could explain the fault; empty if the kernel itself is wrong.
+  std::string guessBehind(const Fault& fault) {
     switch (fault.kind) {
-    case Kind::Race: return excuseForRace(fault);
+    case Kind::Race: return guessBehindRace(fault);
     case Kind::OutOfBounds:
-    case Kind::Misaligned: return excuseForAccess(fault);
+    case Kind::Misaligned: return guessBehindAccess(fault);
     case Kind::Deadlock:
     case Kind::MissedBarrier: {
       std::vector<ValueId> conditions = conditionsOf(kernel_, fault.first.op);
       std::erase_if(conditions, [&](ValueId condition) { return !reading_.flow.variesByThread(condition); });
-      return excuseIn(conditions);
+      return guessIn(conditions);
     }
     case Kind::Undefined: {
       std::vector<ValueId> values = conditionsOf(kernel_, fault.first.op);
       values.push_back(fault.first.op->operands[accessesMemory(fault.first.op->code) ? 0 : 1]);
-      const std::string excuse = isShuffle(fault.first.op->code) ? "" : excuseIn(values);
-      return excuse.empty() ? blockExcuse() : excuse;
+      const std::string guess = isShuffle(fault.first.op->code) ? "" : guessIn(values);
+      return guess.empty() ? blockGuess() : guess;
     }
     case Kind::EarlyExit: break;
     }
     return {};
   }
 
-  /// Whether a race in shared memory is between lanes that the code takes to move together.
+  /// Whether a shared-memory race is between lanes that the code assumes to run in lockstep.
   bool isWarpSynchronous(const Fault& fault) const {
     if (fault.kind != Kind::Race || kernel_.buffers[fault.first.op->target].space != MemorySpace::Shared ||
         fault.first.thread / warpSize != fault.second.thread / warpSize ||
@@ -73,22 +73,22 @@ public:
   }
 
 private:
-  std::string dataExcuse(const std::vector<ValueId>& values) const {
+  std::string dataGuess(const std::vector<ValueId>& values) const {
     const std::string array = guessed_.dataBehind(values);
-    return array.empty() ? "" : "the invented contents of " + array;
+    return array.empty() ? "" : "the generated test data in " + array;
   }
 
-  std::string excuseIn(const std::vector<ValueId>& values) const {
+  std::string guessIn(const std::vector<ValueId>& values) const {
     const std::string scalar = guessed_.scalarBehind(values);
-    const std::string data = dataExcuse(values);
-    return !data.empty() || scalar.empty() ? data : "the inferred value of " + scalar;
+    const std::string data = dataGuess(values);
+    return !data.empty() || scalar.empty() ? data : "the guessed value of " + scalar;
   }
 
-  std::string excuseForRace(const Fault& fault) {
+  std::string guessBehindRace(const Fault& fault) {
     const Access& one = reading_.accessOf(*fault.first.op);
     const Access& other = reading_.accessOf(*fault.second.op);
     const std::vector<ValueId> indices{one.op->index(), other.op->index()};
-    // Any data passes a test of order now and then, but real data may pass a test of equality only once.
+    // Random data often passes an ordering test, whereas real data may pass an equality test only once.
     std::vector<ValueId> choices = indices;
     for (const Access* access : {&one, &other})
       for (const auto& [guard, truth] : access->guards)
@@ -96,37 +96,38 @@ private:
           if (const Opcode code = reading_.flow.definition(part).code;
               code == Opcode::Eq || code == Opcode::Ne || code == Opcode::FEq || code == Opcode::FNe)
             choices.push_back(part);
-    if (std::string excuse = dataExcuse(choices); !excuse.empty()) return excuse;
+    if (std::string guess = dataGuess(choices); !guess.empty()) return guess;
 
-    // No sizes keep apart a cell and its neighbour, or threads that do not index at all.
+    // No choice of sizes separates an element from its neighbour, or threads that all use the same index.
     const auto distance = (reading_.indexing.of(one) - reading_.indexing.of(other)).asConstant();
     const bool isStructural = one.isShared()
                                   ? one.isLoad() || other.isLoad() || distance == 0
                                   : distance && (*distance != 0 || !reading_.flow.variesByThread(indices[0]));
-    if (std::string excuse = isStructural ? "" : excuseIn(indices); !excuse.empty()) return excuse;
+    if (std::string guess = isStructural ? "" : guessIn(indices); !guess.empty()) return guess;
     if (guessed_.isGrid() && fault.first.thread / maxBlockThreads != fault.second.thread / maxBlockThreads &&
         !isStructural)
-      return "the inferred grid";
-    return blockExcuse();
+      return "the guessed grid size";
+    return blockGuess();
   }
 
-  std::string excuseForAccess(const Fault& fault) {
+  std::string guessBehindAccess(const Fault& fault) {
     const Op& op = *fault.first.op;
     const Buffer& buffer = kernel_.buffers[op.target];
     std::vector<ValueId> values{op.index()};
     // A bound such as `i < n` does nothing against an index below zero, or against a misaligned one.
     if (fault.kind == Kind::OutOfBounds && fault.element >= 0)
       std::ranges::copy(conditionsOf(kernel_, &op), std::back_inserter(values));
-    if (std::string excuse = excuseIn(values); !excuse.empty()) return excuse;
-    if (std::string excuse = dataExcuse(conditionsOf(kernel_, &op)); !excuse.empty()) return excuse;
+    if (std::string guess = guessIn(values); !guess.empty()) return guess;
+    if (std::string guess = dataGuess(conditionsOf(kernel_, &op)); !guess.empty()) return guess;
     if (fault.kind == Kind::OutOfBounds && guessed_.isGrid() && fault.first.thread >= maxBlockThreads)
-      return "the inferred grid";
+      return "the guessed grid size";
     if (fault.kind == Kind::OutOfBounds && fault.element >= 0 && guessed_.isSizeOf(buffer))
-      return "the inferred size of " + buffer.name;
+      return "the guessed size of " + buffer.name;
     if (fault.kind == Kind::OutOfBounds && guessed_.isSizeOf(buffer))
-      return "the guess that " + buffer.name + " points to the start of its array";
-    if (buffer.isDynamic && fault.element >= 0 && !isSharedSizeGiven()) return "the inferred size of shared memory";
-    return blockExcuse();
+      return "the assumption that " + buffer.name + " points to the start of its array";
+    if (buffer.isDynamic && fault.element >= 0 && !isSharedSizeGiven())
+      return "the guessed size of dynamic shared memory";
+    return blockGuess();
   }
 
   bool isSharedSizeGiven() const {
@@ -136,7 +137,7 @@ private:
            });
   }
 
-  std::string blockExcuse() {
+  std::string blockGuess() {
     if (!anotherBlockWorks_) anotherBlockWorks_ = examined_.isBlockGuessed && triesOtherBlocks();
     return *anotherBlockWorks_ ? "the guessed block shape" : "";
   }
@@ -164,17 +165,18 @@ private:
   std::optional<bool> anotherBlockWorks_;
 };
 
-/// Inference tells of a race that it avoided by taking smaller sizes.
+/// Launch inference reports a race that it avoided by choosing smaller sizes.
 std::optional<Diagnostic> raceAtOtherSizes(const Kernel& kernel, const std::string& caveat) {
   constexpr std::string_view marker = " at line ";
   const size_t at = caveat.find(marker);
   if (at == std::string::npos || caveat.find("data race") == std::string::npos) return std::nullopt;
   int line = kernel.range.line;
   std::from_chars(caveat.data() + at + marker.size(), caveat.data() + caveat.size(), line);
-  return Diagnostic{"W304",
-                    {0, line, 1, line + 1, 1},
-                    fmt::format("the inferred launch is free of races, but {}", caveat),
-                    "If the kernel is meant for such sizes, mend the race; a launch file settles it."};
+  return Diagnostic{
+      "W304",
+      {0, line, 1, line + 1, 1},
+      fmt::format("the simulated launch has no data race, but {}", caveat),
+      "If the kernel must support these sizes, fix the race. If not, give the real sizes in a launch file."};
 }
 
 } // namespace
@@ -190,24 +192,26 @@ std::vector<Diagnostic> judgeFaults(const Kernel& kernel, const std::vector<Faul
   for (const Fault& fault : faults) {
     Diagnostic diagnostic = fault.diagnostic;
     diagnostic.message += launch;
-    std::string excuse;
+    std::string guess;
     bool isWarpSynchronous = false;
     try {
-      excuse = judge.excuseFor(fault);
+      guess = judge.guessBehind(fault);
       isWarpSynchronous =
           judge.isWarpSynchronous(fault) && std::ranges::find(judged, "W302", &Diagnostic::code) == judged.end();
     } catch (const patterns::TooLarge&) {
-      excuse = examined.request.file.grid.empty() ? "the inferred launch" : "";
+      guess = examined.request.file.grid.empty() ? "the guessed launch parameters" : "";
     }
-    if (!excuse.empty()) {
+    if (!guess.empty()) {
       if (diagnostic.severity() == Severity::Error) diagnostic.code = "W304";
-      diagnostic.message += "; this may come only from " + excuse;
-      diagnostic.workaround = "Give the real launch in a launch file. " + diagnostic.workaround;
+      diagnostic.message += "; this may be a false alarm caused by " + guess;
+      diagnostic.workaround = "To confirm it, describe the real launch in a launch file. " + diagnostic.workaround;
     }
     judged.push_back(diagnostic);
     if (isWarpSynchronous)
-      judged.push_back({"W302", diagnostic.range, "the threads of a warp are taken to move together here",
-                        "Put __syncwarp() between each write and the reads of it, or use shuffles."});
+      judged.push_back(
+          {"W302", diagnostic.range,
+           "this code assumes that the threads of a warp run in lockstep, which is not guaranteed since Volta",
+           "Put __syncwarp() between each write and the reads that depend on it, or use warp shuffles."});
   }
   return judged;
 }

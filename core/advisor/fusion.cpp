@@ -157,9 +157,9 @@ std::optional<Diagnostic> fusionOf(const SourceFacts& source, const HostLaunch& 
   if (passed.empty()) return std::nullopt;
   const Profile& profile = *second.inspection->profile;
   return Diagnostic{"I604", second.range,
-                    fmt::format("each thread of {} reads only the part of {} that the same thread of {} wrote at line "
-                                "{}, so the two could be one kernel. "
-                                "That saves a launch and {} of traffic ({}), or {} if nothing else needs {}",
+                    fmt::format("each thread of {} reads only the elements of {} that the same thread of {} wrote "
+                                "(launched at line {}), so the two kernels could be fused. That would save a launch "
+                                "and {} of memory traffic (for {}), or {} if nothing else reads {}",
                                 second.inspection->kernel.name, passed, first.inspection->kernel.name, first.range.line,
                                 formatBytes(saved), profile.launch, formatBytes(2 * saved), passed),
                     "Do both steps in one kernel, and pass the value in a register."};

@@ -5,7 +5,7 @@
 
 namespace tilescope::advisor {
 
-/// Which parts of a launch the user did not give, and what in a kernel hangs on them.
+/// Which parts of a launch the user did not give, and which values in the kernel depend on them.
 class Guessed {
 public:
   /// The request must fit the kernel.
@@ -15,7 +15,7 @@ public:
   bool isSizeOf(const simt::Buffer& buffer) const { return buffer.parameter >= 0 && sizes_[buffer.parameter]; }
   /// The name of a guessed integer parameter from which one of the values is computed; empty if there is none.
   std::string scalarBehind(const std::vector<ValueId>& values) const;
-  /// The same for an array whose contents were invented.
+  /// The same for an array that was filled with generated test data.
   std::string dataBehind(const std::vector<ValueId>& values) const;
 
 private:

@@ -33,7 +33,7 @@ std::vector<Diagnostic> complete(Inspection& inspection, const Subject& subject,
     }
   };
   if (!withReading([&](const Reading& reading) { inspection.semantics = semanticsOf(reading); }))
-    inspection.semantics = {"unknown", "The kernel is too large to read in good time."};
+    inspection.semantics = {"unknown", "The kernel is too large to analyse."};
   withReading([&](const Reading& reading) {
     if (seen && seen->profile.isComplete) add(adviseOnMemory(reading, Guessed(reading, request), *seen));
     add(adviseOnCode(reading, subject.source, request.block));

@@ -162,7 +162,7 @@ private:
       const auto element = simt::accessesMemory(instruction.code) ? sim::elementOf(instruction, *thread) : -1;
       if (!element) continue;
       const sim::Register value = step.hasValue ? thread->registers[shown] : sim::Register{};
-      step.lanes.push_back({thread->number, value.bits, *element, sim::isUndefined(value.doubt)});
+      step.lanes.push_back({thread->number, value.bits, *element, sim::isUndefined(value.taint)});
       if (step.space == simt::MemorySpace::Shared && step.kind != Step::Kind::Load)
         noteChanges(instruction, *element, step);
     }
@@ -271,7 +271,7 @@ tl::expected<BlockRecording, std::string> recordBlock(const Inspection& inspecti
   if (!inspection.launch) return tl::unexpected(inspection.whyNoProfile);
   for (int dimension = 0; dimension < 3; ++dimension)
     if (options.blockIndex[dimension] < 0 || options.blockIndex[dimension] >= inspection.launch->launch.grid[dimension])
-      return tl::unexpected<std::string>("the grid has no such block");
+      return tl::unexpected<std::string>("that block is outside the grid");
   try {
     BlockRecording recording = Recorder(inspection, options, stop).run();
     if (stop.stop_requested()) return tl::unexpected<std::string>("stopped");

@@ -90,7 +90,7 @@ tl::expected<std::string, std::string> encodeText(std::string_view text, const T
   int line = 1;
   for (int32_t at = 0; at < characters.length() && readBack[at] == characters[at]; ++at)
     line += static_cast<int>(characters[at] == static_cast<uint8_t>(format.lineEnd.back()));
-  return tl::unexpected(fmt::format("line {} has a character that {} cannot hold", line, format.encoding));
+  return tl::unexpected(fmt::format("line {} has a character that cannot be encoded in {}", line, format.encoding));
 }
 
 } // namespace tilescope

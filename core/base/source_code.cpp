@@ -132,10 +132,11 @@ std::optional<std::string> doubtAboutEncoding(const DecodedText& decoded) {
     const bool joinsLines = isInComment && comment->text.starts_with("//") && next != none && text[next] == '\n';
     const bool hidesQuote = !isInComment && text.substr(at + 1).starts_with('"');
     if (joinsLines || hidesQuote)
-      return fmt::format("its encoding is unclear, and decides what line {} means: the byte 0x5C there is either half "
-                         "of a Shift-JIS, GBK or Big5 character, or a backslash that {}. Save the file as UTF-8",
-                         std::ranges::count(text.substr(0, at), '\n') + 1,
-                         joinsLines ? "joins the next line to the comment" : "escapes the quote");
+      return fmt::format(
+          "its encoding is ambiguous, and changes the meaning of line {}: the byte 0x5C there is either the second "
+          "half of a Shift-JIS, GBK or Big5 character, or a backslash that {}. Save the file as UTF-8",
+          std::ranges::count(text.substr(0, at), '\n') + 1,
+          joinsLines ? "joins the next line to the comment" : "escapes the quote");
   }
   return std::nullopt;
 }

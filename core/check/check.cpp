@@ -30,22 +30,23 @@ std::string describeLines(const std::vector<int>& lines) {
                      named < lines.size() ? fmt::format(" and {} more", lines.size() - named) : "");
 }
 
-/// The source is sound on the first launch, so others can tell more.
+/// The source has no fault on the first launch, so further launches are worth trying.
 bool invitesMore(const sim::CheckResult& first) {
   return !first.disagrees && (first.obstacle == Obstacle::None || first.obstacle == Obstacle::NothingWritten ||
                               first.obstacle == Obstacle::Rounding || first.obstacle == Obstacle::Rejected);
 }
 
-/// A verdict of "matches" stands only if the launches showed what the kernel writes.
+/// The verdict "matches" holds only if the launches exercised the kernel's stores.
 void judgeCoverage(sim::CheckResult& result, const Gaps& gaps) {
   const auto withhold = [&](Obstacle obstacle, const std::string& reason) {
-    result.detail =
-        fmt::format("{}; a launch file may get further. The two sides agree so far: {}", reason, result.detail);
+    result.detail = fmt::format(
+        "{}; a launch file with realistic inputs may fix that. So far, the source and the conversion agree: {}", reason,
+        result.detail);
     result.verdict = Verdict::NotChecked;
     result.obstacle = obstacle;
   };
   result.linesNotRun = gaps.lines;
-  if (result.launches > 1) result.detail += fmt::format("; compared on {} launches in all", result.launches);
+  if (result.launches > 1) result.detail += fmt::format("; {} launches were compared", result.launches);
   if (!gaps.lines.empty() && gaps.lines != gaps.storeLines)
     result.detail += fmt::format("; code on {} never ran", describeLines(gaps.lines));
   if (!result.rejections.empty() && result.obstacle != Obstacle::Rejected)
@@ -54,7 +55,7 @@ void judgeCoverage(sim::CheckResult& result, const Gaps& gaps) {
   if (!gaps.storeLines.empty())
     withhold(Obstacle::StoreNotRun, fmt::format("a store on {} never ran", describeLines(gaps.storeLines)));
   else if (gaps.isOnlyConstants && result.verdict == Verdict::Matches)
-    withhold(Obstacle::OnlyConstants, "only constants came out");
+    withhold(Obstacle::OnlyConstants, "every output was a constant");
 }
 
 sim::CheckResult checkProgram(const simt::Kernel& kernel, const tile::Program& program, const sim::Launch& launch,
@@ -86,7 +87,7 @@ sim::CheckResult checkVaried(const simt::Kernel& kernel, const tile::Program& pr
   if (!options.roundsToTf32 || sourceRounds || std::ranges::none_of(program.values, isTf32))
     return checkProgram(kernel, program, launch, options);
   sim::CheckResult result = checkProgram(kernel, withoutTf32(program), launch, options);
-  if (result.verdict == Verdict::Matches) result.detail += ", with the rounding to tf32 left out";
+  if (result.verdict == Verdict::Matches) result.detail += ", ignoring the rounding to tf32";
   return result;
 }
 

@@ -9,7 +9,7 @@ namespace tilescope::check {
 struct Gaps {
   std::vector<int> lines;      ///< With code that never ran.
   std::vector<int> storeLines; ///< Those with a store or an atomic to global memory.
-  /// Every store wrote one constant of the source over and over, though the arguments could change what some write.
+  /// Every store always wrote the same source constant, although other arguments could change what some of them write.
   bool isOnlyConstants = false;
   /// The conditions that keep those stores from running, or else the values of the stores that stayed constant.
   std::vector<simt::ValueId> obstacles;

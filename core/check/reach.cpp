@@ -212,7 +212,7 @@ private:
     return false;
   }
 
-  /// Lanes should also part ways at the comparison.
+  /// Also try to make threads diverge at the comparison.
   void keep(Variation variation, const Knob& knob, uint64_t bits) {
     known_[knob].push_back(bits);
     if (knob.kind != Knob::Kind::Array) return;
@@ -227,7 +227,7 @@ private:
   bool isThorough_;
   std::set<std::pair<const Op*, size_t>> tried_;
   std::set<int> flipped_;
-  std::map<Knob, std::vector<uint64_t>> known_; ///< The values that have turned a comparison.
+  std::map<Knob, std::vector<uint64_t>> known_; ///< The values that have flipped a comparison.
 };
 
 } // namespace

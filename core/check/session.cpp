@@ -87,7 +87,7 @@ Attempt Session::run(const Varier& varier, const Variation& variation, bool isPr
   sim::CheckResult result = judge(source, options);
   if (result.obstacle == Obstacle::Rejected) {
     if (!variation.hasOddSize) noteRejection(result);
-    // A conversion that wants larger arrays may be about to write where the source does not.
+    // A conversion that needs larger arrays may be writing where the source does not.
     varier.enlarge(variation, source);
     result = judge(source, options);
   }

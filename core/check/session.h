@@ -17,7 +17,7 @@ struct Attempt {
   std::map<const simt::Op*, sim::TestOutcomes> tests; ///< Even where the source went wrong.
 };
 
-/// Compares a kernel and its program on one launch after another, until they disagree, and keeps the accounts.
+/// Compares a kernel and its tile program on one launch after another until they disagree, and tracks the work spent.
 /// Work is counted in simulated steps, so that the check is the same on every machine.
 class Session {
 public:

@@ -240,7 +240,8 @@ void Survey::varyContents() {
     return [&, choose](int input, ScalarType type) { return varier_.steers(input) ? Values{} : choose(type); };
   };
   attempt(varier_.withGuessedContents(nextStart(), Filling::Varied));
-  // A maximum that starts from zero, or a lane of padding, shows only where all else is less; and so for a minimum.
+  // A maximum that wrongly starts at zero, or includes padding, shows only if all inputs are negative; likewise for a
+  // minimum.
   sprinkle(1, plain([](ScalarType type) { return numbersOf(type, {-1, -2, -3, -5, -7}); }));
   sprinkle(1, plain([](ScalarType type) { return numbersOf(type, {1, 2, 3, 5, 7}); }));
   sprinkle(4, plain(extremesOf));

@@ -83,7 +83,7 @@ Term Terms::of(const Op& op, const std::vector<Term>& operands) {
   const auto computed = [&](uint64_t first, uint64_t second, uint64_t third) {
     const sim::Register value =
         sim::compute(sim::instructionFor(kernel_, op), {first}, {second}, {third}, sim::undefinedAt(0));
-    return value.doubt == 0 ? constant(op.result(), value.bits) : unknown(op.result());
+    return value.taint == 0 ? constant(op.result(), value.bits) : unknown(op.result());
   };
   if (std::ranges::all_of(operands, [](const Term& term) { return term.base == 0; }))
     return computed(a.offset, operands[operands.size() / 2].offset, b.offset);

@@ -202,7 +202,7 @@ std::string Varier::describeContents(const Variation& variation) const {
       text += fmt::format(", {} with {{{}}}", parameter.name, fmt::join(specials, ", "));
     isGuessed = isGuessed || (data.contents && uses().parameters[number].loads > 0);
   }
-  return text + (isGuessed ? ", other contents" : "");
+  return text + (isGuessed ? ", different input data" : "");
 }
 
 } // namespace tilescope::check

@@ -15,8 +15,10 @@ BlockChoice given(const std::vector<Dim3>& shapes, BlockOrigin origin) {
   BlockChoice choice{.origin = origin};
   for (const Dim3& shape : shapes) {
     if (const std::string fault = blockFault(shape); !fault.empty())
-      throw Refusal(
-          {"E104", {}, "block " + formatShape(shape) + " cannot be launched: " + fault, "Give another block shape."});
+      throw Refusal({"E104",
+                     {},
+                     "block " + formatShape(shape) + " cannot be launched: " + fault,
+                     "Choose a different block shape."});
     if (std::ranges::find(choice.shapes, shape) == choice.shapes.end()) choice.shapes.push_back(shape);
   }
   return choice;

@@ -49,12 +49,12 @@ void addOnce(std::vector<Diagnostic>& into, const std::vector<Diagnostic>& diagn
 
 std::string_view describeOrigin(BlockOrigin origin) {
   switch (origin) {
-  case BlockOrigin::Option: return "as asked";
+  case BlockOrigin::Option: return "as requested";
   case BlockOrigin::LaunchFile: return "from the launch file";
   case BlockOrigin::LaunchSite: return "from the launch site";
   case BlockOrigin::LaunchBounds: return "from __launch_bounds__";
-  case BlockOrigin::SharedArrays: return "from the shared arrays";
-  case BlockOrigin::Indexing: return "a default that fits the indexing";
+  case BlockOrigin::SharedArrays: return "from the sizes of the shared arrays";
+  case BlockOrigin::Indexing: return "a default that suits the indexing";
   case BlockOrigin::Default: break;
   }
   return "the default";

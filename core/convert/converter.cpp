@@ -33,7 +33,8 @@ Diagnostic noSuchKernel(std::string code, std::string message, const frontend::P
   std::vector<std::string> names;
   for (const frontend::SourceKernel& kernel : parsed.kernels)
     if (std::ranges::find(names, kernel.name) == names.end()) names.push_back(kernel.name);
-  return {std::move(code), {}, std::move(message), fmt::format("Name one of {}.", fmt::join(names, ", "))};
+  return {
+      std::move(code), {}, std::move(message), fmt::format("The kernels in this file are {}.", fmt::join(names, ", "))};
 }
 
 /// Which of the parsed kernels the options ask for. Reports the names that fit none.
@@ -61,7 +62,8 @@ std::vector<const sim::LaunchFile*> assignLaunchFile(const frontend::ParsedFile&
   for (const size_t place : found) files[place] = file;
   if (found.empty() && !parsed.kernels.empty())
     result.diagnostics.push_back(noSuchKernel(
-        "E104", fmt::format("the launch file is for '{}', and no kernel has that name", file->kernel), parsed));
+        "E104", fmt::format("the launch file is for the kernel '{}', which is not in this file", file->kernel),
+        parsed));
   return files;
 }
 

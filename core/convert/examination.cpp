@@ -12,7 +12,7 @@
 namespace tilescope {
 namespace {
 
-/// Someone is waiting for an inspection, so it turns to a smaller launch sooner than a bare check does.
+/// An inspection is interactive, so it falls back to a smaller launch sooner than a plain check does.
 constexpr int64_t patientSteps = 100'000'000;
 /// As many as inference gives a trial.
 constexpr int64_t faultySteps = 30'000'000;
@@ -54,7 +54,7 @@ const tl::expected<sim::Launch, sim::LaunchError>& Examination::launch(const std
   launch_ = sim::inferLaunch(kernel, simulated_, stop);
   if (large_) {
     std::string& remark = *launch_ ? (*launch_)->caveat : launch_->error().message;
-    remark = "the launch file's sizes are too large to simulate in full, so others were inferred" +
+    remark = "the sizes in the launch file are too large to simulate in full, so smaller ones were inferred" +
              (remark.empty() ? "" : "; " + remark);
   }
   return *launch_;
@@ -65,7 +65,7 @@ std::vector<Diagnostic> Examination::judged(const std::vector<sim::Fault>& fault
   hasToldFaults_ = true;
   std::vector<Diagnostic> found =
       advisor::judgeFaults(*source_.kernel, faults, {simulated_, launch, isBlockGuessed_}, stop);
-  // The user's own sizes were sampled without a fault, and need no word on those that stood in for them.
+  // The user's own sizes were sampled without a fault, so the substitute sizes need not be mentioned.
   if (large_) std::erase_if(found, [](const Diagnostic& each) { return each.code == "W304"; });
   return found;
 }
@@ -81,7 +81,7 @@ std::vector<Diagnostic> Examination::untoldFaults(const std::stop_token& stop) {
   if (hasToldFaults_) return {};
   const auto& found = launch(stop);
   if (!found && found.error().kind == sim::LaunchError::Kind::BadFile)
-    return {{"E104", source_.nameRange, found.error().message, "Mend the launch file."}};
+    return {{"E104", source_.nameRange, found.error().message, "Fix the launch file."}};
   if (!found && !found.error().faulty) return {};
   const sim::Launch& before = found ? *found : *found.error().faulty;
   sim::Launch after = before;

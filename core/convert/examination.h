@@ -22,7 +22,7 @@ public:
 
   /// The one in which every thread is simulated. An inferred one stands in for a given one that is too large.
   const tl::expected<sim::Launch, sim::LaunchError>& launch(const std::stop_token& stop);
-  /// Takes the faults that a check of that launch found, and words them in its diagnostics.
+  /// Turns the faults that a check of that launch found into diagnostics.
   void judge(sim::CheckResult& check, const std::stop_token& stop);
   /// The same, by a run of its own. Nothing once they have been told.
   std::vector<Diagnostic> untoldFaults(const std::stop_token& stop);

@@ -25,20 +25,21 @@ void summariseChecks(KernelResult& kernel) {
   };
   const auto worst = std::ranges::max_element(kernel.shapes, {}, badness);
   if (!kernel.isConverted() && (worst == kernel.shapes.end() || worst->check.verdict != Verdict::Differs)) {
-    kernel.verdictDetail = "the kernel was refused";
+    kernel.verdictDetail = "the kernel could not be converted";
     return;
   }
   kernel.verdict = worst->check.verdict;
   kernel.verdictDetail = worst->check.detail;
   if (kernel.shapes.size() == 1 || worst->check.detail.empty()) return;
-  kernel.verdictDetail += kernel.verdict == Verdict::Matches ? ", and so for each other block shape"
+  kernel.verdictDetail += kernel.verdict == Verdict::Matches ? ", and likewise for the other block shapes"
                                                              : " (block " + formatShape(worst->block) + ")";
 }
 
 } // namespace
 
 Diagnostic internalFault(const SourceRange& range, std::string_view what) {
-  return {"E500", range, fmt::format("internal error: {}", what), "This is a fault in tilescope; please report it."};
+  return {"E500", range, fmt::format("internal error: {}", what),
+          "This is a bug in tilescope. Please report it, and attach the kernel."};
 }
 
 KernelJob::KernelJob(const frontend::SourceKernel& source, const ConvertOptions& options,
@@ -106,7 +107,7 @@ KernelJob::Shape KernelJob::build(const Dim3& block, Form form, const std::optio
                      .form = translation.form,
                      .passes = std::move(translation.passes),
                      .tiling = std::move(translation.tiling)};
-  result.check.detail = options_.check ? "" : "no check was asked for";
+  result.check.detail = options_.check ? "" : "the check was turned off";
   if (options_.keepIr) {
     result.loweredIr = irText(translation.lowered);
     result.tileIr = tile::printProgram(translation.program, source_.name);
@@ -127,9 +128,10 @@ std::optional<KernelJob::Shape> KernelJob::buildTuned(const Dim3& block) const {
   const std::string& text = options_.launch->tuned.at(name);
   try {
     Shape shape = build(block, Form::Lifted, tile::parseConfiguration(text).value());
-    shape.warnings.push_back({"I602", source_.nameRange,
-                              fmt::format("tuning found a faster tile, {}, and the launch file keeps it", text),
-                              "It is used unless --tile gives another."});
+    shape.warnings.push_back(
+        {"I602", source_.nameRange,
+         fmt::format("using the tile {} from the launch file, which tuning found to be faster than the default", text),
+         "Pass --tile to use a different one."});
     return shape;
   } catch (const std::exception&) {
     return std::nullopt;
@@ -202,12 +204,12 @@ void KernelJob::checkShape(Shape& shape, Examination& examination, const std::st
   std::string fault;
   try {
     check = check::checkVaried(kernel, shape.program, *launch, how);
-    // A difference without that verdict comes of absent lanes, which the faithful form reads as a GPU does.
+    // A difference without that verdict comes from inactive lanes, which the faithful form reads as a GPU does.
     if (check.verdict == Verdict::Differs || (check.disagrees && shape.result.form == Form::Lifted))
-      fault = fmt::format("differed from the source ({})", check.detail);
+      fault = fmt::format("gave different results from the source ({})", check.detail);
   } catch (const std::exception& error) {
     if (!shape.wasLifting) throw;
-    fault = fmt::format("hit an internal error in its check ({})", error.what());
+    fault = fmt::format("hit an internal error while it was checked ({})", error.what());
   }
   if (!fault.empty() && shape.wasLifting) {
     shape = fallBack(block, fault);

@@ -36,16 +36,16 @@ std::string formatShape(const Dim3& shape) {
 }
 
 std::string blockFault(const Dim3& shape) {
-  if (std::ranges::min(shape) < 1) return "each extent of a block is at least 1";
+  if (std::ranges::min(shape) < 1) return "every dimension of a block must be at least 1";
   if (std::ranges::max(shape) > maxBlockThreads || volume(shape) > maxBlockThreads)
-    return fmt::format("a block has at most {} threads", maxBlockThreads);
-  return shape[2] > maxBlockDepth ? fmt::format("a block is at most {} threads deep in z", maxBlockDepth) : "";
+    return fmt::format("a block can have at most {} threads", maxBlockThreads);
+  return shape[2] > maxBlockDepth ? fmt::format("the z dimension of a block can be at most {}", maxBlockDepth) : "";
 }
 
 tl::expected<Dim3, std::string> parseBlockShape(std::string_view text) {
   const std::vector<int64_t> extents = parseExtents(text);
   if (extents.empty())
-    return tl::unexpected<std::string>("a block is one to three positive numbers, like 256 or 16,16");
+    return tl::unexpected<std::string>("a block shape must be one to three positive integers, such as 256 or 16,16");
   Dim3 shape{1, 1, 1};
   std::ranges::copy(extents, shape.begin());
   if (std::string fault = blockFault(shape); !fault.empty()) return tl::unexpected(std::move(fault));

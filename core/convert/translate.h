@@ -11,7 +11,7 @@ enum class Form { Lifted, Faithful };
 struct TranslateOptions {
   Dim3 block{256, 1, 1};
   Form form = Form::Lifted; ///< Lifted means as far as the passes get.
-  /// Tile extents in place of the defaults, outermost first; rows, columns, then depth for a matrix product.
+  /// Tile extents that replace the defaults, outermost first. For a matrix multiply they are M, N and K.
   std::vector<int64_t> tile;
   tile::Hints hints;
   int architecture = 90;

@@ -12,19 +12,19 @@ constexpr double waitSeconds = 120;
 constexpr size_t maxTextMegabytes = 16;
 
 Diagnostic pastLimit(const std::string& what) {
-  return {"E105", {}, "reading this file " + what, "Move the kernels that you need into a smaller file."};
+  return {"E105", {}, "parsing this file " + what, "Move the kernels that you need into a smaller file."};
 }
 
 Diagnostic explainExit(os::Ending ending) {
-  if (ending.isSignal) return {"E500", {}, "the front end was ended by signal " + std::to_string(ending.number), ""};
+  if (ending.isSignal) return {"E500", {}, "the parser was killed by signal " + std::to_string(ending.number), ""};
   switch (static_cast<LimitStatus>(ending.number)) {
   case LimitStatus::Memory: return pastLimit("needs more than " + std::to_string(workerMemoryMegabytes) + " MB");
   case LimitStatus::Time:
-    return pastLimit("takes more than " + std::to_string(parseSeconds) + " seconds to parse, or " +
-                     std::to_string(kernelSeconds) + " for one kernel");
-  case LimitStatus::Stack: return pastLimit("overflows the stack: its code is nested too deeply");
+    return pastLimit("takes more than " + std::to_string(parseSeconds) + " seconds in all, or more than " +
+                     std::to_string(kernelSeconds) + " seconds for one kernel");
+  case LimitStatus::Stack: return pastLimit("overflows the stack, because its code is nested too deeply");
   }
-  return {"E500", {}, "the front end exited with status " + std::to_string(ending.number), ""};
+  return {"E500", {}, "the parser exited with status " + std::to_string(ending.number), ""};
 }
 
 } // namespace
@@ -41,10 +41,10 @@ Frontend::~Frontend() = default;
 
 ParsedFile Frontend::parse(const ParseRequest& request, const std::stop_token& stop) {
   const auto failure = [&](Diagnostic why) { return ParsedFile{{request.path}, {std::move(why)}, {}}; };
-  const Diagnostic cancelled{"E100", {}, "reading this file was cancelled", ""};
+  const Diagnostic cancelled{"E100", {}, "parsing was cancelled", ""};
   if (stop.stop_requested()) return failure(cancelled);
   if (request.text.size() > (maxTextMegabytes << 20))
-    return failure(pastLimit("is refused: it is larger than " + std::to_string(maxTextMegabytes) + " MB"));
+    return failure(pastLimit("is not possible, because it is larger than " + std::to_string(maxTextMegabytes) + " MB"));
 
   const os::Deadline deadline(stop, waitSeconds);
   try {
@@ -59,7 +59,7 @@ ParsedFile Frontend::parse(const ParseRequest& request, const std::stop_token& s
   const os::Ending ending = child_->kill();
   child_.reset();
   if (stop.stop_requested()) return failure(cancelled);
-  return failure(deadline.isLate() ? pastLimit("did not end in time") : explainExit(ending));
+  return failure(deadline.isLate() ? pastLimit("timed out") : explainExit(ending));
 }
 
 } // namespace tilescope::frontend

@@ -1,4 +1,4 @@
-#include "core/graph/folding.h"
+#include "core/graph/collapse.h"
 #include "core/graph/ir_graph.h"
 #include "core/graph/tile_text.h"
 

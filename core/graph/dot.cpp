@@ -38,7 +38,7 @@ std::string nodeText(const Node& node) {
                      detail.empty() ? "" : "\\n", escaped(detail), (letters * labelPoints * 0.61 + 16) / pointsInInch,
                      (detail.empty() ? 22 : 35) / pointsInInch, colour, isPlain ? "#ffffff" : washOf(colour),
                      node.isUniform ? R"( style="rounded,filled,dashed")" : "",
-                     node.role == Role::Folded ? " penwidth=2" : "");
+                     node.role == Role::Collapsed ? " penwidth=2" : "");
 }
 
 class Writer {

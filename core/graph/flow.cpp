@@ -1,6 +1,6 @@
 #include "core/graph/flow.h"
 
-#include "core/graph/folding.h"
+#include "core/graph/collapse.h"
 
 #include <algorithm>
 #include <fmt/format.h>

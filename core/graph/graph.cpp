@@ -19,10 +19,10 @@ constexpr std::array<RoleInfo, 10> roles{{{"arithmetic", 0x7d8696},
                                           {"local memory", 0xcc79a7},
                                           {"constant memory", 0x8c6d31},
                                           {"tile", 0x56b4e9},
-                                          {"across lanes", 0x009e73},
+                                          {"across threads", 0x009e73},
                                           {"synchronisation", 0xd55e00},
                                           {"control", 0x8062c6},
-                                          {"folded", 0x7d8696}}};
+                                          {"collapsed", 0x7d8696}}};
 
 } // namespace
 

@@ -7,7 +7,7 @@
 namespace tilescope::graph {
 
 /// What a node's colour says.
-enum class Role { Compute, Global, Shared, Local, Constant, Tile, Collective, Sync, Control, Folded };
+enum class Role { Compute, Global, Shared, Local, Constant, Tile, Collective, Sync, Control, Collapsed };
 
 /// "shared memory"
 std::string_view roleName(Role role);
@@ -23,7 +23,7 @@ struct Node {
   bool isUniform = false; ///< The same for every thread, or a scalar among tiles.
   int cluster = noCluster;
   std::vector<int> lines;    ///< Of the user's file, ascending.
-  int standsFor = noCluster; ///< The cluster that a Folded node hides.
+  int standsFor = noCluster; ///< The cluster that a Collapsed node hides.
 };
 
 struct Edge {

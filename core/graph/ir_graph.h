@@ -12,8 +12,8 @@ namespace tilescope::graph {
 Graph simtGraph(const simt::Kernel& kernel);
 Graph tileGraph(const tile::Program& program, std::string name);
 
-/// The tile configuration: the arrays, the tiles that are cut from them, and the ops that reshape, fold or multiply
-/// those, with shapes and types. The elementwise ops between two such steps are one node.
+/// The tile configuration: the arrays, the tiles that are loaded from them, and the ops that reshape, reduce or
+/// multiply those, with shapes and types. The elementwise ops between two such steps are one node.
 Graph configurationGraph(const tile::Program& program, std::string name);
 
 } // namespace tilescope::graph

@@ -67,7 +67,7 @@ tl::expected<Layout, std::string> layOut(const Graph& graph, const std::stop_tok
   try {
     return read(graph, json::parse(*text));
   } catch (const std::exception&) {
-    return tl::unexpected<std::string>("Graphviz's answer could not be read.");
+    return tl::unexpected<std::string>("Graphviz's output could not be parsed.");
   }
 }
 

@@ -23,6 +23,12 @@ std::string brief(double count) {
   return fmt::format("{:.{}f}{}", scaled, scaled < 9.95 ? 1 : 0, " kMGT"[thousands]);
 }
 
+/// The singular of `transactionsName`.
+std::string_view transactionName(const AccessProfile& access) {
+  if (access.space == simt::MemorySpace::Shared) return "wavefront";
+  return access.space == simt::MemorySpace::Constant ? "address" : "sector";
+}
+
 std::vector<Tick> countingTicks(int count) {
   std::vector<Tick> ticks;
   for (int at = 0; at < count; at += tickEvery) ticks.push_back({at + 0.5, std::to_string(at)});
@@ -48,14 +54,14 @@ Heatmap bankMap(const AccessProfile& access) {
   forEachPiece(access, bankBytes, [&](int lane, int64_t at, int64_t) {
     words[{lane / together, WarpSample::bankOf(at)}].insert(at / bankBytes);
   });
-  Heatmap map{"bank", "lane", "words in one bank", bankCount, warpSize, 1, 2, {}, countingTicks(bankCount)};
+  Heatmap map{"bank", "lane", "words in the bank", bankCount, warpSize, 1, 2, {}, countingTicks(bankCount)};
   forEachPiece(access, bankBytes, [&](int lane, int64_t at, int64_t) {
     const int bank = WarpSample::bankOf(at);
     const double ways = words[{lane / together, bank}].size();
     map.high = std::max(map.high, ways);
     map.cells.push_back({static_cast<double>(bank), 1, lane, ways,
-                         fmt::format("lane {}: byte {}, bank {}; {}", lane, at, bank,
-                                     ways > 1 ? fmt::format("a {}-way conflict", ways) : "no conflict")});
+                         fmt::format("lane {}: byte offset {}, bank {}; {}", lane, at, bank,
+                                     ways > 1 ? fmt::format("{}-way bank conflict", ways) : "no bank conflict")});
   });
   return map;
 }
@@ -63,7 +69,7 @@ Heatmap bankMap(const AccessProfile& access) {
 Heatmap sectorMap(const AccessProfile& access) {
   std::map<int64_t, std::set<int64_t>> used;
   forEachPiece(access, 1, [&](int, int64_t at, int64_t) { used[WarpSample::sectorOf(at)].insert(at); });
-  Heatmap map{"address and sector", "lane", "bytes unused in sector", std::max<int>(1, used.size()), warpSize, 0,
+  Heatmap map{"address and sector", "lane", "unused bytes in sector", std::max<int>(1, used.size()), warpSize, 0,
               sectorBytes};
   std::map<int64_t, int> columnOf;
   for (const auto& [sector, bytes] : used) {
@@ -109,12 +115,12 @@ Heatmap touchMap(const AccessProfile& access) {
   const int64_t bin = access.touches.binBytes;
   const int columns = std::clamp<int>(counts.size(), 1, 32);
   const int rows = std::max<int>(1, (counts.size() + columns - 1) / columns);
-  Heatmap map{"all of " + access.array, "", "touches per " + bytesText(bin), columns, rows};
+  Heatmap map{"all of " + access.array, "", "accesses per " + bytesText(bin), columns, rows};
   for (int at = 0; at < std::ssize(counts); ++at) {
     if (counts[at] == 0) continue;
     map.high = std::max<double>(map.high, counts[at]);
     map.cells.push_back({static_cast<double>(at % columns), 1, at / columns, static_cast<double>(counts[at]),
-                         fmt::format("bytes {} to {}: touched {} times", at * bin, (at + 1) * bin - 1, counts[at])});
+                         fmt::format("bytes {} to {}: accessed {} times", at * bin, (at + 1) * bin - 1, counts[at])});
   }
   // An array that is touched evenly stays cool.
   if (!map.cells.empty()) map.low = std::ranges::min(map.cells, {}, &Cell::value).value;
@@ -130,22 +136,22 @@ std::string_view transactionsName(const AccessProfile& access) {
 
 std::string costSentence(const AccessProfile& access) {
   const Counters& counters = access.counters;
-  if (counters.requests == 0) return "No thread reaches this access in the simulated launch.";
+  if (counters.requests == 0) return "No thread executes this access in the simulated launch.";
   const bool isShared = access.space == simt::MemorySpace::Shared;
-  const std::string_view name = transactionsName(access);
-  const std::string cost = fmt::format("{}{} a request: {:.3g}", static_cast<char>(name[0] - 'a' + 'A'), name.substr(1),
-                                       counters.transactionsPerRequest());
+  const double actual = counters.transactionsPerRequest();
+  const double ideal = static_cast<double>(counters.idealTransactions) / counters.requests;
+  const std::string_view unit = actual == 1 ? transactionName(access) : transactionsName(access);
+  const std::string cost = fmt::format("{:.3g} {} per request", actual, unit);
   if (counters.transactions <= counters.idealTransactions)
-    return cost + (isShared ? ", the ideal. No bank conflict." : ", the ideal.");
-  std::string why;
+    return fmt::format("{}{}, which is ideal.", isShared ? "No bank conflicts: " : "", cost);
+  const std::string excess = fmt::format("{}, ideal {:.3g}.", cost, ideal);
   if (isShared)
-    why = " Lanes conflict on a bank.";
-  else if (access.isMisaligned)
-    why = " Requests start inside a sector.";
-  else if (access.laneStride && *access.laneStride > access.laneBytes)
-    why = fmt::format(" Lanes are {} apart.", bytesText(*access.laneStride));
-  return fmt::format("{}, where {:.3g} would do.{}", cost,
-                     static_cast<double>(counters.idealTransactions) / counters.requests, why);
+    return fmt::format("{}-way bank conflict: {}", access.sample.value_or(WarpSample{}).conflictWays(), excess);
+  if (access.space == simt::MemorySpace::Constant) return "Serialised constant access: " + excess;
+  if (access.isMisaligned) return "Misaligned: " + excess + " Requests start in the middle of a sector.";
+  if (access.laneStride && *access.laneStride > access.laneBytes)
+    return fmt::format("Uncoalesced: {} Adjacent threads are {} apart.", excess, bytesText(*access.laneStride));
+  return "Not fully coalesced: " + excess;
 }
 
 std::string bytesText(double bytes) {
@@ -157,14 +163,14 @@ std::string bytesText(double bytes) {
 
 MarginNote marginNote(const LineTraffic& traffic) {
   std::vector<std::string> parts;
-  if (traffic.globalBytes > 0) parts.push_back(bytesText(traffic.globalBytes) + " of global memory");
+  if (traffic.globalBytes > 0) parts.push_back(bytesText(traffic.globalBytes) + " of global memory traffic");
   if (traffic.sharedWavefronts > 0)
-    parts.push_back(fmt::format("{} wavefronts of shared memory", traffic.sharedWavefronts));
-  if (parts.empty()) parts.emplace_back("No global or shared traffic");
-  return {traffic.sharedWavefronts > 0 && traffic.globalBytes == 0 ? brief(traffic.sharedWavefronts) + "w"
+    parts.push_back(fmt::format("{} shared-memory wavefronts", traffic.sharedWavefronts));
+  if (parts.empty()) parts.emplace_back("No global or shared memory traffic");
+  return {traffic.sharedWavefronts > 0 && traffic.globalBytes == 0 ? brief(traffic.sharedWavefronts) + " wavefronts"
                                                                    : brief(traffic.globalBytes) + "B",
-          fmt::format("{}, counted in simulation. The worst access is {:.0f}% efficient.", fmt::join(parts, " and "),
-                      100 * traffic.efficiency),
+          fmt::format("{}, counted in simulation. The least efficient access on this line is {:.0f}% efficient.",
+                      fmt::join(parts, " and "), 100 * traffic.efficiency),
           1 - traffic.efficiency};
 }
 

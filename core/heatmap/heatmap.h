@@ -51,13 +51,13 @@ Heatmap touchMap(const advisor::AccessProfile& access);
 
 /// "sectors", "wavefronts" or "addresses".
 std::string_view transactionsName(const advisor::AccessProfile& access);
-/// "32 wavefronts a request, where 1 would do: a bank conflict."
+/// "32-way bank conflict: 32 wavefronts per request, ideal 1."
 std::string costSentence(const advisor::AccessProfile& access);
 /// "4 KB"
 std::string bytesText(double bytes);
 
 struct MarginNote {
-  std::string label; ///< A few letters.
+  std::string label; ///< "3.9kB" or "2.9k wavefronts"
   std::string text;  ///< A sentence.
   double heat = 0;   ///< Rises as efficiency falls.
 };

@@ -6,71 +6,72 @@ namespace {
 
 /// Each stands for the double function, and with an `f` for the float one. `ulps` allows for both sides' error.
 std::vector<Row> mathsRows() {
-  return {{"fabs(x)", "The absolute value.", "ct.abs"},
-          {"sqrt(x)", "The square root.", "ct.sqrt"},
-          {"rsqrt(x)", "1 / sqrt(x).", "ct.rsqrt", 2},
-          {"cbrt(x)", "The cube root.", helper, 3},
-          {"rcbrt(x)", "1 / cbrt(x).", helper, 4},
-          {"exp(x)", "e to the power x.", "ct.exp", 2},
-          {"exp2(x)", "2 to the power x.", "ct.exp2", 2},
-          {"exp10(x)", "10 to the power x.", "ct.pow", 3},
-          {"expm1(x)", "exp(x) - 1, precise near zero.", helper, 4},
-          {"log(x)", "The natural logarithm.", "ct.log", 2},
-          {"log2(x)", "The logarithm to base 2.", "ct.log2", 2},
-          {"log10(x)", "The logarithm to base 10.", "ct.log, scaled", 3},
-          {"log1p(x)", "log(1 + x), precise near zero.", helper, 4},
-          {"pow(x, y)", "x to the power y.", "ct.pow", 4},
-          {"sin(x)", "The sine.", "ct.sin", 2},
-          {"cos(x)", "The cosine.", "ct.cos", 2},
-          {"tan(x)", "The tangent.", "ct.tan", 4},
-          {"sinpi(x)", "sin(pi x).", helper, 3},
-          {"cospi(x)", "cos(pi x).", helper, 3},
-          {"sincos(x, &y, &z)", "The sine in y and the cosine in z.", "ct.sin and ct.cos", 2,
-           "(x, &y, &z); put(y); put(z);"},
-          {"sincospi(x, &y, &z)", "sin(pi x) in y and cos(pi x) in z.", helper, 3, "(x, &y, &z); put(y); put(z);"},
-          {"asin(x)", "The angle whose sine is x.", "ct.atan2", 4},
-          {"acos(x)", "The angle whose cosine is x.", "ct.atan2", 4},
-          {"atan(x)", "The angle whose tangent is x.", "ct.atan2", 2},
-          {"atan2(y, x)", "The angle of the point (x, y).", "ct.atan2", 3},
-          {"sinh(x)", "The hyperbolic sine.", "ct.sinh", 3},
-          {"cosh(x)", "The hyperbolic cosine.", "ct.cosh", 2},
-          {"tanh(x)", "The hyperbolic tangent.", "ct.tanh", 2},
-          {"asinh(x)", "The inverse of sinh.", helper, 4},
-          {"acosh(x)", "The inverse of cosh.", helper, 4},
-          {"atanh(x)", "The inverse of tanh.", helper, 4},
-          {"erf(x)", "The error function.", helper, 4},
-          {"erfc(x)", "1 - erf(x), precise for large x.", helper, 8},
-          {"erfcx(x)", "exp(x * x) * erfc(x).", helper, 8},
-          {"erfinv(x)", "The inverse of erf.", helper, 8},
-          {"erfcinv(x)", "The inverse of erfc.", helper, 8, "(fabs(x) < FLT_MIN ? 0 : x)"},
-          {"normcdf(x)", "The chance that a standard normal variable is below x.", helper, 8},
-          {"normcdfinv(x)", "The inverse of normcdf.", helper, 8, "(fabs(x) < FLT_MIN ? 0 : x)"},
-          {"hypot(x, y)", "The length of (x, y).", helper, 4},
-          {"rhypot(x, y)", "1 / hypot(x, y).", helper, 4, "(p, q)"},
-          {"norm3d(x, y, z)", "The length of (x, y, z).", helper, 4},
-          {"rnorm3d(x, y, z)", "1 / norm3d(x, y, z).", helper, 4, "(p, q, -p)"},
-          {"fma(x, y, z)", "x * y + z, rounded once.", "x * y + z, which cuTile fuses", 1, "(p, q, z)"},
-          {"fmin(x, y)", "The smaller; NaN is ignored.", "ct.minimum; ct.min in a fold"},
-          {"fmax(x, y)", "The larger; NaN is ignored.", "ct.maximum; ct.max in a fold"},
-          {"fdim(x, y)", "x - y where that is positive, else 0.", helper},
-          {"fmod(x, y)", "What is left of x by the quotient x / y, cut toward zero.", "% on the absolute values"},
-          {"remainder(x, y)", "What is left of x by the nearest whole quotient x / y.", helper},
-          {"copysign(x, y)", "x with the sign of y.", helper},
-          {"nextafter(x, y)", "The neighbour of x on the side of y.", helper},
-          {"floor(x)", "Rounds down to a whole number.", "ct.floor"},
-          {"ceil(x)", "Rounds up to a whole number.", "ct.ceil"},
-          {"trunc(x)", "Rounds toward zero to a whole number.", "ct.floor or ct.ceil, by the sign"},
-          {"round(x)", "Rounds to the nearest whole number, ties away from zero.", helper},
-          {"rint(x)", "Rounds to the nearest whole number, ties to even.", helper},
-          {"nearbyint(x)", "The same as rint.", helper},
-          {"llrint(x)", "rint, as a long long.", helper, 0, "(fabs(x) < 1e18f ? x : 0)"},
-          {"llround(x)", "round, as a long long.", helper, 0, "(fabs(x) < 1e18f ? x : 0)"},
-          {"modf(x, &y)", "The fraction of x, with the whole part in y.", "x less its trunc", 0, "(x, &y)"},
-          {"ldexp(x, i)", "x times 2 to the power i.", helper},
-          {"scalbn(x, i)", "The same as ldexp.", helper},
-          {"frexp(x, &i)", "The fraction from 0.5 up to 1 that x is of 2 to the power i.", "ct.bitcast and shifts"},
-          {"logb(x)", "The exponent of x.", helper},
-          {"ilogb(x)", "The exponent of x, as an int.", helper}};
+  return {
+      {"fabs(x)", "The absolute value.", "ct.abs"},
+      {"sqrt(x)", "The square root.", "ct.sqrt"},
+      {"rsqrt(x)", "1 / sqrt(x).", "ct.rsqrt", 2},
+      {"cbrt(x)", "The cube root.", helper, 3},
+      {"rcbrt(x)", "1 / cbrt(x).", helper, 4},
+      {"exp(x)", "e to the power x.", "ct.exp", 2},
+      {"exp2(x)", "2 to the power x.", "ct.exp2", 2},
+      {"exp10(x)", "10 to the power x.", "ct.pow", 3},
+      {"expm1(x)", "exp(x) - 1, precise near zero.", helper, 4},
+      {"log(x)", "The natural logarithm.", "ct.log", 2},
+      {"log2(x)", "The logarithm to base 2.", "ct.log2", 2},
+      {"log10(x)", "The logarithm to base 10.", "ct.log, scaled", 3},
+      {"log1p(x)", "log(1 + x), precise near zero.", helper, 4},
+      {"pow(x, y)", "x to the power y.", "ct.pow", 4},
+      {"sin(x)", "The sine.", "ct.sin", 2},
+      {"cos(x)", "The cosine.", "ct.cos", 2},
+      {"tan(x)", "The tangent.", "ct.tan", 4},
+      {"sinpi(x)", "sin(pi x).", helper, 3},
+      {"cospi(x)", "cos(pi x).", helper, 3},
+      {"sincos(x, &y, &z)", "The sine in y and the cosine in z.", "ct.sin and ct.cos", 2,
+       "(x, &y, &z); put(y); put(z);"},
+      {"sincospi(x, &y, &z)", "sin(pi x) in y and cos(pi x) in z.", helper, 3, "(x, &y, &z); put(y); put(z);"},
+      {"asin(x)", "The arcsine.", "ct.atan2", 4},
+      {"acos(x)", "The arccosine.", "ct.atan2", 4},
+      {"atan(x)", "The arctangent.", "ct.atan2", 2},
+      {"atan2(y, x)", "The angle of the point (x, y).", "ct.atan2", 3},
+      {"sinh(x)", "The hyperbolic sine.", "ct.sinh", 3},
+      {"cosh(x)", "The hyperbolic cosine.", "ct.cosh", 2},
+      {"tanh(x)", "The hyperbolic tangent.", "ct.tanh", 2},
+      {"asinh(x)", "The inverse of sinh.", helper, 4},
+      {"acosh(x)", "The inverse of cosh.", helper, 4},
+      {"atanh(x)", "The inverse of tanh.", helper, 4},
+      {"erf(x)", "The error function.", helper, 4},
+      {"erfc(x)", "1 - erf(x), precise for large x.", helper, 8},
+      {"erfcx(x)", "exp(x * x) * erfc(x).", helper, 8},
+      {"erfinv(x)", "The inverse of erf.", helper, 8},
+      {"erfcinv(x)", "The inverse of erfc.", helper, 8, "(fabs(x) < FLT_MIN ? 0 : x)"},
+      {"normcdf(x)", "The cumulative distribution function of the standard normal distribution.", helper, 8},
+      {"normcdfinv(x)", "The inverse of normcdf.", helper, 8, "(fabs(x) < FLT_MIN ? 0 : x)"},
+      {"hypot(x, y)", "The Euclidean norm of (x, y).", helper, 4},
+      {"rhypot(x, y)", "1 / hypot(x, y).", helper, 4, "(p, q)"},
+      {"norm3d(x, y, z)", "The Euclidean norm of (x, y, z).", helper, 4},
+      {"rnorm3d(x, y, z)", "1 / norm3d(x, y, z).", helper, 4, "(p, q, -p)"},
+      {"fma(x, y, z)", "x * y + z, rounded once.", "x * y + z, which cuTile fuses", 1, "(p, q, z)"},
+      {"fmin(x, y)", "The minimum, ignoring NaN.", "ct.minimum; ct.min in a reduction"},
+      {"fmax(x, y)", "The maximum, ignoring NaN.", "ct.maximum; ct.max in a reduction"},
+      {"fdim(x, y)", "x - y if that is positive, otherwise 0.", helper},
+      {"fmod(x, y)", "The remainder of x / y, with the quotient truncated toward zero.", "% on the absolute values"},
+      {"remainder(x, y)", "The remainder of x / y, with the quotient rounded to the nearest integer.", helper},
+      {"copysign(x, y)", "x with the sign of y.", helper},
+      {"nextafter(x, y)", "The next representable value after x in the direction of y.", helper},
+      {"floor(x)", "Rounds down to an integer.", "ct.floor"},
+      {"ceil(x)", "Rounds up to an integer.", "ct.ceil"},
+      {"trunc(x)", "Rounds toward zero to an integer.", "ct.floor or ct.ceil, by the sign"},
+      {"round(x)", "Rounds to the nearest integer, ties away from zero.", helper},
+      {"rint(x)", "Rounds to the nearest integer, ties to even.", helper},
+      {"nearbyint(x)", "The same as rint.", helper},
+      {"llrint(x)", "rint, as a long long.", helper, 0, "(fabs(x) < 1e18f ? x : 0)"},
+      {"llround(x)", "round, as a long long.", helper, 0, "(fabs(x) < 1e18f ? x : 0)"},
+      {"modf(x, &y)", "The fractional part of x; the integer part is stored in y.", "x - trunc(x)", 0, "(x, &y)"},
+      {"ldexp(x, i)", "x times 2 to the power i.", helper},
+      {"scalbn(x, i)", "The same as ldexp.", helper},
+      {"frexp(x, &i)", "The mantissa of x, in [0.5, 1); the exponent is stored in i.", "ct.bitcast and shifts"},
+      {"logb(x)", "The exponent of x.", helper},
+      {"ilogb(x)", "The exponent of x, as an int.", helper}};
 }
 
 /// A row's probe starts at the bracket after the name.
@@ -101,7 +102,7 @@ Section floatMaths() {
            {"isinf(x)", "Whether x is an infinity.", "a comparison of ct.abs"},
            {"isfinite(x)", "Whether x is neither NaN nor an infinity.", "a comparison of ct.abs"},
            {"signbit(x)", "Whether the sign bit is set.", "ct.bitcast and a comparison"},
-           {"__saturatef(x)", "x held between 0 and 1; NaN gives 0.", "ct.maximum and ct.minimum"},
+           {"__saturatef(x)", "x clamped to [0, 1]; NaN gives 0.", "ct.maximum and ct.minimum"},
            fast("__expf", "exp(x)", "ct.exp", "p - q"),
            fast("__exp10f", "10 to the power x", "ct.pow", "p - q"),
            fast("__logf", "log(x)", "ct.log", "p + 2"),
@@ -125,9 +126,9 @@ Section rounded(const std::string& type, const std::string& prefix) {
   for (const Mode& mode : modes) {
     const bool isNearest = &mode == modes;
     const auto add = [&](const std::string& name, const std::string& operands, const std::string& value) {
-      section.rows.push_back({(prefix + name).append(mode.suffix).append(operands),
-                              value + ", rounded " + mode.words + ".",
-                              isNearest ? "the plain operation" : "a helper that steps from the nearest result"});
+      section.rows.push_back(
+          {(prefix + name).append(mode.suffix).append(operands), value + ", rounded " + mode.words + ".",
+           isNearest ? "the plain operation" : "a helper function that adjusts the round-to-nearest result"});
     };
     add("add", "(x, y)", "x + y");
     add("sub", "(x, y)", "x - y");
@@ -152,10 +153,10 @@ void addConversions(Sections& sections, const Number& from, const Number& to, bo
     const bool isPlain = &mode == &modes[toInteger ? 1 : 0];
     section.rows.push_back(
         {name + "(x)",
-         std::string("x as ") + to.type + ", rounded " + mode.words + (toInteger ? " and held within its range." : "."),
+         std::string("x as ") + to.type + ", rounded " + mode.words + (toInteger ? " and clamped to its range." : "."),
          isPlain     ? "astype"
-         : toInteger ? "a rounding, then astype"
-                     : "a helper that steps from the nearest result"});
+         : toInteger ? "rounding, then astype"
+                     : "a helper function that adjusts the round-to-nearest result"});
   }
 }
 
@@ -197,7 +198,7 @@ Section complexNumbers(const std::string& type, const std::string& suffix) {
   Section section{Category::Complex, type, {"fft"}, {}};
   const auto add = [&](const std::string& name, const std::string& operands, const std::string& meaning) {
     section.rows.push_back(
-        {name + suffix + operands, meaning, "arithmetic on a tile for each part", 8,
+        {name + suffix + operands, meaning, "arithmetic on separate real and imaginary tiles", 8,
          "Complex<T> a{p + 4, q}, b{q + 4, p / 8}, c{q, p}; put(" + name + suffix + operands + ");"});
   };
   add("cuCadd", "(a, b)", "a + b.");
@@ -206,7 +207,7 @@ Section complexNumbers(const std::string& type, const std::string& suffix) {
   add("cuCdiv", "(a, cuConj" + suffix + "(b))", "a / b.");
   section.rows.back().usage = "cuCdiv" + suffix + "(a, b)";
   add("cuCfma", "(a, b, c)", "a * b + c.");
-  add("cuConj", "(a)", "a with its imaginary part negated.");
+  add("cuConj", "(a)", "The complex conjugate.");
   add("cuCabs", "(a)", "The absolute value.");
   return section;
 }

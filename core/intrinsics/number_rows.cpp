@@ -6,18 +6,18 @@ namespace {
 
 Sections bits() {
   const std::vector<std::string> hints{"sorting", "compaction", "quantization"};
-  const char* const wider = "arithmetic in 64 bits";
+  const char* const wider = "64-bit arithmetic";
   return {{Category::Bits,
            "int",
            hints,
            {{"__popc(x)", "The number of set bits.", helper},
-            {"__clz(x)", "The number of zeros above the highest set bit.", helper},
-            {"__ffs(x)", "The place of the lowest set bit, counted from 1; 0 if there is none.", helper},
+            {"__clz(x)", "The number of leading zero bits.", helper},
+            {"__ffs(x)", "The position of the lowest set bit, counted from 1; 0 if there is none.", helper},
             {"__brev(x)", "The bits in reverse order.", helper},
             {"__fns(mask, base, n)",
-             "The place of the nth set bit from base, upward or downward; all ones if there is none.", helper, 0,
+             "The position of the nth set bit from base, upward or downward; all ones if there is none.", helper, 0,
              "put(__fns(x, lane, t % 7 - 3)); put(__fns(x, 0, t % 9));"},
-            {"__byte_perm(x, y, z)", "Four of the eight bytes of x and y, picked by the nibbles of z.", helper, 0,
+            {"__byte_perm(x, y, z)", "Four of the eight bytes of x and y, selected by the nibbles of z.", helper, 0,
              "__byte_perm(x, y, z & 0x7777)"},
             {"__funnelshift_l(x, y, z)", "The upper word of y:x shifted left by z % 32.", wider},
             {"__funnelshift_r(x, y, z)", "The lower word of y:x shifted right by z % 32.", wider},
@@ -30,14 +30,14 @@ Sections bits() {
             {"__rhadd(x, y)", "(x + y + 1) >> 1 without overflow, signed.", wider},
             {"__uhadd(x, y)", "(x + y) >> 1 without overflow.", wider},
             {"__urhadd(x, y)", "(x + y + 1) >> 1 without overflow.", wider},
-            {"__sad(x, y, z)", "|x - y| + z, signed.", "ct.maximum less ct.minimum"},
-            {"__usad(x, y, z)", "|x - y| + z, unsigned.", "ct.maximum less ct.minimum"}}},
+            {"__sad(x, y, z)", "|x - y| + z, signed.", "ct.maximum minus ct.minimum"},
+            {"__usad(x, y, z)", "|x - y| + z, unsigned.", "ct.maximum minus ct.minimum"}}},
           {Category::Bits,
            "long long",
            hints,
-           {{"__popcll(x)", "The number of set bits among 64.", helper},
-            {"__clzll(x)", "The number of zeros above the highest of 64 bits that is set.", helper},
-            {"__ffsll(x)", "The place of the lowest of 64 bits that is set, counted from 1.", helper},
+           {{"__popcll(x)", "The number of set bits in a 64-bit integer.", helper},
+            {"__clzll(x)", "The number of leading zero bits in a 64-bit integer.", helper},
+            {"__ffsll(x)", "The position of the lowest set bit in a 64-bit integer, counted from 1.", helper},
             {"__brevll(x)", "The 64 bits in reverse order.", helper},
             {"__mul64hi(x, y)", "The upper 64 bits of the signed product.", helper},
             {"__umul64hi(x, y)", "The upper 64 bits of the unsigned product.", helper}}}};
@@ -67,8 +67,8 @@ Section packed() {
       add("avg" + sign, "(x, y)", "the rounded mean" + as);
       add("absdiff" + sign, "(x, y)", "|x - y|" + as);
       add("sad" + sign, "(x, y)", "|x - y|" + as + "; then their sum");
-      add("min" + sign, "(x, y)", "the smaller" + as);
-      add("max" + sign, "(x, y)", "the larger" + as);
+      add("min" + sign, "(x, y)", "the minimum" + as);
+      add("max" + sign, "(x, y)", "the maximum" + as);
       add("cmplt" + sign, "(x, y)", "all ones if x < y" + as);
       add("setge" + sign, "(x, y)", "1 if x >= y" + as);
     }
@@ -80,14 +80,15 @@ Section packed() {
   const char* const extremes = "ct.minimum or ct.maximum";
   section.rows.insert(
       section.rows.end(),
-      {dot("__dp4a", "z plus the products of the four bytes of x and y."),
-       dot("__dp2a_lo", "z plus the products of the halves of x with the two lower bytes of y."),
-       dot("__dp2a_hi", "z plus the products of the halves of x with the two upper bytes of y."),
-       {"__vimax3_s32(x, y, z)", "The largest of three.", extremes},
-       {"__vimin3_u16x2(x, y, z)", "The smallest of three, for each 16-bit half.", helper},
-       {"__vimin_s32_relu(x, y)", "The smaller, but at least 0.", extremes},
-       {"__viaddmax_s32(x, y, z)", "The larger of x + y and z.", extremes},
-       {"__viaddmin_s16x2_relu(x, y, z)", "The smaller of x + y and z, but at least 0, for each half.", helper}});
+      {dot("__dp4a", "z plus the dot product of the four bytes of x and y."),
+       dot("__dp2a_lo", "z plus the dot product of the two 16-bit values in x with the two lower bytes of y."),
+       dot("__dp2a_hi", "z plus the dot product of the two 16-bit values in x with the two upper bytes of y."),
+       {"__vimax3_s32(x, y, z)", "The maximum of three values.", extremes},
+       {"__vimin3_u16x2(x, y, z)", "The minimum of three values, for each 16-bit half.", helper},
+       {"__vimin_s32_relu(x, y)", "The minimum, clamped below at 0.", extremes},
+       {"__viaddmax_s32(x, y, z)", "The maximum of x + y and z.", extremes},
+       {"__viaddmin_s16x2_relu(x, y, z)", "The minimum of x + y and z, clamped below at 0, for each 16-bit half.",
+        helper}});
   return section;
 }
 
@@ -102,68 +103,70 @@ Section narrowFloats() {
   const auto andPair = [&](const std::string& name, const std::string& suffix, const std::string& value,
                            const std::string& tileForm) {
     add("__h" + name + suffix + "(x, y)", value + ".", tileForm);
-    add("__h" + name + "2" + suffix + "(a, b)", value + ", for each part of two pairs.",
-        tileForm + ", on a tile for each part");
+    add("__h" + name + "2" + suffix + "(a, b)", value + ", for both elements of a packed pair.",
+        tileForm + ", with one tile per element of the pair");
   };
   // The terms have one sign, since a sum that cancels shows whether the product was rounded.
-  for (const auto& [suffix, limit] : {std::pair("", ""), std::pair("_relu", ", but at least 0")}) {
+  for (const auto& [suffix, limit] : {std::pair("", ""), std::pair("_relu", ", clamped below at 0")}) {
     const std::string scalar = std::string("__hfma") + suffix;
     const std::string pair = std::string("__hfma2") + suffix;
     section.rows.push_back({scalar + "(x, y, z)", std::string("x * y + z") + limit + ".", "* and +", 1,
                             "both(" + scalar + "(x, __habs(y), x));"});
-    section.rows.push_back({pair + "(a, b, c)", std::string("a * b + c for each part") + limit + ".",
-                            "* and +, on a tile for each part", 1, "both(" + pair + "(a, __habs2(b), a));"});
+    section.rows.push_back(
+        {pair + "(a, b, c)", std::string("a * b + c for both elements of a packed pair") + limit + ".",
+         "* and +, with one tile per element of the pair", 1, "both(" + pair + "(a, __habs2(b), a));"});
   }
   andPair("add", "", "x + y", "+");
   andPair("sub", "", "x - y", "-");
   andPair("mul", "", "x * y", "*");
-  andPair("min", "", "The smaller; NaN is ignored", "ct.minimum");
-  andPair("max", "", "The larger; NaN is ignored", "ct.maximum");
-  andPair("max", "_nan", "The larger, or NaN if either is", "ct.maximum and ct.where");
-  andPair("add", "_sat", "x + y, held between 0 and 1", "+, ct.maximum and ct.minimum");
+  andPair("min", "", "The minimum, ignoring NaN", "ct.minimum");
+  andPair("max", "", "The maximum, ignoring NaN", "ct.maximum");
+  andPair("max", "_nan", "The maximum, or NaN if either operand is NaN", "ct.maximum and ct.where");
+  andPair("add", "_sat", "x + y, clamped to [0, 1]", "+, ct.maximum and ct.minimum");
   andPair("eq", "", "Whether x == y", "==");
   andPair("ne", "", "Whether x != y and neither is NaN", "< and >");
   andPair("lt", "", "Whether x < y", "<");
   andPair("gt", "", "Whether x > y", ">");
   andPair("geu", "", "Whether x >= y or either is NaN", "not <");
-  add("__hble2(a, b)", "Whether a <= b in both parts.", "<= and &");
-  add("__hge2_mask(a, b)", "16 set bits for each part in which a >= b.", ">= and |");
+  add("__hble2(a, b)", "Whether a <= b for both elements of the pair.", "<= and &");
+  add("__hge2_mask(a, b)", "A mask of 16 set bits for each element of the pair where a >= b.", ">= and |");
   add("__hdiv(x, y)", "x / y.", "/", 1);
   add("__hneg(x)", "-x.", "-");
   add("__habs(x)", "The absolute value.", "ct.abs");
   add("__hisnan(x)", "Whether x is NaN.", "x != x");
-  add("__hisinf(x)", "1 for infinity, -1 for minus infinity, else 0.", "two comparisons");
-  add("__low2float(a)", "The first of a pair, as a float.", "astype");
-  add("__high2float(a)", "The second of a pair, as a float.", "astype");
-  add("__lowhigh2highlow(a)", "The pair with its parts swapped.", "nothing: each part is a tile");
+  add("__hisinf(x)", "1 for infinity, -1 for minus infinity, otherwise 0.", "two comparisons");
+  add("__low2float(a)", "The low element of a pair, as a float.", "astype");
+  add("__high2float(a)", "The high element of a pair, as a float.", "astype");
+  add("__lowhigh2highlow(a)", "The pair with its elements swapped.",
+      "no code, because each element is a separate tile");
   for (const std::string name : {"sqrt", "rsqrt", "exp", "exp2", "log", "log2", "tanh", "floor", "ceil", "rint"})
-    add("h" + name + "(x)", name + "(x).", "the float function, between two astype", 1);
-  add("h2exp(a)", "exp of each part.", "ct.exp in float, on a tile for each part", 1);
-  add("hrcp(x)", "1 / x.", "/ in float", 1);
+    add("h" + name + "(x)", name + "(x).", "the fp32 function, with astype before and after", 1);
+  add("h2exp(a)", "exp of both elements of a pair.", "ct.exp in fp32, with one tile per element of the pair", 1);
+  add("hrcp(x)", "1 / x.", "/ in fp32", 1);
 
   const auto convert = [&](const std::string& usage, const std::string& meaning, const std::string& probe) {
     section.rows.push_back({usage, meaning, "astype", 0, probe});
   };
   convert("__half2float(x)", "x as a float.", "");
   convert("__bfloat162float(x)", "x as a float.", "__bfloat162float(edge<__nv_bfloat16>(0))");
-  convert("__float2half(x)", "x as the nearest half.", "__float2half(edge<float>(0))");
-  convert("__float2bfloat16(x)", "x as the nearest bfloat16.", "__float2bfloat16(edge<float>(0))");
-  convert("__double2half(x)", "x as the nearest half.", "__double2half(edge<double>(0))");
-  convert("__floats2half2_rn(x, y)", "The pair of the nearest halves.",
+  convert("__float2half(x)", "x rounded to the nearest fp16.", "__float2half(edge<float>(0))");
+  convert("__float2bfloat16(x)", "x rounded to the nearest bf16.", "__float2bfloat16(edge<float>(0))");
+  convert("__double2half(x)", "x rounded to the nearest fp16.", "__double2half(edge<double>(0))");
+  convert("__floats2half2_rn(x, y)", "x and y rounded to a pair of fp16 values.",
           "__floats2half2_rn(edge<float>(0), edge<float>(1))");
   convert("__half22float2(a)", "The pair as a float2.", "__half22float2(half2(x, y))");
-  convert("__float22bfloat162_rn(a)", "The pair of the nearest bfloat16s.",
+  convert("__float22bfloat162_rn(a)", "A float2 rounded to a pair of bf16 values.",
           "__float22bfloat162_rn(make_float2(edge<float>(0), edge<float>(1)))");
   for (const std::string format : {"e4m3", "e5m2"}) {
-    convert("__nv_fp8_" + format + "(x)", "The nearest 8-bit float, or the largest finite one.",
+    convert("__nv_fp8_" + format + "(x)", "x rounded to the nearest fp8, saturating at the largest finite value.",
             "float(__nv_fp8_" + format + "(edge<float>(0)))");
-    convert("__nv_fp8x4_" + format + "(v)", "Four 8-bit floats in one word.",
+    convert("__nv_fp8x4_" + format + "(v)", "Four fp8 values packed into 32 bits.",
             "float4(__nv_fp8x4_" + format + "(make_float4(1, 2, edge<float>(0), 4))).z");
   }
-  convert("__nv_cvt_float_to_fp8(x, saturation, format)", "The bits of the nearest 8-bit float.",
+  convert("__nv_cvt_float_to_fp8(x, saturation, format)", "The bits of the nearest fp8 value.",
           "for (int format = 0; format < 2; ++format) put(half(__nv_cvt_fp8_to_halfraw(__nv_cvt_float_to_fp8("
           "edge<float>(0), __NV_NOSAT, __nv_fp8_interpretation_t(format)), __nv_fp8_interpretation_t(format))));");
-  convert("__nv_cvt_fp8_to_halfraw(bits, format)", "The half that an 8-bit float stands for.",
+  convert("__nv_cvt_fp8_to_halfraw(bits, format)", "Converts the bits of an fp8 value to fp16.",
           "put(half(__nv_cvt_fp8_to_halfraw(t * 4 + 3, __NV_E4M3))); put(half(__nv_cvt_fp8_to_halfraw(t * 4, "
           "__NV_E5M2)));");
   return section;

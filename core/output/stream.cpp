@@ -50,7 +50,7 @@ tl::expected<void, std::string> writeToStream(const std::string& path, std::stri
   const std::optional<int> own = descriptorNamedBy(path);
   const os::Descriptor file(own ? fcntl(*own, F_DUPFD_CLOEXEC, 0) : openWhenRead(path));
   if (file.number >= 0 && file.writeAll(contents)) return {};
-  return tl::unexpected(path + ": " + (errno == ENXIO ? "nothing reads from it" : os::systemReason()));
+  return tl::unexpected(path + ": " + (errno == ENXIO ? "no process is reading from this pipe" : os::systemReason()));
 }
 
 } // namespace tilescope::output

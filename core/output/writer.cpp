@@ -70,7 +70,9 @@ void removeWithEmptyFolders(const fs::path& folder, fs::path name) {
 
 } // namespace
 
-std::string Failure::forCommandLine() const { return message + (yieldsToForce ? "; give --force to replace it" : ""); }
+std::string Failure::forCommandLine() const {
+  return message + (yieldsToForce ? "; pass --force to overwrite it" : "");
+}
 
 void Writer::protect(const std::string& path) {
   if (!path.empty()) inputs_.insert(resolved(path == "-" ? "/dev/stdin" : path));
@@ -84,7 +86,7 @@ template <class Judge>
 Outcome Writer::admit(const std::string& path, const Judge& judge) const {
   if (isStream(path)) return {};
   if (inputs_.contains(resolved(path)))
-    return tl::unexpected(Failure{"the output " + path + " would replace an input"});
+    return tl::unexpected(Failure{"the output " + path + " would overwrite an input"});
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   if (!fs::exists(status)) return {};
@@ -96,8 +98,9 @@ Outcome Writer::admit(const std::string& path, const Judge& judge) const {
   if (contents && contents->empty()) return {}; // As `mktemp` leaves it. There is nothing to lose.
   const Authorship authorship = contents ? judge(*contents) : Authorship::Foreign;
   if (authorship == Authorship::Untouched) return {};
-  return refusal(path, authorship == Authorship::Edited ? "has been changed since tilescope wrote it"
-                                                        : "exists, and is not an earlier output of this kind");
+  return refusal(path, authorship == Authorship::Edited
+                           ? "has been edited since tilescope wrote it"
+                           : "already exists, and tilescope did not write it as this kind of output");
 }
 
 Outcome Writer::check(const std::string& path, Kind kind) const {

@@ -61,7 +61,7 @@ std::optional<Accumulation> accumulationOf(const Flow& flow, const Indexing& ind
   flow.spend(flow.accesses().size() / 4);
   std::erase_if(sum.loops, [&](const Op* loop) {
     if (cell && indexing.movesWith(indexing.of(*cell), loop)) return true;
-    // A loop that writes a result on each iteration does not fold, unless that is the running value itself.
+    // A loop that stores a result in each iteration is not a reduction, unless it stores the accumulator itself.
     return loop != flow.loopOf(result) && std::ranges::any_of(flow.accesses(), [&](const Access& write) {
              return !write.isLoad() && write.isGlobal() && indexing.movesWith(indexing.of(write), loop);
            });

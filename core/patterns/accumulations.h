@@ -18,8 +18,9 @@ struct Accumulation {
   Combining kind = Combining::Other;
   std::vector<ValueId> terms;       ///< What is new in each iteration: the two factors of an `fma`, or else one value.
   std::vector<const Access*> loads; ///< Those behind the terms which move with a loop.
-  std::vector<const simt::Op*> loops; ///< Those that it is folded over. The others pick which result is computed.
-  const Access* cell = nullptr;       ///< The load of the running value, if that is kept in memory.
+  std::vector<const simt::Op*>
+      loops;                    ///< The loops that it is reduced over. The others select which result is computed.
+  const Access* cell = nullptr; ///< The load of the running value, if that is kept in memory.
 };
 
 /// A step in which threads combine their values, at a distance that halves or doubles.
@@ -31,7 +32,7 @@ struct Exchange {
 
 std::vector<Accumulation> findAccumulations(const Flow& flow, const Indexing& indexing);
 std::vector<Exchange> findExchanges(const Flow& flow, const Indexing& indexing);
-/// Each value that holds many elements folded into one, by a loop, an exchange or an atomic.
+/// Each value that is a reduction of many elements, by a loop, an exchange or an atomic.
 std::map<ValueId, Combining> findReduced(const Flow& flow, const Indexing& indexing,
                                          const std::vector<Accumulation>& sums, const std::vector<Exchange>& exchanges);
 

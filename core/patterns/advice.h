@@ -5,7 +5,7 @@
 
 namespace tilescope::patterns {
 
-/// Doubts about the answer (W200 to W203), and what usually makes a kernel of its kind faster (I600, I601).
+/// Warnings about an uncertain match (W200 to W203), and advice on making such a kernel faster (I600, I601).
 std::vector<Diagnostic> adviseOn(const Recognition& recognition, const Traits& traits);
 
 } // namespace tilescope::patterns

@@ -98,12 +98,12 @@ const Op* twoLengths(const Traits& traits, const Op& weighted) {
 }
 
 void chooseVariant(Match& match, const Traits& traits, const Op& weighted) {
-  const bool isOnline =
-      weigh(match, rescaling(traits), "online_softmax", 0.03, "Earlier sums are rescaled whenever the maximum grows.");
-  const bool isCausal =
-      weigh(match, causalMask(traits), "causal_mask", 0.02, "Only keys up to the query's own position count.");
-  const bool isCross =
-      weigh(match, twoLengths(traits, weighted), "two_lengths", 0.02, "Queries and keys have different lengths.");
+  const bool isOnline = weigh(match, rescaling(traits), "online_softmax", 0.03,
+                              "Partial sums are rescaled whenever the running maximum grows, as in an online softmax.");
+  const bool isCausal = weigh(match, causalMask(traits), "causal_mask", 0.02,
+                              "A causal mask limits each query to the keys up to its own position.");
+  const bool isCross = weigh(match, twoLengths(traits, weighted), "two_lengths", 0.02,
+                             "The query and key sequences have different lengths.");
   const auto rereads = [&](const Output& output) {
     return output.history.has(Mark::ExpOfDot) && output.history.has(Mark::SumOfExp) &&
            (bufferBit(*output.access) & (output.history.direct | output.history.reduced)) != 0;
@@ -114,7 +114,7 @@ void chooseVariant(Match& match, const Traits& traits, const Op& weighted) {
   });
   if (isOnline && (isTiled || (!isCausal && !isCross))) {
     const bool isFirstForm = weigh(match, traits.firstOutput(rereads), "output_in_memory", 0.03,
-                                   "The output is read back and rescaled for each tile of keys.");
+                                   "The output is reloaded from memory and rescaled for each tile of keys.");
     match.variant = isFirstForm ? "flash_attention" : "flash_attention_v2";
   } else if (isCausal || isCross) {
     match.variant = isCausal ? "causal_attention" : "cross_attention";
@@ -127,9 +127,9 @@ Match matchAttention(const Traits& traits) {
   Match match{"attention", "multi_head_attention"};
   const Op* exponential = traits.firstMarked(Mark::ExpOfDot);
   if (!exponential || !traits.firstMarked(Mark::SumOfExp)) return match;
-  weigh(match, exponential, "softmax_of_scores", 0.4, "Dot products go through a softmax.");
+  weigh(match, exponential, "softmax_of_scores", 0.4, "A softmax is applied to dot products.");
   const Op* weighted = weighting(traits);
-  if (weigh(match, weighted, "weighted_values", 0.5, "The softmax's weights multiply loaded values."))
+  if (weigh(match, weighted, "weighted_values", 0.5, "The softmax weights are multiplied by loaded values."))
     chooseVariant(match, traits, *weighted);
   return match;
 }

@@ -36,20 +36,22 @@ private:
           }
     if (!widest) return false;
     const Window& window = widest->window;
-    weigh(match_, widest->sum->op, "multiply_accumulate", 0.3, "A loop sums the products of two loaded elements.");
+    weigh(match_, widest->sum->op, "multiply_accumulate", 0.3,
+          "A loop multiplies pairs of loaded elements and accumulates the products.");
     weigh(match_, window.load->op, "sliding_window",
           window.count(Kind::Sliding) > 0 || window.spatial() > 1 ? 0.45 : 0.25,
-          "One factor comes from a window that moves with the result's position.");
+          "One operand is read from a window that slides with the output position.");
     const Access& filter = *(weights->global.empty() ? weights->nearest : weights->global).front();
     const ValueSet ofFilter = indexing_.coordinatesOf(filter);
     const auto movesFilter = [&](const Window::Dimension& dimension) {
       return dimension.kind != Kind::Abutting && ofFilter.contains(dimension.coordinate);
     };
     if (weights->isStaged() || std::ranges::none_of(window.dimensions, movesFilter))
-      weigh(match_, filter.op, "shared_filter", 0.15, "The other factor, the filter, is the same at every position.");
+      weigh(match_, filter.op, "shared_filter", 0.15,
+            "The other operand, the filter, is the same for every output position.");
     else
       weigh(match_, filter.op, "filter_moves", -0.3,
-            "The other factor depends on the position too, as a filter does not.");
+            "The other operand also depends on the output position, which a filter would not.");
     chooseVariant(*widest, filter, weights->isStaged());
     return true;
   }
@@ -79,15 +81,16 @@ private:
     if (std::ranges::any_of(window.dimensions, &Window::Dimension::isFlattened) && window.loops == 1 &&
         isMatrixProduct()) {
       weigh(match_, window.load->op, "gathered_matrix", 0.05,
-            "One loop runs over channels and taps at once, as a matrix product's depth.");
+            "One loop runs over both channels and filter taps, like the K loop of an implicit GEMM.");
       match_.variant = "conv_implicit_gemm";
     } else if (sumsChannels && std::ranges::any_of(indexing_.coordinatesOf(*window.load), isGroup)) {
-      weigh(match_, window.load->op, "channel_groups", 0.05, "The output channel's group picks the input channels.");
+      weigh(match_, window.load->op, "channel_groups", 0.05,
+            "The group of the output channel selects the input channels.");
       match_.variant = "conv_grouped";
     } else if (!sumsChannels && !channels.empty() && window.spatial() < 3 &&
                (window.load->isShared() || std::ranges::includes(indexing_.coordinatesOf(*window.load), channels))) {
       weigh(match_, filter.op, "filter_per_channel", 0.05,
-            "Each channel has a filter of its own, and channels are not summed.");
+            "Each channel has its own filter, and there is no sum over channels.");
       match_.variant = "conv_depthwise";
     }
   }
@@ -124,7 +127,8 @@ private:
 
   void weighTile(const Op* patch) {
     match_.variant = "conv_winograd";
-    weigh(match_, patch, "overlapping_tiles", 0.5, "Each thread reads a patch that overlaps the next by two elements.");
+    weigh(match_, patch, "overlapping_tiles", 0.5,
+          "Each thread reads an input tile that overlaps the next by two elements.");
   }
 
   bool weighWinograd() {
@@ -139,10 +143,10 @@ private:
     if (!difference) return false;
     weighTile(patch);
     return weigh(match_, difference, "input_transform", 0.35,
-                 "Sums and differences transform the patch before any product.");
+                 "The input tile is transformed with sums and differences before it is multiplied.");
   }
 
-  /// The transform is a product with a small matrix, where a direct convolution would have a filter.
+  /// The transform is a multiplication by a small matrix, where a direct convolution would have a filter.
   bool weighWinogradByMatrix() {
     const Op* patch = sweptTile();
     const Op* transform = traits_.firstOp([&](const Op& op) {
@@ -151,7 +155,8 @@ private:
     });
     if (!patch || !transform) return false;
     weighTile(patch);
-    return weigh(match_, transform, "input_transform", 0.25, "The patch is multiplied by small matrices.");
+    return weigh(match_, transform, "input_transform", 0.25,
+                 "The input tile is multiplied by small transform matrices.");
   }
 
   /// The taps are written out, and each has a loaded weight.
@@ -174,7 +179,7 @@ private:
     if (static_cast<size_t>(std::ranges::count_if(flow_.ops(), weighsPixel)) < near.points) return false;
     match_.variant = near.dimensions == 1 ? "conv_1d" : near.dimensions == 2 ? "conv_2d" : "conv_3d";
     return weigh(match_, near.load->op, "weighted_neighbours", 0.75,
-                 "Each neighbour is multiplied by a loaded weight that all threads share.");
+                 "Each neighbouring element is multiplied by a loaded weight that all threads share.");
   }
 
   /// Whether two digits of the thread's number move the index alike in two directions, as a tap and a position do.
@@ -217,7 +222,7 @@ private:
       return windowOf(flow_, indexing_, *loads[0], loops).spatial() >= 2 || hasPairedDigits(*loads[0]);
     });
     if (weigh(match_, copy, "unfolded_windows", 0.85,
-              "Overlapping windows of an image are copied out, each to a place of its own."))
+              "Overlapping windows of an image are copied to separate locations, as in im2col."))
       match_.variant = "conv_im2col";
   }
 

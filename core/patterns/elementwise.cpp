@@ -20,16 +20,16 @@ public:
     if (stores_.empty()) return match_;
 
     const Op* first = stores_.front().access->op;
-    weigh(match_, first, "own_element", 0.35, "Each thread writes elements of its own.");
+    weigh(match_, first, "own_element", 0.35, "Each thread writes its own output elements.");
     weighReads();
     const auto isVector = [](const Access& access) { return access.isGlobal() && Kernel::accessWidth(*access.op) > 1; };
     if (match_.variant == "simple" && weigh(match_, traits_.firstAccess(isVector), "vector_access", 0.05,
-                                            "Several elements move in one vector access."))
+                                            "Several elements are loaded or stored with one vector access."))
       match_.variant = "vectorized";
     const size_t supporting = match_.evidence.size();
     weighObjections();
     if (match_.evidence.size() == supporting)
-      weigh(match_, first, "independent", 0.2, "No result depends on another, or on a running value.");
+      weigh(match_, first, "independent", 0.2, "No output depends on another output or on an accumulator.");
     return match_;
   }
 
@@ -116,10 +116,11 @@ private:
     const Op* aligned = firstLoad([&](const Access& load, const Store& store) {
       return load.isGlobal() && areAligned(indexing_.of(load), indexing_.of(*store.access));
     });
-    if (weigh(match_, aligned, "same_index", 0.35, "An input is read at the index that is written.")) return;
+    if (weigh(match_, aligned, "same_index", 0.35, "An input is read at the same index as the output is written."))
+      return;
     const Op* other = firstLoad([](const Access& load, const Store&) { return load.isGlobal(); });
-    if (!weigh(match_, other, "own_input", 0.25, "A result is computed from inputs at another index."))
-      weigh(match_, stores_.front().access->op, "no_input", 0.2, "A result is computed from its position alone.");
+    if (!weigh(match_, other, "own_input", 0.25, "An output is computed from inputs at a different index."))
+      weigh(match_, stores_.front().access->op, "no_input", 0.2, "An output is computed from its index alone.");
   }
 
   /// A loop that hands something computed from its loads on to its next iteration.
@@ -144,11 +145,11 @@ private:
   }
 
   void weighObjections() {
-    if (!weigh(match_, recurrence(), "running_value", -0.5, "A loop carries a value from element to element."))
-      weigh(match_, search(), "open_loop", -0.25, "Each thread loops until its own data says stop.");
+    if (!weigh(match_, recurrence(), "running_value", -0.5, "A loop carries a value from one element to the next."))
+      weigh(match_, search(), "open_loop", -0.25, "Each thread runs a loop whose trip count depends on its data.");
     if (traits_.neighbourhood.overlaps)
       weigh(match_, traits_.neighbourhood.load->op, "neighbours", -0.4,
-            "A result needs other threads' elements of an array.");
+            "An output depends on input elements that other threads also read.");
 
     const Op* exchange = traits_.firstOp([](const Op& op) { return isShuffle(op.code) || op.code == Opcode::Ballot; });
     if (!exchange && !traits_.exchanges.empty()) exchange = traits_.exchanges.front().op;
@@ -164,13 +165,15 @@ private:
         };
         return load.isShared() && !isCopy(store) && isStaged(load, isElsewhere);
       });
-    weigh(match_, exchange, "threads_exchange", -0.4, "Threads pass values to one another.");
+    weigh(match_, exchange, "threads_exchange", -0.4, "Threads exchange values with each other.");
     weigh(match_, traits_.firstAccess([](const Access& access) { return isAtomic(access.op->code); }), "atomic_update",
-          -0.5, "Threads update common elements with an atomic.");
+          -0.5, "Several threads update the same elements with atomics.");
     const auto scatters = [&](const Output& output) { return traits_.isIndirect(*output.access); };
     const auto gathers = [&](const Access& access) { return access.isGlobal() && traits_.isIndirect(access); };
-    if (!weigh(match_, traits_.firstOutput(scatters), "scatter", -0.4, "Data decides where a result goes."))
-      weigh(match_, traits_.firstAccess(gathers), "indirect_access", -0.15, "An address is read from memory.");
+    if (!weigh(match_, traits_.firstOutput(scatters), "scatter", -0.4,
+               "The output index depends on the data (a scatter)."))
+      weigh(match_, traits_.firstAccess(gathers), "indirect_access", -0.15,
+            "An index is loaded from memory (a gather).");
   }
 
   const Traits& traits_;

@@ -26,7 +26,7 @@ bool weighLookup(Match& match, const Traits& traits) {
   });
   if (output == traits.outputs.end() || output->op()->target == row->op->target) return false;
 
-  weigh(match, row->op, "table_row", 0.55, "A loaded index picks a row of a table.");
+  weigh(match, row->op, "table_row", 0.55, "A loaded index selects a row of a table.");
   const History& history = output->history;
   if (history.has(Mark::Product) && !history.has(Mark::Trig)) {
     weigh(match, output->op(), "multiplied", -0.2, "The row is multiplied by other data.");
@@ -34,10 +34,11 @@ bool weighLookup(Match& match, const Traits& traits) {
     weigh(match, output->op(), "pooled_rows", 0.3, "Several rows are pooled into one.");
     match.variant = "embedding_bag";
   } else if (history.has(Mark::Trig) || history.direct != table) {
-    weigh(match, output->op(), "position_added", 0.3, "A second row, or a wave, is added for the position.");
+    weigh(match, output->op(), "position_added", 0.3,
+          "A positional embedding, either a second row or a sinusoid, is added.");
     match.variant = "positional_embedding";
   } else {
-    weigh(match, output->op(), "row_copied", 0.35, "The row is copied out.");
+    weigh(match, output->op(), "row_copied", 0.35, "The row is copied to the output.");
   }
   return true;
 }
@@ -49,7 +50,7 @@ bool weighGradient(Match& match, const Traits& traits) {
     return adds && isTableRow(traits, *output.access) && (output.history.direct | output.history.reduced) != 0;
   };
   return weigh(match, traits.firstOutput(addsToRow), "row_updated", 0.8,
-               "Data is added to the table's row that a loaded index picks, as in a backward pass.");
+               "Data is added to the table row that a loaded index selects, as in a backward pass.");
 }
 
 void weighSinusoid(Match& match, const Traits& traits) {
@@ -59,7 +60,7 @@ void weighSinusoid(Match& match, const Traits& traits) {
   if (traits.rotations.empty() && traits.reduced.empty() && traits.firstOp(Opcode::Sin) &&
       traits.firstOp(Opcode::Cos) &&
       weigh(match, traits.firstOutput(isWave), "sinusoids", 0.75,
-            "Results are sines and cosines of the position, at frequencies that are powers of a base."))
+            "The outputs are sines and cosines of the position, at frequencies that are powers of a base."))
     match.variant = "positional_embedding";
 }
 

@@ -86,7 +86,7 @@ const Op* finalScale(const Traits& traits) {
 
 bool weighInverse(Match& match, const Traits& traits) {
   if (!weigh(match, finalScale(traits), "final_scale", 0.05,
-             "The results are divided by the length, as in an inverse transform."))
+             "The outputs are divided by the length, as in an inverse FFT."))
     return false;
   if (!traits.firstOutput([&](const Output& output) { return isScaledLast(traits, output.access->written().front()); }))
     match.alsoVariants = {match.variant};
@@ -94,7 +94,7 @@ bool weighInverse(Match& match, const Traits& traits) {
   return true;
 }
 
-/// The transform by its definition: each thread sums all points, each turned by an angle of its own.
+/// A direct DFT: each thread sums all points, each rotated by its own angle.
 void weighDirectSum(Match& match, const Traits& traits) {
   const auto sumsWaves = [&](const Accumulation& sum) {
     const auto isCommon = [&](const Access* load) { return !traits.indexing.variesByLane(*load); };
@@ -106,10 +106,10 @@ void weighDirectSum(Match& match, const Traits& traits) {
   };
   if (std::ranges::count_if(traits.accumulations, sumsWaves) < 2 ||
       !weigh(match, traits.firstOp(isOfPositions), "sum_of_waves", 0.8,
-             "All points are summed, each times a sine and a cosine of its place and the result's."))
+             "Each output sums all inputs, weighted by a sine and a cosine of the input and output indices."))
     return;
   weigh(match, std::ranges::find_if(traits.accumulations, sumsWaves)->op, "no_butterfly", -0.2,
-        "Each result is summed by itself, which is the slow transform.");
+        "Each output is summed independently, as in a direct DFT rather than an FFT.");
   if (traits.rotations.empty())
     match.variant = "real_fft";
   else
@@ -123,27 +123,28 @@ Match matchFft(const Traits& traits) {
   const auto twiddle = std::ranges::find_if(traits.rotations, &Rotation::isWhole);
   if (traits.butterflies.size() >= 2) {
     weigh(match, traits.butterflies.front(), "butterfly", 0.35,
-          "Both the sum and the difference of two values are computed.");
+          "Both the sum and the difference of two values are computed (a butterfly).");
   } else if (twiddle != traits.rotations.end() && !traits.exchanges.empty() && traits.accumulations.empty()) {
     weigh(match, traits.exchanges.front().op, "butterfly", 0.35,
-          "Each point is combined with a partner, at a distance that doubles or halves.");
+          "Each element is combined with a partner at a stride that doubles or halves.");
   } else {
     weighDirectSum(match, traits);
     return match;
   }
   if (twiddle == traits.rotations.end()) return match;
-  weigh(match, twiddle->op, "twiddle", 0.45, "A value is multiplied by a complex factor.");
-  weigh(match, traits.firstMarked(Mark::Trig), "root_of_unity", 0.1, "A sine and a cosine give that factor.");
+  weigh(match, twiddle->op, "twiddle", 0.45, "A value is multiplied by a complex twiddle factor.");
+  weigh(match, traits.firstMarked(Mark::Trig), "root_of_unity", 0.1,
+        "The twiddle factor is computed from a sine and a cosine.");
   if (const int64_t radix = radixOf(traits); radix >= 4) match.variant = radix >= 8 ? "fft_radix8" : "fft_radix4";
   if (weigh(match, mirroredLoad(traits), "mirror_pairs", 0.05,
-            "Each point is paired with its mirror image, as in the transform of real data.") ||
-      weigh(match, realInput(traits), "real_input", 0.05, "The imaginary parts start as zero."))
+            "Each element is paired with its mirror image, as in a real-to-complex FFT.") ||
+      weigh(match, realInput(traits), "real_input", 0.05, "The imaginary parts are initialised to zero."))
     match.variant = "real_fft";
   else
     weighInverse(match, traits);
   if (traits.firstMarked(Mark::Compared))
     weigh(match, traits.firstMarked(Mark::Compared), "compares_data", -0.35,
-          "Elements are compared with each other, which no transform needs.");
+          "Elements are compared with each other, which an FFT never does.");
   return match;
 }
 

@@ -62,7 +62,7 @@ public:
   const simt::Op& definition(ValueId value) const { return *nodes_[value].op; }
   /// The innermost loop in which the value is computed, or null.
   const simt::Op* loopOf(ValueId value) const { return nodes_[value].loop; }
-  /// That loop and those round it, outermost first.
+  /// That loop and those around it, outermost first.
   std::vector<const simt::Op*> loopsAround(ValueId value) const;
   /// Null unless a load gives the value.
   const Access* loadOf(ValueId value) const;

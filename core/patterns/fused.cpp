@@ -49,7 +49,7 @@ const Op* bias(const Traits& traits) {
   });
 }
 
-/// A sum of two arrays' elements that is folded.
+/// A sum of two arrays' elements that is then reduced.
 const Op* residual(const Traits& traits) {
   Buffers reduced = 0;
   for (const Output& output : traits.outputs)
@@ -102,19 +102,21 @@ Match matchFused(const Traits& traits, const std::vector<Match>& others) {
     match.variant = "conv_batchnorm";
     addCore(match, *core, "The kernel computes a convolution.");
     weigh(match, channelNorm(traits), "channel_scale", 0.4,
-          "The sum is scaled by loaded values, as a batch normalisation does.");
-    weigh(match, activation(traits), "activation", 0.05, "An activation follows.");
+          "The sum is scaled by loaded values, as in a batch normalisation.");
+    weigh(match, activation(traits), "activation", 0.05, "An activation function is applied to the result.");
   } else if (core = answerFor(others, "gemm"); core) {
     if (!activation(traits) || answerFor(others, "sparse")) return match;
-    addCore(match, *core, "The kernel computes a matrix product.");
-    weigh(match, activation(traits), "activation", 0.4, "An activation is applied to the product before it is stored.");
-    match.variant = weigh(match, bias(traits), "bias", 0.1, "A loaded bias goes into it first.")
+    addCore(match, *core, "The kernel computes a matrix multiply.");
+    weigh(match, activation(traits), "activation", 0.4,
+          "An activation function is applied to the result before it is stored.");
+    match.variant = weigh(match, bias(traits), "bias", 0.1, "A loaded bias is added before the activation.")
                         ? "matmul_bias_activation"
                         : "matmul_activation";
   } else if (core = answerFor(others, "normalization"); core && (residual(traits) || skipConnection(traits))) {
     match.variant = "layernorm_residual";
     addCore(match, *core, "The kernel normalises its rows.");
-    if (!weigh(match, residual(traits), "residual_add", 0.45, "What it normalises is the sum of two arrays."))
+    if (!weigh(match, residual(traits), "residual_add", 0.45,
+               "The input to the normalisation is the sum of two arrays (a residual add)."))
       weigh(match, skipConnection(traits), "residual_add", 0.4, "A second array is added to the normalised rows.");
   }
   return match;

@@ -34,23 +34,25 @@ void weighProduct(Match& match, const Traits& traits) {
   const Op* at = product.sum->op;
   const Op* secondFactor = product.factors[1].nearest.front()->op;
 
-  weigh(match, at, "multiply_accumulate", 0.35, "A loop sums the products of two loaded elements.");
+  weigh(match, at, "multiply_accumulate", 0.35,
+        "A loop multiplies pairs of loaded elements and accumulates the products.");
   if (sharesDepth(traits, product))
     weigh(match, product.factors[0].nearest.front()->op, "shared_depth", 0.2,
-          "Both factors advance with the same loop counter.");
+          "Both operands are indexed by the same loop counter (the K dimension).");
   if (product.hasTwoFreeIndices)
     weigh(match, secondFactor, "row_and_column", 0.35,
-          "One factor is chosen by the result's row and the other by its column.");
+          "One operand is indexed by the output row and the other by the output column.");
   else
-    weigh(match, at, "one_free_index", -0.3, "The factors do not span a row and a column, as in a dot product.");
+    weigh(match, at, "one_free_index", -0.3,
+          "The operands are not indexed by a separate row and column, so this looks like a dot product.");
 
   if (std::ranges::any_of(product.factors, &Elements::isStaged)) {
     match.variant = "tiled_gemm";
-    weigh(match, secondFactor, "staged_tiles", 0.05, "Tiles of the factors are staged in shared memory.");
+    weigh(match, secondFactor, "staged_tiles", 0.05, "Tiles of the operands are staged in shared memory.");
   }
   if (keepsSeveralSums(traits, product)) {
     match.variant = "register_blocked";
-    weigh(match, at, "register_block", 0.05, "Each thread keeps a block of results in registers.");
+    weigh(match, at, "register_block", 0.05, "Each thread accumulates a block of outputs in registers.");
   }
   const auto doesMore = [&](const Output& output) {
     return output.appliesReductionBack() || output.history.has(Mark::RootOfSum) || output.history.has(Mark::Compared);
@@ -58,9 +60,9 @@ void weighProduct(Match& match, const Traits& traits) {
   const auto isPlain = [&](const Output& output) { return output.history.has(Mark::Dot) && !doesMore(output); };
   if (!traits.firstOutput(isPlain) && !traits.outputs.empty())
     weigh(match, traits.outputs.front().op(), "product_not_stored", -0.55,
-          "The sums are no result by themselves, but a step in other work.");
+          "The sums are not stored, but are an intermediate step of another computation.");
   else
-    weigh(match, traits.firstOutput(doesMore), "other_work", -0.25, "Other results need more than a product.");
+    weigh(match, traits.firstOutput(doesMore), "other_work", -0.25, "Other outputs need more than a matrix multiply.");
 }
 
 } // namespace

@@ -48,29 +48,30 @@ Match matchHistogram(const Traits& traits) {
       std::ranges::find_if(accesses, [&](const Access& access) { return incrementOf(traits, access).has_value(); });
   if (update == accesses.end()) return match;
 
-  weigh(match, update->op, "data_picks_bin", 0.6, "A loaded value picks the element that is added to.");
+  weigh(match, update->op, "data_picks_bin", 0.6, "A loaded value selects the element that is incremented.");
   if (!traits.flow.isData(*incrementOf(traits, *update))) {
-    weigh(match, update->op, "counts", 0.3, "What is added is a count, and no data.");
+    weigh(match, update->op, "counts", 0.3, "The increment is a count, not loaded data.");
   } else {
-    weigh(match, update->op, "weights", 0.15, "What is added is a loaded weight.");
+    weigh(match, update->op, "weights", 0.15, "The increment is a loaded weight.");
     match.variant = "histogram_weighted";
   }
   if (!update->isGlobal()) {
-    weigh(match, update->op, "private_bins", 0.05, "Each block counts in bins of its own first.");
+    weigh(match, update->op, "private_bins", 0.05, "Each block first counts into its own copy of the bins.");
     if (match.variant == "histogram_atomic") match.variant = "histogram_privatized";
   }
   if (hasTwoCoordinates(traits, *update)) {
-    weigh(match, update->op, "two_coordinates", 0.05, "Two loaded values pick the bin's row and its column.");
+    weigh(match, update->op, "two_coordinates", 0.05, "Two loaded values select the row and the column of the bin.");
     match.variant = "histogram_2d";
   }
   if (!traits.exchanges.empty() && traits.has(*incrementOf(traits, *update), Mark::Combined))
-    weigh(match, update->op, "runs_folded", -0.35, "Runs of equal keys are folded first, as in a segmented reduction.");
+    weigh(match, update->op, "runs_folded", -0.35,
+          "Runs of equal keys are reduced first, as in a segmented reduction.");
   const auto usesSlot = [&](const Output& output) {
     return output.isStore() && isAtomic(update->op->code) &&
            traits.flow.sources({output.op()->index()}).contains(update->op->result());
   };
   weigh(match, traits.firstOutput(usesSlot), "count_as_slot", -0.45,
-        "The old count says where an element goes, as in bucketing.");
+        "The previous count is used as an output index, as in bucketing.");
   return match;
 }
 

@@ -31,9 +31,9 @@ public:
     if (weighPages(copy) || weighAppend(copy) || weighPrefix(copy) || weighGroups(copy) || weighRepeats(copy) ||
         weighWidening(copy))
       weigh(match_, twinOf(copy), "keys_and_values", 0.45,
-            "A second array is copied in just the same way, as values go with keys.");
+            "A second array is copied in the same way, like the values that accompany keys.");
     if (match_.variant == "kvcache_append" &&
-        weigh(match_, groupOfHeads(*copy.to), "shared_head", 0.05, "Several heads have one head of the cache."))
+        weigh(match_, groupOfHeads(*copy.to), "shared_head", 0.05, "Several query heads share one head of the cache."))
       match_.alsoVariants = {std::exchange(match_.variant, "kvcache_gqa")};
     return match_;
   }
@@ -95,7 +95,7 @@ private:
     match_.variant = "kvcache_paged";
     const Access* paged = isPaged(*copy.to) ? copy.to : isPaged(*copy.from) ? copy.from : nullptr;
     return paged && weigh(match_, paged->op, "page_and_slot", 0.5,
-                          "A position is split into a page, which comes from memory, and a slot in it.");
+                          "A position is split into a page, looked up in a table, and a slot within that page.");
   }
 
   /// `cache[b * capacity + length[b]]`: what picks the position also picks the part of the array.
@@ -112,9 +112,9 @@ private:
     match_.variant = "kvcache_append";
     if (traits_.isIndirect(*copy.from)) return false;
     if (traits_.picksRow(*copy.to)) {
-      weigh(match_, copy.to->op, "stored_position", 0.4, "Rows are copied to positions that are read from memory.");
+      weigh(match_, copy.to->op, "stored_position", 0.4, "Rows are copied to positions that are loaded from memory.");
       if (!twinOf(copy) && hasPositionOfItsOwn(*copy.to))
-        weigh(match_, copy.to->op, "own_sequence", 0.25, "Each sequence has its own position, in its own rows.");
+        weigh(match_, copy.to->op, "own_sequence", 0.25, "Each sequence has its own write position and its own rows.");
       return true;
     }
     // An argument that is added, times a row's length, and multiplies no coordinate.
@@ -125,7 +125,8 @@ private:
              stride.asConstant() != 1 && isZero(Indexing::stride(traits_.indexOf(*copy.from), atom));
     };
     return std::ranges::any_of(to.atoms(), isPosition) && twinOf(copy) &&
-           weigh(match_, copy.to->op, "given_position", 0.3, "Rows are copied to a position that an argument gives.");
+           weigh(match_, copy.to->op, "given_position", 0.3,
+                 "Rows are copied to a position given by a kernel argument.");
   }
 
   bool weighPrefix(const Copy& copy) {
@@ -134,7 +135,7 @@ private:
     const bool hasStoredLength = traits_.isInRaggedLoop(*copy.to) || std::ranges::any_of(copy.to->guards, isOnData);
     return traits_.picksRow(*copy.from) && twinOf(copy) && (hasStoredLength || traits_.isIndirect(*copy.to)) &&
            weigh(match_, copy.from->op, "stored_run", 0.35,
-                 "A run of stored rows, which memory picks, is copied to another sequence.");
+                 "A range of cached rows, selected by a loaded index, is copied to another sequence.");
   }
 
   bool weighGroups(const Copy& copy) {
@@ -155,9 +156,10 @@ private:
     const bool repeatsPlanes =
         heads.size() == 1 && Indexing::stride(from, *heads.begin()).atoms().size() >= 2 && copies_.size() == 1;
     if (!twinOf(copy) && !repeatsPlanes) return false;
-    weigh(match_, copy.from->op, "shared_head", 0.35, "Several heads of the result read the same head of the source.");
+    weigh(match_, copy.from->op, "shared_head", 0.35, "Several output heads read the same input head.");
     if (repeatsPlanes)
-      weigh(match_, copy.from->op, "whole_heads", 0.25, "What is repeated is a whole plane of positions and features.");
+      weigh(match_, copy.from->op, "whole_heads", 0.25,
+            "A whole head, with all its positions and features, is repeated.");
     return true;
   }
 
@@ -168,7 +170,7 @@ private:
              indexing_.stridePerIteration(traits_.indexOf(*copy.to), loop).atoms().size() >= 2;
     };
     return twinOf(copy) && std::ranges::any_of(copy.to->loops, repeats) &&
-           weigh(match_, copy.to->op, "shared_head", 0.35, "A loop copies one head of the source to several.");
+           weigh(match_, copy.to->op, "shared_head", 0.35, "A loop copies one input head to several output heads.");
   }
 
   /// Two arrays of three or more dimensions go to the start of longer ones.
@@ -187,7 +189,7 @@ private:
     const auto isCoordinate = [&](ValueId atom) { return !indexing_.isFixed(indexing_.of(atom)); };
     return std::ranges::any_of(copies_, isTwin) && std::ranges::count_if(to.atoms(), isCoordinate) >= 3 &&
            std::ranges::any_of(to.atoms(), isCapacity) &&
-           weigh(match_, copy.to->op, "longer_rows", 0.3, "A run of rows is copied to the start of a longer one.");
+           weigh(match_, copy.to->op, "longer_rows", 0.3, "A range of rows is copied to the start of a longer range.");
   }
 
   const Traits& traits_;

@@ -26,11 +26,11 @@ enum class Mark {
 using Buffers = uint64_t;
 inline Buffers bufferBit(const Access& access) { return Buffers{1} << std::min(access.op->target, 63); }
 
-/// The history of a value. In `(x[i] - mean) * w[i]`, x and w are `direct`, and x is `folded`.
+/// The history of a value. In `(x[i] - mean) * w[i]`, x and w are `direct`, and x is also `reduced`.
 struct History {
   uint32_t marks = 0;
   Buffers direct = 0;       ///< An element of these reaches it without passing through a reduction.
-  Buffers reduced = 0;      ///< Elements of these were folded on the way.
+  Buffers reduced = 0;      ///< Elements of these reach it through a reduction.
   bool isReduction = false; ///< It is the result of a reduction, or a copy of one.
 
   bool has(Mark mark) const { return (marks >> static_cast<int>(mark) & 1) != 0; }

@@ -13,9 +13,8 @@ public:
       : traits_(traits), flow_(traits.flow), indexing_(traits.indexing), lineage_(traits.lineage) {}
 
   Match run() {
-    const bool isApplied =
-        weigh(match_, traits_.firstOutput(&Output::appliesReductionBack), "statistic_applied", 0.4,
-              "Elements are folded into a statistic, which then goes into the result for each of them.");
+    const bool isApplied = weigh(match_, traits_.firstOutput(&Output::appliesReductionBack), "statistic_applied", 0.4,
+                                 "Elements are reduced to a statistic, which is then applied to each of them.");
     if (!weighSoftmax(isApplied) && !weighMoments(isApplied) && !weighGivenMoments(isApplied) && !weighReducedMoments())
       weighSoftmaxGradient(isApplied);
     return match_;
@@ -34,9 +33,9 @@ private:
           isApplied      ? 0.5
           : dividesTerms ? 0.7
                          : 0.4,
-          "A sum of exponentials is divided by, or its logarithm is taken.");
+          "The kernel divides by a sum of exponentials, or takes its logarithm.");
     weigh(match_, traits_.firstMarked(Mark::Peaked), "row_maximum", 0.05,
-          "A maximum is found, which keeps the exponentials finite.");
+          "A maximum is computed, which keeps the exponentials from overflowing.");
     return true;
   }
 
@@ -54,7 +53,7 @@ private:
         }))
       return false;
     weigh(match_, traits_.firstMarked(Mark::RootOfSum), "root_of_sum", 0.45,
-          "The statistic is the root of a sum, as a standard deviation is.");
+          "The statistic is the square root of a sum, like a standard deviation.");
     if (weigh(match_, centring(), "mean_subtracted", 0.05, "A mean is subtracted."))
       chooseByLayout();
     else
@@ -82,12 +81,12 @@ private:
            });
   }
 
-  /// The variants share their arithmetic. They differ in what is folded, and in what picks the scale and the shift.
+  /// The variants share their arithmetic. They differ in what is reduced, and in what indexes the scale and the shift.
   void chooseByLayout() {
     const auto across =
         std::ranges::find_if(traits_.accumulations, [&](const Accumulation& sum) { return reducesAcrossSamples(sum); });
     if (across != traits_.accumulations.end()) {
-      weigh(match_, across->op, "across_batch", 0.05, "The statistics are taken for each channel, across the samples.");
+      weigh(match_, across->op, "across_batch", 0.05, "The statistics are computed per channel, across the batch.");
       match_.variant = "batchnorm";
       return;
     }
@@ -114,11 +113,11 @@ private:
         indexing_.coordinatesOf(**scale), [&](ValueId atom) { return isGroup(atom) && !flow_.variesByThread(atom); });
     if (std::ranges::any_of(index.atoms(), isCoarser) || (hasGroup && std::ranges::any_of(loops, movesScale))) {
       weigh(match_, (*scale)->op, "scale_per_channel_of_group", 0.05,
-            "The scale changes with the channel, within what shares its statistics.");
+            "The scale varies by channel within a group that shares its statistics.");
       match_.variant = "groupnorm";
     } else if (!isPerElement && std::ranges::none_of(loops, movesScale)) {
       weigh(match_, (*scale)->op, "scale_per_plane", 0.05,
-            "One scale serves all elements that share their statistics.");
+            "All elements that share their statistics also share one scale.");
       match_.variant = "instancenorm";
     }
   }
@@ -162,13 +161,13 @@ private:
     const Op* scaled = traits_.firstOp([&](const Op& op) { return givenMeanAt(op); });
     if (!scaled) return false;
     weigh(match_, scaled, "given_statistics", isApplied ? 0.5 : 0.7,
-          isApplied ? "Elements are standardised with a stored mean and spread, as in a backward pass."
-                    : "Elements are standardised with a stored mean and spread.");
+          isApplied ? "Elements are standardised with a saved mean and standard deviation, as in a backward pass."
+                    : "Elements are standardised with a saved mean and standard deviation.");
     const Access& mean = *givenMeanAt(*scaled);
     const auto isChannel = [&](ValueId atom) { return indexing_.isRemainder(atom); };
     const std::vector<ValueId> atoms = traits_.indexOf(mean).atoms();
     if (arraysBeside(mean) > 2 || (atoms.size() == 1 && isChannel(atoms.front()))) {
-      weigh(match_, mean.op, "statistics_per_channel", 0.1, "The statistics are picked by a channel.");
+      weigh(match_, mean.op, "statistics_per_channel", 0.1, "The statistics are indexed by channel.");
       match_.variant = "batchnorm";
     }
     return true;
@@ -198,7 +197,7 @@ private:
     if (!traits_.reduced.empty() || !root) return false;
     match_.variant = "batchnorm";
     return weigh(match_, root, "given_statistics", 0.75,
-                 "A stored variance, with other values of its channel, gives the scale and the shift of each element.");
+                 "Each element is scaled and shifted using a saved variance and other per-channel values.");
   }
 
   /// What is divided by a statistic and then narrowed is being quantised.
@@ -225,7 +224,7 @@ private:
       });
     });
     if (weigh(match_, gradient, "softmax_gradient", isApplied ? 0.45 : 0.7,
-              "Probabilities scale a difference as in the gradient of a softmax."))
+              "A difference is scaled by probabilities, as in the gradient of a softmax."))
       match_.variant = "softmax";
     else if (isApplied && traits_.firstOutput([&](const Output& output) { return keepsWideFloats(output); }))
       weigh(match_, traits_.firstOp([&](const Op& op) {

@@ -48,8 +48,9 @@ void yieldToWholes(std::vector<Match>& matches) {
     if (whole == matches.end() || confidenceOf(*whole) < answerThreshold) continue;
     for (Match& part : matches)
       if (std::ranges::count(parts, part.archetype) > 0 && explained.insert(part.archetype).second)
-        part.evidence.push_back({"part_of_" + whole->archetype, -0.5, whole->evidence.front().range,
-                                 "The " + whole->archetype + " pattern accounts for this, and for more."});
+        part.evidence.push_back(
+            {"part_of_" + whole->archetype, -0.5, whole->evidence.front().range,
+             "The " + whole->archetype + " pattern explains this evidence, and more of the kernel besides."});
   }
 }
 

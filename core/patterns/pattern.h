@@ -25,7 +25,7 @@ struct Match {
 struct Recognition {
   Match best;                          ///< `none`, without evidence, where no archetype reaches one half.
   std::vector<Match> runnersUp;        ///< The others that have any evidence for them, best first.
-  std::vector<Diagnostic> diagnostics; ///< Doubts about the answer (W200 to W203), and advice (I600, I601).
+  std::vector<Diagnostic> diagnostics; ///< Warnings about an uncertain match (W200 to W203), and advice (I600, I601).
 };
 
 /// Says what a kernel from the front end resembles. It only explains: no conversion depends on it. A kernel of

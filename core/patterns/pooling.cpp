@@ -34,15 +34,14 @@ bool weighWindow(Match& match, const Traits& traits) {
     if (!reducesPlainElements(traits, *sum)) continue;
     const bool slidesByOne = window.count(Kind::Sliding) == window.spatial() && window.spatial() > 0;
     if (slidesByOne && !isMax) continue; // A blur keeps the size.
-    weigh(match, window.load->op, "window", 0.45, "Each result folds one window of the input.");
+    weigh(match, window.load->op, "window", 0.45, "Each output is a reduction over one window of the input.");
     if (isMax)
-      weigh(match, sum->op, "window_maximum", slidesByOne ? 0.2 : 0.4,
-            "It keeps the window's largest or smallest element.");
+      weigh(match, sum->op, "window_maximum", slidesByOne ? 0.2 : 0.4, "The reduction is a maximum or a minimum.");
     else
-      weigh(match, averaging(traits), "window_mean", 0.4, "The window's sum is divided by its size.");
+      weigh(match, averaging(traits), "window_mean", 0.4, "The sum over the window is divided by the window's size.");
     if (isAdaptive)
       weigh(match, window.load->loops.back(), "adaptive_bounds", 0.1,
-            "The window's ends are scaled from the result's position.");
+            "The bounds of the window are scaled from the output position, as in adaptive pooling.");
     match.variant =
         isAdaptive ? (isMax ? "adaptive_max_pool" : "adaptive_avg_pool") : (isMax ? "max_pool_2d" : "avg_pool_2d");
     return true;
@@ -59,7 +58,7 @@ bool weighUnrolledWindow(Match& match, const Traits& traits) {
   const bool isMax = traits.firstOp(Opcode::FMax) || traits.firstMarked(Mark::Compared);
   match.variant = isMax ? "max_pool_2d" : "avg_pool_2d";
   return weigh(match, near.load->op, "window", 0.65,
-               "Each result combines a square of elements, and the squares do not overlap.");
+               "Each output combines a square window of elements, and the windows do not overlap.");
 }
 
 /// Whether the loops cover a height and a width.
@@ -99,12 +98,14 @@ void weighGlobal(Match& match, const Traits& traits) {
     if (!traits.firstOutput(isPerChannel) || (!isMax && !averaging(traits))) return;
     match.variant = isMax ? "global_max_pool" : "global_avg_pool";
     weigh(match, isMax ? sum.op : averaging(traits), isMax ? "row_maximum" : "row_mean", 0.3,
-          isMax ? "Each result is the largest of a run of elements." : "Each result is the mean of a run of elements.");
+          isMax ? "Each output is the maximum of a range of elements."
+                : "Each output is the mean of a range of elements.");
     if (coversPlane(traits, sum))
-      weigh(match, sum.loops.back(), "whole_plane", 0.45, "The run is a whole plane, a height times a width.");
+      weigh(match, sum.loops.back(), "whole_plane", 0.45,
+            "The range is a whole image plane of height times width elements.");
     else if (sum.loops.size() == 1 && traits.sweeps.empty() && isBySampleAndChannel(traits, *sum.loads.front()))
       weigh(match, sum.loads.front()->op, "sample_and_channel", 0.3,
-            "Two coordinates pick the run, as a sample and a channel pick a plane.");
+            "Two indices select the range, as a batch index and a channel select a plane.");
     return;
   }
 }

@@ -32,8 +32,8 @@ bool spanTwoIndices(const Flow& flow, const Indexing& indexing, const Accumulati
   const auto differ = [](const ValueSet& first, const ValueSet& second) {
     return !std::ranges::includes(first, second) && !std::ranges::includes(second, first);
   };
-  // The loop of a triangular product starts at one of the coordinates, which is then in both. A thread that computes a
-  // whole row has a counter for a coordinate.
+  // The loop of a triangular matrix multiply starts at one of the coordinates, which is then in both. A thread that
+  // computes a whole row has a counter for a coordinate.
   const auto besideDepth = [&](const Access& load) {
     ValueSet atoms;
     for (const ValueId atom : indexing.of(load).atoms())

@@ -81,18 +81,18 @@ private:
     const ScalarType stored = elementOf(*output.op());
     const Op* fp8 =
         firstSource([&](const Op& op) { return op.code == Opcode::FConvert && isFp8(kernel_.typeOf(op.result())); });
-    weigh(match_, step, "scaled_and_rounded", 0.4, "Elements are scaled, and rounded to a few levels.");
+    weigh(match_, step, "scaled_and_rounded", 0.4, "Elements are scaled and rounded to a small set of levels.");
     const Op* nibbles = withConstant({Opcode::Shl}, {4})
                             ? withConstant({Opcode::Shl}, {4})
                             : withConstant({Opcode::SMin, Opcode::UMin, Opcode::FMin, Opcode::And}, {7, 15});
     if (byteSize(stored) == 1 || (isInteger(stored) && (nibbles || withConstant({Opcode::Shl}, {8}))))
-      weigh(match_, output.op(), "narrow_store", 0.4, "They are stored in a byte or less each.");
+      weigh(match_, output.op(), "narrow_store", 0.4, "The results are stored in 8 bits or fewer each.");
     else if (firstSource([&](const Op& op) { return rounds(op); }))
-      weigh(match_, output.op(), "levels_kept", 0.2, "The levels are stored, or scaled back.");
+      weigh(match_, output.op(), "levels_kept", 0.2, "The quantised values are stored, or scaled back to floats.");
     const bool isDynamic = output.history.has(Mark::Peaked);
     if (isDynamic)
       weigh(match_, traits_.firstMarked(Mark::Peaked), "dynamic_scale", 0.1,
-            "The scale comes from the data's largest magnitude.");
+            "The scale is computed from the largest absolute value of the data.");
     if (fp8 || fp8Clamp(output))
       match_.variant = "quant_fp8";
     else if (weigh(match_, nibbles, "four_bits", 0.05, "Each value has four bits."))
@@ -101,7 +101,7 @@ private:
       match_.variant = "quant_int8";
     if (match_.variant == "quant_int8" && !isDynamic) match_.alsoVariants = {"quantize"};
     if (output.history.has(Mark::Trig) || traits_.neighbourhood.points > 2 || output.history.has(Mark::Summed))
-      weigh(match_, output.op(), "other_work", -0.4, "The values are computed from several elements first.");
+      weigh(match_, output.op(), "other_work", -0.4, "Each value is first computed from several elements.");
     return true;
   }
 
@@ -127,8 +127,8 @@ private:
         [&](const Op& op) { return isScaling(op) && (op.code != Opcode::FDiv || code->code == Opcode::FConvert); });
     if (!scaling || traits_.neighbourhood.points > 2) return false;
     match_.variant = "dequantize";
-    weigh(match_, code, "narrow_load", 0.4, "Values of a byte or less become floats.");
-    return weigh(match_, scaling, "scaled_back", 0.35, "They are multiplied by a scale.");
+    weigh(match_, code, "narrow_load", 0.4, "Values of 8 bits or fewer are converted to floats.");
+    return weigh(match_, scaling, "scaled_back", 0.35, "The converted values are multiplied by a scale.");
   }
 
   const Traits& traits_;

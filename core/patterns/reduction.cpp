@@ -30,10 +30,10 @@ private:
             std::string("Threads combine elements at a stride that ") + (tree_->doubles ? "doubles." : "halves."));
     if (shuffle_)
       weigh(match_, shuffle_->op, "warp_fold", tree_ ? 0.05 : 0.45,
-            "The lanes of a warp combine their values by shuffles.");
+            "The threads of a warp combine their values with shuffles.");
     if (!traits_.accumulations.empty())
       weigh(match_, traits_.accumulations.front().op, "serial_fold", traits_.exchanges.empty() ? 0.35 : 0.05,
-            "A loop folds loaded elements into one running value.");
+            "A loop reduces loaded elements into one accumulator.");
   }
 
   /// Whether many threads, or many iterations, update one address.
@@ -73,11 +73,11 @@ private:
     if (match_.evidence.empty()) {
       const auto takesSlot = [&](const Output& output) { return traits_.isIndirect(*output.access); };
       if (!traits_.firstOutput(takesSlot))
-        weigh(match_, common, "atomic_fold", 0.7, "Threads fold their elements into one address with an atomic.");
+        weigh(match_, common, "atomic_fold", 0.7, "Threads reduce their elements into one address with an atomic.");
       isLevel_ = !common && weigh(match_, levelOfTree(), "tree_level", 0.85,
-                                  "Pairs of elements are combined in place, at a stride that the launch gives.");
+                                  "Pairs of elements are combined in place, at a stride given by a kernel argument.");
     } else if (traits_.exchanges.empty() && !atomic_) {
-      weigh(match_, single, "one_result", 0.35, "A thread writes one result for all the elements that it read.");
+      weigh(match_, single, "one_result", 0.35, "Each thread writes one result for all the elements that it reads.");
     } else {
       weigh(match_, single, "one_result", 0.4, "A group of threads writes one result for all its elements.");
     }
@@ -106,7 +106,7 @@ private:
     });
   }
 
-  /// What threads have folded together is added to an element that a stored key picks.
+  /// A reduction across threads is added to an element that a loaded key selects.
   const Op* keyedResult() const {
     return traits_.firstOutput([&](const Output& output) {
       return !traits_.exchanges.empty() && !output.isStore() && traits_.isIndirect(*output.access) &&
@@ -117,12 +117,14 @@ private:
   void chooseVariant() {
     const Op* fence = traits_.firstOp(Opcode::Fence);
     const bool isSerial = traits_.exchanges.empty();
-    if (weigh(match_, fence, "last_block", 0.05, "After a fence, one block combines the results of the others.") ||
+    if (weigh(match_, fence, "last_block", 0.05,
+              "After a memory fence, one block combines the partial results of the others.") ||
         isLevel_ || (atomic_ && (isSerial || stridesOverGrid()))) {
       match_.variant = "multi_block";
     } else if ((!atomic_ &&
-                weigh(match_, rowLoad(), "own_segment", 0.05, "Each row or segment is folded by itself.")) ||
-               weigh(match_, keyedResult(), "own_segment", 0.05, "A stored key says which segment a sum is of.") ||
+                weigh(match_, rowLoad(), "own_segment", 0.05, "Each row or segment is reduced separately.")) ||
+               weigh(match_, keyedResult(), "own_segment", 0.05,
+                     "A loaded key selects the segment that each sum belongs to.") ||
                isSerial) {
       match_.variant = "segmented";
     } else {
@@ -134,29 +136,31 @@ private:
 
   void weighObjections() {
     weigh(match_, traits_.firstOutput(&Output::appliesReductionBack), "result_per_element", -0.4,
-          "The folded value goes into a result for every element, as in a scan or a normalisation.");
+          "The reduced value is applied to every element, as in a scan or a normalisation.");
     const auto isPerThread = [&](const Output& output) {
       return indexing_.variesByLane(*output.access) && !indexing_.isByLeader(*output.access);
     };
     if (const Exchange* back = traits_.firstExchange(&Exchange::looksBack); back && traits_.firstOutput(isPerThread))
-      weigh(match_, back->op, "looks_back", -0.4, "Threads take from lower threads and all write, as in a scan.");
+      weigh(match_, back->op, "looks_back", -0.4,
+            "Each thread combines values from lower-numbered threads and writes an output, as in a scan.");
     const auto slides = [](const Sweep& sweep) { return sweep.window.spatial() > 0; };
     if (const auto sweep = std::ranges::find_if(traits_.sweeps, slides); sweep != traits_.sweeps.end())
       weigh(match_, sweep->window.load->op, "sliding_window", -0.3,
-            "The loop covers a window, as in a stencil, a convolution or pooling.");
+            "The loop runs over a sliding window, as in a stencil, a convolution or pooling.");
     const auto gathers = [&](const Access& access) {
       return access.isGlobal() && access.isLoad() && indexing_.isGather(access);
     };
     weigh(match_, traits_.firstAccess(gathers), "indirect_access", -0.3,
-          "Addresses are read from memory, as in a sparse product.");
+          "Indices are loaded from memory, as in a sparse matrix-vector multiply.");
     if (!keyedResult())
       weigh(match_, traits_.firstOutput([&](const Output& output) { return traits_.isIndirect(*output.access); }),
-            "data_picks_address", -0.45, "The data decides where a result goes, as in a histogram.");
+            "data_picks_address", -0.45, "The output index depends on the data, as in a histogram.");
     for (const Accumulation& sum : traits_.accumulations) {
       const auto isCommon = [&](const Access* load) { return indexing_.coordinatesOf(*load).empty(); };
       if (traits_.exchanges.empty() && std::ranges::all_of(sum.loads, isCommon) &&
           std::ranges::any_of(traits_.outputs, isPerThread)) {
-        weigh(match_, sum.op, "same_elements", -0.3, "Threads sweep the same elements, each for a result of its own.");
+        weigh(match_, sum.op, "same_elements", -0.3,
+              "All threads read the same elements, and each computes its own output.");
         break;
       }
     }

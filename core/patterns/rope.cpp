@@ -67,21 +67,24 @@ bool weighTurn(Match& match, const Traits& traits, const Turn& turn) {
     return false;
 
   weigh(match, turn.rotation->op, "rotation", turn.rotation->isWhole ? 0.55 : 0.4,
-        "Two elements of one array are turned as a point in a plane.");
+        "Two elements of one array are rotated as a 2-D point.");
   if (table) {
-    weigh(match, table->op, "angle_table", 0.25, "The cosine and the sine come from tables.");
+    weigh(match, table->op, "angle_table", 0.25, "The cosine and the sine are loaded from tables.");
     match.variant = "rope_cached";
     return true;
   }
   if (traits.flow.isUniform(turn.factors[0]))
-    weigh(match, &traits.flow.definition(turn.factors[0]), "one_angle", -0.3, "All points turn by the same angle.");
+    weigh(match, &traits.flow.definition(turn.factors[0]), "one_angle", -0.3,
+          "All pairs are rotated by the same angle.");
   else
     weigh(match, &traits.flow.definition(turn.factors[0]), "angle", 0.15,
           "The angle depends on the element's position.");
   if (traits.has(turn.factors[0], Mark::Power) || traits.has(turn.factors[0], Mark::Exponential))
-    weigh(match, traits.firstMarked(Mark::Power), "falling_frequency", 0.2, "Its frequency is a power of a base.");
+    weigh(match, traits.firstMarked(Mark::Power), "falling_frequency", 0.2,
+          "The frequency of the angle is a power of a base.");
   if (!areNeighbours(traits, turn)) {
-    weigh(match, turn.point[1]->op, "half_apart", 0.05, "The two elements lie in different halves of the head.");
+    weigh(match, turn.point[1]->op, "half_apart", 0.05,
+          "One element comes from the first half of the head and the other from the second.");
     match.variant = "rope_neox";
   }
   return true;

@@ -19,11 +19,12 @@ public:
     }
     const auto isRagged = [&](const Output& output) { return traits_.isInRaggedLoop(*output.access); };
     if (weigh(match_, headFlag() ? headFlag() : guardedByFlag(), "head_flags", 0.05,
-              "Flags decide whether a value is carried over from the left.") ||
-        weigh(match_, traits_.firstOutput(isRagged), "stored_bounds", 0.05, "The ends of each run come from memory."))
+              "Flags decide whether the running value continues from the previous element.") ||
+        weigh(match_, traits_.firstOutput(isRagged), "stored_bounds", 0.05,
+              "The bounds of each segment are loaded from memory."))
       match_.variant = "segmented_scan";
-    else if (isExclusive_ || weigh(match_, shift(), "own_element_left_out", 0.05,
-                                   "Each result leaves out the element at its own place."))
+    else if (isExclusive_ ||
+             weigh(match_, shift(), "own_element_left_out", 0.05, "Each output excludes the input at its own index."))
       match_.variant = "exclusive_scan";
     return match_;
   }
@@ -39,20 +40,20 @@ private:
     const Exchange* back = traits_.firstExchange(&Exchange::looksBack);
     if (!back) return false;
     weigh(match_, back->op, "looks_back", 0.35,
-          "Threads combine values from lower threads, at a distance that doubles or halves.");
+          "Threads combine values from lower-numbered threads, at a stride that doubles or halves.");
     const auto keepsPrefix = [&](const Output& output) {
       return isForEachElement(output) && output.history.has(Mark::Combined);
     };
     if (!weigh(match_, traits_.firstOutput(keepsPrefix), "every_prefix", 0.55,
-               "Every thread's partial result is kept, and not only the last."))
+               "Every thread's partial result is stored, not only the last one."))
       weigh(match_, traits_.firstOutput([&](const Output& output) { return traits_.isIndirect(*output.access); }),
-            "prefix_as_address", 0.2, "The partial results say where elements go.");
+            "prefix_as_address", 0.2, "The partial results are used as output indices, as in stream compaction.");
     const auto isOpen = [&](const Op* loop) {
       return loop->code == Opcode::Loop && flow_.isData(LoopView(*loop).condition()) && !indexing_.spanOf(loop);
     };
     const std::vector<const Op*> loops = flow_.loopsAround(back->op->result());
     if (const auto open = std::ranges::find_if(loops, isOpen); open != loops.end())
-      weigh(match_, *open, "other_work", -0.5, "The scan is one step of a loop that runs until its data says stop.");
+      weigh(match_, *open, "other_work", -0.5, "The scan is one step of a loop whose trip count depends on the data.");
     return true;
   }
 
@@ -67,12 +68,12 @@ private:
         const ValueId written = output.access->written().front();
         if (!flow_.copies(written).contains(sum.result)) continue;
         isExclusive_ = isLoop(flow_.definition(written).code);
-        weigh(match_, sum.op, "running_value", 0.4, "A loop folds its elements into a running value.");
-        weigh(match_, output.op(), "every_prefix", 0.4, "The running value is written out on every trip.");
+        weigh(match_, sum.op, "running_value", 0.4, "A loop accumulates elements into a running value.");
+        weigh(match_, output.op(), "every_prefix", 0.4, "The running value is stored in every iteration.");
         const auto isScaled = [&](ValueId operand) { return flow_.definition(operand).code == Opcode::FMul; };
         if (sum.op->code == Opcode::Fma || std::ranges::any_of(sum.op->operands, isScaled) || sum.loads.size() > 1)
           weigh(match_, sum.op, "recurrence", -0.25,
-                "Each step does more than add one element, as in a filter or a recurrence.");
+                "Each iteration does more than add one element, as in a filter or a recurrence.");
         return true;
       }
     const Op* chained = traits_.firstOutput([&](const Output& output) {
@@ -83,7 +84,8 @@ private:
                traits_.indexOf(*load) + perIteration == traits_.indexOf(*output.access);
       });
     });
-    return weigh(match_, chained, "running_value", 0.75, "Each trip builds on the result that the trip before wrote.");
+    return weigh(match_, chained, "running_value", 0.75,
+                 "Each iteration builds on the result that the previous iteration stored.");
   }
 
   /// Each thread sums all elements up to its own.
@@ -95,7 +97,7 @@ private:
         const auto past = (span->end - traits_.indexOf(*output.access)).asConstant();
         if (!past || !flow_.copies(output.access->written().front()).contains(sum.result)) continue;
         isExclusive_ = *past == 0;
-        return weigh(match_, sum.op, "prefix_loop", 0.8, "Each thread folds all elements up to its own.");
+        return weigh(match_, sum.op, "prefix_loop", 0.8, "Each thread reduces all elements up to its own index.");
       }
     return false;
   }
@@ -114,7 +116,7 @@ private:
              std::ranges::count_if(loads, isBefore) == 1 && traits_.neighbourhood.points == 2 &&
              !traits_.neighbourhood.overlaps;
     });
-    return weigh(match_, step, "scan_level", 0.65, "Each element is combined with one that lies a stride before it.");
+    return weigh(match_, step, "scan_level", 0.65, "Each element is combined with the element one stride before it.");
   }
 
   /// `blockIdx.x`, or the element's number over a block's worth.
@@ -143,9 +145,9 @@ private:
       const Polynomial& which = traits_.indexOf(*carry.global[0]);
       if (which.atoms().size() != 1 || !numbersBlocks(which)) continue;
       weigh(match_, &sum, "block_carry", 0.7,
-            "One value for each block is added to all its elements, as in the last phase of a scan.");
+            "One value per block is added to all of the block's elements, as in the last phase of a scan.");
       if (which.constantTerm() == -1)
-        weigh(match_, carry.global[0]->op, "carry_from_left", 0.2, "That value is the one of the block before.");
+        weigh(match_, carry.global[0]->op, "carry_from_left", 0.2, "That value comes from the previous block.");
       else
         match_.alsoVariants = {"exclusive_scan"};
     }
@@ -164,7 +166,7 @@ private:
     });
   }
 
-  /// The same test, round a store of the combined value.
+  /// The same test, around a store of the combined value.
   const Op* guardedByFlag() const {
     return traits_.firstAccess([&](const Access& store) {
       if (store.op->code != Opcode::Store || store.loops.empty()) return false;

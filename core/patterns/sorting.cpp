@@ -76,11 +76,11 @@ private:
   bool weighNetwork() {
     const Access* store = swap();
     if (!weigh(match_, store ? store->op : laneNetwork(), "compare_exchange", 0.75,
-               "Two elements change places if they are out of order."))
+               "Two elements are swapped if they are out of order."))
       return false;
     match_.variant = store && store->isGlobal() ? "bitonic_sort" : "bitonic_sort_shared";
     if (!weigh(match_, direction(), "bit_picks_partner", 0.2,
-               "A bit of the thread's index picks its partner or its direction."))
+               "A bit of the thread index selects the partner element or the sort direction."))
       match_.alsoVariants = {"merge_sort"};
     return true;
   }
@@ -98,8 +98,9 @@ private:
     if (!scatter) return false;
     match_.variant = "radix_sort";
     weigh(match_, digit, "key_digit", 0.4,
-          "A digit of each key is taken, at a position that changes from pass to pass.");
-    return weigh(match_, scatter, "scatter_by_digit", 0.5, "The key moves to a place that is counted from the digits.");
+          "One digit is extracted from each key, at a bit position that changes from pass to pass.");
+    return weigh(match_, scatter, "scatter_by_digit", 0.5,
+                 "Each key is moved to a position computed from the counts of the digits.");
   }
 
   void weighRanks() {
@@ -112,17 +113,19 @@ private:
                                   std::ranges::any_of(loads, [&](const Access* load) { return isRanked(*load); })));
     });
     match_.variant = "merge_sort";
-    if (!weigh(match_, placed, "placed_by_rank", 0.6, "Comparisons between elements decide where each is copied to."))
+    if (!weigh(match_, placed, "placed_by_rank", 0.6,
+               "Comparisons between elements decide the position that each is copied to."))
       return;
     weigh(match_, traits_.firstAccess([&](const Access& load) {
       return load.isLoad() && isRanked(load) && !load.loops.empty();
     }),
           "walks_sorted_run", 0.25,
-          "Each comparison decides which element is read next, as in a search or a merge of sorted runs.");
+          "Each comparison decides which element is read next, as in a binary search or a merge.");
     const auto computes = [&](const Op& op) {
       return (op.code == Opcode::FMul || op.code == Opcode::FDiv) && flow_.isData(op.result());
     };
-    weigh(match_, traits_.firstOp(computes), "computes", -0.45, "The elements are computed with, and not only moved.");
+    weigh(match_, traits_.firstOp(computes), "computes", -0.45,
+          "The kernel does arithmetic on the elements, whereas a sort only moves them.");
   }
 
   const Traits& traits_;

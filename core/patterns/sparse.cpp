@@ -75,7 +75,7 @@ private:
     match_.variant = "sddmm";
     weigh(match_, product.sum->op, "dense_dot", 0.35, "A loop takes the dot product of two dense rows.");
     return weigh(match_, left.nearest.front()->op, "sampled_rows", 0.55,
-                 "The entries of a sparse matrix pick those rows.");
+                 "The nonzeros of a sparse matrix select those rows.");
   }
 
   bool weighRows(const Product& product) {
@@ -83,20 +83,22 @@ private:
     const Access* dense = gatherIn(left) ? gatherIn(left) : gatherIn(right);
     if (!dense || isPickedOncePerSum(*dense, *product.sum)) return false;
     weigh(match_, product.sum->op, "multiply_accumulate", 0.25, "A loop sums the products of two loaded elements.");
-    weigh(match_, dense->op, "column_index", 0.45, "One factor is read at an index that is stored with the other.");
+    weigh(match_, dense->op, "column_index", 0.45,
+          "One operand is read at a column index that is stored alongside the other operand.");
     const bool isRagged = traits_.isInRaggedLoop(*dense);
     if (isRagged)
       weigh(match_, dense->loops.back(), "row_bounds", 0.2,
-            "The loop's bounds are read from memory, as row pointers are.");
+            "The loop bounds are loaded from memory, like CSR row pointers.");
     else
-      weigh(match_, product.sum->loops.back(), "padded_rows", 0.1, "Every row has the same number of slots.");
+      weigh(match_, product.sum->loops.back(), "padded_rows", 0.1,
+            "Every row has the same number of entries, as in the ELL format.");
     match_.variant = isRagged ? "spmv_csr" : "spmv_ell";
     if (traits_.picksRow(*dense)) {
-      weigh(match_, dense->op, "dense_rows", 0.05, "The index picks a whole row of a dense matrix.");
+      weigh(match_, dense->op, "dense_rows", 0.05, "The index selects a whole row of a dense matrix.");
       match_.variant = "spmm_csr";
     } else if (isRagged && !traits_.exchanges.empty()) {
       weigh(match_, traits_.exchanges.front().op, "shared_row", 0.05,
-            "Several threads share a row, and combine their sums.");
+            "Several threads work on one row and combine their partial sums.");
       match_.variant = "spmv_csr_warp";
     }
     return true;
@@ -111,8 +113,8 @@ private:
       if (left.global.empty() || right.global.empty() || (!dense && !traits_.isInRaggedLoop(*output.access))) continue;
       match_.variant = dense && traits_.picksRow(*dense) ? "spmm_csr" : "spmv_coo";
       weigh(match_, output.op(), "row_index", 0.6,
-            "A product of two elements is added to the row that a stored index names.");
-      if (dense) weigh(match_, dense->op, "column_index", 0.3, "One factor is read at a stored index too.");
+            "A product of two elements is added to the row that a loaded index selects.");
+      if (dense) weigh(match_, dense->op, "column_index", 0.3, "One operand is also read at a loaded index.");
       return true;
     }
     return false;

@@ -36,14 +36,15 @@ const Op* planesInRegisters(const Traits& traits) {
 void weighNeighbours(Match& match, const Traits& traits) {
   const Neighbourhood& near = traits.neighbourhood;
   weigh(match, near.load->op, "neighbours", 0.6,
-        "A result reads " + std::to_string(near.points) +
-            " elements of one array at fixed distances, which neighbouring threads read too.");
+        "Each output reads " + std::to_string(near.points) +
+            " elements of one array at fixed offsets, and neighbouring threads read them too.");
   if (near.points > 2)
     weigh(match, near.load->op, "both_sides", 0.25,
-          near.dimensions == 1 ? "They lie along one line."
-                               : "They lie in " + std::to_string(near.dimensions) + " directions.");
-  const bool marches = near.dimensions == 2 && weigh(match, planesInRegisters(traits), "marching", 0.05,
-                                                     "A loop walks through planes, and keeps the last in registers.");
+          near.dimensions == 1 ? "The offsets lie along one dimension."
+                               : "The offsets span " + std::to_string(near.dimensions) + " dimensions.");
+  const bool marches =
+      near.dimensions == 2 && weigh(match, planesInRegisters(traits), "marching", 0.05,
+                                    "A loop marches through planes and keeps the most recent ones in registers.");
   chooseVariant(match, marches ? 3 : near.dimensions, near.points);
 }
 
@@ -51,7 +52,8 @@ void weighSweep(Match& match, const Traits& traits) {
   const auto sliding = [](const Sweep& sweep) { return sweep.window.count(Kind::Sliding); };
   const auto widest = std::ranges::max_element(traits.sweeps, {}, sliding);
   if (widest == traits.sweeps.end() || sliding(*widest) == 0) return;
-  weigh(match, widest->window.load->op, "sliding_window", 0.75, "A loop visits the elements round each thread's own.");
+  weigh(match, widest->window.load->op, "sliding_window", 0.75,
+        "A loop visits the elements around each thread's own element.");
   size_t points = 1;
   for (const Window::Dimension& dimension : widest->window.dimensions) {
     if (dimension.kind == Kind::Sliding) points *= dimension.taps.value_or(5);
@@ -72,12 +74,12 @@ Match matchStencil(const Traits& traits) {
   const auto isOwnPoint = [&](const Output& output) {
     return output.isStore() && !traits.isIndirect(*output.access) && traits.flow.variesByThread(output.op()->index());
   };
-  if (!weigh(match, traits.firstOutput(isOwnPoint), "own_point", 0.05, "Each thread writes a point of its own.") &&
+  if (!weigh(match, traits.firstOutput(isOwnPoint), "own_point", 0.05, "Each thread writes its own grid point.") &&
       !traits.outputs.empty())
-    weigh(match, traits.outputs.front().op(), "no_grid_of_results", -0.4, "The results do not form a grid.");
+    weigh(match, traits.outputs.front().op(), "no_grid_of_results", -0.4, "The outputs do not form a grid.");
   if (!traits.exchanges.empty())
     weigh(match, traits.exchanges.front().op, "scaling_distance", -0.4,
-          "Threads combine values at a distance that halves or doubles.");
+          "Threads combine values at a stride that halves or doubles.");
   return match;
 }
 

@@ -85,7 +85,7 @@ const Op* Traits::firstMarked(Mark mark) const {
   const auto isMarked = [&](const Op& op) {
     return op.regions.empty() && op.code != Opcode::Load && !op.results.empty() && has(op.result(), mark);
   };
-  // In a loop, the mark also comes round to the ops before the one that gives it.
+  // In a loop, the mark also reaches the ops before the one that sets it, in the next iteration.
   const Op* giver = firstOp([&](const Op& op) {
     return isMarked(op) && std::ranges::none_of(op.operands, [&](ValueId operand) { return has(operand, mark); });
   });

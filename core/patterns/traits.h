@@ -14,7 +14,7 @@ struct Output {
 
   const simt::Op* op() const { return access->op; }
   bool isStore() const { return op()->code == simt::Opcode::Store; }
-  /// An array was folded, and its own elements are in the result too: `x[i] / sum`.
+  /// An array was reduced, and its own elements are in the result too: `x[i] / sum`.
   bool appliesReductionBack() const { return (history.direct & history.reduced) != 0; }
 };
 
@@ -63,7 +63,7 @@ struct Traits {
   std::map<ValueId, Polynomial> dataStrides(const Access& access) const;
   /// Whether a value from memory picks a row, within which something else picks the element.
   bool picksRow(const Access& access) const;
-  /// Whether a loop round the access starts or ends where memory says.
+  /// Whether a loop around the access starts or ends where memory says.
   bool isInRaggedLoop(const Access& access) const;
 };
 

@@ -2,7 +2,7 @@
 
 #include "core/advisor/inspection.h"
 #include "core/base/short_paths.h"
-#include "core/graph/folding.h"
+#include "core/graph/collapse.h"
 #include "core/graph/ir_graph.h"
 #include "core/report/privacy.h"
 #include "core/run/protocol/summary.h"
@@ -73,7 +73,8 @@ std::string placeOf(const Conversion& file, const SourceRange& range) {
 std::vector<TitledGraph> graphsOf(const KernelResult& kernel) {
   std::vector<TitledGraph> graphs;
   const auto add = [&](std::string title, const graph::Graph& whole) {
-    if (!whole.nodes.empty()) graphs.push_back({std::move(title), graph::fold(whole, graph::foldsToFit(whole)).graph});
+    if (!whole.nodes.empty())
+      graphs.push_back({std::move(title), graph::collapse(whole, graph::collapseToFit(whole)).graph});
   };
   if (kernel.inspection) add("SIMT IR of the source", graph::simtGraph(kernel.inspection->kernel));
   if (kernel.isConverted() && !kernel.shapes.empty() && kernel.shapes.front().program) {

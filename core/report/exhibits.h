@@ -29,7 +29,7 @@ std::string placeOf(const Conversion& file, const SourceRange& range);
 
 struct TitledGraph {
   std::string title;
-  graph::Graph graph; ///< Folded to fit a page.
+  graph::Graph graph; ///< Collapsed to fit a page.
 };
 
 /// Of its first block shape.

@@ -48,11 +48,12 @@ using Facts = std::vector<std::pair<std::string, std::string>>;
 void addInspection(Facts& facts, const Inspection& inspection) {
   facts.emplace_back("Parallelism", inspection.semantics.parallelism + ". " + inspection.semantics.parallelismText);
   for (const Reduction& each : inspection.semantics.reductions)
-    facts.emplace_back("Reduction", fmt::format("{} with {}, across the {}", each.name, each.operation, each.across));
+    facts.emplace_back("Reduction",
+                       fmt::format("{} is reduced with {} across the {}", each.name, each.operation, each.across));
   if (const auto& profile = inspection.profile)
-    facts.emplace_back("Work",
-                       fmt::format("{:.0f} FLOPs on {} of device memory, {:.3g} a byte; {}", profile->work.flops,
-                                   formatBytes(profile->work.bytes), profile->work.flopsPerByte(), profile->method));
+    facts.emplace_back("Work", fmt::format("{:.0f} FLOPs and {} of device memory traffic, or {:.3g} FLOP per byte; {}",
+                                           profile->work.flops, formatBytes(profile->work.bytes),
+                                           profile->work.flopsPerByte(), profile->method));
   else
     facts.emplace_back("Memory", "not counted: " + inspection.whyNoProfile);
   const Resources& resources = inspection.resources;
@@ -62,8 +63,8 @@ void addInspection(Facts& facts, const Inspection& inspection) {
                   percent(resources.occupancy.fraction), inspection.gpu.name, resources.occupancy.limitedBy,
                   resources.registers, formatBytes(static_cast<double>(resources.sharedBytes))));
   if (const auto& time = inspection.prediction)
-    facts.emplace_back("Source's time", fmt::format("{:.1f} µs on the {}, limited by {}; modelled", time->seconds * 1e6,
-                                                    time->gpu, time->limitedBy));
+    facts.emplace_back("Time of the original", fmt::format("{:.1f} µs on the {}, limited by {}; modelled",
+                                                           time->seconds * 1e6, time->gpu, time->limitedBy));
 }
 
 Data factsOf(const KernelResult& kernel, const MigrationRow& row) {
@@ -136,7 +137,7 @@ Data KernelPages::graphs(const KernelResult& kernel) {
     } else if (const auto layout = graph::layOut(shown, stop_)) {
       markup = graphSvg(shown, *layout, title);
     } else {
-      leaveOut("Graphs are left out. " + layout.error());
+      leaveOut("Graphs are omitted. " + layout.error());
       continue;
     }
     for (const graph::Role role : graph::rolesIn(shown)) roles.insert(role);
@@ -150,7 +151,8 @@ Data KernelPages::graphs(const KernelResult& kernel) {
 Data KernelPages::heatmaps(const Conversion& file, const KernelResult& kernel) {
   const std::vector<const AccessProfile*> accesses = mappedAccesses(kernel);
   if (format_ != Format::Html) {
-    if (!accesses.empty()) leaveOut("Heatmaps are left out: Markdown cannot hold pictures. The HTML report has them.");
+    if (!accesses.empty())
+      leaveOut("Heatmaps are omitted, because a Markdown file cannot embed pictures. The HTML report includes them.");
     return {false};
   }
   return rowsOf(accesses, [&](const AccessProfile* access) {
@@ -167,10 +169,10 @@ Data KernelPages::describe(const Conversion& file, const Listings& listings, con
   const KernelResult& kernel = *row.kernel;
   const bool hasPictures = kernel.inspection && ++kernelsWithPictures_ <= mostKernelsWithPictures;
   if (kernel.inspection && !hasPictures)
-    leaveOut(
-        fmt::format("Graphs and heatmaps are left out after the first {} kernels. A report of fewer files has them.",
-                    mostKernelsWithPictures));
-  if (kernel.range.file != 0) leaveOut("The source of kernels that are defined in included files is left out.");
+    leaveOut(fmt::format(
+        "Graphs and heatmaps are omitted after the first {} kernels. To see them, make a report of fewer files.",
+        mostKernelsWithPictures));
+  if (kernel.range.file != 0) leaveOut("The source code of kernels that are defined in headers is omitted.");
   return record({{"id", id},
                  {"kernel", kernel.fullName()},
                  {"defined", placeOf(file, kernel.nameRange)},

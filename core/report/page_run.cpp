@@ -30,7 +30,7 @@ Data sideOf(const std::string& name, const LaunchRun& launch, const Outcome& out
 }
 
 Data launchOf(const KernelRun& kernel, const LaunchRun& launch) {
-  // Of the tiles that tuning tried, only the winner and those that failed are news.
+  // Of the tiles that tuning tried, only the fastest and those that failed are shown.
   const auto winner = winnerOf(kernel);
   std::vector<const VariantRun*> shown;
   double longest = timeOf(launch.original);

@@ -29,7 +29,8 @@ Conversion withoutFolders(Conversion file) {
 run::Results withoutMachineNames(run::Results results) {
   results.machine.host.clear();
   // It quotes the command that reaches the machine, and what that said.
-  if (results.error.find('\'') != std::string::npos) results.error = "the run ended early; its saved results say why";
+  if (results.error.find('\'') != std::string::npos)
+    results.error = "the run ended early; the reason is in its saved results";
   std::vector<std::string*> messages{&results.error};
   for (run::Part& part : results.machine.parts)
     messages.insert(messages.end(), {&part.version, &part.problem, &part.remedy});

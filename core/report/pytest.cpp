@@ -91,8 +91,8 @@ tl::expected<std::string, std::string> pytestFile(const SourceText& source, cons
     if (file->bytes.empty() && file->name.ends_with(".py")) continue;
     bytes += file->bytes.size();
     if (bytes > mostEmbeddedBytes)
-      return tl::unexpected(fmt::format("the source and its launch's arrays take over {} MB, too much for a test file; "
-                                        "give a smaller launch, or use `tilescope run`",
+      return tl::unexpected(fmt::format("the source and its input arrays take more than {} MB, which is too much to "
+                                        "embed in a test file; use a smaller launch, or use `tilescope run`",
                                         mostEmbeddedBytes >> 20));
     files += fmt::format("    {}: {},\n", pythonText(file->name), pythonBytes(std::exchange(file->bytes, {})));
   }

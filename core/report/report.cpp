@@ -53,7 +53,7 @@ public:
     data["leftOut"] = rowsOf(kernels_.leftOut(), [](const std::string& text) { return record({{"says", text}}); });
     kainjow::mustache::mustache page(isHtml ? htmlTemplate : markdownTemplate);
     page.set_custom_escape(isHtml ? htmlText : markdownText);
-    if (!page.is_valid()) throw InternalError("the report's template is wrong: " + page.error_message());
+    if (!page.is_valid()) throw InternalError("the report template is invalid: " + page.error_message());
     return {page.render(data), kernels_.leftOut()};
   }
 

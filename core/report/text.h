@@ -4,9 +4,8 @@
 
 namespace tilescope::report {
 
-// Text for a terminal: whole lines, in which no control character from a user's file survives.
-
-/// `file:line:column: severity CODE: message. Way round.`, for every diagnostic of the file.
+// Text for a terminal: whole lines, in which no control character from a user's file survives. `file:line:column:
+// severity CODE: message. Workaround.`, for every diagnostic of the file.
 std::string diagnosticLines(const Conversion& file);
 /// For each kernel: its form, its block and where that came from, and its verdict.
 std::string verdictLines(const Conversion& file);

@@ -16,14 +16,15 @@ std::string timeText(double seconds) {
 void addSemantics(std::string& text, const Semantics& semantics) {
   addLine(text, "  parallelism: {}. {}", semantics.parallelism, semantics.parallelismText);
   for (const Reduction& each : semantics.reductions)
-    addLine(text, "    reduction   line {:<4} {} with {}, across the {}", each.range.line, each.name, each.operation,
-            each.across);
+    addLine(text, "    reduction   line {:<4} {} is reduced with {} across the {}", each.range.line, each.name,
+            each.operation, each.across);
   for (const Induction& each : semantics.inductions)
-    addLine(text, "    induction   line {:<4} {} from {}, then {}{}", each.range.line, each.name, each.start, each.step,
+    addLine(text, "    induction   line {:<4} {} starts at {} and is updated with {}{}", each.range.line, each.name,
+            each.start, each.step,
             each.motion == Induction::Motion::Steps ? "" : fmt::format(" ({})", motionName(each.motion)));
   for (const Dependence& each : semantics.dependences)
     addLine(text, "    dependence  line {:<4} {} on {}, after line {}{}{}", each.second.line, dependenceName(each.kind),
-            each.array, each.first.line, each.isLoopCarried ? " in an earlier trip" : "",
+            each.array, each.first.line, each.isLoopCarried ? " in an earlier iteration" : "",
             each.crossesThreads ? ", across threads" : "");
 }
 
@@ -51,7 +52,7 @@ void addAccesses(std::string& text, const Inspection& inspection) {
 void addMemory(std::string& text, const Inspection& inspection, const Profile& profile) {
   const MemoryTotals& totals = profile.totals;
   addLine(text, "  launch {}: {}", inspection.launchOrigin, profile.launch);
-  addLine(text, "  work: {:.0f} FLOPs, {} of device memory, {:.3g} FLOP per byte", profile.work.flops,
+  addLine(text, "  work: {:.0f} FLOPs, {} of device memory traffic, {:.3g} FLOP per byte", profile.work.flops,
           formatBytes(profile.work.bytes), profile.work.flopsPerByte());
   addLine(text, "  memory ({}):", profile.method);
   addLine(text, "    global loads: {} requests, {} sectors; stores: {} requests, {} sectors; coalescing {:.0f}%",
@@ -63,7 +64,7 @@ void addMemory(std::string& text, const Inspection& inspection, const Profile& p
             totals.sharedLoadWavefronts, totals.sharedStoreWavefronts, totals.bankConflicts);
   for (const ArrayProfile& array : profile.arrays)
     if (array.space != simt::MemorySpace::Shared && array.accessedBytes > 0)
-      addLine(text, "    {}: {} read, {} written, reuse {:.3g}, {} between blocks and L2", array.name,
+      addLine(text, "    {}: {} read, {} written, {:.3g} accesses per byte, {} of L2 traffic", array.name,
               bytesText(array.readBytes), bytesText(array.writtenBytes), array.reuse(), bytesText(array.blockBytes));
 }
 

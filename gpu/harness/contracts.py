@@ -221,7 +221,7 @@ def negative_indices(launchers: Launchers, library: Library) -> None:
 def wrong_dtype(launchers: Launchers, library: Library) -> None:
     x, at, y, counts = (library.upload(np.zeros(8, dtype)) for dtype in ("i4", "i8", "i4", "i4"))
     expect_refusal(
-        "at is int64, but the kernel takes int32", lambda: launchers["launch_permute"](1, 128, x, at, y, counts, 3)
+        "at is int64, but the kernel expects int32", lambda: launchers["launch_permute"](1, 128, x, at, y, counts, 3)
     )
 
 
@@ -242,7 +242,7 @@ def rounding(launchers: Launchers, library: Library) -> None:
 def variables(launchers: Launchers, library: Library) -> None:
     x, y = library.upload(np.ones(128, np.int32)), library.upload(np.zeros(128, np.int32))
     launchers["launch_accumulate"](1, 128, x)
-    expect_refusal("the host sets gain", lambda: launchers["launch_report"](1, 128, y))
+    expect_refusal("gain is set by the host", lambda: launchers["launch_report"](1, 128, y))
     launchers["launch_report"](1, 128, y, gain=3)
     launchers["launch_accumulate"](1, 128, x)
     launchers["launch_report"](1, 128, y)

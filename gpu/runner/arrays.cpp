@@ -98,7 +98,7 @@ Layout layOut(const run::Launch& launch) {
     if (argument.bytes < 0 || argument.bytes > largestArray || (!argument.contents && !fits(argument.data)) ||
         (argument.expected.exists() && !fits(argument.expected)))
       throw Failure(run::Status::NotRun,
-                    "the job's data for " + argument.name + " do not have the size that it states");
+                    "the job's data for " + argument.name + " does not have the size that the job declares");
     layout.bytes += (argument.bytes + alignment - 1) / alignment * alignment + 2 * guardBytes;
   }
   layout.bytes = std::max(layout.bytes, alignment);
@@ -142,7 +142,7 @@ std::string strayWrite(Image image, const run::Launch& launch) {
       return "it wrote to " + argument.name + "[" + std::to_string(index) + "], ";
     };
     if (const auto found = std::ranges::find_if(before, isStray); found != before.end())
-      return wrote(-((before.end() - found + size - 1) / size)) + "before the array's start";
+      return wrote(-((before.end() - found + size - 1) / size)) + "before the start of the array";
     if (const auto found = std::ranges::find_if(after, isStray); found != after.end())
       return wrote((argument.bytes + (found - after.begin())) / size) + "past the end of its " +
              std::to_string(argument.bytes / size) + " elements";

@@ -62,7 +62,7 @@ Reply Child::ask(const run::Request& request, double seconds, const std::stop_to
   if (isLate)
     return {compiles ? Status::NotCompiled : Status::TimedOut,
             (compiles ? "the compiler" : "it") +
-                (" had not ended after " + run::formatFigure(seconds) + " s, and was stopped")};
+                (" did not finish within " + run::formatFigure(seconds) + " s, and was stopped")};
   const std::string errors = lost->takeErrors();
   return {compiles ? Status::NotCompiled : Status::Faulted,
           role_ + " crashed (" + ending + ")" + (errors.empty() ? "" : ": " + errors.substr(errors.rfind('\n') + 1))};

@@ -178,7 +178,7 @@ def describe() -> Json:
 
     libraries = [name for name in ("cupy", "torch") if importlib.util.find_spec(name)]
     version = installed("cupy", "cupy-cuda13x", "cupy-cuda12x") if "cupy" in libraries else installed("torch")
-    problem = "" if libraries else "conversions with scratch memory need CuPy or PyTorch, to allocate it"
+    problem = "" if libraries else "CuPy or PyTorch is needed to allocate scratch memory for some conversions"
     name = {"cupy": "CuPy", "torch": "PyTorch"}[(libraries or ["cupy"])[0]]
     parts.append(part(name, version, problem, f"{python} -m pip install cupy-cuda13x"))
 
@@ -296,7 +296,7 @@ def explain(error: Exception, step: str) -> Json:
     if kind == "OutOfMemoryError":
         return {"status": "out of memory", "detail": text}
     if type(error) is ValueError:
-        return {"status": "refused", "detail": f"the launcher says: {text}"}
+        return {"status": "refused", "detail": f"the launcher rejected the arguments: {text}"}
     if "failed to compile Tile IR program" in text and not installed("nvidia-cuda-tileiras"):
         text += (
             " (a tileiras on the PATH takes ptxas and libnvvm from CUDA_HOME, and fails with those of an older"

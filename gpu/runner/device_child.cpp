@@ -61,7 +61,7 @@ void DeviceChild::reserve() {
   if (needed > deviceBytes_) {
     if (std::exchange(deviceBytes_, 0) > 0) driver_->call("cuMemFree_v2", device_);
     if (driver_->attempt("cuMemAlloc_v2", &device_, needed) != 0)
-      throw Failure(Status::OutOfMemory, "two copies of the arrays and room to flush the cache need " +
+      throw Failure(Status::OutOfMemory, "two copies of the arrays and a buffer for flushing the cache need " +
                                              mebibytes(needed) + ", and the GPU has " +
                                              mebibytes(driver_->card().freeBytes) + " free");
     deviceBytes_ = needed;
@@ -139,7 +139,7 @@ Reply DeviceChild::compare(double tolerance) {
   if (mismatches.empty())
     return std::ranges::any_of(changes_, &Change::isChanged)
                ? Reply{Status::Matches}
-               : Reply{Status::NotChecked, "neither side changed an array"};
+               : Reply{Status::NotChecked, "neither the original nor the conversion modified an array"};
 
   const Mismatch first = mismatches.front().second;
   std::erase_if(mismatches, [](const auto& found) { return found.second.mayBeRounding; });
@@ -148,8 +148,9 @@ Reply DeviceChild::compare(double tolerance) {
     std::erase_if(mismatches, [&](const auto& found) { return mismatchIn(found.first, 0).has_value(); });
   }
   if (!mismatches.empty()) return {Status::Differs, mismatches.front().second.text};
-  return {Status::NotChecked, first.text + (first.mayBeRounding ? ", in bytes that may be floats rounded otherwise"
-                                                                : ", but the original differs from itself there too")};
+  return {Status::NotChecked,
+          first.text + (first.mayBeRounding ? ", in untyped bytes that may be floats with different rounding"
+                                            : ", but two runs of the original also differ there")};
 }
 
 Reply DeviceChild::time(const run::Schedule& schedule) {

@@ -43,7 +43,7 @@ Library::Library(const std::vector<std::string>& paths) {
 
 void* Library::function(const char* name) const {
   if (void* found = dlsym(handle_, name)) return found;
-  throw Failure(Status::NotRun, std::string("NVIDIA's library is too old to have ") + name);
+  throw Failure(Status::NotRun, std::string("the installed NVIDIA library is too old: it lacks ") + name);
 }
 
 Driver::Driver() : Library({"libcuda.so.1"}) {

@@ -32,8 +32,8 @@ std::vector<Part> withoutGpu(const std::string& problem) {
   const std::string elsewhere = "; or use another machine's GPU: tilescope run FILE --via 'ssh HOST'";
   if (problem.find("libcuda") != std::string::npos)
     return {{"driver", "", problem, "sudo apt-get install nvidia-driver" + elsewhere},
-            {"GPU", "", "none can be seen without the driver"}};
-  return {{"driver", "installed"}, {"GPU", "", problem, "nvidia-smi, which says more" + elsewhere}};
+            {"GPU", "", "no GPU can be detected without the driver"}};
+  return {{"driver", "installed"}, {"GPU", "", problem, "run nvidia-smi to see what is wrong" + elsewhere}};
 }
 
 } // namespace

@@ -18,7 +18,7 @@ std::string runProgram(const std::string& path, const Report& report, const std:
   const os::Deadline deadline(stop, benchmarkSeconds);
   while (const auto line = process.channel().readLine(deadline))
     if (const auto measured = run::decode<run::NativeRun>(*line)) report({.native = *measured});
-  if (deadline.isLate()) return "it did not end in time";
+  if (deadline.isLate()) return "it timed out";
   const os::Ending ending = process.end();
   return ending.isSuccess() || deadline.isStopped() ? "" : ending.text() + ": " + process.takeErrors();
 }
@@ -28,7 +28,7 @@ std::string runProgram(const std::string& path, const Report& report, const std:
 void runNative(const run::File& program, const Report& report, const std::stop_token& stop) {
   report({.progress = "running the kernels of tile_cuda"});
   const os::Descriptor file(memfd_create("tile_cuda_benchmark", MFD_CLOEXEC));
-  std::string error = "it cannot be held in memory";
+  std::string error = "it could not be loaded into memory";
   try {
     if (file.number >= 0 && file.writeAll(program.bytes))
       error = runProgram("/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(file.number), report, stop);

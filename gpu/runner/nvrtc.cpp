@@ -71,7 +71,7 @@ Nvrtc::Compiled Nvrtc::compile(const std::vector<run::File>& files, const std::v
   void* program = nullptr;
   if (attempt("nvrtcCreateProgram", &program, texts.front(), names.front(), static_cast<int>(files.size() - 1),
               texts.data() + 1, names.data() + 1) != 0)
-    throw Failure(run::Status::NotCompiled, "NVRTC does not accept the source");
+    throw Failure(run::Status::NotCompiled, "NVRTC could not compile the source");
   const std::shared_ptr<void> owner(program, [this](void* made) { attempt("nvrtcDestroyProgram", &made); });
   for (const std::string& address : addresses) attempt("nvrtcAddNameExpression", program, address.c_str());
   for (const std::string& folder : includeFolders_) options.push_back("-I" + folder);

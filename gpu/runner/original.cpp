@@ -64,7 +64,7 @@ void Original::bindParameter(const run::Argument& argument, DevicePointer inAren
                        : argument.kind == Kind::Scalar ? byteSize(argument.type)
                                                        : int64_t{sizeof inArena};
   if (argument.offset < 0 || argument.offset + size > maxParameterBytes)
-    throw Failure(run::Status::NotRun, argument.name + " lies outside a kernel's parameters");
+    throw Failure(run::Status::NotRun, argument.name + " lies outside the kernel's parameter buffer");
   // The driver knows each parameter's size, and reads no more.
   if (startsOne || parameters_.empty()) parameters_.emplace_back(maxParameterBytes);
   uint8_t* place = parameters_.back().data() + argument.offset;

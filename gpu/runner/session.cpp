@@ -27,7 +27,7 @@ constexpr double hostBytesPerSecond = 50e6;
 /// For a child that has to start first.
 constexpr double startSeconds = 60;
 
-constexpr const char* guessedSizes = "these sizes were only guessed; a launch file can give real ones";
+constexpr const char* guessedSizes = "these sizes were only guessed; give the real ones in a launch file";
 
 Timing timingOf(Reply reply) {
   std::ranges::sort(reply.deviceTimes);
@@ -103,7 +103,8 @@ private:
   /// A request to load the kernel's original, or why there is none.
   tl::expected<Request, Outcome> compileOriginal(const Kernel& kernel) {
     if (kernel.source < 0 || std::cmp_greater_equal(kernel.source, job_.sources.size()))
-      return tl::unexpected(Outcome{Status::NotRun, "it cannot run here, so the simulator's results stand for it"});
+      return tl::unexpected(
+          Outcome{Status::NotRun, "it cannot run here, so the simulator's results are used in its place"});
     if (!survey_.whyNoOriginals.empty()) return tl::unexpected(Outcome{Status::NotRun, survey_.whyNoOriginals});
     Request request{.kind = Request::Kind::Compile,
                     .source = job_.sources[kernel.source],
@@ -265,7 +266,7 @@ void runJob(const Job& job, const Report& report, const std::stop_token& stop) {
     Session(job, report, ending.get_token()).run();
   }
   const std::string why =
-      stop.stop_requested() ? "the run was cancelled" : "the budget of " + formatFigure(budget) + " s was spent";
+      stop.stop_requested() ? "the run was cancelled" : "the time budget of " + formatFigure(budget) + " s ran out";
   report({.error = ending.stop_requested() ? why : "", .isLast = true});
 }
 

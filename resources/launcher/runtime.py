@@ -20,7 +20,7 @@ import cuda.tile as ct
 
 
 def sync(gate: Any) -> None:
-    """A barrier that tileiras keeps. The mask is never true, so nothing is written."""
+    """A barrier that cuTile's compiler cannot remove. The mask is never true, so nothing is written."""
     gate.get_raw_memory().atomic_add_offset(0, 0, mask=ct.bid(0) < 0, memory_scope=ct.MemoryScope.BLOCK)
 
 
@@ -44,7 +44,7 @@ def _dim3(shape: Any) -> tuple[int, ...]:
         return shape, 1, 1
     extents = tuple(map(operator.index, shape if hasattr(shape, "__len__") else (shape,)))
     if not 1 <= len(extents) <= 3:
-        raise ValueError(f"a grid or block has one to three dimensions, not {shape}")
+        raise ValueError(f"a grid or block must have one to three dimensions, not {shape}")
     return extents + (1,) * (3 - len(extents))
 
 
@@ -56,7 +56,7 @@ def _grid(shape: Any) -> tuple[int, ...]:
 
 
 def _tile_for(extent: int, most: int) -> int:
-    """The least power of two that holds `extent`, but at most `most`."""
+    """The smallest power of two that is at least `extent`, capped at `most`."""
     return min(1 << max(extent - 1, 0).bit_length(), most)
 
 
@@ -72,7 +72,7 @@ _ELEMENTS = {
 
 
 def _member(path: str, whole: Any, *places: tuple[int, int], accessor: tuple[int, str] | None = None) -> Any:
-    """A member of a struct, such as "p.size.x". `places` say, for each step, which of how many members it takes."""
+    """A member of a struct, such as "p.size.x". `places` has (position, member count) for each step of the path."""
     name, *keys = path.split(".")
     value = whole
     for key, (position, count) in zip(keys, places, strict=True):
@@ -90,7 +90,7 @@ def _member(path: str, whole: Any, *places: tuple[int, int], accessor: tuple[int
                 raise ValueError(f"{name} has {count} members, not {len(value)}")
             value = value[position]
         else:
-            raise ValueError(f"{path} is missing: a struct is a dict of its members, or a tuple of them in order")
+            raise ValueError(f"{path} is missing: pass a struct as a dict of its members, or as a tuple in order")
         name += f".{key}"
     return value
 
@@ -107,14 +107,14 @@ def _integer(name: str, value: Any, bits: int = 32, signed: bool = True) -> int:
         value = _number(name, value)
     low = -(1 << bits - 1) if signed else 0
     if not low - 1 < value < low + (1 << bits):
-        raise ValueError(f"{name} = {value} does not fit {'' if signed else 'u'}int{bits}")
+        raise ValueError(f"{name} = {value} does not fit in {'' if signed else 'u'}int{bits}")
     return int(value)
 
 
 def _local_bytes(name: str, size: Any, shared_bytes: int) -> int:
-    """Each argument in local or threadgroup memory gets as much as the largest asks for."""
+    """Every argument in local or threadgroup memory gets the size of the largest."""
     if size is None and not shared_bytes:
-        raise ValueError(f"{name} needs its size in bytes, unless shared_bytes is given")
+        raise ValueError(f"{name} must be a size in bytes, unless shared_bytes is given")
     return shared_bytes if size is None else max(shared_bytes, _integer(name, size, signed=False))
 
 
@@ -157,7 +157,7 @@ def _float_bits(name: str, value: Any, dtype: str) -> int:
 
 
 class _View:
-    """What cuTile is given for an array. It keeps the memory alive."""
+    """The array object that is passed to cuTile. It keeps the memory alive."""
 
     def __init__(self, owner: Any, pointer: int, typestr: str, shape: Any, strides: Any = None) -> None:
         self.owner = owner
@@ -168,7 +168,7 @@ class _View:
 
 @functools.cache
 def _dtype_name(dtype: Any) -> str:
-    """Of a PyTorch dtype or a typestr. Empty for a struct."""
+    """The name of a PyTorch dtype or an array-interface typestr. It is empty for a struct."""
     if not isinstance(dtype, str):
         return str(dtype).removeprefix("torch.")
     kind = {"i": "int", "u": "uint", "f": "float", "c": "complex"}.get(dtype[1])
@@ -177,7 +177,7 @@ def _dtype_name(dtype: Any) -> str:
 
 @functools.cache
 def _holds(given: str, wanted: str) -> bool:
-    """Signs do not matter, and bytes and structs may hold anything. CuPy keeps bfloat16 in 16-bit integers."""
+    """Signedness is ignored, and bytes and structs match any type. CuPy stores bfloat16 as 16-bit integers."""
     given = {"complex32": "float16", "complex64": "float32", "complex128": "float64"}.get(given, given).lstrip("u")
     return given in ("", "int8", wanted.lstrip("u").rstrip("_")) or (given, wanted) == ("int16", "bfloat16")
 
@@ -210,7 +210,7 @@ class _Array:
         if self.nbytes and not contiguous:
             raise ValueError(f"{name} is not contiguous")
         if self.nbytes and dtype and not _holds(_dtype_name(given), dtype):
-            raise ValueError(f"{name} is {_dtype_name(given)}, but the kernel takes {dtype}: convert it, or .view() it")
+            raise ValueError(f"{name} is {_dtype_name(given)}, but the kernel expects {dtype}: cast or .view() it")
 
     def element(self, dtype: str) -> tuple[str, int]:
         typestr, size = _ELEMENTS[dtype]
@@ -219,7 +219,7 @@ class _Array:
         return typestr, size
 
     def reach(self, size: int) -> tuple[int, int]:
-        """How many elements of this size its allocation has before its start, and from there on."""
+        """The number of elements of this size in the allocation before the array's start, and from its start on."""
         owner, start, nbytes = self.owner, self.pointer, self.nbytes
         if self.library and nbytes and self.library.__name__ == "torch":
             storage = owner.untyped_storage()
@@ -231,7 +231,7 @@ class _Array:
 
 
 class _Window(_View):
-    """A view of `nbytes` in or around an array. The kernel is taken to use the addresses in `used`."""
+    """A view of `nbytes` in or around an array. The kernel is assumed to access the addresses in `used`."""
 
     def __init__(self, array: _Array, used: range, pointer: int, nbytes: int, *layout: Any) -> None:
         super().__init__(array.owner, pointer, *layout)
@@ -259,7 +259,7 @@ def _view(array: _Array, dtype: str, shape: Any, strides: Any, offset: int = 0, 
     span, byte_strides = 1, []
     for extent, stride in zip(shape, strides, strict=True):
         if stride < 0:
-            raise ValueError(f"{array.name} is viewed with a negative stride")
+            raise ValueError(f"{array.name} would be accessed with a negative stride, which cuTile does not allow")
         if max(extent, stride) >= 2**31 and not wide:
             raise ValueError(f"{array.name} is too large for 32-bit indices")
         span += (extent - 1) * stride
@@ -272,13 +272,13 @@ def _view(array: _Array, dtype: str, shape: Any, strides: Any, offset: int = 0, 
         before, count = array.reach(size)
         if offset < -before or offset + span > count:
             has = "is None" if array.owner is None else f"has {array.nbytes // size} elements"
-            raise ValueError(f"{array.name} {has}, but the kernel reaches from {offset} to {offset + span - 1}")
+            raise ValueError(f"{array.name} {has}, but the kernel accesses elements {offset} to {offset + span - 1}")
     start, nbytes = array.pointer + offset * size, span * size
     return _Window(array, range(start, start + nbytes), start, nbytes, typestr, shape, tuple(byte_strides))
 
 
 def _overlap(a: _Window, b: _Window, starts: str) -> bool:
-    """`starts` is "any", "same" or "shifted": which arrays count, by where they start."""
+    """`starts` is "any", "same" or "shifted": an overlap counts only if the arrays' start addresses are so."""
     if a.used.start >= b.used.stop or b.used.start >= a.used.stop or not a.used or not b.used:
         return False
     return starts in ("any", "same" if a.array.pointer == b.array.pointer else "shifted")
@@ -287,12 +287,12 @@ def _overlap(a: _Window, b: _Window, starts: str) -> bool:
 def _check_apart(written: _Window, *others: _Window, starts: str = "any") -> None:
     for other in others:
         if _overlap(written, other, starts):
-            raise ValueError(f"{written.array.name} overlaps {other.array.name}, and the kernel writes one of them")
+            raise ValueError(f"{written.array.name} overlaps {other.array.name}, but the kernel writes to one of them")
 
 
 def _check_aligned(array: _Array, alignment: int) -> None:
     if array.pointer % alignment:
-        raise ValueError(f"the kernel tests the address of {array.name}, which must be a multiple of {alignment}")
+        raise ValueError(f"{array.name} must be aligned to {alignment} bytes, because the kernel tests its address")
 
 
 def _current_device(library: Any) -> Any:
@@ -306,7 +306,7 @@ def _on_device(library: Any, device: int) -> Any:
 def _current_stream(library: Any, device: int) -> Any:
     if library.__name__ != "torch":
         return library.cuda.get_current_stream(device).ptr
-    raw = getattr(library._C, "_cuda_getCurrentRawStream", None)  # Microseconds quicker than the public way.
+    raw = getattr(library._C, "_cuda_getCurrentRawStream", None)  # Microseconds faster than the public API.
     return raw(device) if raw else library.cuda.current_stream(device).cuda_stream
 
 
@@ -321,12 +321,12 @@ class _Launch:
 
     def array(self, name: str, value: Any, dtype: str = "", optional: bool = False) -> _Array:
         if value is None and not optional:
-            raise ValueError(f"{name} is None, and the kernel does not test it")
+            raise ValueError(f"{name} is None, but the kernel never checks it for null")
         array = _Array(name, value, dtype)
         if self.library is None:
             self.library, self.device = array.library, array.device
         elif array.library and array.nbytes and array.device != self.device:
-            raise ValueError(f"{name} is on GPU {array.device}, and the arrays before it on GPU {self.device}")
+            raise ValueError(f"{name} is on GPU {array.device}, but the arrays before it are on GPU {self.device}")
         return array
 
     def stream_handle(self) -> Any:
@@ -347,23 +347,23 @@ class _Launch:
 
 
 def _library(launch: _Launch) -> Any:
-    """The library that allocates for a launch. One that was given no array of either takes what there is."""
+    """The library that allocates for a launch. Without a PyTorch or CuPy argument, it is whichever is installed."""
     if launch.library is None:
         names = [name for name in ("cupy", "torch") if name in sys.modules]
         names = names or [name for name in ("cupy", "torch") if importlib.util.find_spec(name)]
         if not names:
-            raise ValueError("this kernel needs PyTorch or CuPy, to allocate memory")
+            raise ValueError("this kernel needs PyTorch or CuPy to allocate memory")
         launch.library = importlib.import_module(names[0])
         launch.device = _current_device(launch.library)
     return launch.library
 
 
 class _Size(int):
-    """An argument that the kernel is compiled for."""
+    """An argument that is passed to the kernel as a compile-time constant."""
 
 
 def _twin(kernel: Any, replaced: dict[str, Any], plain: Any = ()) -> Any:
-    """The same kernel with some other globals, and without annotations on the `plain` parameters."""
+    """A copy of the kernel with some globals replaced, and without annotations on the `plain` parameters."""
     source = kernel._pyfunc
     twin = types.FunctionType(source.__code__, source.__globals__ | replaced)
     twin.__annotations__ = {name: kind for name, kind in source.__annotations__.items() if name not in plain}
@@ -385,7 +385,7 @@ def _rebased_twin(kernel: Any) -> Any:
 
 
 def _rebased(kernel: Any, *windows: _Window) -> Any:
-    """cuTile skips negative indices. So where elements lie before an array, a twin adds their number to each index."""
+    """cuTile skips negative indices. If elements precede an array, a copy of the kernel offsets each index."""
     for window in windows:
         if len(window.layout[1]) == 2:
             return _rebased_twin(kernel)
@@ -404,7 +404,7 @@ def _compiled_sizes(_kernel: Any) -> dict[tuple[int, ...], bool]:
 
 
 class _Sized:
-    """Known sizes make a kernel faster, but each set takes a second to compile. So only the first 8 sets get that."""
+    """Constant sizes are faster, but each set takes a second to compile, so only the first 8 sets are specialised."""
 
     def __init__(self, launch: _Launch) -> None:
         self.launch = launch
@@ -424,7 +424,7 @@ class _Sized:
 
 @contextlib.contextmanager
 def _on_stream(launch: _Launch, library: Any) -> Iterator[None]:
-    """What is allocated within belongs to the launch's stream, and so is not reused before the kernel has run."""
+    """Allocates on the launch's stream, so that the memory is not reused before the kernel has run."""
     handle, device, cuda = launch.stream_handle(), launch.device, library.cuda
     if _current_device(library) == device and _current_stream(library, device) == handle:
         yield
@@ -439,7 +439,7 @@ def _on_stream(launch: _Launch, library: Any) -> Iterator[None]:
 
 
 def _unaliased(launch: _Launch, window: _Window, *written: _Window, starts: str = "any") -> _Window:
-    """cuTile keeps no order between its arguments, so an array that overlaps an output is replaced with a copy."""
+    """cuTile assumes that its arguments do not alias, so an input that overlaps an output is copied first."""
     for output in written:
         if _overlap(window, output, starts):
             array, memory = window.array, window.owner
@@ -481,7 +481,7 @@ def _empty(library: Any, device: int, nbytes: int) -> tuple[Any, int]:
 
 def _scratch(launch: _Launch, name: str, dtype: str, count: int) -> _View:
     if count >= 2**31:
-        raise ValueError(f"{name} needs 2**31 elements or more")
+        raise ValueError(f"the scratch array {name} would need 2**31 elements or more")
     library, (typestr, size), count = _library(launch), _ELEMENTS[dtype], max(count, 0)
     with _on_stream(launch, library):
         return _View(*_empty(library, launch.device, count * size), typestr, (count,))
@@ -494,7 +494,7 @@ def _gate_of(library: Any, device: int) -> _View:
 
 
 def _gate(launch: _Launch) -> _View:
-    """Nothing touches the gate, so all launches on a GPU share one."""
+    """The dummy array for `sync`. It is never accessed, so all launches on a GPU share one."""
     return _gate_of(_library(launch), launch.device)
 
 
@@ -561,14 +561,14 @@ def _variable(_name: str) -> dict[int, Any]:
 
 
 def _symbol(launch: _Launch, name: str, value: Any, dtype: str, nbytes: int, initial: str | None = None) -> _Array:
-    """A variable keeps what it was last given, and what kernels write. It starts as `initial`, in hex, if it may."""
+    """A device variable, which keeps its value between launches. `initial` is its initialiser in hex, if any."""
     held, is_new = _variable(name), False
     if value is None:
         _library(launch)
         if launch.device in held:
             return launch.array(name, held[launch.device])
         if initial is None:
-            raise ValueError(f"the host sets {name}, so the first launch on each GPU must be given it")
+            raise ValueError(f"{name} is set by the host, so you must pass it to the first launch on each GPU")
         value, is_new = bytes.fromhex(initial).ljust(nbytes, b"\0"), True
     array = _table(launch, name, value, dtype, nbytes, wait=is_new)  # Any stream may read an initial value next.
     held[launch.device] = array.owner
@@ -576,8 +576,8 @@ def _symbol(launch: _Launch, name: str, value: Any, dtype: str, nbytes: int, ini
 
 
 def get_symbol(name: str, device: int | None = None) -> Any:
-    """The device array that holds a `__device__` variable. Name the GPU if kernels have used it on several."""
+    """The device array that holds a `__device__` variable. Pass `device` if it has been used on several GPUs."""
     found = [array for index, array in _variable(name).items() if device in (None, index)]
     if len(found) != 1:
-        raise ValueError(f"{name} is on several GPUs: name one" if found else f"no launch has used {name} yet")
+        raise ValueError(f"{name} is on several GPUs: pass device=" if found else f"no launch has used {name} yet")
     return found[0]

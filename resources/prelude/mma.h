@@ -37,14 +37,15 @@ template <int Rows, int Columns, int Run, int Band> struct __layout {
   }
 };
 
-// The longer side of a product is its left operand's. B, and a sum that is wider than high, are held transposed.
+// The longer side of an MMA belongs to its left operand. B, and an accumulator that is wider than it is high, are held
+// transposed.
 template <class Use, int M, int N, int K, class T, class Order = void> struct fragment {
   static constexpr bool __is_sum = __is_same(Use, accumulator), __is_a = __is_same(Use, matrix_a);
   static constexpr bool __is_transposed = __is_sum ? M < N : !__is_a, __is_left = __is_sum || __is_a == (M >= N);
   typedef std::conditional_t<__is_same(T, precision::tf32), float, T> element_type, storage_element_type;
   typedef __layout<__is_transposed ? N : M, __is_sum ? (M < N ? M : N) : K,
                    __is_sum ? 2 : sizeof(element_type) < 4 ? 4 / sizeof(element_type) : 1, __is_left ? 16 : 8> __places;
-  // A factor in half repeats its elements.
+  // An fp16 operand repeats its elements.
   static constexpr int num_elements = !__is_sum && __is_same(T, __half) ? 16 : __places::count, num_storage_elements = num_elements;
 
   typedef std::make_integer_sequence<int, num_elements> __all;
@@ -103,7 +104,7 @@ template <__TS_SHAPE, class OrderA, class OrderB, class Result, class Start>
 __device__ void mma_sync(fragment<accumulator, M, N, K, Result>& d, const fragment<matrix_a, M, N, K, T, OrderA>& a,
                          const fragment<matrix_b, M, N, K, T, OrderB>& b, const fragment<accumulator, M, N, K, Start>& c) {
   constexpr int signs = __is_same(T, unsigned char) ? 3 : 0;
-  // Where half and float sums are mixed, the sum is made in float.
+  // Where fp16 and fp32 accumulators are mixed, the sum is computed in fp32.
   fragment<accumulator, M, N, K, std::conditional_t<sizeof(Result) < sizeof(Start), Start, Result>> start;
   const typename decltype(start)::__all all;
   start.__set(c.__operand(), all);

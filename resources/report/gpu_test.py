@@ -1,10 +1,10 @@
 """Runs each original kernel and its cuTile conversion on the GPU, on the same data, and compares every array.
 
-Written by tilescope. The conversion is the MODULE beside this file, as it is now, so this also tests your edits to it.
-The original source and the launches are kept at the end of this file, as they were.
+Written by tilescope. It tests the current contents of MODULE, next to this file, so it also covers your edits.
+A snapshot of the original source and of the launches is embedded at the end of this file.
 
 It needs NVRTC, `cuda-tile[tileiras]`, and the program `tilescope-runner`, which needs only glibc: on a machine without
-tilescope, put a copy beside this file or name one in TILESCOPE_RUNNER. Without a GPU the tests are skipped.
+tilescope, put a copy next to this file or set TILESCOPE_RUNNER. Without a GPU, the tests are skipped.
 """
 
 import json
@@ -34,12 +34,12 @@ def find_runner() -> str:
     for path in (HERE / RUNNER, exported, installed):
         if path.is_file():
             return str(path)
-    pytest.fail(f"{RUNNER} is missing: copy it into {HERE}, or name it in TILESCOPE_RUNNER", pytrace=False)
+    pytest.fail(f"{RUNNER} is missing: copy it into {HERE}, or set TILESCOPE_RUNNER to its path", pytrace=False)
 
 
 @pytest.fixture(scope="module")
 def results(tmp_path_factory: pytest.TempPathFactory) -> Any:
-    """One run of all the kernels. A fault or a hang in one leaves the others unharmed."""
+    """One run of all the kernels. A crash or a hang in one does not affect the others."""
     job = tmp_path_factory.mktemp("job")
     variants = [each for kernel in json.loads(FILES["job.json"])["kernels"] for each in kernel.get("variants", [])]
     modules = dict.fromkeys((variant["module"]["name"] for variant in variants), (HERE / MODULE).read_bytes())
@@ -62,14 +62,14 @@ def test_conversion_matches_original(results: Any, place: int) -> None:
     if reason := kernel.get("refusal"):
         pytest.skip(f"it was not converted: {reason}")
     if reason := kernel.get("problem"):
-        pytest.skip(f"it has no launch: {reason}")
+        pytest.skip(f"no launch is available for it: {reason}")
     for launch in results["kernels"][place]["launches"]:
         original = launch["original"]
         outcome = launch["conversions"][0]["outcome"] if launch.get("conversions") else {"status": "not run"}
         # A kernel that is not CUDA has no original to run, and is compared with the simulator's results.
         has_reference = original["status"] == "ran" or not kernel.get("addresses")
         if outcome["status"] == "not checked" and has_reference:
-            pytest.skip(f"the comparison shows nothing: {outcome.get('detail')}")
+            pytest.skip(f"the comparison is inconclusive: {outcome.get('detail')}")
         if outcome["status"] != "matches":
             lines = [
                 f"launch: {launch['work'].get('launch')}",

@@ -1,4 +1,4 @@
-// The pointer lights all that stands for the same source lines. A click keeps them lit, and scrolls the listings there.
+// Hovering highlights everything from the same source lines. A click keeps the highlight, and scrolls the listings.
 const linesOf = (element) => (element ? element.dataset.lines.split(" ").filter(Boolean) : []);
 
 function mark(kernel, chosen, name) {

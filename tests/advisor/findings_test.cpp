@@ -33,7 +33,7 @@ TEST(Faults, AreErrorsInAnInferredLaunchIfNoGuessIsToBlame) {
 TEST(Faults, AreWarningsThatNameTheGuess) {
   const std::string scatter =
       "__global__ void k(const unsigned char *to, float *out) { out[to[threadIdx.x] % 8] = threadIdx.x; }";
-  EXPECT_THAT(said(inspected(scatter), "W304"), HasSubstr("the invented contents of to"));
+  EXPECT_THAT(said(inspected(scatter), "W304"), HasSubstr("the generated test data in to"));
   EXPECT_EQ(said(inspected(scatter), "E300"), "");
   EXPECT_NE(said(inspected(scatter, R"({"block": 2, "args": {"to": [5, 5]}})"), "E300"), "");
   EXPECT_THAT(saidOf("W304", "if (i < n) out[i] = in[i - 1];"), HasSubstr("in points to the start"));
@@ -41,7 +41,7 @@ TEST(Faults, AreWarningsThatNameTheGuess) {
   EXPECT_THAT(saidOf("W304", oneWarp), HasSubstr("the guessed block shape"));
   EXPECT_NE(saidOf("E300", oneWarp, small()), "");
   EXPECT_THAT(saidOf("W304", "if (t == 0)\nout[0] += in[blockIdx.x];"),
-              HasSubstr("line 3: the inferred launch is free of races, but"));
+              HasSubstr("line 3: the simulated launch has no data race, but"));
 }
 
 TEST(Faults, AnEarlyReturnIsOnlyAWarning) {
@@ -80,7 +80,7 @@ TEST(Faults, WarpSynchronousCodeWithoutVolatileIsNamed) {
 
 TEST(Faults, AnAccumulatorThatIsNeverSetIsNamed) {
   EXPECT_THAT(saidOf("W301", "float sum;\nfor (int j = 0; j < n; ++j)\nsum += in[j];\nout[i] = sum;", small()),
-              HasSubstr("line 4: 'sum'"));
+              HasSubstr("line 4: the accumulator 'sum'"));
   EXPECT_EQ(saidOf("W301", "float v; if (i < n) v = in[i]; __syncthreads(); if (i < n) out[i] = v;", small()), "");
 }
 
@@ -115,7 +115,7 @@ TEST(Advice, ConsecutiveElementsCouldBeOneVector) {
 TEST(Advice, ABetterBlockIsNamedOnlyForOneThatWasGiven) {
   const std::string body = "if (i < n) out[i] = in[i];";
   EXPECT_THAT(saidOf("I400", body, launchOf(2, 100, 200, 4096)), HasSubstr("leaves 28 lanes"));
-  EXPECT_THAT(saidOf("I400", body, launchOf(8, 32, 200, 4096)), HasSubstr("blocks of 32 threads reach 50%"));
+  EXPECT_THAT(saidOf("I400", body, launchOf(8, 32, 200, 4096)), HasSubstr("blocks of 32 threads reach only 50%"));
   EXPECT_EQ(saidOf("I400", body, small()), "");
   EXPECT_EQ(saidOf("I400", body), "");
 }
@@ -135,7 +135,8 @@ TEST(Advice, UnrollingIsOneNoteForTheLoopThatGainsMost) {
                                                  "out[i] = a;"),
                                         small());
   EXPECT_EQ(std::ranges::count(codesOf(kernel.diagnostics), "I603"), 1);
-  EXPECT_THAT(said(kernel, "I603"), AllOf(HasSubstr("line 3: this loop has 4 trips"), HasSubstr("see also line 2")));
+  EXPECT_THAT(said(kernel, "I603"),
+              AllOf(HasSubstr("line 3: this loop runs 4 iterations"), HasSubstr("see also line 2")));
 }
 
 TEST(Advice, FusesOnlyLaunchesWhoseThreadsKeepToTheirElements) {
@@ -150,7 +151,7 @@ TEST(Advice, FusesOnlyLaunchesWhoseThreadsKeepToTheirElements) {
                 "I604");
   };
   EXPECT_THAT(fusion("at", "cudaDeviceSynchronize(); // Wait.\nsecond<<<n, 64>>>(c, b, n);"),
-              AllOf(HasSubstr("the part of b"), HasSubstr("B of traffic")));
+              AllOf(HasSubstr("the elements of b"), HasSubstr("B of memory traffic")));
   EXPECT_EQ(fusion("at + 1", "second<<<n, 64>>>(c, b, n);"), "");
   EXPECT_EQ(fusion("at", "second<<<n, 64>>>(c, a, n);"), "");
   EXPECT_EQ(fusion("at", "second<<<n, 32>>>(c, b, n);"), "");

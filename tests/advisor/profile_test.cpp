@@ -68,7 +68,7 @@ TEST(Profile, SampledIterationsAddUpToTheWholeLoop) {
     const Profile exact = observe(kernel, launch, {}).profile;
     const Profile sampled = observe(kernel, launch, {}, 100).profile;
     ASSERT_FALSE(exact.isSampled);
-    EXPECT_THAT(sampled.method, HasSubstr("some trips"));
+    EXPECT_THAT(sampled.method, HasSubstr("some iterations"));
     EXPECT_EQ(sampled.totals.loadRequests, exact.totals.loadRequests);
     EXPECT_EQ(sampled.totals.loadSectors, exact.totals.loadSectors);
     EXPECT_EQ(sampled.work.flops, exact.work.flops);
@@ -92,7 +92,7 @@ TEST(Profile, ALaunchTooLargeToCheckIsCountedAndCheckedAtAnotherSize) {
 TEST(Profile, SaysWhereAFaultEndedIt) {
   const Profile profile = profileOf("out[i] = 1;", launchOf(4, 64, 0, 100));
   EXPECT_FALSE(profile.isComplete);
-  EXPECT_THAT(profile.method, HasSubstr("out of bounds"));
+  EXPECT_THAT(profile.method, HasSubstr("out-of-bounds access"));
 }
 
 TEST(Padding, ItsEditEndsTheConflicts) {

@@ -63,7 +63,7 @@ TEST(Stepping, ARaceHasItsTwoAccesses) {
 
 TEST(Stepping, SaysWhyItEndsEarly) {
   EXPECT_THAT(record("for (int k = 0; k < 99; ++k) out[i] += k;", 8, {.maxSteps = 20}).ending, HasSubstr("20 steps"));
-  EXPECT_THAT(record("out[i - 1] = 0;", 8).ending, HasSubstr("out of bounds"));
+  EXPECT_THAT(record("out[i - 1] = 0;", 8).ending, HasSubstr("out-of-bounds access"));
   EXPECT_FALSE(recordBlock(*inspected(kernelOf("out[t] = 1;")).inspection, {.blockIndex = {0, 5, 0}}));
 }
 

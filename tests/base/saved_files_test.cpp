@@ -90,7 +90,8 @@ TEST(SavedFiles, AreSavedAsTheyWere) {
     EXPECT_EQ(decodeText(decoded.text).value().text, decoded.text);
     EXPECT_EQ(encodeText(decoded.text, decoded.format), bytes) << format.encoding;
   }
-  EXPECT_EQ(encodeText("a\n// 注", {"windows-1252"}).error(), "line 2 has a character that windows-1252 cannot hold");
+  EXPECT_EQ(encodeText("a\n// 注", {"windows-1252"}).error(),
+            "line 2 has a character that cannot be encoded in windows-1252");
 }
 
 TEST(SavedFiles, KeepTheirBytesEvenIfTooShortToTellTheEncodingBy) {
@@ -111,13 +112,13 @@ TEST(SavedFiles, AreRefusedWhereAnUnclearEncodingDecidesTheCode) {
   const std::string header = testing::TempDir() + "unclear.h";
   for (const char* line : {"// LUT\x95\\", "// \xd5\\ ", "// \xa5\\\r", "// caf\xe9\\", "printf(\"\x95\\\");"}) {
     const std::string bytes = kernelWith(line);
-    EXPECT_THAT(
-        outcomeOf(bytes),
-        testing::StartsWith("E100 0:0 cannot read the file: its encoding is unclear, and decides what line 3 means"))
+    EXPECT_THAT(outcomeOf(bytes),
+                testing::StartsWith(
+                    "E100 0:0 cannot read the file: its encoding is ambiguous, and changes the meaning of line 3"))
         << line;
     std::ofstream(header, std::ios::binary) << bytes;
     const std::string outcome = outcomeOf("#include \"unclear.h\"\n", testing::TempDir() + "a.cu");
-    EXPECT_THAT(outcome, HasSubstr("its encoding is unclear")) << line;
+    EXPECT_THAT(outcome, HasSubstr("its encoding is ambiguous")) << line;
     EXPECT_THAT(outcome, testing::Not(HasSubstr("def launch_k"))) << line;
   }
   std::remove(header.c_str());
@@ -159,7 +160,7 @@ TEST(BadFiles, GetAClearDiagnostic) {
   EXPECT_THAT(cutOff, HasSubstr("def launch_twice"));
   EXPECT_THAT(cutOff, testing::ContainsRegex("E10[13] 6:"));
   const Conversion dashed = Converter().convert({"__global__ void k(int* v) { *v = *v – 1; }", "a.cu"});
-  EXPECT_THAT(dashed.allDiagnostics().at(0).workaround, HasSubstr("typographic sign –"));
+  EXPECT_THAT(dashed.allDiagnostics().at(0).workaround, HasSubstr("typographic character –"));
   EXPECT_THAT(outcomeOf("#include \"/dev/zero\"\n#include </dev/stdin>\n" + clean), HasSubstr("def launch_twice"));
 }
 

@@ -124,9 +124,9 @@ TEST(Audit, FindsWritesThatNothingOrders) {
 TEST(Audit, FindsAccessesOutsideAnArray) {
   const std::string copy = "if (i < n) y[i] = x[i];";
   EXPECT_THAT(checked(copy, programOf("if (i < n) { y[i] = x[i]; y[i + 100000] = 1; }", Form::Faithful), tame).detail,
-              HasSubstr("writes y[100000], which is outside the array"));
+              HasSubstr("writes y[100000], which is out of bounds"));
   EXPECT_THAT(checked(copy, programOf("if (i < n) y[i] = x[i] + x[i + 100000];", Form::Faithful), tame).detail,
-              HasSubstr("reads x[100000], which is outside the array"));
+              HasSubstr("reads x[100000], which is out of bounds"));
 }
 
 TEST(Misalignment, IsAFaultOfTheSourceThatInferenceAvoids) {

@@ -69,7 +69,7 @@ TEST_F(Commands, ConvertWritesOnlyCodeToStandardOutput) {
 
 TEST_F(Commands, OptionsReachTheConversion) {
   ASSERT_EQ(run("convert --block 64 --block 96 --form faithful a.cu"), 0) << err;
-  EXPECT_THAT(out, HasSubstr("Faithful form for block 64 or 96, as asked."));
+  EXPECT_THAT(out, HasSubstr("Faithful form for block 64 or 96, as requested."));
   ASSERT_EQ(run("convert --tile 2048 a.cu"), 0) << err;
   EXPECT_THAT(out, HasSubstr("2048"));
   write("inc/k.h", "#define FROM_HEADER 4000\n");
@@ -128,7 +128,7 @@ TEST_F(Commands, NoInputIsEverReplaced) {
   for (const char* call : {"a.cu -o ./a.cu", "a.cu -o link.py", "b.txt -o b.txt", "b.txt -o a.cu", "b.txt -o k.h",
                            "a.cu --launch b.launch.json -o b.launch.json"}) {
     EXPECT_EQ(run(std::string("convert ") + call), 2) << call;
-    EXPECT_THAT(err, HasSubstr("would replace an input")) << call;
+    EXPECT_THAT(err, HasSubstr("would overwrite an input")) << call;
   }
   EXPECT_EQ(read("a.cu"), scale);
   EXPECT_EQ(read("k.h"), "// header");

@@ -20,9 +20,9 @@ TEST(BlockShape, ComesFromTheMostTrustedPlace) {
                                          "k<<<2, 32>>>(v, 2); k<<<1, t>>>(v, 1); }";
   ConvertOptions options{.blocks = {{8, 1, 1}}, .blockOfKernel = {{"k", {4, 1, 1}}}};
   options.launch = sim::LaunchFile{.block = Dim3{16, 1, 1}};
-  EXPECT_EQ(blocksOf(launched, options), "4, as asked");
+  EXPECT_EQ(blocksOf(launched, options), "4, as requested");
   options.blockOfKernel.clear();
-  EXPECT_EQ(blocksOf(launched, options), "8, as asked");
+  EXPECT_EQ(blocksOf(launched, options), "8, as requested");
   options.blocks.clear();
   EXPECT_EQ(blocksOf(launched, options), "16, from the launch file");
   EXPECT_EQ(blocksOf(launched), "32 or 64, from the launch site");
@@ -45,7 +45,7 @@ TEST(BlockShape, FitsTheSharedArrays) {
        "32x8"},
       {"__shared__ float s[64][64]; s[threadIdx.y][x] = 1; v[x] = s[0][x];", "64x16"}};
   for (const auto& [body, shape] : shapes)
-    EXPECT_EQ(blocksOf(kernel(body)), shape + ", from the shared arrays") << body;
+    EXPECT_EQ(blocksOf(kernel(body)), shape + ", from the sizes of the shared arrays") << body;
 }
 
 TEST(BlockShape, AnArrayWithASlotForEachWarpDoesNotSizeTheBlock) {
@@ -60,7 +60,7 @@ TEST(BlockShape, TheDefaultSuitsTheDimensionsInUse) {
   EXPECT_EQ(blocksOf(kernel("v[threadIdx.y * n + x] = __shfl_xor_sync(~0u, x, 1);")), "32x8, the default");
   EXPECT_EQ(blocksOf(kernel("v[(threadIdx.z * n + threadIdx.y) * n + x] = 1;")), "8x8x4, the default");
   EXPECT_EQ(blocksOf("__global__ void k(int *v) { v[blockIdx.x] += 1; }"), "1, the default");
-  EXPECT_EQ(blocksOf(kernel("v[blockIdx.x * 128 + x] += 1;")), "128, a default that fits the indexing");
+  EXPECT_EQ(blocksOf(kernel("v[blockIdx.x * 128 + x] += 1;")), "128, a default that suits the indexing");
   EXPECT_EQ(blocksOf(kernel("v[threadIdx.y * n + x] = 1;", "__launch_bounds__(1024)")),
             "32x32, from __launch_bounds__");
   EXPECT_EQ(blocksOf("#include <cooperative_groups.h>\n__global__ void k(int *v) {"

@@ -77,8 +77,8 @@ TEST(Converter, ALiftedFormThatDiffersGivesWayToTheFaithfulOne) {
   EXPECT_EQ(kernel.form, Form::Faithful);
   EXPECT_EQ(kernel.verdict, Verdict::Matches);
   ASSERT_THAT(codesOf(kernel.diagnostics), ElementsAre("W204"));
-  EXPECT_THAT(kernel.diagnostics[0].message, HasSubstr("differed"));
-  EXPECT_THAT(kernel.shapes.front().liftingFault, HasSubstr("differed"));
+  EXPECT_THAT(kernel.diagnostics[0].message, HasSubstr("gave different results"));
+  EXPECT_THAT(kernel.shapes.front().liftingFault, HasSubstr("gave different results"));
   EXPECT_THAT(result.code, HasSubstr(" ^ "));
   EXPECT_EQ(result.kernels[1].form, Form::Lifted);
 }

@@ -73,7 +73,7 @@ TEST(Limits, ALongLoopIsNoErrorOnAnInferredLaunch) {
                            "do { for (int j = 0; j < 90000000; ++j) v[i] += j; } while (n == -7);"}) {
     const Conversion conversion = inspected(body);
     EXPECT_FALSE(conversion.hasErrors()) << body;
-    EXPECT_THAT(conversion.kernels.at(0).verdictDetail, testing::HasSubstr("passed its limit")) << body;
+    EXPECT_THAT(conversion.kernels.at(0).verdictDetail, testing::HasSubstr("exceeded its limit")) << body;
   }
 }
 

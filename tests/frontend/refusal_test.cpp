@@ -36,7 +36,7 @@ TEST(Refusal, UnsupportedStatements) {
   expectStatementRefused("a = new int[4];", "allocate");
   expectStatementRefused("switch (n) { case 0: if (*a) { case 1: *b = 1; } }", "label");
   expectStatementRefused("cooperative_groups::this_cluster();", "clusters");
-  expectStatementRefused("cooperative_groups::this_grid().sync();", "barrier across blocks");
+  expectStatementRefused("cooperative_groups::this_grid().sync();", "grid-wide barrier");
   expectStatementRefused("cub::BlockRadixSort<int, 32, 1> sorter;", "'BlockRadixSort' is not supported");
   expectStatementRefused("*a = lgamma(1.0 * n);", "maths function");
   expectStatementRefused("__int128 wide = n; *a = wide * wide >> 70;", "__int128");
@@ -45,7 +45,7 @@ TEST(Refusal, UnsupportedStatements) {
 }
 
 TEST(Refusal, PointersWithoutOneBuffer) {
-  expectStatementRefused("**(int**)a = 1;", "kept in global memory");
+  expectStatementRefused("**(int**)a = 1;", "stored in or loaded from global memory");
   expectStatementRefused("*a = a == b;", "same array");
   expectStatementRefused("*a = (size_t)b;", "address");
   expectStatementRefused("*a = (size_t)b % 48;", "address");
@@ -58,7 +58,7 @@ TEST(Refusal, UnsupportedDeclarations) {
   expectRefused("__device__ int f(int n) {\nreturn n ? f(n - 1) : 0; } //!\n__global__ void k(int* a) { *a = f(*a); }",
                 "E102", "recursive");
   expectRefused("__device__ int f(int);\n__global__ void k(int* a) { *a = f(1); } //!", "E102", "definition");
-  expectRefused("__constant__ int c[2];\n__global__ void k() { c[0] = 1; } //!", "E102", "constant");
+  expectRefused("__constant__ int c[2];\n__global__ void k() { c[0] = 1; } //!", "E102", "'c' is read-only");
   expectRefused("template <class T, int N>\n__global__ void k(T* a) {} //!", "E104", "not instantiated");
 }
 

@@ -102,7 +102,7 @@ TEST(Printf, AChoiceBetweenStringsIsABranch) {
 TEST(Printf, AStringThatMovesIsRefused) {
   EXPECT_THAT(
       textsOf(Opcode::Print, R"(__global__ void k(int n) { for (const char* s = "abc"; n--; ++s) printf("%s", s); })"),
-      ElementsAre(HasSubstr("chosen at run time")));
+      ElementsAre(HasSubstr("only known at run time")));
 }
 
 TEST(Printf, AStringThatIsAlsoReadKeepsItsPlace) {

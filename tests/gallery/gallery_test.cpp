@@ -68,7 +68,7 @@ void expectGood(const Entry& entry, Converter& converter) {
   // The launcher's contract lets it reject a negative size, and an input too short for the loop that a size of 0
   // empties.
   EXPECT_THAT(shape.check.rejections,
-              testing::Each(testing::ContainsRegex("negative.* = -|the kernel reaches from .* = 0[,)]")));
+              testing::Each(testing::ContainsRegex("negative.* = -|the kernel accesses elements .* = 0[,)]")));
   EXPECT_EQ(kernel.name, large->kernel);
   EXPECT_EQ(small->block, large->block);
   EXPECT_LT(bytesOfWholeLaunch(*small, kernel.parameters), 1 << 20);

@@ -1,6 +1,6 @@
 #include "core/convert/translate.h"
+#include "core/graph/collapse.h"
 #include "core/graph/dot.h"
-#include "core/graph/folding.h"
 #include "core/graph/graphviz.h"
 #include "core/graph/ir_graph.h"
 #include "core/graph/ir_text.h"
@@ -95,19 +95,19 @@ TEST(ConfigurationGraph, LeadsFromArraysThroughTilesToArrays) {
   EXPECT_EQ(ops.nodes[nodeWith(ops, "mma")].role, Role::Collective);
 }
 
-TEST(Folding, KeepsALongKernelSmallAndEveryNodeWithinReach) {
+TEST(Collapsing, KeepsALongKernelSmallAndEveryNodeWithinReach) {
   const Graph graph = longGraph();
   ASSERT_GT(graph.nodes.size(), 2000);
-  Folds folds = foldsToFit(graph, 48);
-  EXPECT_LE(fold(graph, folds).graph.nodes.size(), 48);
+  ClusterSet collapsed = collapseToFit(graph, 48);
+  EXPECT_LE(collapse(graph, collapsed).graph.nodes.size(), 48);
 
   const std::vector<int> found = findNodes(graph, "+ 777.5");
   ASSERT_EQ(found.size(), 1);
-  const FoldedGraph closed = fold(graph, folds);
-  EXPECT_EQ(closed.graph.nodes[closed.nodeOf[found[0]]].role, Role::Folded);
+  const CollapsedGraph closed = collapse(graph, collapsed);
+  EXPECT_EQ(closed.graph.nodes[closed.nodeOf[found[0]]].role, Role::Collapsed);
   EXPECT_THAT(closed.graph.nodes[closed.nodeOf[found[0]]].lines, Contains(780));
-  unfoldTo(graph, found[0], folds);
-  const FoldedGraph opened = fold(graph, folds);
+  expandTo(graph, found[0], collapsed);
+  const CollapsedGraph opened = collapse(graph, collapsed);
   EXPECT_EQ(opened.graph.nodes[opened.nodeOf[found[0]]].title, graph.nodes[found[0]].title);
   EXPECT_LE(opened.graph.nodes.size(), 100);
 }

@@ -39,8 +39,8 @@ TEST(Advice, AWeakAnswerSaysSoAndWhatSpeaksAgainstIt) {
       out[t * 32 + threadIdx.x] = state;
     }
   })"),
-              ElementsAre("W200 at 4: the confidence in scan is only 55%",
-                          StartsWith("W201 at 4: this line speaks against scan")));
+              ElementsAre("W200 at 4: the kernel looks like the pattern scan, but the confidence is only 55%",
+                          StartsWith("W201 at 4: this line is evidence against scan")));
 }
 
 TEST(Advice, NoAnswerNamesTheNearestUnlessNothingIsNear) {
@@ -53,7 +53,7 @@ TEST(Advice, NoAnswerNamesTheNearestUnlessNothingIsNear) {
     for (int i = 0; i < n; ++i) sum += in[threadIdx.x * n + i];
     for (int i = 0; i < n; ++i) out[threadIdx.x * n + i] = in[threadIdx.x * n + i] * sum;
   })"),
-              ElementsAre(AllOf(StartsWith("W200 at 4"), HasSubstr("the nearest is normalization"))));
+              ElementsAre(AllOf(StartsWith("W200 at 4"), HasSubstr("the closest is normalization"))));
   EXPECT_THAT(notesOn("__global__ void idle() {}"), IsEmpty());
 }
 
@@ -75,7 +75,7 @@ TEST(Advice, VariantsThatDifferOnlyInNameAreAllNamed) {
     for (int i = 0; i < n; ++i) sum += x[i], squares += x[i] * x[i];
     for (int i = 0; i < n; ++i) x[i] = (x[i] - sum / n) * rsqrtf(squares / n - sum * sum / n / n);
   })"),
-              ElementsAre("W203 at 5: the variant may be layernorm or instancenorm or groupnorm"));
+              ElementsAre("W203 at 5: the kernel could be any of the variants layernorm or instancenorm or groupnorm"));
 }
 
 TEST(Advice, TensorCoresAreOfferedForHalvesOnly) {

@@ -156,9 +156,9 @@ TEST(Metal, RefusesWithTheLineAndTheReason) {
        "image.write(half4(1), at); }",
        "E102 at line 3: the parameter 'image' is an image, a texture"},
       {"kernel void k(device uint* v, uint id [[vertex_id]]) { *v = id; }",
-       "E102 at line 3: the parameter 'id' is no buffer"},
+       "E102 at line 3: the parameter 'id' is not a buffer"},
       {"kernel void k(device float4* v) { float4 one = {1}; *v = one; }",
-       "E102 at line 3: a vector has one number in braces"},
+       "E102 at line 3: a vector is initialised with a single scalar in braces"},
       {"kernel void k(device float4* v) { v->zx = float2(1, 2); }", "at line 3"}};
   for (const auto& [source, message] : cases) {
     const Conversion conversion = converted(head + source);

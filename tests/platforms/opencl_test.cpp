@@ -72,7 +72,7 @@ TEST(OpenCl, RefusesWithTheLineAndTheReason) {
       {"__kernel void k(__global int* v) {\n *v = get_work_dim(); }", "E102 at line 2"},
       {"__kernel void k(__global int* v) {\n *v = BLOCK_SIZE; }", "-D BLOCK_SIZE=VALUE"},
       {"__attribute__((intel_reqd_sub_group_size(16)))\n__kernel void k(__global int* v) { *v = get_sub_group_id(); }",
-       "E102 at line 2: this kernel requires another sub-group size"}};
+       "E102 at line 2: this kernel requires a sub-group size other than 32"}};
   for (const auto& [source, message] : cases) {
     const Conversion conversion = converted(source);
     EXPECT_THAT(messagesOf(conversion), HasSubstr(message));

@@ -74,7 +74,7 @@ def test_a_test_file_is_replaced_only_on_request(gpu):
     test.write_text("mine")
     done = gpu.call(PROGRAM, "convert", "a.cu", "-o", "a.py", "--pytest")
     assert (done.returncode, test.read_text(), (gpu.folder / "a.py").exists()) == (2, "mine", False)
-    assert "give --force" in done.stderr
+    assert "pass --force" in done.stderr
     assert gpu.call(PROGRAM, "convert", "a.cu", "-o", "a.py", "--pytest", "--force").returncode == 0
     assert "def test_" in test.read_text()
 
@@ -82,5 +82,5 @@ def test_a_test_file_is_replaced_only_on_request(gpu):
 def test_wrong_calls(gpu):
     assert "--pytest needs -o" in gpu.call(PROGRAM, "convert", "a.cu", "--pytest").stderr
     (gpu.folder / "test_a.cu").write_text(TWICE)
-    assert "would both be out/test_a.py" in gpu.call(PROGRAM, "convert", ".", "-o", "out", "--pytest").stderr
+    assert "would both be written to out/test_a.py" in gpu.call(PROGRAM, "convert", ".", "-o", "out", "--pytest").stderr
     assert not (gpu.folder / "out").exists()

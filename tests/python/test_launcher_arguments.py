@@ -15,9 +15,9 @@ def test_an_array_has_the_dtype_that_its_pointer_names(converted):
         4,
     )
     x, out = converted.array([10, 20, 30, 40]), converted.array([0] * 4)
-    with pytest.raises(ValueError, match="idx is int64, but the kernel takes int32"):
+    with pytest.raises(ValueError, match="idx is int64, but the kernel expects int32"):
         module.launch_take(1, 4, x, converted.array([3, 2, 1, 0], np.int64), out)
-    with pytest.raises(ValueError, match="x is float64, but the kernel takes float32"):
+    with pytest.raises(ValueError, match="x is float64, but the kernel expects float32"):
         module.launch_take(1, 4, converted.array([1] * 4, np.float64), converted.array([0] * 4, np.int32), out)
     module.launch_take(1, 4, x.part(0, 16), converted.array([3, 2, 1, 0], np.uint32), out)
     assert out.read().tolist() == [40, 30, 20, 10]
@@ -87,7 +87,7 @@ def test_a_variable_lives_as_long_as_its_module(converted):
     )
     x, out = converted.array([1, 2, 3, 4]), converted.array([0] * 4)
     module.launch_accumulate(1, 4, x)
-    with pytest.raises(ValueError, match="the host sets gain"):
+    with pytest.raises(ValueError, match="gain is set by the host"):
         module.launch_normalise(1, 4, x, out)
     module.launch_normalise(1, 4, x, out, gain=5)
     assert out.read().tolist() == [0.5, 1, 1.5, 2]
@@ -135,7 +135,7 @@ def test_what_the_host_sets_must_be_given(converted, host):
       template <class T> void upload(const T& symbol, float* p) {{ cudaMemcpyToSymbol(symbol, p, 4); }}
       __global__ void k(float* out) {{ *out = gain[0]; }}
       void run(float* p) {{ {host} }}""")
-    with pytest.raises(ValueError, match="the host sets gain"):
+    with pytest.raises(ValueError, match="gain is set by the host"):
         module.launch_k(1, 32, converted.array([0]))
 
 

@@ -149,7 +149,7 @@ def test_an_array_may_differ_in_sign_or_be_bytes(rt, library, given, wanted):
     [("int64", "int32"), ("float64", "float32"), ("int32", "float32"), ("float16", "bfloat16"), ("bool", "uint32")],
 )
 def test_an_array_of_another_dtype_is_refused(rt, library, given, wanted):
-    with pytest.raises(ValueError, match=f"x is {given}, but the kernel takes {wanted}"):
+    with pytest.raises(ValueError, match=f"x is {given}, but the kernel expects {wanted}"):
         rt._Launch(None).array("x", library.array(np.zeros(8, given)), wanted)
     assert rt._Launch(None).array("x", library.array(np.zeros(0, given)), wanted).nbytes == 0
 
@@ -161,7 +161,7 @@ def test_unfit_arrays_are_refused(rt, library):
         (x.part(2, 16), "not aligned"),
         (x.part(0, 2**33), "32-bit"),
         (np.zeros(4), "on the GPU"),
-        (None, "does not test it"),
+        (None, "never checks it for null"),
     ]:
         with pytest.raises(ValueError, match=f"x .*{message}"):
             rt._flat(rt._Launch(None).array("x", wrong), "float32")
@@ -262,7 +262,7 @@ def test_symbols_come_from_the_device_the_host_or_their_initialiser(rt, library)
         assert symbol(value).read(np.float32).tolist() == [1, 0]
     assert symbol(None, "0000803f").read(np.float32).tolist() == [1, 0]
     assert symbol(-3, dtype="int64").read(np.int64).tolist() == [-3]
-    for wrong, message in [(None, "must be given"), ([1], "needs 8 bytes"), (floats(library, 1), "needs 8 bytes")]:
+    for wrong, message in [(None, "must pass it"), ([1], "needs 8 bytes"), (floats(library, 1), "needs 8 bytes")]:
         with pytest.raises(ValueError, match=f"c.*{message}"):
             symbol(wrong)
 

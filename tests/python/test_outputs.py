@@ -151,7 +151,7 @@ def test_not_even_force_replaces_an_input(gpu, command):
     launch = (gpu.folder / "used/launch.json").read_text()
     (gpu.folder / "beside.json").write_text(launch.replace('"file": "', '"file": "used/'))
     before = contents_of(gpu.folder)
-    assert "would replace an input" in tilescope(gpu, command, "--force", status=2).stderr
+    assert "would overwrite an input" in tilescope(gpu, command, "--force", status=2).stderr
     assert contents_of(gpu.folder) == before
 
 
@@ -168,7 +168,9 @@ def test_a_fifo_gets_the_output_once_and_stays_a_fifo(gpu, command):
 
 def test_a_fifo_that_nobody_reads_is_an_error(gpu):
     os.mkfifo(gpu.folder / "fifo")
-    assert "fifo: nothing reads from it" in tilescope(gpu, "convert a.cu -o fifo --force", status=2).stderr
+    assert (
+        "fifo: no process is reading from this pipe" in tilescope(gpu, "convert a.cu -o fifo --force", status=2).stderr
+    )
     assert (gpu.folder / "fifo").is_fifo()
 
 
@@ -203,7 +205,7 @@ def test_a_read_only_file_needs_force_even_for_tuning(gpu):
         path = gpu.folder / name
         path.chmod(0o444)
         before = path.read_text()
-        assert f"{name} is read-only; give --force" in tilescope(gpu, command, status=2).stderr
+        assert f"{name} is read-only; pass --force" in tilescope(gpu, command, status=2).stderr
         assert path.read_text() == before
         tilescope(gpu, command, "--force")
         assert stat.S_IMODE(path.stat().st_mode) == 0o444
@@ -215,9 +217,9 @@ def test_a_run_that_never_started_leaves_saved_timings(gpu):
     tilescope(gpu, "run --results saved.json -o job/results.json")
     before = contents_of(gpu.folder / "job")
     command = "run a.cu -o job/results.json"
-    assert "stays as it was" in tilescope(gpu, command, status=1, **NO_GPU).stderr
-    assert "stays as it was" in tilescope(gpu, command, "--force", "--via", "false", status=1).stderr
-    assert "stays as it was" in gpu.call("job/tilescope-runner", "job", **NO_GPU).stderr
+    assert "was left unchanged" in tilescope(gpu, command, status=1, **NO_GPU).stderr
+    assert "was left unchanged" in tilescope(gpu, command, "--force", "--via", "false", status=1).stderr
+    assert "was left unchanged" in gpu.call("job/tilescope-runner", "job", **NO_GPU).stderr
     assert contents_of(gpu.folder / "job") == before
     assert gpu.call("job/tilescope-runner", "job", "-o", "saved.json").returncode == 2
     assert gpu.call("job/tilescope-runner", "job", "-o", "saved.json", "--force").returncode == 0

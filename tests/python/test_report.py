@@ -151,7 +151,7 @@ def test_html_links_source_and_code_and_draws_graphs_and_heatmaps(project):
     assert "7" in store.attributes["data-lines"].split()
     assert len(scale.all("svg", "graph")) == 3
     assert any("7" in node.attributes["data-lines"].split() for node in scale.all("g", "node"))
-    assert "a 32-way conflict" in "".join(picture.text for picture in turn.all("svg", "heatmap"))
+    assert "32-way bank conflict" in "".join(picture.text for picture in turn.all("svg", "heatmap"))
     assert "W401" in turn.all(style="diagnostics")[0].text
     assert len(outside.all(style="listing")) == 1
 
@@ -198,7 +198,7 @@ def test_without_graphviz_it_says_what_is_left_out(tmp_path):
     assert done.returncode == 0, done.stderr
     page = read(tmp_path / "new/r.html")
     [notice] = page.all(style="notice")
-    assert notice.text.startswith("Graphs are left out. Graphs need Graphviz")
+    assert notice.text.startswith("Graphs are omitted. Graphs need Graphviz")
     assert notice.text in done.stderr
     assert page.all("svg", "heatmap")
     assert not page.all("svg", "graph")
@@ -208,11 +208,11 @@ def test_without_graphviz_it_says_what_is_left_out(tmp_path):
     ("words", "complaint"),
     [
         (["a.cu"], "--output is required"),
-        (["a.cu", "-o", "r.pdf"], "ends in .html, .md or .json"),
-        (["a.cu", "-o", "a.launch.json"], "would replace an input"),
-        (["a.cu", "-o", "run.json", "--results", "run.json"], "would replace an input"),
+        (["a.cu", "-o", "r.pdf"], "must end in .html, .md or .json"),
+        (["a.cu", "-o", "a.launch.json"], "would overwrite an input"),
+        (["a.cu", "-o", "run.json", "--results", "run.json"], "would overwrite an input"),
         (["a.cu", "-o", "old.md", "--results", "a.launch.json"], "is not the results of a run"),
-        (["old.md", "-o", "old.md"], "would replace an input"),
+        (["old.md", "-o", "old.md"], "would overwrite an input"),
         (["typo.cu", "-o", "old.md"], "cannot read the file"),
     ],
 )

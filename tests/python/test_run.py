@@ -79,9 +79,14 @@ def test_faults_of_originals_are_told_apart_and_the_job_goes_on(gpu):
 PLANTED = {
     "twice_wrong": ("launch.run(", "x = y\n    launch.run(", "differs", "y[0] is 154, not "),
     "twice_idle": ("launch.run(", "return\n    launch.run(", "differs", "(1000 of 1000 differ)"),
-    "twice_stray": ("y = _view(", "y.pointer -= 4\n    y = _view(", "out of bounds", "y[-1], before the array's"),
-    "twice_refusing": ("launch.run(", "raise ValueError('no')\n    launch.run(", "refused", "the launcher says: no"),
-    "twice_hanging": ("launch.run(", "while y.pointer < 2**40: pass\n    launch.run(", "timed out", "after 5.00 s"),
+    "twice_stray": ("y = _view(", "y.pointer -= 4\n    y = _view(", "out of bounds", "y[-1], before the start"),
+    "twice_refusing": (
+        "launch.run(",
+        "raise ValueError('no')\n    launch.run(",
+        "refused",
+        "the launcher rejected the arguments: no",
+    ),
+    "twice_hanging": ("launch.run(", "while y.pointer < 2**40: pass\n    launch.run(", "timed out", "within 5.00 s"),
     "twice_dying": ("launch.run(", "__import__('os').abort()\n    launch.run(", "not compiled", "crashed (signal 6)"),
     "twice": ("", "", "matches", ""),
 }
@@ -126,7 +131,7 @@ def test_a_killed_run_leaves_no_process_behind(gpu):
 def test_the_budget_ends_a_job(gpu):
     done = gpu.call(PROGRAM, "run", FAULTS / "endless.cu", "--no-check", "--limit", "1000", "--budget", "1.5")
     assert done.returncode == 1
-    assert "the budget of 1.50 s was spent" in done.stderr
+    assert "the time budget of 1.50 s ran out" in done.stderr
 
 
 def test_the_original_runs_without_python(gpu):

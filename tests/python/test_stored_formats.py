@@ -27,7 +27,7 @@ def keys_of(value, path=""):
 def test_a_launch_file_gives_its_sizes_data_and_tuned_tile(tmp_path):
     said = tilescope("check", "twice.cu", "--save", tmp_path)
     assert "grid 2, block 32, n = 40" in said
-    assert "I602: tuning found a faster tile, 64," in said
+    assert "I602: using the tile 64 from the launch file," in said
     assert np.load(tmp_path / "tile" / "y.npy").tolist() == [*range(0, 80, 2), 77]
 
 

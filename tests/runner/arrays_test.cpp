@@ -88,7 +88,7 @@ TEST(Arrays, AStrayWriteNamesItsArrayAndIndex) {
   };
   EXPECT_EQ(strayAt(39), "");
   EXPECT_EQ(strayAt(48), "it wrote to y[12], past the end of its 10 elements");
-  EXPECT_EQ(strayAt(-5), "it wrote to y[-2], before the array's start");
+  EXPECT_EQ(strayAt(-5), "it wrote to y[-2], before the start of the array");
 }
 
 TEST(Arrays, DataOfAnotherSizeThanStatedAreRefused) {

@@ -85,7 +85,7 @@ TEST(Tiles, Tf32IsUsedOnlyWhenAskedFor) {
     const Translation rounded = translate(kernel, {.block = block, .tf32 = way});
     EXPECT_THAT(pythonOf(rounded), HasSubstr("tfloat32"));
     EXPECT_THAT(check::checkVaried(kernel, rounded.program, *launch, {.roundsToTf32 = true}).detail,
-                HasSubstr("tf32 left out"));
+                HasSubstr("ignoring the rounding to tf32"));
     // Split operands are precise enough for the ordinary check.
     EXPECT_EQ(sim::check(kernel, rounded.program, *launch).verdict == sim::Verdict::Matches, way == tile::Tf32::Split);
   }

@@ -196,7 +196,7 @@ private Q_SLOTS:
     willChoose(module);
     willPress(QMessageBox::No);
     press(Qt::Key_E);
-    QVERIFY(settles() && prompt_.contains("has been changed") && read(module).endsWith("# mine\n"));
+    QVERIFY(settles() && prompt_.contains("has been edited") && read(module).endsWith("# mine\n"));
   }
 
   void aPanelsExportSparesTheSourceAndItsLaunchFile() {
@@ -208,7 +208,7 @@ private Q_SLOTS:
       willPress(QMessageBox::Yes);
       willPress(QMessageBox::Ok);
       trigger("graph.dot", "ir");
-      QVERIFY(std::exchange(prompt_, {}).contains("would replace an input"));
+      QVERIFY(std::exchange(prompt_, {}).contains("would overwrite an input"));
     }
     QVERIFY(read(path) == scale && read(launch) == "{}");
   }
@@ -217,7 +217,7 @@ private Q_SLOTS:
     const QByteArray unclear = QByteArray(scale).replace("\n\n", "\n  // LUT\x95\\\n");
     const QString path = write("a.cu", unclear);
     QVERIFY(dropPath(path));
-    QVERIFY(named<QLabel>("noticeText", "cutile")->text().contains("its encoding is unclear"));
+    QVERIFY(named<QLabel>("noticeText", "cutile")->text().contains("its encoding is ambiguous"));
     QTest::keyClicks(source(), " ");
     press(Qt::Key_S);
     QCOMPARE(read(path), " " + unclear);

@@ -149,7 +149,7 @@ private Q_SLOTS:
     for (const char* typed : {"96", "5000"}) {
       enter(block, typed);
       QVERIFY(settles());
-      QVERIFY(python()->text().contains("Faithful form for block 96, as asked."));
+      QVERIFY(python()->text().contains("Faithful form for block 96, as requested."));
     }
     QVERIFY(named<QLabel>("blockNote")->text().contains("at most 1024"));
     QTest::keyClick(named("target"), Qt::Key_Home);
@@ -235,7 +235,7 @@ private Q_SLOTS:
     willChoose(path);
     willPress(QMessageBox::Ok);
     press(Qt::Key_E);
-    QVERIFY(settles() && prompt_.contains("would replace an input"));
+    QVERIFY(settles() && prompt_.contains("would overwrite an input"));
     QCOMPARE(read(path), scale);
   }
 

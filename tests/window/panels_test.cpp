@@ -79,15 +79,15 @@ private Q_SLOTS:
     QTRY_COMPARE(source()->litLines(), std::vector{12});
   }
 
-  void aLargeGraphFoldsAndIsSearched() {
+  void aLargeGraphCollapsesAndIsSearched() {
     QByteArray text = "__global__ void chain(float *v) {\n  float x = v[threadIdx.x];\n";
     for (int line = 0; line < 700; ++line) text += "  x = x * x + " + QByteArray::number(line) + ".5f;\n";
     QVERIFY(dropPath(write("a.cu", text + "  v[threadIdx.x] = x;\n}\n")) && show("ir"));
     views::GraphView* ir = graph("IR graph");
-    const size_t folded = ir->nodes().size();
-    QVERIFY(folded > 5 && folded <= 48);
+    const size_t shown = ir->nodes().size();
+    QVERIFY(shown > 5 && shown <= 48);
     QTest::mouseDClick(ir->viewport(), Qt::LeftButton, {}, placeOf(ir, nodeWith(ir, " nodes")));
-    QVERIFY(settles() && ir->nodes().size() > folded);
+    QVERIFY(settles() && ir->nodes().size() > shown);
 
     ir->setFocus();
     press(Qt::Key_F);
@@ -114,13 +114,13 @@ private Q_SLOTS:
 
   void paddingEndsABankConflict() {
     QVERIFY(dropKernel(4));
-    QVERIFY(named<QLabel>("cost")->text().contains("32, where 1 would do"));
-    QCOMPARE(hintsIn("Heatmaps").filter("bank 0; a 32-way conflict").size(), 32);
+    QVERIFY(named<QLabel>("cost")->text().contains("32-way bank conflict: 32 wavefronts per request, ideal 1"));
+    QCOMPARE(hintsIn("Heatmaps").filter("bank 0; 32-way bank conflict").size(), 32);
     QVERIFY(source()->trafficAt(9).contains("3% efficient"));
     click("pad");
     QVERIFY(settles() && source()->bytes().contains("tile[32][32 + 1]"));
     QVERIFY(named<QLabel>("cost")->text().contains("No bank conflict") && !named("pad")->isVisible());
-    QCOMPARE(hintsIn("Heatmaps").filter("no conflict").size(), 32);
+    QCOMPARE(hintsIn("Heatmaps").filter("no bank conflict").size(), 32);
     QCOMPARE(verdict(), "Matches the source");
     trigger("undo");
     QVERIFY(source()->bytes().contains("tile[32][32]"));

@@ -24,10 +24,10 @@ FindBar::FindBar(std::function<CodeView*()> view, QWidget* parent)
     connect(button, &QToolButton::clicked, this, [this, from] { find(from); });
     new QShortcut(keys, parent, this, [this, from] { find(from); }, Qt::WidgetWithChildrenShortcut);
   };
-  addStep(signButton(this, "findPrevious", "↑", "Find the previous (Shift+F3)"), QKeySequence::FindPrevious,
+  addStep(signButton(this, "findPrevious", "↑", "Find previous (Shift+F3)"), QKeySequence::FindPrevious,
           From::Previous);
-  addStep(signButton(this, "findNext", "↓", "Find the next (F3)"), QKeySequence::FindNext, From::Next);
-  QToolButton* close = signButton(this, "findClose", "×", "Stop finding (Escape)");
+  addStep(signButton(this, "findNext", "↓", "Find next (F3)"), QKeySequence::FindNext, From::Next);
+  QToolButton* close = signButton(this, "findClose", "×", "Close the search bar (Escape)");
   row->addWidget(close);
   connect(close, &QToolButton::clicked, this, &QWidget::hide);
   connect(field_, &QLineEdit::textEdited, this, [this] { find(From::Here); });

@@ -38,7 +38,7 @@ Panel::Panel(Selection& selection, QWidget* parent)
       pages_(new QStackedLayout(this)) {
   setMinimumSize(120, 60);
   stale_->setObjectName("stale");
-  stale_->setToolTip("This is the last good result, of an older text.");
+  stale_->setToolTip("This is the last successful result, from an earlier version of the source.");
   stale_->hide();
   auto* tools = new QHBoxLayout(tools_);
   tools->setContentsMargins({});
@@ -143,7 +143,7 @@ std::shared_ptr<const advisor::Inspection> Panel::awaitInspection(const QString&
   if (!kernel || (!kernel->isConverted() && (isCurrent() || !kernel->pattern)))
     showWhyEmpty(what);
   else if (isCurrent())
-    showNotice("Not analysed", "The Problems panel says what went wrong.");
+    showNotice("Not analysed", "See the Problems panel for the reason.");
   else if (subject_.freshness == Freshness::Stopped)
     showNotice("Cancelled", "Press F5 to convert again.");
   else if (inspectedPath_ != subject_.path)

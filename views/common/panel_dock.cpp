@@ -34,15 +34,15 @@ PanelDock::PanelDock(const QString& name, const QString& title, Panel* panel, QW
   onThemeChange(bar, [panel] { panel->tools()->setFixedHeight(QFontMetrics(QFont()).height() + 9); });
 
   if (!panel->actions().isEmpty()) {
-    QToolButton* more = signButton(bar, "dockMenu", "⋯", "More for the " + title + " panel");
+    QToolButton* more = signButton(bar, "dockMenu", "⋯", "More actions for the " + title + " panel");
     more->setMenu(new QMenu(more));
     more->menu()->addActions(panel->actions());
     more->setPopupMode(QToolButton::InstantPopup);
     row->addWidget(more);
     panel->setContextMenuPolicy(Qt::ActionsContextMenu);
   }
-  QToolButton* enlarge = signButton(bar, "dockEnlarge", "□", "Let " + title + " fill the window, or share it again");
-  QToolButton* hide = signButton(bar, "dockClose", "×", "Hide " + title + "; the View menu brings it back");
+  QToolButton* enlarge = signButton(bar, "dockEnlarge", "□", "Maximise or restore the " + title + " panel");
+  QToolButton* hide = signButton(bar, "dockClose", "×", "Hide " + title + "; use the View menu to show it again");
   connect(enlarge, &QToolButton::clicked, this, &PanelDock::enlargementToggled);
   connect(hide, &QToolButton::clicked, this, &QWidget::close);
   for (QToolButton* button : {enlarge, hide}) {

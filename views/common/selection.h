@@ -7,7 +7,7 @@
 
 namespace tilescope::views {
 
-/// The source lines that every panel lights. The panel that chose them does not scroll; the others do.
+/// The source lines that every panel highlights. The panel that chose them does not scroll; the others do.
 class Selection : public QObject {
   Q_OBJECT
 
@@ -21,7 +21,7 @@ public:
   bool containsAny(const std::vector<int>& lines) const;
 
   void select(std::vector<int> lines, const QObject* chooser);
-  /// Lights what the pointer comes to rest on, until it points at no lines.
+  /// Highlights the lines under the pointer, until it points at none.
   void point(std::vector<int> lines, const QObject* chooser);
 
 Q_SIGNALS:

@@ -5,17 +5,19 @@
 namespace tilescope::views {
 
 Status statusOf(const KernelResult* kernel, Freshness freshness) {
-  if (freshness == Freshness::Converting) return {Tone::Neutral, "…", "Converting…", "Out of date: converting again."};
+  if (freshness == Freshness::Converting)
+    return {Tone::Neutral, "…", "Converting…", "This result is out of date, and the kernel is being converted again."};
   if (freshness == Freshness::Stopped)
     return {Tone::Caution, "stale", "Cancelled", "Cancelled: press F5 to convert again."};
   if (freshness == Freshness::Broken)
-    return {Tone::Caution, "stale", "Out of date", "Out of date: the source has errors. This is the last good result."};
+    return {Tone::Caution, "stale", "Out of date", "The source has errors, so this is the last successful result."};
   if (!kernel) return {Tone::Neutral, "", "No kernel", ""};
   if (!kernel->isConverted()) {
     const Diagnostic* error = firstError(kernel->diagnostics);
     return {Tone::Bad, error ? toQt(error->code) : "no", "Refused", error ? toQt(error->message) : ""};
   }
-  if (freshness == Freshness::Checking) return {Tone::Neutral, "…", "Checking…", "Simulating source and conversion."};
+  if (freshness == Freshness::Checking)
+    return {Tone::Neutral, "…", "Checking…", "Simulating the source and the conversion."};
   if (const Diagnostic* error = firstError(kernel->diagnostics))
     return {Tone::Bad, toQt(error->code), "Error in the source", toQt(error->code + ": " + error->message)};
   if (kernel->verdict == sim::Verdict::Matches)

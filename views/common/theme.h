@@ -18,7 +18,7 @@ enum class Tone { Good, Caution, Bad, Neutral };
 struct Theme {
   QColor text, muted, paper, panel, border, accent, selection;
   QColor link; ///< Behind the lines and rows that belong to the current selection.
-  QColor glow; ///< Round the shapes that do.
+  QColor glow; ///< Around the shapes that do.
   QColor good, caution, bad;
   QColor keyword, builtin, literal, comment;
 

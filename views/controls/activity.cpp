@@ -11,7 +11,7 @@ namespace tilescope::views {
 
 Activity::Activity(QWidget* parent)
     : QWidget(parent), text_(plainLabel(this, "activity")), bar_(new QProgressBar(this)),
-      cancel_(signButton(this, "cancel", "Cancel", "Stop this work")) {
+      cancel_(signButton(this, "cancel", "Cancel", "Cancel the current task")) {
   text_->setWordWrap(false);
   text_->setProperty("muted", true);
   text_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);

@@ -11,7 +11,7 @@ class QToolButton;
 
 namespace tilescope::views {
 
-/// Progress and a Cancel button for work that takes long, and a passing word on work that has ended.
+/// Progress and a Cancel button for long tasks, and a brief message when a task has ended.
 class Activity : public QWidget {
 public:
   explicit Activity(QWidget* parent);

@@ -57,10 +57,14 @@ void addLabelled(QHBoxLayout& row, const QString& text, QWidget* control) {
 
 ControlBar::ControlBar(const QList<QAction*>& actions, const QList<QAction*>& layouts, QWidget* parent)
     : QFrame(parent), kernel_(narrowCombo(this, "kernel", "The kernel that the panels show")),
-      target_(narrowCombo(this, "target", "The GPU architecture that tiles are chosen for")),
+      target_(narrowCombo(this, "target", "The GPU architecture to choose tile shapes for")),
       block_(new QComboBox(this)), blockNote_(plainLabel(this, "blockNote")),
-      lifted_(formButton("Lifted", Form::Lifted, "Rewrite into whole-tile operations wherever that is proved right")),
-      faithful_(formButton("Faithful", Form::Faithful, "One tile block for each CUDA block, one lane for each thread")),
+      lifted_(
+          formButton("Lifted", Form::Lifted,
+                     "Use whole-tile operations, such as ct.sum and ct.mma, wherever they are provably equivalent")),
+      faithful_(formButton(
+          "Faithful", Form::Faithful,
+          "Mirror the CUDA kernel: each thread block becomes a tile block, and each thread one element of a tile")),
       badge_(new QFrame(this)), verdictSign_(new QLabel(badge_)), verdict_(plainLabel(badge_, "verdict")) {
   setObjectName("controls");
   setFrameShape(StyledPanel);
@@ -136,9 +140,10 @@ void ControlBar::present(const Subject& subject, const std::optional<Dim3>& bloc
     const size_t shapes = chosen.isEmpty() ? 0 : kernel->blocks.shapes.size();
     const QString first = shapes > 0 ? toQt(formatShape(kernel->blocks.shapes.front())) : QString();
     blockNote_->setText(shapes > 1 ? first + QString(", 1 of %1").arg(shapes) : first);
-    blockNote_->setToolTip(plainTooltip(
-        shapes > 1 ? chosen + ". The code has them all, and the other panels show the first. Choose one to see it."
-                   : chosen));
+    blockNote_->setToolTip(plainTooltip(shapes > 1
+                                            ? chosen + ". The generated code supports all of these shapes, and the "
+                                                       "other panels show the first. Choose a shape to see it."
+                                            : chosen));
   }
   status_ = statusOf(kernel, subject.freshness);
   showVerdict();

@@ -46,7 +46,7 @@ void CuTilePanel::refresh() {
   const KernelResult* kernel = subject().kernel;
   if (!kernel || !kernel->isConverted()) {
     shownKernel_.clear();
-    return showWhyEmpty("its cuTile");
+    return showWhyEmpty("its cuTile code");
   }
   showContent();
   const Theme theme = currentTheme();

@@ -33,7 +33,7 @@ QColor colourOf(graph::Role role) {
 
 NodeItem::NodeItem(graph::Node node, const graph::Box& box) : node_(std::move(node)), box_(toRect(box)) {
   const std::string hint =
-      node_.role == graph::Role::Folded ? "Double-click to unfold" : std::string(roleName(node_.role));
+      node_.role == graph::Role::Collapsed ? "Double-click to expand" : std::string(roleName(node_.role));
   setToolTip(plainTooltip(toQt(node_.title + "\n" + node_.detail).trimmed() + "\n" + toQt(hint)));
   setCursor(Qt::PointingHandCursor);
   setZValue(2);
@@ -60,7 +60,7 @@ void NodeItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option
   }
   painter->setPen(isCurrent_ ? QPen(theme.text, 2) : QPen(colour, 1.1, node_.isUniform ? Qt::DashLine : Qt::SolidLine));
   painter->setBrush(node_.role == graph::Role::Compute ? theme.paper : theme.wash(colour, 0.18));
-  if (node_.role == graph::Role::Folded) painter->drawRoundedRect(box_.translated(3, 3), 5, 5);
+  if (node_.role == graph::Role::Collapsed) painter->drawRoundedRect(box_.translated(3, 3), 5, 5);
   painter->drawRoundedRect(box_, 5, 5);
 
   painter->setFont(labelFont());
@@ -73,7 +73,7 @@ void NodeItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option
 
 ClusterItem::ClusterItem(int cluster, const std::string& title, const graph::Box& box)
     : cluster_(cluster), title_(toQt(graph::shortened(title))), box_(toRect(box)) {
-  setToolTip("Double-click the title to fold");
+  setToolTip("Double-click the title to collapse");
 }
 
 bool ClusterItem::isOnTitle(const QPointF& point) const { return point.y() < box_.top() + titleHeight; }

@@ -27,7 +27,8 @@ GraphView::GraphView(const QString& name, QWidget* parent)
     : QGraphicsView(parent), footer_(new QWidget(parent)), legend_(plainLabel(footer_, "legend")) {
   setObjectName(name);
   setAccessibleName(name);
-  setAccessibleDescription("Arrow keys move between nodes, Enter folds and unfolds, + and - zoom, and 0 fits.");
+  setAccessibleDescription(
+      "Arrow keys move between nodes, Enter collapses and expands, + and - zoom, and 0 shows the whole graph.");
   setScene(new QGraphicsScene(this));
   setRenderHints(QPainter::Antialiasing | QPainter::TextAntialiasing);
   setDragMode(ScrollHandDrag);
@@ -54,8 +55,8 @@ void GraphView::fillFooter() {
     connect(button, &QToolButton::clicked, this, run);
     row->addWidget(button, 0, Qt::AlignBottom);
   };
-  add(signButton(footer_, "zoomOut", "−", "Zoom out (-, or Ctrl and the wheel)"), [this] { zoom(1 / zoomStep); });
-  add(signButton(footer_, "zoomIn", "+", "Zoom in (+, or Ctrl and the wheel)"), [this] { zoom(zoomStep); });
+  add(signButton(footer_, "zoomOut", "−", "Zoom out (- or Ctrl+wheel)"), [this] { zoom(1 / zoomStep); });
+  add(signButton(footer_, "zoomIn", "+", "Zoom in (+ or Ctrl+wheel)"), [this] { zoom(zoomStep); });
   add(signButton(footer_, "fit", "fit", "Show the whole graph (0)"), [this] { fit(Fit::Whole); });
 }
 
@@ -73,7 +74,7 @@ void GraphView::addExportActions(QWidget* panel) {
 
 void GraphView::setGraph(graph::Graph graph) {
   isNew_ = isNew_ || graph.name != whole_->name;
-  if (isNew_ || graph.clusters.size() != whole_->clusters.size()) folds_ = graph::foldsToFit(graph);
+  if (isNew_ || graph.clusters.size() != whole_->clusters.size()) collapsed_ = graph::collapseToFit(graph);
   whole_ = std::make_shared<const graph::Graph>(std::move(graph));
   current_ = -1;
   layOut();
@@ -82,12 +83,12 @@ void GraphView::setGraph(graph::Graph graph) {
 void GraphView::layOut() {
   if (nodes_.empty()) message_ = "Laying out…";
   job_.start(
-      [whole = whole_, folds = folds_](const std::stop_token& stop) {
-        graph::FoldedGraph folded = graph::fold(*whole, folds);
-        auto layout = graph::layOut(folded.graph, stop);
-        return std::pair(std::move(folded), std::move(layout));
+      [whole = whole_, collapsed = collapsed_](const std::stop_token& stop) {
+        graph::CollapsedGraph shown = graph::collapse(*whole, collapsed);
+        auto layout = graph::layOut(shown.graph, stop);
+        return std::pair(std::move(shown), std::move(layout));
       },
-      [this](std::pair<graph::FoldedGraph, tl::expected<graph::Layout, std::string>> result) {
+      [this](std::pair<graph::CollapsedGraph, tl::expected<graph::Layout, std::string>> result) {
         shown_ = std::move(result.first);
         nodes_.clear();
         scene()->clear();
@@ -120,7 +121,7 @@ void GraphView::fillScene(const graph::Layout& layout) {
 void GraphView::fillLegend() {
   QStringList entries;
   for (const graph::Role role : graph::rolesIn(shown_.graph))
-    if (role != graph::Role::Compute && role != graph::Role::Folded)
+    if (role != graph::Role::Compute && role != graph::Role::Collapsed)
       entries
           << QString("<font color='%1'>■</font> %2").arg(colourOf(role).name(), toQt(roleName(role)).remove(" memory"));
   if (std::ranges::any_of(shown_.graph.nodes, &graph::Node::isUniform)) entries << "╌ uniform";
@@ -146,9 +147,9 @@ bool GraphView::search(const QString& text, bool goesOn) {
   if (found.empty()) return text.isEmpty();
   const auto next = std::ranges::upper_bound(found, goesOn ? current_ : -1);
   const int node = next == found.end() ? found.front() : *next;
-  const size_t folded = folds_.size();
-  graph::unfoldTo(*whole_, node, folds_);
-  if (folds_.size() != folded) layOut();
+  const size_t before = collapsed_.size();
+  graph::expandTo(*whole_, node, collapsed_);
+  if (collapsed_.size() != before) layOut();
   makeCurrent(node);
   linesChosen(whole_->nodes[node].lines);
   return true;
@@ -169,9 +170,9 @@ void GraphView::choose(const NodeItem* item) {
   linesChosen(item->node().lines);
 }
 
-void GraphView::toggleFold(int cluster) {
+void GraphView::toggleCluster(int cluster) {
   if (cluster == graph::noCluster || job_.isBusy()) return;
-  if (folds_.erase(cluster) == 0) folds_.insert(cluster);
+  if (collapsed_.erase(cluster) == 0) collapsed_.insert(cluster);
   layOut();
 }
 
@@ -204,10 +205,10 @@ void GraphView::mousePressEvent(QMouseEvent* event) {
 }
 
 void GraphView::mouseDoubleClickEvent(QMouseEvent* event) {
-  if (const NodeItem* item = nodeAt(event->pos())) return toggleFold(item->node().standsFor);
+  if (const NodeItem* item = nodeAt(event->pos())) return toggleCluster(item->node().standsFor);
   for (QGraphicsItem* item : items(event->pos())) {
     const auto* cluster = qgraphicsitem_cast<ClusterItem*>(item);
-    if (cluster && cluster->isOnTitle(mapToScene(event->pos()))) return toggleFold(cluster->cluster());
+    if (cluster && cluster->isOnTitle(mapToScene(event->pos()))) return toggleCluster(cluster->cluster());
   }
 }
 
@@ -227,7 +228,7 @@ void GraphView::keyPressEvent(QKeyEvent* event) {
   case Qt::Key_Return:
   case Qt::Key_Enter: {
     const graph::Node& node = nodes_[std::max(place, 0)]->node();
-    return toggleFold(node.role == graph::Role::Folded ? node.standsFor : node.cluster);
+    return toggleCluster(node.role == graph::Role::Collapsed ? node.standsFor : node.cluster);
   }
   default: return QGraphicsView::keyPressEvent(event);
   }

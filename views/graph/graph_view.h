@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/graph/folding.h"
+#include "core/graph/collapse.h"
 #include "core/graph/layout.h"
 #include "views/common/latest_job.h"
 
@@ -12,7 +12,7 @@ namespace tilescope::views {
 
 class NodeItem;
 
-/// A graph as live items, laid out by Graphviz in the background. It zooms, pans, folds and searches.
+/// A graph as live items, laid out by Graphviz in the background. It can be zoomed, panned, collapsed and searched.
 class GraphView : public QGraphicsView {
 public:
   GraphView(const QString& name, QWidget* parent);
@@ -24,9 +24,9 @@ public:
 
   /// Where the name is the last graph's, the zoom and the place in view stay.
   void setGraph(graph::Graph graph);
-  /// Lights the nodes whose source lines pass the test.
+  /// Highlights the nodes whose source lines pass the test.
   void light(std::function<bool(const std::vector<int>&)> isLit, bool scrolls);
-  /// Goes to the first node with this text, or to the next, unfolding what hides it. False if there is none.
+  /// Goes to the first or next node with this text, and expands whatever hides it. False if there is none.
   bool search(const QString& text, bool goesOn);
   const std::vector<NodeItem*>& nodes() const { return nodes_; }
 
@@ -56,11 +56,11 @@ private:
   /// `node` is of the whole graph.
   void makeCurrent(int node);
   void choose(const NodeItem* item);
-  void toggleFold(int cluster);
+  void toggleCluster(int cluster);
 
   std::shared_ptr<const graph::Graph> whole_ = std::make_shared<graph::Graph>();
-  graph::Folds folds_;
-  graph::FoldedGraph shown_;
+  graph::ClusterSet collapsed_;
+  graph::CollapsedGraph shown_;
   std::vector<NodeItem*> nodes_; ///< Parallel to those of `shown_`.
   int current_ = -1;             ///< Of the whole graph.
   bool isNew_ = true;            ///< The next layout is of another graph than the one in view.

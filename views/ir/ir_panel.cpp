@@ -47,12 +47,12 @@ void showListing(ListingView& view, graph::Listing listing) {
 } // namespace
 
 IrPanel::IrPanel(Selection& selection, QWidget* parent)
-    : Panel(selection, parent), stage_(narrowCombo(this, "stage", "The stage of the conversion")),
+    : Panel(selection, parent), stage_(narrowCombo(this, "stage", "The compiler stage to show")),
       pages_(new QStackedWidget(this)), graph_(new GraphView("IR graph", this)),
       search_(searchField(this, "findNode", "Find a node; Enter goes to the next")),
       text_(new ListingView(ListingView::Language::Ir, this)), findText_(new FindBar([this] { return text_; }, this)),
-      passes_(flatTable(this, "Passes", {"Pass", "What it did, or why not"}, 1)), reason_(noteLabel(this, "reason")),
-      before_(new ListingView(ListingView::Language::Ir, this)),
+      passes_(flatTable(this, "Passes", {"Pass", "What it did, or why it was skipped"}, 1)),
+      reason_(noteLabel(this, "reason")), before_(new ListingView(ListingView::Language::Ir, this)),
       after_(new ListingView(ListingView::Language::Ir, this)) {
   pages_->addWidget(stacked({graph_, graph_->footer()}));
   pages_->addWidget(stacked({text_, findText_}));
@@ -123,16 +123,18 @@ void IrPanel::refresh() {
 void IrPanel::listStages() {
   const auto& inspection = shownKernel_->inspection;
   if (shownKernel_->outline)
-    stages_ = {
-        {"SIMT IR, in part", "What the front end could read of the refused kernel", true, shownKernel_->outline}};
+    stages_ = {{"SIMT IR (partial)", "The part of the kernel that the front end could translate", true,
+                shownKernel_->outline}};
   else
-    stages_ = {{"SIMT IR", "The source as the front end read it", true, {inspection, &inspection->kernel}}};
+    stages_ = {
+        {"SIMT IR", "The source kernel, as translated by the front end", true, {inspection, &inspection->kernel}}};
   if (!shownKernel_->shapes.empty()) {
     const ShapeResult& shape = shownKernel_->shapes.front();
     for (const PassRecord& pass : shape.passes)
       stages_.push_back(
           {toQt(pass.name), toQt(pass.reason), pass.applied, pass.after ? pass.after : stages_.back().kernel});
-    if (shape.program) stages_.push_back({"Tile IR", "Lowered: one op for each cuTile call", true, {}, shape.program});
+    if (shape.program)
+      stages_.push_back({"Tile IR", "The lowered program, with one op for each cuTile call", true, {}, shape.program});
   }
 
   const QString chosen = stage_->currentText();

@@ -63,7 +63,7 @@ bool showMatches(QTreeWidgetItem& row, const QString& text, bool isUnderMatch) {
 } // namespace
 
 KernelsPanel::KernelsPanel(Selection& selection, QWidget* parent)
-    : Panel(selection, parent), search_(searchField(this, "findKernel", "Search by name, pattern or state")),
+    : Panel(selection, parent), search_(searchField(this, "findKernel", "Search by name, pattern or status")),
       pages_(new QStackedWidget(this)), files_(outline(this, "Files and kernels")), gallery_(outline(this, "Gallery")) {
   neverLooksStale();
   files_->setItemDelegate(new StatePainter(files_));
@@ -81,7 +81,7 @@ KernelsPanel::KernelsPanel(Selection& selection, QWidget* parent)
   setFocusProxy(files_);
   fillGallery();
   addTableAction(this, "Kernels", [this] {
-    Table table{"kernels", {{"File", "Kernel", "State", "Pattern and form"}}};
+    Table table{"kernels", {{"File", "Kernel", "Status", "Pattern and form"}}};
     for (const QTreeWidgetItem* file : fileRows_)
       for (int place = 0; place < file->childCount(); ++place) {
         const QTreeWidgetItem& row = *file->child(place);

@@ -99,7 +99,7 @@ void LessonPanel::showTask() {
   const Theme theme = currentTheme();
   QTextDocument task;
   typeset(task, isDone_ ? "**Done.** " + lesson.outcome.trimmed() : "**Try it.** " + lesson.task.trimmed());
-  task_->setText(isOpen_ ? task.toHtml() : "Each lesson works on a live kernel of its own.");
+  task_->setText(isOpen_ ? task.toHtml() : "Each lesson comes with a kernel that you can edit.");
   act_->setText(isOpen_ ? "Show me" : "Open its kernel");
   act_->setVisible(!isDone_);
   next_->setVisible(isOpen_ && place_ + 1 < lessons_.size());

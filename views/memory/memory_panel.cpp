@@ -46,7 +46,7 @@ QStringList rowOf(const AccessProfile& access) {
 
 MemoryPanel::MemoryPanel(Selection& selection, QWidget* parent)
     : Panel(selection, parent), access_(narrowCombo(this, "access", "The access that the heatmaps show")),
-      table_(flatTable(this, "Accesses", {"Line", "Access", "Memory", "Requests", "Each takes", "Ideal", "Unit"},
+      table_(flatTable(this, "Accesses", {"Line", "Access", "Memory", "Requests", "Per request", "Ideal", "Unit"},
                        UnitColumn)),
       sign_(new QLabel(this)), cost_(noteLabel(this, "cost")), fix_(new QPushButton(this)),
       maps_(new HeatmapView(this)), method_(noteLabel(this, "method")) {
@@ -87,7 +87,8 @@ void MemoryPanel::refresh() {
   const auto inspection = awaitInspection("its memory traffic");
   if (!inspection) return;
   if (!inspection->profile) return showNotice("No launch to simulate", toQt(inspection->whyNoProfile));
-  if (inspection->profile->accesses.empty()) return showNotice("No accesses", "This kernel touches no array.");
+  if (inspection->profile->accesses.empty())
+    return showNotice("No memory accesses", "This kernel does not access any array.");
   showContent();
   if (const auto before = std::exchange(inspection_, inspection); before != inspection)
     listAccesses(!before || before->kernel.name != inspection->kernel.name ||
@@ -112,7 +113,7 @@ void MemoryPanel::listAccesses(bool isOtherKernel) {
   access_->setCurrentIndex(chosen);
   const QString method = toQt(profile.method);
   method_->setText(method.left(1).toUpper() + method.mid(1) + ": " + toQt(profile.launch) +
-                   (profile.isComplete ? "" : "; the run ended early"));
+                   (profile.isComplete ? "" : "; the simulation ended early"));
   maps_->setAccessibleDescription(method_->text());
 }
 

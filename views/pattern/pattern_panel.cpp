@@ -32,7 +32,7 @@ QString variantsOf(const patterns::Match& match) {
 }
 
 void addMatch(EvidenceList& list, const patterns::Match& match, Row kind) {
-  const QString subtitle = kind == Row::Best ? variantsOf(match) : "considered, but scored lower";
+  const QString subtitle = kind == Row::Best ? variantsOf(match) : "also considered, with a lower score";
   list.addRow(kind, toQt(match.archetype), subtitle)->setData(EvidenceList::WeightRole, match.confidence);
   for (const patterns::Evidence& evidence : match.evidence)
     list.addRow(Row::Evidence, toQt(evidence.text), placeOf(evidence.range), lineOf(evidence.range))
@@ -45,12 +45,13 @@ struct Fact {
   SourceRange range;
 };
 
-Fact factOf(const advisor::Reduction& fold) {
-  return {fold.name + " folds with " + fold.operation + " across the " + fold.across, placeOf(fold.range), fold.range};
+Fact factOf(const advisor::Reduction& reduction) {
+  return {reduction.name + " is reduced with " + reduction.operation + " across the " + reduction.across,
+          placeOf(reduction.range), reduction.range};
 }
 
 Fact factOf(const advisor::Induction& counter) {
-  return {counter.name + " starts at " + counter.start + ", then " + counter.step, placeOf(counter.range),
+  return {counter.name + " starts at " + counter.start + " and is updated with " + counter.step, placeOf(counter.range),
           counter.range};
 }
 
@@ -62,8 +63,8 @@ Fact factOf(const advisor::ClassedAccess& access) {
 Fact factOf(const advisor::Dependence& dependence) {
   constexpr const char* kinds[] = {"read after write", "write after read", "write after write"};
   return {dependence.array + ": " + kinds[static_cast<int>(dependence.kind)] +
-              (dependence.crossesThreads ? ", between threads" : "") +
-              (dependence.isLoopCarried ? ", across trips" : ""),
+              (dependence.crossesThreads ? ", across threads" : "") +
+              (dependence.isLoopCarried ? ", loop-carried" : ""),
           QString("line %1, then line %2").arg(dependence.first.line).arg(dependence.second.line), dependence.second};
 }
 
@@ -129,7 +130,7 @@ void PatternPanel::refresh() {
   const QSignalBlocker notTheUsersChoice(list_);
   list_->clear();
   if (kernel->pattern->best.isNone())
-    list_->addRow(Row::Best, "No known pattern", "The conversion needs none.");
+    list_->addRow(Row::Best, "No known pattern", "The conversion does not depend on a pattern.");
   else
     addMatch(*list_, kernel->pattern->best, Row::Best);
   for (const patterns::Match& match : kernel->pattern->runnersUp) addMatch(*list_, match, Row::Section);

@@ -40,7 +40,7 @@ QString explanationOf(const Diagnostic& diagnostic) {
 } // namespace
 
 ProblemsPanel::ProblemsPanel(Selection& selection, QWidget* parent)
-    : Panel(selection, parent), severity_(narrowCombo(this, "severity", "The least severity to show")),
+    : Panel(selection, parent), severity_(narrowCombo(this, "severity", "The lowest severity to show")),
       search_(searchField(this, "filter", "Filter by code or text")),
       table_(flatTable(this, "Problems", {"Code", "Line", "Message"}, 2)), explanation_(new QTextBrowser(this)) {
   neverLooksStale();
@@ -49,12 +49,12 @@ ProblemsPanel::ProblemsPanel(Selection& selection, QWidget* parent)
   explanation_->setObjectName("explanation");
   explanation_->setAccessibleName("Explanation and fix");
   explanation_->document()->setDocumentMargin(8);
-  auto* halves = new QSplitter(Qt::Vertical, this);
-  halves->setHandleWidth(1);
-  halves->addWidget(table_);
-  halves->addWidget(explanation_);
-  halves->setSizes({1000, 1200});
-  content()->addWidget(halves);
+  auto* splitter = new QSplitter(Qt::Vertical, this);
+  splitter->setHandleWidth(1);
+  splitter->addWidget(table_);
+  splitter->addWidget(explanation_);
+  splitter->setSizes({1000, 1200});
+  content()->addWidget(splitter);
   addTool(severity_, 1);
   addTool(search_, 1);
   setFocusProxy(table_);
@@ -83,7 +83,7 @@ void ProblemsPanel::refresh() {
   const QSignalBlocker notTheUsersChoice(table_);
   table_->clear();
   diagnostics_ = shown_->allDiagnostics();
-  if (diagnostics_.empty()) return showNotice("No problems", "Errors, warnings and advice on this file appear here.");
+  if (diagnostics_.empty()) return showNotice("No problems", "Errors, warnings and advice for this file appear here.");
   showContent();
   std::ranges::sort(diagnostics_, {}, [](const Diagnostic& diagnostic) {
     return std::tuple(diagnostic.severity(), diagnostic.range.file, diagnostic.range.line, diagnostic.range.column,
@@ -114,7 +114,7 @@ void ProblemsPanel::filter() {
 
 void ProblemsPanel::explain() {
   const int place = table_->currentIndex().row();
-  explanation_->setHtml(place < 0 ? "No problem passes the filter." : explanationOf(diagnostics_[place]));
+  explanation_->setHtml(place < 0 ? "No problem matches the filter." : explanationOf(diagnostics_[place]));
 }
 
 void ProblemsPanel::light(bool scrolls) {

@@ -24,7 +24,7 @@ std::optional<QString> launchTextOf(const Subject& subject) {
         texts.push_back(std::move(*text));
   for (const std::string& text : texts) {
     const auto file = sim::parseLaunchFile(text, source.path().toStdString());
-    // One that is faulty is shown too, so that it can be mended.
+    // An invalid one is shown too, so that it can be fixed.
     if (!file || file->kernel.empty() || file->kernel.substr(0, file->kernel.find('<')).ends_with(subject.kernel->name))
       return toQt(decodeText(text).value_or(DecodedText()).text);
   }
@@ -35,10 +35,9 @@ QString outlineFor(const KernelResult& kernel) {
   QStringList parameters;
   for (const Parameter& parameter : kernel.parameters)
     parameters << toQt(parameter.spelling + " " + parameter.name).simplified();
-  return QString("// What is left out is inferred. The kernel takes: %1\n"
-                 "// For example: \"grid\": [\"cdiv(n, 256)\"], \"args\": {\"n\": 1048576, \"x\": {\"count\": \"n\", "
-                 "\"uniform\": [-1, 1]}}\n"
-                 "{\"format\": 1,\n \"args\": {}}\n")
+  return QString("// Anything that you leave out is inferred. The kernel's parameters are: %1\n// For example: "
+                 "\"grid\": [\"cdiv(n, 256)\"], \"args\": {\"n\": 1048576, \"x\": {\"count\": \"n\", \"uniform\": [-1, "
+                 "1]}}\n{\"format\": 1,\n \"args\": {}}\n")
       .arg(parameters.join(", "));
 }
 

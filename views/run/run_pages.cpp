@@ -19,7 +19,7 @@ RunPages::RunPages(QWidget* parent) : QTabWidget(parent), modelNote_(noteLabel(t
   pair->addWidget(bandwidth_, 1);
   pair->addWidget(arithmetic_, 1);
   details_->setObjectName("runDetails");
-  details_->setAccessibleName("The run in words");
+  details_->setAccessibleName("Details of the run");
   details_->setReadOnly(true);
   details_->setFrameShape(QFrame::NoFrame);
   details_->setLineWrapMode(QPlainTextEdit::NoWrap);

@@ -105,7 +105,7 @@ void RunPanel::makeActions() {
   pin_ = addCommand("pinRun", "&Pin This Run", [this] { pin(pin_->isChecked()); });
   pin_->setCheckable(true);
   pin_->setIconText("Pin");
-  pin_->setToolTip("Keep this run in the plots, beside later ones");
+  pin_->setToolTip("Keep this run in the plots, to compare it with later runs");
   addPictureActions(this, "Plot", [this] { return pages_->picture(); });
   addTableAction(this, "Times", [this] { return tableOf(results_.value_or(run::Results{})); });
 }
@@ -126,9 +126,9 @@ QWidget* RunPanel::makeControls(QSettings& settings) {
   connect(target_, &QComboBox::currentTextChanged, this, [this] {
     if (!results_ && !isRunning()) showResults();
   });
-  sweep_ = option("runSweep", "Sweep", "Also run smaller sizes, for the throughput plots");
+  sweep_ = option("runSweep", "Sweep", "Also run smaller problem sizes, for the throughput plots");
   sweep_->setChecked(true);
-  tune_ = option("runTune", "Tune", "Also time other tiles");
+  tune_ = option("runTune", "Tune", "Also time other tile shapes");
   auto* pin = new QToolButton(controls);
   pin->setDefaultAction(pin_);
 
@@ -160,7 +160,7 @@ QWidget* RunPanel::makeBanner() {
   progress_->setFixedSize(70, 8);
   keepButton_ = new QPushButton("Keep Tile", banner);
   keepButton_->setObjectName("keepTile");
-  keepButton_->setToolTip("Write the fastest tile into the launch file, so that conversions use it");
+  keepButton_->setToolTip("Save the fastest tile shape in the launch file, so that later conversions use it");
   connect(keepButton_, &QPushButton::clicked, this, [this] { keepTile(); });
 
   auto* grid = new QGridLayout(banner);
@@ -209,7 +209,7 @@ void RunPanel::remodel() {
 void RunPanel::runKernel() {
   const Subject& now = subject();
   if (now.kernel == nullptr || !now.options) {
-    notice_ = {Tone::Caution, {}, "There is no kernel to run", "Open or type one first."};
+    notice_ = {Tone::Caution, {}, "There is no kernel to run", "Open or type a kernel first."};
     return showResults();
   }
   pages_->launch().present(now);
@@ -328,9 +328,9 @@ void RunPanel::keepTile() {
   if (!winner || !results_) return;
   const std::string path = sim::launchPathBeside(subject().path.toStdString());
   if (const auto kept = run::keepWinner(output::Writer(), path, kernel->name, *winner, results_->machine.card))
-    notice_ = {Tone::Good, {}, toQt("Tile " + winner->tile + " is kept"), toQt(path)};
+    notice_ = {Tone::Good, {}, toQt("Tile " + winner->tile + " was saved in the launch file"), toQt(path)};
   else
-    notice_ = {Tone::Bad, {}, "The tile cannot be kept", toQt(kept.error().message)};
+    notice_ = {Tone::Bad, {}, "The tile could not be saved", toQt(kept.error().message)};
   showResults();
 }
 
@@ -360,7 +360,7 @@ Status RunPanel::status() const {
     status.headline.prepend("Saved run. ");
   } else if (!isOfSubject()) {
     status.tone = Tone::Neutral;
-    status.headline.prepend("Earlier run, not of what is shown now. ");
+    status.headline.prepend("Out of date: the kernel or its settings have changed. ");
   }
   return status;
 }

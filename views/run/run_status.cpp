@@ -17,14 +17,16 @@ Status statusOfMachine(const run::Results& results) {
   for (const run::Part& part : results.machine.parts)
     if (!part.problem.empty() && results.native.empty())
       return {Tone::Caution, "missing", "Missing: " + toQt(part.name),
-              sentence(part.problem) + (part.remedy.empty() ? "" : ". Mend with: " + toQt(part.remedy))};
+              sentence(part.problem) + (part.remedy.empty() ? "" : ". To fix: " + toQt(part.remedy))};
   if (!results.error.empty()) return {Tone::Caution, "not run", "Not run", sentence(results.error)};
   const QString card = toQt(run::describeCard(results.machine.card));
   if (results.native.empty()) return {Tone::Good, "ready", "Ready to run", card};
   const auto passed =
       std::ranges::count_if(results.native, [](auto& run) { return run.correct && run.throughput >= run.floor; });
   return {passed == std::ssize(results.native) ? Tone::Good : Tone::Bad, "native",
-          QString("%1 of %2 native kernels are right and above their floors").arg(passed).arg(results.native.size()),
+          QString("%1 of %2 native kernels are correct and reach their minimum throughput")
+              .arg(passed)
+              .arg(results.native.size()),
           card};
 }
 
@@ -56,7 +58,7 @@ Status statusOfRun(const run::Results& results, const run::KernelRun* kernel) {
   if (status.detail.isEmpty())
     status.detail = toQt(results.machine.card.name + "; " + kernel->launches.front().work.launch);
   if (const auto winner = run::winnerOf(*kernel))
-    status.headline += toQt("; tile " + winner->tile + " gains " + run::formatFigure(winner->gain) + "× more");
+    status.headline += toQt("; tile " + winner->tile + " is another " + run::formatFigure(winner->gain) + "× faster");
   return status;
 }
 
@@ -64,8 +66,9 @@ Status statusBeforeRun(bool isRemote) {
   if (isRemote || QFileInfo::exists("/dev/nvidiactl") || QFileInfo::exists("/dev/dxg"))
     return {Tone::Neutral, "not run", "Not run yet",
             "Run compares the original with its conversion on a GPU, and times both."};
-  return {Tone::Neutral, "no GPU", "This machine has no NVIDIA driver",
-          "Type a target such as 'ssh host', or open a saved run. Check Set-up lists all that is missing."};
+  return {
+      Tone::Neutral, "no GPU", "This machine has no NVIDIA driver",
+      "Enter a remote target such as 'ssh host', or open a saved run. Check Set-up lists everything that is missing."};
 }
 
 } // namespace tilescope::views

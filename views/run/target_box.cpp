@@ -16,7 +16,7 @@ constexpr int mostTargets = 10;
 TargetBox::TargetBox(QSettings& settings, QWidget* parent) : QComboBox(parent), settings_(settings) {
   setObjectName("runTarget");
   setAccessibleName("Where to run");
-  setToolTip("Where to run: this machine, or a prefix such as 'ssh host' or 'srun --gpus=1'");
+  setToolTip("Where to run: this machine, or a command prefix such as 'ssh host' or 'srun --gpus=1'");
   setEditable(true);
   setInsertPolicy(NoInsert);
   setCompleter(nullptr);

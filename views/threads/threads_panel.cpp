@@ -49,14 +49,15 @@ Recorded recordBlock(const advisor::Inspection& inspection, int64_t place, const
 ThreadsPanel::ThreadsPanel(Selection& selection, QWidget* parent)
     : Panel(selection, parent), step_(new QSlider(Qt::Horizontal, this)), block_(new QSpinBox(this)),
       text_(noteLabel(this, "stepText")),
-      races_(narrowCombo(this, "races", "The accesses that race; choose one to go to it")), sides_(new QSplitter(this)),
-      threads_(new BlockView(this)), faithful_(new ListingView(ListingView::Language::Python, this)) {
+      races_(narrowCombo(this, "races", "The accesses that race; choose one to jump to its step")),
+      sides_(new QSplitter(this)), threads_(new BlockView(this)),
+      faithful_(new ListingView(ListingView::Language::Python, this)) {
   auto* scroller = new QScrollArea(this);
   scroller->setWidget(threads_);
   scroller->setWidgetResizable(true);
   scroller->setFocusPolicy(Qt::NoFocus);
   faithful_->setObjectName("faithfulForm");
-  faithful_->setAccessibleName("The faithful form, with the step's lines lit");
+  faithful_->setAccessibleName("The faithful form, with the lines of this step highlighted");
   faithful_->lineChosen = [this](int line) {
     select(faithful_->sourcesOf(line));
     light(true);
@@ -78,7 +79,7 @@ ThreadsPanel::ThreadsPanel(Selection& selection, QWidget* parent)
   threads_->pointed = [this](const Canvas::Spot* spot) { threads_->follow(spot ? spot->id : -1); };
   connect(races_, &QComboBox::activated, this, [this] { step_->setValue(races_->currentData().toInt()); });
   connect(&job_, &LatestJob::failed, this,
-          [this](const QString& why) { showNotice("The block could not be run", why); });
+          [this](const QString& why) { showNotice("The block could not be simulated", why); });
 }
 
 void ThreadsPanel::addControls() {
@@ -91,12 +92,12 @@ void ThreadsPanel::addControls() {
   };
   add("stepBack", "◀", "Step back (Left)", QSlider::SliderSingleStepSub);
   add("stepForward", "▶", "Step forward (Right)", QSlider::SliderSingleStepAdd);
-  play_ = signButton(this, "play", "Play", "Play the steps, or pause");
+  play_ = signButton(this, "play", "Play", "Play or pause");
   play_->setCheckable(true);
   step_->setObjectName("step");
   step_->setAccessibleName("Step");
   block_->setObjectName("blockNumber");
-  block_->setAccessibleName("The block to run");
+  block_->setAccessibleName("The block to simulate");
   block_->setPrefix("block ");
   block_->setKeyboardTracking(false);
   addTool(play_);
@@ -132,7 +133,7 @@ void ThreadsPanel::refresh() {
   if (std::exchange(kernelName_, subject().path + toQt(inspection->kernel.name)) != kernelName_) {
     block_->setValue(0);
     step_->setValue(0);
-    showNotice("Running a block…", {});
+    showNotice("Simulating a block…", {});
   }
   record();
 }
@@ -142,7 +143,7 @@ void ThreadsPanel::record() {
   job_.start([inspection = inspection_,
               place = block_->value()](const std::stop_token& stop) { return recordBlock(*inspection, place, stop); },
              [this](Recorded recorded) {
-               if (!recorded.block) return showNotice("The block could not be run", toQt(recorded.block.error()));
+               if (!recorded.block) return showNotice("The block could not be simulated", toQt(recorded.block.error()));
                if (recorded.block->steps.empty()) return showNotice("No steps", "This kernel does nothing.");
                showContent();
                recording_ = std::make_shared<const advisor::BlockRecording>(std::move(*recorded.block));
@@ -184,7 +185,7 @@ void ThreadsPanel::showStep() {
   const advisor::Step& step = recording_->steps[place];
   const bool isCutShort = place == step_->maximum() && !recording_->ending.empty();
   text_->setText(QString("Step %1 of %2, line %3:  ").arg(place + 1).arg(step_->maximum() + 1).arg(step.range.line) +
-                 toQt(step.text) + (isCutShort ? "\nIt ends here: " + toQt(recording_->ending) : ""));
+                 toQt(step.text) + (isCutShort ? "\nThe simulation ends here: " + toQt(recording_->ending) : ""));
   text_->setToolTip(plainTooltip(text_->text()));
   threads_->setStep(recording_, place);
   if (races_->currentData() != place && races_->findData(place) >= 0) races_->setCurrentIndex(races_->findData(place));

@@ -85,8 +85,8 @@ void CoverView::draw(QPainter& painter) {
   }
   const Theme theme = currentTheme();
   drawKey(painter, {all.left(), all.bottom() - 2 * line, all.width(), line},
-          {{theme.wash(theme.accent, 0.7), "a block's first tile"},
-           {theme.wash(theme.accent, 0.25), "the rest of its loop"},
+          {{theme.wash(theme.accent, 0.7), "the block's first tile"},
+           {theme.wash(theme.accent, 0.25), "tiles of later iterations"},
            {{theme.comment, Qt::BDiagPattern}, "padding"}});
   const QString more =
       count < std::ssize(covers_) ? QString("The first %1 of %2. ").arg(count).arg(covers_.size()) : "";

@@ -38,21 +38,23 @@ QString joined(const std::vector<std::string>& words, const QString& separator) 
 /// "TM = 64, TN = 128", which the graph and the code call by name.
 QString describeExtents(const ShapeResult& shape) {
   const tile::Tiling& tiling = shape.tiling;
-  if (tiling.extentNames.empty()) return "One lane for each thread of a block of " + toQt(formatShape(shape.block));
+  if (tiling.extentNames.empty())
+    return "One tile element per thread, for a block of " + toQt(formatShape(shape.block));
   QStringList extents;
   for (size_t place = 0; place < std::min(tiling.extentNames.size(), tiling.chosen.extents.size()); ++place)
     extents << toQt(tiling.extentNames[place]) + QString(" = %1").arg(tiling.chosen.extents[place]);
   const bool isFitted = std::ranges::any_of(shape.program->values, [](const auto& value) {
     return std::ranges::any_of(value.type.shape, &tile::Dim::isFitted);
   });
-  return extents.join(", ") + (isFitted ? "; the launcher fits them to the sizes" : "");
+  return extents.join(", ") + (isFitted ? "; the launcher shrinks them for small problem sizes" : "");
 }
 
 } // namespace
 
 TilesPanel::TilesPanel(Selection& selection, QWidget* parent)
     : Panel(selection, parent),
-      configuration_(narrowCombo(this, "tile", "The tile and its hints, like 128x64x32,occupancy=2; or auto")),
+      configuration_(
+          narrowCombo(this, "tile", "The tile shape and compiler hints, such as 128x64x32,occupancy=2, or auto")),
       fault_(noteLabel(this, "tileFault")), pages_(new QStackedWidget(this)),
       graph_(new GraphView("Tiles graph", this)), covers_(new CoverView(this)),
       candidates_(flatTable(this, "Candidates", {"Tile", "Modelled time", "Occupancy", "Why"}, WhyColumn)),
@@ -123,7 +125,7 @@ void TilesPanel::showRefusal() {
   // The tile may be the cause, so its field must stay within reach.
   showContent();
   pages_->hide();
-  fault_->setText("Not converted: " + toQt(error->message) + "\nChoose another tile above, or auto.");
+  fault_->setText("Not converted: " + toQt(error->message) + "\nChoose another tile shape above, or auto.");
   fault_->show();
 }
 
@@ -134,8 +136,9 @@ void TilesPanel::listCandidates(const tile::Tiling& tiling) {
   configuration_->addItem(automatic);
   candidates_->clear();
   candidates_->headerItem()->setText(0, tiling.extentNames.empty() ? "Hints" : joined(tiling.extentNames, " x "));
-  hint_ = tiling.extentNames.empty() ? "This tile mirrors the CUDA block, so only its hints can be chosen."
-                                     : "Click a row to convert with it.";
+  hint_ = tiling.extentNames.empty()
+              ? "This tile has the shape of the CUDA block, so only the compiler hints can be changed."
+              : "Click a row to convert with that tile.";
   for (const tile::Candidate& candidate : tiling.candidates) {
     configuration_->addItem(textOf(candidate.configuration));
     auto* row = new QTreeWidgetItem(
@@ -181,10 +184,10 @@ void TilesPanel::showCovers() {
   if (!inspection->profile)
     return covers_->setCovers({}, "The arrays' sizes are unknown: " + toQt(inspection->whyNoProfile));
   std::vector<graph::Cover> covers = graph::coversOf(*shownKernel_->shapes.front().program, inspection->launch->launch);
-  const QString note = covers.empty()
-                           ? "This kernel gathers and scatters: each lane has an index of its own, so no tile is a "
-                             "window on an array. The Memory panel shows where the lanes go."
-                           : "At " + toQt(inspection->profile->launch);
+  const QString note =
+      covers.empty() ? "This kernel uses gathers and scatters, in which every element has its own index, so its tiles "
+                       "are not rectangles of an array. The Memory panel shows the addresses that it accesses."
+                     : "For " + toQt(inspection->profile->launch);
   covers_->setCovers(std::move(covers), note);
   light(false);
 }

@@ -22,12 +22,12 @@ struct Example {
   const char* summary;
 };
 
-constexpr Example examples[] = {{"simple", "Elementwise", "Threads become a tile, loaded and stored at once."},
-                                {"tree_reduction", "Tree reduction", "A sum through shared memory becomes one call."},
-                                {"naive_gemm", "Matrix product", "A loop of products becomes a tile product."},
-                                {"transpose", "Transpose", "Rows in and columns out, through a shared tile."},
-                                {"warp_shuffle", "Warp shuffle", "A fold across the lanes of a warp."},
-                                {"stencil_2d_5pt", "Stencil", "Each point from its four neighbours."}};
+constexpr Example examples[] = {{"simple", "Elementwise", "A block of threads becomes one tile load and store."},
+                                {"tree_reduction", "Tree reduction", "A sum in shared memory becomes one ct.sum."},
+                                {"naive_gemm", "Matrix multiply", "The multiply-add loop becomes ct.mma."},
+                                {"transpose", "Transpose", "Rows become columns through a shared tile."},
+                                {"warp_shuffle", "Warp shuffle", "A reduction across the threads of a warp."},
+                                {"stencil_2d_5pt", "Stencil", "Each point is computed from four neighbours."}};
 
 QLabel* textLabel(const QString& text, QWidget* parent, bool isMuted, double scale = 1) {
   QLabel* label = isMuted ? plainLabel(parent, {}) : headingLabel(parent, {}, scale);
@@ -123,8 +123,8 @@ QWidget* WelcomePage::buildDropZone() {
   layout->setContentsMargins(24, 44, 24, 40);
   layout->setSpacing(14);
   for (QLabel* label : {picture, textLabel("Drop a CUDA file here", zone, false, 2),
-                        textLabel("Each kernel becomes cuTile Python, checked against its source in simulation.\n"
-                                  "Folders, plain text, OpenCL and Metal work too. No GPU is needed.",
+                        textLabel("Each kernel is converted to cuTile Python and checked against its source in "
+                                  "simulation.\nFolders, plain text, OpenCL and Metal work too. No GPU is needed.",
                                   zone, true)}) {
     label->setAlignment(Qt::AlignCenter);
     layout->addWidget(label);

@@ -11,7 +11,7 @@ class WelcomePage : public QWidget {
 public:
   explicit WelcomePage(QWidget* parent);
 
-  /// Lights the drop zone while something is dragged over the window.
+  /// Highlights the drop zone while something is dragged over the window.
   void setArmed(bool armed);
 
 Q_SIGNALS:

@@ -59,10 +59,10 @@ const CodeEntry* explain(std::string_view code) {
 std::string catalogueMarkdown() {
   std::string page = "# Diagnostics\n\n<!-- Made from core/advisor/catalogue. test_advisor writes the new page "
                      "when they differ. -->\n\n";
-  page += paragraph("The letter of a code gives its severity: E is an error, and makes the exit status 1; W is a "
-                    "warning; I is advice. "
-                    "Faults are reported whenever a kernel is checked. Remarks on patterns and speed come from "
-                    "analyze, reports and the window.");
+  page += paragraph(
+      "The first letter of a code gives its severity. E is an error, which makes the exit status 1; W is a warning; "
+      "and I is information or advice. Races and other bugs in a kernel are reported whenever it is checked. Notes on "
+      "patterns and performance appear in the output of analyze, in reports and in the window.");
   page += "\n| code | meaning |\n|---|---|\n";
   for (const CodeEntry& entry : catalogue())
     page += fmt::format("| [{}](#{}{}) | {} |\n", entry.code, static_cast<char>(std::tolower(entry.code[0])),

@@ -7,71 +7,70 @@ namespace {
 
 constexpr auto entries = std::to_array<CodeEntry>({
     {"E100", "The file cannot be read",
-     "The path does not exist, may not be read, or is not text that the parser can start on.",
+     "The file does not exist, you do not have permission to read it, or it is not a text file.",
      "tilescope convert missing.cu", "Check the path and its permissions.", "tilescope convert kernel.cu"},
-    {"E101", "No kernel, or an invalid signature",
-     "The file has no __global__ function with a body, none has the name that was asked for, or a signature has an "
-     "error.",
+    {"E101", "No kernel was found, or its signature is invalid",
+     "The file defines no __global__ function, no kernel has the requested name, or a kernel's signature has an error.",
      R"(__device__ void k(const float *in, float *out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) out[i] = 2 * in[i];
 })",
-     "Mark the kernel __global__, and declare the types of its parameters.",
+     "Mark the kernel __global__, and make sure that the types of its parameters are declared.",
      R"(__global__ void k(const float *in, float *out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) out[i] = 2 * in[i];
 })"},
-    {"E102", "A construct that cannot be converted",
-     "The kernel uses something that has no tile form, such as recursion or a wait for another thread. The message "
-     "names it and a way round.",
+    {"E102", "The kernel uses something that cannot be converted",
+     "The kernel uses a feature that cuTile cannot express, such as recursion or spinning on a flag that another "
+     "thread sets. The message names the feature and a workaround.",
      R"(__device__ int depth(int x) { return x > 1 ? 1 + depth(x / 2) : 0; }
 __global__ void k(const int *in, int *out) {
   out[threadIdx.x] = depth(in[threadIdx.x]);
 })",
-     "Follow the way round. Here a loop replaces the recursion.",
+     "Apply the workaround in the message. In this example, a loop replaces the recursion.",
      R"(__global__ void k(const int *in, int *out) {
   int depth = 0;
   for (int x = in[threadIdx.x]; x > 1; x /= 2) ++depth;
   out[threadIdx.x] = depth;
 })"},
-    {"E103", "An error in a kernel",
-     "The kernel, or something that it uses, does not compile, or the file reaches an #error. Other errors in the file "
-     "do no harm.",
+    {"E103", "The kernel does not compile",
+     "The kernel or something that it uses has a compile error, or the preprocessor reaches an #error. Errors "
+     "elsewhere in the file do not affect the kernel.",
      R"(__global__ void k(const float *in, float *out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) out[i] = scale * in[i];
 })",
-     "Mend the code, or supply what it lacks with -I or -D.",
+     "Fix the code, or supply the missing headers and macros with -I and -D.",
      R"(__global__ void k(const float *in, float *out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) out[i] = 2 * in[i];
 })"},
     {"E104", "Template or launch arguments are missing or wrong",
-     "A template kernel is never instantiated, or a block shape, tile or launch file does not fit the kernel.",
+     "A template kernel is never instantiated, or a block shape, tile shape or launch file does not suit the kernel.",
      R"(template <int Factor>
 __global__ void k(float *out) {
   out[threadIdx.x] *= Factor;
 })",
-     "Instantiate it in the file, or with --kernel 'k<3>'.",
+     "Instantiate the template in the file, or on the command line with --kernel 'k<3>'.",
      R"(template <int Factor>
 __global__ void k(float *out) {
   out[threadIdx.x] *= Factor;
 }
 template __global__ void k<3>(float *);)"},
-    {"E105", "Input past a limit",
-     "The file, a kernel or a simulation is larger than a fixed limit allows. The message gives the limit.",
+    {"E105", "The input exceeds a limit",
+     "The file, a kernel or a simulation is larger than tilescope can handle. The message gives the limit.",
      R"(__global__ void k(const float *in, float *out, int n) {
   float all[1 << 30];
   all[n] = in[0];
   out[0] = all[n];
 })",
-     "Make it smaller, or split it.",
+     "Make the input smaller, or split it.",
      R"(__global__ void k(const float *in, float *out, int n) {
   out[threadIdx.x] = in[threadIdx.x];
 })"},
-    {"E106", "A missing include may decide a macro",
-     "The kernel's code depends on a macro that is undefined here, but that an include which was not found may define. "
-     "The kernel is analysed as if the macro were undefined, but is not converted.",
+    {"E106", "A missing header may define a macro that the kernel uses",
+     "The kernel depends on a macro that is undefined, but a header that was not found may define it. tilescope "
+     "analyses the kernel as if the macro were undefined, but does not convert it, because the result could be wrong.",
      R"(#include "settings.h"
 #ifndef SCALE
 #define SCALE 1.0f
@@ -79,15 +78,15 @@ template __global__ void k<3>(float *);)"},
 __global__ void k(float *out) {
   out[threadIdx.x] *= SCALE;
 })",
-     "Name the include's folder with -I, give the macro with -D, or accept the default with -U.",
+     "Add the header's folder with -I, define the macro with -D, or confirm with -U that it is undefined.",
      R"(#include "settings.h"
 #define SCALE 2.0f
 __global__ void k(float *out) {
   out[threadIdx.x] *= SCALE;
 })"},
     {"E107", "The kernel always fails",
-     "Every thread, or every thread that would store a result, first reaches a failed assertion, a trap or undefined "
-     "behaviour. Usually the build defines a macro that brings in the real code, and the message names it.",
+     "Every thread that would store a result first reaches a failing assertion, a trap or undefined behaviour. Usually "
+     "the real code is behind a macro that the build defines, and the message names that macro.",
      R"(__global__ void k(float *out) {
   #ifdef WITH_SCALING
   out[threadIdx.x] *= 2;
@@ -95,7 +94,7 @@ __global__ void k(float *out) {
   assert(false);
   #endif
 })",
-     "Give the macro with -D, or the architecture with --arch.",
+     "Define the macro with -D, or select the architecture with --arch.",
      R"(#define WITH_SCALING
 __global__ void k(float *out) {
   #ifdef WITH_SCALING
@@ -104,51 +103,52 @@ __global__ void k(float *out) {
   assert(false);
   #endif
 })"},
-    {"W100", "A template argument may stand for an unknown type",
-     "A type is unknown, most often because its include was not found, and is read as int. A template kernel that is "
-     "instantiated for int may be meant for that type.",
+    {"W100", "A template may be instantiated for the wrong type",
+     "A type is undefined, usually because its header was not found, so it is treated as int. A template kernel that "
+     "appears to be instantiated for int may really be meant for that type.",
      R"(typedef Unknown Real;
 template <class T>
 __global__ void k(T *out) { out[threadIdx.x] += 1; }
 void host(Real *out) { k<<<1, 32>>>(out); })",
-     "Name the include's folder with -I, or give the template arguments with --kernel.",
+     "Add the header's folder with -I, or give the template arguments with --kernel.",
      R"(typedef float Real;
 template <class T>
 __global__ void k(T *out) { out[threadIdx.x] += 1; }
 void host(Real *out) { k<<<1, 32>>>(out); })"},
     {"I100", "Code outside the kernels was skipped",
-     "Host code has errors, most often because its headers are not there. No kernel is affected.",
+     "The host code has errors, usually because its headers were not found. No kernel is affected.",
      R"(__global__ void k(const float *in, float *out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) out[i] = 2 * in[i];
 }
 void host() { Timer timer; })",
-     "Nothing is needed. With its declarations the note goes.",
+     "You do not need to do anything. The note goes away when the missing declarations are supplied.",
      R"(__global__ void k(const float *in, float *out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) out[i] = 2 * in[i];
 }
 struct Timer {};
 void host() { Timer timer; })"},
-    {"I101", "Includes were not found", "They are read as empty files.",
+    {"I101", "Some headers were not found", "tilescope treats a header that it cannot find as an empty file.",
      R"(#include "settings.h"
 __global__ void k(const float *in, float *out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) out[i] = 2 * in[i];
 })",
-     "If a kernel needs one, name its folder with -I. Otherwise nothing is needed.",
+     "If a kernel needs one of the headers, add its folder with -I. Otherwise you do not need to do anything.",
      R"(__global__ void k(const float *in, float *out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) out[i] = 2 * in[i];
 })"},
-    {"I102", "Read as a part of another file",
-     "By itself the file lacks types, macros, template arguments or launches. A file nearby includes it and has them, "
-     "so the kernels are read as that file sees them.",
-     "tilescope convert kernels.cuh", "Nothing is needed. If another file is the right one, convert that.",
+    {"I102", "The file was parsed through another file that includes it",
+     "By itself, the file lacks types, macros, template arguments or kernel launches. A nearby file includes it and "
+     "supplies them, so tilescope parses the kernels as that file sees them.",
+     "tilescope convert kernels.cuh",
+     "You do not need to do anything. If the wrong file was chosen, convert the right one directly.",
      "tilescope convert main.cu"},
-    {"W200", "Low pattern confidence",
-     "The best pattern scores under 0.65, or none fits though one comes near. Patterns only explain: the conversion "
-     "does not depend on them.",
+    {"W200", "The pattern was recognised with low confidence",
+     "The best pattern has a confidence below 0.65, or no pattern matches but one comes close. Patterns only describe "
+     "a kernel; the conversion does not depend on them.",
      R"(__global__ void k(const float *in, float *out, int n) {
   float state = 0;
   for (int t = 0; t < n; ++t) {
@@ -156,12 +156,14 @@ __global__ void k(const float *in, float *out, int n) {
     out[t * 32 + threadIdx.x] = state;
   }
 })",
-     "Read the evidence before trusting the name. A kernel in a common form is recognised surely.",
+     "Read the evidence before you trust the pattern's name. Kernels in a conventional form are recognised with high "
+     "confidence.",
      R"(__global__ void k(const float *in, float *out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) out[i] = 2 * in[i];
 })"},
-    {"W201", "The evidence conflicts", "Something in the kernel counts strongly against the pattern that fits best.",
+    {"W201", "Some evidence contradicts the pattern",
+     "Something in the kernel is strong evidence against the pattern that matches best.",
      R"(__global__ void k(const float *in, float *out, int n) {
   float state = 0;
   for (int t = 0; t < n; ++t) {
@@ -169,45 +171,48 @@ __global__ void k(const float *in, float *out, int n) {
     out[t * 32 + threadIdx.x] = state;
   }
 })",
-     "Read the negative evidence, at the line that is marked.",
+     "Look at the reported line, and decide whether the pattern still describes the kernel.",
      R"(__global__ void k(const float *in, float *out) {
   float sum = in[blockIdx.x * blockDim.x + threadIdx.x];
   #pragma unroll
   for (int step = 16; step > 0; step /= 2) sum += __shfl_down_sync(~0u, sum, step);
   if (threadIdx.x % 32 == 0) atomicAdd(out, sum);
 })"},
-    {"W202", "Two patterns score alike",
-     "The runner-up is within 0.1 of the best pattern. The kernel may do two things at once.",
+    {"W202", "Two patterns match about equally well",
+     "The confidence of the second-best pattern is within 0.1 of the best. The kernel may do two things at once.",
      R"(__global__ void k(const float *a, const float *b, float *c, const int *key, int *bins, int n) {
   float sum = 0;
   for (int j = 0; j < n; ++j) sum += a[blockIdx.x * n + j] * b[j * n + threadIdx.x];
   c[blockIdx.x * n + threadIdx.x] = sum;
   atomicAdd(&bins[key[threadIdx.x]], 1);
 })",
-     "Compare the evidence for both, or split the kernel.",
+     "Compare the evidence for the two patterns, or split the kernel.",
      R"(__global__ void k(const float *a, const float *b, float *c, int n) {
   float sum = 0;
   for (int j = 0; j < n; ++j) sum += a[blockIdx.x * n + j] * b[j * n + threadIdx.x];
   c[blockIdx.x * n + threadIdx.x] = sum;
 })"},
-    {"W203", "The variant is undetermined",
-     "Several variants differ only in what their data means, which the code does not say. All are named.",
+    {"W203", "The variant of the pattern is ambiguous",
+     "Several variants, such as layer norm and instance norm, have the same code and differ only in what the data "
+     "means. The message lists all of them.",
      R"(__global__ void k(float *x, int n) {
   float sum = 0, squares = 0;
   x += threadIdx.x * n;
   for (int i = 0; i < n; ++i) sum += x[i], squares += x[i] * x[i];
   for (int i = 0; i < n; ++i) x[i] = (x[i] - sum / n) * rsqrtf(squares / n - sum * sum / n / n);
 })",
-     "Nothing is needed: take the name that fits the data. This kernel can only be an RMS norm.",
+     "You do not need to do anything; use the name that suits your data. The kernel below is unambiguous, because it "
+     "can only be an RMS norm.",
      R"(__global__ void k(float *x, int n) {
   float squares = 0;
   x += threadIdx.x * n;
   for (int i = 0; i < n; ++i) squares += x[i] * x[i];
   for (int i = 0; i < n; ++i) x[i] *= rsqrtf(squares / n + 1e-5f);
 })"},
-    {"W204", "Recognised, but not lifted",
-     "The kernel has a known pattern, but keeps one lane for each thread. The message gives the step that could not be "
-     "proved. The conversion is still right, but may be slower than whole-tile code.",
+    {"W204", "The pattern was recognised, but the kernel was not lifted",
+     "The kernel matches a known pattern, but could not be lifted, that is, rewritten with whole-tile operations such "
+     "as ct.sum and ct.mma. It was converted in the faithful form instead, in which each CUDA thread becomes one "
+     "element of a tile. The result is still correct, but may be slower. The message says what prevented lifting.",
      R"(__global__ void k(const unsigned char *in, int *bins, int n) {
   __shared__ int own[256];
   own[threadIdx.x] = 0;
@@ -217,15 +222,16 @@ __global__ void k(const float *in, float *out, int n) {
   __syncthreads();
   atomicAdd(&bins[threadIdx.x], own[threadIdx.x]);
 })",
-     "Keep the faithful form, or write the step in a plainer way.",
+     "Keep the faithful form, or simplify the code that the message points to.",
      R"(__global__ void k(const unsigned char *in, int *bins, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) atomicAdd(&bins[in[i]], 1);
 })"},
-    {"E500", "Internal error, or a failed check",
-     "tilescope broke one of its own rules, or the conversion differed from the source in simulation. No code is "
-     "written for the kernel.",
-     "tilescope convert kernel.cu", "Report it with the kernel. The faithful form may still convert.",
+    {"E500", "Internal error, or the conversion failed its check",
+     "tilescope hit a bug of its own, or the conversion gave different results from the source in simulation. No code "
+     "is written for the kernel.",
+     "tilescope convert kernel.cu",
+     "Please report the bug, and attach the kernel. Converting in the faithful form may still work.",
      "tilescope convert kernel.cu --form faithful"},
 });
 

@@ -4,10 +4,8 @@
 
 namespace tilescope::advisor {
 
-// An example is a file that raises its code under `analyze`, or a command, which starts with "tilescope". The tests
-// run each file and its mended form.
-
-/// Reading, patterns and conversion: the codes from 100, 200 and 500.
+// An example is either a file that raises its code under `analyze`, or a command that starts with "tilescope". The
+// tests run each file and its fixed form. These are the codes for parsing, patterns and conversion: 1xx, 2xx and 5xx.
 std::span<const CodeEntry> compilerEntries();
 /// Races, barriers and dependences: from 300.
 std::span<const CodeEntry> faultEntries();

@@ -7,8 +7,9 @@ namespace {
 
 constexpr auto entries = std::to_array<CodeEntry>({
     {"E300", "Data race",
-     "Two threads touch one element, at least one writes, and nothing orders them. The message has both accesses, both "
-     "threads, the element and the launch. Threads that store the same value do not race, nor do atomics.",
+     "Two threads access the same element without synchronisation, and at least one of them writes it. The message "
+     "gives both accesses, both threads, the element and the launch. Atomics, and stores of the same value, do not "
+     "count as races.",
      R"(__global__ void k(const float *in, float *out) {
   __shared__ float s[128];
   int t = threadIdx.x;
@@ -16,7 +17,7 @@ constexpr auto entries = std::to_array<CodeEntry>({
   out[t] = s[127 - t];
 }
 void host(const float *in, float *out) { k<<<1, 128>>>(in, out); })",
-     "Within a block, put a barrier between the accesses. Between blocks, use atomics or a second launch.",
+     "Within a block, put __syncthreads() between the accesses. Between blocks, use atomics or a second kernel launch.",
      R"(__global__ void k(const float *in, float *out) {
   __shared__ float s[128];
   int t = threadIdx.x;
@@ -25,9 +26,10 @@ void host(const float *in, float *out) { k<<<1, 128>>>(in, out); })",
   out[t] = s[127 - t];
 }
 void host(const float *in, float *out) { k<<<1, 128>>>(in, out); })"},
-    {"E301", "A barrier that live threads miss",
-     "Some threads of a block wait at a barrier while others go on past it or wait at another. The same holds for the "
-     "lanes in a warp operation's mask. A GPU may hang, or let them through too early.",
+    {"E301", "Divergent barrier",
+     "Some threads of a block wait at a barrier while others skip it or wait at a different one. The same rule applies "
+     "to the lanes named in the mask of a warp intrinsic. On a GPU, the kernel may hang, or threads may pass the "
+     "barrier too early.",
      R"(__global__ void k(const float *in, float *out) {
   __shared__ float s[128];
   int t = threadIdx.x;
@@ -38,7 +40,7 @@ void host(const float *in, float *out) { k<<<1, 128>>>(in, out); })"},
   out[t] = t < 64 ? s[63 - t] : 0;
 }
 void host(const float *in, float *out) { k<<<1, 128>>>(in, out); })",
-     "Guard the work, and leave the barrier outside.",
+     "Keep the work inside the branch, and move the barrier out of it.",
      R"(__global__ void k(const float *in, float *out) {
   __shared__ float s[128];
   int t = threadIdx.x;
@@ -47,9 +49,9 @@ void host(const float *in, float *out) { k<<<1, 128>>>(in, out); })",
   out[t] = t < 64 ? s[63 - t] : 0;
 }
 void host(const float *in, float *out) { k<<<1, 128>>>(in, out); })"},
-    {"E302", "Access out of bounds",
-     "A thread's index lies outside its array, or a vector does not start at a multiple of its size. The end of a "
-     "global array is known only from a launch file.",
+    {"E302", "Out-of-bounds or misaligned access",
+     "A thread accesses an element outside its array, or a vector access is not aligned to the vector's size. "
+     "tilescope knows the size of a global array only if a launch file gives it.",
      R"(__global__ void k(const float *in, float *out) {
   __shared__ float s[128];
   int t = threadIdx.x;
@@ -58,7 +60,7 @@ void host(const float *in, float *out) { k<<<1, 128>>>(in, out); })"},
   out[t] = s[127 - t];
 }
 void host(const float *in, float *out) { k<<<1, 128>>>(in, out); })",
-     "Guard the access, or make the array larger.",
+     "Add a bounds check, or make the array larger.",
      R"(__global__ void k(const float *in, float *out) {
   __shared__ float s[128];
   int t = threadIdx.x;
@@ -67,13 +69,13 @@ void host(const float *in, float *out) { k<<<1, 128>>>(in, out); })",
   out[t] = s[127 - t];
 }
 void host(const float *in, float *out) { k<<<1, 128>>>(in, out); })"},
-    {"W300", "A dependence serialises a loop",
-     "Each trip needs the result of the one before, and not as a plain reduction, so one thread must do them all in "
-     "order.",
+    {"W300", "A loop-carried dependence serialises a loop",
+     "Each iteration needs the result of the previous one, and the loop is not a simple reduction. One thread "
+     "therefore has to run all iterations in order.",
      R"(__global__ void k(float *x, int n) {
   for (int j = 1; j < n; ++j) x[threadIdx.x * n + j] += x[threadIdx.x * n + j - 1];
 })",
-     "If the step is associative, use a parallel scan.",
+     "If the operation is associative, use a parallel scan.",
      R"(__global__ void k(float *x) {
   float value = x[threadIdx.x];
   for (int step = 1; step < 32; step *= 2) {
@@ -82,10 +84,10 @@ void host(const float *in, float *out) { k<<<1, 128>>>(in, out); })"},
   }
   x[threadIdx.x] = value;
 })"},
-    {"W301", "A value is read before it is set",
-     "A variable, or an element of shared or local memory, is used before anything has written it. Shuffles from "
-     "absent lanes and integer divisions by zero give such values too. For memory it counts only if the value reaches "
-     "a global store, an address or a branch.",
+    {"W301", "An uninitialised or undefined value is used",
+     "A variable, or an element of shared or local memory, is read before anything has written it. A shuffle from an "
+     "inactive lane and an integer division by zero also give undefined values. An uninitialised read from memory is "
+     "reported only if its value affects a global store, an address or a branch.",
      R"(__global__ void k(const float *in, float *out) {
   __shared__ float s[128];
   int t = threadIdx.x;
@@ -94,7 +96,7 @@ void host(const float *in, float *out) { k<<<1, 128>>>(in, out); })"},
   out[t] = s[127 - t];
 }
 void host(const float *in, float *out) { k<<<1, 128>>>(in, out); })",
-     "Set every variable and element that is read.",
+     "Initialise every variable and element that is read.",
      R"(__global__ void k(const float *in, float *out) {
   __shared__ float s[128];
   int t = threadIdx.x;
@@ -104,8 +106,9 @@ void host(const float *in, float *out) { k<<<1, 128>>>(in, out); })",
 }
 void host(const float *in, float *out) { k<<<1, 128>>>(in, out); })"},
     {"W302", "Warp-synchronous code without __syncwarp",
-     "The code relies on the threads of a warp moving together, which GPUs since Volta do not promise. For volatile "
-     "shared memory the conversion keeps them together; otherwise it is a race too.",
+     "The code assumes that the threads of a warp run in lockstep, which GPUs have not guaranteed since Volta. If the "
+     "shared memory is volatile, the conversion does run them in lockstep. Otherwise the code is also reported as a "
+     "data race.",
      R"(__global__ void k(const float *in, float *out) {
   volatile __shared__ float s[64];
   int t = threadIdx.x;
@@ -115,7 +118,7 @@ void host(const float *in, float *out) { k<<<1, 128>>>(in, out); })"},
   if (t == 0) *out = s[0];
 }
 void host(const float *in, float *out) { k<<<1, 32>>>(in, out); })",
-     "Use shuffles, or put __syncwarp() between each write and the reads of it.",
+     "Use warp shuffles, or put __syncwarp() between each write and the reads that depend on it.",
      R"(__global__ void k(const float *in, float *out) {
   float sum = in[blockIdx.x * blockDim.x + threadIdx.x];
   #pragma unroll
@@ -123,34 +126,33 @@ void host(const float *in, float *out) { k<<<1, 32>>>(in, out); })",
   if (threadIdx.x % 32 == 0) atomicAdd(out, sum);
 })"},
     {"W303", "Indirect access",
-     "An index into global memory is itself read from memory. Whether it stays in bounds, coalesces and races then "
-     "depends on the data.",
+     "An index into global memory is itself loaded from memory. Whether the access is in bounds, coalesced and free of "
+     "races therefore depends on the data.",
      R"(__global__ void k(const float *in, const int *order, float *out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) out[i] = in[order[i]];
 })",
-     "It is often what the algorithm needs. Sorted indices keep a warp together; best of all is an index that can be "
-     "computed.",
+     "Many algorithms need this. Sorted indices coalesce better, and a computed index is better still.",
      R"(__global__ void k(const float *in, float *out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) out[i] = in[n - 1 - i];
 })"},
-    {"W304", "A fault that may come from a guess",
-     "A race, a missed barrier or an access out of bounds showed in a launch that was partly inferred, and a guessed "
-     "size, block shape or array could be its only cause. The message names the guess.",
+    {"W304", "A possible bug, found with a guessed launch",
+     "The simulator found a data race, a divergent barrier or an out-of-bounds access, but tilescope had to guess part "
+     "of the launch. A guessed size, block shape or input could be the only cause. The message says which guess.",
      R"(__global__ void k(const unsigned char *in, int *bins, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) bins[in[i]] += 1;
 })",
-     "Give the real launch in a launch file, which turns the warning into an error or ends it. If the fault is real, "
-     "mend it.",
+     "Describe the real launch in a launch file. The warning then either goes away or becomes an error. If the bug is "
+     "real, fix it as usual.",
      R"(__global__ void k(const unsigned char *in, int *bins, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) atomicAdd(&bins[in[i]], 1);
 })"},
-    {"W305", "Threads leave before a barrier",
-     "Some threads have returned when the others reach a barrier. GPUs count them as arrived, and so does the "
-     "conversion, but what they would have staged is missing.",
+    {"W305", "Threads return before a barrier",
+     "Some threads have already returned when the others reach a barrier. GPUs count those threads as having arrived, "
+     "and so does the conversion, but any data that they would have written to shared memory is missing.",
      R"(__global__ void k(const float *in, float *out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= n) return;
@@ -158,7 +160,7 @@ void host(const float *in, float *out) { k<<<1, 32>>>(in, out); })",
   __syncthreads();
   out[i] = value;
 })",
-     "Guard the work instead of returning.",
+     "Put the work in an if statement instead of returning early.",
      R"(__global__ void k(const float *in, float *out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   float value = i < n ? in[i] : 0;

@@ -6,19 +6,20 @@ namespace tilescope::advisor {
 namespace {
 
 constexpr auto entries = std::to_array<CodeEntry>({
-    {"W400", "Poor coalescing",
-     "Global memory moves in sectors of 32 bytes. Under half of the sectors that this access takes would do, or an "
-     "offset makes its warps start inside a sector and so take one more.",
+    {"W400", "Uncoalesced global memory access",
+     "Global memory is transferred in 32-byte sectors. Either this access needs more than twice as many sectors as a "
+     "fully coalesced one, or it is misaligned and needs one extra sector per request.",
      R"(__global__ void k(const float *in, float *out) {
   out[blockIdx.x * 256 + threadIdx.x] = in[threadIdx.x * 64 + blockIdx.x];
 })",
-     "Let neighbouring threads touch neighbouring elements: change the layout, or go through a tile in shared memory.",
+     "Make adjacent threads access adjacent elements. Change the data layout, or stage a tile through shared memory.",
      R"(__global__ void k(const float *in, float *out) {
   out[blockIdx.x * 256 + threadIdx.x] = in[blockIdx.x * 256 + threadIdx.x];
 })"},
-    {"W401", "Bank conflicts",
-     "Shared memory has 32 banks, each 4 bytes wide. Lanes that want different words of one bank take turns. The "
-     "padding that is proposed has been tried on the recorded addresses.",
+    {"W401", "Shared memory bank conflicts",
+     "Shared memory has 32 banks, each 4 bytes wide. When threads of a warp access different words in the same bank, "
+     "the accesses are serialised. The padding that the message suggests has been tested on the addresses from the "
+     "simulation.",
      R"(__global__ void k(const float *in, float *out) {
   __shared__ float tile[32][32];
   int x = threadIdx.x, y = threadIdx.y;
@@ -27,7 +28,7 @@ constexpr auto entries = std::to_array<CodeEntry>({
   out[y * 32 + x] = tile[x][y];
 }
 void host(const float *in, float *out) { k<<<1, dim3(32, 32)>>>(in, out); })",
-     "Pad the rows, so that a column lies across the banks.",
+     "Pad the rows, so that the elements of a column fall in different banks.",
      R"(__global__ void k(const float *in, float *out) {
   __shared__ float tile[32][33];
   int x = threadIdx.x, y = threadIdx.y;
@@ -37,8 +38,8 @@ void host(const float *in, float *out) { k<<<1, dim3(32, 32)>>>(in, out); })",
 }
 void host(const float *in, float *out) { k<<<1, dim3(32, 32)>>>(in, out); })"},
     {"W402", "Shared memory limits occupancy",
-     "A block uses more than 48 KB, which needs dynamic shared memory and an opt-in, or so much that at most half of "
-     "the warps of a multiprocessor can be resident.",
+     "A block uses more than 48 KB of shared memory, which requires dynamic shared memory and an opt-in, or it uses so "
+     "much that occupancy is 50% or less.",
      R"(__global__ void k(const float *in, float *out) {
   __shared__ float s[10240];
   for (int j = threadIdx.x; j < 10240; j += 128) s[j] = in[j];
@@ -46,7 +47,7 @@ void host(const float *in, float *out) { k<<<1, dim3(32, 32)>>>(in, out); })"},
   out[threadIdx.x] = s[10239 - threadIdx.x];
 }
 void host(const float *in, float *out) { k<<<1, 128>>>(in, out); })",
-     "Use smaller tiles, or more threads in a block.",
+     "Use smaller tiles, or more threads per block.",
      R"(__global__ void k(const float *in, float *out) {
   __shared__ float s[1024];
   for (int j = threadIdx.x; j < 1024; j += 128) s[j] = in[j];
@@ -55,65 +56,66 @@ void host(const float *in, float *out) { k<<<1, 128>>>(in, out); })",
 }
 void host(const float *in, float *out) { k<<<1, 128>>>(in, out); })"},
     {"W403", "Register spills are likely",
-     "A thread needs more registers than it can have, or indexes 128 bytes or more of its own arrays with a value that "
-     "is not constant. Either puts data in local memory, which is as slow as global memory. The count is an estimate: "
-     "nvcc -Xptxas -v gives the real one.",
+     "A thread needs more registers than are available, or it has 128 bytes or more of local arrays that it indexes "
+     "with run-time values. In both cases the data goes to local memory, which is as slow as global memory. The "
+     "register count is an estimate; nvcc -Xptxas -v prints the real one.",
      R"(__global__ void k(const float *in, float *out, int n) {
   float own[128];
   for (int j = 0; j < 128; ++j) own[j] = in[j * 256 + threadIdx.x];
   out[threadIdx.x] = own[n & 127];
 })",
-     "Keep less in each thread, and index its arrays only with constants.",
+     "Keep fewer values in each thread, and index local arrays only with compile-time constants.",
      R"(__global__ void k(const float *in, float *out, int n) {
   out[threadIdx.x] = in[(n & 127) * 256 + threadIdx.x];
 })"},
-    {"I400", "A better tile or block size",
-     "The block is not a whole number of warps, another size would reach a much higher occupancy, or the model rates "
-     "another tile well above the one that was asked for.",
+    {"I400", "Another tile or block size would be faster",
+     "The block size is not a multiple of the warp size, another block size would give much higher occupancy, or the "
+     "cost model predicts that another tile shape is much faster than the requested one.",
      R"(__global__ void k(const float *in, float *out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) out[i] = 2 * in[i];
 }
 void host(const float *in, float *out, int n) { k<<<n / 100 + 1, 100>>>(in, out, n); })",
-     "Use the size that the message names.",
+     "Use the size that the message suggests.",
      R"(__global__ void k(const float *in, float *out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) out[i] = 2 * in[i];
 }
 void host(const float *in, float *out, int n) { k<<<n / 128 + 1, 128>>>(in, out, n); })"},
     {"I401", "Accesses could be vectorised",
-     "A thread moves consecutive elements one at a time, or the kernel only streams data in pieces of 4 bytes or "
-     "fewer. Wider accesses need fewer instructions and keep more bytes in flight.",
+     "A thread accesses consecutive elements one at a time, or a bandwidth-bound kernel loads at most 4 bytes per "
+     "thread and instruction. Wider accesses need fewer instructions and keep more bytes in flight.",
      R"(__global__ void k(const float *in, float *out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) out[i] = 2 * in[i];
 })",
-     "If the arrays are aligned to 16 bytes, use a vector type, and handle the last few elements apart.",
+     "If the arrays are 16-byte aligned, use a vector type, and handle the remaining elements separately.",
      R"(__global__ void k(const float4 *in, float4 *out, int quads) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= quads) return;
   float4 v = in[i];
   out[i] = make_float4(2 * v.x, 2 * v.y, 2 * v.z, 2 * v.w);
 })"},
-    {"I402", "A better layout, or reuse",
-     "An array of small records spreads the accesses of a warp over many sectors, or a block loads the same global "
-     "data many times.",
+    {"I402", "The data layout or data reuse could be better",
+     "An array of small structs makes the accesses of a warp strided, or a block loads the same global data many "
+     "times.",
      R"(__global__ void k(const float *points, float *out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) out[i] = points[3 * i] + points[3 * i + 1];
 })",
-     "Keep one array for each field. Stage data that is used again in shared memory.",
+     "Use a struct of arrays instead of an array of structs. Stage data that is reused in shared memory.",
      R"(__global__ void k(const float *x, const float *y, float *out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) out[i] = x[i] + y[i];
 })"},
     {"I600", "An optimisation is available",
-     "A half-precision product could use tensor cores, or a histogram could count in shared memory first.",
+     "An fp16 or bf16 matrix multiply could use tensor cores, or contended global atomics could first be combined "
+     "within each block.",
      R"(__global__ void k(const unsigned char *in, int *bins, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) atomicAdd(&bins[in[i]], 1);
 })",
-     "Follow the advice in the message. Here each block counts privately.",
+     "Follow the advice in the message. In this example, each block first builds its own histogram in shared memory.",
      R"(__global__ void k(const unsigned char *in, int *bins, int n) {
   __shared__ int own[256];
   own[threadIdx.x] = 0;
@@ -123,8 +125,8 @@ void host(const float *in, float *out, int n) { k<<<n / 128 + 1, 128>>>(in, out,
   __syncthreads();
   atomicAdd(&bins[threadIdx.x], own[threadIdx.x]);
 })"},
-    {"I601", "A better variant of the pattern exists",
-     "The kernel is a known simple form of its pattern, such as a naive matrix product or a tree in shared memory.",
+    {"I601", "A faster variant of the pattern exists",
+     "The kernel is a basic variant of its pattern, such as a naive GEMM or a tree reduction in shared memory.",
      R"(__global__ void k(const float *in, float *out) {
   __shared__ float s[256];
   int t = threadIdx.x;
@@ -136,34 +138,35 @@ void host(const float *in, float *out, int n) { k<<<n / 128 + 1, 128>>>(in, out,
   }
   if (t == 0) atomicAdd(out, s[0]);
 })",
-     "Rewrite it as the variant that the message names, or use the conversion.",
+     "Rewrite the kernel as the variant that the message names, or use the cuTile conversion.",
      R"(__global__ void k(const float *in, float *out) {
   float sum = in[blockIdx.x * blockDim.x + threadIdx.x];
   #pragma unroll
   for (int step = 16; step > 0; step /= 2) sum += __shfl_down_sync(~0u, sum, step);
   if (threadIdx.x % 32 == 0) atomicAdd(out, sum);
 })"},
-    {"I602", "Tuning found a faster tile", "On the GPU, another tile or hint ran faster than the default.",
-     "tilescope run kernel.cu --tune", "Convert with the tile that the message names.",
-     "tilescope convert kernel.cu --tile 2048"},
-    {"I603", "A loop worth unrolling",
-     "An innermost loop that touches memory has 32 trips or fewer, fixed by constants or by the block shape, and no "
-     "pragma. A kernel gets one note, at the loop that gains most.",
+    {"I602", "Tuning found a faster tile",
+     "Another tile shape or compiler hint ran faster on the GPU than the default.", "tilescope run kernel.cu --tune",
+     "Pass the tile shape from the message to --tile.", "tilescope convert kernel.cu --tile 2048"},
+    {"I603", "A loop could be unrolled",
+     "An innermost loop that accesses memory has no #pragma unroll, although it runs at most 32 iterations and its "
+     "trip count follows from constants or the block shape. Only the loop that would gain most is reported for each "
+     "kernel.",
      R"(__global__ void k(const float *in, float *out) {
   float sum = 0;
   for (int j = 0; j < 8; ++j) sum += in[j * 256 + threadIdx.x];
   out[threadIdx.x] = sum;
 })",
-     "Add #pragma unroll. A bound that comes from blockDim must first become a constant.",
+     "Add #pragma unroll. If the bound comes from blockDim, make it a compile-time constant first.",
      R"(__global__ void k(const float *in, float *out) {
   float sum = 0;
   #pragma unroll
   for (int j = 0; j < 8; ++j) sum += in[j * 256 + threadIdx.x];
   out[threadIdx.x] = sum;
 })"},
-    {"I604", "Two launches could be fused",
-     "One launch follows another with the same grid, block and stream, and each thread reads only what the same thread "
-     "of the first wrote. The message gives the traffic that fusing them saves.",
+    {"I604", "Two kernel launches could be fused",
+     "Two kernels are launched back to back with the same grid, block and stream, and each thread of the second reads "
+     "only what the same thread of the first wrote. The message says how much memory traffic fusing them would save.",
      R"(__global__ void scale(const float *x, float *y, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) y[i] = 2 * x[i];

@@ -113,7 +113,7 @@ public:
     return sums;
   }
 
-  /// Nothing unless some padding of these rows ends at least half of the conflicts.
+  /// Returns nothing unless some padding of these rows removes at least half of the conflicts.
   std::optional<Padding> best(int64_t row, int64_t elementBytes) const {
     const int64_t step = std::max<int64_t>(widest, elementBytes);
     if (row % widest != 0) return std::nullopt;
@@ -173,8 +173,8 @@ std::optional<Padding> paddingFor(const simt::Kernel& kernel, const SourceFacts&
     if (padding && (!best || padding->wavefrontsAfter < best->wavefrontsAfter)) best = padding;
   }
   if (best)
-    best->advice = fmt::format("Pad {} by {} after every {}, so that element i lies at i + i / {}{}.", array.name,
-                               counted(best->elements), best->every, best->every,
+    best->advice = fmt::format("Pad {} by {} after every {}, so that element i is stored at index i + i / {}{}.",
+                               array.name, counted(best->elements), best->every, best->every,
                                best->elements == 1 ? "" : fmt::format(" * {}", best->elements));
   return best;
 }

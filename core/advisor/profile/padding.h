@@ -5,8 +5,8 @@
 
 namespace tilescope::advisor {
 
-/// For each shared array with bank conflicts, finds the least padding that does most against them, by counting its
-/// kept requests again at the addresses that they would have.
+/// For each shared array with bank conflicts, finds the smallest padding that removes the most, by replaying the
+/// sampled requests at the padded addresses.
 void findPaddings(const simt::Kernel& kernel, const SourceFacts& source, Observation& seen);
 
 } // namespace tilescope::advisor

@@ -39,6 +39,8 @@ struct WarpSample {
   int transactions = 0;
   int idealTransactions = 0;
 
+  /// The N of "N-way bank conflict", for a shared access.
+  int conflictWays() const { return idealTransactions > 0 ? (transactions - 1) / idealTransactions + 1 : 1; }
   static int64_t sectorOf(int64_t offset) { return offset / sectorBytes; }
   static int bankOf(int64_t offset) { return static_cast<int>(offset / bankBytes % bankCount); }
 };
@@ -71,7 +73,7 @@ struct SourceEdit {
   std::string replacement;
 };
 
-/// Spare elements that end or lessen the bank conflicts of a shared array.
+/// Extra elements that remove or reduce the bank conflicts of a shared array.
 struct Padding {
   int64_t every = 0; ///< After each this many elements: a row, if the array has rows.
   int elements = 0;
@@ -92,7 +94,7 @@ struct ArrayProfile {
   // In whole sectors, for arrays outside the multiprocessor:
   int64_t readBytes = 0;    ///< Distinct over the launch.
   int64_t writtenBytes = 0; ///< Distinct over the launch.
-  int64_t blockBytes = 0;   ///< Distinct within each block, summed over the blocks: what L1 cannot spare L2.
+  int64_t blockBytes = 0;   ///< Distinct within each block, summed over the blocks: the least L2 traffic.
   std::optional<Padding> padding;
 
   /// How many times each byte that is touched is accessed.
@@ -117,13 +119,13 @@ struct MemoryTotals {
 
 struct Work {
   double flops = 0;        ///< A fused multiply-add is two; a division, root or exponential, one.
-  double doubleFlops = 0;  ///< Those of them in double precision.
-  double tensorFlops = 0;  ///< Those of them in matrix products on tensor cores.
+  double doubleFlops = 0;  ///< The part of `flops` that is in fp64.
+  double tensorFlops = 0;  ///< The part of `flops` that is in MMAs on tensor cores.
   double bytes = 0;        ///< The least that must cross to and from device memory: distinct sectors read and written.
   double instructions = 0; ///< An estimate of what the warps issue.
   double slowInstructions = 0; ///< Those of them that need the special function unit.
   double hottestAtomics = 0;   ///< Atomic requests to the busiest global sector.
-  double waits = 0;            ///< An estimate of how often a warp stands still until global loads are back.
+  double waits = 0;            ///< An estimate of how often a warp stalls on global loads.
   double barriers = 0;         ///< Counted for each warp.
 
   double flopsPerByte() const { return bytes > 0 ? flops / bytes : 0; }

@@ -242,9 +242,9 @@ private:
     profile_.method = "counted in simulation";
     if (profile_.isSampled)
       profile_.method = fmt::format("sampled: scaled from {} of {} blocks{} in simulation", profile_.blocksRun, blocks_,
-                                    run_.hasSkipped() ? " and some trips of their long loops" : "");
+                                    run_.hasSkipped() ? " and some iterations of their long loops" : "");
     if (!profile_.isComplete)
-      profile_.method += ", up to where it ended early" + (run_.ending().empty() ? "" : ": " + run_.ending());
+      profile_.method += ", until the simulation ended early" + (run_.ending().empty() ? "" : ": " + run_.ending());
   }
 
   const simt::Kernel& kernel_;

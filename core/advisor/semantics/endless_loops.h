@@ -4,8 +4,8 @@
 
 namespace tilescope::advisor {
 
-/// Whether a simulation that ran out of steps at this place was in a loop that no other launch would end. A loop that
-/// counts, or that reads its way to the end, may only be long, or have met invented data.
+/// Whether a simulation that ran out of steps here was in a loop that is infinite for every launch. A counted loop, or
+/// one whose exit depends on loaded data, may merely be long or have been given unsuitable test data.
 bool isInEndlessLoop(const simt::Kernel& kernel, const SourceRange& place);
 
 } // namespace tilescope::advisor

@@ -65,15 +65,16 @@ std::pair<std::string, std::string> parallelismOf(const Reading& reading, const 
     return std::ranges::any_of(reading.flow.ops(), [&](const Op* op) { return test(*op); });
   };
   if (!any([](const Op& op) { return op.code == Opcode::Index; }))
-    return {"serial", "No thread or block index is read, so every thread does the same work."};
+    return {"serial", "The kernel never reads a thread or block index, so every thread does the same work."};
   for (const char* across : {"grid", "block", "warp"})
     if (std::ranges::find(semantics.reductions, across, &Reduction::across) != semantics.reductions.end())
       return {"reduction", std::string("Threads combine their values across the ") + across + "."};
   if (any([](const Op& op) { return synchronises(op.code); }) ||
       std::ranges::any_of(reading.flow.accesses(), &Access::isShared))
-    return {"cooperative", "The threads of a block pass data to each other."};
-  if (any([](const Op& op) { return isAtomic(op.code); })) return {"cooperative", "Threads meet in atomic operations."};
-  return {"independent", "No thread synchronises with another."};
+    return {"cooperative", "The threads of a block exchange data with each other."};
+  if (any([](const Op& op) { return isAtomic(op.code); }))
+    return {"cooperative", "Threads interact through atomic operations."};
+  return {"independent", "Threads do not synchronise with each other."};
 }
 
 } // namespace

@@ -39,7 +39,7 @@ struct Dependence {
   std::string array;
   SourceRange first;
   SourceRange second;
-  bool isLoopCarried = false;  ///< The second access is in a later iteration of a loop round both.
+  bool isLoopCarried = false;  ///< The second access is in a later iteration of a loop around both.
   bool crossesThreads = false; ///< The two may be in different threads.
 };
 

@@ -166,7 +166,7 @@ public:
     forCarried(reading_, [&](const Op& loop, ValueId variable, ValueId next) {
       if (advanceOf(reading_, loop, variable, next) != nullptr) return;
       const auto update = reduceInto(reading_, next, [&](ValueId value) { return value == variable; });
-      // A value that only scales or flips itself, such as `twiddle *= 2`, gathers nothing.
+      // A value that only scales or negates itself, such as `twiddle *= 2`, is not a reduction.
       const auto isConstant = [&](ValueId side) { return flow_.definition(side).code == Opcode::Const; };
       if (update && !takesFromLane(*update) &&
           (update->operation == "+" || std::ranges::none_of(update->sides, isConstant)))

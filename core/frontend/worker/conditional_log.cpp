@@ -65,7 +65,7 @@ public:
     latest_ = open_.back();
     open_.pop_back();
     log_.conditionals[latest_].range.setEnd(end);
-    if (log_.conditionals[latest_].isInDoubt()) readAllBranches(latest_);
+    if (log_.conditionals[latest_].isUncertain()) readAllBranches(latest_);
   }
   /// This follows the directive at which skipping ends.
   void SourceRangeSkipped(clang::SourceRange range, SourceLocation) override {
@@ -138,7 +138,7 @@ private:
   void takeTests(StringRef condition = {}) {
     for (const auto& [name, location] : std::exchange(log_.unknownNames, {})) test(*name, location, false);
     Conditional tested = std::exchange(next_, {});
-    if (const auto certain = std::exchange(certain_, {}); tested.isInDoubt() && settledValue(condition, certain)) {
+    if (const auto certain = std::exchange(certain_, {}); tested.isUncertain() && settledValue(condition, certain)) {
       tested.deciders.clear();
       for (ConditionalLog::Test& each : tested.tests) each.header.clear();
     }
@@ -151,7 +151,7 @@ private:
   void decide(const IdentifierInfo* macro) {
     bool isCertain = true;
     for (const int number : open_)
-      if (log_.conditionals[number].isInDoubt()) {
+      if (log_.conditionals[number].isUncertain()) {
         log_.deciders[macro].insert(number);
         isCertain = false;
       }
@@ -180,16 +180,17 @@ private:
   std::vector<int> open_;
   int latest_ = -1;
   Conditional next_;
-  std::map<std::string, bool> certain_; ///< Of the macros that it tests, whether those not in doubt are defined.
+  std::map<std::string, bool>
+      certain_; ///< Whether each macro that it tests is defined, for those that are not uncertain.
 };
 
 } // namespace
 
-bool ConditionalLog::Conditional::isInDoubt() const {
+bool ConditionalLog::Conditional::isUncertain() const {
   return !deciders.empty() || llvm::any_of(tests, [](const Test& test) { return !test.header.empty(); });
 }
 
-bool ConditionalLog::hasDoubts() const { return std::ranges::any_of(conditionals, &Conditional::isInDoubt); }
+bool ConditionalLog::hasUncertainty() const { return std::ranges::any_of(conditionals, &Conditional::isUncertain); }
 
 void watchConditionals(Preprocessor& preprocessor, const std::vector<std::string>& undefines, ConditionalLog& log) {
   preprocessor.addPPCallbacks(std::make_unique<ConditionalWatcher>(preprocessor, undefines, log));

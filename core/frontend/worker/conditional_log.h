@@ -12,10 +12,9 @@ class Preprocessor;
 
 namespace tilescope::frontend {
 
-/// The preprocessor's conditionals, and which of them decided each macro.
-///
-/// After `#include "config.h"` was not found, `#ifndef SCALE` is *in doubt*: the header may define SCALE. So is every
-/// macro that is defined within that conditional, in any branch, and every conditional that tests such a macro.
+/// Records the preprocessor's conditionals, and which of them decided each macro. After `#include "config.h"` was not
+/// found, `#ifndef SCALE` is *uncertain*, because the header may define SCALE. So is every macro that is defined in any
+/// branch of that conditional, and every conditional that tests such a macro.
 struct ConditionalLog {
   struct Test {
     std::string macro;
@@ -25,15 +24,15 @@ struct ConditionalLog {
   struct Conditional {
     clang::SourceRange range; ///< From `#if` to `#endif`.
     std::vector<Test> tests;
-    std::set<int> deciders; ///< The conditionals in doubt that decided the macros which it tests.
+    std::set<int> deciders; ///< The uncertain conditionals that decided the macros which it tests.
     std::vector<llvm::StringRef> skipped;
     /// Of an include guard, its macro. Whoever defines that one also declares what the guard encloses.
     const clang::IdentifierInfo* guard = nullptr;
-    bool hasCode = false; ///< It is in doubt, and encloses more than definitions of macros and pragmas.
+    bool hasCode = false; ///< It is uncertain, and encloses more than definitions of macros and pragmas.
 
-    bool isInDoubt() const;
+    bool isUncertain() const;
   };
-  /// An expansion of a macro that conditionals in doubt decided.
+  /// An expansion of a macro that uncertain conditionals decided.
   struct Use {
     const clang::IdentifierInfo* macro;
     clang::SourceLocation location;
@@ -42,12 +41,12 @@ struct ConditionalLog {
 
   std::vector<Conditional> conditionals;
   std::vector<Use> uses;
-  /// For each macro, the conditionals in doubt that define it or would, at the end of the file.
+  /// For each macro, the uncertain conditionals that define it or would, at the end of the file.
   llvm::DenseMap<const clang::IdentifierInfo*, std::set<int>> deciders;
   /// Names in a condition that were no macros. Clang tells of these only by a warning.
   std::vector<std::pair<const clang::IdentifierInfo*, clang::SourceLocation>> unknownNames;
 
-  bool hasDoubts() const;
+  bool hasUncertainty() const;
 };
 
 /// The macros in `undefines` are known to be undefined.

@@ -146,27 +146,32 @@ std::optional<Diagnostic> Damage::instantiationWarning(const FunctionDecl& kerne
   if (arguments == nullptr || llvm::none_of(arguments->asArray(), isInt) || unknown == suspects_.end())
     return std::nullopt;
   return Diagnostic{"W100", sources_.range(unknown->declaration->getLocation()),
-                    "the type '" + unknown->declaration->getNameAsString() + "' is unknown and was read as int, so '" +
-                        kernel.getNameAsString() + "' may be meant for another type",
-                    "Give the template arguments with --kernel, or name a missing include's folder with -I."};
+                    "the type '" + unknown->declaration->getNameAsString() +
+                        "' is not defined and was treated as int, so '" + kernel.getNameAsString() +
+                        "' may have been instantiated for the wrong type",
+                    "If the type comes from a header that was not found, add its folder with -I. Otherwise give the "
+                    "template arguments with --kernel."};
 }
 
 Diagnostic Damage::describe(const ParseLog::Error& error, const NamedDecl* culprit, SourceRange use) {
   kernelErrors_.insert(&error);
   const SourceRange range = sources_.range(error.location);
-  Diagnostic diagnostic{error.isPastLimit ? "E105" : "E103", range, error.message, "Mend the code here."};
+  Diagnostic diagnostic{error.isPastLimit ? "E105" : "E103", range, error.message, "Fix this compile error."};
   if (isLibraryName(error)) {
-    diagnostic = {"E102", range, "'" + error.unknownName + "' is not supported", "Write this part in plain CUDA."};
+    diagnostic = {"E102", range, "'" + error.unknownName + "' is not supported", "Rewrite this part in plain CUDA."};
   } else if (!error.unsupported.empty()) {
-    diagnostic = {"E102", range, error.unsupported + " cannot be converted", "Write this part without it."};
+    diagnostic = {"E102", range, error.unsupported + " cannot be converted",
+                  "Rewrite this part of the kernel without it."};
   } else if (const StringRef sign = typographicSign(ast_.getSourceManager(), error.location); !sign.empty()) {
-    diagnostic.workaround = "This line has the typographic sign " + sign.str() + " in it: type the plain one instead.";
+    diagnostic.workaround =
+        "This line contains the typographic character " + sign.str() + ". Replace it with its ASCII equivalent.";
   } else if (const StringRef name = error.unknownName;
              log_.missingIncludes.empty() && !name.empty() && name.upper() == name) {
-    diagnostic.workaround = "If the build or the host program defines it, give it with -D " + name.str() + "=VALUE.";
+    diagnostic.workaround =
+        "If your build or host program defines it as a macro, pass it with -D " + name.str() + "=VALUE.";
   } else if (!log_.missingIncludes.empty()) {
-    diagnostic.workaround = "If this needs '" + log_.missingIncludes.front().name +
-                            "' or another include that was not found, name its folder with -I.";
+    diagnostic.workaround = "If this code needs '" + log_.missingIncludes.front().name +
+                            "' or another header that was not found, add the header's folder with -I.";
   }
   if (culprit == nullptr && range.file == 0 && range.line > 0) return diagnostic;
 
@@ -188,16 +193,18 @@ Diagnostic Damage::explainDropped(const ParseLog::KernelText& text) {
   const auto earlier =
       errorsWithin({errors_.empty() ? SourceLocation() : errors_.front()->location, text.nameLocation});
   if (earlier.empty())
-    return {"E101", name, "'" + text.name + "' is not a function at namespace scope", "Move it out of its class."};
+    return {"E101", name, "'" + text.name + "' is not a function at namespace scope",
+            "Move the kernel out of its class."};
   return {"E101", name,
-          "'" + text.name + "' was lost after an error on line " +
+          "'" + text.name + "' could not be parsed because of an earlier error on line " +
               std::to_string(sources_.range(earlier.back()->location).line) + ": " + earlier.back()->message,
-          "Mend the code before this kernel."};
+          "Fix the error that comes before this kernel."};
 }
 
 Diagnostic Damage::explainRejection(const ParseLog::Error& error, SourceRange kernel) {
   Diagnostic diagnostic = describe(error, nullptr, kernel);
-  diagnostic.workaround = "The file cannot be built with these macros. Give those of its build with -D and -U.";
+  diagnostic.workaround =
+      "The file does not compile with the current macros. Pass the same -D and -U options as its build does.";
   return diagnostic;
 }
 

@@ -12,8 +12,8 @@ namespace tilescope::frontend {
 /// The declarations that one kernel depends on.
 using Reach = llvm::DenseSet<const clang::Decl*>;
 
-/// Finds out whether Clang's errors have touched a kernel. Clang repairs what it can in silence: an unknown type
-/// becomes `int`, a broken statement vanishes, a broken overload is passed over.
+/// Finds out whether Clang's errors affect a kernel. Clang recovers silently where it can: an unknown type becomes
+/// `int`, a broken statement is dropped, and a broken overload is ignored.
 class Damage {
 public:
   Damage(const clang::ASTContext& ast, const ParseLog& log, SourceMap& sources);

@@ -99,8 +99,8 @@ private:
   }
 
   [[noreturn]] static void refuse(SourceRange where, const std::string& subject) {
-    throw Refusal({"E103", where, subject + " depends on code that has errors",
-                   "Mend the other errors in this file, or name the folder of a missing include with -I."});
+    throw Refusal({"E103", where, subject + " depends on code that has compile errors",
+                   "Fix the other errors in this file. If a header was not found, add its folder with -I."});
   }
 
   /// A broken overload takes no part in resolution, so the call may have gone to the wrong one.
@@ -147,12 +147,12 @@ private:
 };
 
 std::optional<Diagnostic> Damage::inspect(const FunctionDecl& function, const Origin& call, Reach& reach) {
-  if (errors_.empty() && !log_.conditionals.hasDoubts()) return std::nullopt;
+  if (errors_.empty() && !log_.conditionals.hasUncertainty()) return std::nullopt;
   const ParseLog::Error* launch = launchWithin(textOf(function));
   try {
     Walker(*this, reach, userRange(call)).enter(&function, true);
   } catch (const Refusal&) {
-    // Mending the other errors would not help.
+    // Fixing the other errors would not help.
     if (launch != nullptr) throw Refusal(describe(*launch, nullptr, userRange(call)));
     throw;
   }

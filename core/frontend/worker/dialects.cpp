@@ -218,8 +218,9 @@ void completeKernel(const FunctionDecl& function, SourceKernel& kernel) {
       kernel.launchSites.push_back({.range = kernel.nameRange, .block = Dim3{numbers[0], numbers[1], numbers[2]}});
     if (attribute->getAnnotation() != "sub_group_size" || numbers == std::vector<int64_t>{warpSize}) continue;
     kernel.kernel.reset();
-    throw Refusal({"E102", kernel.nameRange, "this kernel requires another sub-group size than 32",
-                   "Write it for sub-groups of 32, or remove the attribute if it does not depend on their size."});
+    throw Refusal(
+        {"E102", kernel.nameRange, "this kernel requires a sub-group size other than 32",
+         "Write it for sub-groups of 32 work-items, or remove the attribute if the kernel works with any size."});
   }
 }
 

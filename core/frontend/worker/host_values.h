@@ -50,7 +50,7 @@ private:
   Variables changed_;              ///< Anywhere in the function.
   Variables escaped_;              ///< A pointer or reference may change them at any time.
   Variables switched_;             ///< Changed within the innermost switch.
-  std::map<int, int64_t> assumed_; ///< What the cases and tests round this point tell of identities.
+  std::map<int, int64_t> assumed_; ///< What the cases and tests around this point tell of identities.
   int identities_ = 0;
 };
 

@@ -30,7 +30,7 @@ struct Guesses {
 std::string instantiationText(const std::vector<std::string>& requested, const Guesses& guesses);
 
 /// An error in host code can drop a launch, and with it the instantiation. The launch's text still names one, or
-/// one for each instantiation of the host template round it. A template that is left may have default arguments.
+/// one for each instantiation of the host template around it. A template that is left may have default arguments.
 Guesses guessInstantiations(const clang::ASTContext& ast, const ParseLog& log, const ParsedFile& file);
 
 } // namespace tilescope::frontend

@@ -6,11 +6,11 @@
 #include "core/frontend/worker/instantiations.h"
 #include "core/frontend/worker/launch_sites.h"
 #include "core/frontend/worker/limits.h"
-#include "core/frontend/worker/macro_doubts.h"
 #include "core/frontend/worker/ssa/failures.h"
 #include "core/frontend/worker/symbols.h"
 #include "core/frontend/worker/textures.h"
 #include "core/frontend/worker/translate/translate.h"
+#include "core/frontend/worker/uncertain_macros.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
@@ -72,7 +72,7 @@ class Collector {
 public:
   Collector(ASTContext& ast, const ParseLog& log, const ParseRequest& request)
       : ast_(ast), log_(log), request_(request), sources_(ast, log), damage_(ast, log, sources_),
-        doubts_(ast, log, sources_), launchSites_(findLaunchSites(ast, sources_)),
+        uncertain_(ast, log, sources_), launchSites_(findLaunchSites(ast, sources_)),
         setByHost_(variablesSetByHost(ast, log)), kernels_(BeforeThanCompare<SourceLocation>(ast.getSourceManager())) {}
 
   ParsedFile run() {
@@ -120,9 +120,9 @@ private:
     for (const NamedDecl* parameter : *pattern->getTemplateParameters())
       parameters +=
           (parameters.empty() ? "" : ", ") + (parameter->getName().empty() ? "_" : parameter->getName().str());
-    kernel.diagnostics.push_back({"E104", kernel.nameRange,
-                                  "the template '" + kernel.name + "' is not instantiated in this file",
-                                  "Give its arguments: --kernel '" + kernel.name + "<" + parameters + ">'."});
+    kernel.diagnostics.push_back(
+        {"E104", kernel.nameRange, "the template '" + kernel.name + "' is not instantiated in this file",
+         "Give the template arguments with --kernel '" + kernel.name + "<" + parameters + ">'."});
   }
 
   void addKernel(const FunctionDecl& function, const FunctionDecl& written) {
@@ -139,7 +139,7 @@ private:
     restartTimeLimit(kernelSeconds);
     Reach reach;
     translate(function, reach, kernel);
-    doubts_.refuseUndecided(written, reach, kernel);
+    uncertain_.refuseUndecided(written, reach, kernel);
     if (auto warning = damage_.instantiationWarning(function)) kernel.diagnostics.push_back(std::move(*warning));
   }
 
@@ -147,7 +147,7 @@ private:
     std::optional<Diagnostic> launch;
     llvm::SetVector<const FunctionDecl*> inlined;
     try {
-      if (const ParseLog::Error* error = doubts_.rejection())
+      if (const ParseLog::Error* error = uncertain_.rejection())
         throw Refusal(damage_.explainRejection(*error, kernel.nameRange));
       const Inspector inspect = [&](const FunctionDecl& callee, const Origin& call) {
         inlined.insert(&callee);
@@ -156,7 +156,7 @@ private:
       translateKernel(function, sources_, inspect, kernel);
       if (launch) throw Refusal(*launch);
       if (const simt::Op* trap = certainFailure(*kernel.kernel))
-        throw Refusal(doubts_.explainFailure(*trap, inlined.getArrayRef()));
+        throw Refusal(uncertain_.explainFailure(*trap, inlined.getArrayRef()));
       dropUnreachableMarks(*kernel.kernel);
       typeTextures(*kernel.kernel, log_);
       for (Parameter& parameter : kernel.kernel->parameters)
@@ -182,9 +182,10 @@ private:
     llvm::SetVector<StringRef> missing;
     for (const ParseLog::Include& include : log_.missingIncludes) missing.insert(include.name);
     if (!missing.empty())
-      file_.diagnostics.push_back({"I101", sources_.range(log_.missingIncludes.front().range),
-                                   "includes that were not found are read as empty: " + llvm::join(missing, ", "),
-                                   "If a kernel needs one, name its folder with -I."});
+      file_.diagnostics.push_back(
+          {"I101", sources_.range(log_.missingIncludes.front().range),
+           "these headers were not found, and are treated as empty: " + llvm::join(missing, ", "),
+           "If a kernel needs one of them, add its folder with -I."});
 
     const auto firstRequestLine = static_cast<int>(ownLines()) + linesBeforeInstantiations;
     std::vector<const ParseLog::Error*> harmless;
@@ -200,11 +201,11 @@ private:
               {"E104",
                {},
                "cannot instantiate '" + request_.instantiations[request] + "': " + error.message,
-               "Give the kernel's name and all its template arguments."});
+               "Give --kernel the kernel's name and all of its template arguments."});
       } else if (damage_.belongsToKernel(error)) {
         continue;
       } else if (error.isPastLimit) {
-        file_.diagnostics.push_back({"E105", range, error.message, "Simplify the code at this place."});
+        file_.diagnostics.push_back({"E105", range, error.message, "Simplify the code on this line."});
       } else {
         harmless.push_back(&error);
       }
@@ -213,7 +214,9 @@ private:
     if (harmless.empty()) return;
     const std::string others = harmless.size() == 1 ? "" : " (and " + std::to_string(harmless.size() - 1) + " more)";
     file_.diagnostics.push_back({"I100", sources_.range(harmless.front()->location),
-                                 "code outside the kernels was skipped: " + harmless.front()->message + others, ""});
+                                 "code outside the kernels has errors and was skipped, which affects no kernel: " +
+                                     harmless.front()->message + others,
+                                 ""});
   }
 
   void noteIncluder() {
@@ -225,7 +228,8 @@ private:
     if (include.isValid())
       file_.diagnostics.push_back(
           {"I102", sources_.range(include),
-           "'" + llvm::sys::path::filename(log_.ownPath).str() + "' is read as a part of this file, which includes it",
+           "'" + llvm::sys::path::filename(log_.ownPath).str() +
+               "' is incomplete by itself, so it was parsed through this file, which includes it",
            ""});
   }
 
@@ -240,7 +244,7 @@ private:
   const ParseRequest& request_;
   SourceMap sources_;
   Damage damage_;
-  MacroDoubts doubts_;
+  UncertainMacros uncertain_;
   LaunchSites launchSites_;
   std::set<std::string> setByHost_;
   std::multimap<SourceLocation, SourceKernel, BeforeThanCompare<SourceLocation>> kernels_;

@@ -63,7 +63,7 @@ std::pair<ParsedFile, Repairs> parseWith(const Repairs& repairs, const ParseRequ
   runClang(extended, part, prelude, repairs.header, log, collect);
   if (!file) {
     const std::string reason = log.errors.empty() ? "" : ": " + log.errors.front().message;
-    file = {{request.path}, {{"E100", {}, "Clang could not start on this file" + reason, ""}}, {}};
+    file = {{request.path}, {{"E100", {}, "Clang could not start parsing this file" + reason, ""}}, {}};
   }
   return {std::move(*file), std::move(wanted)};
 }

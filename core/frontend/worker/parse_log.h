@@ -47,7 +47,7 @@ struct ParseLog {
   struct TemplateLaunch {
     Tokens tokens;
     clang::SourceLocation location;
-    std::vector<Tokens> declarations; ///< The aliases and constants of the blocks round it, in order.
+    std::vector<Tokens> declarations; ///< The aliases and constants of the blocks around it, in order.
   };
 
   /// The user's file, and its name. It is the main one unless it is read as a part of that.

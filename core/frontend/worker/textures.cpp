@@ -19,9 +19,11 @@ void typeTextures(simt::Kernel& kernel, const ParseLog& log) {
     texture.type = buffer.element = kernel.accessType(op);
     texture.isUnsigned = buffer.isUnsigned = isInteger(texture.type) && byteSize(texture.type) < 4;
     if (texture.type == ScalarType::F32 && llvm::any_of(log.words, converts))
-      refuse(op.origins,
-             "this file makes textures that convert their elements to float, and '" + texture.name + "' may be one",
-             "Pass the data as a pointer, and convert it in the kernel.");
+      refuse(
+          op.origins,
+          "this file creates textures that convert their elements to float when read, which is not supported, and '" +
+              texture.name + "' may be one of them",
+          "Pass the data as a pointer, and convert it in the kernel.");
   });
 }
 

@@ -88,7 +88,7 @@ Chart rateChart(const Shown& shown, double Workload::* amount, const std::string
     std::ranges::sort(series.points, {}, &Series::Point::x);
     if (!series.points.empty()) chart.series.push_back(std::move(series));
   }
-  if (chart.series.empty()) return {sides.empty() ? notTimed : "This kernel has no " + unit + " to count."};
+  if (chart.series.empty()) return {sides.empty() ? notTimed : "This kernel has no " + unit + " to plot."};
   const auto [first, last] = spanOf(chart.series);
   for (const auto& [name, isFaint, value] : levels)
     if (value > 0)
@@ -113,7 +113,7 @@ std::pair<std::string, std::string> partsOf(const std::string& tile) {
 } // namespace
 
 Chart timeChart(const Shown& shown) {
-  Chart chart{.xLabel = "microseconds: the median, from the least to the most"};
+  Chart chart{.xLabel = "time in microseconds (median, with minimum and maximum)"};
   for (const Side& side : sidesOf(shown)) {
     const auto [launch, outcome] = side.timed.front();
     if (launch != &(side.isPinned ? shown.pinned : shown.run)->launches.front()) continue;
@@ -131,7 +131,7 @@ Chart bandwidthChart(const Shown& shown) {
 }
 
 Chart arithmeticChart(const Shown& shown) {
-  return rateChart(shown, &Workload::flops, "GFLOP/s", {{"float32 peak", true, shown.card.peakGflops}});
+  return rateChart(shown, &Workload::flops, "GFLOP/s", {{"fp32 peak", true, shown.card.peakGflops}});
 }
 
 Chart rooflineChart(const Shown& shown, const advisor::Prediction* model) {
@@ -151,7 +151,7 @@ Chart rooflineChart(const Shown& shown, const advisor::Prediction* model) {
                             {{model->flopsPerByte, model->gflops, model->gflops, model->gflops}}});
   if (chart.series.empty())
     return {model != nullptr || !sidesOf(shown).empty()
-                ? "This kernel does no floating-point arithmetic, so it has no place on a roofline."
+                ? "This kernel does no floating-point arithmetic, so it cannot be placed on a roofline."
                 : notTimed};
 
   const auto [first, last] = spanOf(chart.series);
@@ -166,13 +166,13 @@ Chart rooflineChart(const Shown& shown, const advisor::Prediction* model) {
     addRoof(model->gpu + ", from its data sheet", false, model->peakGflops);
     return chart;
   }
-  addRoof("copy, and float32 peak", false, shown.card.peakGflops);
-  if (const Gpu* known = gpuNamed(shown.card.name)) addRoof("tensor cores' peak", true, 1e3 * known->tensorTflops);
+  addRoof("copy bandwidth and fp32 peak", false, shown.card.peakGflops);
+  if (const Gpu* known = gpuNamed(shown.card.name)) addRoof("tensor core peak", true, 1e3 * known->tensorTflops);
   return chart;
 }
 
 Chart tuningChart(const Shown& shown) {
-  if (shown.run == nullptr || !wasTuned(*shown.run)) return {"Run with Tune, to time other tiles."};
+  if (shown.run == nullptr || !wasTuned(*shown.run)) return {"Turn on Tune and run again to time other tile shapes."};
   const LaunchRun& launch = shown.run->launches.front();
   const bool hasOriginal = launch.original.timing.has_value();
   const auto& base = hasOriginal ? launch.original.timing : launch.conversions.front().outcome.timing;
@@ -202,7 +202,7 @@ Chart tuningChart(const Shown& shown) {
 }
 
 Chart nativeChart(const std::vector<NativeRun>& runs) {
-  Chart chart{.xLabel = "throughput, as a multiple of the kernel's floor", .mark = 1};
+  Chart chart{.xLabel = "throughput, as a multiple of the required minimum", .mark = 1};
   for (const NativeRun& run : runs) {
     if (run.floor <= 0 || run.throughput <= 0) continue;
     const double times = run.throughput / run.floor;
@@ -210,12 +210,12 @@ Chart nativeChart(const std::vector<NativeRun>& runs) {
         {run.kernel, run.correct && times >= 1 ? Role::Conversion : Role::Failed, false, times, times, times,
          fmt::format("{} {}{}", formatFigure(run.throughput), run.unit, run.correct ? "" : ", wrong")});
   }
-  return chart.bars.empty() ? Chart{"Choose Run Native Kernels, to time the five kernels of tile_cuda."} : chart;
+  return chart.bars.empty() ? Chart{"Choose Run Native Kernels to time the five kernels of tile_cuda."} : chart;
 }
 
 std::vector<std::vector<std::string>> resultRows(const Results& results) {
-  std::vector<std::vector<std::string>> rows{{"kernel", "launch", "side", "result", "median us", "least us", "most us",
-                                              "speed-up", "GB/s", "GFLOP/s", "detail"}};
+  std::vector<std::vector<std::string>> rows{
+      {"kernel", "launch", "side", "result", "median us", "min us", "max us", "speed-up", "GB/s", "GFLOP/s", "detail"}};
   const auto text = [](std::optional<double> value) { return value ? fmt::format("{:.6g}", *value) : ""; };
   for (const KernelRun& kernel : results.kernels)
     for (const LaunchRun& launch : kernel.launches) {

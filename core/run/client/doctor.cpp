@@ -13,14 +13,15 @@ __global__ void twice(const float* x, float* y, int n) {
 })";
 
 Part graphviz() {
-  Part part{"Graphviz", "", "dot is not on the PATH, so the window draws no graphs", "sudo apt-get install graphviz"};
+  Part part{"Graphviz", "", "dot is not on the PATH, so the window cannot draw graphs",
+            "sudo apt-get install graphviz"};
   try {
     os::Process dot({os::toolNamed("dot"), "-V"}, os::Process::Group::Own);
     dot.channel().readLine(os::Deadline({}, 10));
     const std::string said = dot.takeErrors(); // "dot - graphviz version 2.43.0 (0)"
     const size_t start = said.find_first_of("0123456789");
     if (start != std::string::npos) return {part.name, said.substr(start, said.find(' ', start) - start)};
-    part.problem = "dot does not say its version: " + said;
+    part.problem = "dot did not report its version: " + said;
   } catch (const std::system_error&) {
     return part;
   }
@@ -49,7 +50,7 @@ Results examine(const Target& target, const Settings& settings, const std::stop_
   if (parts.empty()) parts.push_back({"runner", "", results.error});
   const LaunchRun tiny =
       results.kernels.empty() ? LaunchRun{.original = unconverted} : results.kernels.front().launches.front();
-  parts.push_back(partFor("a tiny kernel", tiny.original));
+  parts.push_back(partFor("a test kernel", tiny.original));
   parts.push_back(partFor("its conversion", tiny.conversions.empty() ? unconverted : tiny.conversions.front().outcome));
   parts.push_back(graphviz());
   return results;

@@ -160,14 +160,14 @@ std::optional<int64_t> integerNamed(const std::string& name, const Launch& launc
 void addSweep(Launches& launches, const LaunchMaker& maker, const sim::LaunchRequest& request, Sweep sweep) {
   if (sweep.names.empty()) sweep.names = scalarsOfGrid(request.file);
   if (sweep.names.empty()) {
-    launches.remark = "no sweep: the launch file's grid depends on no argument";
+    launches.remark = "sizes were not swept, because the grid in the launch file does not depend on any argument";
     return;
   }
   std::vector<int64_t> own;
   for (const std::string& name : sweep.names) {
     const auto value = integerNamed(name, launches.all.front());
     if (!value) {
-      launches.remark = fmt::format("no sweep: the kernel has no integer argument '{}'", name);
+      launches.remark = fmt::format("sizes were not swept, because the kernel has no integer argument '{}'", name);
       return;
     }
     own.push_back(*value);
@@ -187,8 +187,7 @@ void addSweep(Launches& launches, const LaunchMaker& maker, const sim::LaunchReq
     auto launch = maker.make(sized);
     if (sweep.values.empty() && (std::ranges::min(values) == 0 || (launch && volume(launch->grid) == 0))) return;
     if (!launch) {
-      launches.remark =
-          fmt::format("the sweep leaves out {} = {}: {}", launches.sizeName, values.front(), launch.error());
+      launches.remark = fmt::format("the sweep skips {} = {}: {}", launches.sizeName, values.front(), launch.error());
       continue;
     }
     launch->work.size = static_cast<double>(values.front());
@@ -200,7 +199,8 @@ void addSweep(Launches& launches, const LaunchMaker& maker, const sim::LaunchReq
 
 tl::expected<Sweep, std::string> parseSweep(std::string_view text) {
   if (text == "auto") return Sweep{};
-  const auto wrong = tl::unexpected<std::string>("a sweep is auto, or like n, n=1024,65536 or M,N,K=256,512");
+  const auto wrong =
+      tl::unexpected<std::string>("a sweep must be auto, or have a form such as n, n=1024,65536 or M,N,K=256,512");
   const size_t equals = text.find('=');
   Sweep sweep{splitAtCommas(text.substr(0, equals))};
   const auto isName = [](const std::string& name) {
@@ -214,7 +214,7 @@ tl::expected<Sweep, std::string> parseSweep(std::string_view text) {
     if (std::from_chars(number.data(), end, value).ptr != end || value <= 0) return wrong;
   }
   if (sweep.values.size() > mostSweepValues)
-    return tl::unexpected(fmt::format("a sweep has at most {} sizes", mostSweepValues));
+    return tl::unexpected(fmt::format("a sweep can have at most {} sizes", mostSweepValues));
   return sweep;
 }
 

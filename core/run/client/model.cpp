@@ -23,7 +23,7 @@ tl::expected<Model, std::string> modelRun(const advisor::Inspection& inspection,
 std::string describeModel(const Model& model) {
   const advisor::Prediction& predicted = model.prediction;
   const bool isLong = predicted.seconds >= 1e-3;
-  return fmt::format("Modelled: {} {} and {} GB/s on the {}, limited by {}\nFor the original, at {}",
+  return fmt::format("Modelled: {} {} and {} GB/s on the {}, limited by {}\nThis is for the original kernel, with {}",
                      formatFigure((isLong ? 1e3 : 1e6) * predicted.seconds), isLong ? "ms" : "µs",
                      formatFigure(predicted.gbPerSecond), predicted.gpu, predicted.limitedBy, model.launch);
 }

@@ -59,7 +59,7 @@ private:
 
   tl::expected<void, std::string> talk(const Target& target) {
     auto words = splitWords(target.via);
-    if (!words) return tl::unexpected(fmt::format("cannot read the command '{}': {}", target.via, words.error()));
+    if (!words) return tl::unexpected(fmt::format("cannot parse the command '{}': {}", target.via, words.error()));
     const std::string who = words->empty() ? "the runner" : "'" + target.via + "'";
     const bool sendsRunner = !words->empty() && target.runner.empty();
     const auto runner = sendsRunner ? os::readFile(runnerPath()) : std::string();
@@ -117,7 +117,7 @@ tl::expected<std::vector<std::string>, std::string> splitWords(std::string_view 
     else
       words.back() += letter == '\\' && quote != '\'' && at + 1 < command.size() ? command[++at] : letter;
   }
-  if (quote != 0) return tl::unexpected(fmt::format("a {} is not closed", quote));
+  if (quote != 0) return tl::unexpected(fmt::format("the quote {} is never closed", quote));
   return words;
 }
 
@@ -148,7 +148,7 @@ output::Outcome writeRunnableJob(const output::Writer& writer, const std::string
   if (!writer.isForced() && fs::exists(folder, error) && !fs::is_empty(folder, error) &&
       !fs::exists(folder + "/job.json", error))
     return tl::unexpected(output::Failure{
-        folder + " is neither an empty folder nor an older job; give --force to write the job into it"});
+        folder + " is not empty and does not hold an earlier job; pass --force to write the job into it anyway"});
   auto runner = os::readFile(runnerPath());
   if (!runner) return tl::unexpected(output::Failure{runner.error()});
   shortenPaths(job);

@@ -72,7 +72,7 @@ Diagnostic fasterTile(const KernelRun& kernel, const Winner& winner, const Card&
           fmt::format("tuning found a faster tile for {}: {} is {} times as fast as {} on the {}", kernel.name,
                       winner.tile, formatFigure(winner.gain),
                       winner.defaultTile.empty() ? "the default" : winner.defaultTile, card.name),
-          fmt::format("Convert with --tile {}, or with the launch file that keeps it.", winner.tile)};
+          fmt::format("Convert with --tile {}, or with the launch file in which the tile was saved.", winner.tile)};
 }
 
 tl::expected<std::string, std::string> withWinner(const std::string& text, const std::string& kernel,
@@ -83,14 +83,15 @@ tl::expected<std::string, std::string> withWinner(const std::string& text, const
   if (!old.is_object() || (old.contains("tuned") && !old["tuned"].is_object()))
     return tl::unexpected<std::string>("it is not a launch file");
   if (whole.find('\0') != std::string::npos)
-    return tl::unexpected<std::string>("save it as UTF-8, so that it can be edited");
+    return tl::unexpected<std::string>("the file must be saved as UTF-8 before tilescope can edit it");
   const auto place = placesIn(whole, "tuned").value;
   const std::string tuned = place ? whole.substr(place->first, place->second - place->first) : "{}";
   const std::string entry =
       fmt::format(R"({{"tile": {}, "gain": {:.2f}, "gpu": {}}})", Json(winner.tile).dump(), winner.gain,
                   Json(card.name).dump(-1, ' ', false, Json::error_handler_t::replace));
   std::string edited = withMember(whole, "tuned", withMember(tuned, kernel, entry, "           "), " ");
-  if (!parsed(edited).contains("tuned")) return tl::unexpected<std::string>("its text cannot be edited safely");
+  if (!parsed(edited).contains("tuned"))
+    return tl::unexpected<std::string>("tilescope cannot edit it without risking damage to its contents");
   return edited;
 }
 

@@ -48,7 +48,7 @@ tl::expected<Job, std::string> readJob(const std::string& folder) {
   if (!job) return job;
   for (File* file : filesOf(*job)) {
     if (!os::staysInside(file->name))
-      return tl::unexpected(folder + "/job.json names a file outside it: " + file->name);
+      return tl::unexpected(folder + "/job.json refers to a file outside the job's folder: " + file->name);
     auto bytes = os::readFile(folder + "/" + file->name);
     if (!bytes) return tl::unexpected(bytes.error());
     file->bytes = std::move(*bytes);
@@ -80,7 +80,7 @@ output::Outcome writeResults(const output::Writer& writer, const std::string& pa
 
 output::Outcome writeProgress(const output::Writer& writer, const std::string& path, Results results) {
   if (output::isStream(path)) return {};
-  if (results.error.empty()) results.error = "the run has not ended";
+  if (results.error.empty()) results.error = "the run has not finished";
   return writeResults(writer, path, results);
 }
 

@@ -62,7 +62,7 @@ struct Part {
   std::string name; ///< "driver", "GPU", "NVRTC", "Python", "cuda-tile", "tileiras", ...
   std::string version;
   std::string problem; ///< Empty if it works.
-  std::string remedy;  ///< A command that mends the problem.
+  std::string remedy;  ///< A command that fixes the problem.
 };
 
 struct Card {

@@ -127,7 +127,7 @@ private:
 
   std::string kernelTable() const {
     std::vector<Row> rows{
-        {"kernel", "form", "result", "original us", "cuTile us", "speed-up", "GB/s", "of copy", "GFLOP/s"}};
+        {"kernel", "form", "result", "original us", "cuTile us", "speed-up", "GB/s", "of copy bandwidth", "GFLOP/s"}};
     const bool listsAll = isTimed_ || results_.kernels.size() <= mostPlainRows;
     std::ranges::copy_if(rows_, std::back_inserter(rows),
                          [&](const Row& row) { return listsAll || row[2] != statusName(Status::Matches); });
@@ -137,7 +137,7 @@ private:
   }
 
   std::string nativeTable() const {
-    std::vector<Row> rows{{"native", "workload", "result", "unit", "us", "throughput", "floor", "over floor"}};
+    std::vector<Row> rows{{"native", "workload", "result", "unit", "us", "throughput", "floor", "ratio to floor"}};
     for (const NativeRun& run : results_.native)
       rows.push_back({run.kernel, run.workload, run.correct ? "correct" : "wrong", run.unit,
                       formatFigure(run.microseconds), formatFigure(run.throughput), formatFigure(run.floor),
@@ -188,9 +188,10 @@ std::string formatFigure(double value) {
 }
 
 std::string describeCard(const Card& card) {
-  const std::string copies = card.copyGbPerSecond > 0 ? "copies " + formatFigure(card.copyGbPerSecond) + " GB/s; " : "";
-  return card.name + " (sm_" + std::to_string(card.architecture) + "): " + copies + "peaks " +
-         formatFigure(card.peakGbPerSecond) + " GB/s and " + formatFigure(card.peakGflops) + " GFLOP/s in float32";
+  const std::string copies =
+      card.copyGbPerSecond > 0 ? "measured copy bandwidth " + formatFigure(card.copyGbPerSecond) + " GB/s; " : "";
+  return card.name + " (sm_" + std::to_string(card.architecture) + "): " + copies + "peak " +
+         formatFigure(card.peakGbPerSecond) + " GB/s and " + formatFigure(card.peakGflops) + " GFLOP/s in fp32";
 }
 
 std::string describeRun(const KernelRun& kernel) {
@@ -205,7 +206,7 @@ std::string partLines(const std::vector<Part>& parts) {
   for (const Part& part : parts) {
     const bool works = part.problem.empty();
     rows.push_back({works ? "ok" : "missing", part.name, works ? part.version : part.problem});
-    if (!works && !part.remedy.empty()) rows.push_back({"", "", "mend with: " + part.remedy});
+    if (!works && !part.remedy.empty()) rows.push_back({"", "", "to fix: " + part.remedy});
   }
   return rows.empty() ? "" : table(rows, 3);
 }

@@ -14,7 +14,7 @@ std::string formText(const Label& label);
 std::string describeCard(const Card& card);
 /// "saxpy: matches, 1.25 times as fast as the original"
 std::string describeRun(const KernelRun& kernel);
-/// A line for each part, and the command that mends each missing one.
+/// A line for each part, and the command that installs each missing one.
 std::string partLines(const std::vector<Part>& parts);
 /// The tables, and what went wrong with each kernel. The error of the job as a whole is left to the caller.
 std::string summaryText(const Results& results);

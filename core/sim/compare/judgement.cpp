@@ -39,7 +39,7 @@ bool agrees(const Comparison& comparison) { return !comparison.difference && !co
 std::string describe(const Difference& difference, std::string_view first, std::string_view second) {
   std::string text = fmt::format("{}[{}] is {} in {} and {} in {}", difference.buffer, difference.index,
                                  difference.sourceValue, first, difference.tileValue, second);
-  if (difference.count > 1) text += fmt::format(", and {} more of its elements disagree", difference.count - 1);
+  if (difference.count > 1) text += fmt::format(", and {} more of its elements differ", difference.count - 1);
   return text;
 }
 
@@ -57,19 +57,22 @@ public:
     else if (!passes(run_) && run_.trap != nullptr)
       judgeTrap();
     if (source_.withAbsentLanes && result_.verdict == Verdict::Matches)
-      result_.detail += ", with shuffles reading zero from absent lanes";
+      result_.detail += ", assuming that a shuffle from an inactive lane returns zero";
     if (result_.obstacle != Obstacle::Stopped)
       result_.detail += fmt::format(" ({}{})", describeLaunch(kernel_.parameters, source_.before), options_.remark);
     if (!source_.before.caveat.empty()) result_.detail += "; " + source_.before.caveat;
     if (result_.verdict == Verdict::Differs)
-      result_.diagnostics.push_back({"E500", kernel_.range, "the conversion failed its check: " + result_.detail,
-                                     "Do not use this conversion. The faithful form may be right."});
+      result_.diagnostics.push_back({"E500", kernel_.range,
+                                     "the conversion does not match the source in simulation: " + result_.detail,
+                                     "This is a bug in tilescope, so do not use this conversion. Try --form faithful, "
+                                     "and please report the kernel."});
     return {std::move(result_), std::move(tiles_)};
   }
 
 private:
   void judgeResults() {
-    // The source's run fuses nothing, so fusing would leave close calls open. It is done only where it can be a fault.
+    // The source's simulation fuses nothing, so fusing would leave rounding-sensitive results undecided. It is done
+    // only where it could be a bug.
     AuditOptions audit = options_.tiles;
     walk(kernel_.region, [&](const simt::Op& op) { audit.fusesProducts |= op.isUnfused; });
     tiles_ = auditTiles(program_, tile_, audit);
@@ -79,7 +82,7 @@ private:
       tile_ = source_.before;
       if (runTiles(program_, tile_, options_.tiles.maxSteps, options_.tiles.stop)) tiles_.failure.reset();
       if (!tiles_.failure && agrees(compare(kernel_.parameters, run_, source_.after, tile_)))
-        result_.detail += "; the conversion gives what the source gave in one order of its threads";
+        result_.detail += "; the conversion matches the source for one possible order of its threads";
     }
     if (options_.isMadeUp) return;
     if (!tiles_.failure) result_.tile = std::move(tile_);
@@ -92,7 +95,7 @@ private:
     tiles_ = auditTiles(program_, tile_, options_.tiles);
     // With no tile to work on, nothing is launched that could trap.
     if (!tiles_.failure && tiles_.steps > 0)
-      differs("the conversion runs to its end, but in the source " + result_.detail);
+      differs("the conversion runs to completion, but in the source " + result_.detail);
   }
 
   void notChecked(Obstacle obstacle, std::string detail) {
@@ -110,7 +113,7 @@ private:
     result_.difference = difference;
     // Any other value is one that the source could give too, so a difference is not the conversion's fault.
     if (readsAbsentLanes())
-      return notChecked(Obstacle::UndefinedValue, "a shuffle reads a lane that takes no part in it, and " + detail);
+      return notChecked(Obstacle::UndefinedValue, "a shuffle reads from an inactive lane, and " + detail);
     result_.verdict = Verdict::Differs;
     result_.obstacle = Obstacle::None;
     result_.detail = detail;
@@ -119,7 +122,7 @@ private:
   /// The same for a disagreement in what was done, and not in a value with its error bound.
   void actsOtherwise(const std::string& detail, const std::optional<Difference>& difference = {}) {
     if (run_.hasCloseBranch && options_.isMadeUp)
-      return notChecked(Obstacle::Rounding, "rounding alone could decide the result: " + detail);
+      return notChecked(Obstacle::Rounding, "the difference may be only floating-point rounding: " + detail);
     differs(detail, difference);
   }
 
@@ -152,8 +155,8 @@ private:
     const Comparison comparison = compare(kernel_.parameters, run_, source_.after, other);
     const auto& difference = comparison.difference ? comparison.difference : comparison.undecided;
     if (difference)
-      notChecked(Obstacle::ThreadOrder,
-                 "the result depends on the order of threads: " + describe(*difference, "one order", "another"));
+      notChecked(Obstacle::ThreadOrder, "the result depends on the order in which threads run: " +
+                                            describe(*difference, "one order", "another"));
     return !difference;
   }
 
@@ -161,12 +164,12 @@ private:
     const std::string& message = tiles_.failure->message;
     switch (tiles_.failure->kind) {
     case TileFailure::Kind::Rejected:
-      return notChecked(Obstacle::Rejected, "the launcher rejects the launch: " + message);
+      return notChecked(Obstacle::Rejected, "the generated launcher rejects these arguments: " + message);
     case TileFailure::Kind::TooLong:
       return notChecked(Obstacle::TooLong, "the conversion takes too long to simulate: " + message);
     case TileFailure::Kind::Stopped: return notChecked(Obstacle::Stopped, "stopped");
-    case TileFailure::Kind::Trapped: return actsOtherwise("the conversion traps, and the source does not: " + message);
-    case TileFailure::Kind::Undefined: return actsOtherwise("the conversion does something undefined: " + message);
+    case TileFailure::Kind::Trapped: return actsOtherwise("the conversion traps, but the source does not: " + message);
+    case TileFailure::Kind::Undefined: return actsOtherwise("the conversion has undefined behaviour: " + message);
     }
   }
 
@@ -180,19 +183,22 @@ private:
     if (comparison.undecided && run_.misaligned)
       return differs(describe(*comparison.undecided, "the source", "the conversion"));
     if (comparison.undecided)
-      return notChecked(Obstacle::Rounding, "rounding alone could decide the result: " +
+      return notChecked(Obstacle::Rounding, "the difference may be only floating-point rounding: " +
                                                 describe(*comparison.undecided, "the source", "the conversion"));
     const Printed& printed = source_.after.printed;
     if (printed != tile_.printed) return judgePrinted();
     if (!tiles_.oversizedFold.empty())
-      return notChecked(Obstacle::Rejected, "cuTile cannot compile the launch: " + tiles_.oversizedFold);
+      return notChecked(Obstacle::Rejected,
+                        "cuTile cannot compile the kernel for these arguments: " + tiles_.oversizedFold);
     const Output output = outputOf(run_, source_.before, source_.after);
     if (output.changed == 0 && printed.calls > 0) {
       result_.verdict = Verdict::Matches;
-      result_.detail = fmt::format("{} calls of printf, whose floats are not compared", printed.calls);
+      result_.detail = fmt::format("{} printf calls (floating-point arguments are not compared)", printed.calls);
       return;
     }
-    if (output.changed == 0) return notChecked(Obstacle::NothingWritten, "the kernel changes no buffer");
+    if (output.changed == 0)
+      return notChecked(Obstacle::NothingWritten,
+                        "the kernel does not modify any array, so there is nothing to compare");
     if (output.changed == output.notNumbers) return notChecked(Obstacle::NothingWritten, "the kernel writes only NaN");
     result_.verdict = Verdict::Matches;
     result_.detail = fmt::format("{} {} written", output.written, output.written == 1 ? "element" : "elements");
@@ -200,7 +206,7 @@ private:
 
   void judgePrinted() {
     if (hasAtomics(kernel_))
-      return notChecked(Obstacle::ThreadOrder, "what is printed may depend on the order of threads");
+      return notChecked(Obstacle::ThreadOrder, "the printed output may depend on the order in which threads run");
     actsOtherwise("the source and the conversion print different lines");
   }
 

@@ -26,7 +26,7 @@ struct Judgement {
 
 struct JudgeOptions {
   AuditOptions tiles;
-  /// A launch that we made up is of interest only if it shows a difference, and then it must be beyond doubt.
+  /// A generated launch matters only if it shows a difference, and that difference must be certain.
   bool isMadeUp = false;
   std::string remark; ///< On its contents, to follow its sizes in the detail.
 };

@@ -12,7 +12,7 @@ using simt::ValueId;
 
 constexpr Register unknown{0, 0, undefinedAt(0)};
 
-bool isKnown(const Register& value) { return !isUndefined(value.doubt); }
+bool isKnown(const Register& value) { return !isUndefined(value.taint); }
 
 /// From the first inequality that moves between the first two iterations, which is the loop's own test.
 int64_t lastIterationOf(const Probed& first, const Probed& second) {
@@ -71,7 +71,7 @@ void IndexProbe::visitLoop(const Op& op, bool advances, Probed& probed) {
     for (size_t at = 0; at < starts.size(); ++at) {
       const ValueId argument = region.arguments[at];
       values_[argument] = {truncateBits(kernel_.typeOf(argument), starts[at].bits + iteration * steps[at].bits), 0,
-                           std::max(starts[at].doubt, iteration == 0 ? 0 : steps[at].doubt)};
+                           std::max(starts[at].taint, iteration == 0 ? 0 : steps[at].taint)};
     }
     if (isFor) compare(loop.counter(), loop.end(), true, into);
     visit(region, isFinal, into);
@@ -84,7 +84,7 @@ void IndexProbe::visitLoop(const Op& op, bool advances, Probed& probed) {
   for (size_t at = isFor ? 1 : 0; at < starts.size(); ++at) {
     const ValueId next = loop.next()[at - (isFor ? 1 : 0)];
     const ScalarType type = kernel_.typeOf(next);
-    steps[at] = isFloat(type) ? unknown : Register{values_[next].bits - starts[at].bits, 0, values_[next].doubt};
+    steps[at] = isFloat(type) ? unknown : Register{values_[next].bits - starts[at].bits, 0, values_[next].taint};
     if (type == ScalarType::I1) steps[at] = {}; // A flag for `break` or `return`, which stays as it starts.
   }
   if (point_.iteration != ProbePoint::lastIteration) return runIteration(point_.iteration, true, probed);
@@ -135,7 +135,7 @@ void IndexProbe::visitPlain(const Op& op, Probed& probed) {
     values_[op.result()] = {static_cast<uint64_t>((op.target < 3 ? point_.block : point_.thread)[op.target % 3])};
   } else if (simt::isLaneLocal(op.code) && op.code != Call) {
     const auto operand = [&](size_t at) { return at < in.size() ? values_[in[at]] : Register{}; };
-    values_[op.result()] = compute(instructionFor(kernel_, op), operand(0), operand(1), operand(2), unknown.doubt);
+    values_[op.result()] = compute(instructionFor(kernel_, op), operand(0), operand(1), operand(2), unknown.taint);
   }
 }
 

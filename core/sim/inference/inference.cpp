@@ -108,8 +108,9 @@ public:
     if (gradeOf(*best_) == Grade::Faulty && !runner_.areSizesGiven())
       return tl::unexpected(LaunchError{
           LaunchError::Kind::NotFound,
-          fmt::format("no valid launch could be inferred; a launch file can give one. With {}: {}",
-                      describeLaunch(kernel_.parameters, best_->draft.launch), best_->run.diagnostics.back().message),
+          fmt::format(
+              "could not infer a valid launch; please give one in a launch file. The best attempt, with {}, failed: {}",
+              describeLaunch(kernel_.parameters, best_->draft.launch), best_->run.diagnostics.back().message),
           runner_.finish(*best_)});
     Launch launch = runner_.finish(*best_);
     if (best_->run.finished()) launch.caveat = caveat_;
@@ -127,7 +128,8 @@ public:
         draft.flaw = best_->run.diagnostics.front().message;
       const auto isClose = [](const Footprint& one) { return std::ranges::any_of(one.pieces, &Written::isCloseCall); };
       if (draft.flaw.empty() && std::ranges::any_of(best_->run.footprints, isClose))
-        draft.flaw = "a result hangs on a comparison, or a rounding to an integer, that a fused multiply-add can turn";
+        draft.flaw =
+            "a result depends on a comparison or a conversion to integer whose outcome a fused multiply-add can change";
       return draft;
     });
   }
@@ -238,7 +240,7 @@ private:
       }
       if (best_ && isGood(*best_)) continue;
       if (outcome != Outcome::TooLong || !tooHeavy) attempt(withHints(plan));
-      // Other contents cannot mend the sizes, but they may end a loop that follows links.
+      // Other contents cannot fix the sizes, but they may end a loop that follows links.
       const bool contentsMatter = outcome == Outcome::Finished || hasSteeringContents();
       const bool skipsContents = tooHeavy && outcome == Outcome::TooLong;
       // Each such trial costs much of the effort, so the second leads straight to the smallest sizes.
@@ -254,7 +256,7 @@ private:
   /// Smaller sizes may be all that the kernel is meant for, or may only hide its fault.
   void noteRace() {
     if (!caveat_.empty() || !best_ || best_->run.outcome != Outcome::Race) return;
-    caveat_ = fmt::format("other sizes ({}) give a {}", describeLaunch(kernel_.parameters, best_->draft.launch),
+    caveat_ = fmt::format("other sizes ({}) cause a {}", describeLaunch(kernel_.parameters, best_->draft.launch),
                           best_->run.diagnostics.front().message);
   }
 
@@ -301,7 +303,7 @@ private:
     return true;
   }
 
-  /// A conversion may work on many blocks or iterations at once, and should have to take more than one such bite.
+  /// A conversion may process many blocks or iterations per tile, and should be made to process more than one tile.
   void enlarge() {
     for (const int64_t iterations : {75, 19}) {
       Plan plan = best_->plan;

@@ -22,7 +22,7 @@ struct LaunchRequest {
 
 struct LaunchError {
   enum class Kind {
-    BadFile,  ///< The launch file does not fit the kernel: the user's to mend.
+    BadFile,  ///< The launch file does not match the kernel, and the user must fix it.
     NotFound, ///< Every launch tried ran into a fault.
     Stopped
   };

@@ -264,7 +264,7 @@ std::optional<int64_t> SizeSolver::neededStride(Launch launch, int parameter) {
     if (shifts.size() < 2 || *shifts.begin() < 0) continue;
     const int64_t step = *std::next(shifts.begin()) - *shifts.begin();
     const int64_t needed = ((*indices.rbegin() - *indices.begin() + 1) * middling + step - 1) / step;
-    // Rows that are only read may overlap, so a doubtful stride is not worth a large array.
+    // Rows that are only read may overlap, so an uncertain stride is not worth a large array.
     if (without.front().globalIndices[access].isStore || (!isCompared_[parameter] && needed <= widestRow))
       stride = std::max(stride.value_or(0), needed);
   }

@@ -15,7 +15,7 @@ struct Plan {
   Dim3 grid{1, 1, 1}; ///< Of the dimensions that the kernel reads.
   Filling filling = Filling::Varied;
   std::map<int, uint64_t> pinned; ///< Scalars that are not to be guessed or fitted.
-  bool roundsStrides = false;     ///< For addresses that hang on data, whose alignment only a trial shows.
+  bool roundsStrides = false;     ///< For addresses that depend on data, whose alignment only a trial shows.
 };
 
 /// A launch whose arrays are not made yet.

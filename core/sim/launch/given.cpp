@@ -25,11 +25,11 @@ const Parameter& parameterNamed(const std::string& name, const std::vector<Param
   if (const size_t dot = name.rfind('.');
       dot != std::string::npos && std::ranges::count(parameters, name.substr(0, dot), &Parameter::name) > 0)
     throw BadLaunchFile(
-        fmt::format("args.{}: unknown key, and {} is no struct{}", name, name.substr(0, dot),
+        fmt::format("args.{}: unknown key, and {} is not a struct{}", name, name.substr(0, dot),
                     suggestName(name.substr(dot + 1), {"file", "values", "fill", "uniform", "rule", "count", "seed"})));
   std::vector<std::string_view> names(parameters.size());
   std::ranges::transform(parameters, names.begin(), &Parameter::name);
-  throw BadLaunchFile(fmt::format("args.{}: the kernel has no such parameter; it takes {}{}{}", name,
+  throw BadLaunchFile(fmt::format("args.{}: the kernel has no such parameter; its parameters are {}{}{}", name,
                                   fmt::join(names, ", "), names.empty() ? "none" : "", suggestName(name, names)));
 }
 
@@ -52,9 +52,9 @@ void checkFileType(const ArraySpec& array, const Parameter& parameter) {
   if (given == wanted || given == ScalarType::I8 || parameter.takesAnyElements() || array.bytes->empty() ||
       (given == ScalarType::I16 && wanted == ScalarType::BF16) || (byteSize(given) == 4 && wanted == ScalarType::TF32))
     return;
-  throw BadLaunchFile(fmt::format("args.{}.file holds {}, but the kernel takes {}: convert it, or .view() it",
-                                  parameter.name, dtypeName(given, array.isFileUnsigned),
-                                  dtypeName(wanted, parameter.isUnsigned)));
+  throw BadLaunchFile(fmt::format(
+      "args.{}.file has dtype {}, but the kernel expects {}: convert the array, or reinterpret it with .view()",
+      parameter.name, dtypeName(given, array.isFileUnsigned), dtypeName(wanted, parameter.isUnsigned)));
 }
 
 void bindArray(Given& given, const ArraySpec& array, const Parameter& parameter, const SizeNames& names) {
@@ -65,7 +65,7 @@ void bindArray(Given& given, const ArraySpec& array, const Parameter& parameter,
   given.count = array.count;
   given.seed = array.seed.value_or(given.seed);
   if (array.isNull) {
-    if (parameter.kind == Kind::Symbol) throw BadLaunchFile(where + " is a variable, and cannot be null");
+    if (parameter.kind == Kind::Symbol) throw BadLaunchFile(where + " is a device variable, so it cannot be null");
     given.argument = Argument{.isNull = true};
   } else if (array.bytes) {
     checkFileType(array, parameter);
@@ -108,8 +108,9 @@ LaunchFile withListsAsMembers(LaunchFile file, const std::vector<Parameter>& par
       if (parameter.name.starts_with(name + '.')) members.push_back(parameter.name);
     if (members.empty()) return false;
     if (!array.values || array.values->size() != members.size())
-      throw BadLaunchFile(fmt::format("args.{} has {} members, such as \"{}\": give them by name, or all in one list",
-                                      name, members.size(), members.front()));
+      throw BadLaunchFile(fmt::format(
+          "args.{} is a struct with {} members, such as \"{}\": give each member by name, or give them all in one list",
+          name, members.size(), members.front()));
     for (size_t at = 0; at < members.size(); ++at) file.scalars[members[at]] = (*array.values)[at];
     return true;
   });
@@ -144,7 +145,8 @@ std::vector<Given> givenBy(const LaunchFile& file, const std::vector<Parameter>&
     const Parameter& parameter = parameterNamed(name, parameters);
     Given& given = all[&parameter - parameters.data()];
     if (parameter.kind == Kind::Pointer)
-      throw BadLaunchFile(fmt::format("args.{} is a pointer, and needs a list, an object or null, not a number", name));
+      throw BadLaunchFile(
+          fmt::format("args.{} is a pointer, so it must be a list, an object or null, not a number", name));
     if (parameter.kind == Kind::Symbol)
       bindArray(given, {.values = std::vector{number}}, parameter, {});
     else
@@ -154,9 +156,9 @@ std::vector<Given> givenBy(const LaunchFile& file, const std::vector<Parameter>&
     const Parameter& parameter = parameterNamed(name, parameters);
     if (isLocalMemorySize(parameter) && array.isNull) continue;
     if (isLocalMemorySize(parameter))
-      throw BadLaunchFile(fmt::format("args.{} is local memory, and needs its size in bytes", name));
+      throw BadLaunchFile(fmt::format("args.{} is local memory, so it must be a size in bytes", name));
     if (parameter.kind == Kind::Scalar)
-      throw BadLaunchFile(fmt::format("args.{} is a scalar, and needs a number", name));
+      throw BadLaunchFile(fmt::format("args.{} is a scalar, so it must be a number", name));
     bindArray(all[&parameter - parameters.data()], array, parameter, givenIntegers(file));
   }
   for (size_t number = 0; number < all.size(); ++number)
@@ -206,7 +208,7 @@ std::optional<int64_t> givenBytes(const Given& given, const std::vector<Paramete
   const int64_t count = evaluateSize(*given.count, namesOf(parameters, launch), where);
   const int size = byteSize(parameter.type);
   if (count > maxArrayBytes / size)
-    throw BadLaunchFile(fmt::format("{}: {} elements are past the limit of 4 GiB", where, count));
+    throw BadLaunchFile(fmt::format("{}: {} elements exceed the limit of 4 GiB", where, count));
   if (bytes && *bytes != count * size)
     throw BadLaunchFile(fmt::format("{} is {}, but the array has {} elements", where, count, *bytes / size));
   return count * size;

@@ -20,13 +20,13 @@ using Json = nlohmann::json;
 
 [[noreturn]] void wrongType(const std::string& where, std::string_view wanted, const Json& found) {
   throw BadLaunchFile(fmt::format("{} must be {}, not {}", where, wanted,
-                                  found.is_primitive() ? found.dump() : std::string("this ") + found.type_name()));
+                                  found.is_primitive() ? found.dump() : std::string("a JSON ") + found.type_name()));
 }
 
 void checkKeys(const Json& object, const std::vector<std::string_view>& known, const std::string& where) {
   for (const auto& [key, value] : object.items())
     if (std::ranges::find(known, key) == known.end())
-      throw BadLaunchFile(fmt::format("{}: unknown key \"{}\"; it may have {}{}",
+      throw BadLaunchFile(fmt::format("{}: unknown key \"{}\"; the valid keys are {}{}",
                                       where.empty() ? key : fmt::format("{}.{}", where, key), key,
                                       fmt::join(known, ", "), suggestName(key, known)));
 }
@@ -53,7 +53,7 @@ std::string textOf(const Json& json, const std::string& where) {
 }
 
 uint64_t seedOf(const Json& json, const std::string& where) {
-  if (!json.is_number_unsigned()) wrongType(where, "an integer from 0 up", json);
+  if (!json.is_number_unsigned()) wrongType(where, "a non-negative integer", json);
   return json.get<uint64_t>();
 }
 
@@ -93,7 +93,7 @@ ArraySpec arrayOf(const Json& json, const std::string& where, const std::string&
     const std::vector<Number> ends = numbersOf(json["uniform"], where + ".uniform");
     if (ends.size() != 2 || !std::isfinite(asDouble(ends[1]) - asDouble(ends[0])) ||
         asDouble(ends[0]) > asDouble(ends[1]))
-      throw BadLaunchFile(where + ".uniform must be [low, high], both finite and low at most high");
+      throw BadLaunchFile(where + ".uniform must be [low, high], with both finite and low <= high");
     array.uniform = {ends[0], ends[1]};
   }
   if (json.contains("rule")) array.rule = textOf(json["rule"], where + ".rule");
@@ -134,7 +134,7 @@ std::map<std::string, std::string> tunedTilesOf(const Json& json) {
   std::map<std::string, std::string> tiles;
   for (const auto& [kernel, entry] : json.items()) {
     const std::string where = "tuned." + kernel;
-    if (!entry.contains("tile")) wrongType(where, "an object with a tile", entry);
+    if (!entry.contains("tile")) wrongType(where, "an object with a \"tile\" key", entry);
     tiles[kernel] = textOf(entry["tile"], where + ".tile");
     if (const auto tile = tile::parseConfiguration(tiles[kernel]); !tile)
       throw BadLaunchFile(where + ": " + tile.error());
@@ -242,7 +242,7 @@ std::string formatLaunchFile(const std::string& kernel, const std::vector<Parame
 std::string describeLaunch(const std::vector<Parameter>& parameters, const Launch& launch) {
   std::string text =
       fmt::format("grid {}, block {}", fmt::join(trimmed(launch.grid), "x"), fmt::join(trimmed(launch.block), "x"));
-  if (launch.sharedBytes > 0) text += fmt::format(", {} shared bytes", launch.sharedBytes);
+  if (launch.sharedBytes > 0) text += fmt::format(", {} bytes of dynamic shared memory", launch.sharedBytes);
   for (size_t number = 0; number < parameters.size(); ++number) {
     const Parameter& parameter = parameters[number];
     if (parameter.kind == Parameter::Kind::Scalar)

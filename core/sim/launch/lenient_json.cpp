@@ -67,7 +67,7 @@ private:
     if (token.is("{") || token.is("[")) open_.push_back({place_, token.is("[")});
     if ((token.is("}") || token.is("]")) && !open_.empty()) open_.pop_back();
     if (open_.size() > maxNesting)
-      throw BadLaunchFile(fmt::format("line {}: nested more than {} deep", line_, maxNesting));
+      throw BadLaunchFile(fmt::format("line {}: the JSON is nested more than {} levels deep", line_, maxNesting));
     startsItem_ = (token.is("[") || token.is(",")) && !open_.empty() && open_.back().isList;
   }
 

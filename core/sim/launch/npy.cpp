@@ -88,7 +88,8 @@ tl::expected<NpyArray, std::string> parseBody(std::string_view header, std::stri
   std::string_view descr = valueOf(header, "descr");
   const std::string_view order = valueOf(header, "fortran_order");
   auto shape = parseShape(valueOf(header, "shape"));
-  if (descr.starts_with('[')) return failure("structured arrays are not supported; save array.view(numpy.uint8)");
+  if (descr.starts_with('['))
+    return failure("structured arrays are not supported; save array.view(numpy.uint8) instead");
   if (descr.size() < 2 || !shape || !(order.starts_with("True") || order.starts_with("False")))
     return failure("the .npy header is malformed");
   descr = descr.substr(1, descr.find(descr.front(), 1) - 1);
@@ -123,14 +124,14 @@ NpyArray flatArray(ScalarType type, bool isUnsigned, std::vector<uint8_t> bytes)
 tl::expected<NpyArray, std::string> parseNpy(std::string_view contents) {
   if (!contents.starts_with(magic)) return failure("not a .npy file");
   contents.remove_prefix(magic.size());
-  if (contents.size() < 6) return failure("the .npy header is cut off");
+  if (contents.size() < 6) return failure("the .npy header is truncated");
   const int version = static_cast<uint8_t>(contents[0]);
   if (version < 1 || version > 3) return failure(fmt::format(".npy version {} is not supported", version));
   const size_t lengthBytes = version == 1 ? 2 : 4;
   size_t length = 0;
   for (size_t at = 0; at < lengthBytes; ++at) length |= size_t{static_cast<uint8_t>(contents[2 + at])} << (8 * at);
   contents.remove_prefix(2 + lengthBytes);
-  if (length > contents.size()) return failure("the .npy header is cut off");
+  if (length > contents.size()) return failure("the .npy header is truncated");
   return parseBody(contents.substr(0, length), contents.substr(length));
 }
 

@@ -56,7 +56,8 @@ public:
   Rule rule() {
     isRule_ = true;
     Rule steps = whole();
-    if (steps.size() > maxRuleSteps) fail(fmt::format("a rule may have {} numbers and operations", maxRuleSteps));
+    if (steps.size() > maxRuleSteps)
+      fail(fmt::format("a rule can have at most {} numbers and operations", maxRuleSteps));
     return steps;
   }
 
@@ -87,7 +88,7 @@ private:
     const int64_t divisor = divides ? positive(right, "the divisor") : 1;
     if (isConstant(left) && isConstant(right)) {
       const LaunchInteger value = applyLaunchOperator(kind, left[0].value, right[0].value);
-      if (value != static_cast<int64_t>(value)) fail("the size does not fit 64 bits");
+      if (value != static_cast<int64_t>(value)) fail("the size does not fit in 64 bits");
       return constant(static_cast<int64_t>(value));
     }
     if (kind == Kind::CeilDiv) left = apply(Kind::Add, std::move(left), constant(divisor - 1));
@@ -134,7 +135,7 @@ private:
   }
 
   Rule factor() {
-    if (++depth_ > maxDepth) fail(fmt::format("nested more than {} deep", maxDepth));
+    if (++depth_ > maxDepth) fail(fmt::format("the expression is nested more than {} levels deep", maxDepth));
     Rule value;
     if (take('-')) {
       value = apply(Kind::Subtract, constant(0), factor());
@@ -151,7 +152,7 @@ private:
   Rule word() {
     const auto isInName = [](char c) { return isWordCharacter(c) || c == '.'; }; // A member is "p.n".
     const std::string_view name(rest_.begin(), std::ranges::find_if_not(rest_, isInName));
-    if (name.empty()) fail("a number or a name is missing");
+    if (name.empty()) fail("expected a number or a name");
     rest_.remove_prefix(name.size());
     if (isDigit(name.front())) {
       int64_t value = 0;
@@ -163,18 +164,19 @@ private:
     if (take('(')) return call(name);
     if (isRule_ && name == "i") return {{RuleStep::Kind::Position}};
     const auto found = names_.find(name);
-    if (found == names_.end()) fail(fmt::format("{} is not an integer argument with a value", name));
+    if (found == names_.end()) fail(fmt::format("{} is not an integer argument whose value is known", name));
     return constant(found->second);
   }
 
   Rule call(std::string_view name) {
     if (isRule_ && name == "random") {
-      const int64_t bound = positive(sum(), "the bound of random");
+      const int64_t bound = positive(sum(), "the upper bound of random()");
       expect(')');
       return {{RuleStep::Kind::Random, bound}};
     }
     if (name != "cdiv" && name != "min" && name != "max")
-      fail(fmt::format("there is no function {}, only {}cdiv, min and max", name, isRule_ ? "random, " : ""));
+      fail(fmt::format("unknown function {}; the available functions are {}cdiv, min and max", name,
+                       isRule_ ? "random, " : ""));
     const Rule left = sum();
     expect(',');
     const Rule right = sum();

@@ -38,7 +38,7 @@ bool Lockstep::runBlock(const Dim3& index, const Watcher& watcher) {
     enqueue(0, all);
     while (!ready_.empty() || !waiting_.empty()) {
       if (ready_.empty()) {
-        if (!block_.release()) throw InternalError("threads wait, and nothing releases them");
+        if (!block_.release()) throw InternalError("some threads are waiting at a barrier that is never released");
         resume(watcher);
         continue;
       }

@@ -10,7 +10,7 @@ struct Issue {
   uint32_t pc = 0;
   std::span<Thread* const> threads; ///< Ascending.
   int warps = 0;                    ///< How many they belong to.
-  double weight = 1;                ///< How many iterations of the loops round it this one stands for.
+  double weight = 1;                ///< How many iterations of the loops around it this one stands for.
 };
 
 struct LockstepOptions {

@@ -13,7 +13,7 @@ std::vector<bool> roundedAsWritten(const simt::Kernel& kernel) {
   walk(kernel.region, [&](const simt::Op& op) {
     if (simt::writesMemory(op.code)) written.insert(op.target);
   });
-  // A partial result comes round a loop, out of a branch, from another thread or back from memory.
+  // A partial result comes around a loop, out of a branch, from another thread or back from memory.
   std::vector<bool> isWhole(kernel.values.size()), asWritten(kernel.values.size());
   std::vector<simt::ValueId> products(kernel.values.size(), -1);
   walk(kernel.region, [&](const simt::Op& op) {

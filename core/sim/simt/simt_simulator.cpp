@@ -99,7 +99,7 @@ private:
         if (simt::compares(code)) thread.lastWork = pc;
         ++pc;
       } else if (code == Opcode::If) {
-        if (first.doubt != 0) steer(thread, pc, first.doubt);
+        if (first.taint != 0) steer(thread, pc, first.taint);
         pc = first.bits != 0 ? pc + 1 : instruction.target;
       } else if (code == Opcode::Yield) {
         if (steps > stepsBetweenPolls) spend(std::exchange(steps, 0), pc);
@@ -130,14 +130,14 @@ private:
     if (instruction.code == Opcode::Trap) faults_.trapped(order_.access(thread.number, pc), instruction.op->text);
     std::vector<uint64_t> integers;
     for (const Register& printed : std::span(thread.registers + instruction.in[0], instruction.width)) {
-      if (isUndefined(printed.doubt)) faults_.undefined(order_.access(thread.number, pc), printed.doubt, "printf");
+      if (isUndefined(printed.taint)) faults_.undefined(order_.access(thread.number, pc), printed.taint, "printf");
       integers.push_back(printed.bits);
     }
     notePrint(launch_.printed, instruction.op->text, integers);
   }
 
-  void steer(Thread& thread, uint32_t pc, Doubt doubt) {
-    if (isUndefined(doubt)) faults_.undefined(order_.access(thread.number, pc), doubt, "a branch");
+  void steer(Thread& thread, uint32_t pc, Taint taint) {
+    if (isUndefined(taint)) faults_.undefined(order_.access(thread.number, pc), taint, "a branch condition");
     thread.path = closeCall;
   }
 
@@ -177,7 +177,7 @@ bool readsAbsentLane(const ThreadRun& run) {
 
 ThreadRun runThreads(const simt::Kernel& kernel, Launch& launch, const ThreadOptions& options) {
   if (launch.arguments.size() != kernel.parameters.size() || !isBlockShape(launch.block))
-    throw InternalError("the launch does not fit the kernel " + kernel.name);
+    throw InternalError("the launch does not match the parameters of the kernel " + kernel.name);
   Overwrites foreseen;
   int64_t firstSteps = 0;
   {

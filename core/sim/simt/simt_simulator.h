@@ -63,7 +63,7 @@ struct Written {
   /// How far rounding may have moved the value, from the ops that computed it. Zero for an exact or copied value.
   float error = 0;
   ScalarType type = ScalarType::I1; ///< Of the last write, at its first piece; I1 at the others and if never written.
-  bool isCloseCall = false;         ///< It depends on a comparison or a rounding that the error could have turned.
+  bool isCloseCall = false; ///< It depends on a comparison or a rounding whose outcome the error could have changed.
 };
 
 struct Footprint {

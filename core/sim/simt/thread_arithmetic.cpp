@@ -35,11 +35,11 @@ double roundingOf(ScalarType type, double size) {
   return size == 0 ? 0 : std::ldexp(std::max(size, smallestNormal), -format.fractionBits - 1);
 }
 
-Register registerOf(ScalarType type, Real real, Doubt doubt) {
+Register registerOf(ScalarType type, Real real, Taint taint) {
   const uint64_t bits =
       type == ScalarType::F32 ? std::bit_cast<uint32_t>(static_cast<float>(real.value)) : encodeFloat(type, real.value);
-  if (real.error == 0 || !std::isfinite(real.value)) return {bits, 0, doubt};
-  return {bits, real.error <= FLT_MAX ? std::max(static_cast<float>(real.error), FLT_MIN) : INFINITY, doubt};
+  if (real.error == 0 || !std::isfinite(real.value)) return {bits, 0, taint};
+  return {bits, real.error <= FLT_MAX ? std::max(static_cast<float>(real.error), FLT_MIN) : INFINITY, taint};
 }
 
 /// Whether a number needs at most half of the type's digits, as small integers and their halves do. Sums and
@@ -125,9 +125,9 @@ Real mathsFunction(Opcode code, ScalarType type, Real a, Real b) {
 }
 
 template <class Step>
-Doubt doubtOfStep(Real real, Doubt doubt, Step step) {
+Taint taintOfStep(Real real, Taint taint, Step step) {
   const double reach = errorMargin * real.error;
-  return reach != 0 && step(real.value - reach) != step(real.value + reach) ? std::max(doubt, closeCall) : doubt;
+  return reach != 0 && step(real.value - reach) != step(real.value + reach) ? std::max(taint, closeCall) : taint;
 }
 
 uint64_t saturate(double value, ScalarType to, bool isSigned) {
@@ -148,7 +148,7 @@ Register fromInteger(const Instruction& instruction, const Register& from) {
   if (instruction.resultType != ScalarType::F64 && (size >> 53) != 0 && (size & 0x7ff) != 0)
     size = (size & ~uint64_t{0x7ff}) | 0x800;
   const auto value = static_cast<double>(size);
-  return registerOf(instruction.resultType, {negative ? -value : value, 0}, from.doubt);
+  return registerOf(instruction.resultType, {negative ? -value : value, 0}, from.taint);
 }
 
 } // namespace
@@ -161,16 +161,16 @@ Register computeFloat(const Instruction& instruction, const Register& a, const R
   const ScalarType type = instruction.type;
   const Real x = realOf(type, a);
   const Real y = realOf(type, b);
-  const Doubt doubt = std::max(a.doubt, b.doubt);
+  const Taint taint = std::max(a.taint, b.taint);
   const bool isExact = instruction.roundsAsWritten && a.error + b.error + c.error == 0;
   const auto number = [&](Real real) {
-    return registerOf(type, {real.value, isExact ? 0 : real.error}, std::max(doubt, c.doubt));
+    return registerOf(type, {real.value, isExact ? 0 : real.error}, std::max(taint, c.taint));
   };
   const auto truth = [&](bool holds) {
     const double reach = errorMargin * (x.error + y.error);
-    return Register{holds, 0, reach != 0 && std::fabs(x.value - y.value) <= reach ? std::max(doubt, closeCall) : doubt};
+    return Register{holds, 0, reach != 0 && std::fabs(x.value - y.value) <= reach ? std::max(taint, closeCall) : taint};
   };
-  const auto whole = [&](auto step) { return registerOf(type, {step(x.value), 0}, doubtOfStep(x, doubt, step)); };
+  const auto whole = [&](auto step) { return registerOf(type, {step(x.value), 0}, taintOfStep(x, taint, step)); };
 
   switch (code) {
   case FEq: return truth(x.value == y.value);
@@ -186,19 +186,19 @@ Register computeFloat(const Instruction& instruction, const Register& a, const R
   case Fma: return number(fused(type, x, y, realOf(type, c)));
   case FMin: return number(extreme(x, y, least(x.value, y.value)));
   case FMax: return number(extreme(x, y, -least(-x.value, -y.value)));
-  case FNeg: return {a.bits ^ (uint64_t{1} << (63 - instruction.unusedBits)), a.error, doubt};
-  case FAbs: return {a.bits & ~(uint64_t{1} << (63 - instruction.unusedBits)), a.error, doubt};
+  case FNeg: return {a.bits ^ (uint64_t{1} << (63 - instruction.unusedBits)), a.error, taint};
+  case FAbs: return {a.bits & ~(uint64_t{1} << (63 - instruction.unusedBits)), a.error, taint};
   case Floor: return whole([](double value) { return std::floor(value); });
   case Ceil: return whole([](double value) { return std::ceil(value); });
   case FToSI:
   case FToUI: {
     const auto step = [&](double value) { return saturate(value, instruction.resultType, code == FToSI); };
-    return {step(x.value), 0, doubtOfStep(x, doubt, step)};
+    return {step(x.value), 0, taintOfStep(x, taint, step)};
   }
   case FConvert: {
     // An exact value always rounds the same way; an inexact one may land on the neighbour.
     const ScalarType to = instruction.resultType;
-    return registerOf(to, {x.value, x.error == 0 ? 0 : x.error + roundingOf(to, std::fabs(x.value)) / 2}, doubt);
+    return registerOf(to, {x.value, x.error == 0 ? 0 : x.error + roundingOf(to, std::fabs(x.value)) / 2}, taint);
   }
   default: return number(mathsFunction(code, type, x, y));
   }

@@ -16,10 +16,10 @@ inline int64_t asSigned(const Register& value, int unusedBits) {
   return static_cast<int64_t>(value.bits << unusedBits) >> unusedBits;
 }
 
-/// The result of a pure instruction. Operands that it lacks must be free of error and doubt. `undefined` is the doubt
-/// of a division by zero.
+/// The result of a pure instruction. Operands that it lacks must have no error and no taint. `undefined` is the taint
+/// for a division by zero.
 [[gnu::always_inline]] inline Register compute(const Instruction& instruction, const Register& a, const Register& b,
-                                               const Register& c, Doubt undefined) {
+                                               const Register& c, Taint undefined) {
   using enum simt::Opcode;
   const int unused = instruction.unusedBits;
   const auto width = static_cast<uint64_t>(64 - unused);
@@ -28,17 +28,17 @@ inline int64_t asSigned(const Register& value, int unusedBits) {
   const uint64_t y = b.bits;
   const int64_t signedX = asSigned(a, unused);
   const int64_t signedY = asSigned(b, unused);
-  const Doubt inherited = a.doubt > b.doubt ? a.doubt : b.doubt;
+  const Taint inherited = a.taint > b.taint ? a.taint : b.taint;
   // Only the bits of an inexact float have an error here.
-  const Doubt doubt = inherited == 0 && a.error + b.error != 0 ? closeCall : inherited;
-  const auto result = [&](auto bits) { return Register{static_cast<uint64_t>(bits) & ones, 0, doubt}; };
-  // An operand that settles the result by itself hides the other's doubt, as in `inside && value > 0`.
-  const auto settled = [&](uint64_t by) { return (x == by && a.doubt == 0) || (y == by && b.doubt == 0); };
+  const Taint taint = inherited == 0 && a.error + b.error != 0 ? closeCall : inherited;
+  const auto result = [&](auto bits) { return Register{static_cast<uint64_t>(bits) & ones, 0, taint}; };
+  // An operand that decides the result by itself hides the other's taint, as in `inside && value > 0`.
+  const auto settled = [&](uint64_t by) { return (x == by && a.taint == 0) || (y == by && b.taint == 0); };
 
   switch (instruction.code) {
   case Add: return result(x + y);
   case Sub: return result(x - y);
-  case Mul: return doubt != 0 && settled(0) ? Register{} : result(x * y);
+  case Mul: return taint != 0 && settled(0) ? Register{} : result(x * y);
   case SDiv:
     if (y == 0) return {0, 0, undefined};
     return signedY == -1 ? result(0 - x) : result(signedX / signedY);
@@ -54,8 +54,8 @@ inline int64_t asSigned(const Register& value, int unusedBits) {
   case UMax: return result(std::max(x, y));
   case Neg: return result(0 - x);
   case Abs: return result(signedX < 0 ? 0 - x : x);
-  case And: return doubt != 0 && settled(0) ? Register{} : result(x & y);
-  case Or: return doubt != 0 && settled(ones) ? Register{ones} : result(x | y);
+  case And: return taint != 0 && settled(0) ? Register{} : result(x & y);
+  case Or: return taint != 0 && settled(ones) ? Register{ones} : result(x | y);
   case Xor: return result(x ^ y);
   case Not: return result(~x);
   // A compare-and-swap loop tests a float's bits against themselves, which no rounding can turn.
@@ -69,13 +69,13 @@ inline int64_t asSigned(const Register& value, int unusedBits) {
   case ULe: return result(x <= y);
   case UGt: return result(x > y);
   case UGe: return result(x >= y);
-  case SExt: return {truncateBits(instruction.resultType, static_cast<uint64_t>(signedX)), 0, doubt};
+  case SExt: return {truncateBits(instruction.resultType, static_cast<uint64_t>(signedX)), 0, taint};
   case ZExt: return result(x);
-  case Trunc: return {truncateBits(instruction.resultType, x), 0, doubt};
+  case Trunc: return {truncateBits(instruction.resultType, x), 0, taint};
   case Bitcast: return a;
   case Select: {
     const Register& chosen = x != 0 ? b : c;
-    return {chosen.bits, chosen.error, std::max(a.doubt, chosen.doubt)};
+    return {chosen.bits, chosen.error, std::max(a.taint, chosen.taint)};
   }
   default: return computeFloat(instruction, a, b, c);
   }

@@ -79,7 +79,7 @@ bool ThreadBlock::releaseBarrier() {
     if (thread.pc != waiting.pc) faults.deadlock(waiting, order.access(thread.number, thread.pc));
     if (!counts) continue;
     const Register& vote = thread.registers[barrier.in[0]];
-    votes = {votes.bits + vote.bits, 0, std::max({votes.doubt, vote.doubt, thread.path})};
+    votes = {votes.bits + vote.bits, 0, std::max({votes.taint, vote.taint, thread.path})};
   }
   if (absent != nullptr) faults.absentFromBarrier(waiting, order.access(absent->number, absent->lastWork));
   for (Thread& thread : threads) {

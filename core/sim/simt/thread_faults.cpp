@@ -63,13 +63,14 @@ void Faults::note(const Race& race) {
   const bool sameBlock = earlier.thread / maxBlockThreads == later.thread / maxBlockThreads;
   const bool bothWrite =
       program_.instructions[earlier.pc].code == Opcode::Store && program_.instructions[later.pc].code == Opcode::Store;
-  Diagnostic diagnostic{"E300", rangeOf(later.pc),
-                        fmt::format("data race: {} {} {}[{}] {}, and {} {} it {}", threadName(later.thread),
-                                    verbOf(later.pc), bufferOf(later.pc).name, element, atLine(later.pc),
-                                    threadName(earlier.thread), verbOf(earlier.pc), atLine(earlier.pc)),
-                        bothWrite && earlier.pc == later.pc ? "Give each thread its own element, or use an atomic."
-                        : sameBlock                         ? "Put a __syncthreads() between the two accesses."
-                                    : "Blocks run in any order: use atomics, a second buffer or a second launch."};
+  Diagnostic diagnostic{
+      "E300", rangeOf(later.pc),
+      fmt::format("data race: {} {} {}[{}] {}, and {} {} it {}", threadName(later.thread), verbOf(later.pc),
+                  bufferOf(later.pc).name, element, atLine(later.pc), threadName(earlier.thread), verbOf(earlier.pc),
+                  atLine(earlier.pc)),
+      bothWrite && earlier.pc == later.pc ? "Make each thread write a different element, or use an atomic."
+      : sameBlock                         ? "Put a __syncthreads() between the two accesses."
+                  : "Blocks run in no defined order. Use atomics, a separate output array or a second kernel launch."};
   races_.push_back(faultOf(Kind::Race, std::move(diagnostic), later, earlier, element));
 }
 
@@ -78,28 +79,31 @@ void Faults::race(const Race& race) {
   if (stopAtRace_) throw Halt{};
 }
 
-Doubt Faults::racingLoad(const Race& race) {
+Taint Faults::racingLoad(const Race& race) {
   const uint32_t load = program_.instructions[race.later.pc].code == Opcode::Load ? race.later.pc : race.earlier.pc;
   racingLoads_.try_emplace(load, race);
   return undefinedAt(load);
 }
 
-void Faults::undefined(const Access& at, Doubt doubt, std::string_view use) {
-  const uint32_t source = sourceOf(doubt);
+void Faults::undefined(const Access& at, Taint taint, std::string_view use) {
+  const uint32_t source = sourceOf(taint);
   if (const auto found = racingLoads_.find(source); found != racingLoads_.end()) return race(found->second);
   if (scalesAddress(*program_.instructions[source].op)) return misalignedAddress(at);
   if (undefined_) return;
   const Opcode code = program_.instructions[source].code;
   const std::string cause = simt::accessesMemory(code)
-                                ? fmt::format("{} is read before it is set", bufferOf(source).name)
-                            : simt::isShuffle(code) ? "a shuffle reads a lane that takes no part in it"
+                                ? fmt::format("{} is read before it is initialised", bufferOf(source).name)
+                            : simt::isShuffle(code) ? "a shuffle reads from an inactive lane"
                                                     : "an integer is divided by zero";
-  undefined_ = faultOf(
-      Kind::Undefined,
-      {"W301", rangeOf(source),
-       fmt::format("{}, and in {} the undefined value reaches {} {}", cause, threadName(at.thread), use, atLine(at.pc)),
-       simt::accessesMemory(code) ? "Set every element that is read, before the barrier that the reads follow." : ""},
-      {at.time, at.thread, source}, at);
+  undefined_ =
+      faultOf(Kind::Undefined,
+              {"W301", rangeOf(source),
+               fmt::format("{}, and in {} the undefined value is used in {} {}", cause, threadName(at.thread), use,
+                           atLine(at.pc)),
+               simt::accessesMemory(code)
+                   ? "Initialise every element that is read, and do so before the barrier that precedes the reads."
+                   : ""},
+              {at.time, at.thread, source}, at);
   if (stopAtRace_) throw Halt{};
 }
 
@@ -107,13 +111,13 @@ void Faults::misaligned(const Access& at, int64_t element) {
   if (std::exchange(misaligned_, true)) return;
   const Instruction& access = program_.instructions[at.pc];
   const int size = byteSize(access.type);
-  survived_.push_back(
-      faultOf(Kind::Misaligned,
-              {"E302", rangeOf(at.pc),
-               fmt::format("misaligned access: {} {} {} bytes at byte {} of {}", threadName(at.thread), verbOf(at.pc),
-                           access.width * size, element * size, bufferOf(at.pc).name),
-               "A vector must start at a multiple of its size. Handle the unaligned elements one by one."},
-              at, at, element));
+  survived_.push_back(faultOf(
+      Kind::Misaligned,
+      {"E302", rangeOf(at.pc),
+       fmt::format("misaligned access: {} {} {} bytes at byte offset {} of {}", threadName(at.thread), verbOf(at.pc),
+                   access.width * size, element * size, bufferOf(at.pc).name),
+       "A vector access must be aligned to the size of the vector. Access the unaligned elements one at a time."},
+      at, at, element));
 }
 
 void Faults::misalignedAddress(const Access& at) {
@@ -122,13 +126,13 @@ void Faults::misalignedAddress(const Access& at) {
   survived_.push_back(
       faultOf(Kind::Misaligned,
               {"E302", rangeOf(at.pc),
-               fmt::format("misaligned access: {} {} {} at an offset that is no multiple of {} bytes",
+               fmt::format("misaligned access: {} {} {} at a byte offset that is not a multiple of {}",
                            threadName(at.thread), verbOf(at.pc), bufferOf(at.pc).name, byteSize(access.type)),
-               "Make each offset and stride in bytes a multiple of the size of the elements."},
+               "Make every byte offset and stride a multiple of the element size."},
               at, at));
 }
 
-/// Whether a thread at `pc` has left the barrier behind for good: it is past the loops round it, and not in a branch
+/// Whether a thread at `pc` has left the barrier behind for good: it is past the loops around it, and not in a branch
 /// that the source has before it.
 bool Faults::liesBeyond(uint32_t pc, uint32_t barrier) const {
   for (uint32_t later = pc; later < program_.instructions.size(); ++later)
@@ -150,19 +154,20 @@ void Faults::absentFromBarrier(const Access& waiting, const Access& absent) {
   if (std::ranges::find(survived_, kind, &Fault::kind) != survived_.end()) return;
   const SourceRange range = rangeOf(waiting.pc);
   const std::string who = threadName(absent.thread);
-  survived_.push_back(
-      faultOf(kind,
-              kind == Kind::MissedBarrier
-                  ? Diagnostic{"E301", range,
-                               fmt::format("{} waits at this barrier, but {} skips it and goes on to line {}",
-                                           threadName(waiting.thread), who, rangeOf(absent.pc).line),
-                               "Move the barrier out of the branch or loop that only some threads take."}
-                  : Diagnostic{"W305", range,
-                               fmt::format("{} has left the kernel when {} reaches this barrier", who,
-                                           threadName(waiting.thread)),
-                               "GPUs count it as arrived, but it is safer to guard the work and let every thread reach "
-                               "the barrier."},
-              waiting, absent));
+  survived_.push_back(faultOf(
+      kind,
+      kind == Kind::MissedBarrier
+          ? Diagnostic{"E301", range,
+                       fmt::format(
+                           "divergent barrier: {} waits here, but {} skips the barrier and continues at line {}",
+                           threadName(waiting.thread), who, rangeOf(absent.pc).line),
+                       "Move the barrier out of the branch or loop that only some threads execute."}
+          : Diagnostic{"W305", range,
+                       fmt::format("{} has already returned when {} reaches this barrier", who,
+                                   threadName(waiting.thread)),
+                       "GPUs count a thread that has returned as having arrived, but it is safer to put the work in an "
+                       "if statement and let every thread reach the barrier."},
+      waiting, absent));
 }
 
 void Faults::outOfBounds(const Access& at, int64_t element, int64_t elements) {
@@ -171,48 +176,49 @@ void Faults::outOfBounds(const Access& at, int64_t element, int64_t elements) {
   halt(Outcome::OutOfBounds,
        faultOf(Kind::OutOfBounds,
                {"E302", rangeOf(at.pc),
-                fmt::format("access out of bounds: {} {} {}[{}], but {} {}", threadName(at.thread), verbOf(at.pc),
+                fmt::format("out-of-bounds access: {} {} {}[{}], but {} {}", threadName(at.thread), verbOf(at.pc),
                             buffer.name, element, buffer.name,
                             isNull ? "is null" : fmt::format("has {} elements", elements)),
-                "Guard the access, or make the array larger."},
+                "Add a bounds check, or make the array larger."},
                at, at, element));
 }
 
 void Faults::trapped(const Access& at, const std::string& message) {
   if (!undefined_) trap_ = program_.instructions[at.pc].op;
   halt(Outcome::OutOfBounds,
-       {.diagnostic = {"E104", rangeOf(at.pc), fmt::format("{} traps: {}", threadName(at.thread), message),
-                       "Give arguments that the kernel accepts in a launch file."}});
+       {.diagnostic = {"E104", rangeOf(at.pc), fmt::format("{} aborts the kernel: {}", threadName(at.thread), message),
+                       "Use a launch file to give arguments that the kernel accepts."}});
 }
 
 void Faults::outsideOwnMask(const Access& at, uint32_t mask) {
-  halt(Outcome::Deadlock, faultOf(Kind::Deadlock,
-                                  {"E301", rangeOf(at.pc),
-                                   fmt::format("{} is not in the mask {:#010x} that it gives this warp operation",
-                                               threadName(at.thread), mask),
-                                   "Name exactly the lanes that reach the operation in its mask."},
-                                  at, at));
+  halt(Outcome::Deadlock,
+       faultOf(Kind::Deadlock,
+               {"E301", rangeOf(at.pc),
+                fmt::format("{} calls this warp intrinsic with the mask {:#010x}, which does not include its own lane",
+                            threadName(at.thread), mask),
+                "The mask must name exactly the lanes that execute the intrinsic."},
+               at, at));
 }
 
 void Faults::deadlock(const Access& waiting, const Access& absent) {
   const auto place = [&](uint32_t pc) {
     const bool isBarrier = simt::info(program_.instructions[pc].code).effect == simt::Effect::BlockSync;
-    return fmt::format("the {} {}", isBarrier ? "barrier" : "warp operation", atLine(pc));
+    return fmt::format("the {} {}", isBarrier ? "barrier" : "warp intrinsic", atLine(pc));
   };
   halt(Outcome::Deadlock,
        faultOf(Kind::Deadlock,
                {"E301", rangeOf(waiting.pc),
-                fmt::format("{} waits at {} for {}, which waits at {}", threadName(waiting.thread), place(waiting.pc),
-                            threadName(absent.thread), place(absent.pc)),
-                "Every live thread of the block must reach the same barrier, and every live lane of a mask "
-                "the same warp operation."},
+                fmt::format("deadlock: {} waits at {} for {}, which waits at {}", threadName(waiting.thread),
+                            place(waiting.pc), threadName(absent.thread), place(absent.pc)),
+                "All threads of a block that have not returned must reach the same barrier, and all lanes in a mask "
+                "must reach the same warp intrinsic."},
                waiting, absent));
 }
 
 void Faults::tooLong(uint32_t pc, const std::string& limit) {
   halt(Outcome::TooLong,
-       {.diagnostic = {"E105", rangeOf(pc), fmt::format("the simulation passed its limit of {}", limit),
-                       "Look for an endless loop, or give smaller sizes in a launch file."}});
+       {.diagnostic = {"E105", rangeOf(pc), fmt::format("the simulation exceeded its limit of {}", limit),
+                       "Check for an infinite loop, or give smaller sizes in a launch file."}});
 }
 
 void Faults::stopped() {

@@ -21,19 +21,19 @@ struct Race {
   int64_t element = 0;
 };
 
-/// Words what goes wrong in a run, and decides whether the run goes on.
+/// Builds the diagnostics for what goes wrong in a run, and decides whether the run continues.
 class Faults {
 public:
   Faults(const simt::Kernel& kernel, const ThreadProgram& program, const Launch& launch, bool stopAtRace)
       : kernel_(kernel), program_(program), launch_(launch), stopAtRace_(stopAtRace) {}
 
   void race(const Race& race);
-  /// A race that matters only if the value of its load is used. The result is the doubt to give that value.
-  Doubt racingLoad(const Race& race);
+  /// A race that matters only if the value of its load is used. Returns the taint to give that value.
+  Taint racingLoad(const Race& race);
   /// A race whose load has already gone by. It is reported if the run goes wrong in any other way.
   void overtakenLoad(const Race& race) { overtaken_.try_emplace(race.earlier.pc, race); }
   /// The run goes on, since a race that shows only later is often the cause. `use` is "a branch", for instance.
-  void undefined(const Access& at, Doubt doubt, std::string_view use);
+  void undefined(const Access& at, Taint taint, std::string_view use);
   bool sawUndefined() const { return undefined_.has_value(); }
 
   void misaligned(const Access& at, int64_t element);

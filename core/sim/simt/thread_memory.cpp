@@ -107,10 +107,10 @@ void ThreadMemory::access(Thread& thread) {
   Register* const registers = thread.registers;
   const Register& index = registers[instruction.in[0]];
   const Register& predicate = registers[instruction.in[1]];
-  const Doubt steering = std::max(predicate.doubt, predicate.bits != 0 ? index.doubt : 0);
+  const Taint steering = std::max(predicate.taint, predicate.bits != 0 ? index.taint : 0);
   if (isUndefined(steering))
     faults_.undefined(order_.access(thread.number, thread.pc), steering,
-                      isUndefined(predicate.doubt) ? "a branch" : "an address");
+                      isUndefined(predicate.taint) ? "a branch condition" : "an address");
   if (steering != 0) thread.path = closeCall;
   if (predicate.bits == 0) {
     if (instruction.code != Opcode::Store) std::fill_n(registers + instruction.out, instruction.width, Register{});
@@ -149,17 +149,17 @@ Register ThreadMemory::read(Space& space, const Thread& thread, int64_t offset, 
   for (int64_t at = offset >> space.pieceShift; at < (offset + size) >> space.pieceShift; ++at) {
     const Piece& piece = space.pieces[at];
     value.error = std::max(value.error, piece.error);
-    value.doubt =
-        std::max(value.doubt, piece.isSet || space.argument != nullptr ? piece.doubt : undefinedAt(thread.pc));
-    if (space.findsRaces) value.doubt = std::max(value.doubt, recordLoad(space, at, thread, offset / size));
+    value.taint =
+        std::max(value.taint, piece.isSet || space.argument != nullptr ? piece.taint : undefinedAt(thread.pc));
+    if (space.findsRaces) value.taint = std::max(value.taint, recordLoad(space, at, thread, offset / size));
   }
   return value;
 }
 
 void ThreadMemory::write(Space& space, const Thread& thread, int64_t offset, int size, const Register& value) {
   const Instruction& instruction = program_.instructions[thread.pc];
-  if (space.argument != nullptr && isUndefined(value.doubt))
-    faults_.undefined(order_.access(thread.number, thread.pc), value.doubt, "a store to " + space.buffer->name);
+  if (space.argument != nullptr && isUndefined(value.taint))
+    faults_.undefined(order_.access(thread.number, thread.pc), value.taint, "a store to " + space.buffer->name);
 
   uint64_t old = 0;
   std::memcpy(&old, space.at(offset), size);
@@ -168,8 +168,8 @@ void ThreadMemory::write(Space& space, const Thread& thread, int64_t offset, int
   const int64_t first = offset >> space.pieceShift;
   for (int64_t at = first; at < (offset + size) >> space.pieceShift; ++at) {
     Piece& piece = space.pieces[at];
-    const bool changes = old != value.bits || isUndefined(value.doubt) || (space.argument == nullptr && !piece.isSet);
-    piece = {value.error, std::max(value.doubt, thread.path), at == first ? instruction.type : ScalarType::I1, true};
+    const bool changes = old != value.bits || isUndefined(value.taint) || (space.argument == nullptr && !piece.isSet);
+    piece = {value.error, std::max(value.taint, thread.path), at == first ? instruction.type : ScalarType::I1, true};
     if (instruction.code == Opcode::Store && space.findsRaces) recordStore(space, at, thread, changes, offset / size);
   }
 }
@@ -184,15 +184,15 @@ void ThreadMemory::update(Space& space, Thread& thread, int64_t offset, int size
     combine.code = instruction.op->combiner;
     next = compute(combine, old, next, {}, 0);
   } else if (instruction.code == Opcode::AtomicCas) {
-    const Doubt doubt = std::max(old.doubt, next.doubt);
+    const Taint taint = std::max(old.taint, next.taint);
     next = old.bits == next.bits ? thread.registers[instruction.in[3]] : old;
-    next.doubt = std::max(next.doubt, doubt);
+    next.taint = std::max(next.taint, taint);
   }
   write(space, thread, offset, size, next);
   thread.registers[instruction.out] = old;
 }
 
-Doubt ThreadMemory::recordLoad(Space& space, int64_t piece, const Thread& thread, int64_t element) {
+Taint ThreadMemory::recordLoad(Space& space, int64_t piece, const Thread& thread, int64_t element) {
   History& history = space.histories[piece];
   const Access access = order_.access(thread.number, thread.pc);
   recordOther(history, access, thread.number);
@@ -271,7 +271,7 @@ void ThreadMemory::conclude(ThreadRun& run) const {
     if (run.footprints.size() == launch_.arguments.size()) continue;
     Footprint& footprint = run.footprints.emplace_back(Footprint{space.reach, 1 << space.pieceShift});
     footprint.pieces.reserve(space.pieces.size());
-    for (const Piece& piece : space.pieces) footprint.pieces.push_back({piece.error, piece.type, piece.doubt != 0});
+    for (const Piece& piece : space.pieces) footprint.pieces.push_back({piece.error, piece.type, piece.taint != 0});
   }
 }
 

@@ -13,7 +13,7 @@ struct Thread {
   uint32_t pc = 0;
   int frame = -1; ///< Which registers and local memory it holds; none until it starts.
   Register* registers = nullptr;
-  Doubt path = 0;        ///< A close call once one has steered it.
+  Taint path = 0;        ///< A close call once one has steered it.
   uint32_t lastWork = 0; ///< Its latest comparison or access. A thread on its way out after a `return` makes none.
 };
 
@@ -54,7 +54,7 @@ public:
 private:
   struct Piece {
     float error = 0;
-    Doubt doubt = 0;
+    Taint taint = 0;
     ScalarType type = ScalarType::I1;
     bool isSet = false;
   };
@@ -90,7 +90,7 @@ private:
   Register read(Space& space, const Thread& thread, int64_t offset, int size);
   void write(Space& space, const Thread& thread, int64_t offset, int size, const Register& value);
   void update(Space& space, Thread& thread, int64_t offset, int size);
-  Doubt recordLoad(Space& space, int64_t piece, const Thread& thread, int64_t element);
+  Taint recordLoad(Space& space, int64_t piece, const Thread& thread, int64_t element);
   void recordStore(Space& space, int64_t piece, const Thread& thread, bool changes, int64_t element);
   void recordOverwrite(const Space& space, int64_t piece, const Thread& thread, const Race& race);
   void recordOther(History& history, const Access& access, int thread);

@@ -5,19 +5,19 @@
 
 namespace tilescope::sim {
 
-/// Why a value may not be trusted. The largest doubt among an op's operands passes to its result.
-using Doubt = uint32_t;
-/// It depends on a comparison or a rounding that rounding errors could have turned.
-constexpr Doubt closeCall = 1;
+/// Why a value cannot be trusted, or 0 if it can. The largest taint among an op's operands passes to its result.
+using Taint = uint32_t;
+/// A *close call*: the value depends on a comparison or a rounding whose outcome rounding errors could change.
+constexpr Taint closeCall = 1;
 /// It is undefined, and instruction `pc` made it so.
-constexpr Doubt undefinedAt(uint32_t pc) { return pc + 2; }
-constexpr bool isUndefined(Doubt doubt) { return doubt > closeCall; }
-constexpr uint32_t sourceOf(Doubt undefined) { return undefined - 2; }
+constexpr Taint undefinedAt(uint32_t pc) { return pc + 2; }
+constexpr bool isUndefined(Taint taint) { return taint > closeCall; }
+constexpr uint32_t sourceOf(Taint undefined) { return undefined - 2; }
 
 struct Register {
   uint64_t bits = 0;
   float error = 0; ///< As in Written.
-  Doubt doubt = 0;
+  Taint taint = 0;
 };
 
 /// An op on registers. Control flow is flat: `if` jumps to `target` unless its operand holds, and `yield` always
@@ -34,7 +34,7 @@ struct Instruction {
   std::array<uint32_t, 4> in{};
   uint32_t target = 0; ///< An instruction, or a buffer.
   int width = 1;
-  int loop = -1; ///< The innermost of the counted loops round it.
+  int loop = -1; ///< The innermost of the counted loops around it.
   const simt::Op* op = nullptr;
 };
 

@@ -1,6 +1,6 @@
 #include "core/sim/simt/thread_warp.h"
 
-#include "core/sim/simt/thread_product.h"
+#include "core/sim/simt/thread_mma.h"
 
 #include <algorithm>
 #include <bit>
@@ -73,8 +73,8 @@ bool Warp::releaseMasked() {
     const uint32_t group = partnersOf(first, pending);
     pending &= ~group;
     forLanes(group, [&](int lane) {
-      if (const Doubt doubt = operand(lane, 0).doubt; isUndefined(doubt))
-        faults_.undefined(placeOf(lane), doubt, "a warp mask");
+      if (const Taint taint = operand(lane, 0).taint; isUndefined(taint))
+        faults_.undefined(placeOf(lane), taint, "a warp mask");
       if (!has(mask, lane)) faults_.outsideOwnMask(placeOf(lane), mask);
     });
     if ((mask & alive) != group) continue;
@@ -107,7 +107,7 @@ Register Warp::shuffled(int lane, uint32_t group) const {
   };
   if (!has(group, source)) return {0, 0, absentLanesGiveZero_ && !runsItToo() ? 0 : undefinedAt(lanes_[lane].pc)};
   Register value = operand(source, 1);
-  value.doubt = std::max({value.doubt, selector.doubt, width.doubt, lanes_[source].path});
+  value.taint = std::max({value.taint, selector.taint, width.taint, lanes_[source].path});
   return value;
 }
 
@@ -115,7 +115,7 @@ Register Warp::ballot(uint32_t group) const {
   Register votes;
   forLanes(group, [&](int lane) {
     votes.bits |= operand(lane, 1).bits << lane;
-    votes.doubt = std::max({votes.doubt, operand(lane, 1).doubt, lanes_[lane].path});
+    votes.taint = std::max({votes.taint, operand(lane, 1).taint, lanes_[lane].path});
   });
   return votes;
 }

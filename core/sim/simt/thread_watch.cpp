@@ -110,21 +110,21 @@ ThreadWatch::ThreadWatch(const simt::Kernel& kernel, const ThreadProgram& progra
 
 void ThreadWatch::seeResult(uint32_t pc, const Register& a, const Register& b, Register& result) {
   const Instruction& instruction = program_.instructions[pc];
-  const auto doubtIf = [&](bool holds, Doubt doubt) {
-    if (holds && !isUndefined(result.doubt)) result.doubt = doubt;
+  const auto taintIf = [&](bool holds, Taint taint) {
+    if (holds && !isUndefined(result.taint)) result.taint = taint;
   };
   switch (kinds_[pc]) {
   case Kind::Overflow:
-    hasBadArithmetic_ = hasBadArithmetic_ || result.doubt == undefinedAt(pc) || overflows(instruction, a, b, result);
+    hasBadArithmetic_ = hasBadArithmetic_ || result.taint == undefinedAt(pc) || overflows(instruction, a, b, result);
     return;
-  case Kind::GuardedOverflow: return doubtIf(overflows(instruction, a, b, result), undefinedAt(pc));
-  case Kind::Alignment: return doubtIf(result.bits * b.bits != a.bits, undefinedAt(pc));
-  case Kind::Infinities: return doubtIf(subtractsLowestFromItself(instruction, a, b), closeCall);
-  case Kind::FloatEdges: return doubtIf(isAtEdge(instruction, a, b, result), closeCall);
+  case Kind::GuardedOverflow: return taintIf(overflows(instruction, a, b, result), undefinedAt(pc));
+  case Kind::Alignment: return taintIf(result.bits * b.bits != a.bits, undefinedAt(pc));
+  case Kind::Infinities: return taintIf(subtractsLowestFromItself(instruction, a, b), closeCall);
+  case Kind::FloatEdges: return taintIf(isAtEdge(instruction, a, b, result), closeCall);
   case Kind::FloatBits: {
     // Neither the payload of a NaN nor the sign of a zero is promised.
     const double value = decodeFloat(instruction.type, a.bits);
-    return doubtIf(std::isnan(value) || value == 0, closeCall);
+    return taintIf(std::isnan(value) || value == 0, closeCall);
   }
   default: return seeComparison(pc, a, b, result.bits != 0);
   }

@@ -5,8 +5,8 @@
 
 namespace tilescope::sim {
 
-/// Looks at single instructions as they run: it notes how their tests go, and doubts results that a right conversion
-/// need not reproduce.
+/// Watches single instructions as they run. It records the outcomes of their tests, and taints results that a correct
+/// conversion need not reproduce.
 class ThreadWatch {
 public:
   enum class Kind : uint8_t {

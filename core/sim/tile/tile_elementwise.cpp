@@ -66,7 +66,7 @@ void applyToIntegers(tile::Opcode code, DType dtype, const Operands& operands) {
   case Neg: return operands.each([=](Bits a, Bits) { return -a & mask; });
   case Abs: return operands.each([=](Bits a, Bits) { return (a & sign) != 0 ? -a & mask : a; });
   case Not: return operands.each([=](Bits a, Bits) { return a ^ mask; });
-  default: throw InternalError("the tile simulator met an op that integers do not have");
+  default: throw InternalError("the tile simulator found an op that is not defined for integers");
   }
 }
 
@@ -103,7 +103,7 @@ double computeFloat(tile::Opcode code, double a, double b) {
   case Tanh: return std::tanh(a);
   case Floor: return std::floor(a);
   case Ceil: return std::ceil(a);
-  default: throw InternalError("the tile simulator met an op that floats do not have");
+  default: throw InternalError("the tile simulator found an op that is not defined for floats");
   }
 }
 

@@ -93,9 +93,9 @@ private:
       const Parameter& parameter = program_.parameters[at];
       const Argument& given = launch_.arguments[at];
       if (usesInitialiser(at)) {
-        if (parameter.initial.empty()) reject(parameter.name + " has no initialiser, so it must be given");
+        if (parameter.initial.empty()) reject(parameter.name + " has no initialiser, so its value must be given");
       } else if (given.isNull) {
-        if (!uses[at].isTested) reject(parameter.name + " is null, and the kernel does not test it");
+        if (!uses[at].isTested) reject(parameter.name + " is null, but the kernel never checks it for null");
       } else if (std::ssize(given.memory) < parameter.symbolBytes) {
         reject(fmt::format("{} needs {} bytes", parameter.name, parameter.symbolBytes));
       }
@@ -122,7 +122,7 @@ private:
       const ScalarType type = argument.dtype.scalar;
       bound.bits = truncateBits(type, static_cast<uint64_t>(size));
       if (signExtend(type, bound.bits) != size)
-        reject(fmt::format("{} does not fit an int{}", argument.name, bitWidth(type)));
+        reject(fmt::format("{} does not fit in an int{}", argument.name, bitWidth(type)));
       return;
     }
     case Kind::Present: bound.bits = launch_.arguments[argument.parameter].isNull ? 0 : 1; return;
@@ -134,7 +134,7 @@ private:
 
   void bindScratch(const tile::Argument& argument, BoundArgument& bound) const {
     const LaunchInteger wanted = std::max<LaunchInteger>(evaluate(argument.size), 0);
-    if (wanted >= int32Limit) reject(argument.name + " needs 2**31 elements or more");
+    if (wanted >= int32Limit) reject(argument.name + " would need 2**31 elements or more");
     const auto count = static_cast<int64_t>(wanted);
     const int bytes = byteSize(argument.dtype.scalar);
     if (count * bytes > maxScratchBytes)
@@ -176,11 +176,12 @@ private:
       isEmpty = isEmpty || extent == 0;
     }
     if (isEmpty) return;
-    if (std::ranges::min(bound.strides) < 0) reject(parameter.name + " is viewed with a negative stride");
+    if (std::ranges::min(bound.strides) < 0)
+      reject(parameter.name + " would be accessed with a negative stride, which cuTile does not allow");
     const LaunchInteger offset = evaluate(view.offset);
     if (span >= limit) reject(parameter.name + " is too large for 32-bit indices");
     if (offset < 0 || offset + span > count)
-      reject(fmt::format("{} has {} elements, but the kernel reaches from {} to {}", parameter.name, count, offset,
+      reject(fmt::format("{} has {} elements, but the kernel accesses elements {} to {}", parameter.name, count, offset,
                          offset + span - 1));
     bound.data += static_cast<int64_t>(offset) * bytes;
   }

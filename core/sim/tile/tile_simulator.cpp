@@ -153,7 +153,7 @@ private:
       const uint64_t* a = spread(op, 0, result);
       const uint64_t* b = op.operands.size() > 1 ? spread(op, 1, result) : a;
       if (divides(op.code) && isInteger(dtype.scalar) && std::find(b, b + out.size(), 0) != b + out.size())
-        undefined(op, "a lane divides by zero");
+        undefined(op, "an element of a tile is divided by zero");
       tiles::Elementwise{op.code, body_.typeOf(op.operands[0]).dtype, dtype}.apply(a, b, out.data(), out.size());
       if (machine_.audit && &body_ == &machine_.program && machine_.isFolded[result]) auditFold(op);
     }
@@ -164,7 +164,7 @@ private:
     const int64_t a = integer(op.operands[0]), b = integer(op.operands[1]);
     const int64_t exact = op.code == Opcode::Add ? a + b : op.code == Opcode::Sub ? a - b : a * b;
     if (exact != integer(op.result()) && machine_.found.oversizedFold.empty())
-      machine_.found.oversizedFold = withLineOf(op, fmt::format("the constant {} does not fit an int32", exact));
+      machine_.found.oversizedFold = withLineOf(op, fmt::format("the constant {} does not fit in an int32", exact));
   }
 
   std::string elementName(const Op& op, int64_t offset) const {
@@ -188,13 +188,13 @@ private:
     if (op.code != Opcode::Gather) {
       const int64_t least = machine_.program.arguments[op.target].isWide ? INT64_MIN : INT32_MIN;
       if (machine_.audit && (op.code == Opcode::Scatter || index != least))
-        undefined(op, fmt::format("it writes {}, which is outside the array", elementName(op, index)));
+        undefined(op, fmt::format("it writes {}, which is out of bounds", elementName(op, index)));
       return tiles::garbage(type, lane);
     }
     if (!machine_.audit || index < 0) return 0;
     if (machine_.found.strayRead.empty())
       machine_.found.strayRead =
-          withLineOf(op, fmt::format("reads {}, which is outside the array", elementName(op, index)));
+          withLineOf(op, fmt::format("reads {}, which is out of bounds", elementName(op, index)));
     return isFloat(type) ? encodeFloat(type, NAN) : tiles::garbage(type, index);
   }
 
@@ -227,7 +227,8 @@ private:
       int64_t offset = 0;
       for (size_t axis = 0; axis < strides.size(); ++axis) {
         const int64_t first = integer(partIndices(op)[axis]) * (shape.empty() ? 1 : shape[axis].extent);
-        if (first < 0 || first >= type.shape[axis].extent) undefined(op, "an extracted part lies outside its tile");
+        if (first < 0 || first >= type.shape[axis].extent)
+          undefined(op, "ct.extract selects a part that is outside its tile");
         offset += first * strides[axis];
       }
       return tiles::copyStrided(&tile[offset], shape, strides, out);
@@ -250,7 +251,7 @@ private:
       const int64_t extent = shape.empty() ? 1 : shape[axis].extent, first = integer(index[axis]) * extent;
       const int64_t end = array.shape[axis], stride = array.strides[axis];
       if (first < 0 || first >= end)
-        undefined(op, "a tile lies wholly outside " + machine_.program.arguments[op.target].name);
+        undefined(op, "a tile lies entirely outside " + machine_.program.arguments[op.target].name);
       std::vector<int64_t> longer(offsets.size() * extent);
       int64_t* next = longer.data();
       for (const int64_t offset : offsets)
@@ -336,9 +337,9 @@ private:
     const int64_t end = integer(loop.end()), step = integer(loop.step());
     assign(loop.carried(), loop.initial());
     for (int64_t counter = integer(loop.start()); counter < end; counter += step) {
-      if (step <= 0) undefined(op, "the step of a `for` is not positive");
+      if (step <= 0) undefined(op, "the step of a `for` loop is not positive");
       if (LaunchInteger{counter} + step >= LaunchInteger{1} << (bitWidth(type) - 1))
-        undefined(op, "the counter of a `for` overflows");
+        undefined(op, "the counter of a `for` loop overflows");
       values_[loop.counter()] = {truncateBits(type, counter)};
       assign(loop.carried(), run(loop.body()).operands);
     }

@@ -96,7 +96,7 @@ ExitStatus runFolder(std::vector<std::string> words) {
   if (!results.error.empty()) complain(results.error);
   if (!written) return complain(written.error().forCommandLine());
   if (run::wouldLoseTimings(resultsPath, results))
-    std::fprintf(stderr, "tilescope-runner: note: nothing ran, so %s stays as it was\n", resultsPath.c_str());
+    std::fprintf(stderr, "tilescope-runner: note: nothing ran, so %s was left unchanged\n", resultsPath.c_str());
   return run::hasPassed(results) ? Done : KernelFailed;
 }
 

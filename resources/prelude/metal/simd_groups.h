@@ -90,7 +90,7 @@ inline uint __ts_matrix_row() { return (__ts_lane() >> 2 & 4) + (__ts_lane() >> 
 inline uint __ts_matrix_column() { return (__ts_lane() >> 1 & 4) + (__ts_lane() << 1 & 2); }
 
 template <class T, int Columns, int Rows = Columns> struct simdgroup_matrix {
-  static_assert(Columns == 8 && Rows == 8, "a SIMD-group matrix is 8 x 8");
+  static_assert(Columns == 8 && Rows == 8, "a SIMD-group matrix must be 8 x 8");
   vec<T, 2> __pair;
 
   simdgroup_matrix() = default;

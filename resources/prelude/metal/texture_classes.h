@@ -10,7 +10,7 @@ typedef address s_address, t_address, r_address;
 typedef filter min_filter, mag_filter;
 struct level { level(float); };
 
-#define __TS_TEXTURES "textures are not supported", "Pass the pixels as an array."
+#define __TS_TEXTURES "cuTile does not support textures", "Pass the pixels as a buffer, and index it."
 #define __TS_REFUSE_ALL(...) __TS_REFUSE(__VA_ARGS__)
 #define __TS_TEXTURE_METHOD(Result, name) template <class... A> __TS_REFUSE_ALL(__TS_TEXTURES) Result name(A...) const;
 struct __attribute__((annotate("image"))) sampler { template <class... A> constexpr sampler(A...) {} };

@@ -56,8 +56,8 @@ __TS_EACH1(isnormal, __ts_real, bool, return isfinite(x) && fabs(x) >= numeric_l
 __TS_EACH1(signbit, __ts_real, bool, return as_type<__ts_signed<T>>(x) < 0)
 __TS_EACH2(isordered, __ts_real, bool, return x == x && y == y)
 __TS_EACH2(isunordered, __ts_real, bool, return x != x || y != y)
-__TS_OF1 bool any(X a) { return __ts_fold(__ts_or(), a != 0); }
-__TS_OF1 bool all(X a) { return __ts_fold(__ts_and(), a != 0); }
+__TS_OF1 bool any(X a) { return __ts_reduce_components(__ts_or(), a != 0); }
+__TS_OF1 bool all(X a) { return __ts_reduce_components(__ts_and(), a != 0); }
 __TS_OF3 auto select(X a, Y b, Z c) {
   typedef __ts_number<X, Y> T;
   return __ts_map([](T x, T y, bool z) -> T { return z ? y : x; }, a, b, c);

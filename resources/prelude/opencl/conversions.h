@@ -1,4 +1,4 @@
-// convert_T, as_T, and the loads and stores of vectors and halves.
+// convert_T, as_T, and the loads and stores of vectors and fp16 values.
 #pragma once
 
 enum __ts_rounding { __ts_default, __ts_rte, __ts_rtz, __ts_rtp, __ts_rtn };
@@ -38,7 +38,7 @@ template <class To, bool Saturates, __ts_rounding Mode, class From> To __ts_conv
 }
 
 template <class To, int Size, bool Saturates, __ts_rounding Mode, class X> __ts_vector<To, Size> __ts_convert_each(X a) {
-  static_assert(__ts_size<X>() == Size, "a conversion keeps the number of components");
+  static_assert(__ts_size<X>() == Size, "a conversion must keep the number of components");
   typedef __ts_either<__is_same(X, bool), int, __ts_element<X>> From;
   return __ts_map([](From x) { return __ts_convert<To, Saturates, Mode>(x); }, a);
 }

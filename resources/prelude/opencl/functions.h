@@ -51,7 +51,7 @@ __TS_APPROXIMATIONS(half_)
 template <class X> auto __ts_scale(X a) {
   typedef __ts_wide<__ts_real<X>> T;
   constexpr T limit = sizeof(T) == 8 ? 0x1p500 : 0x1p60, step = sizeof(T) == 8 ? 0x1p600 : 0x1p90;
-  const T largest = __ts_fold(__ts_greater(), fabs(a));
+  const T largest = __ts_reduce_components(__ts_greater(), fabs(a));
   return largest > limit ? 1 / step : largest < 1 / limit ? step : 1;
 }
 
@@ -70,13 +70,13 @@ __TS_OF2 auto distance(X a, Y b) { return length(a - b); }
 __TS_OF1 auto normalize(X a) {
   auto scale = __ts_scale(a);
   typedef decltype(scale) T;
-  const bool isInfinite = __ts_fold(__ts_greater(), fabs(a)) == INFINITY;
+  const bool isInfinite = __ts_reduce_components(__ts_greater(), fabs(a)) == INFINITY;
   auto near = __ts_map([=](T x) -> T { return !isInfinite ? x * scale : fabs(x) == INFINITY ? copysign(T(1), x) : 0 * x; }, a);
   return __ts_map([](T x) -> __ts_real<X> { return x; }, fast_normalize(near));
 }
 
 __TS_EACH1(abs, __ts_number, __ts_unsigned<T>,
-  static_assert(__is_integral(T), "abs takes integers; fabs takes floats");
+  static_assert(__is_integral(T), "abs takes integers; use fabs for floats");
   return x < 0 ? -__ts_unsigned<T>(x) : __ts_unsigned<T>(x))
 __TS_EACH2(abs_diff, __ts_number, __ts_unsigned<T>, return __ts_difference(x, y))
 __TS_EACH2(add_sat, __ts_number, T, return __ts_add_saturated(x, y))
@@ -108,8 +108,8 @@ __TS_TEST2(isordered, x == x && y == y) __TS_TEST2(isunordered, x != x || y != y
 
 // These read the highest bit of each component. A comparison of scalars, which is a bool here, has none.
 template <class T> bool __ts_highest_bit(T x) { return __ts_signed<T>(x) < 0; }
-__TS_OF1 int any(X a) { return __ts_highest_bit(__ts_fold(__ts_or(), a)); }
-__TS_OF1 int all(X a) { return __ts_highest_bit(__ts_fold(__ts_and(), a)); }
+__TS_OF1 int any(X a) { return __ts_highest_bit(__ts_reduce_components(__ts_or(), a)); }
+__TS_OF1 int all(X a) { return __ts_highest_bit(__ts_reduce_components(__ts_and(), a)); }
 __TS_OF3 auto select(X a, Y b, Z c) {
   typedef __ts_number<X, Y> T;
   typedef __ts_element<Z> Test;

@@ -1,7 +1,9 @@
 // Images are declared so that a kernel that uses one is refused for that reason.
 #pragma once
 
-#define __TS_IMAGE(Result, name) template <class... A> __TS_REFUSE("images are not supported", "Pass the pixels as an array.") Result name(A...);
+#define __TS_IMAGE(Result, name)                                                                                       \
+  template <class... A>                                                                                                \
+  __TS_REFUSE("cuTile does not support images", "Pass the pixels as a buffer, and index it.") Result name(A...);
 __TS_IMAGE(float4, read_imagef) __TS_IMAGE(int4, read_imagei) __TS_IMAGE(uint4, read_imageui) __TS_IMAGE(half4, read_imageh)
 __TS_IMAGE(void, write_imagef) __TS_IMAGE(void, write_imagei) __TS_IMAGE(void, write_imageui) __TS_IMAGE(void, write_imageh)
 __TS_IMAGE(int, get_image_width) __TS_IMAGE(int, get_image_height) __TS_IMAGE(int, get_image_depth)

@@ -18,7 +18,8 @@ inline size_t get_local_linear_id() { return __ts_rank(); }
 inline size_t get_global_linear_id() {
   return (get_global_id(2) * get_global_size(1) + get_global_id(1)) * get_global_size(0) + get_global_id(0);
 }
-__TS_REFUSE("a tile launch always has three dimensions", "Pass the number as a parameter.") uint get_work_dim();
+__TS_REFUSE("a cuTile launch always has three dimensions", "Pass the number of dimensions as a kernel parameter.")
+uint get_work_dim();
 
 typedef uint cl_mem_fence_flags;
 #define CLK_LOCAL_MEM_FENCE 1

@@ -101,13 +101,15 @@ template <class F, class... A> constexpr auto __ts_map(F f, A... a) {
   else return __ts_apply_each(f, __ts_up_to<__ts_size<A...>()>(), a...);
 }
 
-template <class F, class V, int... I> auto __ts_fold_each(F f, V v, __ts_sequence<int, 0, I...>) {
+template <class F, class V, int... I> auto __ts_reduce_components_each(F f, V v, __ts_sequence<int, 0, I...>) {
   __ts_element<V> result = __ts_shape<V>::template at<0>(v);
   ((result = f(result, __ts_shape<V>::template at<I>(v))), ...);
   return result;
 }
 // Combines the components from the first to the last.
-template <class F, class V> auto __ts_fold(F f, V v) { return __ts_fold_each(f, v, __ts_up_to<__ts_shape<V>::size>()); }
+template <class F, class V> auto __ts_reduce_components(F f, V v) {
+  return __ts_reduce_components_each(f, v, __ts_up_to<__ts_shape<V>::size>());
+}
 
 // The heads of functions of one, two and three numbers or vectors.
 #define __TS_OF1 template <class X, __ts_if<__ts_size<X>() != 0, int> = 0>

@@ -52,7 +52,7 @@ struct __ts_and { template <class T> T operator()(T x, T y) const { return x & y
 struct __ts_or { template <class T> T operator()(T x, T y) const { return x | y; } };
 struct __ts_xor { template <class T> T operator()(T x, T y) const { return x ^ y; } };
 
-__TS_OF2 auto dot(X a, Y b) { return __ts_fold(__ts_plus(), a * b); }
+__TS_OF2 auto dot(X a, Y b) { return __ts_reduce_components(__ts_plus(), a * b); }
 __TS_OF2 auto cross(X a, Y b) {
   decltype(a * b) result(0);
   result.x = a.y * b.z - a.z * b.y;

@@ -2,7 +2,7 @@
 //
 //   __TS_OP(opcode)  one op of the SIMT IR, on each component of its operands
 //   __TS_PURE        a loop-free function of numbers, which stays a call in the IR
-//   __TS_REFUSE      a function that cannot be converted, with the reason and a way round
+//   __TS_REFUSE      a function that cannot be converted, with the reason and a workaround
 //
 // Any other function with a body is inlined like the user's own.
 #pragma once

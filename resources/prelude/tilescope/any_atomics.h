@@ -26,5 +26,5 @@ template <class Op, class T> __TS_DEVICE T __ts_atomic(T* at, T x) {
   else if constexpr (__is_base_of(__ts_and, Op)) return __ts_atomic_and(at, x);
   else if constexpr (__is_base_of(__ts_or, Op)) return __ts_atomic_or(at, x);
   else if constexpr (__is_base_of(__ts_xor, Op)) return __ts_atomic_xor(at, x);
-  else static_assert(sizeof(Op) == 0, "an atomic update needs one of the library's operations");
+  else static_assert(sizeof(Op) == 0, "an atomic update must use one of the library's own operators");
 }

@@ -26,7 +26,7 @@
 #include "error_function.h"
 #include "rare_maths.h"
 #include "rounding.h"
-#include "halves.h"
+#include "fp16_bf16.h"
 #include "fp8.h"
 #include "type_traits.h"
 #include "collectives.h"

@@ -70,8 +70,9 @@ typedef unsigned uint32_t, uint;
 #define M_SQRT2 1.4142135623730951
 #define M_SQRT1_2 0.7071067811865476
 
-#define __TS_ALLOCATES __TS_REFUSE("a tile kernel cannot allocate memory", "Allocate it on the host, and pass a pointer.")
-#define __TS_TIMES __TS_REFUSE("a tile kernel has no clock", "Time the kernel from the host.")
+#define __TS_ALLOCATES                                                                                                 \
+  __TS_REFUSE("a cuTile kernel cannot allocate memory", "Allocate the memory on the host, and pass a pointer to it.")
+#define __TS_TIMES __TS_REFUSE("a cuTile kernel cannot read the clock", "Time the kernel from the host.")
 #define __TS_C(name) __attribute__((host, device, annotate("c:" #name)))
 extern "C" {
 __TS_C(memcpy) void* memcpy(void*, const void*, size_t);

@@ -1,5 +1,5 @@
-// Reductions and scans, on which cooperative groups, CUB and the warp intrinsics build. They are spelt as shuffles and
-// shared-memory steps with constant bounds, which lifting proves to be folds and scans.
+// Reductions and scans, on which cooperative groups, CUB and the warp intrinsics build. They are written as shuffles
+// and shared-memory steps with constant bounds, which lifting proves to be reductions and scans.
 #pragma once
 
 #define __TS_DEVICE __attribute__((device)) inline

@@ -1,7 +1,8 @@
 // Cooperative groups. A tile of several warps waits at barriers of the whole block.
 #pragma once
 
-#define __TS_GRID_BARRIER __TS_REFUSE("cuTile has no barrier across blocks", "Split the kernel in two at this point.")
+#define __TS_GRID_BARRIER                                                                                              \
+  __TS_REFUSE("cuTile has no grid-wide barrier", "Split the kernel into two launches at this point.")
 
 namespace cooperative_groups {
 
@@ -41,7 +42,7 @@ struct grid_group {
   __TS_GRID_BARRIER static void sync();
   __TS_GRID_BARRIER static arrival_token barrier_arrive();
   __TS_GRID_BARRIER static void barrier_wait(arrival_token&&);
-  __TS_REFUSE("a tile kernel has no cooperative launch", "Remove the test.") static bool is_valid();
+  __TS_REFUSE("cuTile does not support cooperative launches", "Remove this check.") static bool is_valid();
   __device__ static dim3 block_index() { return blockIdx; }
   __device__ static dim3 dim_blocks() { return gridDim; }
   __device__ static dim3 group_dim() { return gridDim; }
@@ -58,7 +59,9 @@ struct grid_group {
   __device__ static unsigned long long thread_rank() { return block_rank() * __ts_threads() + __ts_thread(); }
 };
 
-#define __TS_CLUSTER __TS_REFUSE("cuTile has no clusters of blocks", "Exchange the values through global memory, between two kernels.")
+#define __TS_CLUSTER                                                                                                   \
+  __TS_REFUSE("cuTile does not expose thread block clusters",                                                          \
+              "Split the kernel in two, and exchange the values through global memory.")
 struct cluster_group {
   __TS_CLUSTER static void sync();
   __TS_CLUSTER static unsigned block_rank(), thread_rank(), num_blocks(), num_threads(), size();
@@ -154,7 +157,7 @@ __TS_INLINE grid_group this_grid() { return {}; }
 __TS_DEVICE coalesced_group coalesced_threads() { return __group_of(__activemask()); }
 
 template <unsigned Size, class Parent> __device__ thread_block_tile<Size, Parent> tiled_partition(const Parent& parent) {
-  static_assert(__ts_group<Size>::isPowerOfTwo, "the size of a tile must be a power of two");
+  static_assert(__ts_group<Size>::isPowerOfTwo, "the size of a thread_block_tile must be a power of two");
   const unsigned threads = parent.size(), rank = parent.thread_rank();
   return {{{(Size > 32), __ts_group<Size>::mask(), Size, __ts_group<Size>::rank(), (threads + Size - 1) / Size, rank / Size}}};
 }

@@ -71,7 +71,9 @@ template <class T, class Holder> struct __atomic {
   __device__ T operator++(int) const { return fetch_add(1); }
   __device__ T operator--(int) const { return fetch_sub(1); }
   __device__ operator T() const { return load(); }
-  __TS_REFUSE("the lanes of a tile cannot wait for each other", "Use a barrier or a second kernel.") void wait(T, __TS_ORDER) const;
+  __TS_REFUSE("in cuTile all threads run in lockstep, so one thread cannot wait for another",
+              "Use __syncthreads(), or split the kernel in two.")
+  void wait(T, __TS_ORDER) const;
   __device__ void notify_one() const {}
   __device__ void notify_all() const {}
 };
@@ -102,7 +104,9 @@ template <size_t Alignment> struct aligned_size_t {
   __TS_BOTH constexpr operator size_t() const { return value; }
 };
 
-#define __TS_SPECIALISED __TS_REFUSE("the lanes of a tile cannot run ahead of each other", "Let every thread produce and consume, with barriers between.")
+#define __TS_SPECIALISED                                                                                               \
+  __TS_REFUSE("in cuTile all threads run in lockstep, so producer threads cannot run ahead of consumer threads",       \
+              "Let every thread both produce and consume, with a barrier between the two phases.")
 
 // Threads wait as they arrive, which a split barrier allows. So they must all arrive at one place.
 template <thread_scope Scope> struct barrier {

@@ -2,7 +2,7 @@
 //   __TS_T, __TS_T2            the scalar and the pair
 //   __TS_RAW, __TS_RAW2        the structs that hold their bits
 //   __TS_NATIVE, __TS_IR       Clang's and the IR's name of the type
-//   __TS_NAME(before, after)   an intrinsic's name round the type's: __TS_NAME(__, 2float) is __half2float
+//   __TS_NAME(before, after)   an intrinsic's name around the type's: __TS_NAME(__, 2float) is __half2float
 
 struct __TS_RAW {
   unsigned short x;

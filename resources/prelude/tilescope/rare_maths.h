@@ -43,7 +43,9 @@ __TS_PURE float lgammaf(float x) { return __log_gamma(x); }
 __TS_PURE float tgammaf(float x) { return x < 0 && x == floor(x) ? NAN : copysign(exp(__log_gamma(x)), x < 0 ? sinpi(double(x)) : x); }
 __TS_INLINE float lgamma(float x) { return lgammaf(x); }
 __TS_INLINE float tgamma(float x) { return tgammaf(x); }
-#define __TS_FLOAT_ONLY __TS_REFUSE("this maths function is supported for float only", "Use the float function, or define it yourself.")
+#define __TS_FLOAT_ONLY                                                                                                \
+  __TS_REFUSE("this maths function is supported for float only",                                                       \
+              "Use the float version, or define the function yourself.")
 __TS_FLOAT_ONLY double lgamma(double);
 __TS_FLOAT_ONLY double tgamma(double);
 __TS_PROMOTE1(lgamma)
@@ -84,7 +86,8 @@ __TS_BOTH constexpr float nanf(const char*) { return NAN; }
 __TS_BOTH constexpr double nan(const char*) { return NAN; }
 namespace std { using ::nan, ::nanf; }
 
-#define __TS_UNWRITTEN __TS_REFUSE("this maths function is not supported", "Define it yourself, as a __device__ function.")
+#define __TS_UNWRITTEN                                                                                                 \
+  __TS_REFUSE("this maths function is not supported", "Define it yourself, as a __device__ function.")
 #define __TS_RARE(name)                                                                                                \
   template <class T, class... More> __TS_UNWRITTEN T name(T, More...);                                                 \
   template <class... Arguments> __TS_UNWRITTEN float name##f(Arguments...);

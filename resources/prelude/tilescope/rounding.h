@@ -72,7 +72,9 @@ template <class T> __TS_BOTH int __ts_quotient_excess(T a, T b) {
   __TS_DIRECTED_ARITHMETIC(float, f, mode)                                                                             \
   __TS_DIRECTED_ARITHMETIC(double, d, mode)                                                                            \
   __TS_PURE float __fmaf_##mode(float a, float b, float c) { return __ts_rounded_sum<float>(double(a) * b, double(c), __ts_##mode); } \
-  __TS_REFUSE("cuTile rounds only to nearest", "Use __fma_rn, or a product and a sum.") double __fma_##mode(double, double, double); \
+  __TS_REFUSE("cuTile supports only round-to-nearest for this operation",                                              \
+              "Use __fma_rn, or a separate multiply and add.")                                                         \
+  double __fma_##mode(double, double, double);                                                                         \
   __TS_DIRECTED_CONVERSION(double, double, float, mode)                                                                \
   __TS_DIRECTED_CONVERSION(int, int, float, mode)                                                                      \
   __TS_DIRECTED_CONVERSION(uint, unsigned, float, mode)                                                                \

@@ -32,7 +32,8 @@ const char* cudaGetErrorName(cudaError_t);
 // Host code is never run, so these accept any arguments.
 #define __TS_RUNTIME(name)                                                                                             \
   template <class... Arguments>                                                                                        \
-  __TS_REFUSE("a tile kernel cannot call the runtime", "Make the call on the host.") cudaError_t name(Arguments...);
+  __TS_REFUSE("a cuTile kernel cannot call the CUDA runtime", "Make the call on the host.")                            \
+  cudaError_t name(Arguments...);
 __TS_RUNTIME(cudaMalloc)
 __TS_RUNTIME(cudaMallocHost)
 __TS_RUNTIME(cudaMallocManaged)

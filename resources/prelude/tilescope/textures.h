@@ -18,7 +18,7 @@ struct cudaExtent { size_t width, height, depth; };
 struct cudaPos { size_t x, y, z; };
 struct cudaPitchedPtr { void* ptr; size_t pitch, xsize, ysize; };
 
-#define __TS_NO_TEXTURES __TS_REFUSE("cuTile has no textures", "Pass the data as a pointer, and index it.")
+#define __TS_NO_TEXTURES __TS_REFUSE("cuTile does not support textures", "Pass the data as a pointer, and index it.")
 #define __TS_TEXTURE(name)                                                                                             \
   template <class T, class... Position> __TS_NO_TEXTURES T name(cudaTextureObject_t, Position...);                     \
   template <class T, class... Position> __TS_NO_TEXTURES void name(T*, cudaTextureObject_t, Position...);
@@ -32,7 +32,7 @@ __TS_TEXTURES(texCubemap)
 __TS_TEXTURES(texCubemapLayered)
 __TS_TEXTURE(tex2Dgather)
 
-#define __TS_NO_SURFACES __TS_REFUSE("cuTile has no surfaces", "Pass the data as a pointer, and index it.")
+#define __TS_NO_SURFACES __TS_REFUSE("cuTile does not support surfaces", "Pass the data as a pointer, and index it.")
 #define __TS_SURFACE(name)                                                                                             \
   template <class T, class... Position> __TS_NO_SURFACES T name##read(cudaSurfaceObject_t, Position...);               \
   template <class T, class... Position> __TS_NO_SURFACES void name##read(T*, cudaSurfaceObject_t, Position...);        \

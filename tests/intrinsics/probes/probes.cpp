@@ -56,18 +56,17 @@ std::vector<ProbeFile> probeFiles() {
 
 std::string intrinsicsPage() {
   const auto table = intrinsics::table();
-  std::string page =
-      "# Intrinsics\n\nThe " + std::to_string(table.size()) +
-      " entries of `core/intrinsics`, from which this page and the window's hover text are made. Each is\n"
-      "[tested](../internals/testing.md#intrinsics) against results recorded on a GPU. [Libraries](libraries.md) has "
-      "their "
-      "limits.\n";
+  std::string page = "# Intrinsics\n\nThese are the " + std::to_string(table.size()) +
+                     " intrinsics that tilescope converts. This page and the window's hover text are generated "
+                     "from\n`core/intrinsics`. Each entry is "
+                     "[tested](../internals/testing.md#intrinsics) against results recorded on a "
+                     "GPU.\n[Libraries](libraries.md) describes their limits.\n";
   const Intrinsic* previous = nullptr;
   for (const Intrinsic& entry : table) {
     if (previous == nullptr || previous->category != entry.category) {
       std::string title(nameOf(entry.category));
       title[0] = static_cast<char>(std::toupper(title[0]));
-      page += "\n## " + title + "\n\n| written as | meaning | tile form | common in |\n|---|---|---|---|\n";
+      page += "\n## " + title + "\n\n| intrinsic | meaning | in cuTile | common in |\n|---|---|---|---|\n";
     }
     page += "| `" + cell(entry.usage, "|") + "` | " + cell(entry.meaning) + " | " + cell(entry.tileForm) + " | " +
             joined(entry.hints) + " |\n";

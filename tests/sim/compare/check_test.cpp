@@ -51,7 +51,7 @@ TEST(Check, ShufflesReadZeroFromAbsentLanes) {
     const std::string body = guard + " out[i] = __shfl_down_sync(0xff, i + 100, 4);";
     const CheckResult result = checked(body, body);
     EXPECT_EQ(result.verdict, Verdict::Matches) << result.detail;
-    EXPECT_THAT(result.detail, HasSubstr("reading zero from absent lanes"));
+    EXPECT_THAT(result.detail, HasSubstr("a shuffle from an inactive lane returns zero"));
     EXPECT_EQ(result.diagnostics.at(0).code, "W301");
     EXPECT_EQ(checked(body, "if (threadIdx.x < 8) out[i] = threadIdx.x < 4 ? i + 104 : 0;").verdict, Verdict::Matches);
     EXPECT_EQ(checked(body, "if (threadIdx.x < 8) out[i] = i + 104;").obstacle, Obstacle::UndefinedValue);

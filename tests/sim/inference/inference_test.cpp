@@ -98,7 +98,7 @@ TEST(Inference, TellsOfARaceThatSmallerSizesAvoid) {
       kernelWith("float* out, int n", "for (int i = threadIdx.x; i < n; i += 256) out[blockIdx.x * 64 + i % 64] += i;"),
       "{}");
   EXPECT_EQ(result.problems(), "");
-  EXPECT_THAT(result.before.caveat, HasSubstr("give a data race"));
+  EXPECT_THAT(result.before.caveat, HasSubstr("cause a data race"));
   EXPECT_EQ(Simulated(saxpy, "{}").before.caveat, "");
 }
 

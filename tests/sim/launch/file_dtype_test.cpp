@@ -19,9 +19,10 @@ std::string objectionTo(ScalarType type, bool isUnsigned, const std::string& poi
 TEST(LaunchFile, AnArrayFileHasItsPointersDtype) {
   using enum ScalarType;
   using testing::HasSubstr;
-  EXPECT_THAT(objectionTo(I64, false, "int*"), HasSubstr("args.x.file holds int64, but the kernel takes int32"));
-  EXPECT_THAT(objectionTo(F64, false, "float*"), HasSubstr("holds float64, but the kernel takes float32"));
-  EXPECT_THAT(objectionTo(F16, false, "__nv_bfloat16*"), HasSubstr("holds float16, but the kernel takes bfloat16"));
+  EXPECT_THAT(objectionTo(I64, false, "int*"), HasSubstr("args.x.file has dtype int64, but the kernel expects int32"));
+  EXPECT_THAT(objectionTo(F64, false, "float*"), HasSubstr("has dtype float64, but the kernel expects float32"));
+  EXPECT_THAT(objectionTo(F16, false, "__nv_bfloat16*"),
+              HasSubstr("has dtype float16, but the kernel expects bfloat16"));
   EXPECT_EQ(objectionTo(I32, true, "int*"), "");
   EXPECT_EQ(objectionTo(I8, true, "double*"), "");
   EXPECT_EQ(objectionTo(I16, true, "__nv_bfloat16*"), "");

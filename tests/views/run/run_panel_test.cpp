@@ -193,7 +193,7 @@ private Q_SLOTS:
     QVERIFY(toQt(os::readFile(bench.folder.filePath("host.sh.job").toStdString()).value()).contains("n = 4321"));
     bench.subject.text += "\n";
     bench.panel.present(bench.subject);
-    QVERIFY(bench.banner().startsWith("Earlier run"));
+    QVERIFY(bench.banner().startsWith("Out of date"));
   }
 
   void aRunUsesTheKeptTileAndOneThatNeverStartsLeavesTheTimings() {

@@ -33,7 +33,7 @@ Layout vectorOf(ScalarType type, int64_t count) {
 } // namespace
 
 Pointer Machine::addressOf(const Operand& operand) {
-  if (operand.kind != Operand::Kind::Address) refuse("an address needs brackets");
+  if (operand.kind != Operand::Kind::Address) refuse("its address operand must be in square brackets");
   const Datum base = datumOf(operand.words[0], I64);
   const bool isShared = namesShared(*current_) && (current_->opcode != "cp" || &operand == current_->operands.data());
   Pointer pointer = isShared && std::holds_alternative<ValueId>(base)

@@ -1,4 +1,4 @@
-// Instructions whose meaning is a function in resources/prelude/tilescope/ptx.h, and matrix products.
+// MMA instructions, and instructions that are implemented by a function in resources/prelude/tilescope/ptx.h.
 #include "core/frontend/worker/ptx/machine.h"
 #include "core/frontend/worker/ssa/address.h"
 

@@ -60,7 +60,7 @@ void Machine::refuse(const std::string& why) const {
   const std::string subject =
       current_ != nullptr ? "the PTX instruction '" + current_->name() + "'" : "this inline PTX";
   writer_.refuse(subject + " cannot be converted" + (why.empty() ? "" : ": " + why),
-                 "Write it with CUDA's operators and intrinsics.");
+                 "Replace the inline PTX with CUDA operators and intrinsics.");
 }
 
 const Operand& Machine::operand(size_t at) const {
@@ -71,13 +71,13 @@ const Operand& Machine::operand(size_t at) const {
 Leaf Machine::typeAt(size_t fromEnd) const {
   const std::vector<std::string>& modifiers = current_->modifiers;
   const auto type = fromEnd < modifiers.size() ? typeNamed(modifiers[modifiers.size() - 1 - fromEnd]) : std::nullopt;
-  if (!type) refuse("its type is not supported");
+  if (!type) refuse("its type suffix is not supported");
   return *type;
 }
 
 void Machine::run(std::string_view text) {
   const auto statements = parse(text);
-  if (!statements) refuse("its brackets do not pair");
+  if (!statements) refuse("its brackets are unbalanced");
   for (const Statement& statement : *statements) {
     current_ = &statement;
     if (statement.opcode == "{") {
@@ -151,7 +151,7 @@ void Machine::executeIf(ValueId condition, const Statement& statement) {
     for (const auto& [name, value] : before) {
       if (registers_[name] == value) continue;
       if (std::holds_alternative<Pointer>(value) || std::holds_alternative<Pointer>(registers_[name]))
-        refuse("it changes a pointer under a predicate");
+        refuse("it modifies a pointer under a predicate");
       changed.push_back(name);
       old.push_back(std::get<ValueId>(value));
       now.push_back(number(name, writer_.typeOf(old.back())));
@@ -169,7 +169,8 @@ Datum Machine::datumOf(const Word& word, ScalarType type) {
   std::string special = word.starts_with('%') ? word.substr(1) : word;
   std::ranges::replace(special, '.', '_');
   const auto reader = meaningOf("read_" + special, 0);
-  if (!reader) refuse("'" + word + "' is no register of this statement, and no special one that a tile has");
+  if (!reader)
+    refuse("'" + word + "' is neither a register declared in this asm statement nor a supported special register");
   return reader->call({}).front();
 }
 
@@ -190,7 +191,7 @@ Datum Machine::read(const Word& word, const Leaf& as) {
 void Machine::write(const Word& name, Datum value, bool isUnsigned) {
   if (name == "_") return;
   const auto found = registers_.find(name);
-  if (found == registers_.end()) refuse("'" + name + "' is no register of this statement");
+  if (found == registers_.end()) refuse("'" + name + "' is not a register declared in this asm statement");
   const auto* old = std::get_if<ValueId>(&found->second);
   const int bytes = old != nullptr ? byteSize(writer_.typeOf(*old)) : byteSize(I64);
   if (auto* made = std::get_if<ValueId>(&value); made != nullptr && byteSize(writer_.typeOf(*made)) != bytes)

@@ -34,7 +34,8 @@ ValueId indexIn(Writer& writer, const Pointer& pointer, int64_t unit) {
   const auto number = [&](int64_t value) { return writer.constant(ScalarType::I64, value); };
   if (pointer.index == noValue) {
     if (pointer.bytes % unit != 0)
-      writer.refuse("this address is not aligned to its type", "Copy the bytes one by one, or align the data.");
+      writer.refuse("this address is not aligned to the size of the type that is accessed",
+                    "Copy the bytes one by one, or align the data.");
     return number(pointer.bytes / unit);
   }
   const int64_t fine = commonUnit(pointer, unit);

@@ -41,8 +41,9 @@ private:
   }
 
   [[noreturn]] static void refuseUse(const simt::Op& op) {
-    refuse(op.origins, "an address is used as an integer here, and tile kernels have no addresses",
-           "Compute with indices. An address may only be tested for alignment, or rounded to it.");
+    refuse(
+        op.origins, "a pointer is used as an integer here, but cuTile kernels cannot see addresses",
+        "Compute with array indices instead. An address may only be tested for alignment or rounded to an alignment.");
   }
 
   void visit(const simt::Op& op) {
@@ -131,8 +132,8 @@ ValueId Choices::whichOf(const Pointer& pointer) {
   requireKnownBase(pointer);
   if (pointer.base == Base::Object) throw NeedsMemory{pointer.id};
   if (pointer.base == Base::Function)
-    writer_.refuse("which function this pointer names is chosen at run time",
-                   "Make it a template argument, or call each function in its own branch.");
+    writer_.refuse("the target of this function pointer is only known at run time",
+                   "Make the function a template argument, or call each candidate directly in its own branch.");
   if (pointer.base == Base::Chosen) return pointer.which;
   const ValueId which = writer_.constant(I32, pointer.base == Base::Null ? 0 : pointer.id + 1);
   return pointer.isSet == noValue ? which : writer_.select(pointer.isSet, which, writer_.constant(I32, 0));
@@ -168,8 +169,8 @@ Pointer Choices::unpack(int set, ValueId packed, int64_t unit) {
 ValueId Choices::addressOf(const Pointer& pointer) {
   const auto which = writer_.constantOf(whichOf(pointer));
   if (!which)
-    writer_.refuse("the address of a pointer that is chosen at run time is used as an integer",
-                   "Compute with indices.");
+    writer_.refuse("this pointer is cast to an integer, but the array that it points into is only known at run time",
+                   "Compute with array indices instead of addresses.");
   if (pointer.base == Base::Null) return indexIn(writer_, pointer, 1);
   const ValueId address =
       writer_.apply(Opcode::Add, {writer_.constant(I64, baseAddress), indexIn(writer_, pointer, 1)});
@@ -226,8 +227,8 @@ void Choices::expand(simt::Region& region) {
       if (!simt::writesMemory(op.code) || kernel_.buffers[buffer].space < simt::MemorySpace::Constant)
         buffers.push_back(buffer);
     if (buffers.empty())
-      refuse(op.origins, "this pointer was never set to an array that the kernel may use this way",
-             "Let it point into an array before it is used.");
+      refuse(op.origins, "this pointer does not point into any array that the kernel can access in this way",
+             "Initialise the pointer to point into an array before it is used.");
     const ValueId which = op.operands.back();
     op.operands.pop_back();
     const simt::Builder builder(writer_.body(), region, op.origins);

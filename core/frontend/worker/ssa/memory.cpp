@@ -68,10 +68,11 @@ simt::Op Memory::access(Opcode code, const Pointer& pointer, const Leaf& leaf, b
   requireKnownBase(pointer);
   if (pointer.base == Base::Object) throw NeedsMemory{pointer.id};
   if (pointer.base != Base::Buffer && pointer.base != Base::Chosen)
-    writer_.refuse("this pointer points to no data here", "Let it point into an array before it is used.");
+    writer_.refuse("this pointer is dereferenced, but does not point into any array here",
+                   "Initialise the pointer to point into an array before it is used.");
   if (simt::writesMemory(code) && pointer.base == Base::Buffer &&
       kernel_.buffers[pointer.id].space >= simt::MemorySpace::Constant)
-    writer_.refuse("'" + kernel_.buffers[pointer.id].name + "' is constant, and is written here",
+    writer_.refuse("'" + kernel_.buffers[pointer.id].name + "' is read-only, but is written here",
                    "Declare it __device__, or pass it as a pointer.");
   const ValueId index = indexIn(writer_, displaced(pointer, leaf.offset), byteSize(leaf.type));
   return {.code = code, .operands = {index, writer_.boolean(true)}, .isVolatile = isVolatile};
@@ -79,8 +80,8 @@ simt::Op Memory::access(Opcode code, const Pointer& pointer, const Leaf& leaf, b
 
 int Memory::setWithin(const Pointer& container) {
   if (container.base != Base::Buffer || kernel_.buffers[container.id].parameter >= 0)
-    writer_.refuse("a pointer is kept in global memory here, and tile kernels have no addresses",
-                   "Keep offsets into one array instead of pointers.");
+    writer_.refuse("a pointer is stored in or loaded from global memory here, but cuTile arrays cannot hold pointers",
+                   "Store offsets into one array instead of pointers.");
   return choices_.setWithin(container.id);
 }
 
@@ -154,7 +155,8 @@ std::vector<Memory::Overlap> Memory::overlaps(const Pointer& pointer, const Leaf
   for (auto held = std::ranges::upper_bound(leaves, begin, {}, &Leaf::end); held != leaves.end() && held->offset < end;
        ++held) {
     if (held->isPointer() != leaf.isPointer())
-      writer_.refuse("the bytes of a pointer are used as a number, or the reverse", "Keep an offset instead.");
+      writer_.refuse("memory that holds a pointer is reinterpreted as a number here, or the reverse",
+                     "Store an array offset instead of the pointer.");
     covered += std::min(end, held->end()) - std::max(begin, held->offset);
     found.push_back({object.firstCell + static_cast<int>(held - leaves.begin()), &*held, held->offset - begin});
   }

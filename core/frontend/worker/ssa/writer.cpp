@@ -15,12 +15,13 @@ constexpr int maxDepth = 500;
 simt::Builder Writer::builder() const {
   if (body_.values.size() > maxValues)
     throw Refusal({"E105", userRange(origin),
-                   "with its calls inlined, this kernel has more than " + std::to_string(maxValues) + " values",
+                   "this kernel is too large: with all calls inlined, it computes more than " +
+                       std::to_string(maxValues) + " values",
                    "Write repeated calls as a loop, or split the kernel."});
   if (depth_ > maxDepth)
     throw Refusal({"E105", userRange(origin),
-                   "branches, early exits and loops are nested more than " + std::to_string(maxDepth) + " deep",
-                   "Use a table or a loop for the cases."});
+                   "branches, early exits and loops are nested more than " + std::to_string(maxDepth) + " levels deep",
+                   "Replace the chain of cases with a lookup table or a loop."});
   return {body_, *region_, origin.range.line > 0 ? Origins{origin} : Origins{}};
 }
 

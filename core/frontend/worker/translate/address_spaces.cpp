@@ -51,9 +51,10 @@ bool Translator::addPlatformParameter(const ParmVarDecl& parameter, const std::s
   if (ast_.getLangOpts().CUDA) return false;
   const QualType type = parameter.getType();
   if (isImage(type))
-    writer_.refuse("the parameter '" + name + "' is an image, a texture or a sampler", "Pass the pixels as an array.");
+    writer_.refuse("the parameter '" + name + "' is an image, a texture or a sampler, which cuTile does not have",
+                   "Pass the pixels as a buffer, and index it.");
   if (annotation(parameter, "unbound"))
-    writer_.refuse("the parameter '" + name + "' is no buffer, and has no attribute that is supported",
+    writer_.refuse("the parameter '" + name + "' is not a buffer, and has no supported attribute",
                    "Pass it as a `constant` reference, or give it an attribute such as [[thread_position_in_grid]].");
   if (const auto computed = platformVariable(parameter)) {
     frame().places[&parameter] = *computed;
@@ -91,7 +92,8 @@ std::optional<Pointer> Translator::platformVariable(const VarDecl& variable) {
   if (annotation(variable, "function_constant")) return holding({functionConstant(variable)});
   if (isa<ParmVarDecl>(variable)) return std::nullopt;
   if (isImage(type))
-    writer_.refuse("'" + variable.getNameAsString() + "' is a sampler", "Pass the pixels as an array.");
+    writer_.refuse("'" + variable.getNameAsString() + "' is a sampler, which cuTile does not have",
+                   "Pass the pixels as a buffer, and index it.");
 
   if (liesInSharedMemory(variable)) {
     const auto [buffer, isNew] = context_.staticBuffers.try_emplace(&variable);
@@ -104,7 +106,8 @@ std::optional<Pointer> Translator::platformVariable(const VarDecl& variable) {
       initialiser->isValueDependent() || variable.evaluateValue() != nullptr)
     return std::nullopt;
   if (!constantsInProgress_.insert(&variable).second)
-    writer_.refuse("'" + variable.getNameAsString() + "' is computed from itself", "Give it a value.");
+    writer_.refuse("'" + variable.getNameAsString() + "' is used in its own initialiser",
+                   "Initialise it from other values.");
   const Pointer object = allocate(type, &variable, variable.getName());
   initialise(object, type, initialiser);
   constantsInProgress_.erase(&variable);
@@ -120,7 +123,8 @@ Data Translator::attributeValue(std::string_view function, QualType type) {
   Data data = load(result, position);
   const std::vector<Leaf>& leaves = types_.layoutOf(type).leaves;
   if (leaves.empty() || leaves.size() > data.size() || leaves.front().isPointer())
-    writer_.refuse("'" + types_.spell(type) + "' cannot hold a position", "Use uint, uint2 or uint3.");
+    writer_.refuse("'" + types_.spell(type) + "' is not a valid type for a thread or threadgroup position",
+                   "Use uint, uint2 or uint3.");
   data.resize(leaves.size());
   for (auto [part, leaf] : llvm::zip(data, leaves))
     part = writer_.convert(std::get<ValueId>(part), {ScalarType::I32, true}, leaf);
@@ -161,7 +165,8 @@ std::optional<Pointer> Translator::swizzledMember(const MemberExpr& member) {
 ValueId Translator::pointsInto(MemorySpace space, const Expr* address) {
   const Pointer target = pointer(address);
   if (target.base != Pointer::Base::Buffer)
-    writer_.refuse("which array this pointer points into is not known here", "Name the array itself.");
+    writer_.refuse("could not tell which array this pointer points into",
+                   "Use the array by name instead of through the pointer.");
   return writer_.boolean(context_.kernel.buffers[target.id].space == space);
 }
 

@@ -50,7 +50,7 @@ void Translator::assembly(const GCCAsmStmt& statement) {
   const auto leafOf = [&](const Expr* operand) {
     const std::vector<Leaf>& leaves = types_.layoutOf(operand->getType()).leaves;
     if (leaves.size() != 1)
-      writer_.refuse("this operand of inline PTX is no single number", "Pass each part by itself.");
+      writer_.refuse("this inline PTX operand is not a scalar", "Pass each component as a separate operand.");
     return leaves.front();
   };
   const auto bind = [&](unsigned number, StringRef constraint, const Leaf& leaf, Datum datum) {

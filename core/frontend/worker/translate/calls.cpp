@@ -45,10 +45,11 @@ void Translator::call(const Pointer& target, QualType type, const CallExpr& call
   const Expr* discarded = discarded_;
   const FunctionDecl* known = calleeOf(call);
   if (known == nullptr)
-    return store(target, type,
-                 refuseAndGoOn("the function that is called here is chosen at run time",
-                               "Make it a template argument, or call each function in its own branch.", type,
-                               arguments));
+    return store(
+        target, type,
+        refuseAndGoOn("this call goes through a function pointer whose target is only known at run time",
+                      "Make the function a template argument, or call each candidate directly in its own branch.", type,
+                      arguments));
   const FunctionDecl& callee = *known;
   if (const auto result = builtin(call, callee)) return store(target, type, *result);
 
@@ -66,7 +67,7 @@ void Translator::call(const Pointer& target, QualType type, const CallExpr& call
   };
 
   if (method != nullptr && method->isVirtual())
-    writer_.refuse("virtual functions are not supported", "Use a template or a switch.");
+    writer_.refuse("virtual functions are not supported", "Use a template or a switch statement instead.");
   if (method != nullptr && method->isTrivial() && method->getOverloadedOperator() == OO_Equal) {
     const Data data = read(arguments.front());
     const Pointer assigned = self();
@@ -107,12 +108,16 @@ void Translator::invoke(const FunctionDecl& callee, const Operands& operands, co
     writer_.refuse("'" + name + "' is declared, but its definition is not in this file or its includes",
                    "Include the file that defines it.");
   if (definition->isVariadic() || isa<CXXDestructorDecl>(definition) || arguments.size() != definition->getNumParams())
-    writer_.refuse("this kind of call of '" + name + "' is not supported", "Call a function with plain parameters.");
+    writer_.refuse("the way that '" + name + "' is called here is not supported",
+                   "Call a function that takes a fixed list of ordinary parameters.");
   if (std::ranges::count(frames_, definition, &Frame::function) != 0)
-    return store(result, type, refuseAndGoOn("'" + name + "' is recursive", "Write the recursion as a loop.", type));
+    return store(result, type,
+                 refuseAndGoOn("'" + name + "' is recursive, and cuTile does not support recursion",
+                               "Rewrite the recursion as a loop.", type));
   if (frames_.size() > maxCallDepth)
     throw Refusal({"E105", userRange(writer_.origin),
-                   "calls are nested more than " + std::to_string(maxCallDepth) + " deep", "Write them as a loop."});
+                   "function calls are nested more than " + std::to_string(maxCallDepth) + " levels deep",
+                   "Rewrite the chain of calls as a loop."});
 
   Frame inlined{.function = definition, .inlinedAt = writer_.origin.inlinedAt, .result = result, .resultType = type};
   inlined.inlinedAt.insert(inlined.inlinedAt.begin(), writer_.origin.range);

@@ -113,7 +113,8 @@ Data Translator::value(const Expr* expression) {
     return {object};
   }
   if (isa<CXXNewExpr, CXXDeleteExpr>(expression))
-    return refuseAndGoOn("a tile kernel cannot allocate memory", "Allocate it on the host, and pass a pointer.", type);
+    return refuseAndGoOn("a cuTile kernel cannot allocate memory",
+                         "Allocate the memory on the host, and pass a pointer to it.", type);
   if (const auto* block = dyn_cast<StmtExpr>(expression); block != nullptr && !holdsJump(block)) {
     const Statements all(block->getSubStmt()->body_begin(), block->getSubStmt()->size());
     const auto* last = type->isVoidType() ? nullptr : dyn_cast<Expr>(all.back());

@@ -118,8 +118,8 @@ void Translator::construct(const Pointer& target, QualType type, const CXXConstr
   // Whether Metal's `float4{x}` repeats x or fills up with zeros is not specified.
   if (annotation(constructor, "splat") && call.isListInitialization())
     if (const auto known = constant(call.getArg(0)); !known || writer_.constantOf(*known) != 0U)
-      writer_.refuse("a vector has one number in braces",
-                     "Write it in parentheses to repeat it, or give each component.");
+      writer_.refuse("a vector is initialised with a single scalar in braces, which is ambiguous",
+                     "Put the scalar in parentheses to broadcast it, or give every component.");
   if (constructor.isTrivial() && !call.requiresZeroInitialization()) return;
   if (const ArrayType* array = ast_.getAsArrayType(type))
     return forEachElement(target, type, 0,

@@ -71,7 +71,8 @@ Data Translator::applyToLeaves(simt::Op op, const std::vector<Data>& operands, c
   if (result.leaves.empty() && !simt::isShuffle(op.code)) writer_.builder().append(forLeaf(0));
   Data results;
   for (const Leaf& leaf : result.leaves) {
-    if (leaf.isPointer()) writer_.refuse("a pointer cannot pass between threads", "Pass its index in the array.");
+    if (leaf.isPointer())
+      writer_.refuse("a pointer cannot be exchanged between threads", "Exchange its index into the array instead.");
     simt::Op part = forLeaf(results.size());
     if (simt::isShuffle(op.code) && leaf.type == ScalarType::I1) {
       part.operands[1] = writer_.resize(part.operands[1], ScalarType::I32, true);
@@ -103,7 +104,7 @@ std::optional<Data> Translator::builtin(const CallExpr& call, const FunctionDecl
   default: break;
   }
   if (const auto known = constant(&call)) return Data{*known};
-  writer_.refuse("'" + callee.getNameAsString() + "' is not supported", "Use CUDA's function of the same meaning.");
+  writer_.refuse("'" + callee.getNameAsString() + "' is not supported", "Use the equivalent CUDA intrinsic.");
 }
 
 } // namespace tilescope::frontend

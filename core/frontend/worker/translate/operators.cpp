@@ -84,7 +84,8 @@ ValueId Translator::relatePointers(const BinaryOperator& operation, const Pointe
     return pointer.base == Base::Buffer && mayBeNull(context_.kernel, pointer.id);
   };
   if (!left.sharesBaseWith(right) && isFixedParameter(left) && isFixedParameter(right))
-    writer_.refuse("these pointers are not known to point into the same array", "Compare or subtract indices instead.");
+    writer_.refuse("could not prove that these two pointers point into the same array",
+                   "Compare or subtract indices instead.");
 
   const int64_t size = std::max<int64_t>(types_.sizeOf(operation.getLHS()->getType()->getPointeeType()), 1);
   const int64_t unit = commonUnit(left, commonUnit(right, size));

@@ -107,10 +107,11 @@ void Translator::addParameter(const ParmVarDecl& parameter) {
     name += std::to_string(parameter.getFunctionScopeIndex());
 
   if (type->isPointerType() && ast_.getBaseElementType(type->getPointeeType())->isPointerType())
-    writer_.refuse("the parameter '" + name + "' points to pointers", "Pass one flat array, and offsets into it.");
+    writer_.refuse("the parameter '" + name + "' is a pointer to pointers, but cuTile arrays cannot hold pointers",
+                   "Pass one flat array and an array of offsets into it.");
   if (type->isFunctionPointerType())
-    refuseAndGoOn("the parameter '" + name + "' points to a function", "Make the function a template argument.",
-                  ast_.VoidTy);
+    refuseAndGoOn("the parameter '" + name + "' is a function pointer, which cuTile does not support",
+                  "Make the function a template argument.", ast_.VoidTy);
   if (addPlatformParameter(parameter, name)) return;
   if (isStruct(type) || type->isVectorType()) return addStructParameter(parameter, name);
   const Datum argument = addArgument(parameter, type, name);
@@ -120,7 +121,8 @@ void Translator::addParameter(const ParmVarDecl& parameter) {
 /// A number or a pointer, which is the parameter or one of its members.
 Datum Translator::addArgument(const ParmVarDecl& parameter, QualType type, const std::string& name) {
   if (type->isReferenceType())
-    writer_.refuse("the parameter '" + name + "' is a reference, '" + types_.spell(type) + "'", "Pass a pointer.");
+    writer_.refuse("the parameter '" + name + "' has the reference type '" + types_.spell(type) + "'",
+                   "Kernel parameters cannot be references. Pass a pointer or a value.");
   std::vector<Parameter>& parameters = context_.kernel.parameters;
   const auto position = static_cast<int>(parameters.size());
   if (!type->isPointerType()) {
@@ -145,12 +147,13 @@ void Translator::addStructParameter(const ParmVarDecl& parameter, const std::str
   const int64_t bytes = types_.sizeOf(type);
   const std::vector<Member> members = membersOf(type, ast_, types_);
   if (members.size() > maxMembers)
-    writer_.refuse("the struct '" + name + "' has more than " + std::to_string(maxMembers) + " members",
-                   "Pass its arrays as pointers.");
+    writer_.refuse("the struct parameter '" + name + "' has more than " + std::to_string(maxMembers) + " members",
+                   "Pass its arrays as separate pointer parameters.");
   const bool needsMemory = context_.needs.memory.contains(&parameter);
   if (needsMemory && std::ranges::any_of(members, isTable))
-    writer_.refuse("the struct '" + name + "' holds a long array, and is changed or indexed as a whole",
-                   "Pass the array as a pointer.");
+    writer_.refuse("the struct parameter '" + name +
+                       "' contains a large array, and the kernel modifies the struct or indexes into it as a whole",
+                   "Pass the array as a separate pointer parameter.");
 
   std::vector<Parameter>& parameters = context_.kernel.parameters;
   // An empty struct, such as a functor, still has its place in the signature.

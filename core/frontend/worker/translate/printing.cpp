@@ -81,9 +81,10 @@ void Translator::requireUnmovedTexts() {
   for (auto [offset, origin] : textOffsets_) {
     while (variables_.replacements().contains(offset)) offset = variables_.replacements().at(offset);
     if (writer_.constantOf(offset) != 0U && !context_.refusal)
-      context_.refusal = Diagnostic{"E102", userRange(origin),
-                                    "this printf cannot be converted: where its string starts is chosen at run time",
-                                    "Print whole strings, or remove the call."};
+      context_.refusal = Diagnostic{
+          "E102", userRange(origin),
+          "this printf cannot be converted: it prints a string from an offset that is only known at run time",
+          "Print whole strings, or remove the call."};
   }
 }
 
@@ -91,10 +92,11 @@ void Translator::requireUnmovedTexts() {
 void Translator::print(llvm::ArrayRef<const Expr*> arguments) {
   const auto refusePrint = [&](const std::string& reason) {
     refuseAndGoOn("this printf cannot be converted: " + reason,
-                  "Print numbers and constant strings with a constant format, or remove the call.", ast_.VoidTy);
+                  "Use a constant format string with numbers and string literals as its arguments, or remove the call.",
+                  ast_.VoidTy);
   };
   const auto format = knownText(arguments[0]);
-  if (!format) return refusePrint("its format is not a constant");
+  if (!format) return refusePrint("its format string is not a constant");
   arguments = arguments.drop_front();
 
   const llvm::Regex conversion("^%([-+ #0]?)([0-9]*)(\\.[0-9]+)?(hh|h|ll|l|z|t|j)?([diuoxXeEfFgGaAcs%])");
@@ -106,14 +108,14 @@ void Translator::print(llvm::ArrayRef<const Expr*> arguments) {
     if (rest.empty()) break;
     llvm::SmallVector<StringRef> parts;
     if (!conversion.match(rest, &parts))
-      return refusePrint("cuTile lacks the conversion at \"" + rest.take_front(6).str() + "\"");
+      return refusePrint("cuTile does not support the format specifier at \"" + rest.take_front(6).str() + "\"");
     rest = rest.drop_front(parts[0].size());
     const char letter = parts[5].front();
     if (letter == '%') {
       op.text += "%%";
       continue;
     }
-    if (arguments.empty()) return refusePrint("it has too few arguments");
+    if (arguments.empty()) return refusePrint("it has fewer arguments than its format string needs");
     const Expr* argument = arguments.front();
     arguments = arguments.drop_front();
 
@@ -127,7 +129,8 @@ void Translator::print(llvm::ArrayRef<const Expr*> arguments) {
       const bool isChosen = choice != nullptr && choices.size() < maxChoices && !choice->HasSideEffects(ast_);
       const auto text = textOf(isChosen ? choice->getTrueExpr() : argument);
       const auto other = isChosen ? textOf(choice->getFalseExpr()) : text;
-      if (!text || !other) return refusePrint("cuTile prints no strings or characters that are chosen at run time");
+      if (!text || !other)
+        return refusePrint("cuTile cannot print a string or a character that is only known at run time");
       if (isChosen)
         choices.push_back({op.text.size(), condition(nullptr, choice->getCond()), {*text, *other}});
       else
@@ -137,7 +140,8 @@ void Translator::print(llvm::ArrayRef<const Expr*> arguments) {
     const bool wantsFloat = StringRef("eEfFgGaA").contains(letter);
     const QualType type = argument->getType();
     if (!(wantsFloat ? type->isRealFloatingType() : type->isIntegralOrEnumerationType()))
-      return refusePrint("an argument of the type '" + types_.spell(type) + "' does not fit " + parts[0].str());
+      return refusePrint("an argument of type '" + types_.spell(type) + "' does not match the format specifier " +
+                         parts[0].str());
     ValueId printed = number(argument);
     const bool isWide = !wantsFloat && !parts[4].empty() && parts[4].front() != 'h';
     if (!wantsFloat) {

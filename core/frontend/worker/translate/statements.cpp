@@ -150,7 +150,7 @@ void Translator::plainStatement(const Stmt& statement, const Variables::Code& co
   const bool wasRefused = context_.refusal.has_value();
   const auto offerNdebug = llvm::make_scope_exit([&] {
     if (!wasRefused && context_.refusal && isAssert(statement, ast_))
-      context_.refusal->workaround += " Or leave out the asserts with -D NDEBUG.";
+      context_.refusal->workaround += " You can also disable the asserts with -D NDEBUG.";
   });
   try {
     code();
@@ -237,7 +237,7 @@ void Translator::loop(const Stmt& whole, const std::function<ValueId()>& test, S
   const auto* open = dyn_cast<WhileStmt>(&whole);
   if (mayLeave && ((counted != nullptr && counted->getConditionVariable() != nullptr) ||
                    (open != nullptr && open->getConditionVariable() != nullptr)))
-    writer_.refuse("this loop declares a variable in its condition, and is left early",
+    writer_.refuse("a loop that declares a variable in its condition and also exits early is not supported",
                    "Declare the variable before the loop.");
 
   inScope(Scope::Kind::Break, [&] {

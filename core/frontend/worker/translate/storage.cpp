@@ -43,7 +43,7 @@ bool endsQuietly(QualType type, const ASTContext& ast) {
 Pointer Translator::allocate(QualType type, Site site, llvm::StringRef name) {
   if (!endsQuietly(type, ast_))
     writer_.refuse("'" + types_.spell(type) + "' has a destructor, which is not supported",
-                   "Call a member function where the object's life ends.");
+                   "Replace the destructor with a member function, and call it explicitly.");
   if (type->isArrayType() || types_.sizeOf(type) > maxObjectBytes || context_.needs.memory.contains(site))
     return addBuffer(
         nullptr, type,
@@ -54,7 +54,8 @@ Pointer Translator::allocate(QualType type, Site site, llvm::StringRef name) {
 
 Pointer Translator::addBuffer(const VarDecl* variable, QualType type, simt::Buffer buffer) {
   if (buffer.bytes > maxVariableBytes)
-    throw Refusal({"E105", userRange(writer_.origin), "'" + buffer.name + "' is larger than 1 GB", "Make it smaller."});
+    throw Refusal({"E105", userRange(writer_.origin), "'" + buffer.name + "' is larger than the limit of 1 GB",
+                   "Make the array smaller, or allocate it on the host and pass a pointer to it."});
   const Leaf component = types_.componentOf(type);
   buffer.element = storedType(component.type);
   buffer.isUnsigned = component.isUnsigned;
@@ -104,7 +105,8 @@ Pointer Translator::placeOf(const ValueDecl& declaration) {
     return copy;
   }
   if (variable == nullptr || variable->hasLocalStorage() || variable->getType()->isReferenceType())
-    writer_.refuse("'" + declaration.getNameAsString() + "' cannot be used here", "Pass its value as an argument.");
+    writer_.refuse("'" + declaration.getNameAsString() + "' cannot be accessed from this function",
+                   "Pass its value as an argument.");
   if (const auto kind = annotation(*variable, "variable:")) return builtinVariable(*variable, *kind);
   const VarDecl* key = variable->getCanonicalDecl();
   if (!context_.staticBuffers.contains(key)) {
@@ -168,16 +170,19 @@ Pointer Translator::symbol(const VarDecl& variable) {
       isMarked<CUDADeviceAttr>(*definition) || isMarked<CUDAConstantAttr>(*definition) || definition->isStaticLocal();
   const Expr* initialiser = variable.getAnyInitializer(definition);
   if (!isDeviceVariable && (!isReadOnly || initialiser == nullptr))
-    writer_.refuse("'" + name + "' is a host variable", "Pass it as a parameter, or declare it __device__.");
+    writer_.refuse("'" + name + "' is a host variable, which device code cannot access",
+                   "Pass it as a parameter, or declare it __device__.");
   if (isReadOnly && type->isPointerType() && initialiser != nullptr &&
       isa<StringLiteral>(initialiser->IgnoreParenImpCasts()))
     return temporary(type, &variable, value(initialiser));
   if (ast_.getBaseElementType(type)->isPointerType())
-    writer_.refuse("'" + name + "' keeps a pointer in device memory", "Pass the pointer as a parameter.");
+    writer_.refuse("'" + name + "' is a device variable that holds a pointer, but cuTile arrays cannot hold pointers",
+                   "Pass the pointer as a kernel parameter.");
 
   Parameter parameter{.name = name, .qualifiedName = qualifiedNameOf(variable)};
   if (types_.sizeOf(type) > maxVariableBytes)
-    throw Refusal({"E105", userRange(writer_.origin), "'" + name + "' is larger than 1 GB", "Make it smaller."});
+    throw Refusal({"E105", userRange(writer_.origin), "'" + name + "' is larger than the limit of 1 GB",
+                   "Make the array smaller, or allocate it on the host and pass a pointer to it."});
   // CUDA allows only constructors that do nothing, unless they are constexpr.
   const auto* construction = dyn_cast_or_null<CXXConstructExpr>(initialiser);
   const bool isLeftAlone =
@@ -187,8 +192,8 @@ Pointer Translator::symbol(const VarDecl& variable) {
     const APValue* known = initialiser->isValueDependent() ? nullptr : definition->evaluateValue();
     auto bytes = known != nullptr ? types_.bytesOf(*known, type) : std::nullopt;
     if (!bytes)
-      writer_.refuse("the initialiser of '" + name + "' is not made of constant numbers",
-                     "Fill it from the host, or pass it as a parameter.");
+      writer_.refuse("the initialiser of '" + name + "' contains something other than numeric constants",
+                     "Initialise it from the host, or pass it as a kernel parameter.");
     // A constant that is no table is just its value.
     if (isReadOnly && !type->isArrayType() && types_.sizeOf(type) <= maxObjectBytes) {
       Data data;

@@ -24,7 +24,8 @@ void Translator::translateKernel(const FunctionDecl& function) {
     const At at(*this, function.getLocation());
     context_.inspect(function, writer_.origin);
     if (function.getBody() == nullptr)
-      writer_.refuse("this instantiation has no body in this file", "Remove its `extern template` declaration.");
+      writer_.refuse("this template instantiation has no definition in this file",
+                     "Remove its `extern template` declaration.");
     carry_ = allocate(ast_.BoolTy, &function, "carry");
     for (const ParmVarDecl* parameter : function.parameters()) addParameter(*parameter);
     inScope(Scope::Kind::Return, [&] { statement(function.getBody()); });
@@ -69,13 +70,17 @@ int Translator::pureFunction(const FunctionDecl& function) {
 
 void Translator::refuseConstruct(const Stmt& construct) const {
   if (isa<GotoStmt, IndirectGotoStmt>(construct))
-    writer_.refuse("this goto leads backwards or into a block", "Write it as a loop, or jump forwards and outwards.");
+    writer_.refuse("a goto that jumps backwards or into a block is not supported",
+                   "Rewrite it as a loop. A goto may only jump forwards, within its block or out of it.");
   if (isa<SwitchCase>(construct))
-    writer_.refuse("this label lies inside another statement of its switch", "Put each label directly in the switch.");
+    writer_.refuse("this case label is nested inside another statement, which is not supported",
+                   "Put every case label directly in the body of the switch.");
   if (isa<CUDAKernelCallExpr>(construct))
-    writer_.refuse("a tile kernel cannot launch another", "Launch both from the host.");
-  writer_.refuse(std::string("this construct (Clang's ") + construct.getStmtClassName() + ") is not supported",
-                 "Write it with plain expressions, loops and functions.");
+    writer_.refuse("a cuTile kernel cannot launch another kernel (dynamic parallelism)",
+                   "Launch both kernels from the host.");
+  writer_.refuse(std::string("this C++ construct (a ") + construct.getStmtClassName() +
+                     " in Clang's AST) is not supported",
+                 "Rewrite it with ordinary expressions, loops and functions.");
 }
 
 Data Translator::refuseAndGoOn(std::string message, std::string workaround, QualType type,

@@ -57,7 +57,7 @@ private:
   using Flatten = Variables::Flatten;
   using Statements = llvm::ArrayRef<const clang::Stmt*>;
 
-  /// Something that a jump leaves. Its flag holds until a jump leaves it, or a scope round it.
+  /// Something that a jump leaves. Its flag holds until a jump leaves it, or a scope around it.
   struct Scope {
     enum class Kind { Return, Break, Continue, Goto };
     Kind kind;

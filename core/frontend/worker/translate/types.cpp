@@ -42,7 +42,7 @@ std::string Types::spell(QualType type) const {
 }
 
 void Types::refuseType(QualType type) const {
-  writer_.refuse("values of the type '" + spell(type) + "' are not supported",
+  writer_.refuse("values of type '" + spell(type) + "' are not supported",
                  "Use integers of up to 64 bits, floating-point types, and plain structs of them.");
 }
 
@@ -85,7 +85,7 @@ int64_t Types::sizeOf(QualType type) const {
   if (type->isReferenceType()) type = context_.VoidPtrTy;
   if (type->isIncompleteType() || type->isDependentType() || !type->isConstantSizeType() ||
       (type->isRecordType() && definedRecord(type) == nullptr))
-    writer_.refuse("the size of '" + spell(type) + "' is not a known constant", "Give it a constant size.");
+    writer_.refuse("the size of '" + spell(type) + "' is not a compile-time constant", "Give it a constant size.");
   return context_.getTypeSizeInChars(type).getQuantity();
 }
 
@@ -94,25 +94,28 @@ int64_t Types::offsetOf(const FieldDecl& field) const {
   if (definedRecord(record) == nullptr) refuseType(record);
   if (field.isBitField())
     writer_.refuse("the bit-field '" + field.getNameAsString() + "' is not supported",
-                   "Use a whole integer, with shifts and masks.");
+                   "Use an ordinary integer with shifts and masks.");
   const auto bits = context_.getFieldOffset(&field);
   const unsigned alignment = field.getType()->isReferenceType() ? 1 : context_.getTypeAlign(field.getType());
   if (bits % alignment != 0 || context_.getTypeAlign(record) < alignment)
-    writer_.refuse("the packed struct '" + spell(record) + "' is not supported", "Let its members be aligned.");
+    writer_.refuse("the packed struct '" + spell(record) + "' is not supported",
+                   "Remove the packing, so that its members are naturally aligned.");
   return static_cast<int64_t>(bits / 8);
 }
 
 int64_t Types::offsetOf(const CXXRecordDecl& base, const CXXRecordDecl& derived) const {
   if (derived.isDynamicClass() || derived.isInvalidDecl())
-    writer_.refuse("virtual functions and bases are not supported", "Use a template or a switch.");
+    writer_.refuse("virtual functions and virtual base classes are not supported",
+                   "Use a template or a switch statement instead.");
   return context_.getASTRecordLayout(&derived).getBaseClassOffset(&base).getQuantity();
 }
 
 void Types::flatten(QualType type, int64_t offset, const std::string& path, std::vector<Leaf>& leaves) const {
   if (leaves.size() > maxLeaves)
-    throw Refusal({"E105", userRange(writer_.origin),
-                   "a value of more than " + std::to_string(maxLeaves) + " numbers is used as a whole",
-                   "Copy its elements in a loop."});
+    throw Refusal(
+        {"E105", userRange(writer_.origin),
+         "a struct or array of more than " + std::to_string(maxLeaves) + " scalars is copied or passed by value",
+         "Copy its elements in a loop."});
   const CXXRecordDecl* record = definedRecord(type);
   if (const auto number = numberOf(type)) {
     leaves.push_back({number->type, number->isUnsigned, 0, offset, path});

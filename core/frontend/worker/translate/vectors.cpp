@@ -54,7 +54,8 @@ std::vector<Pointer> Translator::componentPlaces(const Expr* vector) {
 }
 
 Data Translator::loadComponents(const std::vector<Pointer>& places, QualType type) {
-  if (places.empty()) writer_.refuse("this component does not exist", "Name one that the vector has.");
+  if (places.empty())
+    writer_.refuse("the vector does not have this component", "Use a component that is within the vector's size.");
   return eachComponent(type,
                        [&](size_t at) { return load(places[std::min(at, places.size() - 1)], elementOf(type)).at(0); });
 }
@@ -71,7 +72,7 @@ std::optional<Pointer> Translator::vectorPlace(const Expr* expression) {
   const auto* element = dyn_cast<ArraySubscriptExpr>(expression);
   if (element == nullptr || !element->getBase()->getType()->isVectorType()) return std::nullopt;
   if (isa<ExtVectorElementExpr>(unwrap(element->getBase())))
-    writer_.refuse("a swizzle is indexed here", "Index the vector itself.");
+    writer_.refuse("indexing into a swizzle is not supported", "Index the vector itself.");
   const Pointer first = place(element->getBase());
   return advanced(writer_, first, offset(element->getIdx()), types_.sizeOf(type));
 }

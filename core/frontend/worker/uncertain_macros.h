@@ -6,20 +6,20 @@
 namespace tilescope::frontend {
 
 /// Finds out whether a kernel depends on macros that its real build may set otherwise. See ConditionalLog.
-class MacroDoubts {
+class UncertainMacros {
 public:
-  MacroDoubts(const clang::ASTContext& ast, const ParseLog& log, SourceMap& sources);
+  UncertainMacros(const clang::ASTContext& ast, const ParseLog& log, SourceMap& sources);
 
   /// The first `#error`, or its like, that no missing header may avert; or null.
   const ParseLog::Error* rejection() const { return rejection_; }
   /// Gives the kernel E106 for each macro that decides something in its reach, and that a missing header may define.
   void refuseUndecided(const clang::FunctionDecl& function, const Reach& reach, SourceKernel& kernel) const;
-  /// E107 for a trap that no thread escapes, with the macros that leave code out of the functions round it.
+  /// E107 for a trap that no thread escapes, with the macros that leave code out of the functions around it.
   Diagnostic explainFailure(const simt::Op& trap, llvm::ArrayRef<const clang::FunctionDecl*> functions) const;
 
 private:
   using Conditional = ConditionalLog::Conditional;
-  /// For each macro, its first test in doubt.
+  /// For each macro, its first uncertain test.
   using Tests = std::map<std::string, const ConditionalLog::Test*>;
 
   bool contains(clang::SourceRange range, clang::SourceLocation location) const;

@@ -1,4 +1,4 @@
-#include "core/frontend/worker/macro_doubts.h"
+#include "core/frontend/worker/uncertain_macros.h"
 
 #include "core/base/tokens.h"
 
@@ -10,7 +10,7 @@ namespace tilescope::frontend {
 
 using namespace clang;
 
-MacroDoubts::MacroDoubts(const ASTContext& ast, const ParseLog& log, SourceMap& sources)
+UncertainMacros::UncertainMacros(const ASTContext& ast, const ParseLog& log, SourceMap& sources)
     : manager_(ast.getSourceManager()), conditionals_(log.conditionals.conditionals), sources_(sources),
       uses_(log.conditionals.uses) {
   // A branch that was skipped would have made a macro of these words.
@@ -20,20 +20,20 @@ MacroDoubts::MacroDoubts(const ASTContext& ast, const ParseLog& log, SourceMap& 
 
   for (const ParseLog::Error& error : log.errors) {
     const auto mayAvert = [&](const Conditional& around) {
-      return around.isInDoubt() && around.guard == nullptr && contains(around.range, error.location);
+      return around.isUncertain() && around.guard == nullptr && contains(around.range, error.location);
     };
     if (rejection_ == nullptr && error.rejectsBuild && llvm::none_of(conditionals_, mayAvert)) rejection_ = &error;
   }
 }
 
-bool MacroDoubts::contains(clang::SourceRange range, SourceLocation location) const {
+bool UncertainMacros::contains(clang::SourceRange range, SourceLocation location) const {
   const CharSourceRange text = manager_.getExpansionRange(range);
   return range.isValid() && location.isValid() &&
          manager_.isPointWithin(manager_.getExpansionLoc(location), text.getBegin(), text.getEnd());
 }
 
 /// The methods of a class count only if they are called, and are then reached by themselves.
-bool MacroDoubts::isPartOf(const Decl& declaration, SourceLocation location) const {
+bool UncertainMacros::isPartOf(const Decl& declaration, SourceLocation location) const {
   const auto* record = dyn_cast<CXXRecordDecl>(&declaration);
   const auto isInMethod = [&](const Decl* member) {
     const FunctionDecl* method = member->getAsFunction();
@@ -45,11 +45,11 @@ bool MacroDoubts::isPartOf(const Decl& declaration, SourceLocation location) con
          (record == nullptr || llvm::none_of(record->decls(), isInMethod));
 }
 
-bool MacroDoubts::touches(const Conditional& conditional, const Decl& declaration) const {
+bool UncertainMacros::touches(const Conditional& conditional, const Decl& declaration) const {
   return isPartOf(declaration, conditional.range.getBegin()) || contains(conditional.range, declaration.getBeginLoc());
 }
 
-void MacroDoubts::addTests(const Conditional& conditional, Tests& tests, std::set<const Conditional*>& seen) const {
+void UncertainMacros::addTests(const Conditional& conditional, Tests& tests, std::set<const Conditional*>& seen) const {
   if (!seen.insert(&conditional).second) return;
   for (const ConditionalLog::Test& test : conditional.tests)
     if (!test.header.empty()) tests.emplace(test.macro, &test);
@@ -60,14 +60,14 @@ void MacroDoubts::addTests(const Conditional& conditional, Tests& tests, std::se
   }
 }
 
-MacroDoubts::Tests MacroDoubts::testsBehind(const Conditional& conditional) const {
+UncertainMacros::Tests UncertainMacros::testsBehind(const Conditional& conditional) const {
   Tests tests;
   std::set<const Conditional*> seen;
   addTests(conditional, tests, seen);
   return tests;
 }
 
-bool MacroDoubts::hasOtherVersion(const FunctionDecl& kernel, const std::string& macro) const {
+bool UncertainMacros::hasOtherVersion(const FunctionDecl& kernel, const std::string& macro) const {
   const std::string name = kernel.getNameAsString();
   const auto namesKernel = [&](StringRef text) {
     return llvm::any_of(tokensOf(text), [&](const tilescope::Token& word) { return word.is(name); });
@@ -77,7 +77,7 @@ bool MacroDoubts::hasOtherVersion(const FunctionDecl& kernel, const std::string&
   });
 }
 
-void MacroDoubts::refuseUndecided(const FunctionDecl& function, const Reach& reach, SourceKernel& kernel) const {
+void UncertainMacros::refuseUndecided(const FunctionDecl& function, const Reach& reach, SourceKernel& kernel) const {
   std::set<const Conditional*> deciding;
   for (const Conditional& conditional : conditionals_)
     if (conditional.hasCode && conditional.guard == nullptr &&
@@ -103,15 +103,15 @@ void MacroDoubts::refuseUndecided(const FunctionDecl& function, const Reach& rea
     kernel.undecidedMacros.push_back(macro);
     kernel.diagnostics.push_back(
         {"E106", sources_.range(test->location),
-         fmt::format("'{}' depends on the macro '{}', which the missing include '{}' may define", kernel.name, macro,
-                     test->header),
-         fmt::format("Name the include's folder with -I, give the value with -D {0}=VALUE, or pass -U {0} if the "
-                     "include does not define it.",
+         fmt::format("'{}' depends on the macro '{}', which may be defined in '{}', a header that was not found",
+                     kernel.name, macro, test->header),
+         fmt::format("Add the header's folder with -I, give the value with -D {0}=VALUE, or pass -U {0} if the header "
+                     "does not define it.",
                      macro)});
   }
 }
 
-std::vector<std::string> MacroDoubts::macrosAround(const FunctionDecl& function) const {
+std::vector<std::string> UncertainMacros::macrosAround(const FunctionDecl& function) const {
   std::vector<std::string> macros;
   for (const Conditional& conditional : conditionals_)
     if (!conditional.skipped.empty() && touches(conditional, function))
@@ -121,9 +121,10 @@ std::vector<std::string> MacroDoubts::macrosAround(const FunctionDecl& function)
   return macros;
 }
 
-Diagnostic MacroDoubts::explainFailure(const simt::Op& trap, llvm::ArrayRef<const FunctionDecl*> functions) const {
-  Diagnostic failure{"E107", userRange(trap.origins), "this kernel cannot do its work without failing: " + trap.text,
-                     "Check the kernel's template arguments, and the macros that its build gives with -D."};
+Diagnostic UncertainMacros::explainFailure(const simt::Op& trap, llvm::ArrayRef<const FunctionDecl*> functions) const {
+  Diagnostic failure{"E107", userRange(trap.origins),
+                     "this kernel always fails before it stores a result: " + trap.text,
+                     "Check the kernel's template arguments, and pass the same -D options as its build does."};
   std::vector<SourceRange> places;
   for (const Origin& origin : trap.origins) {
     places.push_back(origin.range);
@@ -139,7 +140,7 @@ Diagnostic MacroDoubts::explainFailure(const simt::Op& trap, llvm::ArrayRef<cons
           fmt::format(". The code of '{}' depends on '{}'", function->getNameAsString(), fmt::join(macros, "' and '"));
       failure.workaround =
           macros.front() == "__CUDA_ARCH__"
-              ? "Give the architecture that the kernel is written for with --arch."
+              ? "Use --arch to select the architecture that the kernel was written for."
               : fmt::format("Set {} with -D or -U, as the kernel's build does.", fmt::join(macros, " and "));
       return failure;
     }

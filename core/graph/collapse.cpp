@@ -1,4 +1,4 @@
-#include "core/graph/folding.h"
+#include "core/graph/collapse.h"
 
 #include <algorithm>
 #include <cctype>
@@ -84,36 +84,36 @@ private:
 
 void groupLongRuns(Graph& graph) { Grouper(graph).run(); }
 
-Folds foldsToFit(const Graph& graph, int nodes) {
+ClusterSet collapseToFit(const Graph& graph, int nodes) {
   auto members = membersOf(graph);
-  Folds folds;
-  for (int cluster = 0; cluster < std::ssize(graph.clusters); ++cluster) folds.insert(cluster);
+  ClusterSet collapsed;
+  for (int cluster = 0; cluster < std::ssize(graph.clusters); ++cluster) collapsed.insert(cluster);
   int64_t shown = 1;
   for (std::deque<int> waiting{noCluster}; !waiting.empty(); waiting.pop_front()) {
     const std::vector<Member>& inside = members[waiting.front()];
     if (waiting.front() != noCluster && shown + std::ssize(inside) - 1 > nodes) continue;
     shown += std::ssize(inside) - 1;
-    folds.erase(waiting.front());
+    collapsed.erase(waiting.front());
     for (const Member& member : inside)
       if (member.cluster != noCluster) waiting.push_back(member.cluster);
   }
-  return folds;
+  return collapsed;
 }
 
-void unfoldTo(const Graph& graph, int node, Folds& folds) {
+void expandTo(const Graph& graph, int node, ClusterSet& collapsed) {
   for (int owner = graph.nodes[node].cluster; owner != noCluster; owner = graph.clusters[owner].parent)
-    folds.erase(owner);
+    collapsed.erase(owner);
 }
 
-FoldedGraph fold(const Graph& graph, const Folds& folds) {
+CollapsedGraph collapse(const Graph& graph, const ClusterSet& collapsed) {
   std::vector<int> hiddenBy(graph.clusters.size(), noCluster);
   for (int cluster = 0; cluster < std::ssize(graph.clusters); ++cluster) {
     const int parent = graph.clusters[cluster].parent;
-    if (folds.contains(cluster)) hiddenBy[cluster] = cluster;
+    if (collapsed.contains(cluster)) hiddenBy[cluster] = cluster;
     if (parent != noCluster && hiddenBy[parent] != noCluster) hiddenBy[cluster] = hiddenBy[parent];
   }
 
-  FoldedGraph result{{.name = graph.name, .clusters = graph.clusters}, {}};
+  CollapsedGraph result{{.name = graph.name, .clusters = graph.clusters}, {}};
   std::vector<Node>& shown = result.graph.nodes;
   std::map<int, std::pair<int, int>> placeAndCount;
   for (const Node& node : graph.nodes) {
@@ -127,7 +127,7 @@ FoldedGraph fold(const Graph& graph, const Folds& folds) {
     if (count++ == 0) {
       place = std::ssize(shown);
       const Cluster& cluster = graph.clusters[hider];
-      shown.push_back({.title = cluster.title, .role = Role::Folded, .cluster = cluster.parent, .standsFor = hider});
+      shown.push_back({.title = cluster.title, .role = Role::Collapsed, .cluster = cluster.parent, .standsFor = hider});
     }
     shown[place].detail = fmt::format("+ {} node{}", count, count == 1 ? "" : "s");
     mergeInto(shown[place].lines, node.lines);

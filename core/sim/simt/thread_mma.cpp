@@ -1,4 +1,4 @@
-#include "core/sim/simt/thread_product.h"
+#include "core/sim/simt/thread_mma.h"
 
 #include "core/simt/fragments.h"
 
@@ -13,7 +13,7 @@ namespace {
 struct Element {
   double value = 0;
   double error = 0;
-  Doubt doubt = 0;
+  Taint taint = 0;
 };
 
 using Matrix = std::vector<Element>;
@@ -28,7 +28,7 @@ Matrix gatherMatrix(std::span<const Thread> lanes, const ThreadProgram& program,
       const uint64_t bits = values[at].bits;
       const auto whole = static_cast<double>(isUnsigned ? static_cast<int64_t>(bits) : signExtend(type, bits));
       matrix[fragment.positionOf(lane, at)] = {isFloat(type) ? decodeFloat(type, bits) : whole, values[at].error,
-                                               std::max(values[at].doubt, lanes[lane].path)};
+                                               std::max(values[at].taint, lanes[lane].path)};
     }
   }
   return matrix;
@@ -40,14 +40,14 @@ Register dotProduct(std::span<const Element> a, std::span<const Element> b, Elem
     sum.value += a[at].value * b[at].value;
     size += std::fabs(a[at].value * b[at].value);
     sum.error += std::fabs(a[at].value) * b[at].error + std::fabs(b[at].value) * a[at].error;
-    sum.doubt = std::max({sum.doubt, a[at].doubt, b[at].doubt});
+    sum.taint = std::max({sum.taint, a[at].taint, b[at].taint});
   }
-  if (isInteger(type)) return {truncateBits(type, static_cast<uint64_t>(std::llround(sum.value))), 0, sum.doubt};
+  if (isInteger(type)) return {truncateBits(type, static_cast<uint64_t>(std::llround(sum.value))), 0, sum.taint};
   // Tensor cores add in float or better, and round a narrower sum once.
   const auto unit = [](ScalarType of) { return std::ldexp(1.0, -info(of).fractionBits - 1); };
   const double step = std::min(unit(type), unit(ScalarType::F32));
   sum.error += size * (step * static_cast<double>(a.size()) + unit(type));
-  return {encodeFloat(type, sum.value), std::isfinite(sum.error) ? static_cast<float>(sum.error) : 0, sum.doubt};
+  return {encodeFloat(type, sum.value), std::isfinite(sum.error) ? static_cast<float>(sum.error) : 0, sum.taint};
 }
 
 } // namespace
