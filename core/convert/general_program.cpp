@@ -18,6 +18,11 @@ std::vector<LaunchCondition> strideConditions(const simt::Kernel& lifted, const 
     for (const LaunchExpr& stride : argument.view ? argument.view->strides : std::vector<LaunchExpr>{})
       if (analysis::isFreeStride(lifted, stride))
         analysis::addConditions(conditions, {{LaunchExpr::constant(0), stride}});
+  // The lowering asks the same of the strides of windows.
+  for (const LaunchCondition& condition : program.conditions)
+    if (condition.low.is(0) && !analysis::areAssumed(lifted, {condition}) &&
+        analysis::isFreeStride(lifted, condition.high))
+      analysis::addConditions(conditions, {condition});
   return conditions;
 }
 

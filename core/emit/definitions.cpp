@@ -53,7 +53,7 @@ std::string decorator(const tile::Program& program) {
 } // namespace
 
 void reserveDeviceNames(Names& names) {
-  for (const char* name : {"math", "range", "sync", "fma", "rounded", "static_iter", "ZERO", "RELAXED"})
+  for (const char* name : {"math", "range", "sync", "fma", "rounded", "view_of", "static_iter", "ZERO", "RELAXED"})
     names.reserve(name);
 }
 

@@ -244,7 +244,8 @@ Expression OpPrinter::collective(const Op& op) const {
 
 Expression OpPrinter::tileAccess(const Op& op) const {
   const tile::TileAccessView access(op);
-  Texts arguments{layout_.arguments[op.target], tuple(access.indices()),
+  Texts arguments{access.window() ? value(*access.window()).text : layout_.arguments[op.target],
+                  tuple(access.indices()),
                   access.stores() ? value(access.tile()).text : shape(typeOf(access.tile()).shape)};
   if (!access.stores() && op.padding == tile::Padding::Zero) arguments.emplace_back("padding_mode=ZERO");
   if (op.latency) arguments.push_back(fmt::format("latency={}", *op.latency));
@@ -293,6 +294,11 @@ Expression OpPrinter::print(const Op& op) const {
   case Opcode::Cat: return {callOf(python, {tupleOf({operand(0), operand(1)}), fmt::format("axis={}", op.axis)})};
   case Opcode::Reduce:
   case Opcode::Scan: return collective(op);
+  case Opcode::Window: {
+    const tile::WindowView window(op);
+    return {callOf(python, {layout_.arguments[op.target], value(window.base()).text, tuple(window.extents()),
+                            tuple(window.strides())})};
+  }
   case Opcode::Mma: return {callOf(python, {operand(0), operand(1), operand(2)})};
   case Opcode::Sync: return {callOf("sync", {layout_.arguments[op.target]})};
   case Opcode::Print: {

@@ -65,6 +65,7 @@ private:
       purposes_.emplace(accessesTile(op.code) ? tile::TileAccessView(op).tile()
                                               : tile::ElementAccessView(op).values().front(),
                         "value");
+    if (op.code == Opcode::Window) noteIndex(tile::WindowView(op).base(), "base");
     if (op.code == Opcode::Mma) purposes_.emplace(accumulatorOf(op), "acc");
     if (op.code == Opcode::If)
       for (const bool taken : {true, false})

@@ -118,7 +118,9 @@ bool fits(const Body& body, const Op& op) {
   case Opcode::Ballot: return in == Types{I32, I1} && result == I32;
   case Opcode::Reduce: return in == Types{result, I1} && combines(op, result);
   case Opcode::Scan: return (in == Types{result, I1} || in == Types{result, I1, I1}) && combines(op, result);
-  case Opcode::Contract: return in.size() == 2 && in[0] == in[1] && isFloat(in[0]) && isArithmeticFloat(result);
+  case Opcode::Contract:
+    return in.size() == 2 && in[0] == in[1] &&
+           (in[0] == I8 ? result == I32 : isFloat(in[0]) && isArithmeticFloat(result));
   case Opcode::At: {
     Types expected(std::max<size_t>(in.size(), 2), result);
     expected[1] = I32;

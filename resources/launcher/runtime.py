@@ -34,6 +34,15 @@ def rounded(product: Any) -> Any:
     return ct.where(True, product, product)
 
 
+def view_of(array: Any, start: Any, shape: Any, strides: Any) -> Any:
+    """A strided view of a flat array, counted in elements. Only what is loaded or stored must lie within the array."""
+    if array.ndim == 2:  # Elements precede the array; see _flat.
+        rest = array.slice(1, array.shape[0] + start, array.shape[1])
+    else:
+        rest = array.slice(0, start, array.shape[0])
+    return ct.Array.from_foreign(rest.foreign_pointer, shape, strides)
+
+
 def _runtime(constant: Any) -> Any:
     """Hides a constant from cuTile, which would compute with it by Python's rules, not the GPU's."""
     return ct.where(True, constant, constant)

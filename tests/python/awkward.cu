@@ -117,3 +117,8 @@ __global__ void nested_in_divergent(unsigned *out, int trips) {
   }
   out[threadIdx.x] = sum;
 }
+
+__global__ void views_at_run_time(float *view_of, const float *in, const int *start, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x, base = *start & 7, length = n - base;
+  if (i < length) view_of[i] = in[base + i] - in[i];
+}

@@ -104,6 +104,9 @@ class Block:
 
     assume_div_by = assume_bounded
 
+    def foreign_pointer_cast(self, op):
+        return self[op.pointer]
+
     def typed_const(self, op):
         return np.full(op.result_var.get_type().shape, op.value, _dtype(op.result_var))
 

@@ -33,6 +33,13 @@ def test_a_shifted_copy_starts_before_its_arrays(converted):
     assert out.read().tolist() == [0, 1, 2, 3]
 
 
+def test_a_base_from_data_may_lie_before_its_array(converted):
+    launch = kernel_of(converted, "const int* x, const int* at, int* y, int n", "if (i < n) y[*at + i] = x[*at + i];")
+    x, y = converted.array(range(10, 16), np.int32), converted.array([0] * 6, np.int32)
+    launch(1, 32, x[3:5], converted.array([-2], np.int32), y[3:5], 3)
+    assert y.read().tolist() == [0, 11, 12, 13, 0, 0]
+
+
 def test_indices_from_data_reach_the_whole_allocation(converted):
     launch = kernel_of(
         converted,

@@ -1,1 +1,1 @@
-tilescope_test(tile USES sim_tile)
+tilescope_test(tile USES sim_tile simplify tile_lower)

@@ -138,6 +138,10 @@ private:
     case Opcode::Arange:
       for (size_t at = 0; at < out.size(); ++at) out[at] = truncateBits(dtype.scalar, at);
       return;
+    case Opcode::Window:
+      out.clear();
+      for (const ValueId operand : op.operands) out.push_back(values_[operand][0]);
+      return;
     case Opcode::Bitcast: out = values_[op.operands[0]]; return;
     case Opcode::Call: return call(op, out);
     case Opcode::Fma:
@@ -243,13 +247,31 @@ private:
     }
   }
 
-  /// For each element of a loaded or stored tile, its offset in the array, or -1 if it lies past the end.
-  std::vector<int64_t> tileOffsets(const Op& op, const Shape& shape, Values index) const {
+  /// Where the elements of an array or a window lie.
+  struct Layout {
+    int64_t base = 0;
+    std::vector<int64_t> shape;
+    std::vector<int64_t> strides;
+  };
+
+  Layout layoutOf(const Op& op) const {
     const BoundArgument& array = machine_.launch.arguments[op.target];
+    const auto window = tile::TileAccessView(op).window();
+    if (!window) return {0, array.shape, array.strides};
+    const std::vector<int32_t> numbers(values_[*window].begin(), values_[*window].end());
+    const auto strides = numbers.end() - body_.typeOf(*window).windowRank;
+    Layout layout{numbers.front(), {numbers.begin() + 1, strides}, {strides, numbers.end()}};
+    if (std::ranges::min(layout.strides) < 0) undefined(op, "a window has a negative stride");
+    return layout;
+  }
+
+  /// For each element of a loaded or stored tile, its offset in the array, or -1 if it is padding.
+  std::vector<int64_t> tileOffsets(const Op& op, const Shape& shape, Values index) const {
+    const Layout layout = layoutOf(op);
     std::vector<int64_t> offsets{0};
     for (size_t axis = 0; axis < index.size(); ++axis) {
       const int64_t extent = shape.empty() ? 1 : shape[axis].extent, first = integer(index[axis]) * extent;
-      const int64_t end = array.shape[axis], stride = array.strides[axis];
+      const int64_t end = layout.shape[axis], stride = layout.strides[axis];
       if (first < 0 || first >= end)
         undefined(op, "a tile lies entirely outside " + machine_.program.arguments[op.target].name);
       std::vector<int64_t> longer(offsets.size() * extent);
@@ -258,6 +280,14 @@ private:
         for (int64_t at = first; at < first + extent; ++at)
           *next++ = offset < 0 || at >= end ? -1 : offset + at * stride;
       offsets = std::move(longer);
+    }
+    if (!op.inWindow) return offsets;
+    // Nothing checks a window against its array, so a GPU would fault.
+    for (int64_t& offset : offsets) {
+      if (offset < 0) continue;
+      offset += layout.base;
+      if (offset < 0 || offset >= machine_.launch.arguments[op.target].shape.front())
+        undefined(op, fmt::format("it accesses {}, which is outside the array", elementName(op, offset)));
     }
     return offsets;
   }

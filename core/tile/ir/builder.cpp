@@ -2,6 +2,7 @@
 
 #include "core/base/diagnostic.h"
 
+#include "core/base/control_views.h"
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -174,6 +175,23 @@ ValueId Builder::repeat(Op op, std::vector<ValueId> operands, Shape shape) {
 }
 
 void Builder::yield(std::vector<ValueId> values) { append({.code = Opcode::Yield, .operands = std::move(values)}); }
+
+std::vector<ValueId> Builder::branch(ValueId condition, const std::function<std::vector<ValueId>(bool)>& arm) {
+  if (constantBits(condition) == 1) return arm(true);
+  Op op{.code = Opcode::If, .operands = {condition}, .regions = {{}, {}}};
+  for (const bool taken : {true, false}) within(BranchView(op).arm(taken), [&] { yield(arm(taken)); });
+  for (const ValueId yielded : BranchView(op).yielded(true)) op.results.push_back(addValue(typeOf(yielded)));
+  std::vector<ValueId> results = op.results;
+  append(std::move(op));
+  return results;
+}
+
+void Builder::onlyIf(ValueId condition, const std::function<void()>& build) {
+  branch(condition, [&](bool taken) {
+    if (taken) build();
+    return std::vector<ValueId>{};
+  });
+}
 
 std::vector<ValueId> Builder::countedLoop(const CountedLoop& loop, const LoopBody& body) {
   Op op{.code = Opcode::For, .operands = {loop.start, loop.end, loop.step}, .regions = {{}}};

@@ -53,6 +53,11 @@ public:
   ValueId repeat(Op op, std::vector<ValueId> operands, Shape shape);
   void yield(std::vector<ValueId> values = {});
 
+  /// An `if` on a scalar, whose results are what `arm` gives for true and for false. A condition that is the constant
+  /// true needs none.
+  std::vector<ValueId> branch(ValueId condition, const std::function<std::vector<ValueId>(bool)>& arm);
+  void onlyIf(ValueId condition, const std::function<void()>& build);
+
   /// Gives the next carried values from the counter and the present ones.
   using LoopBody = std::function<std::vector<ValueId>(ValueId, const std::vector<ValueId>&)>;
 

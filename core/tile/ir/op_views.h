@@ -25,6 +25,20 @@ private:
   const Op& op_;
 };
 
+/// A `window`.
+class WindowView {
+public:
+  explicit WindowView(const Op& window) : op_(window) {}
+
+  size_t rank() const { return op_.operands.size() / 2; }
+  ValueId base() const { return op_.operands.front(); }
+  std::span<const ValueId> extents() const { return std::span(op_.operands).subspan(1, rank()); }
+  std::span<const ValueId> strides() const { return std::span(op_.operands).last(rank()); }
+
+private:
+  const Op& op_;
+};
+
 /// A gather, a scatter or an atomic.
 class ElementAccessView {
 public:

@@ -160,7 +160,8 @@ private:
 } // namespace
 
 std::string printType(const Type& type) {
-  std::string text = "tile<";
+  std::string text = type.windowRank > 0 ? "tensor_view<" : "tile<";
+  for (int dimension = 0; dimension < type.windowRank; ++dimension) text += "?x";
   for (const Dim& dim : type.shape) text += (dim.isFitted ? '{' + dim.name + '}' : std::to_string(dim.extent)) + 'x';
   return text + dtypeName(type.dtype) + '>';
 }

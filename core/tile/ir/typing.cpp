@@ -90,6 +90,7 @@ public:
     case Opcode::BlockId:
     case Opcode::NumBlocks: return checkQuery(3);
     case Opcode::ArrayExtent: return checkQuery(arrayRank());
+    case Opcode::Window: return checkWindow();
     case Opcode::Arange:
       arity(0, 1);
       return require(isWholeNumber(result().dtype) && result().shape.size() == 1, "it gives integers of rank 1");
@@ -140,9 +141,9 @@ private:
     require(op_.axis >= 0 && static_cast<size_t>(op_.axis) < rank, "the axis is out of range");
   }
 
-  void requireTileIndices(size_t first) const {
-    for (size_t at = first; at < op_.operands.size(); ++at)
-      require(operand(at) == Type{int32Type, {}}, "a tile index is not a scalar int32");
+  void requireTileIndices(std::span<const ValueId> indices) const {
+    for (const ValueId index : indices)
+      require(body_.typeOf(index) == Type{int32Type, {}}, "a tile index is not a scalar int32");
   }
 
   Shape commonShape() const {
@@ -236,7 +237,7 @@ private:
   void checkExtract() const {
     require(!op_.operands.empty() && !operand(0).shape.empty(), "it needs a tile");
     arity(1 + operand(0).shape.size(), 1);
-    requireTileIndices(1);
+    requireTileIndices(partIndices(op_));
     const Shape& part = result().shape;
     require(part.empty() || part.size() == operand(0).shape.size(), "it changes the rank");
     for (size_t at = 0; at < part.size(); ++at)
@@ -267,13 +268,23 @@ private:
     gives(operand(2));
   }
 
+  void checkWindow() const {
+    require(arrayRank() == 1 && !argument().view, "its array is not flat");
+    const size_t rank = WindowView(op_).rank();
+    arity(1 + 2 * std::max<size_t>(rank, 1), 1);
+    for (size_t at = 0; at < op_.operands.size(); ++at)
+      require(operand(at) == Type{int32Type, {}}, "an operand is not a scalar int32");
+    gives({argument().dtype, {}, static_cast<int>(rank)});
+  }
+
   void checkAccess() const {
-    const size_t rank = arrayRank();
+    require(!op_.inWindow || (accessesTile(op_.code) && !op_.operands.empty()), "it cannot have a window");
+    const size_t rank = op_.inWindow ? operand(op_.operands.size() - 1).windowRank : arrayRank();
     const DType dtype = argument().dtype;
     if (accessesTile(op_.code)) {
       const bool stores = op_.code == Opcode::Store;
-      arity(rank + (stores ? 1 : 0), stores ? 0 : 1);
-      requireTileIndices(stores ? 1 : 0);
+      arity(rank + (stores ? 1 : 0) + (op_.inWindow ? 1 : 0), stores ? 0 : 1);
+      requireTileIndices(TileAccessView(op_).indices());
       const Type& tile = stores ? operand(0) : result();
       require(tile.dtype == dtype, "the tile's dtype is not the array's");
       return require(tile.shape.empty() || tile.shape.size() == rank, "the tile's rank is not the array's");

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <bit>
 #include <fmt/core.h>
+#include <map>
 #include <span>
 
 namespace tilescope::tile {
@@ -92,10 +93,20 @@ private:
     for (const Region& region : op.regions) verifyRegion(region, op.code == Opcode::While);
     for (const ValueId value : op.results) define(value);
     if (const auto error = typeError(program_, body_, op)) check(false, op, *error);
+    verifyWindows(op);
     if (loops) return verifyLoop(op);
     for (const Region& branch : op.regions)
       check(branch.arguments.empty() && sameTypes(branch.ops.back().operands, op.results), op,
             "a branch does not yield its results");
+  }
+
+  void verifyWindows(const Op& op) {
+    if (op.code == Opcode::Window) windows_[op.result()] = op.target;
+    for (const ValueId value : std::span(op.operands).first(op.operands.size() - (op.inWindow ? 1 : 0)))
+      check(!windows_.contains(value), op, "a window is only loaded from or stored to");
+    if (!op.inWindow) return;
+    const auto window = windows_.find(op.operands.back());
+    check(window != windows_.end() && window->second == op.target, op, "it has no window on its own array");
   }
 
   void verifyLoop(const Op& op) const {
@@ -115,6 +126,7 @@ private:
   const Program& program_;
   const Body& body_;
   std::vector<State> states_;
+  std::map<ValueId, int> windows_; ///< The array of each.
 };
 
 void verifyFunction(const Program& program, const Function& function) {

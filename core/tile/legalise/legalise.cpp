@@ -50,7 +50,7 @@ constexpr Workaround workarounds[] = {
     {"A load that is broadcast moves past a later store (ordering rule 2).", notAffected, tileiras135,
      FollowedBy{"accessOperand in lower/elements.cpp"}},
     {"Accesses keep their order only within one argument, so a written array must be exactly one.", cudaTile19,
-     notAffected, FollowedBy{"findViews in lower/views.cpp"}},
+     notAffected, FollowedBy{"findAffineAccesses in lower/affine_access.cpp"}},
     {"A divisor is taken to be nonzero in every lane, masked or not, and tests that say otherwise are dropped.",
      notAffected, tileiras135, FollowedBy{"Arithmetic::nonZeroDivisor in lower/arithmetic.cpp"}},
     {"ct.max and ct.min of nothing but NaN can give an infinity.", cudaTile19, notAffected,
@@ -59,6 +59,9 @@ constexpr Workaround workarounds[] = {
      notAffected, FollowedBy{"Arithmetic::unfused in lower/arithmetic.cpp"}},
     {"Arithmetic on constants is folded by Python's rules, not by the GPU's.", cudaTile19, notAffected,
      FollowedBy{"OpPrinter::opaque in emit/op_printer.cpp"}},
+
+    {"A tile that lies wholly outside its array is undefined.", cudaTile19, tileiras135,
+     FollowedBy{"placeOf in lower/tile_accesses.cpp"}},
 
     // Slow code, or slow compiling.
     {"`//` by a power of two does not become a shift.", notAffected, tileiras135,

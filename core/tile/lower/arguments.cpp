@@ -52,7 +52,7 @@ ValueId Arguments::constant(const LaunchExpr& value, const std::string& name) {
 
 int Arguments::array(const simt::Buffer& buffer, const std::optional<View>& view, bool ordered) {
   const auto found = std::ranges::find_if(program_.arguments, [&](const Argument& known) {
-    return known.kind == Kind::Array && known.parameter == buffer.parameter;
+    return known.kind == Kind::Array && known.parameter == buffer.parameter && known.view == view;
   });
   if (found != program_.arguments.end()) return static_cast<int>(found - program_.arguments.begin());
   program_.arguments.push_back({.name = buffer.name,

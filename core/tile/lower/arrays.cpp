@@ -10,6 +10,12 @@ namespace {
 
 using Kind = LaunchExpr::Kind;
 
+template <class Key, class Mapped>
+const Mapped* entryOf(const std::map<Key, Mapped>& map, Key key) {
+  const auto found = map.find(key);
+  return found == map.end() ? nullptr : &found->second;
+}
+
 /// cuTile has no arrays of bools or of the other floats, so those are stored as integers.
 DType storedAs(ScalarType type) {
   const bool isNative = isInteger(type) ? type != ScalarType::I1
@@ -20,13 +26,10 @@ DType storedAs(ScalarType type) {
 } // namespace
 
 Arrays::Arrays(const Source& source, Program& program, Builder& builder, Arguments& arguments)
-    : source_(source), program_(program), builder_(builder), arguments_(arguments) {
-  if (!source.schedule.mirrorsBlock && source.schedule.usesViews)
-    views_ = findViews(source.kernel, source.facts, source.ordered);
-  // One element reads better as a gather.
-  std::erase_if(views_, [&](const auto& view) {
-    return std::ranges::none_of(view.second.axes, [&](int axis) { return (source.tiled & simt::axisBit(axis)) != 0; });
-  });
+    : source_(source), program_(program), builder_(builder), arguments_(arguments),
+      affine_(findAffineAccesses(source)) {
+  for (const auto& [access, view] : affine_.views) viewed_.push_back(access);
+  std::ranges::sort(viewed_, {}, [](const simt::Op* access) { return std::pair(access->target, access); });
 }
 
 ScratchSlice Arrays::addScratch(const std::string& name, DType dtype, const LaunchExpr& count) {
@@ -53,42 +56,41 @@ void Arrays::allocateScratch() {
   });
 }
 
-const ScratchSlice* Arrays::scratchOf(int buffer) const {
-  const auto found = scratch_.find(buffer);
-  return found == scratch_.end() ? nullptr : &found->second;
-}
+const ScratchSlice* Arrays::scratchOf(int buffer) const { return entryOf(scratch_, buffer); }
+
+const LaunchView* Arrays::viewOf(const simt::Op& access) const { return entryOf(affine_.views, &access); }
+
+const WindowAccess* Arrays::windowOf(const simt::Op& access) const { return entryOf(affine_.windows, &access); }
 
 int Arrays::arrayOf(int buffer) {
   if (const ScratchSlice* slice = scratchOf(buffer)) return slice->array;
-  const BufferView* view = viewOf(buffer);
-  const int array = arguments_.array(source_.kernel.buffers[buffer], view ? std::optional(view->view) : std::nullopt,
-                                     source_.ordered.contains(buffer));
-  if (view != nullptr) program_.arguments[array].isWide = isWideView(buffer);
-  return array;
+  return arguments_.array(source_.kernel.buffers[buffer], std::nullopt, source_.ordered.contains(buffer));
 }
 
-const BufferView* Arrays::viewOf(int buffer) const {
-  const auto found = views_.find(buffer);
-  return found == views_.end() ? nullptr : &found->second;
+int Arrays::arrayOfView(const simt::Op& access) {
+  const int array = arguments_.array(source_.kernel.buffers[access.target], viewOf(access)->view, false);
+  program_.arguments[array].isWide = hasWideView(access);
+  return array;
 }
 
 std::vector<LaunchCondition> Arrays::viewConditions() const {
   std::vector<LaunchCondition> conditions;
-  for (const auto& [buffer, view] : views_) analysis::addConditions(conditions, view.conditions);
+  for (const simt::Op* access : viewed_) analysis::addConditions(conditions, viewOf(*access)->conditions);
   return conditions;
 }
 
-bool Arrays::isWideView(int buffer) const {
-  return source_.schedule.wideBuffers.contains(buffer) && views_.at(buffer).axes.size() > 1;
+bool Arrays::hasWideView(const simt::Op& access) const {
+  return source_.schedule.wideBuffers.contains(access.target) && viewOf(access)->axes.size() > 1;
 }
 
 std::optional<ValueId> Arrays::extentFromView(int axis) {
   if (source_.kernel.axes[axis].extent.isConstant()) return std::nullopt;
-  for (const auto& [buffer, view] : views_) {
-    const auto found = std::ranges::find(view.axes, axis);
-    if (found == view.axes.end() || isWideView(buffer)) continue;
-    const auto dimension = static_cast<int>(found - view.axes.begin());
-    return builder_.append({.code = Opcode::ArrayExtent, .target = arrayOf(buffer), .axis = dimension},
+  for (const simt::Op* access : viewed_) {
+    const std::vector<int>& axes = viewOf(*access)->axes;
+    const auto found = std::ranges::find(axes, axis);
+    if (found == axes.end() || hasWideView(*access)) continue;
+    const auto dimension = static_cast<int>(found - axes.begin());
+    return builder_.append({.code = Opcode::ArrayExtent, .target = arrayOfView(*access), .axis = dimension},
                            {int32Type, {}});
   }
   return std::nullopt;

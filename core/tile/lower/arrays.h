@@ -1,8 +1,7 @@
 #pragma once
 
+#include "core/tile/lower/affine_access.h"
 #include "core/tile/lower/arguments.h"
-#include "core/tile/lower/source.h"
-#include "core/tile/lower/views.h"
 
 namespace tilescope::tile {
 
@@ -12,7 +11,7 @@ struct ScratchSlice {
   ValueId start;
 };
 
-/// The array argument that stands for each buffer: a view, a flat array, or scratch memory.
+/// The array arguments that stand for each buffer: views, a flat array, or scratch memory.
 class Arrays {
 public:
   Arrays(const Source& source, Program& program, Builder& builder, Arguments& arguments);
@@ -24,10 +23,15 @@ public:
   const ScratchSlice* scratchOf(int buffer) const;
   const ScratchSlice& exchangeScratch(ScalarType type) const { return exchangeScratch_.at(type); }
 
-  /// The argument's index.
+  // An access has a view, or may use a window, or neither.
+  const LaunchView* viewOf(const simt::Op& access) const;
+  const WindowAccess* windowOf(const simt::Op& access) const;
+
+  // These give the argument's index.
+  /// The buffer as a flat array, or its scratch.
   int arrayOf(int buffer);
-  /// Null if the buffer is gathered or scattered.
-  const BufferView* viewOf(int buffer) const;
+  int arrayOfView(const simt::Op& access);
+
   /// What the launcher must test for the views to be right.
   std::vector<LaunchCondition> viewConditions() const;
   /// The extent of an axis as `x.shape[d]`, which saves an argument, if some view has it.
@@ -36,13 +40,14 @@ public:
 private:
   ScratchSlice addScratch(const std::string& name, DType dtype, const LaunchExpr& count);
   /// Its shape is then in int64. A view with one dimension is never that long.
-  bool isWideView(int buffer) const;
+  bool hasWideView(const simt::Op& access) const;
 
   const Source& source_;
   Program& program_;
   Builder& builder_;
   Arguments& arguments_;
-  std::map<int, BufferView> views_;
+  AffineAccesses affine_;
+  std::vector<const simt::Op*> viewed_; ///< The accesses that have views, by buffer and then in program order.
   std::map<int, ScratchSlice> scratch_;
   std::map<ScalarType, ScratchSlice> exchangeScratch_;
 };

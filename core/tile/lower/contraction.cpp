@@ -21,6 +21,8 @@ ValueId multiplyAdd(Context& context, const simt::Op& contract, ValueId sum) {
         builder.permute(value.id, lanes.inOrder(value.axes),
                         isLeft ? std::vector{sides.front(), depth} : std::vector{depth, sides.back()});
   }
+  // A `contract` reads bytes as signed, whatever their arrays hold.
+  for (ValueId& factor : factors) factor = builder.convert(factor, {builder.dtypeOf(factor).scalar});
   const auto mma = [&](ValueId a, ValueId b, ValueId accumulator) {
     return builder.append({.code = Opcode::Mma, .operands = {a, b, accumulator}}, builder.typeOf(accumulator));
   };

@@ -35,22 +35,16 @@ void lowerMaskedIf(Context& context, const simt::Op& op) {
 }
 
 void lowerScalarIf(Context& context, const simt::Op& op) {
-  Builder& builder = context.builder;
   Values& values = context.values;
   const BranchView branch(op);
-  Op branches{.code = Opcode::If, .operands = {values.get(branch.condition()).id}, .regions = {{}, {}}};
-  for (const bool taken : {true, false})
-    builder.within(BranchView(branches).arm(taken), [&] {
-      lowerOps(context, branch.arm(taken).ops);
-      std::vector<ValueId> yielded(op.results.size());
-      for (size_t at = 0; at < yielded.size(); ++at)
-        yielded[at] = values.fit(values.get(branch.yielded(taken)[at]), op.results[at]);
-      builder.yield(std::move(yielded));
-    });
-  for (const ValueId yielded : BranchView(branches).yielded(true))
-    branches.results.push_back(builder.addValue(builder.typeOf(yielded)));
-  values.setResults(op, branches.results);
-  builder.append(std::move(branches));
+  const auto lowerArm = [&](bool taken) {
+    lowerOps(context, branch.arm(taken).ops);
+    std::vector<ValueId> yielded(op.results.size());
+    for (size_t at = 0; at < yielded.size(); ++at)
+      yielded[at] = values.fit(values.get(branch.yielded(taken)[at]), op.results[at]);
+    return yielded;
+  };
+  values.setResults(op, context.builder.branch(values.get(branch.condition()).id, lowerArm));
 }
 
 Builder::CountedLoop carriedBy(Context& context, SourceLoop loop) {

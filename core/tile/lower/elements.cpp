@@ -76,7 +76,7 @@ void lowerLoad(Context& context, const simt::Op& op) {
   const Source& source = context.source;
   LaneBuilder& lanes = context.lanes;
   Values& values = context.values;
-  if (context.arrays.viewOf(op.target) != nullptr) return values.set(op.result(), loadView(context, op));
+  if (lowerTileAccess(context, op)) return;
   const auto pack = source.packs.find(&op);
   const simt::Op& leader = pack == source.packs.end() ? op : *pack->second.leader;
   // A gather checks its bounds, so dead lanes can do no harm. They are masked only to save traffic.
@@ -100,7 +100,7 @@ void lowerLoad(Context& context, const simt::Op& op) {
 }
 
 void lowerStore(Context& context, const simt::Op& op) {
-  if (context.arrays.viewOf(op.target) != nullptr) return storeView(context, op);
+  if (lowerTileAccess(context, op)) return;
   const Lanes mask = context.lanes.both(context.mask(), context.values.get(op.predicate()));
   if (const auto pack = context.source.packs.find(&op); pack == context.source.packs.end())
     scatter(context, addressOf(context, op, mask, context.values.get(simt::writtenValues(op).front()).axes),

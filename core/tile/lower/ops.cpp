@@ -11,6 +11,7 @@
 #include "core/tile/lower/warp_mma.h"
 #include "core/tile/lower/while_loops.h"
 
+#include "core/tile/lower/guards.h"
 #include <algorithm>
 
 namespace tilescope::tile {
@@ -69,6 +70,13 @@ void lowerOp(Context& context, const simt::Op& op) {
 }
 
 void lowerOps(Context& context, std::span<const simt::Op> ops) {
+  if (const auto common = findCommonGuard(context, ops)) {
+    lowerOps(context, ops.first(common->opsBefore));
+    context.builder.origins = context.source.definitions[common->guard].op->origins;
+    return context.builder.onlyIf(isMetByFirstLane(context, common->guard), [&] {
+      context.positions.meeting({common->guard}, [&] { lowerOps(context, ops.subspan(common->opsBefore)); });
+    });
+  }
   const Source& source = context.source;
   std::vector<const simt::Op*> swept;
   for (const simt::Op& op : ops)

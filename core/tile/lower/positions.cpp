@@ -12,10 +12,7 @@ void Positions::place(const Placement& placement, ValueId position) {
   if (placement.tile == 0) return;
   const simt::AxisSet axis = simt::axisBit(placement.axis);
   ValueId index = builder_.append({.code = Opcode::Arange}, {int32Type, lanes_.shapeOf(axis)});
-  if (placement.rest != Placement::Rest::None) {
-    const ValueId first = builder_.apply(Opcode::Mul, {position, tileOf(placement)});
-    index = builder_.apply(Opcode::Add, {first, index});
-  }
+  index = builder_.apply(Opcode::Add, {firstIndexOf(placement.axis), index});
   placed.index = {index, axis};
   const simt::Axis& own = source_.kernel.axes[placement.axis];
   if (own.extent.isConstant() && own.extent.value > 0 && own.extent.value % placement.tile == 0 &&
@@ -27,11 +24,26 @@ void Positions::place(const Placement& placement, ValueId position) {
 
 void Positions::inIteration(const Placement& placement, ValueId position, const std::function<void()>& lower) {
   // A reduction inside a loop may run through an axis that is open already.
-  const auto outer = std::pair(placed_, open_);
-  open_ |= simt::axisBit(placement.axis);
+  const auto outer = std::tuple(placed_, open_, met_);
+  const simt::AxisSet axis = simt::axisBit(placement.axis);
+  open_ |= axis;
+  std::erase_if(met_, [&](simt::ValueId guard) { return (source_.axes[guard] & axis) != 0; });
   place(placement, position);
   lower();
-  std::tie(placed_, open_) = outer;
+  std::tie(placed_, open_, met_) = outer;
+}
+
+void Positions::meeting(const std::vector<simt::ValueId>& guards, const std::function<void()>& lower) {
+  std::set<simt::ValueId> outer = met_;
+  met_.insert(guards.begin(), guards.end());
+  lower();
+  met_ = std::move(outer);
+}
+
+ValueId Positions::firstIndexOf(int axis) {
+  const Placement& placement = lanes_.placementOf(axis);
+  if (placement.rest == Placement::Rest::None) return builder_.int32(0);
+  return builder_.apply(Opcode::Mul, {positionOf(axis), tileOf(placement)});
 }
 
 Lanes Positions::thread() const { return indexOf(analysis::threadAxesInOrder(source_.kernel).front()); }

@@ -17,6 +17,8 @@ public:
   void inIteration(const Placement& placement, ValueId position, const std::function<void()>& lower);
 
   ValueId positionOf(int axis) const { return placed_.at(axis).position; }
+  /// The index of the tile's first lane along a tiled axis.
+  ValueId firstIndexOf(int axis);
   /// Each lane's index along the axis.
   Lanes indexOf(int axis) const { return placed_.at(axis).index; }
   /// Each lane's number in a kernel with one thread axis.
@@ -25,6 +27,11 @@ public:
   Lanes inside(simt::AxisSet axes);
   /// The looped axes whose loops enclose the current position.
   simt::AxisSet open() const { return open_; }
+
+  /// Whether the tile's first lane is known to meet the guard.
+  bool meets(simt::ValueId guard) const { return met_.contains(guard); }
+  /// Runs `lower` with that known of the guards.
+  void meeting(const std::vector<simt::ValueId>& guards, const std::function<void()>& lower);
 
   ValueId extentOf(int axis);
   /// The extent of the placement's dimension of the tile.
@@ -44,6 +51,7 @@ private:
   Arrays& arrays_;
   std::map<int, Placed> placed_;
   simt::AxisSet open_ = 0;
+  std::set<simt::ValueId> met_;
 };
 
 } // namespace tilescope::tile

@@ -5,16 +5,6 @@
 namespace tilescope::tile {
 namespace {
 
-void appendIf(Builder& builder, ValueId condition, const std::function<void()>& build) {
-  Op branch{.code = Opcode::If, .operands = {condition}, .regions = {{}, {}}};
-  for (Region& arm : branch.regions)
-    builder.within(arm, [&] {
-      if (&arm == branch.regions.data()) build();
-      builder.yield();
-    });
-  builder.append(std::move(branch));
-}
-
 /// The one element of a flat tile where `isLane` holds. It is a sum of bits, because tileiras takes minutes to compile
 /// ct.extract at a run-time position in a long tile.
 ValueId pick(Builder& builder, ValueId isLane, ValueId tile) {
@@ -46,14 +36,14 @@ void lowerPrint(Context& context, const simt::Op& op) {
   const auto printLane = [&](ValueId lane, const std::vector<ValueId>& none) {
     const ValueId isLane =
         builder.apply(Opcode::Eq, {builder.append({.code = Opcode::Arange}, {int32Type, flat}), lane});
-    appendIf(builder, pick(builder, isLane, live), [&] {
+    builder.onlyIf(pick(builder, isLane, live), [&] {
       Op print{.code = Opcode::Print, .text = op.text};
       for (const ValueId value : values) print.operands.push_back(pick(builder, isLane, value));
       builder.append(std::move(print));
     });
     return none;
   };
-  appendIf(builder, lanes.any(mask).id, [&] {
+  builder.onlyIf(lanes.any(mask).id, [&] {
     builder.countedLoop({builder.int32(0), builder.int32(elementCount(flat)), builder.int32(1), "lane"}, printLane);
   });
 }

@@ -28,6 +28,10 @@ Source::Source(const simt::Kernel& kernel, const Schedule& schedule)
     for (const simt::ValueId operand : op.operands) ++uses[operand];
     std::ranges::for_each(op.regions, noteDefinitions);
     if (simt::writesMemory(op.code)) written.insert(op.target);
+    if (simt::isLoop(op.code))
+      walk(op.regions.front(), [&](const simt::Op& inner) {
+        if (inner.code == simt::Opcode::Store) storesInLoops.insert(&inner);
+      });
     hasFence |= op.code == simt::Opcode::Fence;
     combinesLanes |= simt::crossesLanes(op.code) || op.code == simt::Opcode::Atomic;
   });

@@ -18,6 +18,7 @@ struct Source {
 
   const std::string& nameOf(simt::ValueId value) const { return kernel.values[value].name; }
   simt::AxisSet tiledAxesOf(simt::ValueId value) const { return axes[value] & tiled; }
+  bool multipliesMatrices() const { return schedule.mmaSides.has_value(); }
   /// Whether an `at` must go through scratch memory, because it is neither a broadcast nor a reshape.
   bool exchangesThroughScratch(const simt::Op& at) const;
   bool usesOrderedMemory(const simt::Op& op) const;
@@ -28,6 +29,7 @@ struct Source {
 
   std::set<int> ordered; ///< The buffers to which the ordering rules apply.
   std::set<int> written;
+  std::set<const simt::Op*> storesInLoops;
   std::map<const simt::Op*, Pack> packs;
 
   // These have an entry for each value.

@@ -5,6 +5,8 @@
 #include "core/tile/lower/contraction.h"
 #include "core/tile/lower/ops.h"
 
+#include "core/tile/lower/guards.h"
+#include "core/tile/lower/windows.h"
 #include <algorithm>
 
 namespace tilescope::tile {
@@ -13,6 +15,14 @@ namespace {
 using Simt = simt::Opcode;
 
 using SweepBody = std::function<std::vector<ValueId>(const std::vector<ValueId>&)>;
+
+/// Makes the op's window now, if it has one that does not move along `closed`. The builder finds it again later.
+void hoistWindow(Context& context, const simt::Op& op, simt::AxisSet closed) {
+  const simt::AxisSet unplaced = context.source.looped & (closed | ~context.positions.open());
+  if (const WindowAccess* access = context.arrays.windowOf(op);
+      access != nullptr && (axesMovingWindow(context.source, op, *access) & unplaced) == 0)
+    makeWindow(context, op, *access);
+}
 
 /// Lowers what the value is computed from and does not vary along `closed`.
 void hoist(Context& context, simt::ValueId value, simt::AxisSet closed, std::set<simt::ValueId>& seen) {
@@ -24,6 +34,7 @@ void hoist(Context& context, simt::ValueId value, simt::AxisSet closed, std::set
   }
   const simt::Op& op = *source.definitions[value].op;
   for (const simt::ValueId operand : op.operands) hoist(context, operand, closed | op.axes, seen);
+  hoistWindow(context, op, closed);
 }
 
 /// Stores may come in any order, so the axis with the most work of its own goes outside, where that is done least.
@@ -38,25 +49,60 @@ const Placement& outermostOf(const Source& source, simt::AxisSet axes, const sim
   return *std::ranges::max_element(source.schedule.placements, {}, workAlong);
 }
 
-/// Under a causal mask, the sweep ends where the tile's longest row does.
-ValueId sweptExtent(Context& context, int axis, simt::AxisSet closed, const std::vector<const simt::Op*>& sinks) {
+/// The conditions without which a value is zero.
+std::vector<simt::ValueId> guardsOfValue(const analysis::Facts& facts, simt::ValueId value) {
+  const simt::Op& op = facts.definition(value);
+  if (op.code == Simt::Load) return facts.conjuncts(op.predicate());
+  if (op.code == Simt::Select && facts.isConstant(op.operands.back(), 0)) return facts.conjuncts(op.operands.front());
+  return info(op.code).signature == simt::Signature::Cast ? guardsOfValue(facts, op.operands.front())
+                                                          : std::vector<simt::ValueId>{};
+}
+
+/// The conditions without which a sink does nothing. A matrix multiply needs both factors to be zero, because zero
+/// times an infinity is NaN.
+std::vector<simt::ValueId> guardsOfSink(const analysis::Facts& facts, const simt::Op& sink) {
+  if (sink.code == Simt::Trap) return {};
+  if (sink.code != Simt::Contract) return facts.conjuncts(sink.predicate());
+  std::vector<simt::ValueId> guards = guardsOfValue(facts, sink.operands.front());
+  const std::vector<simt::ValueId> others = guardsOfValue(facts, sink.operands.back());
+  std::erase_if(guards, [&](simt::ValueId guard) { return std::ranges::count(others, guard) == 0; });
+  return guards;
+}
+
+struct SweptRange {
+  ValueId extent;
+  std::vector<simt::ValueId> met; ///< The guards that the first lane of each tile then meets.
+};
+
+/// A sweep ends at the bounds that all its sinks have. Under a causal mask, that is where the tile's longest row ends.
+SweptRange sweptRange(Context& context, int axis, simt::AxisSet closed, const std::vector<const simt::Op*>& sinks) {
   const Source& source = context.source;
-  const ValueId extent = context.positions.extentOf(axis);
-  const auto hasNoMask = [](const simt::Op* sink) { return sink->code == Simt::Contract || sink->code == Simt::Trap; };
-  if (std::ranges::any_of(sinks, hasNoMask)) return extent;
-  for (const simt::ValueId guard : source.facts.conjuncts(sinks.front()->predicate())) {
+  Builder& builder = context.builder;
+  const simt::AxisSet unplaced = source.looped & (closed | ~context.positions.open());
+  SweptRange range{context.positions.extentOf(axis)};
+  for (const simt::ValueId guard : guardsOfSink(source.facts, *sinks.front())) {
+    const auto isGuarded = [&](const simt::Op* sink) {
+      return std::ranges::count(guardsOfSink(source.facts, *sink), guard) > 0;
+    };
+    if (!std::ranges::all_of(sinks, isGuarded)) continue;
     const simt::Op& test = source.facts.definition(guard);
-    const auto isGuarded = [&](const simt::Op* sink) { return source.facts.implies(sink->predicate(), guard); };
-    if (test.code != Simt::SLt || !source.facts.isDefinedBy(test.operands[0], Simt::Index) ||
-        source.facts.definition(test.operands[0]).target != axis || !std::ranges::all_of(sinks, isGuarded) ||
-        (source.axes[test.operands[1]] & source.looped & (closed | ~context.positions.open())) != 0)
+    const auto bound = boundOf(source, guard);
+    if (test.code == Simt::SLt && source.facts.isDefinedBy(test.operands[0], Simt::Index) &&
+        source.facts.definition(test.operands[0]).target == axis && (source.axes[test.operands[1]] & unplaced) == 0) {
+      const Lanes ends = context.values.get(test.operands[1]);
+      const Lanes longest =
+          context.lanes.reduce({builder.convert(ends.id, int32Type), ends.axes}, Opcode::Max, ends.axes);
+      range.extent = builder.apply(Opcode::Min, {longest.id, range.extent});
+    } else if (bound && bound->axis == axis && (source.axes[guard] & (unplaced | source.tiled)) == simt::axisBit(axis) && (source.tiled & simt::axisBit(axis)) != 0) {
+      const ValueId points = pointsWithin(context, *bound, pointsOf(context, axis));
+      const bool isFirst = range.extent == context.positions.extentOf(axis);
+      range.extent = isFirst ? points : builder.apply(Opcode::Min, {points, range.extent});
+    } else {
       continue;
-    const Lanes ends = context.values.get(test.operands[1]);
-    const Lanes longest =
-        context.lanes.reduce({context.builder.convert(ends.id, int32Type), ends.axes}, Opcode::Max, ends.axes);
-    return context.builder.apply(Opcode::Min, {longest.id, extent});
+    }
+    if (bound) range.met.push_back(guard);
   }
-  return extent;
+  return range;
 }
 
 /// Runs `body` for each tile along `axes`. `sinks` are what it lowers; the first of them have a carried value each.
@@ -66,12 +112,14 @@ std::vector<ValueId> sweep(Context& context, simt::AxisSet axes, const std::vect
   Builder& builder = context.builder;
   if (axes == 0) return body(carried);
   std::set<simt::ValueId> seen;
-  for (const simt::Op* sink : sinks)
+  for (const simt::Op* sink : sinks) {
     for (const simt::ValueId operand : sink->operands) hoist(context, operand, axes, seen);
+    hoistWindow(context, *sink, axes);
+  }
 
   const Placement& placement = outermostOf(source, axes, *sinks.front());
   const simt::AxisSet axis = simt::axisBit(placement.axis);
-  const ValueId extent = sweptExtent(context, placement.axis, axes, sinks);
+  const auto [extent, met] = sweptRange(context, placement.axis, axes, sinks);
   const std::string& name = source.kernel.axes[placement.axis].name;
   Builder::CountedLoop loop{
       .start = builder.int32(0),
@@ -84,9 +132,9 @@ std::vector<ValueId> sweep(Context& context, simt::AxisSet axes, const std::vect
     loop.names.push_back(source.nameOf(sinks[at]->result()).empty() ? "acc" : source.nameOf(sinks[at]->result()));
   return builder.countedLoop(loop, [&](ValueId position, const std::vector<ValueId>& current) {
     std::vector<ValueId> next;
+    const auto lowerInner = [&] { next = sweep(context, axes & ~axis, sinks, current, body); };
     context.values.afreshAlong(axis, [&] {
-      context.positions.inIteration(placement, position,
-                                    [&] { next = sweep(context, axes & ~axis, sinks, current, body); });
+      context.positions.inIteration(placement, position, [&] { context.positions.meeting(met, lowerInner); });
     });
     return next;
   });

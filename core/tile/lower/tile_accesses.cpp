@@ -1,11 +1,24 @@
 #include "core/tile/lower/tile_accesses.h"
 
+#include "core/analysis/launch_values.h"
 #include "core/tile/lower/elements.h"
+#include "core/tile/lower/guards.h"
+#include "core/tile/lower/windows.h"
 
 #include <algorithm>
 
 namespace tilescope::tile {
 namespace {
+
+using Simt = simt::Opcode;
+
+/// What a tile is loaded from or stored to.
+struct Place {
+  int array;
+  std::vector<int> axes; ///< One for each dimension.
+  std::optional<ValueId> window;
+  ValueId isInside; ///< A scalar bool. Where it is false, the tile lies wholly outside and is not accessed.
+};
 
 simt::AxisSet setOf(const std::vector<int>& axes) {
   simt::AxisSet set = 0;
@@ -24,55 +37,90 @@ Shape shapeAlong(const LaneBuilder& lanes, const std::vector<int>& axes) {
   return shape;
 }
 
-Op viewAccess(Context& context, Opcode code, int buffer) {
-  const int array = context.arrays.arrayOf(buffer);
-  const std::vector<int>& axes = context.arrays.viewOf(buffer)->axes;
-  Op op{.code = code,
-        .target = array,
-        .allowTma = context.source.schedule.hints.allowTma.value_or(false) && axes.size() > 1};
-  if (code == Opcode::Load) op.latency = context.source.schedule.hints.latency;
-  for (const int axis : axes) op.operands.push_back(context.positions.positionOf(axis));
-  return op;
+std::optional<Place> placeOf(Context& context, const simt::Op& op) {
+  const Source& source = context.source;
+  if (const LaunchView* view = context.arrays.viewOf(op))
+    return Place{context.arrays.arrayOfView(op), view->axes, std::nullopt, context.lanes.always().id};
+  const WindowAccess* access = context.arrays.windowOf(op);
+  if (access == nullptr) return std::nullopt;
+  std::vector<simt::ValueId> untested = access->guards;
+  std::erase_if(untested, [&](simt::ValueId guard) { return context.positions.meets(guard); });
+  const std::vector<LaunchCondition> conditions = strideConditions(source, *access);
+  // Only an MMA gains enough from a window to pay for a branch or a test in the launcher.
+  if (!source.multipliesMatrices() && !(untested.empty() && analysis::areAssumed(source.kernel, conditions)))
+    return std::nullopt;
+  analysis::addConditions(context.program.conditions, conditions);
+  Place place{context.arrays.arrayOf(op.target), access->layout.axes, makeWindow(context, op, *access),
+              context.lanes.always().id};
+  for (const simt::ValueId guard : untested)
+    place.isInside = context.builder.apply(Opcode::And, {place.isInside, isMetByFirstLane(context, guard)});
+  return place;
+}
+
+/// `operands` are those that come before the tile's indices.
+Op accessTo(Context& context, Opcode code, const Place& place, std::vector<ValueId> operands = {}) {
+  const Hints& hints = context.source.schedule.hints;
+  for (const int axis : place.axes) operands.push_back(context.positions.positionOf(axis));
+  if (place.window) operands.push_back(*place.window);
+  return {.code = code,
+          .operands = std::move(operands),
+          .target = place.array,
+          .inWindow = place.window.has_value(),
+          .allowTma = hints.allowTma.value_or(false) && place.axes.size() > 1,
+          .latency = code == Opcode::Load ? hints.latency : std::nullopt};
+}
+
+void loadTile(Context& context, const simt::Op& op, const Place& place) {
+  const Source& source = context.source;
+  Builder& builder = context.builder;
+  LaneBuilder& lanes = context.lanes;
+  Op load = accessTo(context, Opcode::Load, place);
+  const bool isMasked = !source.facts.isConstant(op.predicate(), 1);
+  load.padding = source.combinesLanes || isMasked ? Padding::Zero : Padding::Undetermined;
+  const Type type{context.program.arguments[load.target].dtype, shapeAlong(lanes, place.axes)};
+  const ValueId tile = builder
+                           .branch(place.isInside,
+                                   [&](bool isInside) {
+                                     return std::vector{isInside ? builder.append(load, type)
+                                                                 : builder.constant(type.dtype, 0, type.shape)};
+                                   })
+                           .front();
+  const std::vector<int> tiled = tiledAmong(place.axes, source.tiled);
+  const ValueId loaded =
+      builder.permute(builder.reshape(tile, shapeAlong(lanes, tiled)), tiled, lanes.inOrder(setOf(tiled)));
+  const std::string& name = source.nameOf(op.result());
+  builder.suggestName(loaded, name.empty() ? source.kernel.buffers[op.target].name + "_tile" : name);
+  context.values.set(op.result(), {loaded, setOf(tiled)});
+}
+
+void storeTile(Context& context, const simt::Op& op, const Place& place) {
+  Builder& builder = context.builder;
+  LaneBuilder& lanes = context.lanes;
+  const std::vector<int> tiled = tiledAmong(place.axes, context.source.tiled);
+  const Lanes value = lanes.spread(storedValue(context, op), setOf(tiled));
+  const ValueId tile = builder.permute(value.id, lanes.inOrder(value.axes), tiled);
+  Op store = accessTo(context, Opcode::Store, place, {builder.reshape(tile, shapeAlong(lanes, place.axes))});
+  // A thread's stores in a loop of the source may overwrite each other, and those through TMA are asynchronous.
+  store.allowTma = store.allowTma && !context.source.storesInLoops.contains(&op);
+  builder.onlyIf(place.isInside, [&] { builder.append(store); });
 }
 
 } // namespace
 
-Lanes loadView(Context& context, const simt::Op& op) {
-  const Source& source = context.source;
-  Builder& builder = context.builder;
-  LaneBuilder& lanes = context.lanes;
-  const std::vector<int>& axes = context.arrays.viewOf(op.target)->axes;
-  Op load = viewAccess(context, Opcode::Load, op.target);
-  load.padding = source.combinesLanes ? Padding::Zero : Padding::Undetermined;
-  const Type type{context.program.arguments[load.target].dtype, shapeAlong(lanes, axes)};
-  const std::vector<int> tiled = tiledAmong(axes, source.tiled);
-  const ValueId tile = builder.reshape(builder.append(std::move(load), type), shapeAlong(lanes, tiled));
-  const ValueId loaded = builder.permute(tile, tiled, lanes.inOrder(setOf(tiled)));
-  const std::string& name = source.nameOf(op.result());
-  return {builder.suggestName(loaded, name.empty() ? source.kernel.buffers[op.target].name + "_tile" : name),
-          setOf(tiled)};
-}
-
-void storeView(Context& context, const simt::Op& op) {
-  Builder& builder = context.builder;
-  LaneBuilder& lanes = context.lanes;
-  const std::vector<int>& axes = context.arrays.viewOf(op.target)->axes;
-  const std::vector<int> tiled = tiledAmong(axes, context.source.tiled);
-  const Lanes value = lanes.spread(storedValue(context, op), setOf(tiled));
-  Op store = viewAccess(context, Opcode::Store, op.target);
-  const ValueId tile = builder.permute(value.id, lanes.inOrder(value.axes), tiled);
-  store.operands.insert(store.operands.begin(), builder.reshape(tile, shapeAlong(lanes, axes)));
-  builder.append(std::move(store));
+bool lowerTileAccess(Context& context, const simt::Op& op) {
+  const std::optional<Place> place = placeOf(context, op);
+  if (place) (op.code == Simt::Load ? loadTile : storeTile)(context, op, *place);
+  return place.has_value();
 }
 
 bool isZeroPadded(const Context& context, simt::ValueId value, simt::AxisSet along) {
   const Source& source = context.source;
   const simt::Op& op = source.facts.definition(value);
   if (info(op.code).signature == simt::Signature::Cast) return isZeroPadded(context, op.operands[0], along);
-  if (op.code == simt::Opcode::FMul)
+  if (op.code == Simt::FMul)
     return isZeroPadded(context, op.operands[0], along) && isZeroPadded(context, op.operands[1], along);
-  return op.code == simt::Opcode::Load && (along & ~source.axes[op.index()]) == 0 &&
-         (context.arrays.viewOf(op.target) != nullptr || (along & ~source.loopAxes) == 0);
+  return op.code == Simt::Load && (along & ~source.axes[op.index()]) == 0 &&
+         (context.arrays.viewOf(*source.definitions[value].op) != nullptr || (along & ~source.loopAxes) == 0);
 }
 
 } // namespace tilescope::tile

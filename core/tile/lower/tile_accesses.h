@@ -2,12 +2,12 @@
 
 #include "core/tile/lower/context.h"
 
-// Loads and stores of whole tiles, through views.
+// Loads and stores of whole tiles, through a view that the launcher makes or a window that the kernel does.
 
 namespace tilescope::tile {
 
-Lanes loadView(Context& context, const simt::Op& op);
-void storeView(Context& context, const simt::Op& op);
+/// Lowers a load or a store, unless it must be a gather or a scatter. Returns whether it did.
+bool lowerTileAccess(Context& context, const simt::Op& op);
 /// Whether the value is zero in padding lanes, as a load is from a view or along a loop axis.
 bool isZeroPadded(const Context& context, simt::ValueId value, simt::AxisSet along);
 

@@ -45,11 +45,11 @@ public:
 
   Schedule forMatrixMultiply(const analysis::ProductAxes& mma, Tf32 tf32) && {
     const bool isFp32 = mma.operandType == ScalarType::F32;
-    const bool onTensorCores = byteSize(mma.operandType) == 2 || (isFp32 && tf32 != Tf32::Never);
+    const bool onTensorCores = byteSize(mma.operandType) <= 2 || (isFp32 && tf32 != Tf32::Never);
     const bool isChain = std::popcount(mma.tiled) > 3 || (mma.sides & axisBit(mma.depth)) != 0;
     const int64_t side = onTensorCores && !isChain ? 128 : 64;
     // A float32 GEMM runs on the CUDA cores, where a shallow tile without TMA is five times as fast.
-    const int64_t depth = !onTensorCores ? (isFp32 ? 8 : 16) : isFp32 ? 32 : 64;
+    const int64_t depth = !onTensorCores ? (isFp32 ? 8 : 16) : 128 / byteSize(mma.operandType);
     const bool hasWholeRows = kernel_.axes[mma.columns].extent.isConstant();
     schedule_.hints = {.allowTma = onTensorCores || !isFp32 || (isChain && hasWholeRows && !mma.hasHalves),
                        .occupancy = onTensorCores || mma.hasHalves || (isChain && hasWholeRows) ? std::optional(2)

@@ -28,6 +28,7 @@ public:
     walk(program_.region, [&](const Op& op) {
       const bool onTile = !op.operands.empty() && !program_.typeOf(op.operands[0]).shape.empty();
       if (onTile && accessesElements(op.code) && !isAtomic(op.code)) markStrides(ElementAccessView(op).index());
+      if (op.code == Opcode::Window) markWindow(WindowView(op));
       if (onTile && divides(op)) mark(op.operands[1]);
       if (op.code == Opcode::For && anyWithin(op, [](const Op& inner) { return inner.code == Opcode::Gather; }))
         mark(LoopView(op).end());
@@ -76,6 +77,14 @@ private:
 
   void mark(ValueId size) {
     for (const int argument : sizes_[size].value_or(std::set<int>{})) program_.arguments[argument].isSpecialised = true;
+  }
+
+  /// TMA and vector accesses need to know that rows are aligned.
+  void markWindow(const WindowView& window) {
+    markStrides(window.base());
+    mark(window.base());
+    mark(window.extents().back());
+    for (const ValueId stride : window.strides()) mark(stride);
   }
 
   void markStrides(ValueId index) {

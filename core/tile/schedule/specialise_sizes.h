@@ -5,7 +5,7 @@
 namespace tilescope::tile {
 
 /// Marks the sizes that cuTile's compiler gains from knowing: divisors, the lengths of inner loops, and the strides of
-/// gathers, from which it tells their alignment. A size that only bounds a mask is left alone.
+/// gathers and windows, from which it tells their alignment. A size that only bounds a mask is left alone.
 void specialiseSizes(Program& program);
 
 } // namespace tilescope::tile

@@ -1,0 +1,81 @@
+#include "tests/translate/translated.h"
+
+namespace tilescope::test {
+namespace {
+
+using tile::Opcode;
+
+TEST(Views, WeightsThatMemoryChoosesAreLoadedAsTiles) {
+  const Translated gemm(R"(
+    #include <cuda_fp16.h>
+    __global__ void k(const half* a, const half* b, float* c, const int* expert, int m, int n, int k) {
+      int row = blockIdx.y * 16 + threadIdx.y, column = blockIdx.x * 16 + threadIdx.x;
+      if (row >= m || column >= n) return;
+      b += expert[blockIdx.z] * k * n;
+      a += blockIdx.z * m * k;
+      float sum = 0;
+      for (int d = 0; d < k; ++d) sum += (float)a[row * k + d] * (float)b[d * n + column];
+      c[(blockIdx.z * m + row) * n + column] = sum;
+    })",
+                        {16, 16, 1});
+  EXPECT_EQ(gemm.count(Opcode::Mma), 1);
+  EXPECT_EQ(gemm.count(Opcode::Load), 2);
+  EXPECT_EQ(gemm.count(Opcode::Gather), 1) << "of the expert";
+}
+
+TEST(Views, EachIndexIntoAnInputHasItsOwn) {
+  const Translated gated(R"(
+    __global__ void k(float* out, const float* in, int d) {
+      int t = blockIdx.x;
+      for (int i = threadIdx.x; i < d; i += blockDim.x) out[t * d + i] = in[t * 2 * d + i] * in[t * 2 * d + d + i];
+    })");
+  EXPECT_EQ(gated.count(Opcode::Load), 2);
+  EXPECT_EQ(gated.count(Opcode::Gather), 0);
+}
+
+TEST(Views, AGatherLeavesTheOtherAccessesToAnInputAlone) {
+  const Translated mixed(R"(
+    __global__ void k(float* out, const float* in, const int* other, int n) {
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      if (i < n) out[i] = in[i] - in[other[i]];
+    })");
+  EXPECT_EQ(mixed.count(Opcode::Load), 2);
+  EXPECT_EQ(mixed.count(Opcode::Gather), 1);
+}
+
+TEST(Views, ABaseAndALengthMayComeFromMemory) {
+  const Translated copy(R"(
+    __global__ void k(float* out, const float* in, const int* start, const int* length) {
+      int i = blockIdx.x * blockDim.x + threadIdx.x, base = *start;
+      if (i < *length) out[i] = 2 * in[base + i];
+    })");
+  EXPECT_EQ(copy.count(Opcode::Load), 1);
+  EXPECT_EQ(copy.count(Opcode::Store), 1);
+  EXPECT_EQ(copy.count(Opcode::If), 1) << "tiles past the length are skipped";
+}
+
+TEST(Views, AnInputThatABranchSkipsMayBeNull) {
+  const std::string source = R"(
+    __global__ void k(float* out, const float* bias, int n) {
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      if (i < n) out[i] = bias ? bias[i] : 1;
+    })";
+  EXPECT_EQ(Translated(source).count(Opcode::Load), 1);
+  EXPECT_EQ(Translated(source, {64, 1, 1}, R"({"args": {"bias": null}})").count(Opcode::Load), 1);
+}
+
+TEST(Views, ALoopThatStaysLoadsTiles) {
+  const Translated recurrence(R"(
+    __global__ void k(float* out, const float* in, int n, int steps) {
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      if (i >= n) return;
+      float state = 0;
+      for (int t = 0; t < steps; ++t) state = tanhf(state + in[t * n + i]);
+      out[i] = state;
+    })");
+  EXPECT_EQ(recurrence.count(Opcode::For), 1);
+  EXPECT_EQ(recurrence.count(Opcode::Gather), 0);
+}
+
+} // namespace
+} // namespace tilescope::test
