@@ -6,6 +6,7 @@
 #include "core/simt/views.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace tilescope::tile {
 namespace {
@@ -107,6 +108,25 @@ std::optional<WindowAccess> windowOf(const Source& source, const simt::Op& op) {
   return found;
 }
 
+/// Whether the value adds to an index along `axes` only in signed sums that may not overflow. The rest may have
+/// wrapped.
+bool addsWithoutOverflow(const Source& source, simt::ValueId value, AxisSet axes) {
+  const simt::Op& op = source.facts.definition(value);
+  if ((source.axes[value] & axes) == 0 || op.code == Simt::Index) return true;
+  return op.code == Simt::Add && op.noSignedWrap && std::ranges::all_of(op.operands, [&](simt::ValueId operand) {
+           return addsWithoutOverflow(source, operand, axes);
+         });
+}
+
+/// A multiple of 128 plus an index below 128 cannot wrap, however the multiple came about.
+bool fitsBelowAlignment(const Polynomial& base, const analysis::Range& index) {
+  uint32_t factors = uint32_t{1} << 31;
+  for (const auto& [atoms, factor] : base.terms())
+    if (!atoms.empty()) factors |= static_cast<uint32_t>(factor);
+  const int64_t alignment = int64_t{1} << std::countr_zero(factors);
+  return (base.constantTerm() & (alignment - 1)) + index.high < alignment;
+}
+
 class AccessFinder {
 public:
   explicit AccessFinder(const Source& source) : source_(source) {
@@ -166,16 +186,18 @@ std::optional<Bound> boundOf(const Source& source, simt::ValueId guard) {
   if (!simt::ordersIntegers(test.code) || has(test.code, simt::trait::OrEqual)) return std::nullopt;
   const bool isLess = has(test.code, simt::trait::Less), isUnsigned = has(test.code, simt::trait::Unsigned);
   const simt::ValueId position = test.operands[isLess ? 0 : 1], limit = test.operands[isLess ? 1 : 0];
-  if (source.kernel.typeOf(position) != ScalarType::I32 || !facts.isExact(position) ||
-      (isUnsigned && !facts.range(position).isNonNegative()))
-    return std::nullopt;
+  if (source.kernel.typeOf(position) != ScalarType::I32) return std::nullopt;
   const Polynomial polynomial = facts.polynomial(position);
   for (const simt::ValueId atom : polynomial.atoms()) {
     if (!facts.isDefinedBy(atom, Simt::Index)) continue;
     const AxisSet axes = source.axes[atom] | source.tiled;
     const auto parts = polynomial.linearIn(atom);
-    if (parts && parts->first.asConstant() == 1 && !variesAlong(source, parts->second, axes) &&
-        (source.axes[limit] & axes) == 0 && isArithmeticIn(source, position, axes))
+    if (!parts || parts->first.asConstant() != 1 || variesAlong(source, parts->second, axes) ||
+        (source.axes[limit] & axes) != 0 || !isArithmeticIn(source, position, axes))
+      continue;
+    const bool isInRange = isUnsigned ? facts.isExact(position) && facts.range(position).isNonNegative()
+                                      : facts.isExact(position) || addsWithoutOverflow(source, position, axes);
+    if (isInRange || fitsBelowAlignment(parts->second, facts.range(atom)))
       return Bound{facts.definition(atom).target, position, limit, isUnsigned};
   }
   return std::nullopt;

@@ -21,6 +21,8 @@ struct Gemm {
   ScalarType factor = ScalarType::F16;
   ScalarType sum = ScalarType::F32;
   bool hasDepthFromMemory = false;
+  /// The ops that give %row from %top and %i.
+  std::string row = "%row = add %top, %i nsw";
 
   /// Each block reads where its tile lies from `places`, as (row, column, depth), and does nothing for a negative row.
   Program lowered() const {
@@ -43,7 +45,8 @@ struct Gemm {
         %works = sge %top, %zero
         if %works {{
           %i = index i; %j = index j; %d = index d
-          %row = add %top, %i nsw; %column = add %left, %j nsw
+          {4}
+          %column = add %left, %j nsw
           %has_row = slt %row, %m; %has_column = slt %column, %n
           %is_deep: i1 = {3}
           %in_a = and %has_row, %is_deep; %in_b = and %has_column, %is_deep; %in_c = and %has_row, %has_column
@@ -57,7 +60,7 @@ struct Gemm {
       }}
     }})",
                                                 info(factor).name, info(sum).name, rows,
-                                                hasDepthFromMemory ? "slt %d, %depth" : "const true"));
+                                                hasDepthFromMemory ? "slt %d, %depth" : "const true", row));
     if (!kernel) throw std::runtime_error(kernel.error());
     rewrite::simplify(*kernel);
     return lower(*kernel, liftedSchedule(*kernel, {}));
@@ -110,7 +113,8 @@ void expectPlainMainLoop(const Program& program) {
     if (op.code != Opcode::For || std::ranges::count(LoopView(op).body().ops, Opcode::Mma, &Op::code) == 0) return;
     ++mainLoops;
     const std::vector<Op>& ops = LoopView(op).body().ops;
-    EXPECT_EQ(std::ranges::count_if(ops, [](const Op& inner) { return inner.code == Opcode::Load && inner.allowTma; }), 2);
+    EXPECT_EQ(std::ranges::count_if(ops, [](const Op& inner) { return inner.code == Opcode::Load && inner.allowTma; }),
+              2);
     for (const Opcode code : {Opcode::If, Opcode::Gather, Opcode::Window, Opcode::Where})
       EXPECT_EQ(std::ranges::count(ops, code, &Op::code), 0) << info(code).name;
   });
@@ -122,7 +126,7 @@ void expectTiled(const Gemm& gemm) {
   ASSERT_EQ(verify(program), std::nullopt);
   expectPlainMainLoop(program);
   // Ragged edges, tiles that lie wholly outside, and blocks that return at once with a wild column.
-  const std::vector<Place> places{{0, 0, 70},    {0, 128, 0},     {gemm.rows, 0, 1000},         {gemm.rows, 128, -3},
+  const std::vector<Place> places{{0, 0, 70},      {0, 128, 0},     {gemm.rows, 0, 1000},      {gemm.rows, 128, -3},
                                   {1 << 30, 0, 5}, {0, 1 << 30, 5}, {-1, INT32_MIN, INT32_MAX}};
   expectRight(gemm, program, gemm.rows + 5, 131, 133, places);
   expectRight(gemm, program, 1, 1, 1, places);
@@ -133,6 +137,17 @@ void expectTiled(const Gemm& gemm) {
 TEST(Windows, AGemmAtABaseFromMemoryLoadsTiles) { expectTiled({}); }
 
 TEST(Windows, ASweepOverRowsEndsAtTheirBound) { expectTiled({.rows = 256}); }
+
+TEST(Windows, ABoundNeedsAPositionThatCannotWrap) {
+  const std::string top = "%seven: i32 = const 7; %tile = lshr %top, %seven; %first = shl %tile, %seven; ";
+  expectTiled({.row = top + "%row = add %first, %i"});
+
+  const Program program = Gemm{.row = "%row = add %top, %i"}.lowered();
+  const auto gathersFromA = [&](const Op& op) {
+    return op.code == Opcode::Gather && program.arguments[op.target].name == "a";
+  };
+  EXPECT_TRUE(std::ranges::any_of(program.region.ops, [&](const Op& op) { return anyWithin(op, gathersFromA); }));
+}
 
 TEST(Windows, TheMainLoopEndsAtADepthFromMemory) { expectTiled({.hasDepthFromMemory = true}); }
 
@@ -148,8 +163,13 @@ TEST(Windows, TheVerifierRejectsAWindowOnAnotherArray) {
 
 TEST(Windows, TheSimulatorReportsAWindowThatLeavesItsArray) {
   const auto zeros = [](ScalarType type, size_t count) { return arrayOf(type, std::vector<int>(count)); };
-  sim::Launch launch{.arguments = {zeros(ScalarType::F16, 3), zeros(ScalarType::F16, 4), zeros(ScalarType::F32, 4),
-                                   zeros(ScalarType::I32, 3), {2}, {2}, {2}}};
+  sim::Launch launch{.arguments = {zeros(ScalarType::F16, 3),
+                                   zeros(ScalarType::F16, 4),
+                                   zeros(ScalarType::F32, 4),
+                                   zeros(ScalarType::I32, 3),
+                                   {2},
+                                   {2},
+                                   {2}}};
   const auto run = sim::runTiles(Gemm().lowered(), launch);
   ASSERT_FALSE(run);
   EXPECT_THAT(run.error().message, testing::HasSubstr("a[3], which is outside the array"));
