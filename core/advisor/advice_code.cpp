@@ -106,7 +106,7 @@ void adviseOnChains(const Reading& reading, std::vector<Diagnostic>& advice) {
   for (const Dependence& chain : findChains(reading))
     if (lines.insert(chain.second.line).second)
       advice.push_back({"W300", chain.second,
-                        fmt::format("loop-carried dependence: each iteration reads an element of {} that an earlier "
+                        fmt::format("loop-carried dependence: each iteration reads an element of '{}' that an earlier "
                                     "iteration wrote at line {}, so the loop runs serially",
                                     chain.array, chain.first.line),
                         workaround});
@@ -116,7 +116,7 @@ void adviseOnChains(const Reading& reading, std::vector<Diagnostic>& advice) {
       advice.push_back({"W300", recurrence.range,
                         fmt::format("loop-carried dependence: each iteration needs the {} from the previous iteration, "
                                     "so the loop runs serially",
-                                    recurrence.name.empty() ? "result" : "value of " + recurrence.name),
+                                    recurrence.name.empty() ? "result" : "value of '" + recurrence.name + "'"),
                         workaround});
 }
 
@@ -129,7 +129,7 @@ void adviseOnIndirection(const Reading& reading, std::vector<Diagnostic>& advice
                                     "bounds and coalesced depends on the data",
                                     reading.spelling.elementOf(*access.op)),
                         "Sorted or grouped indices coalesce better. For accurate memory counters, give the real "
-                        "indices in a launch file."});
+                        "indices in a launch file (--launch)."});
 }
 
 } // namespace

@@ -80,7 +80,7 @@ private:
       const Counters& counters = worst->counters;
       advice_.push_back(
           {"W400", worst->range,
-           fmt::format("the {} of {} is uncoalesced ({:.0f}% efficient): {:.1f} sectors per request, ideal {:.1f}{}",
+           fmt::format("the {} of '{}' is uncoalesced ({:.0f}% efficient): {:.1f} sectors per request, ideal {:.1f}{}",
                        kindName(kind), array.name, 100 * counters.efficiency(), counters.transactionsPerRequest(),
                        real(counters.idealTransactions) / real(counters.requests), spacing(*worst)),
            "Make adjacent threads access adjacent elements. If the layout does not allow that, stage the data through "
@@ -89,11 +89,12 @@ private:
     }
     // A stencil's neighbours cannot all be aligned, and the row length is a property of the data, not of the kernel.
     if (accesses.size() != 1 || !accesses[0]->isMisaligned || array.reuse() > 1.5 || !isShifted(*accesses[0])) return;
-    advice_.push_back({"W400", accesses[0]->range,
-                       fmt::format("the {} of {} is misaligned: most warps start in the middle of a {}-byte sector, so "
-                                   "each request needs one extra sector",
-                                   kindName(kind), array.name, sectorBytes),
-                       "Make the offset into the array a multiple of 32 bytes."});
+    advice_.push_back(
+        {"W400", accesses[0]->range,
+         fmt::format("the {} of '{}' is misaligned: most warps start in the middle of a {}-byte sector, so "
+                     "each request needs one extra sector",
+                     kindName(kind), array.name, sectorBytes),
+         "Make the offset into the array a multiple of 32 bytes."});
   }
 
   void adviseOnBanks(const ArrayProfile& array) {
@@ -113,8 +114,8 @@ private:
                                padding->wavefrontsBefore, padding->wavefrontsAfter);
     const int ways = worst.sample->conflictWays();
     advice_.push_back({"W401", worst.range,
-                       fmt::format("the {} of {} has a {}-way bank conflict{}", kindName(worst.kind), array.name, ways,
-                                   spacing(worst)),
+                       fmt::format("the {} of '{}' has a {}-way bank conflict{}", kindName(worst.kind), array.name,
+                                   ways, spacing(worst)),
                        workaround});
   }
 
@@ -135,15 +136,16 @@ private:
       const bool takesAll = 10 * bytes >= 9 * (kind == AccessKind::Load ? array.readBytes : array.writtenBytes);
       if (takesAll && (record == 8 || record % vectorBytes == 0) && first.laneBytes < vectorBytes) {
         hasVectorAdvice_ = true;
-        advice_.push_back({"I401", first.range,
-                           fmt::format("each thread {}s {} consecutive bytes of {}, but only {} bytes per instruction",
-                                       kindName(kind), record, array.name, first.laneBytes),
-                           fmt::format("Access {} bytes at once with a vector type such as float{}.",
-                                       record == 8 ? 8 : vectorBytes, record == 8 ? 2 : 4)});
+        advice_.push_back(
+            {"I401", first.range,
+             fmt::format("each thread {}s {} consecutive bytes of '{}', but only {} bytes per instruction",
+                         kindName(kind), record, array.name, first.laneBytes),
+             fmt::format("Access {} bytes at once with a vector type such as float{}.", record == 8 ? 8 : vectorBytes,
+                         record == 8 ? 2 : 4)});
       } else {
         advice_.push_back(
             {"I402", first.range,
-             fmt::format("{} is accessed as an array of {}-byte structs, so the accesses of a warp are strided",
+             fmt::format("'{}' is accessed as an array of {}-byte structs, so the accesses of a warp are strided",
                          array.name, record),
              "Use a struct of arrays, with one array for each field, so that the accesses coalesce."});
       }
@@ -160,7 +162,7 @@ private:
     const double times = real(sum.bytes) / real(array.blockBytes);
     if (times < 3.5 || 4 * sum.transactions < totals_.loadSectors) return;
     advice_.push_back({"I402", loads.front()->range,
-                       fmt::format("each block loads the same elements of {} from global memory about {:.0f} times",
+                       fmt::format("each block loads the same elements of '{}' from global memory about {:.0f} times",
                                    array.name, times),
                        "Stage a tile of the array in shared memory, or keep the values in registers."});
   }
@@ -181,7 +183,7 @@ private:
     advice_.push_back(
         {"I401", first->range,
          fmt::format(
-             "each thread loads only {1} bytes of {0} per instruction, which may not saturate the memory bandwidth",
+             "each thread loads only {1} bytes of '{0}' per instruction, which may not saturate the memory bandwidth",
              first->array, first->laneBytes),
          fmt::format("If the array is 16-byte aligned, let each thread load {} elements at once with a vector type "
                      "such as float4.",

@@ -75,13 +75,13 @@ public:
 private:
   std::string dataGuess(const std::vector<ValueId>& values) const {
     const std::string array = guessed_.dataBehind(values);
-    return array.empty() ? "" : "the generated test data in " + array;
+    return array.empty() ? "" : "the generated test data in '" + array + "'";
   }
 
   std::string guessIn(const std::vector<ValueId>& values) const {
     const std::string scalar = guessed_.scalarBehind(values);
     const std::string data = dataGuess(values);
-    return !data.empty() || scalar.empty() ? data : "the guessed value of " + scalar;
+    return !data.empty() || scalar.empty() ? data : "the guessed value of '" + scalar + "'";
   }
 
   std::string guessBehindRace(const Fault& fault) {
@@ -122,9 +122,9 @@ private:
     if (fault.kind == Kind::OutOfBounds && guessed_.isGrid() && fault.first.thread >= maxBlockThreads)
       return "the guessed grid size";
     if (fault.kind == Kind::OutOfBounds && fault.element >= 0 && guessed_.isSizeOf(buffer))
-      return "the guessed size of " + buffer.name;
+      return "the guessed size of '" + buffer.name + "'";
     if (fault.kind == Kind::OutOfBounds && guessed_.isSizeOf(buffer))
-      return "the assumption that " + buffer.name + " points to the start of its array";
+      return "the assumption that '" + buffer.name + "' points to the start of its array";
     if (buffer.isDynamic && fault.element >= 0 && !isSharedSizeGiven())
       return "the guessed size of dynamic shared memory";
     return blockGuess();
@@ -176,7 +176,7 @@ std::optional<Diagnostic> raceAtOtherSizes(const Kernel& kernel, const std::stri
       "W304",
       {0, line, 1, line + 1, 1},
       fmt::format("the simulated launch has no data race, but {}", caveat),
-      "If the kernel must support these sizes, fix the race. If not, give the real sizes in a launch file."};
+      "If the kernel must support these sizes, fix the race. If not, give the real sizes in a launch file (--launch)."};
 }
 
 } // namespace
@@ -186,8 +186,9 @@ std::vector<Diagnostic> judgeFaults(const Kernel& kernel, const std::vector<Faul
   std::vector<Diagnostic> judged;
   if (auto race = raceAtOtherSizes(kernel, examined.launch.caveat)) judged.push_back(std::move(*race));
   if (faults.empty()) return judged;
-  const std::string launch = fmt::format(" (launch {}: {})", launchOrigin(kernel, examined.request),
-                                         sim::describeLaunch(kernel.parameters, examined.launch));
+  const std::string launch =
+      fmt::format(" (simulated with {}; these values are {})", sim::describeLaunch(kernel.parameters, examined.launch),
+                  launchOrigin(kernel, examined.request));
   Judge judge(kernel, examined, stop);
   for (const Fault& fault : faults) {
     Diagnostic diagnostic = fault.diagnostic;
@@ -204,7 +205,8 @@ std::vector<Diagnostic> judgeFaults(const Kernel& kernel, const std::vector<Faul
     if (!guess.empty()) {
       if (diagnostic.severity() == Severity::Error) diagnostic.code = "W304";
       diagnostic.message += "; this may be a false alarm caused by " + guess;
-      diagnostic.workaround = "To confirm it, describe the real launch in a launch file. " + diagnostic.workaround;
+      if (!diagnostic.workaround.empty()) diagnostic.workaround += ' ';
+      diagnostic.workaround += "To rule out a false alarm, give the real sizes and inputs in a launch file (--launch).";
     }
     judged.push_back(diagnostic);
     if (isWarpSynchronous)

@@ -151,13 +151,13 @@ std::optional<Diagnostic> fusionOf(const SourceFacts& source, const HostLaunch& 
     if (!earlier.isOwnElement || !later.isOwnElement || earlier.indices != later.indices || later.indices.size() != 1)
       return std::nullopt;
     if (!earlier.writes || !later.reads) continue;
-    passed += (passed.empty() ? "" : " and ") + array;
+    passed += (passed.empty() ? "" : " and ") + ("'" + array + "'");
     saved += later.readBytes;
   }
   if (passed.empty()) return std::nullopt;
   const Profile& profile = *second.inspection->profile;
   return Diagnostic{"I604", second.range,
-                    fmt::format("each thread of {} reads only the elements of {} that the same thread of {} wrote "
+                    fmt::format("each thread of '{}' reads only the elements of {} that the same thread of '{}' wrote "
                                 "(launched at line {}), so the two kernels could be fused. That would save a launch "
                                 "and {} of memory traffic (for {}), or {} if nothing else reads {}",
                                 second.inspection->kernel.name, passed, first.inspection->kernel.name, first.range.line,

@@ -115,7 +115,7 @@ Heatmap touchMap(const AccessProfile& access) {
   const int64_t bin = access.touches.binBytes;
   const int columns = std::clamp<int>(counts.size(), 1, 32);
   const int rows = std::max<int>(1, (counts.size() + columns - 1) / columns);
-  Heatmap map{"all of " + access.array, "", "accesses per " + bytesText(bin), columns, rows};
+  Heatmap map{"the whole array '" + access.array + "'", "", "accesses per " + bytesText(bin), columns, rows};
   for (int at = 0; at < std::ssize(counts); ++at) {
     if (counts[at] == 0) continue;
     map.high = std::max<double>(map.high, counts[at]);

@@ -62,14 +62,14 @@ void addWarnings(const Recognition& recognition, std::vector<Diagnostic>& notes)
   }
   if (best.confidence < sureFrom)
     notes.push_back({"W200", placeOf(best),
-                     "the kernel looks like the pattern " + best.archetype + ", but the confidence is only " +
+                     "the kernel looks like the " + best.archetype + " pattern, but the confidence is only " +
                          percent(best.confidence),
                      harmless});
   if (const Evidence& worst = *std::ranges::min_element(best.evidence, {}, &Evidence::weight);
       worst.weight <= conflictFrom)
     notes.push_back(
         {"W201", worst.range,
-         "this line is evidence against " + best.archetype + ", the pattern that otherwise matches the kernel best",
+         "this line is evidence against the " + best.archetype + " pattern, which otherwise matches the kernel best",
          worst.text});
   if (second && second->confidence >= nearMissFrom && best.confidence - second->confidence <= closeWithin)
     notes.push_back({"W202", placeOf(*second),
@@ -80,7 +80,7 @@ void addWarnings(const Recognition& recognition, std::vector<Diagnostic>& notes)
     std::string names = best.variant;
     for (const std::string& other : best.alsoVariants) names += " or " + other;
     notes.push_back(
-        {"W203", placeOf(best), "the kernel could be any of the variants " + names,
+        {"W203", placeOf(best), "the variant of this kernel's pattern could be " + names,
          "These variants differ only in what the arrays mean to the caller. This does not affect the conversion."});
   }
 }
@@ -115,7 +115,8 @@ void addAdvice(const Match& best, const Traits& traits, std::vector<Diagnostic>&
     if (const Evidence* at = findEvidence(best, upgrade.evidence);
         at && upgrade.variant == best.variant && !findEvidence(best, "warp_fold"))
       notes.push_back({"I601", at->range,
-                       std::string(upgrade.better) + " is usually faster than this kernel's variant, " + best.variant,
+                       "this kernel is the " + best.variant + " variant of its pattern, and the " +
+                           std::string(upgrade.better) + " variant is usually faster",
                        std::string(upgrade.how)});
 }
 

@@ -78,7 +78,7 @@ bool areClose(ScalarType type, uint64_t wanted, uint64_t found, double share, do
   return std::fabs(right - ours) <= share * std::max(scale, std::fabs(right));
 }
 
-/// Whether the word round a differing byte could be a float that was rounded otherwise.
+/// Whether the word around a differing byte could be a float that was rounded otherwise.
 bool looksRounded(Image reference, Image other, size_t offset) {
   const size_t word = offset / 4 * 4;
   if (word + 4 > reference.size()) return false;

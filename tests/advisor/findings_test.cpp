@@ -19,12 +19,12 @@ std::string small() { return launchOf(2, 128, 200, 4096); }
 TEST(Faults, NameBothAccessesAndTheLaunch) {
   EXPECT_THAT(saidOf("E300", "if (t == 0)\nout[3] = blockIdx.x + 1;", small()),
               AllOf(HasSubstr("thread 0 of block 1 writes out[3] at line 3"), HasSubstr("thread 0 of block 0"),
-                    HasSubstr("launch from the launch file: grid 2, block 128, n = 200")));
+                    HasSubstr("grid 2, block 128, n = 200; these values are from the launch file")));
 }
 
 TEST(Faults, AreErrorsInAnInferredLaunchIfNoGuessIsToBlame) {
   EXPECT_THAT(saidOf("E300", "__shared__ float s[256]; s[t] = in[i]; out[i] = s[t ^ 1];"),
-              HasSubstr("launch inferred"));
+              HasSubstr("these values are inferred"));
   EXPECT_NE(saidOf("E300", "if (i < n) out[0] += in[i];"), "");
   EXPECT_NE(saidOf("E300", "if (i > 0 && i < n) out[i] = out[i - 1] + out[i + 1];"), "");
   EXPECT_NE(saidOf("E302", "__shared__ float s[256]; s[t] = in[i]; __syncthreads(); out[i] = s[t - 1];"), "");
@@ -33,10 +33,10 @@ TEST(Faults, AreErrorsInAnInferredLaunchIfNoGuessIsToBlame) {
 TEST(Faults, AreWarningsThatNameTheGuess) {
   const std::string scatter =
       "__global__ void k(const unsigned char *to, float *out) { out[to[threadIdx.x] % 8] = threadIdx.x; }";
-  EXPECT_THAT(said(inspected(scatter), "W304"), HasSubstr("the generated test data in to"));
+  EXPECT_THAT(said(inspected(scatter), "W304"), HasSubstr("the generated test data in 'to'"));
   EXPECT_EQ(said(inspected(scatter), "E300"), "");
   EXPECT_NE(said(inspected(scatter, R"({"block": 2, "args": {"to": [5, 5]}})"), "E300"), "");
-  EXPECT_THAT(saidOf("W304", "if (i < n) out[i] = in[i - 1];"), HasSubstr("in points to the start"));
+  EXPECT_THAT(saidOf("W304", "if (i < n) out[i] = in[i - 1];"), HasSubstr("'in' points to the start"));
   const std::string oneWarp = "if (t % 32 == 0) out[blockIdx.x] = in[i];";
   EXPECT_THAT(saidOf("W304", oneWarp), HasSubstr("the guessed block shape"));
   EXPECT_NE(saidOf("E300", oneWarp, small()), "");
@@ -151,7 +151,7 @@ TEST(Advice, FusesOnlyLaunchesWhoseThreadsKeepToTheirElements) {
                 "I604");
   };
   EXPECT_THAT(fusion("at", "cudaDeviceSynchronize(); // Wait.\nsecond<<<n, 64>>>(c, b, n);"),
-              AllOf(HasSubstr("the elements of b"), HasSubstr("B of memory traffic")));
+              AllOf(HasSubstr("the elements of 'b'"), HasSubstr("B of memory traffic")));
   EXPECT_EQ(fusion("at + 1", "second<<<n, 64>>>(c, b, n);"), "");
   EXPECT_EQ(fusion("at", "second<<<n, 64>>>(c, a, n);"), "");
   EXPECT_EQ(fusion("at", "second<<<n, 32>>>(c, b, n);"), "");

@@ -39,8 +39,8 @@ TEST(Advice, AWeakAnswerSaysSoAndWhatSpeaksAgainstIt) {
       out[t * 32 + threadIdx.x] = state;
     }
   })"),
-              ElementsAre("W200 at 4: the kernel looks like the pattern scan, but the confidence is only 55%",
-                          StartsWith("W201 at 4: this line is evidence against scan")));
+              ElementsAre("W200 at 4: the kernel looks like the scan pattern, but the confidence is only 55%",
+                          StartsWith("W201 at 4: this line is evidence against the scan pattern")));
 }
 
 TEST(Advice, NoAnswerNamesTheNearestUnlessNothingIsNear) {
@@ -69,16 +69,17 @@ TEST(Advice, TwoPatternsThatScoreAlikeAreBothNamed) {
 }
 
 TEST(Advice, VariantsThatDifferOnlyInNameAreAllNamed) {
-  EXPECT_THAT(notesOn(R"(__global__ void standardise(float *x, int n) {
+  EXPECT_THAT(
+      notesOn(R"(__global__ void standardise(float *x, int n) {
     float sum = 0, squares = 0;
     x += threadIdx.x * n;
     for (int i = 0; i < n; ++i) sum += x[i], squares += x[i] * x[i];
     for (int i = 0; i < n; ++i) x[i] = (x[i] - sum / n) * rsqrtf(squares / n - sum * sum / n / n);
   })"),
-              ElementsAre("W203 at 5: the kernel could be any of the variants layernorm or instancenorm or groupnorm"));
+      ElementsAre("W203 at 5: the variant of this kernel's pattern could be layernorm or instancenorm or groupnorm"));
 }
 
-TEST(Advice, TensorCoresAreOfferedForHalvesOnly) {
+TEST(Advice, TensorCoresAreOfferedForFp16Only) {
   EXPECT_THAT(notesOnGallery("naive_gemm"), Contains(AllOf(StartsWith("I600 at 13"), HasSubstr("tensor cores"))));
   EXPECT_THAT(notesOnGallery("tiled_gemm"), Not(Contains(StartsWith("I600"))));
 }
@@ -96,7 +97,7 @@ TEST(Advice, ABetterVariantIsNamed) {
                                      {"flash_attention", "flash_attention_v2"},
                                      {"bitonic_sort", "bitonic_sort_shared"}})
     EXPECT_THAT(notesOnGallery(name),
-                Contains(AllOf(StartsWith("I601"), HasSubstr(std::string(better) + " is usually"))))
+                Contains(AllOf(StartsWith("I601"), HasSubstr(std::string(better) + " variant is usually"))))
         << name;
 }
 

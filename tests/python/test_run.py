@@ -143,7 +143,7 @@ def test_the_original_runs_without_python(gpu):
     assert "Python is missing" in conversion["detail"]
 
 
-def test_doctor_names_what_is_missing_and_the_command_that_mends_it(gpu):
+def test_doctor_names_what_is_missing_and_the_command_that_fixes_it(gpu):
     lines = [line.split() for line in gpu.call(PROGRAM, "doctor").stdout.splitlines()]
     for part in ("driver", "GPU", "NVRTC", "Python", "cuda-tile", "tileiras", "Graphviz", "a", "its"):
         assert ["ok", part] in [line[:2] for line in lines]

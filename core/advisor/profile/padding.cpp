@@ -160,7 +160,7 @@ std::optional<Padding> paddingFor(const simt::Kernel& kernel, const SourceFacts&
   const int64_t elementBytes = shape.empty() ? array.elementBytes : array.bytes / elementsIn(shape);
   if (auto padding = shape.size() > 1 ? search.best(shape.back() * elementBytes, elementBytes) : std::nullopt) {
     shape.back() += padding->elements;
-    padding->advice = fmt::format("Pad each row of {} by {}: {}[{}].", array.name, counted(padding->elements),
+    padding->advice = fmt::format("Pad each row of '{}' by {}: {}[{}].", array.name, counted(padding->elements),
                                   array.name, fmt::join(shape, "]["));
     if (isOnlySubscripted(source.textOf(kernel.range), array.name, shape.size(), search.widest > elementBytes))
       padding->edit = editFor(kernel.buffers[array.buffer], source, padding->elements);
@@ -173,7 +173,7 @@ std::optional<Padding> paddingFor(const simt::Kernel& kernel, const SourceFacts&
     if (padding && (!best || padding->wavefrontsAfter < best->wavefrontsAfter)) best = padding;
   }
   if (best)
-    best->advice = fmt::format("Pad {} by {} after every {}, so that element i is stored at index i + i / {}{}.",
+    best->advice = fmt::format("Pad '{}' by {} after every {}, so that element i is stored at index i + i / {}{}.",
                                array.name, counted(best->elements), best->every, best->every,
                                best->elements == 1 ? "" : fmt::format(" * {}", best->elements));
   return best;

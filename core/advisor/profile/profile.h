@@ -80,7 +80,7 @@ struct Padding {
   int64_t wavefrontsBefore = 0; ///< Over all accesses of the array.
   int64_t wavefrontsAfter = 0;
   bool endsConflicts = false;
-  std::string advice;             ///< "Pad each row of tile by 1 element: [32][33]."
+  std::string advice;             ///< "Pad each row of 'tile' by 1 element: [32][33]."
   std::optional<SourceEdit> edit; ///< Missing if the indices would have to change too.
 };
 

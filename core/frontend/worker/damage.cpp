@@ -158,7 +158,8 @@ Diagnostic Damage::describe(const ParseLog::Error& error, const NamedDecl* culpr
   const SourceRange range = sources_.range(error.location);
   Diagnostic diagnostic{error.isPastLimit ? "E105" : "E103", range, error.message, "Fix this compile error."};
   if (isLibraryName(error)) {
-    diagnostic = {"E102", range, "'" + error.unknownName + "' is not supported", "Rewrite this part in plain CUDA."};
+    diagnostic = {"E102", range, "'" + error.unknownName + "' is not supported",
+                  "Only part of CUDA's libraries can be converted. Rewrite this code without it."};
   } else if (!error.unsupported.empty()) {
     diagnostic = {"E102", range, error.unsupported + " cannot be converted",
                   "Rewrite this part of the kernel without it."};

@@ -120,9 +120,10 @@ private:
     for (const NamedDecl* parameter : *pattern->getTemplateParameters())
       parameters +=
           (parameters.empty() ? "" : ", ") + (parameter->getName().empty() ? "_" : parameter->getName().str());
-    kernel.diagnostics.push_back(
-        {"E104", kernel.nameRange, "the template '" + kernel.name + "' is not instantiated in this file",
-         "Give the template arguments with --kernel '" + kernel.name + "<" + parameters + ">'."});
+    kernel.diagnostics.push_back({"E104", kernel.nameRange,
+                                  "the template '" + kernel.name + "' is not instantiated in this file",
+                                  "Give the template arguments with --kernel '" + kernel.name + "<" + parameters +
+                                      ">', replacing each parameter with a type or a value."});
   }
 
   void addKernel(const FunctionDecl& function, const FunctionDecl& written) {

@@ -92,7 +92,7 @@ void Faults::undefined(const Access& at, Taint taint, std::string_view use) {
   if (undefined_) return;
   const Opcode code = program_.instructions[source].code;
   const std::string cause = simt::accessesMemory(code)
-                                ? fmt::format("{} is read before it is initialised", bufferOf(source).name)
+                                ? fmt::format("'{}' is read before it is initialised", bufferOf(source).name)
                             : simt::isShuffle(code) ? "a shuffle reads from an inactive lane"
                                                     : "an integer is divided by zero";
   undefined_ =
@@ -114,7 +114,7 @@ void Faults::misaligned(const Access& at, int64_t element) {
   survived_.push_back(faultOf(
       Kind::Misaligned,
       {"E302", rangeOf(at.pc),
-       fmt::format("misaligned access: {} {} {} bytes at byte offset {} of {}", threadName(at.thread), verbOf(at.pc),
+       fmt::format("misaligned access: {} {} {} bytes at byte offset {} of '{}'", threadName(at.thread), verbOf(at.pc),
                    access.width * size, element * size, bufferOf(at.pc).name),
        "A vector access must be aligned to the size of the vector. Access the unaligned elements one at a time."},
       at, at, element));
@@ -126,7 +126,7 @@ void Faults::misalignedAddress(const Access& at) {
   survived_.push_back(
       faultOf(Kind::Misaligned,
               {"E302", rangeOf(at.pc),
-               fmt::format("misaligned access: {} {} {} at a byte offset that is not a multiple of {}",
+               fmt::format("misaligned access: {} {} '{}' at a byte offset that is not a multiple of {}",
                            threadName(at.thread), verbOf(at.pc), bufferOf(at.pc).name, byteSize(access.type)),
                "Make every byte offset and stride a multiple of the element size."},
               at, at));
@@ -176,7 +176,7 @@ void Faults::outOfBounds(const Access& at, int64_t element, int64_t elements) {
   halt(Outcome::OutOfBounds,
        faultOf(Kind::OutOfBounds,
                {"E302", rangeOf(at.pc),
-                fmt::format("out-of-bounds access: {} {} {}[{}], but {} {}", threadName(at.thread), verbOf(at.pc),
+                fmt::format("out-of-bounds access: {} {} {}[{}], but '{}' {}", threadName(at.thread), verbOf(at.pc),
                             buffer.name, element, buffer.name,
                             isNull ? "is null" : fmt::format("has {} elements", elements)),
                 "Add a bounds check, or make the array larger."},
@@ -187,7 +187,7 @@ void Faults::trapped(const Access& at, const std::string& message) {
   if (!undefined_) trap_ = program_.instructions[at.pc].op;
   halt(Outcome::OutOfBounds,
        {.diagnostic = {"E104", rangeOf(at.pc), fmt::format("{} aborts the kernel: {}", threadName(at.thread), message),
-                       "Use a launch file to give arguments that the kernel accepts."}});
+                       "Use a launch file (--launch) to give arguments that the kernel accepts."}});
 }
 
 void Faults::outsideOwnMask(const Access& at, uint32_t mask) {
@@ -218,7 +218,7 @@ void Faults::deadlock(const Access& waiting, const Access& absent) {
 void Faults::tooLong(uint32_t pc, const std::string& limit) {
   halt(Outcome::TooLong,
        {.diagnostic = {"E105", rangeOf(pc), fmt::format("the simulation exceeded its limit of {}", limit),
-                       "Check for an infinite loop, or give smaller sizes in a launch file."}});
+                       "Check for an infinite loop, or give smaller sizes in a launch file (--launch)."}});
 }
 
 void Faults::stopped() {

@@ -159,7 +159,7 @@ Register ThreadMemory::read(Space& space, const Thread& thread, int64_t offset, 
 void ThreadMemory::write(Space& space, const Thread& thread, int64_t offset, int size, const Register& value) {
   const Instruction& instruction = program_.instructions[thread.pc];
   if (space.argument != nullptr && isUndefined(value.taint))
-    faults_.undefined(order_.access(thread.number, thread.pc), value.taint, "a store to " + space.buffer->name);
+    faults_.undefined(order_.access(thread.number, thread.pc), value.taint, "a store to '" + space.buffer->name + "'");
 
   uint64_t old = 0;
   std::memcpy(&old, space.at(offset), size);

@@ -312,7 +312,7 @@ cudaError_t tile_batch_cosine_search(const float* queries, const float* db, int*
   };
 
   int firstRow = 0;
-  do { // An empty database takes one trip too, which fills the outputs.
+  do { // An empty database takes one iteration too, which fills the outputs.
     const int rows = min(slab.rows, db_size - firstRow);
     const float* someRows = db + size_t(firstRow) * dim;
     if (slab.depth) pack(someRows, unitRows, rows);

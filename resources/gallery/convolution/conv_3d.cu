@@ -1,4 +1,4 @@
-// Volume convolution: a cubic filter, over the positions where it fits whole.
+// Volume convolution: a cubic filter, over the positions where it fits entirely.
 __global__ void conv3d_valid(const float* __restrict__ volume, const float* __restrict__ kernel,
                              float* __restrict__ out, int depth, int rows, int cols, int ksize) {
   const int out_d = depth - ksize + 1, out_r = rows - ksize + 1, out_c = cols - ksize + 1;

@@ -1,4 +1,4 @@
-// im2col: each window of an image becomes a column, so that a matrix product can do the convolution.
+// im2col: each window of an image becomes a column, so that a GEMM can do the convolution.
 __global__ void im2col(const float* image, float* columns, int channels, int height, int width, int ksize, int pad,
                        int stride) {
   const int out_h = (height + 2 * pad - ksize) / stride + 1;

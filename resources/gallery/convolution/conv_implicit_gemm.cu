@@ -1,4 +1,4 @@
-// Convolution as an implicit matrix product: the im2col matrix is gathered a tile at a time and never stored.
+// Convolution as an implicit GEMM: the im2col matrix is gathered a tile at a time and never stored.
 constexpr int TILE = 16;
 
 __global__ void conv_implicit_gemm(const float* __restrict__ input, const float* __restrict__ filter,

@@ -1,4 +1,4 @@
-// Winograd F(2 x 2, 3 x 3): a thread turns 4 x 4 inputs into 2 x 2 outputs with 16 products a channel.
+// Winograd F(2 x 2, 3 x 3): a thread turns 4 x 4 inputs into 2 x 2 outputs with 16 multiplies per channel.
 // The filters U are already transformed. H and W are even.
 __global__ void winograd_2x2_3x3(const float* __restrict__ in, const float* __restrict__ U, float* __restrict__ out,
                                  int C, int K, int H, int W) {

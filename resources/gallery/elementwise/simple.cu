@@ -1,4 +1,4 @@
-// SAXPY: y = a * x + y, one thread an element.
+// SAXPY: y = a * x + y, one thread per element.
 __global__ void saxpy(int n, float a, const float *x, float *y) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) y[i] = a * x[i] + y[i];

@@ -1,4 +1,4 @@
-// Transpose: a 32 x 32 tile goes through padded shared memory, four rows a thread.
+// Transpose: a 32 x 32 tile goes through padded shared memory, four rows per thread.
 #define TILE_DIM 32
 #define BLOCK_ROWS 8
 

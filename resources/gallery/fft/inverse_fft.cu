@@ -1,4 +1,4 @@
-// Inverse FFT of 128 points a block: Stockham stages between two shared buffers, and a division by the length.
+// Inverse FFT of 128 points per block: Stockham stages between two shared buffers, and a division by the length.
 constexpr int kPoints = 128;
 
 __global__ void inverse_fft(const float* spectrum_re, const float* spectrum_im, float* signal_re, float* signal_im,

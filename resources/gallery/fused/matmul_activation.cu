@@ -1,4 +1,4 @@
-// Matrix product and ReLU in one kernel, with 32 x 32 tiles in shared memory.
+// Matrix multiply and ReLU in one kernel, with 32 x 32 tiles in shared memory.
 const int TS = 32;
 
 __global__ void matmul_relu(const float *a, const float *b, float *c, int m, int n, int k)

@@ -1,4 +1,4 @@
-// Matrix product: in half precision, one thread an element, straight from global memory.
+// Matrix multiply: fp16 inputs, with one thread per output element, read straight from global memory.
 #include <cuda_fp16.h>
 
 __global__ void matmul(const half *A, const half *B, half *C, int M, int N, int K) {

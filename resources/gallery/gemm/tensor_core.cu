@@ -1,4 +1,4 @@
-// Tensor-core matrix product: each warp computes 16 x 16 results with WMMA. Sizes are multiples of 16.
+// Tensor-core GEMM: each warp computes 16 x 16 results with WMMA. Sizes are multiples of 16.
 #include <cuda_fp16.h>
 #include <mma.h>
 using namespace nvcuda;

@@ -1,4 +1,4 @@
-// Tiled matrix product: 16 x 16 tiles of both operands are staged in shared memory.
+// Tiled matrix multiply: 16 x 16 tiles of both operands are staged in shared memory.
 #define TILE_WIDTH 16
 
 __global__ void matrixMulTiled(const float* A, const float* B, float* C, int M, int N, int K) {

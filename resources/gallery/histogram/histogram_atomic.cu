@@ -1,4 +1,4 @@
-// Histogram: each sample finds its bin in a range, and counts itself with a global atomic.
+// Histogram: each sample finds its bin in a range, and increments it with a global atomic.
 __global__ void histogram(const float *samples, int n, unsigned int *bins, int num_bins, float lo, float hi) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i >= n) return;

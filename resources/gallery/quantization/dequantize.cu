@@ -1,4 +1,4 @@
-// Dequantisation: int8 weights become halves, with a scale and a zero point for each row.
+// Dequantisation: int8 weights become fp16, with a scale and a zero point for each row.
 #include <cuda_fp16.h>
 #include <cstdint>
 

@@ -1,4 +1,4 @@
-// FP8 quantisation: half-precision values are divided by the tensor's scale, clamped, and stored as E4M3.
+// FP8 quantisation: fp16 values are divided by the tensor's scale, clamped, and stored as E4M3.
 #include <cuda_fp16.h>
 #include <cuda_fp8.h>
 

@@ -1,5 +1,5 @@
 // Rotary position embedding from tables: cosines and sines are read for each token's position, and queries and keys
-// turn in place.
+// are rotated in place.
 #include <cstdint>
 
 inline __device__ void turn(float* head, const float* cos_row, const float* sin_row, int i, int half_size) {

@@ -1,4 +1,4 @@
-// Rotary position embedding as in GPT-NeoX: feature i turns together with feature i + dim / 2.
+// Rotary position embedding as in GPT-NeoX: feature i is rotated together with feature i + dim / 2.
 #include <cuda_fp16.h>
 
 __global__ void rotate_half(const half* __restrict__ src, half* __restrict__ dst, const int* __restrict__ positions,

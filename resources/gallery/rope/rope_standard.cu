@@ -1,4 +1,4 @@
-// Rotary position embedding: each pair of neighbouring features turns by an angle that grows with the position.
+// Rotary position embedding: each pair of neighbouring features is rotated by an angle that grows with the position.
 __global__ void rope_interleaved(float *x, int seq_len, int n_heads, int head_dim, float theta) {
     int pair = blockIdx.x * blockDim.x + threadIdx.x;
     int pairs_per_token = n_heads * head_dim / 2;

@@ -1,4 +1,4 @@
-// Exclusive scan: the work-efficient up-sweep and down-sweep, over 512 elements a block.
+// Exclusive scan: the work-efficient up-sweep and down-sweep, over 512 elements per block.
 const int ELEMENTS = 512;
 
 __global__ void exclusiveScan(int *output, const int *input, int n)

@@ -1,4 +1,4 @@
-// Sampled dense-dense product: a warp for each non-zero takes the dot product of a row of U and a row of V.
+// Sampled dense-dense matrix multiply: a warp for each non-zero takes the dot product of a row of U and a row of V.
 __global__ void sddmm_coo(const int *row_of, const int *col_of, const float *mask, const float *U, const float *V,
                           float *out, int nnz, int rank) {
     int edge = blockIdx.x * (blockDim.x / 32) + threadIdx.x / 32;

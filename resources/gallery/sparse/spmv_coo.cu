@@ -1,4 +1,4 @@
-// Sparse matrix times vector in coordinate form: one thread a non-zero, added to its row atomically.
+// Sparse matrix times vector in coordinate form: one thread per non-zero, added to its row atomically.
 __global__ void spmvCoo(const unsigned *rows, const unsigned *cols, const float *values, unsigned nnz,
                         const float *x, float *y) {
   unsigned e = blockIdx.x * blockDim.x + threadIdx.x;

@@ -1,4 +1,4 @@
-// Sparse matrix times vector in CSR form: one thread a row.
+// Sparse matrix times vector in CSR form: one thread per row.
 __global__ void spmv_csr(int num_rows, const int *row_ptr, const int *col_idx, const float *vals,
                          const float *x, float *y) {
     int row = blockIdx.x * blockDim.x + threadIdx.x;

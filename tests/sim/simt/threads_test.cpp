@@ -128,7 +128,7 @@ TEST(SimWarps, LanesThatSkipAStoreDoNotRunAheadIntoTheNextIteration) {
 
 TEST(SimFaults, NameAnAccessOutOfBounds) {
   EXPECT_EQ(simulate("out[t - 1] = 1;", 4).problems(),
-            "E302 line 2: out-of-bounds access: thread 0 of block 0 writes out[-1], but out has 256 elements\n");
+            "E302 line 2: out-of-bounds access: thread 0 of block 0 writes out[-1], but 'out' has 256 elements\n");
   EXPECT_THAT(simulate("__shared__ int s[4]; s[t] = t; __syncthreads();\nout[t] = s[t + 1];", 4).problems(),
               AllOf(StartsWith("E302 line 3"), HasSubstr("thread 3 of block 0 reads s[4]")));
   EXPECT_THAT(simulate("out[(1LL << 62) + t] = 1;", 1).problems(), StartsWith("E302"));
@@ -146,7 +146,7 @@ TEST(SimFaults, NameABarrierThatLiveThreadsMiss) {
 TEST(SimFaults, NameUndefinedValuesThatMatter) {
   EXPECT_THAT(
       simulate("__shared__ int s[8]; s[t] = t; __syncthreads(); int v = s[t + 1];\nout[t] = v;", 4).problems(),
-      AllOf(StartsWith("W301 line 2: s is read before it is initialised"), HasSubstr("a store to out at line 3")));
+      AllOf(StartsWith("W301 line 2: 's' is read before it is initialised"), HasSubstr("a store to 'out' at line 3")));
   EXPECT_THAT(simulate("int a[2]; a[t] = 0; out[a[1 - t]] = 1;", 1).problems(), HasSubstr("is used in an address"));
   EXPECT_THAT(simulate("out[t] = __shfl_down_sync(~0u, t, 1);", 4).problems(),
               HasSubstr("a shuffle reads from an inactive lane"));

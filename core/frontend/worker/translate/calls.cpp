@@ -88,7 +88,7 @@ void Translator::invoke(const FunctionDecl& callee, const Operands& operands, co
   if (const auto text = annotation(callee, "refuse:")) {
     const size_t split = text->find('|');
     return store(result, type,
-                 refuseAndGoOn("'" + name + "' cannot be converted: " + std::string(text->substr(0, split)),
+                 refuseAndGoOn("the call to '" + name + "' cannot be converted: " + std::string(text->substr(0, split)),
                                std::string(text->substr(split + 1)), type, arguments));
   }
   if (const auto function = annotation(callee, "c:")) return store(result, type, libraryCall(*function, arguments));
