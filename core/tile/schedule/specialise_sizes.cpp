@@ -79,9 +79,10 @@ private:
     for (const int argument : sizes_[size].value_or(std::set<int>{})) program_.arguments[argument].isSpecialised = true;
   }
 
-  /// TMA and vector accesses need to know that rows are aligned.
+  /// TMA needs to know that rows are aligned. The offset and the length of a single row often change with each call.
   void markWindow(const WindowView& window) {
     markStrides(window.base());
+    if (window.rank() == 1) return;
     mark(window.base());
     mark(window.extents().back());
     for (const ValueId stride : window.strides()) mark(stride);
