@@ -23,6 +23,24 @@ TEST(Views, WeightsThatMemoryChoosesAreLoadedAsTiles) {
   EXPECT_EQ(gemm.count(Opcode::Gather), 1) << "of the expert";
 }
 
+TEST(Views, ANegativeStrideGoesToTheGeneralKernel) {
+  const Translated gemm(
+      R"(
+    __global__ void k(const float* a, const float* b, float* c, const int* start, int m, int n, int k, int pitch) {
+      int row = blockIdx.y * 16 + threadIdx.y, column = blockIdx.x * 16 + threadIdx.x;
+      if (row >= m || column >= n) return;
+      b += *start;
+      float sum = 0;
+      for (int d = 0; d < k; ++d) sum += a[row * k + d] * b[d * pitch + column];
+      c[row * n + column] = sum;
+    })",
+      {16, 16, 1}, R"({"grid": [1, 1], "args": {"m": 5, "n": 7, "k": 9, "pitch": -7, "start": {"count": 1, "fill": 56},
+                                              "b": {"count": 63, "uniform": [-1, 1]}}})");
+  EXPECT_EQ(gemm.count(Opcode::Window), 1);
+  ASSERT_NE(gemm.lifted.program.fallback, nullptr);
+  EXPECT_EQ(gemm.lifted.program.fallback->role, "general");
+}
+
 TEST(Views, EachIndexIntoAnInputHasItsOwn) {
   const Translated gated(R"(
     __global__ void k(float* out, const float* in, int d) {
