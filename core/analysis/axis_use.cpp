@@ -58,7 +58,7 @@ int countSweeps(const Kernel& kernel, const std::vector<AxisSet>& axes, AxisSet 
   walk(kernel.region, [&](const Op& op) {
     int depth = 0;
     for (const ValueId operand : op.operands) depth = std::max(depth, depths[operand]);
-    if (op.code == Opcode::Store ? (operandAxes(op, axes) & axis) != 0 : crossesLanes(op.code) && (op.axes & axis) != 0)
+    if (writesMemory(op.code) ? (operandAxes(op, axes) & axis) != 0 : crossesLanes(op.code) && (op.axes & axis) != 0)
       ++depth;
     for (const ValueId result : op.results) depths[result] = depth;
     most = std::max(most, depth);

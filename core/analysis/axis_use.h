@@ -21,7 +21,7 @@ struct AxisUse {
   simt::AxisSet indexed = 0; ///< Those along which it differs.
   simt::AxisSet whole = 0;   ///< Private ones that a tile must hold at once.
   simt::AxisSet reduced = 0;
-  /// Folded private ones that slide with the results, as a filter's taps do, and those that share a reduction with one.
+  /// Reduced loop axes that slide with the results, as a filter's taps do, and those that share a reduction with one.
   simt::AxisSet windows = 0;
   simt::AxisSet ragged = 0; ///< Those along which the data decides the length of a loop.
   std::vector<Access> accesses;

@@ -105,6 +105,7 @@ bool Overlaps::neverMeet(const Op& a, const Op& b) const {
 
 /// As with the digits of a number: in some order, each stride passes all that the smaller ones add up to.
 bool Overlaps::pointsAreApart(const Op& access) const {
+  if (access.isDistinct) return true;
   std::vector<int> axes = axesIn(loopAxesOf(access));
   if (axes.size() > maxAxesOrdered) return false;
   Prover prover(kernel_, facts_);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 
 namespace tilescope {
 
@@ -29,6 +30,20 @@ LaunchExpr LaunchExpr::binary(Kind kind, LaunchExpr left, LaunchExpr right) {
     if (folded == static_cast<int64_t>(folded)) return constant(static_cast<int64_t>(folded));
   }
   if (left.isConstant() && (kind == Kind::Add || kind == Kind::Multiply)) std::swap(left, right);
+  const auto addedConstant = [](Kind how, const LaunchExpr& operand) -> std::optional<int64_t> {
+    if (!operand.isConstant() || operand.value != static_cast<int32_t>(operand.value)) return std::nullopt;
+    return how == Kind::Add        ? std::optional(operand.value)
+           : how == Kind::Subtract ? std::optional(-operand.value)
+                                   : std::nullopt;
+  };
+  // `n + 64 - 1` and `n + 63` are the same size.
+  if (const auto last = addedConstant(kind, right)) {
+    const auto before = left.operands.empty() ? std::nullopt : addedConstant(left.kind, left.operands[1]);
+    const int64_t total = *last + before.value_or(0);
+    if (before || right.value < 0)
+      return binary(total < 0 ? Kind::Subtract : Kind::Add, before ? left.operands[0] : left,
+                    constant(std::abs(total)));
+  }
   const bool divides = kind == Kind::FloorDiv || kind == Kind::CeilDiv;
   if ((kind == Kind::Add || kind == Kind::Subtract) && right.is(0)) return left;
   if ((kind == Kind::Multiply || divides) && right.is(1)) return left;

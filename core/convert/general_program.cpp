@@ -16,7 +16,7 @@ std::vector<LaunchCondition> strideConditions(const simt::Kernel& lifted, const 
   std::vector<LaunchCondition> conditions;
   for (const tile::Argument& argument : program.arguments)
     for (const LaunchExpr& stride : argument.view ? argument.view->strides : std::vector<LaunchExpr>{})
-      if (analysis::isFreeStride(lifted, stride))
+      if (analysis::isFreeStride(lifted, stride) && !analysis::areAssumed(lifted, {{LaunchExpr::constant(0), stride}}))
         analysis::addConditions(conditions, {{LaunchExpr::constant(0), stride}});
   // The lowering asks the same of the strides of windows.
   for (const LaunchCondition& condition : program.conditions)
@@ -70,10 +70,14 @@ bool reachesAllOf(const std::set<int>& buffers, const simt::Kernel& lifted, cons
 } // namespace
 
 std::optional<prepare::Scope> scopeOfGeneralProgram(const analysis::WideIndices& wide, const simt::Kernel& prepared,
-                                                    const simt::Kernel& lifted, const tile::Program& fast) {
+                                                    const simt::Kernel& lifted,
+                                                    const std::vector<LaunchCondition>& premises,
+                                                    const tile::Program& fast) {
   if (wide.hasLargeNumbers || !reachesAllOf(wide.buffers, lifted, fast)) return prepare::Scope::AnySizes;
   simt::Kernel assuming = lifted;
   assuming.assumptions = fast.conditions;
+  std::erase_if(assuming.assumptions,
+                [&](const LaunchCondition& one) { return std::ranges::count(premises, one) > 0; });
   const bool mayBreak = analysis::mayBreakAssumptions(prepared, assuming);
   if (!mayBreak && strideConditions(lifted, fast).empty()) return std::nullopt;
   return !wide.buffers.empty() ? prepare::Scope::AnySizes

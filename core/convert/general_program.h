@@ -12,7 +12,9 @@ namespace tilescope {
 /// What the general program must be able to do; nothing if the fast one covers every valid launch.
 /// `fast` is the lowering of `lifted`, which comes from `prepared`.
 std::optional<prepare::Scope> scopeOfGeneralProgram(const analysis::WideIndices& wide, const simt::Kernel& prepared,
-                                                    const simt::Kernel& lifted, const tile::Program& fast);
+                                                    const simt::Kernel& lifted,
+                                                    const std::vector<LaunchCondition>& premises,
+                                                    const tile::Program& fast);
 
 /// Has the launcher leave `fast` for its fallback, and not raise an error, on the launches that only `general` can run.
 void deferTo(const tile::Program& general, const simt::Kernel& lifted, tile::Program& fast);

@@ -18,26 +18,25 @@ std::vector<Diagnostic> warnOfVolatileSharedMemory(const simt::Kernel& kernel) {
   walk(kernel.region, [&](const simt::Op& op) {
     syncsWarps |= op.code == simt::Opcode::WarpBarrier;
     if (op.isVolatile && kernel.buffers[op.target].space == simt::MemorySpace::Shared && warnings.empty())
-      warnings.push_back({"W302", userRange(op.origins),
-                          "volatile shared memory is taken to mean that the threads of a warp move together",
-                          "Put __syncwarp() between the steps: since Volta, warps need not move together."});
+      warnings.push_back(
+          {"W302", userRange(op.origins),
+           "this code uses volatile shared memory without __syncwarp(), so it assumes that the threads of a warp run "
+           "in lockstep, which is not guaranteed since Volta",
+           "Put __syncwarp() between each write and the reads that depend on it, or use warp shuffles."});
   });
   return syncsWarps ? std::vector<Diagnostic>{} : warnings;
 }
 
 /// A kernel after the last pass, in the best form that the passes reach.
-struct Lowerable {
-  simt::Kernel kernel;
+struct Lowerable : lift::Lifted {
   bool isLifted = false;
-  bool isFull = false;
   std::vector<Aliasing> mayCoincide;
   std::vector<PointerUse> pointerUses;
 
-  Lowerable(const prepare::Prepared& prepared, Form form, std::vector<PassRecord>& records) {
-    auto lifted = form == Form::Lifted ? lift::liftKernel(prepared, records) : std::nullopt;
+  Lowerable(const prepare::Prepared& prepared, Form form, lift::Strategy strategy, std::vector<PassRecord>& records) {
+    auto lifted = form == Form::Lifted ? lift::liftKernel(prepared, strategy, records) : std::nullopt;
     isLifted = lifted.has_value();
-    isFull = lifted && lifted->isFull;
-    kernel = lifted ? std::move(lifted->kernel) : prepare::keepFaithful(prepared.kernel);
+    Lifted::operator=(lifted ? std::move(*lifted) : Lifted{prepare::keepFaithful(prepared.kernel)});
     const analysis::Facts facts = analysis::Facts::of(prepared.kernel);
     mayCoincide = analysis::pairsThatMayCoincide(prepared.kernel, facts);
     pointerUses = analysis::pointerUses(prepared.kernel, facts);
@@ -58,10 +57,13 @@ struct Lowerable {
 tile::Program lowerGeneral(const simt::Kernel& source, const Lowerable& fast, prepare::Scope scope,
                            const TranslateOptions& options) {
   std::vector<PassRecord> unrecorded;
-  const Lowerable general = scope == prepare::Scope::UsualLaunches
-                                ? fast
-                                : Lowerable(prepare::prepareKernel(source, options.block, scope, unrecorded),
-                                            fast.isLifted ? Form::Lifted : Form::Faithful, unrecorded);
+  Lowerable general = fast;
+  if (auto again =
+          scope == prepare::Scope::UsualLaunches ? std::optional<lift::Lifted>(fast) : lift::liftAgain(fast, scope))
+    general.kernel = std::move(again->kernel);
+  else
+    general = Lowerable(prepare::prepareKernel(source, options.block, scope, unrecorded),
+                        fast.isLifted ? Form::Lifted : Form::Faithful, options.strategy, unrecorded);
   tile::Schedule schedule = general.schedule({}, tile::Tf32::Never);
   schedule.usesViews = false;
   schedule.loopsOverGrid = scope == prepare::Scope::AnySizes;
@@ -78,7 +80,7 @@ Translation translate(const simt::Kernel& kernel, const TranslateOptions& option
   Translation result{.warnings = warnOfVolatileSharedMemory(kernel)};
   const prepare::Prepared prepared =
       prepare::prepareKernel(kernel, options.block, prepare::Scope::UsualLaunches, result.passes);
-  Lowerable fast(prepared, options.form, result.passes);
+  Lowerable fast(prepared, options.form, options.strategy, result.passes);
   result.form = fast.isFull ? Form::Lifted : Form::Faithful;
   tile::Schedule schedule = fast.schedule(options.tile, options.tf32);
   schedule.hints = options.hints.over(schedule.hints);
@@ -94,7 +96,7 @@ Translation translate(const simt::Kernel& kernel, const TranslateOptions& option
     programs.back().role = "chunked";
     programs.back().purpose = "rows that do not fit one tile";
   }
-  if (const auto scope = scopeOfGeneralProgram(wide, prepared.kernel, fast.kernel, programs.back())) {
+  if (const auto scope = scopeOfGeneralProgram(wide, prepared.kernel, fast.kernel, fast.premises, programs.back())) {
     tile::Program general = lowerGeneral(kernel, fast, *scope, options);
     for (tile::Program& program : programs) deferTo(general, fast.kernel, program);
     if (!programs.back().suits.empty()) programs.push_back(std::move(general));

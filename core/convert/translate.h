@@ -16,6 +16,7 @@ struct TranslateOptions {
   tile::Hints hints;
   int architecture = 90;
   tile::Tf32 tf32 = tile::Tf32::Never;
+  lift::Strategy strategy = lift::Strategy::Best;
 };
 
 using rewrite::PassRecord;

@@ -1,1 +1,2 @@
-tilescope_library(lift USES prepare)
+tilescope_add_folders()
+tilescope_library(lift USES prepare lift_reindex lift_rebuild)

@@ -124,7 +124,8 @@ Outcome absorb(Kernel& kernel, size_t position, int axis, Absorbed& absorbed) {
   if (!end) return {false, "the loop's bound is not the same throughout the launch"};
   const Axis strided = kernel.axes[axis];
   if (!analysis::orderedBuffers(kernel, facts).empty()) return {false, dependent};
-  if (!sinkAtomics(kernel, facts, position)) return {false, "the loop carries a value that is not a sum for an atomic"};
+  if (!sinkAtomics(kernel, facts, position))
+    return {false, "the loop carries a value other than a sum that is then added atomically"};
   removeDeadCode(kernel);
 
   const auto isStrideLoop = [&](const Op& op) {

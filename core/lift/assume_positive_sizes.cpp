@@ -79,7 +79,7 @@ private:
                                   : survey_.kernel.values[value].name;
     const std::string demand = least > 0 ? " must be positive" : " must not be negative";
     analysis::addConditions(conditions, {{LaunchExpr::constant(least), size->expr,
-                                          (name.empty() ? "a size that is divided by" : name) + demand}});
+                                          (name.empty() ? "a size that the kernel divides by" : name) + demand}});
     analysis::addConditions(conditions, size->conditions);
   }
 

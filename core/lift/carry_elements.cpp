@@ -116,7 +116,9 @@ Outcome carryElements(Kernel& kernel) {
     if (store == nullptr || !feedsOnlyItself(survey, op, *store)) return std::nullopt;
     return carry(kernel, builder, op, *store);
   });
-  return {carried > 0, carried > 0 ? counted(carried, "loop") + " now carry the element that each trip updated" : ""};
+  return {carried > 0,
+          carried > 0 ? counted(carried, "loop") + " kept in a variable the array element that each iteration updated"
+                      : ""};
 }
 
 } // namespace tilescope::lift

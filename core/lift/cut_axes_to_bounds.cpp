@@ -170,7 +170,7 @@ bool cutOnce(Kernel& kernel, int& tries) {
 Outcome cutAxesToBounds(Kernel& kernel) {
   int cut = 0;
   for (int tries = 0; cutOnce(kernel, tries);) ++cut;
-  if (cut == 0) return {false, "no bound on an axis guards every effect"};
+  if (cut == 0) return {false, "no bounds check guards all the stores"};
   return {true, counted(cut, "guard") + " became the extent of an axis"};
 }
 

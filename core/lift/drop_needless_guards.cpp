@@ -74,7 +74,7 @@ Outcome dropNeedlessGuards(Kernel& kernel) {
     kernel.buffers[op.target].isOverread = true;
     return std::vector{builder.load(op.target, kernel.accessType(op), op.index(), allOf(builder, guards))};
   });
-  return {dropped > 0, dropped > 0 ? counted(dropped, "value") + " had a guard that holds wherever they are used" : ""};
+  return {dropped > 0, dropped > 0 ? counted(dropped, "value") + " lost a bounds check that every use repeats" : ""};
 }
 
 } // namespace tilescope::lift

@@ -4,6 +4,7 @@
 #include "core/lift/segment_terms.h"
 #include "core/rewrite/rewrite.h"
 #include "core/simt/combiner.h"
+#include "core/simt/shuffles.h"
 
 #include <algorithm>
 #include <cmath>
@@ -19,18 +20,6 @@ namespace {
 constexpr size_t maxTerms = size_t{1} << 20;
 
 Term ownTerm(ValueId value, int thread) { return {value, ThreadSet().set(thread)}; }
-
-int shuffleSource(Opcode code, int thread, uint64_t amount, uint64_t width) {
-  const auto last = static_cast<int>((width - 1) % warpSize);
-  const auto distance = static_cast<int>(amount % warpSize);
-  const int inGroup = thread & last;
-  switch (code) {
-  case Opcode::ShuffleIndex: return thread - inGroup + (distance & last);
-  case Opcode::ShuffleUp: return inGroup >= distance ? thread - distance : thread;
-  case Opcode::ShuffleDown: return inGroup + distance <= last ? thread + distance : thread;
-  default: return (thread ^ distance) <= (thread | last) ? thread ^ distance : thread;
-  }
-}
 
 } // namespace
 
@@ -173,7 +162,8 @@ void ExchangeTerms::shuffle(const Op& op) {
   const auto* amount = threads_.of(op.operands[2]);
   const auto* width = threads_.of(op.operands[3]);
   for (int thread = 0; amount != nullptr && width != nullptr && thread < threads_.threadCount(); ++thread)
-    if (const int source = shuffleSource(op.code, thread, (*amount)[thread], (*width)[thread]);
+    if (const int source = thread / warpSize * warpSize +
+                           shuffleSource(op.code, thread % warpSize, (*amount)[thread], (*width)[thread]);
         source < threads_.threadCount() && takesPart(op, source, thread))
       terms[thread] = termOf(op.operands[1], source);
   terms_[op.result()] = std::move(terms);

@@ -42,7 +42,7 @@ bool isWindow(const Survey& survey, int axis) {
          findOp(survey.kernel.region, writesAlong) == nullptr;
 }
 
-/// Every fold, store and trap along the axis once for each of its points; nothing if one cannot be.
+/// Every reduction, write and trap along the axis once for each of its points; nothing if one cannot be.
 std::optional<Kernel> expand(const Survey& survey, int axis) {
   Kernel kernel = survey.kernel;
   const auto extent = static_cast<int>(kernel.axes[axis].extent.value);
@@ -53,7 +53,7 @@ std::optional<Kernel> expand(const Survey& survey, int axis) {
                         Reindexer::Options{axisBit(axis), movingTo(survey, axis, Polynomial(ScalarType::I32, point))});
   bool failed = false;
   editOps(kernel, survey, [&](Builder& builder, const Op& op) -> Replacement {
-    const bool acts = (op.code == Opcode::Store || op.code == Opcode::Trap) &&
+    const bool acts = (writesMemory(op.code) || op.code == Opcode::Trap) &&
                       (analysis::operandAxes(op, survey.axes) & axisBit(axis)) != 0;
     if (!acts && (op.axes & axisBit(axis)) == 0) return std::nullopt;
     std::optional<ValueId> total;
@@ -62,6 +62,7 @@ std::optional<Kernel> expand(const Survey& survey, int axis) {
       failed |= !copy;
       if (failed) return std::nullopt;
       if (acts) {
+        for (ValueId& old : copy->results) old = kernel.addValue(kernel.values[old]);
         builder.append(std::move(*copy));
         continue;
       }
@@ -100,8 +101,9 @@ Outcome expandAxes(Kernel& kernel, bool keepsWindows) {
     kernel = std::move(*unrolled);
     ++expanded;
   }
-  return {expanded > 0,
-          expanded > 0 ? counted(expanded, "short loop") + " would waste a tile, and got written out" : ""};
+  return {expanded > 0, expanded > 0 ? counted(expanded, "short loop") +
+                                           " became straight-line code, since a tile dimension would be mostly padding"
+                                     : ""};
 }
 
 } // namespace

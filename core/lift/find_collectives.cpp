@@ -325,7 +325,7 @@ std::set<int> multipliedArrays(const Kernel& kernel) {
 } // namespace
 
 Outcome findCollectives(Kernel& kernel) {
-  Outcome failure{false, "threads combine nothing"};
+  Outcome failure{false, "the threads do not combine their values"};
   // An array that only stages values is left to forwardStores. Meanwhile it passes for memory of another kind.
   for (std::set<int> staged = multipliedArrays(kernel);;) {
     Kernel trial = kernel;
@@ -335,10 +335,10 @@ Outcome findCollectives(Kernel& kernel) {
     if (!obstacles) {
       trial.buffers = kernel.buffers;
       kernel = std::move(trial);
-      return {true, "what threads exchange is a fold, a scan or a broadcast"};
+      return {true, "shuffles and shared-memory steps became reductions, scans or broadcasts"};
     }
-    failure.reason = "what threads exchange on line " + std::to_string(obstacles->line) +
-                     " is not a fold, a scan or a broadcast over a whole group of them";
+    failure.reason = "the exchange between threads on line " + std::to_string(obstacles->line) +
+                     " is not a reduction, a scan or a broadcast over a whole warp or block";
     if (obstacles->shuffles) return failure;
     staged.insert(obstacles->buffers.begin(), obstacles->buffers.end());
   }

@@ -15,16 +15,19 @@ constexpr int64_t shallowestProduct = 8;
 
 /// The two factors, before any exact widening.
 std::vector<ValueId> factorsOf(const Survey& survey, const Op& product) {
+  const bool isInteger = product.code == Opcode::Mul;
   const auto narrowOf = [&](ValueId value) {
-    return survey.facts.isDefinedBy(value, Opcode::FConvert) ? survey.facts.definition(value).operands[0] : value;
+    return survey.facts.isDefinedBy(value, isInteger ? Opcode::SExt : Opcode::FConvert)
+               ? survey.facts.definition(value).operands[0]
+               : value;
   };
   const std::vector<ValueId> narrow{narrowOf(product.operands[0]), narrowOf(product.operands[1])};
   const ScalarType type = survey.kernel.typeOf(narrow[0]);
-  const bool widens = survey.kernel.typeOf(product.result()) == ScalarType::F32 && byteSize(type) == 2;
+  const bool widens = byteSize(survey.kernel.typeOf(product.result())) == 4 && byteSize(type) == (isInteger ? 1 : 2);
   return widens && survey.kernel.typeOf(narrow[1]) == type ? narrow : product.operands;
 }
 
-/// The folded axis to multiply along. A mask along it can be had by zeroing both factors only if it leaves out whole
+/// The reduced axis to multiply along. A mask along it can be had by zeroing both factors only if it leaves out whole
 /// steps: zero times an infinity is not nothing.
 std::optional<int> depthOf(const Survey& survey, const Op& reduction, AxisSet common) {
   const auto isMaskable = [&](int axis) {
@@ -43,11 +46,31 @@ std::optional<int> depthOf(const Survey& survey, const Op& reduction, AxisSet co
   return best;
 }
 
+/// The product in `a * b * alpha`. A factor that all the terms share scales their sum instead.
+const Op& withoutScales(const Survey& survey, const Op& reduction, std::vector<ValueId>& scales) {
+  const auto isPlainProduct = [&](ValueId value) {
+    return survey.facts.isDefinedBy(value, Opcode::FMul) && !survey.facts.definition(value).isUnfused;
+  };
+  ValueId term = reduction.operands[0];
+  while (isPlainProduct(term)) {
+    const std::vector<ValueId>& factors = survey.facts.definition(term).operands;
+    const size_t side = survey.variesAlong(factors[0], reduction.axes) ? 1 : 0;
+    if (survey.variesAlong(factors[side], reduction.axes) || !isPlainProduct(factors[1 - side])) break;
+    scales.push_back(factors[side]);
+    term = factors[1 - side];
+  }
+  return survey.facts.definition(term);
+}
+
 Replacement contract(const Survey& survey, Builder& builder, const Op& reduction) {
-  const Op& product = survey.facts.definition(reduction.operands[0]);
+  std::vector<ValueId> scales;
+  const Op& product = withoutScales(survey, reduction, scales);
   const ScalarType type = survey.kernel.typeOf(reduction.result());
-  if (reduction.combiner != Opcode::FAdd || product.code != Opcode::FMul || byteSize(type) < 4) return std::nullopt;
+  const bool isOfIntegers = reduction.combiner == Opcode::Add && product.code == Opcode::Mul;
+  if (!isOfIntegers && (reduction.combiner != Opcode::FAdd || product.code != Opcode::FMul || byteSize(type) < 4))
+    return std::nullopt;
   std::vector<ValueId> factors = factorsOf(survey, product);
+  if (isOfIntegers && (type != ScalarType::I32 || factors == product.operands)) return std::nullopt;
   // A matrix multiply fuses its products, which only exact ones do not notice.
   if (product.isUnfused && factors == product.operands) return std::nullopt;
   const AxisSet left = survey.axes[factors[0]];
@@ -64,18 +87,19 @@ Replacement contract(const Survey& survey, Builder& builder, const Op& reduction
   for (ValueId& factor : factors)
     factor =
         builder.apply(Opcode::Select, {allOf(builder, along), factor, builder.constant(builder.typeOf(factor), 0)});
-  const ValueId sum = builder.append({.code = Opcode::Contract, .operands = factors, .axes = axisBit(*depth)}, type);
+  ValueId sum = builder.append({.code = Opcode::Contract, .operands = factors, .axes = axisBit(*depth)}, type);
+  for (const ValueId scale : scales) sum = builder.apply(Opcode::FMul, {sum, scale});
   const AxisSet rest = reduction.axes & ~axisBit(*depth);
   const ValueId mask = allOf(builder, across);
   if (rest == 0) return std::vector{builder.apply(Opcode::Select, {mask, sum, builder.constant(type, 0)})};
-  return std::vector{
-      builder.append({.code = Opcode::Reduce, .operands = {sum, mask}, .combiner = Opcode::FAdd, .axes = rest}, type)};
+  return std::vector{builder.append(
+      {.code = Opcode::Reduce, .operands = {sum, mask}, .combiner = reduction.combiner, .axes = rest}, type)};
 }
 
 } // namespace
 
 Outcome findContractions(Kernel& kernel) {
-  const std::string none = "no sum is over the products of a row's and a column's values";
+  const std::string none = "no sum has the form of a matrix multiply";
   if (kernel.axesOfKind(Axis::Kind::Loop) == 0) return {false, none};
   const Survey survey(kernel);
   Kernel trial = kernel;
@@ -84,9 +108,9 @@ Outcome findContractions(Kernel& kernel) {
   });
   if (found == 0) return {false, none};
   simplify(trial);
-  if (!analysis::productAxes(trial)) return {false, "no choice of rows and columns suits every product"};
+  if (!analysis::productAxes(trial)) return {false, "no choice of rows and columns suits every matrix multiply"};
   kernel = std::move(trial);
-  return {true, counted(found, "sum") + " became a matrix product"};
+  return {true, counted(found, "sum") + " became a matrix multiply"};
 }
 
 } // namespace tilescope::lift

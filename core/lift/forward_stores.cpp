@@ -128,10 +128,10 @@ Outcome forwardStores(Kernel& kernel) {
     if (!value && stuck == nullptr && kernel.buffers[op.target].parameter < 0) stuck = &op;
     return value;
   });
-  if (forwarded > 0) return {true, counted(forwarded, "read") + " became what had been stored"};
+  if (forwarded > 0) return {true, counted(forwarded, "load") + " gave way to the value that had been stored there"};
   if (stuck == nullptr) return {};
-  return {false, "what line " + std::to_string(userRange(stuck->origins).line) + " reads from " +
-                     kernel.buffers[stuck->target].name + " is not one store's value at a fixed position"};
+  return {false, "could not tell which thread wrote the element of '" + kernel.buffers[stuck->target].name +
+                     "' that line " + std::to_string(userRange(stuck->origins).line) + " reads"};
 }
 
 } // namespace tilescope::lift

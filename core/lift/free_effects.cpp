@@ -174,8 +174,8 @@ Outcome freeEffects(Kernel& kernel) {
   pinToChosenThread(kernel);
   std::erase_if(ordered, [&](int buffer) { return widened.contains(buffer); });
   const int changed = EffectFreer(kernel, ordered).run();
-  if (changed == 0) return {false, "no effect is made by one thread for the others"};
-  return {true, std::to_string(changed) + " no longer belong to a thread"};
+  if (changed == 0) return {false, "no single thread stores a result for the others"};
+  return {true, counted(changed, "write") + " by a single thread became a write by the whole tile"};
 }
 
 } // namespace tilescope::lift

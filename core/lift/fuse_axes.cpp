@@ -38,11 +38,14 @@ bool tryToFuse(Kernel& kernel, int outer, int inner) {
 
 int fuseAll(Kernel& kernel, Axis::Kind outerKind) {
   std::vector<int> inners = analysis::threadAxesInOrder(kernel);
-  // An atomic would come to run once for each point of a former loop.
-  if (outerKind != Axis::Kind::Thread &&
-      findOp(kernel.region, [](const Op& op) { return isAtomic(op.code); }) == nullptr)
-    for (const int axis : analysis::axesIn(kernel.axesOfKind(Axis::Kind::Loop)))
-      if (kernel.axes[axis].extent.isConstant() && kernel.axes[axis].extent.value > 0) inners.push_back(axis);
+  // An atomic that does not run along a loop axis would come to run once for each of its points.
+  AxisSet loops = outerKind != Axis::Kind::Thread ? kernel.axesOfKind(Axis::Kind::Loop) : 0;
+  const std::vector<AxisSet> axes = loops != 0 ? analysis::inferAxes(kernel) : std::vector<AxisSet>{};
+  walk(kernel.region, [&](const Op& op) {
+    if (loops != 0 && isAtomic(op.code)) loops &= axes[op.index()];
+  });
+  for (const int axis : analysis::axesIn(loops))
+    if (kernel.axes[axis].extent.isConstant() && kernel.axes[axis].extent.value > 0) inners.push_back(axis);
   for (int outer = 0; outer < std::ssize(kernel.axes); ++outer)
     for (const int inner : inners)
       if (kernel.axes[outer].kind == outerKind && outer != inner && tryToFuse(kernel, outer, inner))
@@ -94,7 +97,7 @@ Outcome fuse(Kernel& kernel, bool joinsBlocks) {
     fused += fuseAll(kernel, Axis::Kind::Parallel);
   }
   if (fused == 0) return {false, "no two axes are used only as `outer * extent + inner`"};
-  return {true, counted(fused, "pair") + " fused"};
+  return {true, counted(fused, "pair") + " of axes became one axis"};
 }
 
 } // namespace

@@ -103,7 +103,7 @@ Outcome joinReductions(Kernel& kernel) {
       return value ? Replacement(std::vector{*value}) : std::nullopt;
     });
   });
-  return {joined > 0, joined > 0 ? counted(joined, "fold") + " took in the folds inside" : ""};
+  return {joined > 0, joined > 0 ? counted(joined, "reduction") + " absorbed the reductions that fed it" : ""};
 }
 
 } // namespace tilescope::lift

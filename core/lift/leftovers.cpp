@@ -51,20 +51,40 @@ std::optional<std::string> obstacleToSweeps(const Kernel& kernel) {
   const Survey survey(kernel);
   if (survey.loopAxes == 0) return std::nullopt;
   if (const std::set<int> ordered = analysis::orderedBuffers(survey.kernel, survey.facts); !ordered.empty())
-    return "the order of the accesses to " + kernel.buffers[*ordered.begin()].name + " may matter";
+    return "the order of the accesses to '" + kernel.buffers[*ordered.begin()].name + "' may matter";
   const AxisSet whole = analysis::surveyAxisUse(kernel).whole;
   for (const int axis : analysis::axesIn(whole))
     if (const LaunchExpr& extent = kernel.axes[axis].extent; !extent.isConstant() || extent.value > longestWholeAxis)
-      return "a loop carries a value for each " + kernel.axes[axis].name + ", too many for a tile";
+      return "a loop carries one value for each '" + kernel.axes[axis].name + "', which is too many for a tile";
   if (!updatesInOneSweep(survey, survey.loopAxes & ~whole))
     return "an array that is updated in place would be read after it is written";
   return std::nullopt;
 }
 
-const Op* findAccumulatingLoop(const Kernel& kernel) {
+bool hasSumOfProducts(const Kernel& kernel) {
+  const Survey survey(kernel);
+  return findOp(survey.kernel.region, [&](const Op& sum) {
+           if (sum.code != Opcode::Reduce || sum.combiner != Opcode::FAdd) return false;
+           std::set<AxisSet> operands;
+           walk(survey.kernel.region, [&](const Op& load) {
+             if (load.code == Opcode::Load && survey.variesAlong(load.result(), sum.axes & survey.loopAxes) &&
+                 survey.facts.isComputedFrom(sum.operands[0], load.result()))
+               operands.insert(survey.axes[load.result()] & ~sum.axes);
+           });
+           return operands.size() == 2 && (*operands.begin() & ~*operands.rbegin()) != 0;
+         }) != nullptr;
+}
+
+const Op* findAccumulatingLoop(const Kernel& kernel, bool mayCarryTiles) {
+  const auto worksOnTiles = [&](const Op& loop) {
+    return anyWithin(loop, [](const Op& op) { return crossesLanes(op.code); }) ||
+           findOp(kernel.region, [&](const Op& op) {
+             return op.code == Opcode::Reduce && loop.results == std::vector{op.operands[0]};
+           }) != nullptr;
+  };
   const std::set<int> ordered = analysis::orderedBuffers(kernel, analysis::Facts::of(kernel));
   return findOp(kernel.region, [&](const Op& op) {
-    return isLoop(op.code) && anyWithin(op, [&](const Op& inner) {
+    return isLoop(op.code) && (!mayCarryTiles || !worksOnTiles(op)) && anyWithin(op, [&](const Op& inner) {
              return inner.code == Opcode::Load && (!op.results.empty() || ordered.contains(inner.target));
            });
   });

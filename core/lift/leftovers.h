@@ -11,6 +11,8 @@ const simt::Op* findBlockOp(const simt::Kernel& kernel);
 std::optional<std::string> obstacleToSweeps(const simt::Kernel& kernel);
 
 /// The first loop that accumulates what it loads, in a variable or in memory.
-const simt::Op* findAccumulatingLoop(const simt::Kernel& kernel);
+const simt::Op* findAccumulatingLoop(const simt::Kernel& kernel, bool mayCarryTiles);
+/// Whether a sum along a loop axis reads rows of one array and columns of another, as a matrix multiply does.
+bool hasSumOfProducts(const simt::Kernel& kernel);
 
 } // namespace tilescope::lift

@@ -22,20 +22,21 @@ std::optional<std::string> obstacleInBody(const Survey& survey, const Op& loop, 
            !accessesSpace(survey.kernel, op, MemorySpace::Local);
   });
   for (const Op& op : ops) {
-    if (!op.regions.empty()) return "holds a loop that stays one";
-    if (isAtomic(op.code)) return "holds an atomic";
+    if (!op.regions.empty()) return "contains another loop that could not be lifted";
+    if (isAtomic(op.code)) return "contains an atomic";
     if (op.code == Opcode::Barrier || op.code == Opcode::WarpBarrier ? sharesMemory : synchronises(op.code))
-      return "has threads exchange values in each trip";
+      return "exchanges values between threads in each iteration";
     if (accessesMemory(op.code)
             ? op.isVolatile
             : !isPure(op.code) && op.code != Opcode::Yield && op.code != Opcode::Trap && !synchronises(op.code))
-      return "has an effect whose order matters";
+      return "has a side effect whose order matters";
     if ((accessesMemory(op.code) || op.code == Opcode::Trap) &&
         std::ranges::any_of(op.operands, [&](ValueId one) { return recurrences.depends(one); }))
-      return "uses a running value in each trip";
+      return "loads or stores with a value that it carries from one iteration to the next";
   }
   if (const auto& name = recurrences.obstacle())
-    return fmt::format("carries {}, which is not a sum, a maximum or another fold", name->empty() ? "a value" : *name);
+    return fmt::format("carries {}, which is not a sum, a maximum or another reduction",
+                       name->empty() ? "a value" : "'" + *name + "'");
   return std::nullopt;
 }
 
@@ -176,15 +177,15 @@ tl::expected<Kernel, std::string> convert(const Survey& survey, const Op& loop, 
   const auto reach = reachOf(survey, loop);
   const bool isWide = survey.kernel.typeOf(loop.operands[0]) != ScalarType::I32;
   if (!reach || (isWide && !survey.facts.range(loop.operands[0]).within(analysis::Range::of(ScalarType::I32))))
-    return tl::unexpected<std::string>("has a length that only the data decides");
+    return tl::unexpected<std::string>("has a number of iterations that depends on the data");
   if (reach->distance.expr.isConstant() && reach->distance.expr.value <= 0)
     return tl::unexpected<std::string>("has no iterations");
   const auto stored = storedBy(survey, loop);
-  constexpr const char* meets = "may touch in one trip what another writes";
+  constexpr const char* meets = "may access in one iteration an element that another iteration writes";
   if (!stored) return tl::unexpected<std::string>(meets);
   Kernel kernel = survey.kernel;
   retireUnusedAxes(kernel);
-  if (!hasRoomForAxes(kernel, 1)) return tl::unexpected<std::string>("is one of too many");
+  if (!hasRoomForAxes(kernel, 1)) return tl::unexpected<std::string>("would need more axes than a kernel can have");
 
   const std::string name = kernel.values[loop.regions.front().arguments.front()].name;
   const int axis = addAxis(kernel, {name.empty() ? "k" : name, Axis::Kind::Loop, 0,

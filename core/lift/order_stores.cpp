@@ -61,8 +61,8 @@ Outcome orderStores(Kernel& kernel) {
     builder.append(std::move(guarded));
     return Replacement(std::in_place);
   });
-  return {true,
-          counted(static_cast<int>(tests.size()), "store") + " now give way to a later one that would overwrite them"};
+  return {true, counted(static_cast<int>(tests.size()), "store") +
+                    " got a mask that leaves out the elements which a later store overwrites"};
 }
 
 } // namespace tilescope::lift

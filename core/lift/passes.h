@@ -21,8 +21,7 @@ rewrite::Outcome findCollectives(simt::Kernel& kernel);
 /// Replaces every access to shared memory, and every shuffle, by an `at` that only permutes the bits of the thread's
 /// number; or changes nothing.
 rewrite::Outcome reshapeExchanges(simt::Kernel& kernel);
-/// The fragments of a warp's product become values along loop axes, and the product a sum; all, or none.
-rewrite::Outcome rollWarpProducts(simt::Kernel& kernel);
+
 /// Stores that were written out for neighbouring elements, and all that they are computed from, run along loop axes.
 rewrite::Outcome rollStores(simt::Kernel& kernel);
 
@@ -50,7 +49,8 @@ rewrite::Outcome mergeAxes(simt::Kernel& kernel);
 /// Shortens axes past whose bound nothing happens, and drops the guards.
 rewrite::Outcome cutAxesToBounds(simt::Kernel& kernel);
 
-/// An effect that one chosen thread makes for the others runs once instead, and an atomic takes over the fold it adds.
+/// An effect that one chosen thread makes for the others runs once instead, and an atomic takes over the reduction it
+/// adds.
 rewrite::Outcome freeEffects(simt::Kernel& kernel);
 /// Shortens the thread axes to the threads that write. Needs a kernel without shared memory and shuffles.
 rewrite::Outcome cropThreads(simt::Kernel& kernel);
@@ -58,9 +58,11 @@ rewrite::Outcome cropThreads(simt::Kernel& kernel);
 rewrite::Outcome fuseAxes(simt::Kernel& kernel);
 /// The same, but it leaves the blocks apart, since the grid may have 2^31 threads or more.
 rewrite::Outcome fuseAxesWithinBlocks(simt::Kernel& kernel);
+/// `blockIdx.x / n` and `blockIdx.x % n` become two axes of the grid, if both then fuse with loop axes.
+rewrite::Outcome splitFlatGrid(simt::Kernel& kernel);
 /// A loop that strides over an array by the size of the grid or block becomes the axis that it starts from.
 rewrite::Outcome absorbStrideLoops(simt::Kernel& kernel);
-/// A loop axis that a loop carries values along, and that nothing folds, goes to the grid.
+/// A loop axis that a loop carries values along, and that is not reduced, goes to the grid.
 rewrite::Outcome spreadLongAxes(simt::Kernel& kernel);
 /// Drops each guard of a value that holds wherever the value is used.
 rewrite::Outcome dropNeedlessGuards(simt::Kernel& kernel);

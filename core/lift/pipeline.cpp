@@ -1,5 +1,6 @@
 #include "core/lift/pipeline.h"
 
+#include "core/lift/by_meaning.h"
 #include "core/lift/leftovers.h"
 #include "core/lift/passes.h"
 #include "core/prepare/passes.h"
@@ -19,7 +20,6 @@ using prepare::Scope;
 
 constexpr int maxRounds = 40;
 constexpr int maxRepeatedLoads = 96;
-constexpr const char* fragmentsPass = "fragments";
 constexpr const char* collectivesPass = "collectives";
 constexpr const char* forwardingPass = "stores to values";
 constexpr const char* loopsPass = "loops to axes";
@@ -31,15 +31,17 @@ std::optional<std::string> obstacleToLifting(const Kernel& kernel) {
   constexpr int64_t maxLoopsTimesOps = 200'000;
   int64_t loops = 0;
   walk(kernel.region, [&](const Op& op) { loops += op.code == Opcode::For ? 1 : 0; });
-  if (loops * countOps(kernel.region) > maxLoopsTimesOps) return "it has too many loops to be lifted in good time";
+  if (loops * countOps(kernel.region) > maxLoopsTimesOps)
+    return "the kernel has so many loops that lifting it would take too long";
   const auto isWarpWide = [](const Op& op) {
-    return op.code == Opcode::BarrierCount || (info(op.code).effect == Effect::WarpSync && !isShuffle(op.code) &&
-                                               op.code != Opcode::WarpBarrier && op.code != Opcode::WarpMma);
+    return op.code == Opcode::BarrierCount ||
+           (info(op.code).effect == Effect::WarpSync && !isShuffle(op.code) && op.code != Opcode::WarpBarrier);
   };
   if (const Op* op = findOp(kernel.region, [](const Op& op) { return op.code == Opcode::Print; }))
-    return fmt::format("line {} prints in each thread", lineOf(*op));
+    return fmt::format("line {} calls printf in each thread", lineOf(*op));
   if (const Op* op = findOp(kernel.region, isWarpWide))
-    return fmt::format("the vote on line {} needs the threads of a block", lineOf(*op));
+    return fmt::format("the {} on line {} has no whole-tile equivalent in this kernel",
+                       op->code == Opcode::WarpMma ? "MMA" : "vote", lineOf(*op));
   return std::nullopt;
 }
 
@@ -53,6 +55,7 @@ int countOf(const Kernel& kernel, Opcode code) {
 struct Plan {
   bool makesAxes = true; ///< Without it loops stay loops, which any kernel can bear.
   bool rollsStores = false;
+  bool isFormula = false; ///< It has no threads, and a branch round all of it is better kept.
   bool reshapes = false;
 };
 
@@ -60,15 +63,11 @@ struct Plan {
 class Attempt {
 public:
   Attempt(Kernel kernel, Scope scope, const Plan& plan)
-      : kernel(std::move(kernel)), scope_(scope), makesAxes_(plan.makesAxes) {
+      : kernel(std::move(kernel)), scope_(scope), makesAxes_(plan.makesAxes), isFormula_(plan.isFormula) {
     prepare::inlineSingleIterations(this->kernel);
     const int loadsAtStart = countOf(this->kernel, Opcode::Load);
     apply("sizes", assumePositiveSizes);
-    if (countOf(this->kernel, Opcode::WarpMma) > 0 && !apply(fragmentsPass, rollWarpProducts)) {
-      obstacle = reasonOf(fragmentsPass);
-      return;
-    }
-    apply("predicates", predicateBranches);
+    if (!isFormula_) apply("predicates", predicateBranches);
     apply("bounds", cutAxesToBounds);
     // Before loops become axes, since an exchange is proved by unrolling them.
     apply(collectivesPass, findCollectives);
@@ -78,14 +77,17 @@ public:
     settle(loopsToAxes);
     if (const Op* op = findBlockOp(this->kernel)) {
       const bool isExchanged = isShuffle(op->code) || op->code == Opcode::At;
-      obstacle = reasonOf(isExchanged ? collectivesPass : forwardingPass)
-                     .value_or(fmt::format("what line {} does needs the threads of a block", lineOf(*op)));
+      obstacle =
+          reasonOf(isExchanged ? collectivesPass : forwardingPass)
+              .value_or(fmt::format("line {} uses shared or local memory in a way that has no whole-tile equivalent",
+                                    lineOf(*op)));
       return;
     }
     // Axes fuse only once no reduction and no chosen thread tells them apart.
     apply("effects", freeEffects);
     const auto fuse = scope == Scope::AnySizes ? fuseAxesWithinBlocks : fuseAxes;
     bool hasFused = apply("fuse axes", fuse);
+    if (isFormula_ && countOf(this->kernel, Opcode::Reduce) > 0) hasFused |= apply("split the grid", splitFlatGrid);
     if (apply("crop threads", cropThreads)) hasFused |= apply("fuse axes", fuse);
     if (apply("stride loops", absorbStrideLoops) || hasFused) settle(loopsToAxes);
     // A loop over the grid is better absorbed, so it gets its turn last.
@@ -99,11 +101,14 @@ public:
     obstacle = obstacleToSweeps(this->kernel);
     // As in a transform along rows and then columns. cuTile's compiler would take minutes.
     if (countOf(this->kernel, Opcode::Load) > std::max(maxRepeatedLoads, 2 * loadsAtStart))
-      obstacle = "each thread would compute again what many others have staged";
+      obstacle = "without shared memory, each thread would have to recompute values that many threads share";
     succeeded = !obstacle;
-    if (const Op* loop = succeeded ? findAccumulatingLoop(this->kernel) : nullptr)
-      obstacle = reasonOf(loopsPass).value_or(fmt::format("the loop on line {} stays one", lineOf(*loop)));
-    if (!obstacle && isPartial_) obstacle = reasonOf(collectivesPass).value_or("what threads combine is no known fold");
+    if (const Op* loop = succeeded ? findAccumulatingLoop(this->kernel, isFormula_) : nullptr)
+      obstacle = reasonOf(loopsPass).value_or(
+          fmt::format("the loop on line {} could not be turned into tile operations", lineOf(*loop)));
+    if (!obstacle && isPartial_)
+      obstacle =
+          reasonOf(collectivesPass).value_or("the threads combine their values in a way that is not a known reduction");
   }
 
   Kernel kernel;
@@ -127,12 +132,12 @@ private:
   /// and a loop that has become an axis lets its stores be followed.
   void settle(Outcome (*convertLoops)(Kernel&)) {
     for (int round = 0; round < maxRounds; ++round) {
-      bool changed = apply("predicates", predicateBranches);
+      bool changed = !isFormula_ && apply("predicates", predicateBranches);
       changed |= apply("merge stores", mergeStores);
       while (apply(forwardingPass, forwardStores)) changed = true;
       changed |= apply("share loads", shareLoads);
       while (apply("halos", mergeHalos)) changed = true;
-      while (apply("join folds", joinReductions)) changed = true;
+      while (apply("join reductions", joinReductions)) changed = true;
       changed |= apply("bounds", cutAxesToBounds);
       if (makesAxes_) {
         changed |= apply("fuse loops", fuseLoopAxes);
@@ -153,44 +158,31 @@ private:
 
   Scope scope_;
   bool makesAxes_;
+  bool isFormula_;
   bool isPartial_ = false;
 };
 
-int productsOf(const Attempt& attempt) { return attempt.succeeded ? countOf(attempt.kernel, Opcode::Contract) : 0; }
-
-/// Vector code, or a product whose threads each spell out a block of results.
-bool mayGainFromRolling(const Attempt& best, const Kernel& start) {
-  constexpr int productsOfAttention = 3;
-  return countOf(start, Opcode::Store) > 1 &&
-         (productsOf(best) == 0 || productsOf(best) > productsOfAttention || countOf(start, Opcode::WarpMma) > 1);
-}
-
 /// Rolling pays if it lifts what was not, or leaves a clearly shorter kernel.
 bool beats(const Attempt& rolled, const Attempt& best) {
-  if (!rolled.succeeded || (productsOf(rolled) == 0 && productsOf(best) > 0)) return false;
-  if (!best.succeeded || (productsOf(rolled) > 0 && productsOf(best) == 0)) return true;
+  const auto multiplies = [](const Attempt& attempt) {
+    return attempt.succeeded && countOf(attempt.kernel, Opcode::Contract) > 0;
+  };
+  if (!rolled.succeeded || !best.succeeded) return rolled.succeeded;
+  if (multiplies(rolled) != multiplies(best)) return multiplies(rolled);
   return (best.obstacle || !rolled.obstacle) && 4 * countOps(rolled.kernel.region) < 3 * countOps(best.kernel.region);
 }
 
-Attempt bestAttempt(const Prepared& prepared) {
+Attempt liftByRewriting(const Prepared& prepared) {
   const Kernel& kernel = prepared.kernel;
   const Scope scope = prepared.scope;
-  const bool hasFragments = countOf(kernel, Opcode::WarpMma) > 0;
-  // Arrays that become axes keep the shape of a register-blocked product; as single values they would hide it.
-  const bool keepsArrays = prepared.withLocalArrays && !hasFragments;
-  Attempt best(keepsArrays ? *prepared.withLocalArrays : kernel, scope, {});
-  if (keepsArrays && best.obstacle)
+  // An array that becomes an axis keeps its shape, which single values would hide.
+  const Kernel& start = prepared.withLocalArrays ? *prepared.withLocalArrays : kernel;
+  Attempt best(start, scope, {});
+  if (prepared.withLocalArrays && best.obstacle)
     if (Attempt other(kernel, scope, {}); other.succeeded || !best.succeeded) best = std::move(other);
-  if (mayGainFromRolling(best, keepsArrays ? *prepared.withLocalArrays : kernel))
-    if (Attempt rolled(keepsArrays ? *prepared.withLocalArrays : kernel, scope, {.rollsStores = true});
-        beats(rolled, best))
-      best = std::move(rolled);
-  // A warp's product is far faster than the same as a plain sum.
-  if (hasFragments && productsOf(best) == 0) {
-    best.succeeded = false;
-    if (!best.obstacle) best.obstacle = "the warps' products do not add up to one product of tiles";
-  }
-  if (best.succeeded || hasFragments) return best;
+  if (countOf(start, Opcode::Store) > 1)
+    if (Attempt rolled(start, scope, {.rollsStores = true}); beats(rolled, best)) best = std::move(rolled);
+  if (best.succeeded) return best;
   if (best.kernel.axesOfKind(Axis::Kind::Loop) != 0)
     if (Attempt loops(kernel, scope, {.makesAxes = false}); loops.succeeded) {
       if (loops.obstacle) loops.obstacle = best.obstacle;
@@ -200,17 +192,92 @@ Attempt bestAttempt(const Prepared& prepared) {
   return reshaped.succeeded ? std::move(reshaped) : std::move(best);
 }
 
+/// How far one way of lifting came.
+struct Candidate {
+  std::optional<Lifted> lifted;
+  std::optional<std::string> obstacle;
+  std::vector<PassRecord> records;
+  bool isByMeaning = false;
+
+  enum class Reach { Nothing, Partly, ByElements, Wholly };
+
+  Reach reach() const {
+    if (!lifted || !lifted->isFull) return lifted ? Reach::Partly : Reach::Nothing;
+    const Kernel& kernel = lifted->kernel;
+    const bool takesSingleSteps = countOf(kernel, Opcode::Contract) == 0 &&
+                                  (hasSumOfProducts(kernel) || findAccumulatingLoop(kernel, false) != nullptr);
+    return takesSingleSteps ? Reach::ByElements : Reach::Wholly;
+  }
+};
+
+Candidate candidateOf(Attempt attempt) {
+  const bool isFull = !attempt.obstacle;
+  return {attempt.succeeded ? std::optional(Lifted{std::move(attempt.kernel), isFull}) : std::nullopt, attempt.obstacle,
+          std::move(attempt.records)};
+}
+
+Candidate byRewriting(const Prepared& prepared) {
+  if (auto obstacle = obstacleToLifting(prepared.kernel)) return {.obstacle = std::move(obstacle)};
+  return candidateOf(liftByRewriting(prepared));
+}
+
+Candidate fromMeaning(std::shared_ptr<Meaning> meaning, Scope scope) {
+  auto rebuilt = meaning->rebuild(scope);
+  if (!rebuilt) return {.obstacle = rebuilt.error()};
+  const PassRecord formula{"evaluate", true, "ran one block on symbols, and found the formula that it computes",
+                           std::make_shared<Kernel>(rebuilt->kernel)};
+  Candidate candidate = candidateOf(Attempt(std::move(rebuilt->kernel), scope, {.isFormula = true}));
+  candidate.records.insert(candidate.records.begin(), formula);
+  if (candidate.lifted) {
+    candidate.lifted->premises = std::move(rebuilt->premises);
+    candidate.lifted->meaning = std::move(meaning);
+  }
+  return candidate;
+}
+
+Candidate byMeaning(const Prepared& prepared) {
+  auto meaning = Meaning::of(prepared);
+  Candidate candidate =
+      meaning ? fromMeaning(std::move(*meaning), prepared.scope) : Candidate{.obstacle = meaning.error()};
+  candidate.isByMeaning = true;
+  return candidate;
+}
+
+/// Whether a thread works on several elements at once: in fragments, local arrays, vectors or a run of stores.
+bool hasThreadTiles(const Kernel& kernel) {
+  std::map<int, int> stores;
+  return findOp(kernel.region, [&](const Op& op) {
+           return op.code == Opcode::WarpMma || accessesSpace(kernel, op, MemorySpace::Local) ||
+                  (accessesSpace(kernel, op, MemorySpace::Global) &&
+                   (Kernel::accessWidth(op) > 1 ||
+                    byteSize(kernel.accessType(op)) > byteSize(kernel.buffers[op.target].element) ||
+                    (op.code == Opcode::Store && ++stores[op.target] > 1)));
+         }) != nullptr;
+}
+
 } // namespace
 
-std::optional<Lifted> liftKernel(const Prepared& prepared, std::vector<PassRecord>& records) {
-  if (auto obstacle = obstacleToLifting(prepared.kernel)) {
-    records.push_back({"lift", false, std::move(*obstacle)});
-    return std::nullopt;
+std::optional<Lifted> liftKernel(const Prepared& prepared, Strategy strategy, std::vector<PassRecord>& records) {
+  const bool evaluatesFirst = strategy == Strategy::Evaluate || hasThreadTiles(prepared.asWritten);
+  Candidate best = evaluatesFirst ? byMeaning(prepared) : byRewriting(prepared);
+  if (strategy == Strategy::Evaluate ? !best.lifted : best.reach() != Candidate::Reach::Wholly) {
+    Candidate other = evaluatesFirst ? byRewriting(prepared) : byMeaning(prepared);
+    // Of two obstacles, the one that the first way met tells more.
+    const bool winsTie = evaluatesFirst && other.reach() == Candidate::Reach::Partly;
+    if (other.reach() > best.reach() || (winsTie && other.reach() == best.reach())) std::swap(best, other);
+    if (other.obstacle) records.push_back({other.isByMeaning ? "evaluate" : "rewrite", false, *other.obstacle});
   }
-  Attempt best = bestAttempt(prepared);
   std::ranges::move(best.records, std::back_inserter(records));
   if (best.obstacle) records.push_back({"lift", false, *best.obstacle});
-  return best.succeeded ? std::optional(Lifted{std::move(best.kernel), !best.obstacle}) : std::nullopt;
+  return std::move(best.lifted);
+}
+
+std::optional<Lifted> liftAgain(const Lifted& usual, Scope scope) {
+  // A grid of 2^31 tiles of a matrix product would not fit any GPU, so the assumption that it is smaller may stay.
+  if (!usual.meaning || (scope == Scope::AnySizes &&
+                         (!usual.meaning->hasWholeAddresses() || countOf(usual.kernel, Opcode::Contract) == 0)))
+    return std::nullopt;
+  return fromMeaning(usual.meaning, scope).lifted;
 }
 
 } // namespace tilescope::lift

@@ -4,13 +4,27 @@
 
 namespace tilescope::lift {
 
+class Meaning;
+
+enum class Strategy {
+  Best,    ///< Evaluates a block or rewrites the kernel pass by pass, whichever gets further.
+  Evaluate ///< Rewrites only if evaluation fails. Tests use it to put simple kernels through evaluation too.
+};
+
 struct Lifted {
   simt::Kernel kernel;
-  bool isFull = false; ///< Its folds, scans and products are all ops, and none is left as a loop or as steps.
+  bool isFull = false; ///< Its reductions, scans and products are all ops, and none is left as a loop or as steps.
+  /// Assumptions that only a launch can break on which the source leaves its arrays or its rows.
+  std::vector<LaunchCondition> premises;
+  std::shared_ptr<Meaning> meaning; ///< If it was lifted by what it computes.
 };
 
 /// A prepared kernel in fewer, larger axes; nothing if its threads cannot do without shared or local memory, shuffles
 /// or votes. The last record that it adds says what kept the kernel from being lifted fully, if anything did.
-std::optional<Lifted> liftKernel(const prepare::Prepared& prepared, std::vector<rewrite::PassRecord>& records);
+std::optional<Lifted> liftKernel(const prepare::Prepared& prepared, Strategy strategy,
+                                 std::vector<rewrite::PassRecord>& records);
+
+/// The same kernel for a wider scope, if that needs no second look at the source.
+std::optional<Lifted> liftAgain(const Lifted& usual, prepare::Scope scope);
 
 } // namespace tilescope::lift

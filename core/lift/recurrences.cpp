@@ -304,7 +304,7 @@ std::vector<ValueId> Recurrences::build(Builder& builder, int axis, ValueId live
     const ValueId isIteration = builder.apply(Opcode::Eq, {builder.index(axis), iteration});
     const ValueId found = reduction(builder, Opcode::Add, solution.terms.front().value, isIteration, axis);
     ValueId beats = builder.apply(best.test, {peak, initial(solution.leader)});
-    // An empty integer fold gives a number, which may tie with the start value.
+    // An empty integer reduction gives a number, which may tie with the start value.
     if (pick == Opcode::SMax)
       beats = builder.apply(Opcode::And,
                             {beats, builder.apply(Opcode::SGe, {iteration, builder.integer(ScalarType::I32, 0)})});

@@ -218,7 +218,7 @@ bool isStraight(const Survey& survey) {
 } // namespace
 
 Outcome reshapeExchanges(Kernel& kernel) {
-  // Folds already name the thread axes as they are.
+  // Reductions already name the thread axes as they are.
   const bool hasOneAxis = analysis::threadAxesInOrder(kernel).size() == 1;
   if (!hasRoomForAxes(kernel, 3) ||
       (!hasOneAxis && findOp(kernel.region, [](const Op& op) { return op.axes != 0; }) != nullptr))
@@ -246,7 +246,7 @@ Outcome reshapeExchanges(Kernel& kernel) {
   walk(trial.region, [&](const Op& op) { exchanges += op.code == Opcode::At ? 1 : 0; });
   if (exchanges > maxExchanges) return {};
   kernel = std::move(trial);
-  return {true, counted(exchanges, "exchange") + " only move the bits of an index about", follower.narrows};
+  return {true, counted(exchanges, "exchange") + " between threads became reshapes", follower.narrows};
 }
 
 } // namespace tilescope::lift

@@ -111,7 +111,8 @@ Outcome rollStores(Kernel& kernel) {
     ++(next ? rolled : failed);
     if (next) kernel = std::move(*next);
   }
-  return {rolled > 0, rolled > 0 ? counted(rolled, "run") + " of stores became one along an axis" : ""};
+  return {rolled > 0,
+          rolled > 0 ? counted(rolled, "run") + " of unrolled stores became one store along a loop axis" : ""};
 }
 
 } // namespace tilescope::lift

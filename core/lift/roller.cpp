@@ -9,10 +9,9 @@ using namespace simt;
 using analysis::Polynomial;
 using analysis::Samples;
 
-Roller::Roller(Kernel& kernel, const Survey& survey, std::optional<int> lanes, Rule rule)
-    : kernel_(kernel), survey_(survey), lanes_(lanes ? axisBit(*lanes) : 0),
-      threads_(survey.kernel, survey.facts, lanes ? std::vector{*lanes} : std::vector<int>{}), rule_(std::move(rule)),
-      placeOfValue_(survey.kernel.values.size()), owners_(survey.kernel.values.size()) {
+Roller::Roller(Kernel& kernel, const Survey& survey)
+    : kernel_(kernel), survey_(survey), placeOfValue_(survey.kernel.values.size()),
+      owners_(survey.kernel.values.size()) {
   int place = 0;
   number(survey.kernel.region, place);
 }
@@ -39,8 +38,7 @@ Builder Roller::afterAll(const Members& members) {
 }
 
 std::optional<ValueId> Roller::roll(const Members& members, const Layout& layout) {
-  const bool isOne = std::ranges::count(members, members.front()) == std::ssize(members);
-  if (isOne && !survey_.variesAlong(members.front(), lanes_)) return members.front();
+  if (std::ranges::count(members, members.front()) == std::ssize(members)) return members.front();
   if (const auto found = known_.find({members, layout}); found != known_.end()) return found->second;
   const auto rolled = build(members, layout);
   if (rolled) inheritName(kernel_, members.front(), *rolled);
@@ -60,9 +58,7 @@ std::optional<ValueId> Roller::build(const Members& members, const Layout& layou
   if (!isPure(first.code) && first.code != Opcode::Load) {
     if (std::ranges::count(ops, &first) != std::ssize(ops)) return std::nullopt;
     if (first.code == Opcode::If) return merge(first, members, layout);
-    return first.code == Opcode::For ? carry(first, members, layout)
-           : rule_                   ? rule_(first, members, layout)
-                                     : std::nullopt;
+    return first.code == Opcode::For ? carry(first, members, layout) : std::nullopt;
   }
   const auto [earliest, latest] = std::ranges::minmax(ops, {}, [&](const Op* op) { return places_.at(op); });
   // All are read where the last one was.
@@ -70,7 +66,7 @@ std::optional<ValueId> Roller::build(const Members& members, const Layout& layou
     return (writesMemory(op.code) && op.target == first.target && !dropped_.contains(&op)) ||
            (op.code == Opcode::Barrier && survey_.written.contains(first.target));
   };
-  if (first.operands.empty() || (first.axes & lanes_) != 0 ||
+  if (first.operands.empty() ||
       (first.code == Opcode::Load && anyBetween(survey_.kernel.region, *earliest, *latest, changes)))
     return std::nullopt;
   auto rolled = rollOperands(ops, layout);
@@ -99,23 +95,11 @@ std::optional<Op> Roller::rollOperands(const std::vector<const Op*>& ops, const 
 
 /// Each product of what the members share must have a factor that is affine in the coordinates.
 std::optional<ValueId> Roller::fitIndex(const Members& members, const Layout& layout) {
-  const size_t lanes = threads_.threadCount();
   std::map<Polynomial::Monomial, Samples> factors;
   for (size_t member = 0; member < members.size(); ++member) {
     const Polynomial polynomial = survey_.facts.polynomial(members[member]);
-    for (const auto& [monomial, coefficient] : polynomial.terms()) {
-      Polynomial::Monomial shared;
-      Samples factor(lanes, coefficient);
-      for (const ValueId atom : monomial) {
-        const auto* bits = survey_.variesAlong(atom, lanes_) ? threads_.of(atom) : nullptr;
-        if (bits == nullptr && survey_.variesAlong(atom, lanes_)) return std::nullopt;
-        if (bits == nullptr) shared.push_back(atom);
-        for (size_t lane = 0; bits != nullptr && lane < lanes; ++lane)
-          factor[lane] = signExtend(ScalarType::I32, factor[lane] * signExtend(ScalarType::I32, (*bits)[lane]));
-      }
-      Samples& samples = factors.try_emplace(shared, members.size() * lanes).first->second;
-      for (size_t lane = 0; lane < lanes; ++lane) samples[member * lanes + lane] += factor[lane];
-    }
+    for (const auto& [monomial, coefficient] : polynomial.terms())
+      factors.try_emplace(monomial, members.size()).first->second[member] = coefficient;
   }
   std::map<Polynomial::Monomial, std::vector<int64_t>> slopes;
   for (const auto& [shared, samples] : factors) {
@@ -159,8 +143,6 @@ std::optional<ValueId> Roller::carry(const Op& loop, const Members& members, con
     next.push_back(body.ops.back().operands[at]);
     results.push_back(loop.results[at]);
   }
-  const auto isSteady = [&](ValueId bound) { return !survey_.variesAlong(bound, lanes_); };
-  if (!std::ranges::all_of(std::span(loop.operands).first(3), isSteady)) return std::nullopt;
   const ValueId argument = kernel_.addValue(kernel_.values[arguments.front()]);
   const ValueId result = kernel_.addValue(kernel_.values[results.front()]);
   known_[{arguments, layout}] = argument;
@@ -181,7 +163,7 @@ std::optional<ValueId> Roller::merge(const Op& branch, const Members& members, c
     });
     return roll(yielded, layout);
   };
-  const auto taken = survey_.variesAlong(branch.operands[0], lanes_) ? std::nullopt : rollSide(0);
+  const auto taken = rollSide(0);
   const auto skipped = taken ? rollSide(1) : std::nullopt;
   if (!skipped) return std::nullopt;
   return gained_[&branch]

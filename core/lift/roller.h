@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/analysis/affine_fit.h"
-#include "core/analysis/thread_values.h"
 #include "core/rewrite/survey.h"
 
 namespace tilescope::lift {
@@ -12,7 +11,7 @@ class Roller {
 public:
   using Members = std::vector<simt::ValueId>;
 
-  /// Where each member stands along `axes`: for each axis, its coordinate at `member * lanes + lane`.
+  /// Where each member stands along `axes`: for each axis, the coordinate of each.
   struct Layout {
     std::vector<int> axes;
     std::vector<analysis::Samples> coordinates;
@@ -20,11 +19,7 @@ public:
     auto operator<=>(const Layout&) const = default;
   };
 
-  /// Rolls the results of an op that is more than arithmetic; it may call `roll` and `after`.
-  using Rule = std::function<std::optional<simt::ValueId>(const simt::Op&, const Members&, const Layout&)>;
-
-  /// With `lanes`, a thread axis, the members of all its threads make up one value.
-  Roller(simt::Kernel& kernel, const rewrite::Survey& survey, std::optional<int> lanes = {}, Rule rule = {});
+  Roller(simt::Kernel& kernel, const rewrite::Survey& survey);
 
   /// After a failure the kernel is of no use.
   std::optional<simt::ValueId> roll(const Members& members, const Layout& layout);
@@ -55,9 +50,6 @@ private:
 
   simt::Kernel& kernel_;
   const rewrite::Survey& survey_;
-  simt::AxisSet lanes_;
-  analysis::ThreadValues threads_;
-  Rule rule_;
   // Places count the starts of regions and the ends of ops, in program order.
   std::map<const void*, int> places_;
   std::vector<int> placeOfValue_;

@@ -38,7 +38,7 @@ Outcome splitForProducts(Kernel& kernel) {
       if (!findContractions(trial).applied) continue;
       kernel = std::move(trial);
       return {true,
-              "an index was split into " + std::to_string(splits + 1) + " axes, and a sum became a matrix product"};
+              "an index was split into " + std::to_string(splits + 1) + " axes, and a sum became a matrix multiply"};
     }
   }
   return {};

@@ -23,7 +23,7 @@ Outcome spreadLongAxes(Kernel& kernel) {
       continue;
     spread.kind = Axis::Kind::Parallel;
     renameAxis(kernel, axis, addAxis(kernel, spread));
-    return {true, "the trips along " + spread.name + " are independent, and went to the grid"};
+    return {true, "the iterations over '" + spread.name + "' are independent, so they became a dimension of the grid"};
   }
   return {};
 }

@@ -84,7 +84,11 @@ private:
   Op access(Opcode code, int element, int part, const std::vector<ValueId>& data) {
     const ValueId index =
         builder_.apply(Opcode::Add, {first_, builder_.integer(builder_.typeOf(first_), element * parts_ + part)});
-    Op op{.code = code, .operands = {index, op_.predicate()}, .target = op_.target, .isVolatile = op_.isVolatile};
+    Op op{.code = code,
+          .operands = {index, op_.predicate()},
+          .target = op_.target,
+          .isVolatile = op_.isVolatile,
+          .isDistinct = op_.isDistinct};
     op.operands.insert(op.operands.end(), data.begin(), data.end());
     return op;
   }

@@ -12,6 +12,7 @@ Prepared prepareKernel(Kernel kernel, const Dim3& block, Scope scope, std::vecto
   // What is dead must not decide a buffer's type.
   simplify(kernel);
   if (scope != Scope::AnySizes) assumeGridFits(kernel);
+  Kernel asWritten = kernel;
   normaliseMemory(kernel, scope == Scope::AnySizes ? ScalarType::I64 : ScalarType::I32);
   simplifyAndVerify(kernel, "normalising memory");
   records.push_back({"prepare", true, "fixed the block's shape, and simplified", std::make_shared<Kernel>(kernel)});
@@ -25,7 +26,7 @@ Prepared prepareKernel(Kernel kernel, const Dim3& block, Scope scope, std::vecto
     withLocalArrays.reset();
   if (foldFullBallots(kernel)) simplifyAndVerify(kernel, "folding ballots");
   requireLockstep(kernel);
-  return {std::move(kernel), std::move(withLocalArrays), scope};
+  return {std::move(kernel), std::move(asWritten), std::move(withLocalArrays), scope};
 }
 
 Kernel keepFaithful(Kernel kernel) {

@@ -14,6 +14,7 @@ enum class Scope {
 /// What both forms start from: the kernel for one block shape, simplified.
 struct Prepared {
   simt::Kernel kernel;
+  simt::Kernel asWritten;                      ///< With the accesses and the loops of the source.
   std::optional<simt::Kernel> withLocalArrays; ///< Before they became single values, if they did.
   Scope scope = Scope::UsualLaunches;
 };

@@ -233,7 +233,7 @@ private:
     const std::string there = std::to_string(userRange(other.origins).line);
     if (isBarrier(op))
       throw Refusal({"E301", userRange(op.origins),
-                     "some threads reach this barrier and others the one on line " + there,
+                     "divergent barrier: some threads wait here, and others wait at the barrier on line " + there,
                      "Move the barrier out of the branch."});
     refuse(op.origins, "threads named in this warp operation's mask may skip it and reach the one on line " + there,
            "Move it out of the divergent code, or give it a mask from __ballot_sync that names only the threads that "

@@ -87,7 +87,8 @@ struct Op {
   AxisSet axes = 0;
   bool noSignedWrap = false; ///< Signed C arithmetic (add, sub, mul, neg): overflow would be undefined.
   bool isVolatile = false;
-  bool isUnfused = false; ///< An fadd, fsub or fmul that rounds by itself, as `__fmul_rn` does: never part of an fma.
+  bool isUnfused = false;  ///< An fadd, fsub or fmul that rounds by itself, as `__fmul_rn` does: never part of an fma.
+  bool isDistinct = false; ///< A store whose points along the loop axes are known to write different elements.
   std::string text;
 
   ValueId result() const { return results.front(); }

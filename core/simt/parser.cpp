@@ -386,6 +386,8 @@ private:
         op.isVolatile = true;
       else if (in_.accept("unfused"))
         op.isUnfused = true;
+      else if (in_.accept("distinct"))
+        op.isDistinct = true;
       else if (in_.accept("text"))
         op.text = inParentheses([&] { return in_.string(); });
       else if (in_.accept("axes"))

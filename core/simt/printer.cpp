@@ -278,6 +278,7 @@ private:
     flag(op.noSignedWrap, "nsw");
     flag(op.isVolatile, "volatile");
     flag(op.isUnfused, "unfused");
+    flag(op.isDistinct, "distinct");
     if (!op.text.empty()) attribute("text", quoted(op.text));
     // Fields that this opcode does not read are kept too.
     if (op.code != Opcode::Const && op.bits != 0) attribute("bits", fmt::format("{:#x}", op.bits));

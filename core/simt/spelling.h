@@ -8,7 +8,7 @@
 namespace tilescope::simt {
 
 constexpr std::array<std::string_view, 5> memorySpaceWords{"global", "shared", "local", "constant", "texture"};
-constexpr std::array<std::string_view, 5> axisKindWords{"block", "thread", "parallel", "private", "retired"};
+constexpr std::array<std::string_view, 5> axisKindWords{"block", "thread", "parallel", "loop", "retired"};
 constexpr std::array<std::string_view, 15> launchExprWords{"",          "param",    "grid", "block", "shared_bytes",
                                                            "bytes",     "resident", "+",    "-",     "*",
                                                            "floor_div", "ceil_div", "min",  "max",   "tile_for"};

@@ -25,7 +25,7 @@ namespace tilescope::simt {
 //     %1: i1 = ult %i, %n
 //     %v: f32 = load x[%i] when %1 volatile
 //     %v.1: f32 = call twice %v             // A suffix tells two things of one name apart.
-//     %sum: f32 = fold fadd %v.1, %1 axes(row)
+//     %sum: f32 = reduce fadd %v.1, %1 axes(row)
 //     %r: f32 = for %i, %n, %n, %sum (%k: i32, %carried: f32) {
 //       yield %carried
 //     }

@@ -160,7 +160,7 @@ private:
     for (AxisSet rest = op.axes; rest != 0; rest &= rest - 1)
       require(isLiveAxis(std::countr_zero(rest)), "the axis is retired or does not exist");
     if (op.code == Opcode::Reduce)
-      require(op.axes != 0, "a fold needs an axis");
+      require(op.axes != 0, "a reduction needs an axis");
     else if (crossesLanes(op.code))
       require(std::has_single_bit(op.axes), "this op needs exactly one axis");
   }

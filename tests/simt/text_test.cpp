@@ -21,7 +21,7 @@ constexpr std::string_view everything = R"(kernel scale "16, float" @1:1-9:2 {
   thread_model {
     axis old: retired(2) extent(resident)
     axis row: parallel(0) extent((grid(0) * block(1)) - -3)
-    axis k: private(0) extent(min(ceil_div(param(n), 4), shared_bytes + 1))
+    axis k: loop(0) extent(min(ceil_div(param(n), 4), shared_bytes + 1))
   }
   assume param(n) <= max(floor_div(grid(2), 2), 7) "say \22no\22\0a"
   function twice (%a: f32) {
@@ -34,7 +34,7 @@ constexpr std::string_view everything = R"(kernel scale "16, float" @1:1-9:2 {
     %0: i1 = ult %i, %n
     %v: f32, %"v[1] \c3\a9": f32 = load x[%i] when %0 volatile
     %v.1: f32 = call twice %v
-    %sum: f32 = fold fadd %v.1, %0 axes(row, k)
+    %sum: f32 = reduce fadd %v.1, %0 axes(row, k)
     %1: i32 = BLOCK_DIM[z]
     %2: i32 = add %i, %1 nsw bits(0x5) target(3) combiner(smax)
     %r: f32 = for %i, %n, %n, %sum (%k: i32, %carried: f32) {

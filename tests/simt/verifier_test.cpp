@@ -29,7 +29,7 @@ TEST(SimtVerifier, FindsEachBrokenInvariant) {
       {"", "%a = param x", "scalar parameter"},
       {"", "%a: f32 = param n", "of its type"},
       {"", "%a = grid_dim 3", "no such dimension"},
-      {"", "%a = fold add %n, %c", "needs an axis"},
+      {"", "%a = reduce add %n, %c", "needs an axis"},
       {"", "%a = scan add %n, %c axes(thread_x, thread_y)", "exactly one axis"},
       {"thread_model { axis old: retired }", "%a = index old", "retired"},
       {"buffer t: i32 memory_space(constant) param(x)", "store t[%n], %n", "cannot be written"},

@@ -1,3 +1,5 @@
+#include "core/analysis/axes.h"
+#include "core/base/walk.h"
 #include "core/sim/tile/tile_simulator.h"
 #include "tests/case_support/cases.h"
 #include "tests/translate/translated.h"
@@ -51,10 +53,15 @@ TEST(Cases, RunningMinIsAScan) {
   EXPECT_EQ(Translated(cases::loadCase("running_min").source, {128, 1, 1}).count(Opcode::Scan), 1);
 }
 
-TEST(Cases, ASumThatDropsInputsIsNoSum) {
+TEST(Cases, ASumThatDropsInputsDropsTheSameOnes) {
   const Translated lossy(cases::loadCase("almost_a_sum").source, {96, 1, 1});
-  EXPECT_EQ(lossy.lifted.form, Form::Faithful);
-  EXPECT_EQ(lossy.count(Opcode::Reduce), 0);
+  const simt::Kernel& kernel = lossy.lifted.lowered;
+  int64_t terms = 1;
+  walk(kernel.region, [&](const simt::Op& op) {
+    for (const int axis : analysis::axesIn(op.code == simt::Opcode::Reduce ? op.axes : 0))
+      terms *= kernel.axes[axis].extent.value;
+  });
+  EXPECT_EQ(terms, 64);
 }
 
 } // namespace

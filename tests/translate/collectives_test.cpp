@@ -69,10 +69,14 @@ INSTANTIATE_TEST_SUITE_P(
 
 class NearMiss : public testing::TestWithParam<std::string> {};
 
-TEST_P(NearMiss, StaysAsItIs) {
+/// Evaluation may still find what it does compute, such as the sum of every second input, along axes of its own.
+TEST_P(NearMiss, IsNoReductionOverTheThreads) {
   const Translated miss(kernelWith(GetParam()), block);
-  EXPECT_EQ(miss.lifted.form, Form::Faithful);
-  walk(miss.lifted.lowered.region, [](const simt::Op& op) { EXPECT_NE(op.code, simt::Opcode::Reduce); });
+  const simt::Kernel& kernel = miss.lifted.lowered;
+  EXPECT_EQ(miss.lifted.form == Form::Lifted, miss.wasEvaluated());
+  walk(kernel.region, [&](const simt::Op& op) {
+    if (op.code == simt::Opcode::Reduce) EXPECT_TRUE(miss.wasEvaluated());
+  });
 }
 
 INSTANTIATE_TEST_SUITE_P(

@@ -75,7 +75,7 @@ TEST(Staging, ASlotThatAnEarlierIterationMayHaveWrittenStaysInMemory) {
 TEST(Staging, ASlotThatTheDataPicksStaysInMemory) {
   const Translated picked = onLine(centre + "__syncthreads(); if (g < n) out[g] = s[in[g] > 0 ? 1 : t + 1];");
   EXPECT_TRUE(picked.usesScratch());
-  EXPECT_THAT(picked.lifted.passes.back().reason, testing::HasSubstr("reads from s"));
+  EXPECT_THAT(picked.lifted.passes.back().reason, testing::HasSubstr("wrote the element of 's'"));
 }
 
 TEST(Scans, AnExclusiveFloatScanIsNoSubtraction) {

@@ -41,6 +41,11 @@ bool Translated::usesScratch() const {
   return std::ranges::count(lifted.program.arguments, tile::Argument::Kind::Scratch, &tile::Argument::kind) > 0;
 }
 
+bool Translated::wasEvaluated() const {
+  return std::ranges::any_of(lifted.passes,
+                             [](const PassRecord& pass) { return pass.name == "evaluate" && pass.applied; });
+}
+
 Diagnostic refusalOf(const std::string& source, Dim3 block) {
   try {
     translate(kernelFrom(source), {block});

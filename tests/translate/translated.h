@@ -15,6 +15,8 @@ public:
   int count(tile::Opcode code) const;
   int countFaithful(tile::Opcode code) const;
   bool usesScratch() const;
+  /// Whether the lifted form comes from evaluating a block on symbols.
+  bool wasEvaluated() const;
 
   Translation lifted;
   Translation faithful;

@@ -42,11 +42,13 @@ tl::expected<simt::Kernel, std::string> parseOnlyKernel(frontend::Frontend& fron
   return tl::unexpected<std::string>("the text does not hold exactly one kernel");
 }
 
-Trial runTrial(const tl::expected<simt::Kernel, std::string>& kernel, const sim::LaunchFile& launch, Form form) {
+Trial runTrial(const tl::expected<simt::Kernel, std::string>& kernel, const sim::LaunchFile& launch, Form form,
+               lift::Strategy strategy) {
   using Outcome = Trial::Outcome;
   if (!kernel) return {Outcome::NotParsed, kernel.error()};
   try {
-    const Translation translation = translate(*kernel, {.block = launch.block.value(), .form = form});
+    const Translation translation =
+        translate(*kernel, {.block = launch.block.value(), .form = form, .strategy = strategy});
     const auto first = sim::inferLaunch(*kernel, {*launch.block, launch});
     if (!first) return {Outcome::NotChecked, first.error().message};
     sim::CheckResult check = check::checkVaried(*kernel, translation.program, *first, {.effort = effort});

@@ -27,6 +27,7 @@ constexpr std::array bothForms{Form::Faithful, Form::Lifted};
 /// The text's one kernel, or the first error, which starts with its code.
 tl::expected<simt::Kernel, std::string> parseOnlyKernel(frontend::Frontend& frontend, const std::string& source);
 /// On the launch and on others that are varied from it. The launch file must give the block.
-Trial runTrial(const tl::expected<simt::Kernel, std::string>& kernel, const sim::LaunchFile& launch, Form form);
+Trial runTrial(const tl::expected<simt::Kernel, std::string>& kernel, const sim::LaunchFile& launch, Form form,
+               lift::Strategy strategy = lift::Strategy::Best);
 
 } // namespace tilescope

@@ -104,8 +104,8 @@ private Q_SLOTS:
     QVERIFY(!found.isEmpty() && !passes->findItems("Not applied", Qt::MatchStartsWith, 1).isEmpty());
     clickRow(passes, passes->indexFromItem(found.front()));
     QVERIFY(settles());
-    QVERIFY(!named<QsciScintilla>("IR before")->text().contains("fold fadd"));
-    QVERIFY(named<QsciScintilla>("IR after")->text().contains("fold fadd"));
+    QVERIFY(!named<QsciScintilla>("IR before")->text().contains("reduce fadd"));
+    QVERIFY(named<QsciScintilla>("IR after")->text().contains("reduce fadd"));
     click("graph", "ir");
     QVERIFY(settles() && nodeWith(graph("IR graph"), "fold fadd"));
     QTest::keyClick(named("stage"), Qt::Key_End);

@@ -28,9 +28,8 @@ public:
     if (set == 1)
       return "kernel entry func function param symbol buffer thread_model axis parallel_region assume requires if else "
              "for loop while exit_unless yield when";
-    return set == 2
-               ? "load store gather scatter atomic barrier warp_barrier sync index fold scan contract at reduce mma"
-               : nullptr;
+    return set == 2 ? "load store gather scatter atomic barrier warp_barrier sync index scan contract at reduce mma"
+                    : nullptr;
   }
 };
 

@@ -1,6 +1,7 @@
 #include "core/sim/simt/thread_warp.h"
 
 #include "core/sim/simt/thread_mma.h"
+#include "core/simt/shuffles.h"
 
 #include <algorithm>
 #include <bit>
@@ -15,19 +16,6 @@ bool has(uint32_t lanes, int lane) { return ((lanes >> lane) & 1) != 0; }
 template <class Visit>
 void forLanes(uint32_t lanes, Visit visit) {
   for (; lanes != 0; lanes &= lanes - 1) visit(std::countr_zero(lanes));
-}
-
-/// As PTX defines `shfl.sync`. A lane whose source lies outside its segment reads itself.
-int sourceLane(Opcode code, int lane, int selector, int width) {
-  const int segmentBits = (warpSize - width) & (warpSize - 1);
-  const int first = lane & segmentBits;
-  const int last = first | ((warpSize - 1) & ~segmentBits);
-  switch (code) {
-  case Opcode::ShuffleUp: return lane - selector >= first ? lane - selector : lane;
-  case Opcode::ShuffleDown: return lane + selector <= last ? lane + selector : lane;
-  case Opcode::ShuffleXor: return (lane ^ selector) <= last ? lane ^ selector : lane;
-  default: return first | (selector & ~segmentBits);
-  }
 }
 
 } // namespace
@@ -98,8 +86,7 @@ bool Warp::releaseMasked() {
 Register Warp::shuffled(int lane, uint32_t group) const {
   const Register& selector = operand(lane, 2);
   const Register& width = operand(lane, 3);
-  const int source = sourceLane(instructionOf(lane).code, lane, static_cast<int>(selector.bits % warpSize),
-                                static_cast<int>(width.bits % warpSize));
+  const int source = simt::shuffleSource(instructionOf(lane).code, lane, selector.bits, width.bits);
   // A lane that runs the shuffle under another mask still hands over its value on a GPU, but only by chance.
   const auto runsItToo = [&] {
     return source < std::ssize(lanes_) && lanes_[source].state != Thread::State::Exited &&

@@ -1,4 +1,5 @@
 #include "core/tile/lower/elements.h"
+#include "core/analysis/axes.h"
 
 #include "core/simt/views.h"
 #include "core/tile/lower/collectives.h"
@@ -117,7 +118,7 @@ void lowerAtomic(Context& context, const simt::Op& op) {
   Lanes mask = lanes.both(context.mask(), values.get(op.predicate()));
   std::vector<Lanes> data;
   for (size_t at = 0; at < simt::writtenValues(op).size(); ++at) data.push_back(storedValue(context, op, at));
-  simt::AxisSet axes = source.tiled & ~source.loopAxes & ~op.axes;
+  simt::AxisSet axes = source.tiled & (~source.loopAxes | analysis::operandAxes(op, source.axes)) & ~op.axes;
 
   // Lanes that update one address, and ignore what was there, combine their values first.
   const simt::AxisSet combined = axes & ~values.get(op.index()).axes;

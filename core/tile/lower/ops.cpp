@@ -80,7 +80,7 @@ void lowerOps(Context& context, std::span<const simt::Op> ops) {
   const Source& source = context.source;
   std::vector<const simt::Op*> swept;
   for (const simt::Op& op : ops)
-    if ((op.code == Simt::Store || op.code == Simt::Trap) &&
+    if ((simt::writesMemory(op.code) || op.code == Simt::Trap) &&
         (analysis::operandAxes(op, source.axes) & source.looped) != 0)
       swept.push_back(&op);
     else if (op.results.empty() ||

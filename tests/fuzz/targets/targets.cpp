@@ -81,7 +81,7 @@ const std::string irSample = R"(kernel k "4" @1:1-9:2 {
     %n = param n; %one: i32 = const 1; %in = ult %i, %n
     %v = load x[%i] when %in volatile
     %r: f32 = for %i, %n, %one, %v (%k: i32, %c: f32) { %d: f32 = call twice %c; yield %d }
-    %sum = fold fadd %r, %in axes(thread_x)
+    %sum = reduce fadd %r, %in axes(thread_x)
     if %in { store s[%i], %sum } else { %old = atomic fadd x[%i], %r }
     %last: i32 = loop %i (%j: i32) { %more = slt %j, %n; exit_unless %more, %j; %next = add %j, %one nsw; yield %next }
   }

@@ -28,8 +28,10 @@ bool failsAlike(const Trial& a, const Trial& b) {
 std::optional<Failure> findFailure(frontend::Frontend& frontend, const RandomKernel& kernel, int blocks) {
   const auto parsed = parseOnlyKernel(frontend, kernel.source());
   std::optional<Failure> idle;
-  for (const Form form : bothForms) {
-    Failure failure{form, runTrial(parsed, launchOf(kernel, blocks), form)};
+  using enum lift::Strategy;
+  for (const auto& [form, strategy] :
+       {std::pair(Form::Faithful, Best), {Form::Lifted, Best}, {Form::Lifted, Evaluate}}) {
+    Failure failure{form, strategy, runTrial(parsed, launchOf(kernel, blocks), form, strategy)};
     if (failure.trial.outcome == Outcome::Matches) continue;
     if (!failure.trial.agreesIdly()) return failure;
     idle = std::move(failure);
@@ -41,7 +43,7 @@ RandomKernel shrinkFailure(frontend::Frontend& frontend, RandomKernel kernel, in
   const sim::LaunchFile launch = launchOf(kernel, blocks);
   kernel.tree = shrink(kernel.tree, [&](const Node& tree) {
     const auto parsed = parseOnlyKernel(frontend, sourceText(tree));
-    return failsAlike(runTrial(parsed, launch, failure.form), failure.trial);
+    return failsAlike(runTrial(parsed, launch, failure.form, failure.strategy), failure.trial);
   });
   return kernel;
 }

@@ -10,12 +10,16 @@ constexpr int simulatedBlocks = 5;
 
 struct Failure {
   Form form;
+  lift::Strategy strategy;
   Trial trial;
 
-  std::string describe() const { return trial.describe(form); }
+  std::string describe() const {
+    return (strategy == lift::Strategy::Evaluate ? "evaluated, " : "") + trial.describe(form);
+  }
 };
 
-/// The first form in which the kernel's conversion does not match it. One that agrees idly comes last.
+/// Evaluation is tried on every kernel, also where rewriting would do. The first form in which the kernel's conversion
+/// does not match it. One that agrees idly comes last.
 std::optional<Failure> findFailure(frontend::Frontend& frontend, const RandomKernel& kernel, int blocks);
 /// A small kernel that fails in the same form and the same way.
 RandomKernel shrinkFailure(frontend::Frontend& frontend, RandomKernel kernel, int blocks, const Failure& failure);

@@ -32,9 +32,9 @@ struct Gemm {
       buffer a: {0}; buffer b: {0}; buffer c: {1}; buffer places: i32
       thread_model {{
         axis block: block(0) extent(grid(0))
-        axis i: private(0) extent({2})
-        axis j: private(0) extent(128)
-        axis d: private(0) extent(param(k))
+        axis i: loop(0) extent({2})
+        axis j: loop(0) extent(128)
+        axis d: loop(0) extent(param(k))
       }}
       parallel_region {{
         %m = param m; %n = param n; %k = param k

@@ -1,0 +1,1 @@
+tilescope_library(lift_evaluate USES lift_terms rewrite)

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/lift/evaluate/trace.h"
+
+namespace tilescope::lift::symbolic {
+
+/// Runs one block of the kernel on symbols. Staging, padding, swizzles, prefetching, shuffles and fragments only move
+/// values, so nothing of them is left in the trace. The block's shape is fixed, and its loops are as the front end made
+/// them. With `mayShortenIndices`, every array has fewer than 2^31 elements. Throws an Obstacle.
+Trace evaluate(Terms& terms, bool mayShortenIndices);
+
+} // namespace tilescope::lift::symbolic

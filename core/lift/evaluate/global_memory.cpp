@@ -1,0 +1,123 @@
+#include "core/lift/evaluate/global_memory.h"
+
+#include "core/lift/evaluate/cells.h"
+#include "core/lift/terms/algebra.h"
+#include "core/lift/terms/bits.h"
+#include "core/lift/terms/integers.h"
+
+namespace tilescope::lift::symbolic {
+namespace {
+
+using namespace simt;
+
+constexpr size_t maxOpaqueAtoms = 4;
+
+uint64_t keyOf(int buffer, Term address) { return static_cast<uint64_t>(buffer) << 32 | address; }
+
+} // namespace
+
+GlobalMemory::GlobalMemory(Terms& terms, Trace& trace, bool mayShortenIndices)
+    : terms_(terms), trace_(trace), mayShortenIndices_(mayShortenIndices) {
+  const Kernel& kernel = terms.kernel();
+  const std::vector<int> sizes = narrowestAccesses(kernel);
+  for (size_t number = 0; number < sizes.size(); ++number) {
+    const Buffer& buffer = kernel.buffers[number];
+    // A pointer to bytes may stand for anything.
+    const bool isDeclared = byteSize(buffer.element) == sizes[number] ||
+                            (byteSize(buffer.element) < sizes[number] && buffer.element != ScalarType::I8);
+    pieces_.push_back(isDeclared || sizes[number] == 0 ? buffer.element : integerOfBytes(sizes[number]));
+  }
+}
+
+/// A 32-bit product that may wrap is opaque once it is widened. That is no harm in the base of a block, but it hides
+/// how an index moves from thread to thread, or with the iteration.
+void GlobalMemory::requireWholeIndex(const Linear& index) {
+  if (lowBitsOf(terms_, index).form == index.form) return;
+  for (const ValueId atom : terms_.form(index.form).polynomial.atoms()) {
+    const Linear own = linearOf(terms_, static_cast<Term>(atom));
+    if (lowBitsOf(terms_, own).form == own.form) continue;
+    opaqueAtoms_.insert(atom);
+    if (opaqueAtoms_.size() <= maxOpaqueAtoms && !terms_.has(atom, content::anyIteration)) continue;
+    trace_.hasWholeAddresses = false;
+    throw Restart{};
+  }
+}
+
+Term GlobalMemory::addressOf(const Op& access, Term index) {
+  if (index == undefined) return index;
+  Linear linear = linearOf(terms_, index);
+  const bool countsBytes = linear.shift > 0 && byteSize(terms_.kernel().buffers[access.target].element) == 1;
+  if (terms_.typeOf(index) == ScalarType::I32)
+    linear = linearOf(terms_, apply(terms_, Opcode::SExt, ScalarType::I64, {index}));
+  if (!trace_.hasWholeAddresses && !countsBytes) linear = lowBitsOf(terms_, linear);
+  if (trace_.hasWholeAddresses && mayShortenIndices_) requireWholeIndex(linear);
+  linear = scaled(terms_, linear, byteSize(terms_.kernel().accessType(access)));
+  linear.isExact = false;
+  const Term address = termOf(terms_, ScalarType::I64, linear);
+  if (linearOf(terms_, address).shift > 0) terms_.giveUp("has an address that is not a whole number of bytes");
+  return address;
+}
+
+Term GlobalMemory::displaced(Term address, int bytes) {
+  if (bytes == 0) return address;
+  return termOf(terms_, ScalarType::I64, sum(terms_, linearOf(terms_, address), {.constant = bytes, .isExact = false}));
+}
+
+Term GlobalMemory::load(const Op& op, Term address, int element, Term guard) {
+  if (address == undefined) return undefined;
+  const ScalarType type = terms_.kernel().accessType(op);
+  address = displaced(address, element * byteSize(type));
+  const Term initial = terms_.make({.kind = Kind::Load, .type = type, .target = op.target, .operands = {address}});
+  LoadGuards& guards = trace_.loadGuards[op.target];
+  guards.includeLoop |= scope.iteration != none && !terms_.has(address, terms_[scope.iteration].content);
+  guards.exist |= guard != yes;
+  guards.dependOnData |= terms_.has(guard, content::data);
+  if (guard != yes) guards.dependOnReader |= guards_.emplace(initial, guard).first->second != guard;
+  return scope.written.contains(op.target) ? reinterpret(terms_, loadLate(op, address, byteSize(type)), type) : initial;
+}
+
+Term GlobalMemory::loadLate(const Op& op, Term address, int bytes) {
+  const ScalarType type = pieces_[op.target];
+  if (bytes > byteSize(type))
+    return concat(terms_, loadLate(op, address, bytes / 2), loadLate(op, displaced(address, bytes / 2), bytes / 2));
+  trace_.updatedInPlace.insert(op.target);
+  scope.lateLoads.emplace_back(keyOf(op.target, address), &op);
+  const Term before =
+      terms_.make({.kind = Kind::Load, .type = type, .target = op.target, .operands = {address, scope.iteration}});
+  const auto found = scope.stores.find(keyOf(op.target, address));
+  if (found == scope.stores.end()) return before;
+  return select(terms_, scope.effects[found->second].mask, scope.effects[found->second].value, before);
+}
+
+void GlobalMemory::write(const Op& op, Term address, int element, Term mask, Term value, int64_t time) {
+  if (terms_.has(address, content::gaps) || terms_.has(mask, content::gaps) || terms_.has(value, content::gaps))
+    terms_.giveUp(
+        "stores a value whose source could not be traced: it may come from memory that no thread has written");
+  scope.written.insert(op.target);
+  if (op.code == Opcode::Atomic) return scope.effects.push_back({&op, address, mask, value, -1, time});
+  const int bytes = byteSize(terms_.kernel().accessType(op));
+  const ScalarType type = pieces_[op.target];
+  for (int offset = 0; offset < bytes; offset += byteSize(type)) {
+    const Term place = displaced(address, element * bytes + offset);
+    const Term piece = part(terms_, value, 8 * offset, type);
+    const auto [entry, isNew] = scope.stores.emplace(keyOf(op.target, place), scope.effects.size());
+    if (isNew) {
+      scope.effects.push_back({&op, place, mask, piece, -1, time});
+      continue;
+    }
+    Effect& earlier = scope.effects[entry->second];
+    earlier.value = mask == earlier.mask ? piece : select(terms_, mask, piece, earlier.value);
+    earlier.mask = either(terms_, earlier.mask, mask);
+    // Whatever was stored in between may have hit the same element.
+    if (earlier.time != time) trace_.updatedInPlace.insert(op.target);
+  }
+}
+
+void GlobalMemory::checkLateLoads() const {
+  for (const auto& [key, op] : scope.lateLoads)
+    if (!scope.stores.contains(key))
+      throw Obstacle{op, "reads an element of '" + terms_.kernel().buffers[op->target].name +
+                             "' that the kernel may have written at another index"};
+}
+
+} // namespace tilescope::lift::symbolic

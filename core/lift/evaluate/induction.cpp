@@ -1,0 +1,268 @@
+#include "core/lift/evaluate/induction.h"
+
+#include "core/lift/evaluate/invariant.h"
+#include "core/lift/evaluate/large_sizes.h"
+#include "core/lift/evaluate/loop_bound.h"
+#include "core/lift/terms/bits.h"
+#include "core/lift/terms/sums.h"
+#include "core/rewrite/rewrite.h"
+#include "core/simt/views.h"
+
+#include <algorithm>
+
+namespace tilescope::lift::symbolic {
+namespace {
+
+using namespace simt;
+using Ending = Invariant::Ending;
+
+/// The most stages that a pipeline may have.
+constexpr int maxPeriod = 8;
+constexpr int maxRounds = 10;
+/// No index wraps within so few iterations, so the loop's test shows its form.
+constexpr analysis::Wide fewIterations = 1 << 10;
+
+class Induction {
+public:
+  Induction(Machine& machine, const Op& loop)
+      : machine_(machine), terms_(machine.terms), loop_(loop), context_(machine.context), scope_(machine.memory.scope),
+        residues_(terms_.residues), entry_(machine.cells.contents), probes_{entry_} {
+    Term isLong = yes;
+    for (Term& cell : std::span(probes_.front()).first(machine.cells.privateCells()))
+      cell = withLargeSizes(terms_, cell, isLong = yes);
+    scope_.written.merge(rewrite::writtenBuffers(loop.regions.front()));
+  }
+
+  std::vector<LoopExit> run() {
+    if (context_.depth == maxLoopDepth) giveUp("has loops that are nested too deeply");
+    for (;;) {
+      probe();
+      try {
+        return prove();
+      } catch (const UnknownElement&) {
+        if (std::ssize(probes_) > maxPeriod) throw;
+        restore();
+      }
+    }
+  }
+
+private:
+  [[noreturn]] void giveUp(std::string reason) const { throw Obstacle{&loop_, std::move(reason)}; }
+
+  void restore() {
+    machine_.context = context_;
+    terms_.residues = residues_;
+    machine_.implications.forget();
+  }
+
+  /// Runs the loop up to its test.
+  Lanes begin(Cells::Contents cells, Term iteration, std::optional<Terms::Residue> phase, bool isProbing) {
+    machine_.cells.contents = std::move(cells);
+    machine_.memory.scope = {.written = scope_.written, .iteration = iteration};
+    machine_.context.isProbing |= isProbing;
+    ++machine_.context.depth;
+    if (phase) terms_.residues.push_back(*phase);
+    machine_.enterIteration(loop_);
+    machine_.run(LoopView(loop_).beforeExit());
+    return machine_.valueOf(LoopView(loop_).condition());
+  }
+
+  Cells::Contents finish() {
+    machine_.run(LoopView(loop_).afterExit());
+    machine_.carry(loop_, LoopView(loop_).next());
+    restore();
+    return std::move(machine_.cells.contents);
+  }
+
+  void probe() {
+    begin(probes_.back(), none, std::nullopt, true);
+    probes_.push_back(finish());
+    entry_.resize(probes_.back().size(), undefined);
+    for (Cells::Contents& earlier : probes_) earlier.resize(probes_.back().size(), undefined);
+  }
+
+  Term iterationUpTo(analysis::Wide most) {
+    Term& known = machine_.plan.iterations[{&loop_, most}];
+    const std::span<const ValueId> carried = LoopView(loop_).carried();
+    const auto counter = std::ranges::find_if(
+        carried.rbegin(), carried.rend(), [&](ValueId value) { return isIndexType(terms_.kernel().typeOf(value)); });
+    if (known == none || terms_.variableOf(known).depth != context_.depth)
+      known = terms_.variable(
+          {counter == carried.rend() ? "" : terms_.kernel().values[*counter].name, {0, most}, context_.depth});
+    return known;
+  }
+
+  /// A loop such as a scalar tail, which its guards end after a few iterations, is unrolled instead.
+  void unrollIfBounded(const Lanes& test, Term iteration) {
+    Rewriter atEnd(terms_, iteration, immediate(ScalarType::I64, maxBoundedIterations));
+    const auto hasEnded = [&](int thread) {
+      return machine_.implications.shows(machine_.factsOf(thread), negation(terms_, atEnd(test[thread])));
+    };
+    const bool isConstant =
+        isImmediate(atEnd(test[context_.active.front()])) && !terms_[test[context_.active.front()]].is(Opcode::And);
+    if (isConstant || !std::ranges::all_of(context_.active, hasEnded)) return;
+    machine_.plan.inductive.erase(&loop_);
+    machine_.plan.bounded.insert(&loop_);
+    throw Restart{};
+  }
+
+  LoopBound requireBound(const Lanes& test, Term iteration) {
+    const auto bound = boundOf(terms_, test, context_.active, iteration);
+    const bool isPlainTest = std::ranges::all_of(LoopView(loop_).beforeExit(), [&](const Op& op) {
+      return isPure(op.code) || (op.code == Opcode::Load && terms_.kernel().buffers[op.target].parameter >= 0 &&
+                                 !scope_.written.contains(op.target));
+    });
+    if (!bound || (!test.isUniform() && !isPlainTest))
+      giveUp("has a loop that does not count to a bound in equal steps");
+    return *bound;
+  }
+
+  LoopBound findBound() {
+    const Term iteration = iterationUpTo(fewIterations);
+    const Invariant guess(machine_, iteration, entry_, probes_);
+    const Lanes test = begin(guess.head(0), iteration, {{iteration, guess.period(), 0}}, true);
+    restore();
+    unrollIfBounded(test, iteration);
+    return requireBound(test, iteration);
+  }
+
+  std::vector<LoopExit> prove() {
+    const LoopBound bound = findBound();
+    summary_ = {.op = &loop_, .iteration = iterationUpTo(bound.mostIterations)};
+    const Term iteration = summary_.iteration;
+    Invariant invariant(machine_, iteration, entry_, probes_);
+    std::vector<Ending> endings(invariant.period());
+    bool hasChanged = true;
+    bool phasesAgree = true;
+    for (int round = 0; std::exchange(hasChanged, false); ++round) {
+      if (round == maxRounds) giveUp("has a loop whose buffers follow no pattern that could be proved");
+      phasesAgree = true;
+      for (int phase = 0; phase < invariant.period(); ++phase) {
+        Ending& ending = endings[phase];
+        ending.test = begin(invariant.head(phase), iteration, {{iteration, invariant.period(), phase}}, false);
+        const LoopBound seen = requireBound(ending.test, iteration);
+        if (seen.step != bound.step || !seen.distance.hasValueOf(bound.distance))
+          giveUp("has a loop that does not count to a bound in equal steps");
+        if (ending.test.isUniform())
+          machine_.context.facts = both(terms_, machine_.context.facts, ending.test[0]);
+        else
+          machine_.narrow(ending.test);
+        ending.cells = finish();
+        machine_.memory.checkLateLoads();
+        if (phase == 0) summary_.effects = machine_.memory.scope.effects;
+        phasesAgree &= std::ranges::equal(summary_.effects, machine_.memory.scope.effects, &Effect::isSameAs);
+        hasChanged |= invariant.revise(phase, ending);
+      }
+      hasChanged |= invariant.splitOpenCells(endings);
+    }
+    if (!phasesAgree) giveUp("has a loop whose iterations store different things by turns");
+    summary_.count = countOf(terms_, terms_.typeOf(iteration), bound.distance, bound.step);
+    wishForPlainCount();
+    return leave(invariant, endings);
+  }
+
+  /// The source may name the last tile `n - 1`, which is the loop's count only if that is not negative.
+  void wishForPlainCount() {
+    const Node count = terms_[summary_.count];
+    if (count.kind != Kind::Count || terms_[count.operands[1]].number != 1) return;
+    const Linear distance = linearOf(terms_, count.operands[0]);
+    const Term atom = terms_.form(distance.form).atom;
+    if (atom != none && !terms_.has(atom, content::data | content::blocks | content::anyIteration))
+      machine_.plan.wishes.push_back({atom, -distance.constant, "the loop must be long enough to fill its pipeline"});
+  }
+
+  /// `initial` plus what the iterations add, if that is all that they do to these bits.
+  std::optional<Term> asSum(Term carried, Term initial, Term next) {
+    const auto unwrapped = [&](const auto& self, Term term) -> ScalarType {
+      const Node node = terms_[term];
+      if (node.is(Opcode::Select))
+        return self(self, node.operands[terms_[node.operands[1]].height > terms_[node.operands[2]].height ? 1 : 2]);
+      return node.is(Opcode::Bitcast) ? terms_.typeOf(node.operands[0]) : node.type;
+    };
+    const ScalarType type = unwrapped(unwrapped, next);
+    next = reinterpret(terms_, next, type);
+    carried = reinterpret(terms_, carried, type);
+    const auto combiner = combinerOf(terms_, next);
+    if (!combiner) return std::nullopt;
+    std::vector<Term> added;
+    appendSummands(terms_, next, *combiner, added);
+    if (std::erase(added, carried) != 1) return std::nullopt;
+    const Term body = terms_.list(added);
+    if (terms_.has(body, content::carried(context_.depth))) return std::nullopt;
+    const Term total = terms_.make({.kind = Kind::Reduce,
+                                    .code = *combiner,
+                                    .type = type,
+                                    .operands = {summary_.iteration, summary_.count, body}});
+    return apply(terms_, *combiner, type, {reinterpret(terms_, initial, type), total});
+  }
+
+  Term resultOf(Term carried, Term initial, Term next) {
+    if (next == carried || next == undefined) return next == carried ? initial : undefined;
+    const ScalarType type = terms_.typeOf(carried);
+    if (const auto total = asSum(carried, initial, next)) return *total;
+    // Two fp16 accumulators in one register.
+    if (type == ScalarType::I32) {
+      const auto half = [&](int offset) {
+        const auto moved = cleanPart(terms_, next, offset, ScalarType::I16);
+        return moved ? asSum(part(terms_, carried, offset, ScalarType::I16),
+                             part(terms_, initial, offset, ScalarType::I16), *moved)
+                     : std::nullopt;
+      };
+      if (const auto low = half(0), high = half(16); low && high) return concat(terms_, *low, *high);
+    }
+    Node result = terms_[carried];
+    result.kind = Kind::Result;
+    result.target = static_cast<int32_t>(machine_.trace.loops.size());
+    return terms_.make(result);
+  }
+
+  std::vector<LoopExit> leave(const Invariant& invariant, std::span<const Ending> endings) {
+    const Cells::Contents& entry = entry_;
+    std::vector<Term> results(entry.size(), undefined);
+    for (size_t cell = 0; cell < entry.size(); ++cell) {
+      const size_t first = invariant.representativeOf(cell);
+      const Term next = first == cell ? invariant.nextOf(cell, endings) : undefined;
+      results[cell] = next == undefined ? results[first] : resultOf(invariant.carriedTerm(cell), entry[cell], next);
+      if (next != undefined)
+        summary_.cells[static_cast<int64_t>(cell)] = {entry[cell], next, machine_.cells.nameOf(cell)};
+    }
+    Rewriter atEnd(terms_, summary_.iteration, summary_.count);
+    const Linear count = linearOf(terms_, summary_.count);
+    const int64_t period = invariant.period();
+    std::vector<LoopExit> exits;
+    for (int phase = 0; phase < period; ++phase) {
+      if (count.isConstant() && count.constant % period != phase) continue;
+      LoopExit& exit = exits.emplace_back(results);
+      if (const Term atom = terms_.form(count.form).atom; atom != none && period > 1)
+        exit.residue = {atom, period, ((phase - count.constant) % period + period) % period};
+      for (size_t cell = 0; cell < entry.size(); ++cell) {
+        const Term known = invariant.known(phase, cell);
+        // Threads that left early stopped at another iteration.
+        const bool isOfAnyThread = endings.front().test.isUniform() || machine_.cells.ownerOf(cell) < 0 ||
+                                   (known == entry[cell] && period == 1);
+        if (known != none) exit.cells[cell] = isOfAnyThread ? atEnd(known) : undefined;
+      }
+    }
+    machine_.memory.scope = scope_;
+    if (!summary_.effects.empty())
+      machine_.memory.scope.effects.push_back({.op = &loop_, .loop = static_cast<int>(machine_.trace.loops.size())});
+    machine_.trace.loops.push_back(std::move(summary_));
+    return exits;
+  }
+
+  Machine& machine_;
+  Terms& terms_;
+  const Op& loop_;
+  const Machine::Context context_;
+  GlobalMemory::Scope scope_;
+  const std::vector<Terms::Residue> residues_;
+  Cells::Contents entry_;
+  std::vector<Cells::Contents> probes_;
+  LoopSummary summary_;
+};
+
+} // namespace
+
+std::vector<LoopExit> summariseLoop(Machine& machine, const Op& loop) { return Induction(machine, loop).run(); }
+
+} // namespace tilescope::lift::symbolic

@@ -1,0 +1,57 @@
+#include "core/lift/evaluate/loop_bound.h"
+
+#include "core/lift/terms/algebra.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace tilescope::lift::symbolic {
+namespace {
+
+using analysis::Wide;
+using simt::Opcode;
+
+/// A GPU would take days for more.
+constexpr Wide mostIterationsOfAll = Wide{1} << 47;
+
+/// A 32-bit counter whose step is a power of two comes back to the same values after it wraps, so its loop would never
+/// end.
+std::optional<Wide> iterationsBeforeWrapping(Terms& terms, Term test, Term iteration, int64_t step) {
+  const bool isNegated = terms[test].is(Opcode::Not);
+  const Node comparison = terms[isNegated ? terms[test].operands[0] : test];
+  const Term lesser = comparison.operands[isNegated ? 1 : 0];
+  const auto parts = splitBy(terms, linearOf(terms, lesser), iteration);
+  if (terms.typeOf(lesser) != ScalarType::I32 || !std::has_single_bit(static_cast<uint64_t>(step)) || !parts ||
+      !parts->first.hasValueOf({.constant = step}))
+    return std::nullopt;
+  const Wide highest = comparison.code == Opcode::ULt ? Wide{UINT32_MAX} : Wide{INT32_MAX};
+  return (highest - rangeOf(terms, parts->second).low) / step;
+}
+
+} // namespace
+
+std::optional<LoopBound> boundOf(Terms& terms, const Lanes& test, std::span<const int> threads, Term iteration) {
+  std::optional<LoopBound> bound;
+  Term longest = none;
+  for (const int thread : test.isUniform() ? threads.first(1) : threads) {
+    const auto margin = marginOf(terms, test[thread]);
+    const auto parts = margin ? splitBy(terms, *margin, iteration) : std::nullopt;
+    if (!parts || !parts->first.isConstant() || parts->first.constant >= 0) return std::nullopt;
+    const LoopBound own{sum(terms, parts->second, {.constant = 1}), -parts->first.constant};
+    if (bound && (bound->step != own.step || bound->distance.form != own.distance.form)) return std::nullopt;
+    if (bound && bound->distance.constant >= own.distance.constant) continue;
+    bound = own;
+    longest = test[thread];
+  }
+  if (!bound) return std::nullopt;
+  const int depth = terms.variableOf(iteration).depth;
+  if ((terms.form(bound->distance.form).content &
+       (content::iteration(depth) | content::carried(depth) | content::gaps)) != 0)
+    return std::nullopt;
+  const Wide needed = (rangeOf(terms, bound->distance).high + bound->step - 1) / bound->step;
+  const Wide possible = iterationsBeforeWrapping(terms, longest, iteration, bound->step).value_or(mostIterationsOfAll);
+  bound->mostIterations = std::clamp<Wide>(std::min(needed, possible), 1, mostIterationsOfAll);
+  return bound;
+}
+
+} // namespace tilescope::lift::symbolic

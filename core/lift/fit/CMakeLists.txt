@@ -1,0 +1,1 @@
+tilescope_library(lift_fit USES lift_evaluate)

@@ -1,0 +1,1 @@
+tilescope_library(lift_rebuild USES lift_fit rewrite)

@@ -1,0 +1,115 @@
+#include "core/lift/rebuild/load_masks.h"
+
+#include "core/lift/terms/algebra.h"
+
+#include <algorithm>
+
+namespace tilescope::lift::symbolic {
+namespace {
+
+using simt::Opcode;
+/// Conditions that hold at a use.
+using Path = std::set<Term>;
+
+/// In a path: a loop round the use has an iteration.
+constexpr Term loopIsEntered = undefined;
+constexpr size_t maxVisits = 50'000;
+
+class PathFinder {
+public:
+  PathFinder(Terms& terms, const Formula& formula) : terms_(terms), formula_(formula) { visit(formula.effects, {}); }
+
+  std::map<Term, std::vector<Path>> pathsToLoads;
+
+private:
+  Path with(Path path, Term condition) const {
+    for (const Term part : conjunctsOf(terms_, condition)) path.insert(part);
+    return path;
+  }
+
+  void visit(const std::vector<Effect>& effects, const Path& path) {
+    for (const Effect& effect : effects) {
+      visit(effect.mask, path);
+      for (const Term term : {effect.address, effect.value}) visit(term, with(path, effect.mask));
+      if (effect.loop < 0) continue;
+      visit(formula_.loops[effect.loop].count, path);
+      visit(formula_.loops[effect.loop].effects, with(path, loopIsEntered));
+    }
+  }
+
+  void visit(Term term, const Path& path) {
+    if (!terms_.has(term, content::data) || !seen_.emplace(term, path).second) return;
+    if (seen_.size() > maxVisits) terms_.giveUp("has too many nested conditions to follow");
+    const Node node = terms_[term];
+    const auto [a, b, c] = node.operands;
+    if (node.kind == Kind::Load) pathsToLoads[term].push_back(path);
+    if (node.is(Opcode::Select) || (node.is(Opcode::And) && node.type == ScalarType::I1)) {
+      visit(a, path);
+      visit(b, with(path, a));
+      visit(c, with(path, negation(terms_, a)));
+    } else if (node.kind == Kind::Reduce) {
+      visit(b, path);
+      visit(c, terms_.isConstant(b) ? path : with(path, loopIsEntered));
+    } else if (node.kind == Kind::Carried || node.kind == Kind::Result) {
+      // It comes from another iteration, in which the conditions of this one need not have held.
+      Path outside = path;
+      std::erase_if(outside, [&](Term part) {
+        return terms_.has(part, content::iteration(node.detail) | content::carried(node.detail));
+      });
+      const Formula::Loop& loop = formula_.loops[node.target];
+      visit(loop.count, outside);
+      visit(loop.tiles[node.number].initial, outside);
+      visit(loop.tiles[node.number].next, with(outside, loopIsEntered));
+    } else {
+      forOperands(terms_, term, [&](Term operand) { visit(operand, path); });
+    }
+  }
+
+  Terms& terms_;
+  const Formula& formula_;
+  std::set<std::pair<Term, Path>> seen_;
+};
+
+std::set<Term> variablesOf(const Terms& terms, Term term) {
+  std::set<Term> variables;
+  visitTerms(terms, {&term, 1}, [&](Term inner) {
+    if (terms[inner].kind == Kind::Variable) variables.insert(inner);
+    return terms[inner].kind != Kind::Reduce;
+  });
+  return variables;
+}
+
+} // namespace
+
+LoadMasks findLoadMasks(Terms& terms, const Formula& formula, const std::map<int, LoadGuards>& guards,
+                        const std::set<Term>& tested) {
+  LoadMasks found;
+  for (const auto& entry : PathFinder(terms, formula).pathsToLoads) {
+    const std::vector<Path>& paths = entry.second;
+    const int buffer = terms[entry.first].target;
+    const LoadGuards& source = guards.at(buffer);
+    const std::set<Term> own = variablesOf(terms, entry.first);
+    const auto isOwn = [&](Term variable) { return own.contains(variable); };
+    Term mask = yes;
+    for (const Term guard : source.exist ? paths.front() : Path{})
+      if (guard != loopIsEntered && !terms.has(guard, content::data) &&
+          std::ranges::all_of(variablesOf(terms, guard), isOwn) &&
+          std::ranges::all_of(paths, [&](const Path& path) { return path.contains(guard); }))
+        mask = both(terms, mask, guard);
+    const auto isMissed = [&](Term guard) {
+      // An operand of a matrix multiply is too large for a gather, and keeps its view.
+      if (guard == loopIsEntered) return source.includeLoop && own.size() < 2;
+      if (!source.exist || hasConjunct(terms, mask, guard)) return false;
+      if (terms.has(guard, content::data)) return source.dependOnData;
+      const std::set<Term> variables = variablesOf(terms, guard);
+      return std::ranges::all_of(variables, isOwn) ||
+             (source.dependOnReader && (std::ranges::any_of(variables, isOwn) || !tested.contains(guard)));
+    };
+    found.masks[entry.first] = mask;
+    if (std::ranges::all_of(paths, [&](const Path& path) { return std::ranges::any_of(path, isMissed); }))
+      found.overread.insert(buffer);
+  }
+  return found;
+}
+
+} // namespace tilescope::lift::symbolic

@@ -1,0 +1,233 @@
+#include "core/lift/reindex/reindex.h"
+
+#include "core/lift/terms/algebra.h"
+#include "core/lift/terms/integers.h"
+#include "core/lift/terms/sums.h"
+
+#include <algorithm>
+
+namespace tilescope::lift::symbolic {
+namespace {
+
+using simt::Opcode;
+using enum ScalarType;
+
+/// Reductions with one combiner, directly inside each other.
+struct Nest {
+  struct Level {
+    Term variable;
+    Linear extent;
+  };
+
+  std::vector<Level> levels; ///< The outermost first.
+  Term body;
+};
+
+class Regrouper {
+public:
+  Regrouper(Terms& terms, bool mayBeLong) : terms_(terms), mayBeLong_(mayBeLong) {}
+
+  Term operator()(Term term) { return rewriter_(term); }
+
+private:
+  std::optional<Term> regroup(Term term) {
+    const Node node = terms_[term];
+    if (node.kind == Kind::Reduce) {
+      Nest nest = nestOf(term, node.code);
+      nest.body = rewriter_(nest.body);
+      for (Nest::Level& level : nest.levels)
+        level.extent = linearOf(terms_, rewriter_(termOf(terms_, I64, level.extent)));
+      terms_.setOrigin(node);
+      if (makeAxes(nest))
+        while (fuseTwoLevels(nest)) {
+        }
+      return build(nest, node);
+    }
+    const Term rewritten = rewriter_.rewriteOperands(term);
+    const auto combiner = terms_[rewritten].is(Opcode::Select) ? std::nullopt : combinerOf(terms_, rewritten);
+    return combiner ? joinRanges(rewritten, *combiner) : rewritten;
+  }
+
+  Nest nestOf(Term term, Opcode combiner) {
+    Nest nest{{}, term};
+    for (Node node = terms_[term]; node.kind == Kind::Reduce && node.code == combiner; node = terms_[nest.body]) {
+      nest.levels.push_back({node.operands[0], linearOf(terms_, node.operands[1])});
+      nest.body = node.operands[2];
+    }
+    return nest;
+  }
+
+  Term build(const Nest& nest, Node reduction) {
+    Term total = nest.body;
+    for (auto level = nest.levels.rbegin(); level != nest.levels.rend(); ++level) {
+      reduction.operands = {level->variable, termOf(terms_, I64, level->extent), total};
+      total = terms_.make(reduction);
+    }
+    return total;
+  }
+
+  Term newAxis(const Linear& extent) {
+    return terms_.variable({"k", {0, std::clamp<analysis::Wide>(rangeOf(terms_, extent).high, 2, INT32_MAX) - 1}});
+  }
+
+  Term substituted(Term body, Term variable, const Linear& value) {
+    return Rewriter(terms_, variable, termOf(terms_, I64, value))(body);
+  }
+
+  bool readsManyRows(const Nest& nest) {
+    constexpr int manyRows = 16;
+    bool found = false;
+    visitTerms(terms_, {&nest.body, 1}, [&](Term term) {
+      found |= terms_[term].kind == Kind::Variable && terms_.has(term, content::axes) &&
+               terms_.rangeOf(term).high + 1 >= manyRows &&
+               std::ranges::count(nest.levels, term, &Nest::Level::variable) == 0;
+      return terms_[term].kind != Kind::Reduce;
+    });
+    return found;
+  }
+
+  bool descends(const Nest& nest, Term variable) {
+    std::optional<bool> found;
+    visitTerms(terms_, {&nest.body, 1}, [&](Term term) {
+      if (found || terms_[term].kind != Kind::Load) return !found;
+      const auto parts = splitBy(terms_, linearOf(terms_, terms_[term].operands[0]), variable);
+      if (!parts || parts->first.hasValueOf({})) return true;
+      const auto& monomials = terms_.form(parts->first.form).polynomial.terms();
+      found =
+          parts->first.constant <= 0 && std::ranges::all_of(monomials, [](const auto& one) { return one.second < 0; });
+      return false;
+    });
+    return found.value_or(false);
+  }
+
+  /// Turns the levels into axes that ascend through memory. False if a loop has to stay one.
+  bool makeAxes(Nest& nest) {
+    bool holdsLoop = false;
+    visitTerms(terms_, {&nest.body, 1}, [&](Term term) {
+      holdsLoop |= terms_[term].kind == Kind::Reduce && terms_.variableOf(terms_[term].operands[0]).depth >= 0;
+      return true;
+    });
+    const auto mayBeAxis = [&](const Nest::Level& level) {
+      return level.extent.isConstant()
+                 ? level.extent.constant <= INT32_MAX
+                 : (!mayBeLong_ || readsManyRows(nest)) && !holdsLoop && isKnownAtLaunch(terms_, level.extent);
+    };
+    if (!std::ranges::all_of(nest.levels, mayBeAxis)) {
+      // What lies inside the innermost such loop can still be fused.
+      const auto last = std::ranges::find_if_not(nest.levels.rbegin(), nest.levels.rend(), mayBeAxis).base();
+      Nest inner{{last, nest.levels.end()}, nest.body};
+      nest.levels.erase(last, nest.levels.end());
+      if (makeAxes(inner))
+        while (fuseTwoLevels(inner)) {
+        }
+      nest.levels.insert(nest.levels.end(), inner.levels.begin(), inner.levels.end());
+      nest.body = inner.body;
+      return false;
+    }
+    for (auto& [variable, extent] : nest.levels) {
+      const bool isReversed = descends(nest, variable);
+      if (!isReversed && terms_.variableOf(variable).depth < 0) continue;
+      // Wherever the axis has points, the count is the distance itself.
+      if (const Node count = terms_[terms_.form(extent.form).atom];
+          isReversed && count.kind == Kind::Count && extent.constant == 0 && terms_[count.operands[1]].number == 1)
+        extent = linearOf(terms_, count.operands[0]);
+      const Term axis = newAxis(extent);
+      const Linear position = linearOf(terms_, axis);
+      nest.body =
+          substituted(nest.body, variable,
+                      isReversed ? difference(terms_, sum(terms_, extent, {.constant = -1}), position) : position);
+      variable = axis;
+    }
+    return true;
+  }
+
+  bool fuseTwoLevels(Nest& nest) {
+    for (Nest::Level& outer : nest.levels)
+      for (auto inner = nest.levels.begin(); inner != nest.levels.end(); ++inner) {
+        if (&outer == &*inner || !inner->extent.isConstant() || inner->extent.constant < 1) continue;
+        const Linear extent = scaled(terms_, outer.extent, inner->extent.constant);
+        if (extent.isConstant() && extent.constant > INT32_MAX) continue;
+        const Term fused = newAxis(extent);
+        const Linear first = scaled(terms_, linearOf(terms_, outer.variable), inner->extent.constant);
+        const Term body = substituted(nest.body, inner->variable, difference(terms_, linearOf(terms_, fused), first));
+        if (mentions(terms_, body, outer.variable) || holdsTile(nest.body, inner->variable)) continue;
+        nest.body = body;
+        outer = {fused, extent};
+        nest.levels.erase(inner);
+        return true;
+      }
+    return false;
+  }
+
+  /// The axes of a carried tile are defined with its loop, out of reach of a substitution here.
+  bool holdsTile(Term body, Term variable) {
+    bool found = false;
+    visitTerms(terms_, {&body, 1}, [&](Term term) {
+      const Kind kind = terms_[term].kind;
+      found |= (kind == Kind::Carried || kind == Kind::Result) && mentions(terms_, term, variable);
+      return !found;
+    });
+    return found;
+  }
+
+  /// One reduction, if the terms of `second` go on where those of `first` end. Either may be a single term.
+  std::optional<Term> joined(Term first, Term second, Opcode combiner) {
+    Nest before = nestOf(first, combiner);
+    Nest after = nestOf(second, combiner);
+    const Node reduction = terms_[before.levels.empty() ? second : first];
+    if (before.levels.size() > 1 || after.levels.size() > 1 || before.levels.size() + after.levels.size() == 0)
+      return std::nullopt;
+    const auto extentOf = [](const Nest& nest) {
+      return nest.levels.empty() ? Linear{.constant = 1} : nest.levels[0].extent;
+    };
+    const auto isAxis = [&](const Nest& nest) {
+      return rangeOf(terms_, extentOf(nest)).isNonNegative() &&
+             (nest.levels.empty() ||
+              (terms_.variableOf(nest.levels[0].variable).depth < 0 && !holdsTile(nest.body, nest.levels[0].variable)));
+    };
+    if (!isAxis(before) || !isAxis(after)) return std::nullopt;
+    const Linear extent = sum(terms_, extentOf(before), extentOf(after));
+    const Term axis = newAxis(extent);
+    const auto at = [&](const Nest& nest, const Linear& position) {
+      return nest.levels.empty() ? nest.body : substituted(nest.body, nest.levels[0].variable, position);
+    };
+    const Linear position = linearOf(terms_, axis);
+    const Term body = before.levels.empty() ? at(after, sum(terms_, position, {.constant = -1})) : at(before, position);
+    const Nest whole{{{axis, extent}}, body};
+    const Linear own = after.levels.empty() ? Linear{} : linearOf(terms_, after.levels[0].variable);
+    const bool fits = before.levels.empty() ? at(whole, {}) == before.body
+                                            : at(whole, sum(terms_, own, extentOf(before))) == after.body;
+    terms_.setOrigin(reduction);
+    return fits ? std::optional(build(whole, reduction)) : std::nullopt;
+  }
+
+  Term joinRanges(Term total, Opcode combiner) {
+    std::vector<Term> parts;
+    appendSummands(terms_, total, combiner, parts);
+    for (size_t first = 0; first < parts.size(); ++first)
+      for (size_t second = 0; second < parts.size(); ++second) {
+        const auto whole = first == second ? std::nullopt : joined(parts[first], parts[second], combiner);
+        if (!whole) continue;
+        parts[std::min(first, second)] = *whole;
+        parts.erase(parts.begin() + static_cast<ptrdiff_t>(std::max(first, second)));
+        Term result = parts.front();
+        for (const Term part : std::span(parts).subspan(1))
+          result = apply(terms_, combiner, terms_.typeOf(total), {result, part});
+        return joinRanges(result, combiner);
+      }
+    return total;
+  }
+
+  Terms& terms_;
+  bool mayBeLong_;
+  Rewriter rewriter_{terms_, content::data, [this](Term term) { return regroup(term); }};
+};
+
+} // namespace
+
+void regroupReductions(Terms& terms, Formula& formula, bool mayBeLong) {
+  Regrouper regroup(terms, mayBeLong);
+  formula.forEachTerm([&](Term& term) { term = regroup(term); });
+}
+
+} // namespace tilescope::lift::symbolic

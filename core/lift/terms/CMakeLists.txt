@@ -1,0 +1,1 @@
+tilescope_library(lift_terms USES analysis)

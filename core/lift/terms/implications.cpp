@@ -1,0 +1,120 @@
+#include "core/lift/terms/implications.h"
+
+#include "core/lift/terms/algebra.h"
+#include "core/lift/terms/integers.h"
+
+#include <algorithm>
+
+namespace tilescope::lift::symbolic {
+namespace {
+
+using simt::Opcode;
+
+/// `4 * x - 1 >= 0` says no more than `x - 1 >= 0`.
+Linear inLowestTerms(Terms& terms, const Linear& margin) {
+  const auto divisor = static_cast<int64_t>(terms.form(margin.form).divisor);
+  if (divisor <= 1) return margin;
+  return *quotient(terms, {margin.form, margin.constant - (margin.constant % divisor + divisor) % divisor}, divisor);
+}
+
+} // namespace
+
+void Implications::forget() {
+  shown_.clear();
+  closed_.clear();
+}
+
+bool Implications::shows(Term facts, Term condition) {
+  if (isImmediate(condition) || facts == no) return condition == yes || facts == no;
+  if (const auto found = shown_.find({facts, condition}); found != shown_.end()) return found->second;
+  const bool isShown = prove(facts, condition);
+  return shown_[{facts, condition}] = isShown;
+}
+
+bool Implications::prove(Term facts, Term condition) {
+  if (hasConjunct(terms_, facts, condition)) return true;
+  const Node node = terms_[condition];
+  if (node.is(Opcode::And)) return shows(facts, node.operands[0]) && shows(facts, node.operands[1]);
+  if (node.is(Opcode::Not)) {
+    const Node opposite = terms_[node.operands[0]];
+    const auto isRefuted = [&](Term part) { return shows(facts, negation(terms_, part)); };
+    if (opposite.is(Opcode::And)) return isRefuted(opposite.operands[0]) || isRefuted(opposite.operands[1]);
+    if (opposite.is(Opcode::Eq) && isIndexType(terms_.typeOf(opposite.operands[0])))
+      return shows(facts, apply(terms_, Opcode::SLt, ScalarType::I1, {opposite.operands[0], opposite.operands[1]})) ||
+             shows(facts, apply(terms_, Opcode::SGt, ScalarType::I1, {opposite.operands[0], opposite.operands[1]}));
+  }
+  const auto goal = marginOf(terms_, condition);
+  if (!goal) return false;
+  const auto exceeds = [&](const Linear& high, const Linear& low) {
+    return rangeOf(terms_, difference(terms_, high, low)).isNonNegative();
+  };
+  return exceeds(*goal, {}) || std::ranges::any_of(conjunctsOf(terms_, facts), [&](Term fact) {
+           const auto given = marginOf(terms_, fact);
+           return given &&
+                  (exceeds(*goal, *given) || exceeds(inLowestTerms(terms_, *goal), inLowestTerms(terms_, *given)));
+         });
+}
+
+Term Implications::assuming(Term facts, Term condition) {
+  // Where a conjunction fails and one side of it holds, the other fails.
+  if (const Node node = terms_[condition]; node.is(Opcode::Not) && terms_[node.operands[0]].is(Opcode::And)) {
+    const auto [left, right, unused] = terms_[node.operands[0]].operands;
+    if (shows(facts, left)) return assuming(facts, negation(terms_, right));
+    if (shows(facts, right)) return assuming(facts, negation(terms_, left));
+  }
+  return both(terms_, facts, condition);
+}
+
+Term Implications::closeGaps(Term facts, Term term) {
+  if (term == undefined || !terms_.has(term, content::gaps)) return term;
+  if (const auto found = closed_.find({facts, term}); found != closed_.end()) return found->second;
+  const Node node = terms_[term];
+  Term result = none;
+  if (node.is(Opcode::Select)) {
+    const Term condition = closeGaps(facts, node.operands[0]);
+    const Term opposite = negation(terms_, condition);
+    const auto [unused, chosen, otherwise] = node.operands;
+    if (terms_.has(otherwise, content::gaps) && shows(facts, condition))
+      result = closeGaps(facts, chosen);
+    else if (terms_.has(chosen, content::gaps) && shows(facts, opposite))
+      result = closeGaps(facts, otherwise);
+    else
+      result = withOperands(
+          terms_, node,
+          {condition, closeGaps(assuming(facts, condition), chosen), closeGaps(assuming(facts, opposite), otherwise)});
+  } else {
+    result =
+        Rewriter(terms_, content::gaps, [&](Term operand) { return closeGaps(facts, operand); }).rewriteOperands(term);
+  }
+  return closed_[{facts, term}] = result;
+}
+
+Term Implications::decided(Term facts, Term term) {
+  const Node node = terms_[term];
+  if (!node.is(Opcode::Select)) return term;
+  if (shows(facts, node.operands[0])) return decided(facts, node.operands[1]);
+  return shows(facts, negation(terms_, node.operands[0])) ? decided(facts, node.operands[2]) : term;
+}
+
+bool Implications::refines(Term facts, Term actual, Term claimed) {
+  if (claimed == undefined || actual == claimed) return true;
+  actual = decided(facts, actual);
+  claimed = decided(facts, claimed);
+  if (claimed == undefined || actual == claimed) return true;
+  const Node have = terms_[actual];
+  const Node want = terms_[claimed];
+  if (want.is(Opcode::Select))
+    return refines(assuming(facts, want.operands[0]), actual, want.operands[1]) &&
+           refines(assuming(facts, negation(terms_, want.operands[0])), actual, want.operands[2]);
+  if (have.kind != want.kind || have.code != want.code || have.type != want.type || have.target != want.target ||
+      have.number != want.number || have.operands[0] == none)
+    return have.kind == Kind::Polynomial && want.kind == Kind::Polynomial && have.type == want.type &&
+           linearOf(terms_, actual).hasValueOf(linearOf(terms_, claimed)) && linearOf(terms_, actual).isExact;
+  const auto agree = [&](size_t first, size_t second) {
+    return refines(facts, have.operands[first], want.operands[second]);
+  };
+  return have.detail == want.detail && agree(2, 2) &&
+         ((agree(0, 0) && agree(1, 1)) || (commutes(have.code, have.type) && agree(0, 1) && agree(1, 0)));
+}
+
+} // namespace tilescope::lift::symbolic

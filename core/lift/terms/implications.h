@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/lift/terms/terms.h"
+
+namespace tilescope::lift::symbolic {
+
+/// Reasons under `facts`, a conjunction of conditions.
+class Implications {
+public:
+  explicit Implications(Terms& terms) : terms_(terms) {}
+
+  bool shows(Term facts, Term condition);
+  /// Drops each undefined alternative that the facts rule out. A prefetch under `t + 1 < n` leaves one, and the next
+  /// iteration knows `t < n`.
+  Term closeGaps(Term facts, Term term);
+  /// Whether `actual` is `claimed` wherever that is defined.
+  bool refines(Term facts, Term actual, Term claimed);
+  /// Call when a range or a residue has changed.
+  void forget();
+
+private:
+  using Key = std::pair<Term, Term>;
+  struct Hash {
+    size_t operator()(const Key& key) const { return uint64_t{key.first} * 0x9E3779B1 + key.second; }
+  };
+
+  bool prove(Term facts, Term condition);
+  Term assuming(Term facts, Term condition);
+  /// Takes the side of each outermost select that the facts decide.
+  Term decided(Term facts, Term term);
+
+  Terms& terms_;
+  std::unordered_map<Key, bool, Hash> shown_;
+  std::unordered_map<Key, Term, Hash> closed_;
+};
+
+} // namespace tilescope::lift::symbolic

@@ -1,0 +1,160 @@
+#include "core/lift/terms/sums.h"
+
+#include "core/lift/terms/algebra.h"
+#include "core/lift/terms/integers.h"
+#include "core/simt/combiner.h"
+
+#include <algorithm>
+
+namespace tilescope::lift::symbolic {
+namespace {
+
+using simt::Opcode;
+
+/// A term that is added to itself doubles its leaves.
+constexpr size_t maxSummands = 1 << 17;
+constexpr int maxMaskedDepth = 256;
+
+std::optional<Opcode> ownCombiner(const Node& node) {
+  if (node.kind != Kind::Op) return std::nullopt;
+  if (node.code == Opcode::FSub || node.code == Opcode::Fma) return Opcode::FAdd;
+  return commutes(node.code, node.type) || node.code == Opcode::And ? std::optional(node.code) : std::nullopt;
+}
+
+/// The combiner, if `sum` is `start` with more terms added.
+std::optional<Opcode> extends(const Terms& terms, Term sum, Term start, int depth = maxMaskedDepth) {
+  const Node node = terms[sum];
+  const auto holdsStart = [&](Term operand, std::optional<Opcode> combiner) {
+    return operand == start || (combiner && extends(terms, operand, start, depth - 1) == combiner);
+  };
+  if (depth == 0 || node.height <= terms[start].height) return std::nullopt;
+  if (node.is(Opcode::Select)) {
+    const auto combiner = combinerOf(terms, sum);
+    const bool isFirstLonger = terms[node.operands[1]].height > terms[node.operands[2]].height;
+    return combiner && holdsStart(node.operands[isFirstLonger ? 2 : 1], combiner) ? combiner : std::nullopt;
+  }
+  const auto combiner = ownCombiner(node);
+  if (!combiner) return std::nullopt;
+  const bool holds = node.code == Opcode::Fma ? holdsStart(node.operands[2], combiner)
+                     : node.code == Opcode::FSub
+                         ? holdsStart(node.operands[0], combiner)
+                         : holdsStart(node.operands[0], combiner) || holdsStart(node.operands[1], combiner);
+  return holds ? combiner : std::nullopt;
+}
+
+/// Leaves out `start` once, and then sets it to `none`.
+void flatten(Terms& terms, Term sum, Opcode combiner, Term& start, std::vector<Term>& into) {
+  if (sum == start) {
+    start = none;
+    return;
+  }
+  if (into.size() > maxSummands) terms.giveUp("adds up too many terms to follow");
+  const Node node = terms[sum];
+  const auto [a, b, c] = node.operands;
+  if (combinerOf(terms, sum) != combiner) return into.push_back(sum);
+  terms.setOrigin(node);
+  if (node.code == Opcode::Select) {
+    const bool isFirstLonger = terms[b].height > terms[c].height;
+    flatten(terms, isFirstLonger ? c : b, combiner, start, into);
+    const size_t first = into.size();
+    Term shorter = isFirstLonger ? c : b;
+    flatten(terms, isFirstLonger ? b : c, combiner, shorter, into);
+    const Term identity = identityTerm(terms, combiner, node.type);
+    for (Term& added : std::span(into).subspan(first))
+      added = isFirstLonger ? select(terms, a, added, identity) : select(terms, a, identity, added);
+  } else if (node.code == Opcode::Fma || node.code == Opcode::FSub) {
+    const Term added = node.code == Opcode::Fma ? apply(terms, Opcode::FMul, node.type, {a, b})
+                                                : apply(terms, Opcode::FNeg, node.type, {b});
+    flatten(terms, node.code == Opcode::Fma ? c : a, combiner, start, into);
+    into.push_back(added);
+  } else {
+    const bool isFirstLonger = terms[a].height >= terms[b].height;
+    flatten(terms, isFirstLonger ? a : b, combiner, start, into);
+    flatten(terms, isFirstLonger ? b : a, combiner, start, into);
+  }
+}
+
+} // namespace
+
+std::optional<Opcode> combinerOf(const Terms& terms, Term term) {
+  const Node node = terms[term];
+  if (!node.is(Opcode::Select)) return ownCombiner(node);
+  const auto [condition, chosen, otherwise] = node.operands;
+  return terms[chosen].height > terms[otherwise].height ? extends(terms, chosen, otherwise)
+                                                        : extends(terms, otherwise, chosen);
+}
+
+void appendSummands(Terms& terms, Term sum, Opcode combiner, std::vector<Term>& into) {
+  Term start = none;
+  flatten(terms, sum, combiner, start, into);
+}
+
+Term identityTerm(Terms& terms, Opcode combiner, ScalarType type) {
+  return terms.constant(type, simt::identityOf(combiner, type));
+}
+
+void TermOrder::sort(std::span<Term> members) {
+  const auto isBefore = [&](Term left, Term right) { return compare(left, right) < 0; };
+  if (!std::ranges::is_sorted(members, isBefore)) std::ranges::sort(members, isBefore);
+}
+
+std::strong_ordering TermOrder::compare(Term left, Term right) {
+  if (left == right) return std::strong_ordering::equal;
+  const ScalarType type = terms_.typeOf(left);
+  if (type != terms_.typeOf(right)) return type <=> terms_.typeOf(right);
+  const auto isAtom = [&](Term term) { return !terms_.isConstant(term) && terms_[term].kind != Kind::Polynomial; };
+  if (!isIndexType(type) || (isAtom(left) && isAtom(right))) return compareAtoms(left, right);
+  const Linear first = linearOf(terms_, left);
+  const Linear second = linearOf(terms_, right);
+  return first.form == second.form ? first.constant <=> second.constant : compareForms(first.form, second.form);
+}
+
+std::strong_ordering TermOrder::compareAtoms(Term left, Term right) {
+  if (left == right) return std::strong_ordering::equal;
+  const Node first = terms_[left];
+  const Node second = terms_[right];
+  if (first.shape != second.shape) return first.shape <=> second.shape;
+  if (first.kind == Kind::List && second.kind == Kind::List) {
+    // Comparing may make lists, which moves these.
+    const std::vector<Term> members(terms_.members(left).begin(), terms_.members(left).end());
+    return compareLists(members, std::vector(terms_.members(right).begin(), terms_.members(right).end()));
+  }
+  if (first.kind == Kind::Op && commutes(first.code, first.type))
+    return compareLists(sortedSummands(left, first.code), sortedSummands(right, first.code));
+  // What is loaded says more than the guard round it.
+  for (const size_t at : first.is(Opcode::Select) ? std::array<size_t, 3>{1, 2, 0} : std::array<size_t, 3>{0, 1, 2})
+    if (const auto order = compare(first.operands[at], second.operands[at]); order != 0) return order;
+  return first.number <=> second.number;
+}
+
+std::strong_ordering TermOrder::compareLists(std::span<const Term> left, std::span<const Term> right) {
+  return std::lexicographical_compare_three_way(left.begin(), left.end(), right.begin(), right.end(),
+                                                [&](Term first, Term second) { return compare(first, second); });
+}
+
+/// As if each atom were far larger than those before it.
+std::strong_ordering TermOrder::compareForms(int left, int right) {
+  const uint64_t key = static_cast<uint64_t>(left) << 32 | static_cast<uint32_t>(right);
+  if (const auto found = forms_.find(key); found != forms_.end()) return found->second;
+  std::vector<Term> leading;
+  int64_t sign = 0;
+  const analysis::Polynomial distance = terms_.form(left).polynomial - terms_.form(right).polynomial;
+  for (const auto& [monomial, coefficient] : distance.terms()) {
+    std::vector<Term> atoms(monomial.begin(), monomial.end());
+    sort(atoms);
+    if (atoms.size() < leading.size() || (atoms.size() == leading.size() && compareLists(atoms, leading) < 0)) continue;
+    leading = std::move(atoms);
+    sign = coefficient;
+  }
+  return forms_.emplace(key, sign <=> 0).first->second;
+}
+
+const std::vector<Term>& TermOrder::sortedSummands(Term sum, Opcode combiner) {
+  if (const auto found = summands_.find(sum); found != summands_.end()) return found->second;
+  std::vector<Term> leaves;
+  appendSummands(terms_, sum, combiner, leaves);
+  sort(leaves);
+  return summands_[sum] = std::move(leaves);
+}
+
+} // namespace tilescope::lift::symbolic
