@@ -118,7 +118,10 @@ __global__ void nested_in_divergent(unsigned *out, int trips) {
   out[threadIdx.x] = sum;
 }
 
-__global__ void views_at_run_time(float *view_of, const float *in, const int *start, int n) {
-  int i = blockIdx.x * blockDim.x + threadIdx.x, base = *start & 7, length = n - base;
-  if (i < length) view_of[i] = in[base + i] - in[i];
+__global__ void views_at_run_time(float *view_of, const float *a, const float *b, const int *start, int n, int k) {
+  int row = blockIdx.y, column = blockIdx.x * blockDim.x + threadIdx.x, base = *start & 7;
+  if (column >= n) return;
+  float sum = 0;
+  for (int d = 0; d < k; ++d) sum += a[row * k + d] * b[base + d * n + column];
+  view_of[row * n + column] = sum;
 }

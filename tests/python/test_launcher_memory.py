@@ -33,11 +33,19 @@ def test_a_shifted_copy_starts_before_its_arrays(converted):
     assert out.read().tolist() == [0, 1, 2, 3]
 
 
-def test_a_base_from_data_may_lie_before_its_array(converted):
-    launch = kernel_of(converted, "const int* x, const int* at, int* y, int n", "if (i < n) y[*at + i] = x[*at + i];")
-    x, y = converted.array(range(10, 16), np.int32), converted.array([0] * 6, np.int32)
-    launch(1, 32, x[3:5], converted.array([-2], np.int32), y[3:5], 3)
-    assert y.read().tolist() == [0, 11, 12, 13, 0, 0]
+def test_a_gemm_at_a_base_from_data_may_start_before_its_array(converted):
+    module = converted.module("""
+        __global__ void gemm(const float* a, const float* b, float* c, const int* start, int n, int k) {
+          int row = blockIdx.y, column = blockIdx.x * blockDim.x + threadIdx.x, base = *start;
+          if (column >= n) return;
+          float sum = 0;
+          for (int d = 0; d < k; ++d) sum += a[row * k + d] * b[base + d * n + column];
+          c[row * n + column] = sum;
+        }""")
+    assert hasattr(module, "view_of") == (converted.form == "lifted")
+    a, b, c = converted.array([1, 0, 0, 2]), converted.array(range(10, 16)), converted.array([0] * 4)
+    module.launch_gemm((1, 2), 32, a, b[3:], c, converted.array([-2], np.int32), 2, 2)
+    assert c.read().tolist() == [11, 12, 26, 28]
 
 
 def test_indices_from_data_reach_the_whole_allocation(converted):

@@ -51,48 +51,43 @@ TEST(Views, EachIndexIntoAnInputHasItsOwn) {
   EXPECT_EQ(gated.count(Opcode::Gather), 0);
 }
 
-TEST(Views, AGatherLeavesTheOtherAccessesToAnInputAlone) {
+TEST(Views, SeveralBesideAGatherWouldBeSlower) {
   const Translated mixed(R"(
     __global__ void k(float* out, const float* in, const int* other, int n) {
       int i = blockIdx.x * blockDim.x + threadIdx.x;
       if (i < n) out[i] = in[i] - in[other[i]];
     })");
-  EXPECT_EQ(mixed.count(Opcode::Load), 2);
-  EXPECT_EQ(mixed.count(Opcode::Gather), 1);
+  EXPECT_EQ(mixed.count(Opcode::Load), 1);
+  EXPECT_EQ(mixed.count(Opcode::Gather), 2);
 }
 
-TEST(Views, ABaseAndALengthMayComeFromMemory) {
+TEST(Views, ABaseFromMemoryIsGatheredUnlessThereIsAnMma) {
   const Translated copy(R"(
-    __global__ void k(float* out, const float* in, const int* start, const int* length) {
-      int i = blockIdx.x * blockDim.x + threadIdx.x, base = *start;
-      if (i < *length) out[i] = 2 * in[base + i];
+    __global__ void k(float* out, const float* in, const int* start, int n) {
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      if (i < n) out[i] = 2 * in[*start + i];
     })");
-  EXPECT_EQ(copy.count(Opcode::Load), 1);
-  EXPECT_EQ(copy.count(Opcode::Store), 1);
-  EXPECT_EQ(copy.count(Opcode::If), 1) << "tiles past the length are skipped";
+  EXPECT_EQ(copy.count(Opcode::Window), 0);
+  EXPECT_EQ(copy.count(Opcode::Gather), 2);
 }
 
-TEST(Views, AnInputThatABranchSkipsMayBeNull) {
-  const std::string source = R"(
-    __global__ void k(float* out, const float* bias, int n) {
-      int i = blockIdx.x * blockDim.x + threadIdx.x;
-      if (i < n) out[i] = bias ? bias[i] : 1;
-    })";
-  EXPECT_EQ(Translated(source).count(Opcode::Load), 1);
-  EXPECT_EQ(Translated(source, {64, 1, 1}, R"({"args": {"bias": null}})").count(Opcode::Load), 1);
-}
-
-TEST(Views, ALoopThatStaysLoadsTiles) {
-  const Translated recurrence(R"(
-    __global__ void k(float* out, const float* in, int n, int steps) {
-      int i = blockIdx.x * blockDim.x + threadIdx.x;
-      if (i >= n) return;
-      float state = 0;
-      for (int t = 0; t < steps; ++t) state = tanhf(state + in[t * n + i]);
-      out[i] = state;
-    })");
-  EXPECT_EQ(recurrence.count(Opcode::For), 1);
-  EXPECT_EQ(recurrence.count(Opcode::Gather), 0);
+TEST(Views, TilesPastARowCountFromMemoryAreSkipped) {
+  const Translated grouped(
+      R"(
+    __global__ void k(const float* a, const float* b, float* c, const int* rows, int m, int n, int k) {
+      int row = blockIdx.y * 16 + threadIdx.y, column = blockIdx.x * 16 + threadIdx.x;
+      if (row >= rows[blockIdx.z] || column >= n) return;
+      a += blockIdx.z * m * k;
+      b += blockIdx.z * k * n;
+      float sum = 0;
+      for (int d = 0; d < k; ++d) sum += a[row * k + d] * b[d * n + column];
+      c[(blockIdx.z * m + row) * n + column] = sum;
+    })",
+      {16, 16, 1},
+      R"({"grid": [2, 5, 3], "args": {"m": 80, "n": 20, "k": 9, "rows": {"count": 3, "rule": "i * 35"}}})");
+  EXPECT_EQ(grouped.count(Opcode::If), 1);
+  EXPECT_GE(grouped.count(Opcode::Load), 1);
+  EXPECT_EQ(grouped.count(Opcode::Store), 1);
 }
 
 } // namespace

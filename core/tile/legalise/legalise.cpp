@@ -74,6 +74,8 @@ constexpr Workaround workarounds[] = {
      FollowedBy{"defaultSchedule in schedule/default_schedule.cpp"}},
     {"A gather whose contiguous dimension is not evident is several times slower unless that dimension comes first.",
      notAffected, tileiras135, FollowedBy{"defaultSchedule in schedule/default_schedule.cpp"}},
+    {"Gathers are faster than loads of tiles in a branch, beside other gathers, or from a window that feeds no MMA.",
+     notAffected, tileiras135, FollowedBy{"findAffineAccesses in lower/affine_access.cpp"}},
     {"TMA is several times slower on small streaming tiles.", notAffected, tileiras135,
      FollowedBy{"defaultSchedule in schedule/default_schedule.cpp"}},
 };

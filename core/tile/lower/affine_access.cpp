@@ -4,6 +4,7 @@
 #include "core/analysis/launch_values.h"
 #include "core/base/walk.h"
 #include "core/simt/views.h"
+#include "core/tile/lower/advance.h"
 
 #include <algorithm>
 #include <bit>
@@ -42,6 +43,7 @@ bool variesAlong(const Source& source, const Polynomial& polynomial, AxisSet axe
 std::optional<Strides> takeStrides(const Source& source, Polynomial& index, AxisSet axes) {
   Strides found;
   std::vector<std::pair<int, LaunchExpr>> strides;
+  std::map<int, Polynomial> polynomials;
   for (const simt::ValueId atom : index.atoms()) {
     if (!source.facts.isDefinedBy(atom, Simt::Index) || (source.axes[atom] & axes) == 0) continue;
     const auto parts = index.linearIn(atom);
@@ -51,6 +53,7 @@ std::optional<Strides> takeStrides(const Source& source, Polynomial& index, Axis
     if (!stride) return std::nullopt;
     analysis::addConditions(found.conditions, stride->conditions);
     strides.emplace_back(source.facts.definition(atom).target, stride->expr);
+    polynomials.emplace(strides.back().first, parts->first);
     index = parts->second;
   }
   // The contiguous dimension comes last, and those with the most factors in their strides first.
@@ -68,6 +71,7 @@ std::optional<Strides> takeStrides(const Source& source, Polynomial& index, Axis
       return std::nullopt;
     found.axes.push_back(axis);
     found.strides.push_back(stride);
+    found.polynomials.push_back(polynomials.at(axis));
   }
   return found;
 }
@@ -136,31 +140,53 @@ public:
   }
 
   AffineAccesses find() && {
-    visit(source_.kernel.region);
+    visit(source_.kernel.region, nullptr);
     // cuTile orders accesses only within one argument, so a written array is one view or none.
-    for (const int buffer : source_.written) {
-      const std::vector<const simt::Op*>& accesses = accesses_.at(buffer);
-      const auto sharesView = [&](const simt::Op* op) {
-        return found_.views.contains(op) && op->index() == accesses.front()->index();
-      };
-      if (std::ranges::all_of(accesses, sharesView)) continue;
-      for (const simt::Op* op : accesses) found_.views.erase(op);
-    }
+    for (const int buffer : source_.written) keepOneViewOrNone(buffer);
+    // Without TMA, several views of an input beside other gathers measured up to 2.5 times slower than gathers alone.
+    const bool usesTma = source_.multipliesMatrices() && source_.schedule.hints.allowTma.value_or(false);
+    if (!usesTma && gathersTiles())
+      for (const auto& [buffer, accesses] : accesses_)
+        if (keepOneViewOrNone(buffer))
+          for (const simt::Op* op : accesses) found_.windows.erase(op);
     std::erase_if(found_.windows, [&](const auto& window) { return found_.views.contains(window.first); });
     return std::move(found_);
   }
 
 private:
+  /// Returns whether it dropped a view.
+  bool keepOneViewOrNone(int buffer) {
+    const std::vector<const simt::Op*>& accesses = accesses_.at(buffer);
+    const auto sharesView = [&](const simt::Op* op) {
+      return found_.views.contains(op) && op->index() == accesses.front()->index();
+    };
+    if (std::ranges::all_of(accesses, sharesView)) return false;
+    return std::erase_if(found_.views, [&](const auto& view) { return view.first->target == buffer; }) > 0;
+  }
+
+  bool gathersTiles() const {
+    const auto isGathered = [&](const simt::Op* op) {
+      return source_.tiledAxesOf(op->index()) != 0 && !found_.views.contains(op);
+    };
+    return std::ranges::any_of(accesses_,
+                               [&](const auto& buffer) { return std::ranges::any_of(buffer.second, isGathered); });
+  }
+
   /// Regions that only some lanes enter are left out.
-  void visit(const simt::Region& region) {
+  void visit(const simt::Region& region, const simt::Op* owner) {
     for (const simt::Op& op : region.ops) {
       if (!op.regions.empty() && (analysis::controlAxes(op, source_.axes) & source_.tiled) == 0)
-        for (const simt::Region& nested : op.regions) visit(nested);
+        for (const simt::Region& nested : op.regions) visit(nested, &op);
       if ((op.code != Simt::Load && op.code != Simt::Store) || !mayMoveTiles(op.target)) continue;
       // The launcher rejects a view that leaves its array, so only an access that always runs can have one.
-      if (auto view = &region == &source_.kernel.region ? launchViewOf(source_, op) : std::nullopt)
+      if (auto view = owner == nullptr ? launchViewOf(source_, op) : std::nullopt)
         found_.views.emplace(&op, std::move(*view));
-      if (auto window = windowOf(source_, op)) found_.windows.emplace(&op, std::move(*window));
+      // Without an MMA, windows measured 8% to 34% slower than gathers.
+      auto window = source_.multipliesMatrices() ? windowOf(source_, op) : std::nullopt;
+      if (!window) continue;
+      if (op.code == Simt::Load && owner != nullptr && owner->code == Simt::For)
+        window->advance = advanceOf(source_, *owner, op, *window);
+      found_.windows.emplace(&op, std::move(*window));
     }
   }
 

@@ -11,6 +11,7 @@ namespace tilescope::tile {
 struct Strides {
   std::vector<int> axes;
   std::vector<LaunchExpr> strides;
+  std::vector<analysis::Polynomial> polynomials; ///< The strides as the kernel computes them.
   std::vector<LaunchCondition> conditions; ///< Under these the launcher computes the strides that the kernel does.
 };
 
@@ -32,11 +33,20 @@ struct Bound {
 
 std::optional<Bound> boundOf(const Source& source, simt::ValueId guard);
 
+/// Each iteration of a `for` loads whole tiles further along one dimension, as attention does with its keys. One window
+/// then serves the whole loop, which measured twice as fast as making a TMA descriptor in each iteration.
+struct Advance {
+  const simt::Op* loop; ///< It counts from zero by a constant step.
+  size_t dimension;
+  int64_t points; ///< How far the load moves along that dimension for each unit of the counter.
+};
+
 /// An access that can use a window: a view that the kernel makes, at a base that is the same throughout a tile.
 struct WindowAccess {
   Strides layout; ///< Along the tiled axes.
   /// All that its predicate tests. Each is a bound on an axis of the layout, or is the same throughout a tile.
   std::vector<simt::ValueId> guards;
+  std::optional<Advance> advance;
 };
 
 struct AffineAccesses {

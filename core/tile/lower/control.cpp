@@ -4,6 +4,7 @@
 #include "core/analysis/launch_values.h"
 #include "core/base/control_views.h"
 #include "core/tile/lower/ops.h"
+#include "core/tile/lower/windows.h"
 
 namespace tilescope::tile {
 namespace {
@@ -94,6 +95,10 @@ void lowerScalarFor(Context& context, const simt::Op& op) {
   Values& values = context.values;
   const LoopView original(op);
   const DType dtype{source.kernel.typeOf(original.start())};
+  // The builder finds these windows again inside the loop.
+  for (const simt::Op& inner : original.body().ops)
+    if (const WindowAccess* access = context.arrays.windowOf(inner); access != nullptr && access->advance)
+      makeWindow(context, inner, *access);
   Builder::CountedLoop loop = carriedBy(context, original);
   loop.start = builder.convert(values.get(original.start()).id, dtype);
   loop.end = builder.convert(values.get(original.end()).id, dtype);

@@ -9,13 +9,16 @@ namespace {
 
 using Simt = simt::Opcode;
 
-ValueId atOrigin(Context& context, simt::ValueId value, simt::AxisSet axes, std::map<simt::ValueId, ValueId>& known) {
+ValueId atOrigin(Context& context, simt::ValueId value, simt::AxisSet axes, std::optional<simt::ValueId> counter,
+                 std::map<simt::ValueId, ValueId>& known) {
   Builder& builder = context.builder;
-  if ((context.source.axes[value] & axes) == 0) return context.values.get(value).id;
+  if (value == counter) return builder.int32(0);
+  if ((context.source.axes[value] & axes) == 0 && !(counter && context.source.facts.isComputedFrom(value, *counter)))
+    return context.values.get(value).id;
   if (known.contains(value)) return known.at(value);
   const simt::Op& op = *context.source.definitions[value].op;
   std::vector<ValueId> operands;
-  for (const simt::ValueId operand : op.operands) operands.push_back(atOrigin(context, operand, axes, known));
+  for (const simt::ValueId operand : op.operands) operands.push_back(atOrigin(context, operand, axes, counter, known));
   const auto isZero = [&](ValueId operand) { return builder.constantBits(operand) == 0; };
   const bool vanishes = op.code == Simt::Index || (op.code == Simt::Mul && std::ranges::any_of(operands, isZero)) ||
                         (op.code == Simt::Shl && isZero(operands.front()));
@@ -24,9 +27,9 @@ ValueId atOrigin(Context& context, simt::ValueId value, simt::AxisSet axes, std:
 
 } // namespace
 
-ValueId atOrigin(Context& context, simt::ValueId value, simt::AxisSet axes) {
+ValueId atOrigin(Context& context, simt::ValueId value, simt::AxisSet axes, std::optional<simt::ValueId> counter) {
   std::map<simt::ValueId, ValueId> known;
-  return context.builder.convert(atOrigin(context, value, axes, known), int32Type);
+  return context.builder.convert(atOrigin(context, value, axes, counter, known), int32Type);
 }
 
 ValueId pointsWithin(Context& context, const Bound& bound, ValueId extent) {

@@ -7,8 +7,9 @@
 
 namespace tilescope::tile {
 
-/// An integer's value where the indices along `axes` are zero. It is a scalar if `axes` has all the tiled ones.
-ValueId atOrigin(Context& context, simt::ValueId value, simt::AxisSet axes);
+/// An integer's value where the indices along `axes` are zero, and the loop counter too if one is given. It is a scalar
+/// if `axes` has all the tiled ones.
+ValueId atOrigin(Context& context, simt::ValueId value, simt::AxisSet axes, std::optional<simt::ValueId> counter = {});
 
 /// How many of the first `extent` points of its axis meet the bound. `extent` is not negative.
 ValueId pointsWithin(Context& context, const Bound& bound, ValueId extent);

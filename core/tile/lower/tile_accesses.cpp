@@ -15,9 +15,10 @@ using Simt = simt::Opcode;
 /// What a tile is loaded from or stored to.
 struct Place {
   int array;
-  std::vector<int> axes; ///< One for each dimension.
+  std::vector<int> axes;        ///< One for each dimension.
+  std::vector<ValueId> indices; ///< Of the tile, along each dimension.
   std::optional<ValueId> window;
-  ValueId isInside; ///< A scalar bool. Where it is false, the tile lies wholly outside and is not accessed.
+  ValueId isInside; ///< A scalar bool. Where it is false, a stored tile lies wholly outside and is skipped.
 };
 
 simt::AxisSet setOf(const std::vector<int>& axes) {
@@ -39,19 +40,27 @@ Shape shapeAlong(const LaneBuilder& lanes, const std::vector<int>& axes) {
 
 std::optional<Place> placeOf(Context& context, const simt::Op& op) {
   const Source& source = context.source;
+  const auto positionsAlong = [&](const std::vector<int>& axes) {
+    std::vector<ValueId> positions(axes.size());
+    std::ranges::transform(axes, positions.begin(), [&](int axis) { return context.positions.positionOf(axis); });
+    return positions;
+  };
   if (const LaunchView* view = context.arrays.viewOf(op))
-    return Place{context.arrays.arrayOfView(op), view->axes, std::nullopt, context.lanes.always().id};
+    return Place{context.arrays.arrayOfView(op), view->axes, positionsAlong(view->axes), std::nullopt,
+                 context.lanes.always().id};
   const WindowAccess* access = context.arrays.windowOf(op);
   if (access == nullptr) return std::nullopt;
   std::vector<simt::ValueId> untested = access->guards;
   std::erase_if(untested, [&](simt::ValueId guard) { return context.positions.meets(guard); });
-  const std::vector<LaunchCondition> conditions = strideConditions(source, *access);
-  // Only an MMA gains enough from a window to pay for a branch or a test in the launcher.
-  if (!source.multipliesMatrices() && !(untested.empty() && analysis::areAssumed(source.kernel, conditions)))
-    return std::nullopt;
-  analysis::addConditions(context.program.conditions, conditions);
-  Place place{context.arrays.arrayOf(op.target), access->layout.axes, makeWindow(context, op, *access),
-              context.lanes.always().id};
+  // A load in a branch of its own is not pipelined. Attention measured up to 1.6 times slower than with a gather.
+  if (op.code == Simt::Load && !untested.empty()) return std::nullopt;
+  analysis::addConditions(context.program.conditions, strideConditions(source, *access));
+  Place place{context.arrays.arrayOf(op.target), access->layout.axes, positionsAlong(access->layout.axes),
+              makeWindow(context, op, *access), context.lanes.always().id};
+  if (const auto& advance = access->advance) {
+    ValueId& index = place.indices[advance->dimension];
+    index = context.builder.apply(Opcode::Add, {tilesAdvanced(context, *access), index});
+  }
   for (const simt::ValueId guard : untested)
     place.isInside = context.builder.apply(Opcode::And, {place.isInside, isMetByFirstLane(context, guard)});
   return place;
@@ -60,13 +69,16 @@ std::optional<Place> placeOf(Context& context, const simt::Op& op) {
 /// `operands` are those that come before the tile's indices.
 Op accessTo(Context& context, Opcode code, const Place& place, std::vector<ValueId> operands = {}) {
   const Hints& hints = context.source.schedule.hints;
-  for (const int axis : place.axes) operands.push_back(context.positions.positionOf(axis));
+  // Making a descriptor for a window costs more than TMA saves on the small tiles of the CUDA cores.
+  const bool isWorthTma = !place.window || context.program.arguments[place.array].dtype.scalar != ScalarType::F32 ||
+                          context.source.schedule.tf32 != Tf32::Never;
+  operands.insert(operands.end(), place.indices.begin(), place.indices.end());
   if (place.window) operands.push_back(*place.window);
   return {.code = code,
           .operands = std::move(operands),
           .target = place.array,
           .inWindow = place.window.has_value(),
-          .allowTma = hints.allowTma.value_or(false) && place.axes.size() > 1,
+          .allowTma = hints.allowTma.value_or(false) && isWorthTma && place.axes.size() > 1,
           .latency = code == Opcode::Load ? hints.latency : std::nullopt};
 }
 
@@ -78,13 +90,7 @@ void loadTile(Context& context, const simt::Op& op, const Place& place) {
   const bool isMasked = !source.facts.isConstant(op.predicate(), 1);
   load.padding = source.combinesLanes || isMasked ? Padding::Zero : Padding::Undetermined;
   const Type type{context.program.arguments[load.target].dtype, shapeAlong(lanes, place.axes)};
-  const ValueId tile = builder
-                           .branch(place.isInside,
-                                   [&](bool isInside) {
-                                     return std::vector{isInside ? builder.append(load, type)
-                                                                 : builder.constant(type.dtype, 0, type.shape)};
-                                   })
-                           .front();
+  const ValueId tile = builder.append(std::move(load), type);
   const std::vector<int> tiled = tiledAmong(place.axes, source.tiled);
   const ValueId loaded =
       builder.permute(builder.reshape(tile, shapeAlong(lanes, tiled)), tiled, lanes.inOrder(setOf(tiled)));

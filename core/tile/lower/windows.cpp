@@ -1,9 +1,11 @@
 #include "core/tile/lower/windows.h"
 
 #include "core/analysis/launch_values.h"
+#include "core/base/control_views.h"
 #include "core/tile/lower/guards.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace tilescope::tile {
@@ -44,14 +46,23 @@ ValueId makeWindow(Context& context, const simt::Op& op, const WindowAccess& acc
   Builder& builder = context.builder;
   const std::string& name = source.kernel.buffers[op.target].name;
   const Origins outer = std::exchange(builder.origins, op.origins);
+  const std::optional<Advance>& advance = access.advance;
+  const auto counter = advance ? std::optional(LoopView(*advance->loop).counter()) : std::nullopt;
   Op window{.code = Opcode::Window,
-            .operands = {atOrigin(context, op.index(), source.tiled)},
+            .operands = {atOrigin(context, op.index(), source.tiled, counter)},
             .target = context.arrays.arrayOf(op.target)};
   const std::vector<Bound> bounds = boundsOf(source, access);
   for (const int axis : access.layout.axes) {
     ValueId extent = pointsOf(context, axis);
     for (const Bound& bound : bounds)
       if (bound.axis == axis) extent = pointsWithin(context, bound, extent);
+    if (advance && axis == access.layout.axes[advance->dimension]) {
+      const ValueId end = builder.convert(context.values.get(LoopView(*advance->loop).end()).id, int32Type);
+      const ValueId passed = builder.apply(
+          Opcode::Mul, {builder.apply(Opcode::Max, {end, builder.int32(0)}), builder.int32(advance->points)});
+      const bool endsInTime = advance->points >= source.kernel.axes[axis].extent.value;
+      extent = endsInTime ? passed : builder.apply(Opcode::Add, {passed, extent});
+    }
     window.operands.push_back(extent);
   }
   for (const LaunchExpr& stride : access.layout.strides)
@@ -60,6 +71,16 @@ ValueId makeWindow(Context& context, const simt::Op& op, const WindowAccess& acc
   const ValueId made = builder.suggestName(builder.append(std::move(window), type), name + "_view");
   builder.origins = outer;
   return made;
+}
+
+ValueId tilesAdvanced(Context& context, const WindowAccess& access) {
+  Builder& builder = context.builder;
+  const LoopView loop(*access.advance->loop);
+  const int64_t tile = context.lanes.placementOf(access.layout.axes[access.advance->dimension]).tile;
+  const int64_t common = std::gcd(tile, access.advance->points);
+  ValueId counter = builder.convert(context.values.get(loop.counter()).id, int32Type);
+  if (tile != common) counter = builder.apply(Opcode::FloorDiv, {counter, builder.int32(tile / common)});
+  return builder.apply(Opcode::Mul, {counter, builder.int32(access.advance->points / common)});
 }
 
 simt::AxisSet axesMovingWindow(const Source& source, const simt::Op& op, const WindowAccess& access) {

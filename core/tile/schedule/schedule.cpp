@@ -1,5 +1,6 @@
 #include "core/tile/schedule/schedule.h"
 
+#include "core/analysis/axes.h"
 #include "core/analysis/axis_use.h"
 #include "core/analysis/thread_values.h"
 #include "core/base/diagnostic.h"
@@ -34,13 +35,16 @@ void overrideExtents(const simt::Kernel& kernel, Schedule& schedule, const std::
       refuseExtents(kernel, "a tile's extent must be a power of two up to 2^21, not " + std::to_string(extents[at]));
     schedule.placements[free[at] - schedule.placements.data()].tile = extents[at];
   }
-  // The operands and the result of a matrix multiply each lack one of its axes.
-  const bool multiplies = schedule.mmaSides.has_value();
-  int64_t elements = 1;
-  for (const Placement& placement : schedule.placements) {
-    if (!multiplies || placement.rest != Rest::Loop) elements *= std::max<int64_t>(placement.tile, 1);
-    if (elements > largestTile)
-      refuseExtents(kernel, "the tile has more than " + std::to_string(largestTile) + " elements");
+  // No value of a kernel with matrix multiplies spans all its axes.
+  const std::vector<simt::AxisSet> spans =
+      schedule.mmaSides ? analysis::inferAxes(kernel) : std::vector{~simt::AxisSet{0}};
+  for (const simt::AxisSet axes : std::set(spans.begin(), spans.end())) {
+    int64_t elements = 1;
+    for (const Placement& placement : schedule.placements) {
+      if ((axes & simt::axisBit(placement.axis)) != 0) elements *= std::max<int64_t>(placement.tile, 1);
+      if (elements > largestTile)
+        refuseExtents(kernel, "the tile has more than " + std::to_string(largestTile) + " elements");
+    }
   }
 }
 

@@ -153,6 +153,76 @@ TEST(Windows, TheMainLoopEndsAtADepthFromMemory) { expectTiled({.hasDepthFromMem
 
 TEST(Windows, BytesAreMultipliedOnTensorCores) { expectTiled({.factor = ScalarType::I8, .sum = ScalarType::I32}); }
 
+/// Attention without its softmax. The loop over the keys has this end and step, and its counter this many rows a unit.
+void expectAttentionAsByGathers(std::string_view endAndStep, std::string_view rows, int windowsInLoop) {
+  auto kernel = simt::parseKernel(fmt::format(R"(kernel attention {{
+      param q: ptr<f16>; param k: ptr<f16>; param v: ptr<f16>; param o: ptr<f32>; param n: i32
+      buffer q: f16; buffer k: f16; buffer v: f16; buffer o: f32
+      thread_model {{
+        axis block: block(0) extent(grid(0))
+        axis head: block(1) extent(grid(1))
+        axis i: loop(0) extent(64)
+        axis kv: loop(0) extent(64)
+        axis d: loop(0) extent(64)
+        axis e: loop(0) extent(64)
+      }}
+      parallel_region {{
+        %n = param n; %w: i32 = const 64
+        %zero: i32 = const 0; %one: i32 = const 1; %half: i32 = const 32; %z: f32 = const 0
+        %b = index block; %h = index head; %i = index i; %kv = index kv; %d = index d; %e = index e
+        %len = mul %n, %w; %short = sub %len, %half
+        %hr = mul %h, %len; %br = mul %b, %w; %r0 = add %hr, %br; %r = add %r0, %i
+        %ro = mul %r, %w; %qa = add %ro, %d
+        %qv: f16 = load q[%qa]
+        %out: f32 = for %zero, {0}, %z (%t: i32, %acc: f32) {{
+          %tr = mul %t, {1}; %k0 = add %hr, %tr; %kr = add %k0, %kv; %ko = mul %kr, %w
+          %ka = add %ko, %d; %va = add %ko, %e
+          %kk: f16 = load k[%ka]; %vv: f16 = load v[%va]
+          %s: f32 = contract %qv, %kk axes(d)
+          %ph: f16 = fconvert %s
+          %pv: f32 = contract %ph, %vv axes(kv)
+          %next = fadd %acc, %pv
+          yield %next
+        }}
+        %oa = add %ro, %e
+        store o[%oa], %out
+      }}
+    }})",
+                                              endAndStep, rows));
+  ASSERT_TRUE(kernel) << kernel.error();
+  rewrite::simplify(*kernel);
+  Schedule schedule = liftedSchedule(*kernel, {});
+  const Program tiled = lower(*kernel, schedule);
+  schedule.usesViews = false;
+  const Program gathered = lower(*kernel, schedule);
+  ASSERT_EQ(verify(tiled), std::nullopt);
+  const std::vector<Op>& body = LoopView(*std::ranges::find(tiled.region.ops, Opcode::For, &Op::code)).body().ops;
+  EXPECT_EQ(std::ranges::count(body, Opcode::Load, &Op::code), 2);
+  EXPECT_EQ(std::ranges::count(body, Opcode::Window, &Op::code), windowsInLoop);
+
+  constexpr int tiles = 2, heads = 2;
+  std::vector<int> numbers(size_t{heads} * tiles * 64 * 64);
+  for (int at = 0; at < std::ssize(numbers); ++at) numbers[at] = factorAt(at);
+  const sim::Argument input = arrayOf(ScalarType::F16, numbers);
+  sim::Launch launch{.grid = {tiles, heads, 1},
+                     .arguments = {input, input, input, arrayOf(ScalarType::F32, numbers), {tiles}}};
+  sim::Launch expected = launch;
+  ASSERT_TRUE(sim::runTiles(gathered, expected));
+  const sim::AuditedRun run = sim::auditTiles(tiled, launch);
+  ASSERT_FALSE(run.failure) << run.failure->message;
+  EXPECT_TRUE(launch == expected);
+}
+
+TEST(Windows, OneServesAllTheIterationsOfALoop) {
+  expectAttentionAsByGathers("%n, %one", "%w", 0);
+  expectAttentionAsByGathers("%len, %w", "%one", 0);
+  expectAttentionAsByGathers("%short, %w", "%one", 0);
+}
+
+TEST(Windows, ALoopThatMovesByPartOfATileMakesOneInEachIteration) {
+  expectAttentionAsByGathers("%n, %one", "%half", 2);
+}
+
 TEST(Windows, TheVerifierRejectsAWindowOnAnotherArray) {
   Program program = Gemm().lowered();
   walk(program.region, [](Op& op) {
