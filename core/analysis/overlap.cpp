@@ -1,5 +1,6 @@
 #include "core/analysis/overlap.h"
 
+#include "core/analysis/accesses.h"
 #include "core/analysis/axes.h"
 #include "core/analysis/launch_values.h"
 
@@ -83,6 +84,7 @@ void Overlaps::assumeGuards(Prover& prover, const Op& access, int point) const {
 
 bool Overlaps::neverMeet(const Op& a, const Op& b) const {
   if (kernel_.typeOf(a.index()) != kernel_.typeOf(b.index())) return false;
+  if (differInResidue(facts_.polynomial(a.index()), facts_.polynomial(b.index()))) return true;
   const Polynomial apart = lowestTerms(facts_.polynomial(a.index()) - facts_.polynomial(b.index()));
   const auto saysSo = [&](ValueId guard) {
     const Op& test = facts_.definition(guard);

@@ -3,7 +3,7 @@
 #include "core/lift/evaluate/cells.h"
 #include "core/lift/terms/algebra.h"
 #include "core/lift/terms/bits.h"
-#include "core/lift/terms/integers.h"
+#include "core/rewrite/rewrite.h"
 
 namespace tilescope::lift::symbolic {
 namespace {
@@ -16,15 +16,20 @@ uint64_t keyOf(int buffer, Term address) { return static_cast<uint64_t>(buffer) 
 
 } // namespace
 
-GlobalMemory::GlobalMemory(Terms& terms, Trace& trace, bool mayShortenIndices)
-    : terms_(terms), trace_(trace), mayShortenIndices_(mayShortenIndices) {
+GlobalMemory::GlobalMemory(Terms& terms, Implications& implications, Trace& trace, bool mayShortenIndices)
+    : terms_(terms), implications_(implications), trace_(trace), mayShortenIndices_(mayShortenIndices) {
   const Kernel& kernel = terms.kernel();
   const std::vector<int> sizes = narrowestAccesses(kernel);
   for (size_t number = 0; number < sizes.size(); ++number) {
     const Buffer& buffer = kernel.buffers[number];
-    // A pointer to bytes may stand for anything.
-    const bool isDeclared = byteSize(buffer.element) == sizes[number] ||
-                            (byteSize(buffer.element) < sizes[number] && buffer.element != ScalarType::I8);
+    const auto isOfFloats = [&](const Op& op) {
+      return accessesMemory(op.code) && op.target == static_cast<int>(number) && isFloat(kernel.accessType(op));
+    };
+    const bool standsForAnything =
+        buffer.element == ScalarType::I8 && buffer.parameter >= 0 &&
+        (kernel.parameters[buffer.parameter].pointsToStructs || rewrite::findOp(kernel.region, isOfFloats) != nullptr);
+    const bool isDeclared =
+        byteSize(buffer.element) == sizes[number] || (byteSize(buffer.element) < sizes[number] && !standsForAnything);
     pieces_.push_back(isDeclared || sizes[number] == 0 ? buffer.element : integerOfBytes(sizes[number]));
   }
 }
@@ -107,7 +112,7 @@ void GlobalMemory::write(const Op& op, Term address, int element, Term mask, Ter
     }
     Effect& earlier = scope.effects[entry->second];
     earlier.value = mask == earlier.mask ? piece : select(terms_, mask, piece, earlier.value);
-    earlier.mask = either(terms_, earlier.mask, mask);
+    earlier.mask = implications_.united(earlier.mask, mask);
     // Whatever was stored in between may have hit the same element.
     if (earlier.time != time) trace_.updatedInPlace.insert(op.target);
   }

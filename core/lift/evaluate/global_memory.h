@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/lift/evaluate/trace.h"
+#include "core/lift/terms/implications.h"
 #include "core/lift/terms/integers.h"
 
 namespace tilescope::lift::symbolic {
@@ -18,7 +19,7 @@ public:
   };
 
   /// With `mayShortenIndices`, it is enough to know the low 32 bits of an index.
-  GlobalMemory(Terms& terms, Trace& trace, bool mayShortenIndices);
+  GlobalMemory(Terms& terms, Implications& implications, Trace& trace, bool mayShortenIndices);
 
   Scope scope;
 
@@ -35,6 +36,7 @@ private:
   Term loadLate(const simt::Op& op, Term address, int bytes);
 
   Terms& terms_;
+  Implications& implications_;
   Trace& trace_;
   bool mayShortenIndices_;
   std::set<Term> opaqueAtoms_;

@@ -31,7 +31,7 @@ int threadsOf(const Kernel& kernel, int dimensions = 3) {
 
 Machine::Machine(Terms& terms, const analysis::Facts& source, LoopPlan& plan, Trace& trace, bool mayShortenIndices)
     : terms(terms), plan(plan), trace(trace), threads(threadsOf(terms.kernel())), implications(terms),
-      cells(terms, threads), memory(terms, trace, mayShortenIndices), source_(source),
+      cells(terms, threads), memory(terms, implications, trace, mayShortenIndices), source_(source),
       values_(terms.kernel().values.size()), mayResolve_(values_.size()) {
   context.active.resize(threads);
   std::iota(context.active.begin(), context.active.end(), 0);

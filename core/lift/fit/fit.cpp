@@ -57,17 +57,24 @@ private:
     return fitted;
   }
 
-  /// The groups will run one after the other, and each for all its elements at once.
+  /// The groups will run one after the other, and each for all its elements at once. Stores over axes are later shown
+  /// never to meet, so their order does not matter.
   void checkOrder(std::span<const Group> earlier, const Group& group) {
     const simt::Op& op = *group.front().op;
     if (!simt::writesMemory(op.code)) return;
     const size_t count = ++groupsOfBuffer_[op.target];
-    const auto isInterleaved = [&](const Group& other) {
-      const simt::Op& first = *other.front().op;
-      return simt::writesMemory(first.code) && first.target == op.target && other.back().time >= group.front().time;
-    };
-    const bool isUpdated = trace_.updatedInPlace.contains(op.target) && (count > 1 || op.code != Opcode::Store);
-    if (count > maxGroupsOfABuffer || isUpdated || std::ranges::any_of(earlier, isInterleaved))
+    const auto isOverAxes = [](const Group& some) { return some.size() > 1 && some.front().op->code == Opcode::Store; };
+    size_t inScope = 1;
+    bool mayMeet = false;
+    for (const Group& other : earlier) {
+      if (!simt::writesMemory(other.front().op->code) || other.front().op->target != op.target) continue;
+      ++inScope;
+      mayMeet |= (!isOverAxes(other) || !isOverAxes(group)) &&
+                 (other.back().time >= group.front().time || trace_.updatedInPlace.contains(op.target));
+    }
+    const bool readsOtherWrites =
+        trace_.updatedInPlace.contains(op.target) && (count > inScope || op.code != Opcode::Store);
+    if (count > maxGroupsOfABuffer || readsOtherWrites || mayMeet)
       throw Obstacle{&op, "stores to '" + terms_.kernel().buffers[op.target].name +
                               "' in several ways, whose order may matter"};
   }

@@ -1,6 +1,6 @@
 #include "core/lift/reindex/reindex.h"
 
-#include "core/lift/terms/algebra.h"
+#include "core/lift/reindex/fusion.h"
 #include "core/lift/terms/integers.h"
 #include "core/lift/terms/sums.h"
 
@@ -148,8 +148,7 @@ private:
         const Linear extent = scaled(terms_, outer.extent, inner->extent.constant);
         if (extent.isConstant() && extent.constant > INT32_MAX) continue;
         const Term fused = newAxis(extent);
-        const Linear first = scaled(terms_, linearOf(terms_, outer.variable), inner->extent.constant);
-        const Term body = substituted(nest.body, inner->variable, difference(terms_, linearOf(terms_, fused), first));
+        const Term body = Fusion(terms_, outer.variable, inner->variable, inner->extent.constant, fused)(nest.body);
         if (mentions(terms_, body, outer.variable) || holdsTile(nest.body, inner->variable)) continue;
         nest.body = body;
         outer = {fused, extent};

@@ -1,7 +1,6 @@
 #include "core/lift/reindex/reindex.h"
 
-#include "core/lift/terms/algebra.h"
-#include "core/lift/terms/integers.h"
+#include "core/lift/reindex/fusion.h"
 
 #include <algorithm>
 
@@ -12,8 +11,7 @@ namespace {
 std::optional<Formula> fused(Terms& terms, Formula formula, Term outer, Term inner) {
   const auto extent = static_cast<int64_t>(terms.rangeOf(inner).high) + 1;
   const Term whole = terms.variable({terms.variableOf(inner).name, {0, (terms.rangeOf(outer).high + 1) * extent - 1}});
-  const Linear rest = difference(terms, linearOf(terms, whole), scaled(terms, linearOf(terms, outer), extent));
-  Rewriter substitute(terms, inner, termOf(terms, ScalarType::I64, rest));
+  Fusion substitute(terms, outer, inner, extent, whole);
   bool isLeft = false;
   formula.forEachTerm([&](Term& term) {
     if (!isLeft) term = substitute(term);

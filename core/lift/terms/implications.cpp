@@ -89,6 +89,22 @@ Term Implications::closeGaps(Term facts, Term term) {
   return closed_[{facts, term}] = result;
 }
 
+Term Implications::united(Term first, Term second) {
+  if (first == second) return first;
+  Term common = yes;
+  Term own = yes;
+  for (const Term part : conjunctsOf(terms_, first)) {
+    Term& side = hasConjunct(terms_, second, part) ? common : own;
+    side = both(terms_, side, part);
+  }
+  std::vector<Term> rest = conjunctsOf(terms_, second);
+  std::erase_if(rest, [&](Term part) { return hasConjunct(terms_, common, part); });
+  if (std::erase(rest, negation(terms_, own)) == 0) return either(terms_, first, second);
+  Term other = yes;
+  for (const Term part : rest) other = shows(part, other) ? part : both(terms_, other, part);
+  return both(terms_, common, shows(own, other) ? other : either(terms_, own, other));
+}
+
 Term Implications::decided(Term facts, Term term) {
   const Node node = terms_[term];
   if (!node.is(Opcode::Select)) return term;

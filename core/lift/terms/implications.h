@@ -15,6 +15,9 @@ public:
   Term closeGaps(Term facts, Term term);
   /// Whether `actual` is `claimed` wherever that is defined.
   bool refines(Term facts, Term actual, Term claimed);
+  /// `first || second`. For a vector and its scalar tail, `i + 3 < n || (!(i + 3 < n) && i + 1 < n)`, it is `i + 1 <
+  /// n`.
+  Term united(Term first, Term second);
   /// Call when a range or a residue has changed.
   void forget();
 
