@@ -107,17 +107,13 @@ bool mayBreakAssumptions(const Kernel& source, const Kernel& lifted) {
   const auto mayPassInt = [&](int64_t parameter) {
     return byteSize(source.parameters[parameter].type) + (source.parameters[parameter].isUnsigned ? 1 : 0) > 4;
   };
-  bool hasFragments = false;
-  walk(source.region, [&](const Op& op) { hasFragments |= op.code == Opcode::WarpMma; });
   return std::ranges::any_of(lifted.assumptions, [&](const LaunchCondition& condition) {
     const auto& [low, high, message] = condition;
     if ((low.isConstant() && low.value <= INT32_MIN) || (high.isConstant() && high.value >= INT32_MAX))
       return !high.is(INT64_MAX) && std::ranges::any_of(parametersOf(low + high), mayPassInt);
     if (low.is(0)) return !isSumOfSizes(high);
-    if (!condition.asksForPositiveSize()) return true;
-    // The rows of a fragment are written by different lanes, which would race if the rows overlapped.
-    if (!low.is(1)) return !hasFragments || !emptiesGrid(lifted, high);
-    // Otherwise a size of zero leaves nothing to do, or has the source divide by zero.
+    if (!low.is(1)) return true;
+    // A size of zero may leave nothing to do, or have the source divide by zero.
     return !emptiesGrid(lifted, high) && !alwaysDividesBy(source, lifted, high);
   });
 }

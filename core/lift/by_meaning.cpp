@@ -1,5 +1,6 @@
 #include "core/lift/by_meaning.h"
 
+#include "core/analysis/facts.h"
 #include "core/lift/evaluate/evaluate.h"
 #include "core/lift/fit/fit.h"
 #include "core/lift/keep_apart.h"
@@ -7,6 +8,7 @@
 #include "core/prepare/passes.h"
 #include "core/rewrite/rewrite.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace tilescope::lift {
@@ -20,12 +22,31 @@ tl::unexpected<std::string> describe(const Obstacle& obstacle, const simt::Kerne
   return tl::unexpected(fmt::format("line {} {}", line > 0 ? line : kernel.range.line, obstacle.reason));
 }
 
+/// A matrix multiply's block may take a few seconds to follow. Any other kernel has less to gain, and gets 0.15 s.
+int64_t budgetFor(const simt::Kernel& kernel) {
+  using simt::Opcode;
+  const analysis::Facts facts = analysis::Facts::of(kernel);
+  const auto isLoaded = [&](simt::ValueId factor) {
+    const simt::Op* op = &facts.definition(factor);
+    while (simt::info(op->code).signature == simt::Signature::Cast) op = &facts.definition(op->operands[0]);
+    return op->code == Opcode::Load;
+  };
+  const auto multiplies = [&](const simt::Op& op) {
+    const bool isProduct = op.code == Opcode::FMul || op.code == Opcode::Fma || op.code == Opcode::Mul;
+    return op.code == Opcode::WarpMma || (isProduct && isLoaded(op.operands[0]) && isLoaded(op.operands[1]));
+  };
+  return rewrite::findOp(kernel.region, multiplies) != nullptr ? 30'000'000 : 1'500'000;
+}
+
 } // namespace
+
+Meaning::Meaning(simt::Kernel kernel) : kernel_(std::move(kernel)), terms_(kernel_, budgetFor(kernel_)) {}
 
 tl::expected<std::shared_ptr<Meaning>, std::string> Meaning::of(const prepare::Prepared& prepared) {
   std::shared_ptr<Meaning> meaning(new Meaning(prepared.asWritten));
   try {
-    meaning->trace_ = evaluate(meaning->terms_, prepared.scope != Scope::AnySizes);
+    meaning->trace_ =
+        evaluate(meaning->terms_, prepared.scope != Scope::AnySizes, prepared.scope == Scope::UsualLaunches);
     meaning->formula_ = fitFormula(meaning->terms_, meaning->trace_);
     normaliseBounds(meaning->terms_, meaning->formula_, meaning->trace_.assumptions);
     regroupStores(meaning->terms_, meaning->formula_);
@@ -37,6 +58,8 @@ tl::expected<std::shared_ptr<Meaning>, std::string> Meaning::of(const prepare::P
 
 tl::expected<Rebuilt, std::string> Meaning::rebuild(Scope scope) {
   const ScalarType indexType = scope == Scope::AnySizes ? ScalarType::I64 : ScalarType::I32;
+  if (scope != Scope::UsualLaunches && std::ranges::any_of(trace_.assumptions, &Assumption::mayFail))
+    return tl::unexpected<std::string>("the formula holds only for loops that are long enough");
   try {
     Formula formula = formula_;
     regroupReductions(terms_, formula, scope != Scope::UsualLaunches);

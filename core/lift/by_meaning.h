@@ -19,7 +19,7 @@ public:
   bool hasWholeAddresses() const { return trace_.hasWholeAddresses; }
 
 private:
-  explicit Meaning(simt::Kernel kernel) : kernel_(std::move(kernel)), terms_(kernel_) {}
+  explicit Meaning(simt::Kernel kernel);
 
   const simt::Kernel kernel_;
   symbolic::Terms terms_;

@@ -208,6 +208,12 @@ struct Candidate {
                                   (hasSumOfProducts(kernel) || findAccumulatingLoop(kernel, false) != nullptr);
     return takesSingleSteps ? Reach::ByElements : Reach::Wholly;
   }
+
+  bool isBetterThan(const Candidate& other) const {
+    if (reach() != other.reach() || !lifted) return reach() > other.reach();
+    return reach() == Reach::Partly ? !isByMeaning
+                                    : countOps(lifted->kernel.region) < countOps(other.lifted->kernel.region);
+  }
 };
 
 Candidate candidateOf(Attempt attempt) {
@@ -260,11 +266,12 @@ bool hasThreadTiles(const Kernel& kernel) {
 std::optional<Lifted> liftKernel(const Prepared& prepared, Strategy strategy, std::vector<PassRecord>& records) {
   const bool evaluatesFirst = strategy == Strategy::Evaluate || hasThreadTiles(prepared.asWritten);
   Candidate best = evaluatesFirst ? byMeaning(prepared) : byRewriting(prepared);
-  if (strategy == Strategy::Evaluate ? !best.lifted : best.reach() != Candidate::Reach::Wholly) {
+  // Evaluation does best on a matrix multiply. Where threads only take vectors, either way may.
+  const bool isClearlyBest = best.reach() == Candidate::Reach::Wholly &&
+                             (!evaluatesFirst || countOf(best.lifted->kernel, Opcode::Contract) > 0);
+  if (strategy == Strategy::Evaluate ? !best.lifted : !isClearlyBest) {
     Candidate other = evaluatesFirst ? byRewriting(prepared) : byMeaning(prepared);
-    // Of two obstacles, the one that the first way met tells more.
-    const bool winsTie = evaluatesFirst && other.reach() == Candidate::Reach::Partly;
-    if (other.reach() > best.reach() || (winsTie && other.reach() == best.reach())) std::swap(best, other);
+    if (other.isBetterThan(best)) std::swap(best, other);
     if (other.obstacle) records.push_back({other.isByMeaning ? "evaluate" : "rewrite", false, *other.obstacle});
   }
   std::ranges::move(best.records, std::back_inserter(records));

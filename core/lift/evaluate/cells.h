@@ -5,7 +5,9 @@
 namespace tilescope::lift::symbolic {
 
 /// The address of an access to shared or local memory is not a constant.
-struct UnknownElement : Obstacle {};
+struct UnknownElement : Obstacle {
+  content::Set dependsOn = 0;
+};
 
 /// Gives a numbered cell to all that a block keeps between ops, other than SSA values: each piece of shared memory, and
 /// for each thread each piece of its local arrays and each value that a loop carries.

@@ -29,13 +29,12 @@ std::vector<Assumption> sizesOfLoops(Terms& terms, const analysis::Facts& facts)
 
 } // namespace
 
-Trace evaluate(Terms& terms, bool mayShortenIndices) {
+Trace evaluate(Terms& terms, bool mayShortenIndices, bool mayAssume) {
   const analysis::Facts facts = analysis::Facts::of(terms.kernel());
   std::vector<Assumption> assumptions = sizesOfLoops(terms, facts);
-  bool mayWish = true;
   bool hasWholeAddresses = true;
   for (LoopPlan plan;;) {
-    for (const auto& [value, least, message] : assumptions)
+    for (const auto& [value, least, message, mayFail] : assumptions)
       terms.restrict(value, {std::max<analysis::Wide>(least, terms.rangeOf(value).low), terms.rangeOf(value).high});
     terms.residues.clear();
     Trace trace{.assumptions = assumptions, .hasWholeAddresses = hasWholeAddresses};
@@ -48,7 +47,7 @@ Trace evaluate(Terms& terms, bool mayShortenIndices) {
     } catch (const Restart&) {
       hasWholeAddresses = trace.hasWholeAddresses;
     } catch (const Obstacle&) {
-      if (!std::exchange(mayWish, false) || plan.wishes.empty()) throw;
+      if (!std::exchange(mayAssume, false) || plan.wishes.empty()) throw;
       assumptions.insert(assumptions.end(), plan.wishes.begin(), plan.wishes.end());
     }
   }

@@ -94,12 +94,12 @@ Term GlobalMemory::loadLate(const Op& op, Term address, int bytes) {
   return select(terms_, scope.effects[found->second].mask, scope.effects[found->second].value, before);
 }
 
-void GlobalMemory::write(const Op& op, Term address, int element, Term mask, Term value, int64_t time) {
+void GlobalMemory::write(const Op& op, Term address, int element, Term mask, Term value, int64_t time, int thread) {
   if (terms_.has(address, content::gaps) || terms_.has(mask, content::gaps) || terms_.has(value, content::gaps))
     terms_.giveUp(
         "stores a value whose source could not be traced: it may come from memory that no thread has written");
   scope.written.insert(op.target);
-  if (op.code == Opcode::Atomic) return scope.effects.push_back({&op, address, mask, value, -1, time});
+  if (op.code == Opcode::Atomic) return scope.effects.push_back({&op, address, mask, value, -1, time, thread});
   const int bytes = byteSize(terms_.kernel().accessType(op));
   const ScalarType type = pieces_[op.target];
   for (int offset = 0; offset < bytes; offset += byteSize(type)) {
@@ -107,7 +107,7 @@ void GlobalMemory::write(const Op& op, Term address, int element, Term mask, Ter
     const Term piece = part(terms_, value, 8 * offset, type);
     const auto [entry, isNew] = scope.stores.emplace(keyOf(op.target, place), scope.effects.size());
     if (isNew) {
-      scope.effects.push_back({&op, place, mask, piece, -1, time});
+      scope.effects.push_back({&op, place, mask, piece, -1, time, thread});
       continue;
     }
     Effect& earlier = scope.effects[entry->second];

@@ -26,7 +26,7 @@ public:
   /// Of the first element that the op touches.
   Term addressOf(const simt::Op& access, Term index);
   Term load(const simt::Op& op, Term address, int element, Term guard);
-  void write(const simt::Op& op, Term address, int element, Term mask, Term value, int64_t time);
+  void write(const simt::Op& op, Term address, int element, Term mask, Term value, int64_t time, int thread);
   /// Call at the end of the scope.
   void checkLateLoads() const;
 

@@ -39,8 +39,13 @@ public:
       probe();
       try {
         return prove();
-      } catch (const UnknownElement&) {
-        if (std::ssize(probes_) > maxPeriod) throw;
+      } catch (const UnknownElement& unknown) {
+        // It may be the number of a stage, which repeats with a longer period.
+        const content::Set moving =
+            content::iteration(context_.depth) | content::carried(context_.depth) | content::gaps;
+        if ((unknown.dependsOn & moving) == 0) throw;
+        if (std::ssize(probes_) > maxPeriod)
+          throw UnknownElement{unknown, static_cast<content::Set>(unknown.dependsOn & ~moving)};
         restore();
       }
     }
@@ -168,7 +173,8 @@ private:
     const Linear distance = linearOf(terms_, count.operands[0]);
     const Term atom = terms_.form(distance.form).atom;
     if (atom != none && !terms_.has(atom, content::data | content::blocks | content::anyIteration))
-      machine_.plan.wishes.push_back({atom, -distance.constant, "the loop must be long enough to fill its pipeline"});
+      machine_.plan.wishes.push_back(
+          {atom, -distance.constant, "the loop must be long enough to fill its pipeline", true});
   }
 
   /// `initial` plus what the iterations add, if that is all that they do to these bits.
@@ -185,7 +191,7 @@ private:
     const auto combiner = combinerOf(terms_, next);
     if (!combiner) return std::nullopt;
     std::vector<Term> added;
-    appendSummands(terms_, next, *combiner, added);
+    appendSummands(terms_, next, *combiner, added, true);
     if (std::erase(added, carried) != 1) return std::nullopt;
     const Term body = terms_.list(added);
     if (terms_.has(body, content::carried(context_.depth))) return std::nullopt;

@@ -15,8 +15,8 @@ namespace {
 
 using namespace simt;
 
-/// In ops of single threads: a few seconds.
-constexpr int64_t maxWork = 150'000'000;
+/// An op in so many threads costs about as much as one new term.
+constexpr int threadsPerUnit = 16;
 constexpr size_t maxRemembered = 1 << 23;
 
 int threadsOf(const Kernel& kernel, int dimensions = 3) {
@@ -126,7 +126,7 @@ Lanes Machine::compute(const Op& op) {
                {.kind = Kind::Op, .code = op.code, .type = type, .target = op.target, .operands = {arguments}});
   };
   if (std::ranges::all_of(operands, &Lanes::isUniform)) return uniform(inThread(0));
-  work_ += threads;
+  terms.spend(threads / threadsPerUnit);
   if ((isFloat(type) && op.code != Opcode::Bitcast) || op.code == Opcode::Call || std::ssize(context.active) < threads)
     return forEachThread(inThread);
   std::u32string key{static_cast<char32_t>(op.code), static_cast<char32_t>(type),
@@ -165,7 +165,7 @@ void Machine::accessGlobal(const Op& op) {
       }
       const Lanes value = valueOf(writtenValues(op)[element]);
       for (const int thread : context.active)
-        memory.write(op, address[thread], element, guard[thread], value[thread], time_);
+        memory.write(op, address[thread], element, guard[thread], value[thread], time_, thread);
     }
   }
   context = outer;
@@ -183,11 +183,12 @@ void Machine::accessCells(const Op& op) {
   const Lanes predicate = valueOf(op.predicate());
   const auto indexOf = [&](int thread) {
     if (!isImmediate(index[thread]))
-      throw UnknownElement{{&op, "accesses an element of '" + buffer.name + "' that is only known at run time"}};
+      throw UnknownElement{{&op, "accesses an element of '" + buffer.name + "' that is only known at run time"},
+                           terms[index[thread]].content};
     return immediateValue(index[thread]);
   };
   for (int element = 0; element < Kernel::accessWidth(op); ++element) {
-    work_ += threads;
+    terms.spend(threads / threadsPerUnit);
     if (op.code == Opcode::Load) {
       const Term zero = terms.constant(type, 0);
       set(op.results[element], forEachThread([&](int thread) {
@@ -224,12 +225,12 @@ void Machine::trap(const Op& op) {
 
 void Machine::runSimple(const Op& op) {
   ++time_;
-  if (++work_ > maxWork) terms.giveUp("is part of a block that computes too much to follow");
+  terms.spend(1);
   if (has(op.code, trait::Leaf)) return set(op.result(), leaf(op));
   if (isLaneLocal(op.code)) return set(op.result(), compute(op));
   if (isShuffle(op.code) || op.code == Opcode::WarpMma || op.code == Opcode::Ballot) {
     if (context.isProbing && !isShuffle(op.code)) return set(op.results, std::vector<Lanes>(op.results.size()));
-    work_ += threads * std::ssize(op.operands);
+    terms.spend(threads / threadsPerUnit * std::ssize(op.operands));
     return set(op.results, evaluateWarpOp(terms, op, valuesOf(op.operands), context.mask, threads));
   }
   switch (op.code) {

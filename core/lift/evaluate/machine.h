@@ -85,7 +85,6 @@ private:
   /// Integer ops repeat, in each iteration and in each round of a proof.
   std::unordered_map<std::u32string, Lanes> computed_;
   int64_t time_ = 0;
-  int64_t work_ = 0;
 };
 
 template <class Compute>

@@ -119,6 +119,13 @@ bool Machine::unroll(const Op& loop) {
     set(loop.results, unrollFrom(loop, 0));
     return true;
   }
+  // Such a loop would have done a whole iteration before its test showed that.
+  const auto decidesTest = [&](const Op& op) {
+    const bool isOfLaunch = op.code == Opcode::Param || op.code == Opcode::GridDim;
+    return isOfLaunch && source_.isComputedFrom(view.condition(), op.result());
+  };
+  const bool testsFirst = std::ranges::all_of(head, [](const Op& op) { return isPure(op.code); });
+  if (!testsFirst && rewrite::findOp(terms.kernel().region, decidesTest) != nullptr) return false;
   const Context outer = context;
   std::vector results(loop.results.size(), Lanes{std::vector(threads, undefined)});
   for (int iteration = 0, longest = 8; !context.active.empty(); ++iteration) {
@@ -128,7 +135,7 @@ bool Machine::unroll(const Op& loop) {
     const bool isDecided = std::ranges::all_of(context.active, [&](int thread) { return isImmediate(goesOn[thread]); });
     if (!isDecided || (iteration == longest && goesOn != uniform(no))) {
       plan.inductive.insert(&loop);
-      if (iteration == 0 && std::ranges::all_of(head, [](const Op& op) { return isPure(op.code); })) return false;
+      if (iteration == 0 && testsFirst) return false;
       throw Restart{};
     }
     if (goesOn != uniform(yes)) {

@@ -13,8 +13,10 @@ struct Effect {
   Term mask = yes;
   Term value = none;
   int loop = -1;
-  int64_t time = 0;        ///< The threads that run an op together share one.
-  bool isDistinct = false; ///< Of a store over axes: its points write different elements.
+  int64_t time = 0; ///< The threads that run an op together share one.
+  int thread = 0;
+  bool hasThreadsByRows = false; ///< Of a store over axes: some row has no thread in common with the one before.
+  bool isDistinct = false;       ///< Of a store over axes: its points write different elements.
 
   bool isSameAs(const Effect& other) const {
     return address == other.address && mask == other.mask && value == other.value && loop == other.loop &&
@@ -50,6 +52,7 @@ struct Assumption {
   Term value;
   int64_t least;
   std::string message;
+  bool mayFail = false; ///< In a valid launch.
 };
 
 /// The plan has changed, and the evaluation has to start again.

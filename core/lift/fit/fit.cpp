@@ -105,6 +105,21 @@ private:
     });
   }
 
+  /// The elements of a row are a constant apart.
+  bool hasThreadsByRows(const Group& elements) {
+    std::set<int> above;
+    std::set<int> own;
+    for (size_t at = 0; at < elements.size(); ++at) {
+      own.insert(elements[at].thread);
+      if (at + 1 < elements.size() &&
+          linearOf(terms_, elements[at + 1].address).form == linearOf(terms_, elements[at].address).form)
+        continue;
+      if (!above.empty() && std::ranges::none_of(own, [&](int thread) { return above.contains(thread); })) return true;
+      above = std::exchange(own, {});
+    }
+    return false;
+  }
+
   Effect fitGroup(Group group) {
     terms_.setOrigin(*group.front().op);
     std::ranges::sort(group,
@@ -119,6 +134,7 @@ private:
     Family family;
     if (elements.size() > 1) family.digits = {axes_.add(std::ssize(elements), false)};
     Effect fitted = elements.front();
+    fitted.hasThreadsByRows = fitted.address != none && hasThreadsByRows(elements);
     for (Term Effect::* const field : {&Effect::address, &Effect::mask, &Effect::value}) {
       if (fitted.*field == none) continue;
       family.members.clear();

@@ -20,6 +20,7 @@ constexpr size_t longestExpression = 32;
 /// An op of the source that is needed more often than this stands for an array that was written out as scalars.
 constexpr int maxCopies = 16;
 constexpr size_t maxRememberedMembers = 1 << 16;
+constexpr size_t maxFamilies = 2000;
 constexpr size_t maxMembers = 1 << 24;
 
 bool haveOneHead(const Node& a, const Node& b) {
@@ -53,6 +54,8 @@ Term Fitter::fit(Family family) {
   const bool isRemembered = key.second.members.size() <= maxRememberedMembers;
   if (const auto found = isRemembered ? fitted_.find(key) : fitted_.end(); found != fitted_.end()) return found->second;
 
+  terms_.spend(20 + std::ssize(key.second.members) / 4);
+  if (fitted_.size() > maxFamilies) terms_.giveUp("is part of a formula that is too long to be of use");
   const Node head = terms_[first];
   const auto isLikeFirst = [&](Term member) {
     const Node node = terms_[member];

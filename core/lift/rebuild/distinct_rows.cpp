@@ -72,6 +72,7 @@ std::optional<std::vector<RowCondition>> conditionsForDistinctRows(Terms& terms,
   if (!dimensions) return std::nullopt;
   std::vector<RowCondition> conditions;
   Linear span{.constant = 1};
+  bool isDense = true;
   for (auto dimension = dimensions->begin(); dimension != dimensions->end(); ++dimension) {
     const Linear stride = linearOf(terms, dimension->stride);
     if (!rangeOf(terms, difference(terms, stride, span)).isNonNegative()) {
@@ -87,10 +88,11 @@ std::optional<std::vector<RowCondition>> conditionsForDistinctRows(Terms& terms,
           condition.sizes.push_back(termOf(terms, I64, *size));
       }
       if (stride.isConstant()) return std::nullopt;
-      condition.isNeeded = !isGuarded || condition.columns != none;
+      condition.isNeeded = store.hasThreadsByRows && isDense && (!isGuarded || condition.columns != none);
       if (condition.columns != condition.stride) conditions.push_back(condition);
       span = stride;
     }
+    isDense = isDense && stride.hasValueOf(span);
     span = sum(terms, span, scaled(terms, stride, dimension->extent - 1));
   }
   return conditions;

@@ -9,7 +9,7 @@ struct RowCondition {
   Term span;
   Term columns;
   Term stride;
-  /// A launch that breaks it has the source write past the end of its rows. Otherwise a guard may prevent that.
+  /// In a launch that breaks it, threads of the source write into each other's rows.
   bool isNeeded = true;
   std::vector<Term> sizes; ///< Nothing is stored unless all of these are positive.
 };

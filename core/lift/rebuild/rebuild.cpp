@@ -125,11 +125,12 @@ Rebuilt rebuildKernel(Terms& terms, const Trace& trace, Formula formula, ScalarT
   Rebuilt rebuilt{withoutBody(terms.kernel())};
   Kernel& kernel = rebuilt.kernel;
   LaunchSizes premises(terms, rebuilt.premises);
-  for (const auto& [value, least, message] : trace.assumptions) {
+  for (const auto& [value, least, message, mayFail] : trace.assumptions) {
     const LaunchExpr size = premises.of(value);
     const bool isUnsigned = size.kind == Expr::Parameter && kernel.parameters[size.value].isUnsigned;
     if (least > 0 || !isUnsigned)
-      analysis::addConditions(rebuilt.premises, {{LaunchExpr::constant(least), size, message}});
+      analysis::addConditions(mayFail ? kernel.assumptions : rebuilt.premises,
+                              {{LaunchExpr::constant(least), size, message}});
   }
   for (Effect& effect : formula.effects) {
     const auto needs = effect.op->code == Opcode::Store ? conditionsForDistinctRows(terms, effect) : std::nullopt;

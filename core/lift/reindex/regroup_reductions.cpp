@@ -48,11 +48,28 @@ private:
     return combiner ? joinRanges(rewritten, *combiner) : rewritten;
   }
 
+  /// `c ? sum(x) : 0` is `sum(c ? x : 0)`.
+  Term withMaskInside(Term term, Opcode combiner) {
+    const Node choice = terms_[term];
+    if (!choice.is(Opcode::Select)) return term;
+    for (const size_t side : {1, 2}) {
+      Node inner = terms_[withMaskInside(choice.operands[side], combiner)];
+      if (inner.kind != Kind::Reduce || inner.code != combiner ||
+          choice.operands[3 - side] != identityTerm(terms_, combiner, choice.type))
+        continue;
+      std::array masked = choice.operands;
+      masked[side] = inner.operands[2];
+      inner.operands[2] = withOperands(terms_, choice, masked);
+      return terms_.make(inner);
+    }
+    return term;
+  }
+
   Nest nestOf(Term term, Opcode combiner) {
     Nest nest{{}, term};
     for (Node node = terms_[term]; node.kind == Kind::Reduce && node.code == combiner; node = terms_[nest.body]) {
       nest.levels.push_back({node.operands[0], linearOf(terms_, node.operands[1])});
-      nest.body = node.operands[2];
+      nest.body = withMaskInside(node.operands[2], combiner);
     }
     return nest;
   }

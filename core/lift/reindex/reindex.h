@@ -13,7 +13,7 @@ void regroupReductions(Terms& terms, Formula& formula, bool mayBeLong);
 /// It may assume that `n` is not negative.
 void normaliseBounds(Terms& terms, Formula& formula, std::vector<Assumption>& assumptions);
 
-/// Makes one axis of two that the effects use only as `outer * extent + inner`.
+/// Makes one axis of two that the effects use only as `outer * extent + inner`, and lets effects share their axes.
 void regroupStores(Terms& terms, Formula& formula);
 
 } // namespace tilescope::lift::symbolic

@@ -27,6 +27,7 @@ void Implications::forget() {
 bool Implications::shows(Term facts, Term condition) {
   if (isImmediate(condition) || facts == no) return condition == yes || facts == no;
   if (const auto found = shown_.find({facts, condition}); found != shown_.end()) return found->second;
+  terms_.spend(8);
   const bool isShown = prove(facts, condition);
   return shown_[{facts, condition}] = isShown;
 }
@@ -70,6 +71,7 @@ Term Implications::closeGaps(Term facts, Term term) {
   if (const auto found = closed_.find({facts, term}); found != closed_.end()) return found->second;
   const Node node = terms_[term];
   Term result = none;
+  terms_.spend(4);
   if (node.is(Opcode::Select)) {
     const Term condition = closeGaps(facts, node.operands[0]);
     const Term opposite = negation(terms_, condition);

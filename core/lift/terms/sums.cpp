@@ -5,6 +5,7 @@
 #include "core/simt/combiner.h"
 
 #include <algorithm>
+#include <set>
 
 namespace tilescope::lift::symbolic {
 namespace {
@@ -42,37 +43,74 @@ std::optional<Opcode> extends(const Terms& terms, Term sum, Term start, int dept
   return holds ? combiner : std::nullopt;
 }
 
-/// Leaves out `start` once, and then sets it to `none`.
-void flatten(Terms& terms, Term sum, Opcode combiner, Term& start, std::vector<Term>& into) {
-  if (sum == start) {
-    start = none;
-    return;
-  }
-  if (into.size() > maxSummands) terms.giveUp("adds up too many terms to follow");
-  const Node node = terms[sum];
-  const auto [a, b, c] = node.operands;
-  if (combinerOf(terms, sum) != combiner) return into.push_back(sum);
-  terms.setOrigin(node);
-  if (node.code == Opcode::Select) {
-    const bool isFirstLonger = terms[b].height > terms[c].height;
-    flatten(terms, isFirstLonger ? c : b, combiner, start, into);
-    const size_t first = into.size();
-    Term shorter = isFirstLonger ? c : b;
-    flatten(terms, isFirstLonger ? b : c, combiner, shorter, into);
-    const Term identity = identityTerm(terms, combiner, node.type);
-    for (Term& added : std::span(into).subspan(first))
-      added = isFirstLonger ? select(terms, a, added, identity) : select(terms, a, identity, added);
-  } else if (node.code == Opcode::Fma || node.code == Opcode::FSub) {
-    const Term added = node.code == Opcode::Fma ? apply(terms, Opcode::FMul, node.type, {a, b})
-                                                : apply(terms, Opcode::FNeg, node.type, {b});
-    flatten(terms, node.code == Opcode::Fma ? c : a, combiner, start, into);
-    into.push_back(added);
-  } else {
-    const bool isFirstLonger = terms[a].height >= terms[b].height;
-    flatten(terms, isFirstLonger ? a : b, combiner, start, into);
-    flatten(terms, isFirstLonger ? b : a, combiner, start, into);
-  }
+/// A term of a sum that is no input of it: what it has added so far, or starts from.
+bool isPartialSum(const Terms& terms, Term term) {
+  const Kind kind = terms[term].kind;
+  return kind == Kind::Carried || kind == Kind::Reduce || kind == Kind::Dot || terms.isZero(term);
 }
+
+class Flattener {
+public:
+  /// `repeated` has the shapes of leaves that belong together where they stand in one expression.
+  Flattener(Terms& terms, Opcode combiner, const std::set<uint32_t>& repeated = {})
+      : terms_(terms), combiner_(combiner), repeated_(repeated) {}
+
+  /// Leaves out `start` once, and then sets it to `none`.
+  void open(Term sum, Term& start, std::vector<Term>& into) {
+    if (into.size() > maxSummands) terms_.giveUp("adds up too many terms to follow");
+    const Node node = terms_[sum];
+    const auto [a, b, c] = node.operands;
+    terms_.setOrigin(node);
+    if (node.code == Opcode::Select) {
+      const bool isFirstLonger = terms_[b].height > terms_[c].height;
+      Term shorter = isFirstLonger ? c : b;
+      add(shorter, start, into);
+      const size_t first = into.size();
+      open(isFirstLonger ? b : c, shorter, into);
+      const Term identity = identityTerm(terms_, combiner_, node.type);
+      for (Term& added : std::span(into).subspan(first))
+        added = isFirstLonger ? select(terms_, a, added, identity) : select(terms_, a, identity, added);
+    } else if (node.code == Opcode::Fma || node.code == Opcode::FSub) {
+      const Term added = node.code == Opcode::Fma ? apply(terms_, Opcode::FMul, node.type, {a, b})
+                                                  : apply(terms_, Opcode::FNeg, node.type, {b});
+      add(node.code == Opcode::Fma ? c : a, start, into);
+      into.push_back(added);
+    } else {
+      const bool isFirstLonger = terms_[a].height >= terms_[b].height;
+      add(isFirstLonger ? a : b, start, into);
+      add(isFirstLonger ? b : a, start, into);
+    }
+  }
+
+  void add(Term term, Term& start, std::vector<Term>& into) {
+    if (term == start)
+      start = none;
+    else if (combinerOf(terms_, term) != combiner_ || isExpression(term, start))
+      into.push_back(term);
+    else
+      open(term, start, into);
+  }
+
+private:
+  /// In `s += a[i] - b[i]`, the difference is one term. The sums of `a` and of `b` could overflow, or cancel.
+  bool isExpression(Term term, Term start) {
+    if (repeated_.empty()) return false;
+    std::vector<Term> leaves;
+    Term left = start;
+    Flattener(terms_, combiner_).open(term, left, leaves);
+    std::map<uint32_t, int> counts;
+    for (const Term leaf : leaves) {
+      if (isPartialSum(terms_, leaf)) return false;
+      if (repeated_.contains(terms_[leaf].shape)) ++counts[terms_[leaf].shape];
+    }
+    return left == start && counts.size() > 1 &&
+           std::ranges::any_of(counts, [](const auto& count) { return count.second == 1; });
+  }
+
+  Terms& terms_;
+  Opcode combiner_;
+  std::set<uint32_t> repeated_;
+};
 
 } // namespace
 
@@ -84,9 +122,23 @@ std::optional<Opcode> combinerOf(const Terms& terms, Term term) {
                                                         : extends(terms, otherwise, chosen);
 }
 
-void appendSummands(Terms& terms, Term sum, Opcode combiner, std::vector<Term>& into) {
+void appendSummands(Terms& terms, Term sum, Opcode combiner, std::vector<Term>& into, bool isRepeated) {
+  const size_t first = into.size();
   Term start = none;
-  flatten(terms, sum, combiner, start, into);
+  Flattener(terms, combiner).add(sum, start, into);
+  if (combiner != Opcode::FAdd || into.size() == first + 1) return;
+  const auto isLikeLast = [&](Term leaf) {
+    return terms[leaf].shape == terms[into.back()].shape || isPartialSum(terms, leaf);
+  };
+  if (std::ranges::all_of(std::span(into).subspan(first), isLikeLast)) return;
+  std::set<uint32_t> seen;
+  std::set<uint32_t> repeated;
+  for (const Term leaf : std::span(into).subspan(first))
+    if (!isPartialSum(terms, leaf) && (!seen.insert(terms[leaf].shape).second || isRepeated))
+      repeated.insert(terms[leaf].shape);
+  if (repeated.size() < 2) return;
+  into.resize(first);
+  Flattener(terms, combiner, repeated).open(sum, start, into);
 }
 
 Term identityTerm(Terms& terms, Opcode combiner, ScalarType type) {

@@ -8,8 +8,9 @@ namespace tilescope::lift::symbolic {
 
 /// The op by which the term combines its operands, if it is a sum. `c ? s + x : s` is one.
 std::optional<simt::Opcode> combinerOf(const Terms& terms, Term term);
-/// Adds the leaves of the sum to `into`. Those of `c ? s + x : s` are the leaves of `s`, and `c ? x : 0`.
-void appendSummands(Terms& terms, Term sum, simt::Opcode combiner, std::vector<Term>& into);
+/// Adds the leaves of the sum to `into`. Those of `c ? s + x : s` are the leaves of `s`, and `c ? x : 0`. With
+/// `isRepeated` it is one iteration of a longer sum.
+void appendSummands(Terms& terms, Term sum, simt::Opcode combiner, std::vector<Term>& into, bool isRepeated = false);
 Term identityTerm(Terms& terms, simt::Opcode combiner, ScalarType type);
 
 /// Sorts terms by shape, and those of one shape by the addresses in them. So the k-th summand of one output corresponds

@@ -54,7 +54,8 @@ bool commutes(Opcode code, ScalarType type) {
   }
 }
 
-Terms::Terms(const simt::Kernel& kernel) : kernel_(kernel), nodes_(2), buckets_(1024), forms_(1) {
+Terms::Terms(const simt::Kernel& kernel, int64_t budget)
+    : kernel_(kernel), budget_(budget), nodes_(2), buckets_(1024), forms_(1) {
   nodes_[undefined].content = content::gaps;
   formNumbers_.emplace(forms_.front().polynomial, 0);
   for (const ScalarTypeInfo& each : scalarTypes()) oneValueOfEachType_.addValue({each.type});
@@ -85,6 +86,7 @@ Terms::Bucket& Terms::bucketFor(uint32_t hash, Matches&& matches) {
 Term Terms::add(Bucket& bucket, uint32_t hash, const Node& node) {
   if (nodes_.size() > maxNodes || node.height > maxHeight)
     giveUp("is part of a block that computes too much to follow");
+  spend(1);
   bucket = {hash, static_cast<Term>(nodes_.size())};
   nodes_.push_back(node);
   nodes_.back().origin = origin_;
@@ -181,6 +183,7 @@ Term Terms::variable(Variable variable) {
 int Terms::formOf(const analysis::Polynomial& polynomial) {
   const auto [entry, isNew] = formNumbers_.emplace(polynomial, forms_.size());
   if (!isNew) return entry->second;
+  spend(8 * std::ssize(polynomial.terms()));
   Form form{polynomial};
   for (const auto& [monomial, coefficient] : polynomial.terms()) {
     const uint64_t size = coefficient < 0 ? -static_cast<uint64_t>(coefficient) : coefficient;

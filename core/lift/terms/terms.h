@@ -106,7 +106,8 @@ struct Variable {
 /// Holds terms. It does not simplify them: algebra.h does.
 class Terms {
 public:
-  explicit Terms(const simt::Kernel& kernel);
+  /// `budget` bounds the work on them. A unit is about the cost of one new term, or 100 ns.
+  Terms(const simt::Kernel& kernel, int64_t budget);
 
   const simt::Kernel& kernel() const { return kernel_; }
 
@@ -143,6 +144,10 @@ public:
   /// Throws an Obstacle at the current origin.
   [[noreturn]] void giveUp(std::string reason) const { throw Obstacle{origins_[origin_], std::move(reason)}; }
 
+  void spend(int64_t units) {
+    if ((budget_ -= units) < 0) giveUp("is part of a block that computes too much to follow");
+  }
+
   analysis::Range rangeOf(Term term);
   analysis::Range rangeOfForm(int number);
   /// From now on the atom is taken to lie in this range.
@@ -171,6 +176,7 @@ private:
   analysis::Range findRange(const Node& node);
 
   const simt::Kernel& kernel_;
+  int64_t budget_;
   std::vector<Node> nodes_;
   std::vector<Bucket> buckets_;
   std::vector<Term> members_;
