@@ -4,9 +4,11 @@
 //   // block: 16 16                     The shape that fixBlockShape fixes; 32 threads otherwise.
 //   // check:, next: and not:           What the printed kernel must show; see expectations.h.
 //
-// If a pass refuses the kernel, the output is one line, `refused CODE: message`.
+// If a pass refuses the kernel, the output is one line, `refused CODE: message`. If `liftByMeaning` finds no formula,
+// it is `obstacle: reason`.
 
 #include "core/base/diagnostic.h"
+#include "core/lift/by_meaning.h"
 #include "core/lift/passes.h"
 #include "core/prepare/passes.h"
 #include "core/simt/text.h"
@@ -28,6 +30,19 @@ namespace {
 namespace fs = std::filesystem;
 using simt::Kernel;
 
+struct Obstacle {
+  std::string reason;
+};
+
+/// Evaluates, fits, re-indexes and rebuilds.
+void liftByMeaning(Kernel& kernel) {
+  const auto rebuilt = lift::Meaning::of({.asWritten = kernel}).and_then([](const auto& meaning) {
+    return meaning->rebuild(prepare::Scope::UsualLaunches);
+  });
+  if (!rebuilt) throw Obstacle{rebuilt.error()};
+  kernel = rebuilt->kernel;
+}
+
 std::map<std::string, std::function<void(Kernel&)>> passesFor(const Dim3& block) {
   const auto anyOp = [](const Kernel&, const simt::Op&) { return true; };
   return {
@@ -46,6 +61,7 @@ std::map<std::string, std::function<void(Kernel&)>> passesFor(const Dim3& block)
       {"requireLockstep", prepare::requireLockstep},
       {"flattenThreads", prepare::flattenThreads},
 
+      {"liftByMeaning", liftByMeaning},
       {"predicateBranches", lift::predicateBranches},
       {"cutAxesToBounds", lift::cutAxesToBounds},
       {"loopsToAxes", lift::loopsToAxes},
@@ -106,6 +122,8 @@ TEST_P(PassFile, Holds) {
     output = simt::printKernel(*kernel, {.origins = false});
   } catch (const Refusal& refusal) {
     output = "refused " + refusal.diagnostic().code + ": " + refusal.diagnostic().message;
+  } catch (const Obstacle& obstacle) {
+    output = "obstacle: " + obstacle.reason;
   }
   if (const auto mismatch = firstMismatch(directives, output))
     FAIL() << GetParam() << ": " << *mismatch << '\n' << output;
