@@ -1,2 +1,2 @@
 tilescope_add_folders()
-tilescope_test(random USES generator)
+tilescope_test(random USES optimised)

@@ -27,7 +27,7 @@ bool Trial::agreesIdly() const {
 
 std::string Trial::describe(Form asked) const {
   constexpr std::array names{"matches",     "not parsed", "refused", "internal error",
-                             "not checked", "rejected",   "differs"};
+                             "not checked", "rejected",   "differs", "not lifted"};
   return std::string(asked == Form::Lifted ? "lifted" : "faithful") + " form: " + names[static_cast<size_t>(outcome)] +
          ": " + detail;
 }
@@ -43,19 +43,27 @@ tl::expected<simt::Kernel, std::string> parseOnlyKernel(frontend::Frontend& fron
 }
 
 Trial runTrial(const tl::expected<simt::Kernel, std::string>& kernel, const sim::LaunchFile& launch, Form form,
-               lift::Strategy strategy) {
+               lift::Strategy strategy, std::span<const sim::LaunchFile> further) {
   using Outcome = Trial::Outcome;
   if (!kernel) return {Outcome::NotParsed, kernel.error()};
   try {
     const Translation translation =
         translate(*kernel, {.block = launch.block.value(), .form = form, .strategy = strategy});
+    for (const sim::LaunchFile& file : further) {
+      const auto other = sim::inferLaunch(*kernel, {*launch.block, file});
+      if (!other) return {Outcome::NotChecked, other.error().message};
+      const sim::CheckResult check = sim::check(*kernel, translation.program, *other);
+      if (check.disagrees || check.obstacle == sim::CheckResult::Obstacle::Rejected)
+        return {check.disagrees ? Outcome::Differs : Outcome::Rejected,
+                check.detail + ", with " + sim::describeLaunch(kernel->parameters, *other), translation};
+    }
     const auto first = sim::inferLaunch(*kernel, {*launch.block, launch});
     if (!first) return {Outcome::NotChecked, first.error().message};
     sim::CheckResult check = check::checkVaried(*kernel, translation.program, *first, {.effort = effort});
     Outcome outcome = check.verdict == sim::Verdict::Matches ? Outcome::Matches : Outcome::NotChecked;
     if (!std::ranges::all_of(check.rejections, isForNegativeSize)) outcome = Outcome::Rejected;
     if (check.disagrees) outcome = Outcome::Differs;
-    return {outcome, check.detail, translation.form, std::move(check)};
+    return {outcome, check.detail, translation, std::move(check)};
   } catch (const Refusal& refusal) {
     return {Outcome::Refused, refusal.what()};
   } catch (const std::exception& error) {

@@ -18,6 +18,9 @@ struct Failure {
   }
 };
 
+sim::LaunchFile parsedLaunch(const std::string& text);
+bool failsAlike(const Trial& a, const Trial& b);
+
 /// Evaluation is tried on every kernel, also where rewriting would do. The first form in which the kernel's conversion
 /// does not match it. One that agrees idly comes last.
 std::optional<Failure> findFailure(frontend::Frontend& frontend, const RandomKernel& kernel, int blocks);

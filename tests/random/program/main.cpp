@@ -1,4 +1,4 @@
-#include "tests/random/generator/failure.h"
+#include "tests/random/optimised/optimised.h"
 
 #include <CLI/CLI.hpp>
 #include <filesystem>
@@ -16,22 +16,44 @@ struct Options {
   std::string folder;
   bool onlyWrite = false;
   bool keepWhole = false;
+  bool isOptimised = false;
+  bool mustLift = false;
 };
 
-void write(const RandomKernel& kernel, const Options& options) {
-  std::filesystem::create_directories(options.folder);
-  const std::string stem = options.folder + "/" + kernel.name;
-  fmt::output_file(stem + ".cu").print("{}", kernel.source());
-  fmt::output_file(stem + ".launch.json").print("{}", kernel.launchFile(options.blocks));
+struct Files {
+  std::string name;
+  std::string source;
+  std::string launch;
+};
+
+Files filesOf(const RandomKernel& kernel, const Options& options) {
+  return {kernel.name, kernel.source(), kernel.launchFile(options.blocks)};
 }
 
-int compare(const Options& options) {
+Files filesOf(const OptimisedKernel& kernel, const Options&) {
+  return {kernel.name(), kernel.source(), kernel.launchFile(0)};
+}
+
+void write(const Files& files, const Options& options) {
+  std::filesystem::create_directories(options.folder);
+  const std::string stem = options.folder + "/" + files.name;
+  fmt::output_file(stem + ".cu").print("{}", files.source);
+  fmt::output_file(stem + ".launch.json").print("{}", files.launch);
+}
+
+/// `setting` is what the family's findFailure and shrinkFailure take.
+template <class Generate, class Setting>
+int run(const Options& options, Generate generate, Setting setting) {
+  if (options.onlyWrite) {
+    for (uint64_t at = 0; at < options.count; ++at) write(filesOf(generate(options.first + at), options), options);
+    return 0;
+  }
   frontend::Frontend frontend;
   uint64_t failed = 0;
   uint64_t idle = 0;
   for (uint64_t seed = options.first; seed < options.first + options.count; ++seed) {
-    RandomKernel kernel = generateKernel(seed);
-    const std::optional<Failure> failure = findFailure(frontend, kernel, options.blocks);
+    auto kernel = generate(seed);
+    const std::optional<Failure> failure = findFailure(frontend, kernel, setting);
     if (!failure) continue;
     // By chance a kernel may add nothing but zeros, or have a store that cannot run.
     if (failure->trial.agreesIdly()) {
@@ -42,10 +64,10 @@ int compare(const Options& options) {
     fmt::print("seed {}: {}\n", seed, failure->describe());
     std::fflush(stdout);
     if (!options.keepWhole) {
-      kernel = shrinkFailure(frontend, kernel, options.blocks, *failure);
+      kernel = shrinkFailure(frontend, kernel, setting, *failure);
       fmt::print("{}\n", kernel.source());
     }
-    if (!options.folder.empty()) write(kernel, options);
+    if (!options.folder.empty()) write(filesOf(kernel, options), options);
   }
   fmt::print("{} passed, {} agreed with a store not seen to work, {} failed\n", options.count - idle - failed, idle,
              failed);
@@ -66,10 +88,16 @@ int main(int argc, char** argv) try {
       app.add_option("-o,--output", options.folder, "A folder for failed kernels and their launch files");
   app.add_flag("--only-write", options.onlyWrite, "Write every kernel there, and compare none")->needs(folder);
   app.add_flag("--no-shrink", options.keepWhole, "Leave failed kernels whole");
+  CLI::Option* optimised = app.add_flag("--optimised", options.isOptimised,
+                                        "Generate tuned GEMMs, row reductions and attention, and near misses of them")
+                               ->excludes("--blocks");
+  app.add_flag("--must-lift", options.mustLift, "Also fail a clean GEMM that does not become one mma")
+      ->needs(optimised);
   CLI11_PARSE(app, argc, argv);
-  if (!options.onlyWrite) return compare(options);
-  for (uint64_t at = 0; at < options.count; ++at) write(generateKernel(options.first + at), options);
-  return 0;
+  if (!options.isOptimised) return run(options, generateKernel, options.blocks);
+  return run(
+      options, [](uint64_t seed) { return generateOptimised(seed); },
+      options.mustLift ? Demand::Lifting : Demand::SameResults);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "random_kernels: %s\n", error.what());
   return 2;

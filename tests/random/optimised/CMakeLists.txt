@@ -1,0 +1,1 @@
+tilescope_library(optimised USES generator)

@@ -1,0 +1,47 @@
+#include "tests/random/optimised/optimised.h"
+
+#include <gmock/gmock.h>
+
+namespace tilescope::random {
+namespace {
+
+constexpr int batches = 2;
+constexpr int seedsPerBatch = 7;
+
+void expectToPass(frontend::Frontend& frontend, uint64_t seed, Demand demand) {
+  const OptimisedKernel kernel = generateOptimised(seed);
+  if (const std::optional<Failure> failure = findFailure(frontend, kernel, demand))
+    FAIL() << "seed " << seed << ": " << failure->describe() << "\n"
+           << shrinkFailure(frontend, kernel, demand, *failure).source();
+}
+
+class OptimisedKernels : public testing::TestWithParam<int> {};
+
+TEST_P(OptimisedKernels, MatchTheirConversions) {
+  frontend::Frontend frontend;
+  for (int seed = GetParam() * seedsPerBatch + 1; seed <= (GetParam() + 1) * seedsPerBatch; ++seed)
+    expectToPass(frontend, seed, Demand::SameResults);
+}
+
+INSTANTIATE_TEST_SUITE_P(Batch, OptimisedKernels, testing::Range(0, batches));
+
+class CleanGemm : public testing::TestWithParam<int> {};
+
+TEST_P(CleanGemm, BecomesOneMmaWithoutScratchMemory) {
+  const OptimisedKernel kernel = generateOptimised(GetParam());
+  ASSERT_TRUE(kernel.isGemm && !kernel.isNearMiss);
+  frontend::Frontend frontend;
+  expectToPass(frontend, GetParam(), Demand::Lifting);
+}
+
+// Between them, these take every option that is known to lift.
+INSTANTIATE_TEST_SUITE_P(Seed, CleanGemm, testing::Values(1, 10, 100, 101, 105, 121, 125, 153, 193, 196, 197));
+
+TEST(OptimisedGenerator, ForcingOneChoiceLeavesTheOthers) {
+  std::map<std::string, std::string> expected = generateOptimised(101).taken;
+  ASSERT_EQ(expected.erase("index"), 1);
+  EXPECT_EQ(generateOptimised(101, {"index"}).taken, expected);
+}
+
+} // namespace
+} // namespace tilescope::random
