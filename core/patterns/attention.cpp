@@ -98,8 +98,13 @@ const Op* twoLengths(const Traits& traits, const Op& weighted) {
 }
 
 void chooseVariant(Match& match, const Traits& traits, const Op& weighted) {
-  const bool isOnline = weigh(match, rescaling(traits), "online_softmax", 0.03,
-                              "Partial sums are rescaled whenever the running maximum grows, as in an online softmax.");
+  const Op* rescales = rescaling(traits);
+  const auto online = rescales != nullptr ? userRange(rescales->origins) : traits.proofs.runningMaximum;
+  const bool isOnline = online.has_value();
+  if (isOnline)
+    match.evidence.push_back(
+        {"online_softmax", 0.03, *online,
+         "Partial sums are rescaled whenever the running maximum grows, as in an online softmax."});
   const bool isCausal = weigh(match, causalMask(traits), "causal_mask", 0.02,
                               "A causal mask limits each query to the keys up to its own position.");
   const bool isCross = weigh(match, twoLengths(traits, weighted), "two_lengths", 0.02,

@@ -87,7 +87,7 @@ private:
       weigh(match_, window.load->op, "channel_groups", 0.05,
             "The group of the output channel selects the input channels.");
       match_.variant = "conv_grouped";
-    } else if (!sumsChannels && !channels.empty() && window.spatial() < 3 &&
+    } else if (!traits_.proofs.contraction && !sumsChannels && !channels.empty() && window.spatial() < 3 &&
                (window.load->isShared() || std::ranges::includes(indexing_.coordinatesOf(*window.load), channels))) {
       weigh(match_, filter.op, "filter_per_channel", 0.05,
             "Each channel has its own filter, and there is no sum over channels.");

@@ -42,7 +42,7 @@ void weighProduct(Match& match, const Traits& traits) {
   if (product.hasTwoFreeIndices)
     weigh(match, secondFactor, "row_and_column", 0.35,
           "One operand is indexed by the output row and the other by the output column.");
-  else
+  else if (!traits.proofs.contraction)
     weigh(match, at, "one_free_index", -0.3,
           "The operands are not indexed by a separate row and column, so this looks like a dot product.");
 

@@ -27,6 +27,8 @@ Match matchFft(const Traits& traits);
 Match matchSorting(const Traits& traits);
 /// Builds on what the others found.
 Match matchFused(const Traits& traits, const std::vector<Match>& others);
+/// Adds each proof as evidence for its archetype, and against those that it rules out.
+void weighProofs(std::vector<Match>& matches, const Proofs& proofs);
 
 /// From here up, a match is an answer.
 constexpr double answerThreshold = 0.5;

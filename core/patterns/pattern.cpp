@@ -62,12 +62,23 @@ std::vector<Match> matchAll(const Traits& traits) {
   std::vector<Match> matches;
   matches.reserve(matchers.size() + 1);
   for (const auto matcher : matchers) matches.push_back(matcher(traits));
+  weighProofs(matches, traits.proofs);
   matches.push_back(matchFused(traits, matches));
+  return matches;
+}
+
+Recognition rank(std::vector<Match> matches) {
   std::erase_if(matches, [](const Match& match) { return match.evidence.empty(); });
   yieldToWholes(matches);
   for (Match& match : matches) match.confidence = confidenceOf(match);
   std::ranges::sort(matches, {}, [](const Match& match) { return std::pair(-match.confidence, match.archetype); });
-  return matches;
+  Recognition recognition;
+  if (!matches.empty() && matches.front().confidence >= answerThreshold) {
+    recognition.best = std::move(matches.front());
+    matches.erase(matches.begin());
+  }
+  recognition.runnersUp = std::move(matches);
+  return recognition;
 }
 
 } // namespace
@@ -88,20 +99,19 @@ const Evidence* findEvidence(const Match& match, std::string_view id) {
   return found == match.evidence.end() ? nullptr : &*found;
 }
 
-Recognition recognise(const simt::Kernel& kernel) {
+Recognition recognise(const simt::Kernel& kernel, const Proofs& proofs) {
   try {
-    const Traits traits(kernel);
-    Recognition recognition{.runnersUp = matchAll(traits)};
-    std::vector<Match>& others = recognition.runnersUp;
-    if (!others.empty() && others.front().confidence >= answerThreshold) {
-      recognition.best = std::move(others.front());
-      others.erase(others.begin());
-    }
+    const Traits traits(kernel, proofs);
+    Recognition recognition = rank(matchAll(traits));
     recognition.diagnostics = adviseOn(recognition, traits);
     return recognition;
   } catch (const TooLarge&) {
-    return {};
+    std::vector<Match> proved;
+    weighProofs(proved, proofs);
+    return rank(std::move(proved));
   }
 }
+
+Recognition recognise(const simt::Kernel& kernel) { return recognise(kernel, {}); }
 
 } // namespace tilescope::patterns

@@ -47,8 +47,8 @@ std::vector<Sweep> findSweeps(const Traits& traits) {
 
 } // namespace
 
-Traits::Traits(const Kernel& kernel)
-    : flow(kernel), indexing(flow, Indexing::Edges::Ignored),
+Traits::Traits(const Kernel& kernel, const Proofs& proved)
+    : proofs(proved), flow(kernel), indexing(flow, Indexing::Edges::Ignored),
       accumulations(findAccumulations(withMemoryLinked(flow, indexing), indexing)),
       exchanges(findExchanges(flow, indexing)), reduced(findReduced(flow, indexing, accumulations, exchanges)),
       lineage(flow, indexing, reduced), products(findProducts(flow, indexing, accumulations)),

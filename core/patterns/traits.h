@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/patterns/products.h"
+#include "core/patterns/proofs.h"
 #include "core/patterns/rotations.h"
 #include "core/patterns/windows.h"
 
@@ -26,10 +27,11 @@ struct Sweep {
 
 /// What the matchers reason from. Nothing in it comes from a name.
 struct Traits {
-  explicit Traits(const simt::Kernel& kernel);
+  Traits(const simt::Kernel& kernel, const Proofs& proved);
   Traits(const Traits&) = delete;
   Traits& operator=(const Traits&) = delete;
 
+  Proofs proofs;
   Flow flow;
   Indexing indexing;
   std::vector<Accumulation> accumulations;

@@ -1,4 +1,5 @@
 #include "core/gallery/gallery.h"
+#include "core/patterns/proofs.h"
 #include "tests/patterns/recognised.h"
 #include "tests/support/sources.h"
 
@@ -155,6 +156,21 @@ TEST(Patterns, AKernelTooTangledToExamineHasNone) {
   const Recognition recognition = recogniseAll(text + "}")[0].recognition;
   EXPECT_TRUE(recognition.best.isNone());
   EXPECT_TRUE(recognition.runnersUp.empty());
+}
+
+Recognition recogniseWith(const char* name, const Proofs& proofs) {
+  return recognise(test::parseSource(std::string(gallery::find(name)->source)).kernels.at(0).kernel.value(), proofs);
+}
+
+TEST(Patterns, AProofOutweighsWhatTheSourceLooksLike) {
+  const SourceRange place{.line = 3};
+  for (const char* name : {"conv_depthwise", "conv_2d", "stencil_2d_5pt", "tree_reduction", "max_pool_2d"}) {
+    const Recognition recognition = recogniseWith(name, {.contraction = place, .isOfMatrices = true});
+    EXPECT_EQ(recognition.best.archetype, "gemm") << name << describe(recognition);
+    for (const Match& match : recognition.runnersUp) EXPECT_EQ(match.confidence, 0) << name << describe(recognition);
+  }
+  EXPECT_EQ(recogniseWith("conv_depthwise", {.contraction = place}).best.variant, "conv_2d");
+  EXPECT_EQ(recogniseWith("conv_2d", {place, false, place, place}).best.variant, "flash_attention_v2");
 }
 
 TEST(Patterns, ARunnerUpKeepsWhatCountedAgainstIt) {
