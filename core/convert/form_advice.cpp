@@ -9,36 +9,49 @@ namespace {
 /// The model cannot tell smaller differences.
 constexpr double notableCost = 1.25;
 
-/// Most passes are skipped for want of anything to do. One that met an obstacle names its line.
-std::string obstacleOf(const ShapeResult& shape) {
-  const auto found = std::ranges::find(shape.passes, "lift", &PassRecord::name);
-  return found != shape.passes.end() ? found->reason
-                                     : "a loop or an array is left that no pass could turn into whole-tile operations";
+std::string obstacleOf(const std::vector<PassRecord>& passes, std::string_view name) {
+  const auto found =
+      std::ranges::find_if(passes, [&](const PassRecord& pass) { return pass.name == name && !pass.applied; });
+  return found == passes.end() ? "" : found->reason;
+}
+
+bool namesLine(std::string_view reason) { return reason.find("line ") != std::string_view::npos; }
+
+Diagnostic notLifted(const KernelResult& kernel, const std::vector<PassRecord>& passes) {
+  std::string reason = obstacleOf(passes, "lift");
+  const std::string leftOver = obstacleOf(passes, "form");
+  // Of the two ways of lifting, the one that did not get as far.
+  const std::string other = obstacleOf(passes, "evaluate") + obstacleOf(passes, "rewrite");
+  std::string hint = "The faithful form computes the same result, but may be slower.";
+  if (!other.empty() && other != reason) hint += fmt::format(" A second way of lifting also failed: {}.", other);
+  if (reason.empty())
+    reason = leftOver;
+  else if (!namesLine(reason) && !leftOver.empty())
+    reason += ", and " + leftOver;
+  return {"W204", kernel.nameRange, "the kernel could not be lifted to whole-tile operations: " + reason, hint};
 }
 
 } // namespace
 
+bool liftingFinished(const std::vector<PassRecord>& passes) { return obstacleOf(passes, "lift").empty(); }
+
 std::vector<Diagnostic> adviseOnForm(const KernelResult& kernel) {
-  std::vector<Diagnostic> advice;
-  if (!kernel.isConverted() || kernel.shapes.empty()) return advice;
   const auto faithful = std::ranges::find(kernel.shapes, Form::Faithful, &ShapeResult::form);
   const bool isTold = std::ranges::find(kernel.diagnostics, "W204", &Diagnostic::code) != kernel.diagnostics.end();
-  if (faithful != kernel.shapes.end() && kernel.pattern && !kernel.pattern->best.isNone() && !isTold)
-    advice.push_back(
-        {"W204", kernel.nameRange,
-         fmt::format("recognised as {}, but not lifted: {}", kernel.pattern->best.variant, obstacleOf(*faithful)),
-         "The faithful form computes the same, with one lane for each thread."});
+  if (!kernel.isConverted() || faithful == kernel.shapes.end() || isTold) return {};
+  return {notLifted(kernel, faithful->passes)};
+}
 
+std::vector<Diagnostic> adviseOnTile(const KernelResult& kernel) {
+  if (!kernel.isConverted() || kernel.shapes.empty()) return {};
   const tile::Tiling& tiling = kernel.shapes.front().tiling;
   const auto chosen = std::ranges::find(tiling.candidates, tiling.chosen, &tile::Candidate::configuration);
-  if (chosen != tiling.candidates.end() && chosen->cost >= notableCost) {
-    const std::string best = tile::formatConfiguration(tiling.candidates.front().configuration);
-    advice.push_back({"I400", kernel.nameRange,
-                      fmt::format("the tile {} is modelled as {:.1f} times as fast as {}", best, chosen->cost,
-                                  tile::formatConfiguration(tiling.chosen)),
-                      fmt::format("Try --tile {}.", best)});
-  }
-  return advice;
+  if (chosen == tiling.candidates.end() || chosen->cost < notableCost) return {};
+  const std::string best = tile::formatConfiguration(tiling.candidates.front().configuration);
+  return {{"I400", kernel.nameRange,
+           fmt::format("the cost model predicts that the tile {} is {:.1f} times as fast as {}", best, chosen->cost,
+                       tile::formatConfiguration(tiling.chosen)),
+           fmt::format("Try --tile {}.", best)}};
 }
 
 } // namespace tilescope

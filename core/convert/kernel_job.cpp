@@ -78,7 +78,6 @@ void KernelJob::translate(const std::stop_token& stop) {
     const simt::Kernel& kernel = *source_.kernel;
     result_.parameters = kernel.parameters;
     if (options_.keepIr) result_.ir = irText(kernel);
-    result_.pattern = patterns::recognise(kernel);
     const auto own = options_.blockOfKernel.find(result_.fullName());
     result_.blocks = chooseBlocks(
         source_, own == options_.blockOfKernel.end() ? options_.blocks : std::vector{own->second}, launchFile_);
@@ -88,6 +87,23 @@ void KernelJob::translate(const std::stop_token& stop) {
     for (const Dim3& block : result_.blocks.shapes)
       if (!isRefused_ && !stop.stop_requested()) shapes_.push_back(buildOrFallBack(block));
   });
+  if (!source_.kernel) return;
+  try {
+    result_.pattern = patterns::recognise(*source_.kernel, proofs(stop));
+  } catch (const std::exception& error) {
+    findings_.push_back(internalFault(source_.nameRange, error.what()));
+  }
+}
+
+patterns::Proofs KernelJob::proofs(const std::stop_token& stop) const {
+  if (shapes_.empty()) return {};
+  if (options_.form == Form::Lifted || !options_.inspect || stop.stop_requested()) return shapes_.front().proofs;
+  // A kernel's pattern does not depend on the form in which it is shown.
+  try {
+    return patterns::proofsOf(translator_(*source_.kernel, {.block = shapes_.front().result.block}).lowered);
+  } catch (const std::exception&) {
+    return {};
+  }
 }
 
 KernelJob::Shape KernelJob::build(const Dim3& block, Form form, const std::optional<tile::Configuration>& tuned) const {
@@ -103,6 +119,7 @@ KernelJob::Shape KernelJob::build(const Dim3& block, Form form, const std::optio
                                                           .tf32 = options_.tf32});
   // Alone first, so that a program which the emitter cannot print does not take the module with it.
   emit::emitModule("", {{.name = source_.name, .programs = {&translation.program}}});
+  const patterns::Proofs proofs = patterns::proofsOf(translation.lowered);
   ShapeResult result{.block = block,
                      .form = translation.form,
                      .passes = std::move(translation.passes),
@@ -116,7 +133,8 @@ KernelJob::Shape KernelJob::build(const Dim3& block, Form form, const std::optio
   } else {
     for (PassRecord& pass : result.passes) pass.after = nullptr;
   }
-  return {std::move(result), std::move(translation.program), std::move(translation.warnings), form == Form::Lifted};
+  return {std::move(result), std::move(translation.program), std::move(translation.warnings), form == Form::Lifted,
+          proofs};
 }
 
 std::optional<KernelJob::Shape> KernelJob::buildTuned(const Dim3& block) const {
@@ -169,7 +187,7 @@ void KernelJob::inspect(std::string_view text, const std::stop_token& stop) {
   if (examinations_.empty() || stop.stop_requested()) return;
   try {
     result_.inspection = examinations_.front().inspect(text, findings_, stop);
-    if (options_.form == Form::Lifted) addOnce(findings_, adviseOnForm(result()));
+    if (options_.form == Form::Lifted) addOnce(findings_, adviseOnTile(result()));
   } catch (const std::exception& error) {
     findings_.push_back(internalFault(source_.nameRange, error.what()));
   }
@@ -205,7 +223,7 @@ void KernelJob::checkShape(Shape& shape, Examination& examination, const std::st
   try {
     check = check::checkVaried(kernel, shape.program, *launch, how);
     // A difference without that verdict comes from inactive lanes, which the faithful form reads as a GPU does.
-    if (check.verdict == Verdict::Differs || (check.disagrees && shape.result.form == Form::Lifted))
+    if (check.verdict == Verdict::Differs || (check.disagrees && liftingFinished(shape.result.passes)))
       fault = fmt::format("gave different results from the source ({})", check.detail);
   } catch (const std::exception& error) {
     if (!shape.wasLifting) throw;
@@ -247,6 +265,7 @@ KernelResult KernelJob::result() const {
   }
   const auto isLifted = [](const ShapeResult& shape) { return shape.form == Form::Lifted; };
   if (!isRefused_) result.form = std::ranges::all_of(result.shapes, isLifted) ? Form::Lifted : Form::Faithful;
+  if (options_.form == Form::Lifted) addOnce(result.diagnostics, adviseOnForm(result));
   summariseChecks(result);
   return result;
 }

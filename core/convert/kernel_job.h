@@ -3,6 +3,7 @@
 #include "core/convert/converter.h"
 #include "core/convert/examination.h"
 #include "core/emit/emitter.h"
+#include "core/patterns/proofs.h"
 
 namespace tilescope {
 
@@ -34,6 +35,7 @@ private:
     tile::Program program;
     std::vector<Diagnostic> warnings;
     bool wasLifting = false; ///< The lifting passes ran, so the faithful form may be another program.
+    patterns::Proofs proofs;
   };
 
   template <class Step>
@@ -43,6 +45,7 @@ private:
   std::optional<Shape> buildTuned(const Dim3& block) const;
   Shape buildOrFallBack(const Dim3& block) const;
   Shape fallBack(const Dim3& block, std::string_view reason) const;
+  patterns::Proofs proofs(const std::stop_token& stop) const;
   void checkShape(Shape& shape, Examination& examination, const std::stop_token& stop);
 
   const frontend::SourceKernel& source_;

@@ -3,6 +3,7 @@
 #include "core/analysis/aliasing.h"
 #include "core/base/walk.h"
 #include "core/convert/general_program.h"
+#include "core/convert/unlifted_part.h"
 #include "core/tile/ir/verifier.h"
 #include "core/tile/lower/lower.h"
 #include "core/tile/schedule/candidates.h"
@@ -81,7 +82,6 @@ Translation translate(const simt::Kernel& kernel, const TranslateOptions& option
   const prepare::Prepared prepared =
       prepare::prepareKernel(kernel, options.block, prepare::Scope::UsualLaunches, result.passes);
   Lowerable fast(prepared, options.form, options.strategy, result.passes);
-  result.form = fast.isFull ? Form::Lifted : Form::Faithful;
   tile::Schedule schedule = fast.schedule(options.tile, options.tf32);
   schedule.hints = options.hints.over(schedule.hints);
   const analysis::WideIndices wide = analysis::findWideIndices(kernel);
@@ -96,6 +96,10 @@ Translation translate(const simt::Kernel& kernel, const TranslateOptions& option
     programs.back().role = "chunked";
     programs.back().purpose = "rows that do not fit one tile";
   }
+  const auto unlifted = options.form == Form::Lifted ? findUnliftedPart(kernel, fast.kernel, programs) : std::nullopt;
+  // An obstacle that the passes met stays the last record.
+  if (unlifted) result.passes.insert(result.passes.end() - (fast.isFull ? 0 : 1), {"form", false, *unlifted});
+  result.form = fast.isFull && !unlifted ? Form::Lifted : Form::Faithful;
   if (const auto scope = scopeOfGeneralProgram(wide, prepared.kernel, fast.kernel, fast.premises, programs.back())) {
     tile::Program general = lowerGeneral(kernel, fast, *scope, options);
     for (tile::Program& program : programs) deferTo(general, fast.kernel, program);

@@ -80,12 +80,25 @@ Conversion convertAtItsBlock(const Entry& entry, Converter& converter) {
                            {.launch = *sim::parseLaunchFile(entry.smallLaunch, "."), .check = false});
 }
 
-TEST(Gallery, MostKernelsAreLifted) {
+TEST(Gallery, AllButTheseKernelsAreLifted) {
   Converter converter;
   std::vector<std::string_view> faithful;
   for (const Entry& entry : entries())
     if (convertAtItsBlock(entry, converter).kernels.at(0).form != Form::Lifted) faithful.push_back(entry.name);
-  EXPECT_LE(100 * faithful.size(), 15 * entries().size()) << testing::PrintToString(faithful);
+  EXPECT_THAT(faithful, testing::IsSubsetOf({"adaptive_avg_pool", "adaptive_max_pool", "bitonic_sort", "conv_winograd",
+                                             "embedding_bag", "fft_radix8", "flash_attention", "histogram_privatized",
+                                             "merge_sort", "radix_sort", "rope_cached", "segmented", "spmm_csr",
+                                             "spmv_csr", "spmv_csr_warp"}));
+}
+
+TEST(Gallery, LiftingKeepsEachKernelsPattern) {
+  Converter converter;
+  for (const Entry& entry : entries()) {
+    const patterns::Recognition pattern = convertAtItsBlock(entry, converter).kernels.at(0).pattern.value();
+    EXPECT_EQ(pattern.best.archetype, entry.archetype) << entry.name;
+    EXPECT_EQ(pattern.best.variant, entry.variant()) << entry.name;
+    EXPECT_GE(pattern.best.confidence, 0.7) << entry.name;
+  }
 }
 
 TEST(Gallery, TheClassicsTakeAtMostFifteenLines) {

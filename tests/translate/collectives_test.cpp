@@ -1,4 +1,5 @@
 #include "core/base/walk.h"
+#include "core/convert/form_advice.h"
 #include "tests/translate/translated.h"
 
 namespace tilescope::test {
@@ -73,7 +74,7 @@ class NearMiss : public testing::TestWithParam<std::string> {};
 TEST_P(NearMiss, IsNoReductionOverTheThreads) {
   const Translated miss(kernelWith(GetParam()), block);
   const simt::Kernel& kernel = miss.lifted.lowered;
-  EXPECT_EQ(miss.lifted.form == Form::Lifted, miss.wasEvaluated());
+  EXPECT_EQ(liftingFinished(miss.lifted.passes), miss.wasEvaluated());
   walk(kernel.region, [&](const simt::Op& op) {
     if (op.code == simt::Opcode::Reduce) EXPECT_TRUE(miss.wasEvaluated());
   });

@@ -19,13 +19,14 @@ struct Lifting {
   Dim3 block;
   Opcode becomes;
   const char* body;
+  Form form = Form::Lifted; ///< A thread's several items stay scalars round the op, which is not the lifted form.
 };
 
 class Library : public testing::TestWithParam<Lifting> {};
 
 TEST_P(Library, CollectiveBecomesOneTileOp) {
   const Translated kernel(kernelOf(GetParam().type, GetParam().body), GetParam().block);
-  EXPECT_EQ(kernel.lifted.form, Form::Lifted);
+  EXPECT_EQ(kernel.lifted.form, GetParam().form);
   EXPECT_EQ(kernel.count(GetParam().becomes), 1);
   EXPECT_FALSE(kernel.usesScratch());
 }
@@ -86,7 +87,8 @@ const Lifting liftings[] = {
      Opcode::Scan,
      "T items[4]; cub::BlockLoad<T, 96, 4>().Load(in + blockIdx.x * 384, items);"
      "cub::BlockScan<T, 96>().InclusiveSum(items, items); cub::BlockStore<T, 96, 4>().Store(out + blockIdx.x * 384, "
-     "items);"}};
+     "items);",
+     Form::Faithful}};
 
 INSTANTIATE_TEST_SUITE_P(, Library, testing::ValuesIn(liftings), [](const auto& each) { return each.param.name; });
 

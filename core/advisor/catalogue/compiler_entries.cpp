@@ -209,10 +209,12 @@ __global__ void k(const float *in, float *out, int n) {
   for (int i = 0; i < n; ++i) squares += x[i] * x[i];
   for (int i = 0; i < n; ++i) x[i] *= rsqrtf(squares / n + 1e-5f);
 })"},
-    {"W204", "The pattern was recognised, but the kernel was not lifted",
-     "The kernel matches a known pattern, but could not be lifted, that is, rewritten with whole-tile operations such "
-     "as ct.sum and ct.mma. It was converted in the faithful form instead, in which each CUDA thread becomes one "
-     "element of a tile. The result is still correct, but may be slower. The message says what prevented lifting.",
+    {"W204", "The kernel was not lifted",
+     "The kernel, or a part of it, could not be lifted, that is, rewritten with whole-tile operations such as ct.sum "
+     "and ct.mma. The conversion needs scratch memory or a sync, spells out a reduction step by step, or treats each "
+     "component of a vector or element of a local array by itself. Its form is therefore reported as faithful. The "
+     "result is still correct, but may be slower. The message gives the line and the reason. There is no such "
+     "warning with --form faithful.",
      R"(__global__ void k(const unsigned char *in, int *bins, int n) {
   __shared__ int own[256];
   own[threadIdx.x] = 0;
