@@ -26,6 +26,7 @@ std::optional<ProductAxes> productAxes(const Kernel& kernel) {
     return std::nullopt;
 
   std::optional<ProductAxes> best;
+  constexpr double batchPenalty = 1e-3;
   double bestScore = -1;
   for (AxisSet tiled = involved; tiled != 0; tiled = (tiled - 1) & involved) {
     const auto sideOf = [&](const Op* product, size_t at) {
@@ -39,6 +40,8 @@ std::optional<ProductAxes> productAxes(const Kernel& kernel) {
     // Tiles load best along the axes in which memory is contiguous.
     double score = 0;
     for (const int axis : axesIn(tiled)) score += use.reads[axis] + use.writes[axis];
+    // An index of the grid that has fused with nothing is a batch rather than a row.
+    score -= batchPenalty * std::popcount(tiled & kernel.axesOfKind(Axis::Kind::Block));
     if (score <= bestScore) continue;
     bestScore = score;
     const Op* const last = products.back();

@@ -1,6 +1,7 @@
 #include "core/lift/passes.h"
 
 #include "core/analysis/axis_use.h"
+#include "core/analysis/contraction.h"
 #include "core/analysis/overlap.h"
 #include "core/rewrite/axis_edits.h"
 #include "core/rewrite/reindexer.h"
@@ -21,8 +22,9 @@ constexpr int maxKernelOps = 1500;
 
 /// A short run of consecutive elements loads best as one tile, if it fills the tile.
 bool isWorthATile(const Survey& survey, int axis) {
+  if (const auto product = analysis::productAxes(survey.kernel); product && (product->tiled & axisBit(axis)) != 0)
+    return true;
   const auto runsAlong = [&](const Op& op) {
-    if (op.code == Opcode::Contract && op.axes == axisBit(axis)) return true;
     if (!accessesMemory(op.code) || !std::has_single_bit(static_cast<uint64_t>(survey.kernel.axes[axis].extent.value)))
       return false;
     const auto steps = [&](int along) {

@@ -67,7 +67,7 @@ Replacement contract(const Survey& survey, Builder& builder, const Op& reduction
   const Op& product = withoutScales(survey, reduction, scales);
   const ScalarType type = survey.kernel.typeOf(reduction.result());
   const bool isOfIntegers = reduction.combiner == Opcode::Add && product.code == Opcode::Mul;
-  if (!isOfIntegers && (reduction.combiner != Opcode::FAdd || product.code != Opcode::FMul || byteSize(type) < 4))
+  if (!isOfIntegers && (reduction.combiner != Opcode::FAdd || product.code != Opcode::FMul || type == ScalarType::BF16))
     return std::nullopt;
   std::vector<ValueId> factors = factorsOf(survey, product);
   if (isOfIntegers && (type != ScalarType::I32 || factors == product.operands)) return std::nullopt;

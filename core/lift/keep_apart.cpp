@@ -32,7 +32,8 @@ bool keepPointsApart(Kernel& kernel, const std::set<int>& buffers, AxisSet along
     };
     // Two predicates could pick points that meet, unless the index alone keeps them apart.
     const auto isAlike = [&](const Op* other) {
-      return other->target != store->target || other->index() != store->index() || overlaps.pointsAreApart(*other);
+      return other->target != store->target || other->index() != store->index() ||
+             (store->isDistinct && other->code == Opcode::Load) || overlaps.pointsAreApart(*other);
     };
     return store->code != Opcode::Store ||
            (std::ranges::all_of(accesses, isAlike) && std::ranges::all_of(accesses, avoids));

@@ -69,7 +69,8 @@ private:
     if (phase) terms_.residues.push_back(*phase);
     machine_.enterIteration(loop_);
     machine_.run(LoopView(loop_).beforeExit());
-    return machine_.valueOf(LoopView(loop_).condition());
+    const Lanes test = machine_.valueOf(LoopView(loop_).condition());
+    return iteration != none && test.isUniform() ? uniform(asUpperBound(terms_, test[0], iteration)) : test;
   }
 
   Cells::Contents finish() {

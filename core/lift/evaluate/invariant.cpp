@@ -190,6 +190,11 @@ bool Invariant::revise(int phase, const Ending& ending) {
     if (failures_[next][cell] >= maxFailures || actual == undefined) continue;
     Term closed = withoutOpenCells(actual);
     if (closed == undefined) continue;
+    if (terms_.has(closed, content::data) && machine_.clampsIndices) {
+      Term unclamped = yes;
+      const Term plain = withoutClamps(terms_, closed, unclamped);
+      if (terms_.has(unclamped, content::iteration(depth_))) closed = select(terms_, unclamped, plain, undefined);
+    }
     if (terms_.has(closed, content::gaps)) closed = machine_.implications.closeGaps(factsAfter(cell, ending), closed);
     if (closed == undefined) continue;
     claim = next == 0 ? withBaseCase(cell, earlier_(closed), ending) : earlier_(closed);

@@ -30,6 +30,26 @@ std::optional<Wide> iterationsBeforeWrapping(Terms& terms, Term test, Term itera
 
 } // namespace
 
+Term asUpperBound(Terms& terms, Term test, Term iteration) {
+  const Node outer = terms[test];
+  const Node equal = terms[outer.is(Opcode::Not) ? outer.operands[0] : none];
+  const bool isAboveZero = outer.is(Opcode::ULt) && terms.isZero(outer.operands[0]);
+  if (!isAboveZero && !equal.is(Opcode::Eq)) return test;
+  const auto [a, b, unused] = (isAboveZero ? outer : equal).operands;
+  const ScalarType type = terms.typeOf(a);
+  const auto parts = isIndexType(type)
+                         ? splitBy(terms, difference(terms, linearOf(terms, b), linearOf(terms, a)), iteration)
+                         : std::nullopt;
+  if (!parts || !parts->first.isConstant() || std::abs(parts->first.constant) != 1) return test;
+  Linear left = scaled(terms, parts->second, -parts->first.constant);
+  left.isExact = false;
+  const Term start = termOf(terms, type, left);
+  const auto wide = [&](Term term) {
+    return terms.typeOf(term) == ScalarType::I64 ? term : apply(terms, Opcode::ZExt, ScalarType::I64, {term});
+  };
+  return apply(terms, Opcode::ULt, ScalarType::I1, {wide(iteration), wide(start)});
+}
+
 std::optional<LoopBound> boundOf(Terms& terms, const Lanes& test, std::span<const int> threads, Term iteration) {
   std::optional<LoopBound> bound;
   Term longest = none;

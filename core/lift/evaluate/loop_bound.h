@@ -13,6 +13,9 @@ struct LoopBound {
   analysis::Wide mostIterations = 0;
 };
 
+/// `left != 0`, for a counter that goes down by one, as `iteration < left at the start`. Any other test stays as it is.
+Term asUpperBound(Terms& terms, Term test, Term iteration);
+
 /// Nothing unless the tests of the threads have that form, and their distances differ by constants.
 std::optional<LoopBound> boundOf(Terms& terms, const Lanes& test, std::span<const int> threads, Term iteration);
 

@@ -5,6 +5,7 @@
 #include "core/lift/evaluate/large_sizes.h"
 #include "core/lift/evaluate/warp_ops.h"
 #include "core/lift/terms/algebra.h"
+#include "core/rewrite/rewrite.h"
 #include "core/simt/views.h"
 
 #include <algorithm>
@@ -30,9 +31,12 @@ int threadsOf(const Kernel& kernel, int dimensions = 3) {
 } // namespace
 
 Machine::Machine(Terms& terms, const analysis::Facts& source, LoopPlan& plan, Trace& trace, bool mayShortenIndices)
-    : terms(terms), plan(plan), trace(trace), threads(threadsOf(terms.kernel())), implications(terms),
-      cells(terms, threads), memory(terms, implications, trace, mayShortenIndices), source_(source),
-      values_(terms.kernel().values.size()), mayResolve_(values_.size()) {
+    : terms(terms), plan(plan), trace(trace), threads(threadsOf(terms.kernel())),
+      clampsIndices(rewrite::findOp(terms.kernel().region,
+                                    [](const Op& op) { return op.code == Opcode::SMin || op.code == Opcode::UMin; }) !=
+                    nullptr),
+      implications(terms), cells(terms, threads), memory(terms, implications, trace, mayShortenIndices),
+      source_(source), values_(terms.kernel().values.size()), mayResolve_(values_.size()) {
   context.active.resize(threads);
   std::iota(context.active.begin(), context.active.end(), 0);
 }

@@ -39,6 +39,7 @@ public:
   LoopPlan& plan;
   Trace& trace;
   const int threads;
+  const bool clampsIndices; ///< The kernel has an integer minimum.
   Implications implications;
   Cells cells;
   GlobalMemory memory;

@@ -100,7 +100,9 @@ LoadMasks findLoadMasks(Terms& terms, const Formula& formula, const std::map<int
       // An operand of a matrix multiply is too large for a gather, and keeps its view.
       if (guard == loopIsEntered) return source.includeLoop && own.size() < 2;
       if (!source.exist || hasConjunct(terms, mask, guard)) return false;
-      if (terms.has(guard, content::data)) return source.dependOnData;
+      // A disjunction may hold bounds beside its tests of the data.
+      const Node test = terms[terms[guard].is(Opcode::Not) ? terms[guard].operands[0] : guard];
+      if (terms.has(guard, content::data)) return source.dependOnData || !simt::compares(test.code);
       const std::set<Term> variables = variablesOf(terms, guard);
       return std::ranges::all_of(variables, isOwn) ||
              (source.dependOnReader && (std::ranges::any_of(variables, isOwn) || !tested.contains(guard)));

@@ -177,23 +177,9 @@ ValueId OpWriter::indexOf(int buffer, Term address, ScalarType type, Scope& scop
   return write(termOf(terms_, indexType_, *index), scope);
 }
 
-/// The same in float32. A product of two 16-bit floats is exact there.
-Term OpWriter::widened(Term term) {
-  Node node = terms_[term];
-  const auto convert = [&](Term narrow) { return apply(terms_, Opcode::FConvert, F32, {narrow}); };
-  const auto [a, b, c] = node.operands;
-  terms_.setOrigin(node);
-  node.type = F32;
-  if (node.kind == Kind::Reduce && node.code == Opcode::FAdd) return withOperands(terms_, node, {a, b, widened(c)});
-  if (node.is(Opcode::FMul) && node.detail == 0) return withOperands(terms_, node, {convert(a), convert(b)});
-  return node.is(Opcode::Select) ? select(terms_, a, widened(b), widened(c)) : convert(term);
-}
-
 ValueId OpWriter::buildReduction(Term term, Scope& scope) {
   const Node node = terms_[term];
   Builder builder = builderFor(term, scope);
-  if (node.code == Opcode::FAdd && byteSize(node.type) == 2)
-    return builder.cast(Opcode::FConvert, write(widened(term), scope), node.type);
   const auto isAlongAxis = [&](const Node& level) {
     return level.kind == Kind::Reduce && level.code == node.code && terms_.variableOf(level.operands[0]).depth < 0;
   };

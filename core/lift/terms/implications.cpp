@@ -19,6 +19,24 @@ Linear inLowestTerms(Terms& terms, const Linear& margin) {
 
 } // namespace
 
+Term withoutClamps(Terms& terms, Term term, Term& conditions) {
+  Rewriter unclamp(terms, Rewriter::everywhere, [&](Term inner) -> std::optional<Term> {
+    const Node node = terms[inner];
+    if (node.kind == Kind::Reduce || node.kind == Kind::List) return inner;
+    if ((!node.is(Opcode::SMin) && !node.is(Opcode::UMin)) || terms.has(inner, content::data | content::blocks))
+      return std::nullopt;
+    const auto isPosition = [&](Term side) { return terms.isConstant(side) || terms.has(side, content::anyIteration); };
+    const bool isFirst = isPosition(node.operands[0]);
+    if (isFirst == isPosition(node.operands[1])) return inner;
+    const Term position = node.operands[isFirst ? 0 : 1];
+    const Opcode test = node.code == Opcode::SMin ? Opcode::SLe : Opcode::ULe;
+    conditions =
+        both(terms, conditions, apply(terms, test, ScalarType::I1, {position, node.operands[isFirst ? 1 : 0]}));
+    return position;
+  });
+  return unclamp(term);
+}
+
 void Implications::forget() {
   shown_.clear();
   closed_.clear();
@@ -92,7 +110,11 @@ Term Implications::closeGaps(Term facts, Term term) {
 }
 
 Term Implications::united(Term first, Term second) {
-  if (first == second) return first;
+  const auto includes = [&](Term whole, Term some) {
+    return std::ranges::all_of(conjunctsOf(terms_, some), [&](Term part) { return hasConjunct(terms_, whole, part); });
+  };
+  if (includes(second, first)) return first;
+  if (includes(first, second)) return second;
   Term common = yes;
   Term own = yes;
   for (const Term part : conjunctsOf(terms_, first)) {
@@ -119,6 +141,11 @@ bool Implications::refines(Term facts, Term actual, Term claimed) {
   actual = decided(facts, actual);
   claimed = decided(facts, claimed);
   if (claimed == undefined || actual == claimed) return true;
+  if (terms_[actual].kind == Kind::Load || terms_[actual].kind == Kind::Polynomial || terms_[actual].is(Opcode::SMin)) {
+    Term unclamped = yes;
+    const Term plain = withoutClamps(terms_, actual, unclamped);
+    if (plain != actual && shows(facts, unclamped)) return refines(facts, plain, claimed);
+  }
   const Node have = terms_[actual];
   const Node want = terms_[claimed];
   if (want.is(Opcode::Select))
