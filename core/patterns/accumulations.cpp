@@ -22,7 +22,7 @@ std::vector<ValueId> comparedIn(const Flow& flow, ValueId condition) {
   std::vector<ValueId> compared;
   const auto isLogic = [](const Op& op) { return op.code == Opcode::And || op.code == Opcode::Or; };
   for (const ValueId value : flow.copies(condition, isLogic))
-    if (const Op& test = flow.definition(value); isComparison(test.code))
+    if (const Op& test = flow.definition(value); ordersOperands(test.code))
       compared.insert(compared.end(), test.operands.begin(), test.operands.end());
   return compared;
 }
@@ -144,12 +144,6 @@ Combining combiningOf(Opcode code) {
   case Opcode::UMax: return Combining::Extreme;
   default: return Combining::Other;
   }
-}
-
-bool isComparison(Opcode code) {
-  const Signature signature = info(code).signature;
-  return signature == Signature::IntCompare ||
-         (signature == Signature::FloatCompare && code != Opcode::FEq && code != Opcode::FNe);
 }
 
 std::vector<Accumulation> findAccumulations(const Flow& flow, const Indexing& indexing) {

@@ -37,6 +37,5 @@ std::map<ValueId, Combining> findReduced(const Flow& flow, const Indexing& index
                                          const std::vector<Accumulation>& sums, const std::vector<Exchange>& exchanges);
 
 Combining combiningOf(simt::Opcode code);
-bool isComparison(simt::Opcode code);
 
 } // namespace tilescope::patterns

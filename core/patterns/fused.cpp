@@ -22,7 +22,7 @@ const Op* activation(const Traits& traits) {
     const bool bends = op.code == Opcode::FMax || op.code == Opcode::SMax || op.code == Opcode::Tanh ||
                        op.code == Opcode::Exp || callsLibrary(traits.flow, op, "erf") ||
                        callsLibrary(traits.flow, op, "normcdf") ||
-                       (isComparison(op.code) && !traits.has(op.result(), Mark::Compared));
+                       (ordersOperands(op.code) && !traits.has(op.result(), Mark::Compared));
     // A clamp to the range of a narrow integer is no activation.
     const auto isRangeEnd = [&](ValueId operand) {
       return std::abs(floatConstant(traits.flow, operand).value_or(0)) >= 127;

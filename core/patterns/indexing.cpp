@@ -49,7 +49,7 @@ std::optional<Polynomial> ratioOf(const Polynomial& product, const Polynomial& f
     if (coefficient == INT64_MIN || coefficient % scale != 0 || !std::ranges::includes(monomial, divisor)) continue;
     Polynomial::Monomial rest;
     std::ranges::set_difference(monomial, divisor, std::back_inserter(rest));
-    Polynomial ratio = number(0);
+    Polynomial ratio(product.type());
     ratio.add(rest, coefficient / scale);
     if (ratio * factor == product) return ratio;
   }

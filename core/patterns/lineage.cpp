@@ -156,7 +156,7 @@ void Lineage::markOperation(const Op& op, History& history) const {
   }
   default:
     if (isTrigonometric(flow_, op)) history.add(Mark::Trig);
-    if (isComparison(op.code) && flow_.isData(op.operands[0]) && flow_.isData(op.operands[1]))
+    if (ordersOperands(op.code) && flow_.isData(op.operands[0]) && flow_.isData(op.operands[1]))
       history.add(Mark::Compared);
   }
 }

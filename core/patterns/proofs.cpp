@@ -2,21 +2,24 @@
 
 #include "core/analysis/axes.h"
 #include "core/analysis/axis_use.h"
+#include "core/analysis/launch_values.h"
 #include "core/analysis/overlap.h"
 #include "core/base/walk.h"
-#include "core/patterns/flow.h"
+#include "core/patterns/indexing.h"
 
 #include <algorithm>
 #include <bit>
+#include <map>
 
 namespace tilescope::patterns {
 namespace {
 
 using namespace simt;
+using Strides = std::map<int, Polynomial>; ///< Of an index, by axis.
 
 class ProofReader {
 public:
-  explicit ProofReader(const Kernel& lifted) : kernel_(lifted), flow_(lifted) {
+  explicit ProofReader(const Kernel& lifted) : kernel_(lifted), flow_(lifted), facts_(analysis::Facts::of(lifted)) {
     std::ranges::copy_if(flow_.ops(), std::back_inserter(contractions_),
                          [](const Op* op) { return op->code == Opcode::Contract; });
   }
@@ -38,22 +41,44 @@ private:
     return range.line > 0 ? range : kernel_.range;
   }
 
-  /// A window shows as a summed axis that moves a load as a result's axis does, as an index that is divided into
-  /// channel and tap, or as a contraction for each tap.
+  /// A window shows as rows that overlap, as an index that is divided into channel and tap, or as a contraction for
+  /// each tap.
   bool multipliesMatrices() const {
-    if (analysis::surveyAxisUse(kernel_).windows != 0) return false;
-    const analysis::Facts facts = analysis::Facts::of(kernel_);
+    const analysis::AxisUse use = analysis::surveyAxisUse(kernel_);
+    if (use.windows != 0) return false;
     const std::vector<AxisSet> axes = analysis::inferAxes(kernel_);
     std::map<int, const Op*> readers;
     for (const Op* contraction : contractions_)
       for (const Access* load : flow_.loadsAmong(flow_.sources(contraction->operands))) {
         const ValueId index = load->op->index();
         if ((axes[index] & contraction->axes) == 0) continue;
-        if (!analysis::strideAlong(facts, axes, index, std::countr_zero(contraction->axes)) ||
+        Strides strides;
+        for (const int axis : analysis::axesIn(axes[index]))
+          if (const auto stride = analysis::strideAlong(facts_, axes, index, axis)) strides.emplace(axis, *stride);
+        if (!strides.contains(std::countr_zero(contraction->axes)) || rowsOverlap(strides, use.reduced) ||
             readers.emplace(load->op->target, contraction).first->second != contraction)
           return false;
       }
     return true;
+  }
+
+  /// Whether one step along an axis of the result moves an index less far than a summed axis reaches.
+  bool rowsOverlap(const Strides& strides, AxisSet summed) const {
+    for (const auto& [tap, perTap] : strides)
+      for (const auto& [row, perRow] : strides) {
+        if ((summed & axisBit(tap)) == 0 || (summed & axisBit(row)) != 0) continue;
+        const auto ratio = ratioOf(perRow, perTap);
+        if (ratio && isLess(*ratio, kernel_.axes[tap].extent)) return true;
+      }
+    return false;
+  }
+
+  /// `taps * channels` is taken to be more than `channels`, and any size to be more than 1.
+  bool isLess(const Polynomial& step, const LaunchExpr& extent) const {
+    if (const auto fixed = step.asConstant(); fixed && (extent.isConstant() || std::abs(*fixed) == 1))
+      return !extent.isConstant() || std::abs(*fixed) < extent.value;
+    const auto size = analysis::launchValueOf(kernel_, facts_, step);
+    return size && extent.kind == LaunchExpr::Kind::Multiply && std::ranges::count(extent.operands, size->expr) > 0;
   }
 
   /// A factor must be the exponential itself, but for a scale. That of a sigmoid or an ELU has a constant added.
@@ -79,6 +104,7 @@ private:
 
   const Kernel& kernel_;
   const Flow flow_;
+  const analysis::Facts facts_;
   std::vector<const Op*> contractions_;
 };
 

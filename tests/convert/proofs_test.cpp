@@ -61,6 +61,21 @@ TEST(Proofs, ABankOfFiltersIsAConvolutionButNoDepthwiseOne) {
   EXPECT_EQ(lineOf(best, "lifted_contraction"), 4);
 }
 
+TEST(Proofs, AContractionWhoseRowsOverlapStaysAConvolution) {
+  for (const std::string sum : {"for (int t = 0; t < 400; ++t) sum += x[i * 160 + t] * w[f * 400 + t];",
+                                "for (int t = 0; t < taps; ++t) for (int c = 0; c < n; ++c) sum += x[(i + t) * n + c] "
+                                "* w[(t * n + c) * 64 + f];"}) {
+    const patterns::Match best =
+        patternOf(R"(__global__ void k(const float *x, const float *w, float *y, int n, int taps) {
+      int f = blockIdx.x * 16 + threadIdx.x, i = blockIdx.y * 16 + threadIdx.y;
+      float sum = 0;
+      )" + sum + "y[i * 64 + f] = sum; }")
+            .best;
+    EXPECT_EQ(best.variant, "conv_1d") << sum;
+    EXPECT_EQ(lineOf(best, "lifted_contraction"), 4) << sum;
+  }
+}
+
 std::string chained(const std::string& between) {
   return R"(__global__ void k(const float *q, const float *keys, const float *v, float *out, int n) {
     int i = blockIdx.y * 16 + threadIdx.y, e = blockIdx.x * 16 + threadIdx.x;

@@ -107,7 +107,7 @@ private Q_SLOTS:
     QVERIFY(!named<QsciScintilla>("IR before")->text().contains("reduce fadd"));
     QVERIFY(named<QsciScintilla>("IR after")->text().contains("reduce fadd"));
     click("graph", "ir");
-    QVERIFY(settles() && nodeWith(graph("IR graph"), "fold fadd"));
+    QVERIFY(settles() && nodeWith(graph("IR graph"), "reduce fadd"));
     QTest::keyClick(named("stage"), Qt::Key_End);
     QVERIFY(settles() && nodeWith(graph("IR graph"), "reduce add"));
   }

@@ -55,8 +55,7 @@ std::optional<Combination> extremeOf(const Reading& reading, const Op& choice, V
                              reading.indexing.of(*first) == reading.indexing.of(*second));
   };
   const Op& test = reading.flow.definition(choice.operands[0]);
-  const std::string_view name = info(test.code).name;
-  const bool isGreater = name.ends_with("gt") || name.ends_with("ge");
+  const bool isGreater = has(test.code, trait::Greater);
   if (!simt::ordersOperands(test.code)) return std::nullopt;
   for (const int first : {0, 1})
     if (same(arm(first), test.operands[0]) && same(arm(1 - first), test.operands[1]))
