@@ -17,6 +17,14 @@ bool isForNegativeSize(const std::string& rejection) {
   return says(" = -") && (says("must not be negative") || says("must be positive"));
 }
 
+/// Nothing if the sides agree, or if the source itself is wrong on the launch.
+std::optional<Trial::Outcome> faultIn(const sim::CheckResult& check) {
+  using Obstacle = sim::CheckResult::Obstacle;
+  if (check.disagrees) return Trial::Outcome::Differs;
+  if (check.obstacle == Obstacle::Rejected) return Trial::Outcome::Rejected;
+  return check.obstacle == Obstacle::Rounding ? std::optional(Trial::Outcome::NotChecked) : std::nullopt;
+}
+
 } // namespace
 
 bool Trial::agreesIdly() const {
@@ -53,9 +61,8 @@ Trial runTrial(const tl::expected<simt::Kernel, std::string>& kernel, const sim:
       const auto other = sim::inferLaunch(*kernel, {*launch.block, file});
       if (!other) return {Outcome::NotChecked, other.error().message};
       const sim::CheckResult check = sim::check(*kernel, translation.program, *other);
-      if (check.disagrees || check.obstacle == sim::CheckResult::Obstacle::Rejected)
-        return {check.disagrees ? Outcome::Differs : Outcome::Rejected,
-                check.detail + ", with " + sim::describeLaunch(kernel->parameters, *other), translation};
+      if (const auto outcome = faultIn(check))
+        return {*outcome, check.detail + ", with " + sim::describeLaunch(kernel->parameters, *other), translation};
     }
     const auto first = sim::inferLaunch(*kernel, {*launch.block, launch});
     if (!first) return {Outcome::NotChecked, first.error().message};
