@@ -92,8 +92,9 @@ std::string packOf(int elements, int elementBytes) {
       .at(elements * elementBytes);
 }
 
-std::string wholeNumbers(const std::string& name, int count) {
-  return fmt::format(R"json("{}": {{"count": {}, "rule": "random(7) - 3"}})json", name, std::max(count, 1));
+std::string wholeNumbers(const std::string& name, int count, int centre) {
+  return fmt::format(R"json("{}": {{"count": {}, "rule": "{} + random(7) - 3"}})json", name, std::max(count, 1),
+                     centre);
 }
 
 } // namespace tilescope::random

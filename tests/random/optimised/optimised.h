@@ -47,6 +47,6 @@ OptimisedKernel attention(Choices& choices);
 /// The type that copies this many elements at once.
 std::string packOf(int elements, int elementBytes);
 /// An array of a launch file. Small whole numbers add up exactly in any order, even in fp16.
-std::string wholeNumbers(const std::string& name, int count);
+std::string wholeNumbers(const std::string& name, int count, int centre = 0);
 
 } // namespace tilescope::random

@@ -74,7 +74,10 @@ $6
                         choices.errs("start is no identity") ? "1.0f"
                         : isMaximum                          ? "-INFINITY"
                                                              : "0.0f"}};
-  const Node term = choices.word("term", {"v", "v * v", "v * float(weight[at])", "fabsf(v)"});
+  // The differences from a large centre add up exactly, but the elements themselves would not.
+  const int centre = !isHalf && choices.sometimes("centred") ? 4'000'000 : 0;
+  const Node term = centre != 0 ? Node{"v - $0.0f", {centre}}
+                                : choices.word("term", {"v", "v * v", "v * float(weight[at])", "fabsf(v)"});
   const std::string second = choices.word("second pass", {"none", "out", "out", "in"});
   OptimisedKernel kernel{
       {outline,
@@ -92,8 +95,8 @@ $6
     const int rows = rowsOfBlock + 1;
     kernel.launches.push_back(
         fmt::format(R"("grid": [2], "args": {{"rows": {}, "n": {}, "pitch": {}, {}, {}, {}, {}}})", rows, n, pitch,
-                    wholeNumbers("in", rows * pitch), wholeNumbers("weight", n), wholeNumbers("out", rows * pitch),
-                    wholeNumbers("totals", rows)));
+                    wholeNumbers("in", rows * pitch, centre), wholeNumbers("weight", n),
+                    wholeNumbers("out", rows * pitch), wholeNumbers("totals", rows)));
   }
   return kernel;
 }
