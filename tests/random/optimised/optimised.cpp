@@ -44,6 +44,8 @@ OptimisedKernel generateOptimised(uint64_t seed, const std::set<std::string>& pl
   kernel.plain = plain;
   kernel.taken = choices.taken();
   kernel.isNearMiss = choices.hasErred();
+  if (!kernel.isNearMiss)
+    for (const char* unused : {"near miss", "mistake"}) kernel.taken.erase(unused);
   return kernel;
 }
 
