@@ -29,13 +29,22 @@ class CleanGemm : public testing::TestWithParam<int> {};
 
 TEST_P(CleanGemm, BecomesOneMmaWithoutScratchMemory) {
   const OptimisedKernel kernel = generateOptimised(GetParam());
-  ASSERT_TRUE(kernel.isGemm && !kernel.isNearMiss);
+  ASSERT_TRUE(kernel.isGemm && kernel.mistake.empty());
   frontend::Frontend frontend;
   expectToPass(frontend, GetParam(), Demand::Lifting);
 }
 
 // Between them, these take every option that is known to lift.
 INSTANTIATE_TEST_SUITE_P(Seed, CleanGemm, testing::Values(1, 10, 100, 101, 105, 121, 125, 153, 193, 196, 197));
+
+TEST(NearMisses, EachMistakeConvertsToWhatItComputes) {
+  constexpr size_t kindsOfMistake = 23;
+  frontend::Frontend frontend;
+  std::set<std::string> seen{""};
+  for (uint64_t seed = 1; seed < 1000; ++seed)
+    if (seen.insert(generateOptimised(seed).mistake).second) expectToPass(frontend, seed, Demand::SameResults);
+  EXPECT_EQ(seen.size() - 1, kindsOfMistake);
+}
 
 TEST(OptimisedGenerator, ForcingOneChoiceLeavesTheOthers) {
   std::map<std::string, std::string> expected = generateOptimised(101).taken;

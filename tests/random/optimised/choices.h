@@ -31,7 +31,7 @@ public:
   bool often(const std::string& name) { return pick(name, {false, true}); }
   bool sometimes(const std::string& name) { return pick(name, {false, false, false, true}); }
 
-  /// One kernel in three has one of these mistakes.
+  /// One kernel in three is to have one of these mistakes.
   void planMistake(std::initializer_list<std::string_view> mistakes) {
     if (pick("near miss", {false, false, true})) mistake_ = word("mistake", mistakes);
   }
@@ -40,7 +40,7 @@ public:
     hasErred_ |= mistake == mistake_;
     return mistake == mistake_;
   }
-  bool hasErred() const { return hasErred_; }
+  std::string mistakeMade() const { return hasErred_ ? mistake_ : ""; }
 
   /// The decisions that did not take their first option.
   const std::map<std::string, std::string>& taken() const { return taken_; }

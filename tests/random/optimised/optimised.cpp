@@ -26,7 +26,7 @@ std::optional<std::string> obstacleToOneMma(const Translation& translation) {
 } // namespace
 
 std::string OptimisedKernel::source() const {
-  std::string choices;
+  std::string choices = mistake.empty() ? "" : "// mistake: " + mistake + "\n";
   for (const auto& [choice, option] : taken) choices += fmt::format("// {}: {}\n", choice, option);
   return sourceText({"$0#include <cuda_fp16.h>\n#include <mma.h>\n#define KERNEL $1\n$2", {choices, name(), text}});
 }
@@ -43,9 +43,10 @@ OptimisedKernel generateOptimised(uint64_t seed, const std::set<std::string>& pl
   kernel.seed = seed;
   kernel.plain = plain;
   kernel.taken = choices.taken();
-  kernel.isNearMiss = choices.hasErred();
-  if (!kernel.isNearMiss)
-    for (const char* unused : {"near miss", "mistake"}) kernel.taken.erase(unused);
+  kernel.mistake = choices.mistakeMade();
+  // Shrinking may take a mistake away, but should not swap it for another.
+  kernel.taken.erase("mistake");
+  if (kernel.mistake.empty()) kernel.taken.erase("near miss");
   return kernel;
 }
 
@@ -59,7 +60,7 @@ std::optional<Failure> findFailure(frontend::Frontend& frontend, const Optimised
                     runTrial(parsed, launches.front(), Form::Lifted, strategy, std::span(launches).subspan(1))};
     Trial& trial = failure.trial;
     if (trial.outcome != Outcome::Matches && !trial.agreesIdly()) return failure;
-    const bool mustLift = demand == Demand::Lifting && kernel.isGemm && !kernel.isNearMiss;
+    const bool mustLift = demand == Demand::Lifting && kernel.isGemm && kernel.mistake.empty();
     if (const auto obstacle =
             mustLift && strategy == lift::Strategy::Best ? obstacleToOneMma(trial.translation) : std::nullopt)
       return Failure{Form::Lifted, strategy, {Outcome::NotLifted, *obstacle}};

@@ -18,7 +18,7 @@ struct OptimisedKernel {
   uint64_t seed = 0;
   std::set<std::string> plain;              ///< The choices that shrinking has forced.
   std::map<std::string, std::string> taken; ///< The other choices.
-  bool isNearMiss = false;
+  std::string mistake;                      ///< Empty unless it is a near miss.
 
   std::string name() const { return fmt::format("optimised_{}", seed); }
   /// It starts with a comment that lists the choices.
