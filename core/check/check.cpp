@@ -37,7 +37,7 @@ bool invitesMore(const sim::CheckResult& first) {
 }
 
 /// The verdict "matches" holds only if the launches exercised the kernel's stores.
-void judgeCoverage(sim::CheckResult& result, const Gaps& gaps) {
+void judgeCoverage(sim::CheckResult& result, const Gaps& gaps, bool hasRunFirstProgram) {
   const auto withhold = [&](Obstacle obstacle, const std::string& reason) {
     result.detail = fmt::format(
         "{}; a launch file with realistic inputs may fix that. So far, the source and the conversion agree: {}", reason,
@@ -56,6 +56,8 @@ void judgeCoverage(sim::CheckResult& result, const Gaps& gaps) {
     withhold(Obstacle::StoreNotRun, fmt::format("a store on {} never ran", describeLines(gaps.storeLines)));
   else if (gaps.isOnlyConstants && result.verdict == Verdict::Matches)
     withhold(Obstacle::OnlyConstants, "every output was a constant");
+  else if (!hasRunFirstProgram && result.verdict == Verdict::Matches)
+    withhold(Obstacle::StoreNotRun, "no launch had sizes that suit the main tile kernel, so only its fallback ran");
 }
 
 sim::CheckResult checkProgram(const simt::Kernel& kernel, const tile::Program& program, const sim::Launch& launch,
@@ -65,6 +67,7 @@ sim::CheckResult checkProgram(const simt::Kernel& kernel, const tile::Program& p
 
   const Varier varier(kernel, launch, options.stop, !options.roundsToTf32);
   Survey survey(session, varier, options.effort);
+  survey.varyFirstProgram();
   survey.varyEssentials();
   reachBranches(session, varier, survey.starts());
   survey.varyEachArgument();
@@ -74,8 +77,9 @@ sim::CheckResult checkProgram(const simt::Kernel& kernel, const tile::Program& p
   if (options.stop.stop_requested()) return {.obstacle = Obstacle::Stopped, .detail = "stopped"};
   if (session.hasDisagreed()) return std::move(session).result();
   const Gaps gaps = session.coverage().gaps();
+  const bool hasRunFirstProgram = session.hasRunFirstProgram();
   sim::CheckResult result = std::move(session).result();
-  judgeCoverage(result, gaps);
+  judgeCoverage(result, gaps, hasRunFirstProgram);
   return result;
 }
 

@@ -35,6 +35,8 @@ public:
   Attempt probe(const Varier& varier, const Variation& variation) { return run(varier, variation, true); }
 
   const simt::Kernel& kernel() const { return kernel_; }
+  const tile::Program& firstProgram() const { return *programs_.front(); }
+  bool hasRunFirstProgram() const { return matchesOf_.front() > 0; }
   const Coverage& coverage() const { return *coverage_; }
   /// The variations that extended the coverage, the latest last.
   const std::vector<std::pair<Variation, Attempt>>& finds() const { return finds_; }

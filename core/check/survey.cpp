@@ -1,5 +1,6 @@
 #include "core/check/survey.h"
 
+#include "core/check/suiting.h"
 #include "core/sim/launch/random.h"
 
 #include <algorithm>
@@ -143,6 +144,12 @@ Variation Survey::nextStart() {
   Variation start = starts_[turn_ % starts_.size()];
   start.seed = ++turn_;
   return start;
+}
+
+void Survey::varyFirstProgram() {
+  session_.allow(mostWork, mostWork / 2);
+  reachFirstProgram(session_, varier_, starts_.front());
+  session_.allow(0, 0);
 }
 
 void Survey::varyEssentials() {

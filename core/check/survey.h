@@ -12,6 +12,8 @@ public:
 
   /// Valid launches that are cheap to simulate; at worst the first launch, cut to one block.
   const std::vector<Variation>& starts() const { return starts_; }
+  /// Sizes for which the launcher picks the first program, if no start has them.
+  void varyFirstProgram();
   /// Sizes of 0 and 1, exact and long sizes, grids that miss the data, and extreme contents. It leaves the
   /// session some work for reaching branches.
   void varyEssentials();

@@ -15,9 +15,10 @@ struct Element {
   Written written;
 };
 
-/// Visits a buffer as it was last written, and as its `declared` type where it was not.
+/// Visits a buffer as it was last written, and as its `declared` type where it was not. With `unpacks`, a wide
+/// store of inexact values counts as several elements of the declared type.
 template <class Visit>
-void forElements(const Footprint& footprint, ScalarType declared, int64_t bytes, Visit visit) {
+void forElements(const Footprint& footprint, ScalarType declared, int64_t bytes, bool unpacks, Visit visit) {
   const int64_t pieceBytes = footprint.pieceBytes;
   const auto writtenAt = [&](int64_t offset) {
     const bool starts = offset % pieceBytes == 0 && offset / pieceBytes < std::ssize(footprint.pieces);
@@ -33,8 +34,9 @@ void forElements(const Footprint& footprint, ScalarType declared, int64_t bytes,
     for (int64_t inner = pieceBytes; inner < byteSize(type); inner += pieceBytes)
       isWhole = isWhole && writtenAt(offset + inner).type == ScalarType::I1;
     if (!isWhole || type == ScalarType::I1) type = ScalarType::I8;
-    visit(Element{offset, type, isWritten, written});
-    offset += byteSize(type);
+    const int64_t end = offset + byteSize(type);
+    if (unpacks && written.error != 0 && byteSize(type) > byteSize(declared)) type = declared;
+    for (; offset < end; offset += byteSize(type)) visit(Element{offset, type, isWritten, written});
   }
 }
 
@@ -60,16 +62,16 @@ Agreement agreement(const Element& element, uint64_t source, uint64_t other, dou
 }
 
 Comparison compareBuffer(const Parameter& parameter, const Footprint& footprint, const std::vector<uint8_t>& source,
-                         const std::vector<uint8_t>& other) {
+                         const std::vector<uint8_t>& other, bool unpacks) {
   double largest = 0;
-  forElements(footprint, parameter.type, std::ssize(source), [&](const Element& element) {
+  forElements(footprint, parameter.type, std::ssize(source), unpacks, [&](const Element& element) {
     if (!element.isWritten || !isFloat(element.type)) return;
     const double value = decodeFloat(element.type, loadBits(source, element.offset, element.type));
     if (std::isfinite(value)) largest = std::max(largest, std::fabs(value));
   });
 
   Comparison comparison;
-  forElements(footprint, parameter.type, std::ssize(source), [&](const Element& element) {
+  forElements(footprint, parameter.type, std::ssize(source), unpacks, [&](const Element& element) {
     const uint64_t expected = loadBits(source, element.offset, element.type);
     const uint64_t found = loadBits(other, element.offset, element.type);
     const Agreement result = agreement(element, expected, found, largest);
@@ -95,7 +97,12 @@ Comparison compare(const std::vector<Parameter>& parameters, const ThreadRun& ru
     const std::vector<uint8_t>& found = other.arguments[number].memory;
     if (expected == found) continue;
     if (expected.size() != found.size()) throw InternalError("a run changed the size of " + parameters[number].name);
-    const Comparison one = compareBuffer(parameters[number], run.footprints[number], expected, found);
+    Comparison one = compareBuffer(parameters[number], run.footprints[number], expected, found, false);
+    // fp16 results are often stored two at a time, as the bits of a float.
+    if ((one.difference || one.undecided) && isFloat(parameters[number].type))
+      if (Comparison unpacked = compareBuffer(parameters[number], run.footprints[number], expected, found, true);
+          !unpacked.difference && (one.difference || !unpacked.undecided))
+        one = std::move(unpacked);
     all.difference = one.difference;
     all.isOfUnwritten = one.isOfUnwritten;
     if (!all.undecided) all.undecided = one.undecided;
