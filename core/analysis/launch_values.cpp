@@ -127,9 +127,18 @@ private:
     return kernel_.values[value].name.empty() ? "a size" : kernel_.values[value].name;
   }
 
+  /// A `size_t` leaves room for sums only if it is far below 2^64.
+  std::optional<Term> asSize(std::optional<Term> term) {
+    constexpr int64_t largestSize = int64_t{1} << 62;
+    if (!term || term->expr.kind != Kind::Parameter || term->range.within(Range::of(ScalarType::I64))) return term;
+    conditions_.push_back({term->expr, LaunchExpr::constant(largestSize),
+                           kernel_.parameters[term->expr.value].name + " must be below 2**62"});
+    return Term{term->expr, {0, largestSize}};
+  }
+
   std::optional<Term> arithmetic(const Op& op, Kind kind) {
-    const auto left = translate(op.operands[0]);
-    const auto right = translate(op.operands[1]);
+    const auto left = asSize(translate(op.operands[0]));
+    const auto right = asSize(translate(op.operands[1]));
     const Range representable = Range::of(ScalarType::I64);
     if (!left || !right || !left->range.within(representable) || !right->range.within(representable))
       return std::nullopt;

@@ -35,6 +35,22 @@ void summariseChecks(KernelResult& kernel) {
                                                              : " (block " + formatShape(worst->block) + ")";
 }
 
+/// The launch file has the last word.
+lift::LikelySizes likelySizes(const frontend::SourceKernel& source, const sim::LaunchFile* file, const Dim3& block) {
+  lift::LikelySizes sizes;
+  const std::vector<Parameter>& parameters = source.kernel->parameters;
+  for (int number = 0; number < std::ssize(parameters); ++number) {
+    for (const frontend::LaunchSite& site : source.launchSites)
+      if (number < std::ssize(site.equalsBlockDimension) && site.equalsBlockDimension[number] >= 0)
+        sizes[number] = block[site.equalsBlockDimension[number]];
+      else if (number < std::ssize(site.arguments) && site.arguments[number])
+        sizes[number] = static_cast<int64_t>(*site.arguments[number]);
+    if (file != nullptr && file->scalars.contains(parameters[number].name))
+      if (const auto* given = std::get_if<int64_t>(&file->scalars.at(parameters[number].name))) sizes[number] = *given;
+  }
+  return sizes;
+}
+
 } // namespace
 
 Diagnostic internalFault(const SourceRange& range, std::string_view what) {
@@ -116,7 +132,8 @@ KernelJob::Shape KernelJob::build(const Dim3& block, Form form, const std::optio
                                                           .tile = asked.extents,
                                                           .hints = asked.hints,
                                                           .architecture = options_.architecture,
-                                                          .tf32 = options_.tf32});
+                                                          .tf32 = options_.tf32,
+                                                          .likelySizes = likelySizes(source_, launchFile_, block)});
   // Alone first, so that a program which the emitter cannot print does not take the module with it.
   emit::emitModule("", {{.name = source_.name, .programs = {&translation.program}}});
   const patterns::Proofs proofs = patterns::proofsOf(translation.lowered);

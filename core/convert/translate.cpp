@@ -1,6 +1,7 @@
 #include "core/convert/translate.h"
 
 #include "core/analysis/aliasing.h"
+#include "core/analysis/dependence.h"
 #include "core/base/walk.h"
 #include "core/convert/general_program.h"
 #include "core/convert/unlifted_part.h"
@@ -8,6 +9,8 @@
 #include "core/tile/lower/lower.h"
 #include "core/tile/schedule/candidates.h"
 
+#include <algorithm>
+#include <fmt/format.h>
 #include <ranges>
 
 namespace tilescope {
@@ -34,8 +37,13 @@ struct Lowerable : lift::Lifted {
   std::vector<Aliasing> mayCoincide;
   std::vector<PointerUse> pointerUses;
 
-  Lowerable(const prepare::Prepared& prepared, Form form, lift::Strategy strategy, std::vector<PassRecord>& records) {
-    auto lifted = form == Form::Lifted ? lift::liftKernel(prepared, strategy, records) : std::nullopt;
+  Lowerable(const simt::Kernel& source, const prepare::Prepared& prepared, Form form, lift::Strategy strategy,
+            std::vector<PassRecord>& records) {
+    const auto meetsDefinition = [&](const simt::Kernel& kernel) {
+      return !findUnliftedPart(source, kernel, {}) &&
+             analysis::orderedBuffers(kernel, analysis::Facts::of(kernel)).empty();
+    };
+    auto lifted = form == Form::Lifted ? lift::liftKernel(prepared, strategy, meetsDefinition, records) : std::nullopt;
     isLifted = lifted.has_value();
     Lifted::operator=(lifted ? std::move(*lifted) : Lifted{prepare::keepFaithful(prepared.kernel)});
     const analysis::Facts facts = analysis::Facts::of(prepared.kernel);
@@ -63,8 +71,9 @@ tile::Program lowerGeneral(const simt::Kernel& source, const Lowerable& fast, pr
           scope == prepare::Scope::UsualLaunches ? std::optional<lift::Lifted>(fast) : lift::liftAgain(fast, scope))
     general.kernel = std::move(again->kernel);
   else
-    general = Lowerable(prepare::prepareKernel(source, options.block, scope, unrecorded),
-                        fast.isLifted ? Form::Lifted : Form::Faithful, options.strategy, unrecorded);
+    general = Lowerable(source, prepare::prepareKernel(source, options.block, scope, unrecorded),
+                        fast.isLifted ? Form::Lifted : Form::Faithful,
+                        fast.isForSomeSizes ? lift::Strategy::Rewrite : options.strategy, unrecorded);
   tile::Schedule schedule = general.schedule({}, tile::Tf32::Never);
   schedule.usesViews = false;
   schedule.loopsOverGrid = scope == prepare::Scope::AnySizes;
@@ -75,13 +84,41 @@ tile::Program lowerGeneral(const simt::Kernel& source, const Lowerable& fast, pr
   return program;
 }
 
+/// Its records take the place of the others if it succeeds.
+std::optional<Lowerable> liftSpecialised(const simt::Kernel& source, const TranslateOptions& options,
+                                         std::vector<PassRecord>& records) {
+  const auto kernel = lift::specialiseLayout(source, options.block, options.likelySizes);
+  if (!kernel) return std::nullopt;
+  std::vector<PassRecord> own{
+      {"specialise", true, "fixed the sizes that lay out shared memory", std::make_shared<simt::Kernel>(*kernel)}};
+  Lowerable lifted(*kernel, prepare::prepareKernel(*kernel, options.block, prepare::Scope::UsualLaunches, own),
+                   Form::Lifted, lift::Strategy::Evaluate, own);
+  if (!lifted.isFull) return std::nullopt;
+  lifted.isForSomeSizes = true;
+  records = std::move(own);
+  return lifted;
+}
+
+Diagnostic describeLiftedSizes(const simt::Kernel& kernel, const tile::Program& fast) {
+  std::vector<std::string> needs;
+  for (const LaunchCondition& condition : fast.suits)
+    if (!condition.message.empty() && std::ranges::count(kernel.assumptions, condition) == 0 &&
+        std::ranges::count(needs, condition.message) == 0)
+      needs.push_back(condition.message);
+  return {"I403", kernel.range, fmt::format("the lifted form runs only for some launches: {}", fmt::join(needs, "; ")),
+          "Other launches run a general kernel, which computes the same result but may be much slower. A size that is "
+          "fixed takes its value from the launch file, if there is one."};
+}
+
 } // namespace
 
 Translation translate(const simt::Kernel& kernel, const TranslateOptions& options) {
   Translation result{.warnings = warnOfVolatileSharedMemory(kernel)};
   const prepare::Prepared prepared =
       prepare::prepareKernel(kernel, options.block, prepare::Scope::UsualLaunches, result.passes);
-  Lowerable fast(prepared, options.form, options.strategy, result.passes);
+  Lowerable fast(kernel, prepared, options.form, options.strategy, result.passes);
+  if (options.form == Form::Lifted && !fast.isLifted)
+    if (auto specialised = liftSpecialised(kernel, options, result.passes)) fast = std::move(*specialised);
   tile::Schedule schedule = fast.schedule(options.tile, options.tf32);
   schedule.hints = options.hints.over(schedule.hints);
   const analysis::WideIndices wide = analysis::findWideIndices(kernel);
@@ -103,6 +140,8 @@ Translation translate(const simt::Kernel& kernel, const TranslateOptions& option
   if (const auto scope = scopeOfGeneralProgram(wide, prepared.kernel, fast.kernel, fast.premises, programs.back())) {
     tile::Program general = lowerGeneral(kernel, fast, *scope, options);
     for (tile::Program& program : programs) deferTo(general, fast.kernel, program);
+    if (fast.isForSomeSizes && !programs.back().suits.empty())
+      result.warnings.push_back(describeLiftedSizes(prepared.kernel, programs.back()));
     if (!programs.back().suits.empty()) programs.push_back(std::move(general));
   }
 

@@ -2,6 +2,7 @@
 
 #include "core/base/diagnostic.h"
 #include "core/lift/pipeline.h"
+#include "core/lift/specialise.h"
 #include "core/tile/ir/program.h"
 
 namespace tilescope {
@@ -16,6 +17,7 @@ struct TranslateOptions {
   tile::Hints hints;
   int architecture = 90;
   tile::Tf32 tf32 = tile::Tf32::Never;
+  lift::LikelySizes likelySizes; ///< From the launch file or a launch site.
   lift::Strategy strategy = lift::Strategy::Best;
 };
 

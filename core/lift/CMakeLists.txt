@@ -1,2 +1,2 @@
 tilescope_add_folders()
-tilescope_library(lift USES prepare lift_reindex lift_rebuild)
+tilescope_library(lift USES prepare lift_recognise lift_reindex lift_rebuild)

@@ -63,17 +63,19 @@ bool sinkAtomics(Kernel& kernel, const analysis::Facts& facts, size_t position) 
 }
 
 /// Whether the points along these axes of the grid write different elements, if need be under further assumptions.
-bool assumeApart(Kernel& kernel, Kernel looped, AxisSet axes) {
+bool assumeApart(Kernel& kernel, Kernel looped, AxisSet axes, bool mayDepend) {
   for (const int axis : analysis::axesIn(axes))
     if (looped.axes[axis].kind != Axis::Kind::Retired) looped.axes[axis].kind = Axis::Kind::Loop;
-  if (!keepPointsApart(looped, writtenBuffers(looped.region), axes)) return false;
+  if (!keepPointsApart(looped, writtenBuffers(looped.region), axes) ||
+      (mayDepend && !analysis::orderedBuffers(looped, analysis::Facts::of(looped)).empty()))
+    return false;
   kernel.assumptions = std::move(looped.assumptions);
   return true;
 }
 
 /// `ring[i % size] = x[i]` is no race if each thread overwrites only its own elements: its last iteration wins. So
 /// iterations may become parallel only where they are shown to write different elements.
-bool keepIterationsApart(Kernel& kernel, AxisSet axes) {
+bool keepIterationsApart(Kernel& kernel, AxisSet axes, bool mayDepend) {
   const analysis::Facts facts = analysis::Facts::of(kernel);
   const auto movesInLoop = [&](const Op& loop) {
     const auto moves = [&](const Op& store) {
@@ -83,7 +85,7 @@ bool keepIterationsApart(Kernel& kernel, AxisSet axes) {
     return isLoop(loop.code) && anyWithin(loop, moves);
   };
   if (findOp(kernel.region, movesInLoop) != nullptr) return false;
-  if (assumeApart(kernel, kernel, axes)) return true;
+  if (assumeApart(kernel, kernel, axes, mayDepend)) return true;
 
   // A permutation takes the counter apart into digits, each with a stride of its own.
   Kernel digits = kernel;
@@ -92,7 +94,7 @@ bool keepIterationsApart(Kernel& kernel, AxisSet axes) {
     if (op.code == Opcode::Store) op.operands[1] = builder.boolean(true);
     return std::nullopt;
   });
-  return digits.axes.size() > kernel.axes.size() && assumeApart(kernel, digits, axes);
+  return digits.axes.size() > kernel.axes.size() && assumeApart(kernel, digits, axes, mayDepend);
 }
 
 /// What the loops that have been absorbed became.
@@ -100,6 +102,7 @@ struct Absorbed {
   AxisSet axes = 0;
   std::vector<LaunchCondition> singleIterations; ///< Under these no thread has a second iteration.
   bool stridesByBlock = false;
+  bool mayDepend = false; ///< Only further assumptions can show that the iterations do not depend on each other.
 };
 
 constexpr const char* dependent = "the loop's iterations may depend on each other";
@@ -123,7 +126,7 @@ Outcome absorb(Kernel& kernel, size_t position, int axis, Absorbed& absorbed) {
   const auto end = analysis::launchValueOf(kernel, facts, kernel.region.ops[position].operands[1]);
   if (!end) return {false, "the loop's bound is not the same throughout the launch"};
   const Axis strided = kernel.axes[axis];
-  if (!analysis::orderedBuffers(kernel, facts).empty()) return {false, dependent};
+  absorbed.mayDepend |= !analysis::orderedBuffers(kernel, facts).empty();
   if (!sinkAtomics(kernel, facts, position))
     return {false, "the loop carries a value other than a sum that is then added atomically"};
   removeDeadCode(kernel);
@@ -142,6 +145,7 @@ Outcome absorb(Kernel& kernel, size_t position, int axis, Absorbed& absorbed) {
   Op loop = std::move(*found);
   Region& body = loop.regions.front();
   body.ops.pop_back();
+  walk(body, [](Op& op) { op.isDistinct = false; });
   substitute(body, {{body.arguments.front(), loop.operands[0]}});
   kernel.values[loop.operands[0]].name = kernel.values[body.arguments.front()].name;
   ops.insert(ops.erase(found), body.ops.begin(), body.ops.end());
@@ -195,9 +199,9 @@ Outcome absorbStrideLoops(Kernel& kernel) {
   Absorbed absorbed;
   Outcome outcome = absorbNest(trial, absorbed);
   if (!outcome.applied) return outcome;
-  if (!keepIterationsApart(trial, absorbed.axes)) {
+  if (!keepIterationsApart(trial, absorbed.axes, absorbed.mayDepend)) {
     // A grid often covers the data, and a block seldom does.
-    if (absorbed.stridesByBlock) return {false, dependent};
+    if (absorbed.stridesByBlock || absorbed.mayDepend) return {false, dependent};
     analysis::addConditions(trial.assumptions, absorbed.singleIterations);
   }
   kernel = std::move(trial);

@@ -1,10 +1,11 @@
 #include "core/lift/by_meaning.h"
 
-#include "core/analysis/facts.h"
 #include "core/lift/evaluate/evaluate.h"
 #include "core/lift/fit/fit.h"
 #include "core/lift/keep_apart.h"
+#include "core/lift/recognise/recognise.h"
 #include "core/lift/reindex/reindex.h"
+#include "core/lift/specialise.h"
 #include "core/prepare/passes.h"
 #include "core/rewrite/rewrite.h"
 
@@ -23,20 +24,7 @@ tl::unexpected<std::string> describe(const Obstacle& obstacle, const simt::Kerne
 }
 
 /// A matrix multiply's block may take a few seconds to follow. Any other kernel has less to gain, and gets 0.15 s.
-int64_t budgetFor(const simt::Kernel& kernel) {
-  using simt::Opcode;
-  const analysis::Facts facts = analysis::Facts::of(kernel);
-  const auto isLoaded = [&](simt::ValueId factor) {
-    const simt::Op* op = &facts.definition(factor);
-    while (simt::info(op->code).signature == simt::Signature::Cast) op = &facts.definition(op->operands[0]);
-    return op->code == Opcode::Load;
-  };
-  const auto multiplies = [&](const simt::Op& op) {
-    const bool isProduct = op.code == Opcode::FMul || op.code == Opcode::Fma || op.code == Opcode::Mul;
-    return op.code == Opcode::WarpMma || (isProduct && isLoaded(op.operands[0]) && isLoaded(op.operands[1]));
-  };
-  return rewrite::findOp(kernel.region, multiplies) != nullptr ? 30'000'000 : 1'500'000;
-}
+int64_t budgetFor(const simt::Kernel& kernel) { return multipliesLoads(kernel) ? 30'000'000 : 1'500'000; }
 
 } // namespace
 
@@ -47,6 +35,7 @@ tl::expected<std::shared_ptr<Meaning>, std::string> Meaning::of(const prepare::P
   try {
     meaning->trace_ =
         evaluate(meaning->terms_, prepared.scope != Scope::AnySizes, prepared.scope == Scope::UsualLaunches);
+    recogniseTuples(meaning->terms_, meaning->trace_, prepared.scope == Scope::UsualLaunches);
     meaning->formula_ = fitFormula(meaning->terms_, meaning->trace_);
     normaliseBounds(meaning->terms_, meaning->formula_, meaning->trace_.assumptions);
     regroupStores(meaning->terms_, meaning->formula_);
@@ -56,10 +45,10 @@ tl::expected<std::shared_ptr<Meaning>, std::string> Meaning::of(const prepare::P
   }
 }
 
+bool Meaning::restsOnWishes() const { return std::ranges::any_of(trace_.assumptions, &Assumption::mayFail); }
+
 tl::expected<Rebuilt, std::string> Meaning::rebuild(Scope scope) {
   const ScalarType indexType = scope == Scope::AnySizes ? ScalarType::I64 : ScalarType::I32;
-  if (scope != Scope::UsualLaunches && std::ranges::any_of(trace_.assumptions, &Assumption::mayFail))
-    return tl::unexpected<std::string>("the formula holds only for loops that are long enough");
   try {
     Formula formula = formula_;
     regroupReductions(terms_, formula, scope != Scope::UsualLaunches);

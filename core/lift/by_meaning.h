@@ -18,6 +18,8 @@ public:
   /// Whether it also holds for arrays of 2^31 elements or more.
   bool hasWholeAddresses() const { return trace_.hasWholeAddresses; }
 
+  bool restsOnWishes() const;
+
 private:
   explicit Meaning(simt::Kernel kernel);
 

@@ -6,6 +6,7 @@
 #include "core/rewrite/survey.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace tilescope::lift {
 
@@ -15,6 +16,7 @@ using namespace simt;
 namespace {
 
 constexpr int64_t longestWholeAxis = 256;
+constexpr int64_t longestOnlyAxis = 4096;
 
 /// Each sweep loads afresh what it needs, and stores come last. So a buffer that is updated in place must be written in
 /// one sweep, with no reduction inside it that would read what an earlier tile has overwritten.
@@ -23,16 +25,25 @@ bool updatesInOneSweep(const Survey& survey, AxisSet swept) {
   std::set<AxisSet> sweeps;
   bool nestsReductions = false;
   bool isNested = false;
+  std::vector<const Op*> loads;
   walk(survey.kernel.region, [&](const Op& op) {
     const AxisSet along = analysis::operandAxes(op, survey.axes) & swept;
-    if (op.code == Opcode::Load && along != 0 && survey.written.contains(op.target)) read.insert(op.target);
-    nestsReductions |=
-        crossesLanes(op.code) && (op.axes & survey.loopAxes) != 0 && survey.variesAlong(op.result(), survey.loopAxes);
+    if (op.code == Opcode::Load && along != 0 && survey.written.contains(op.target)) {
+      read.insert(op.target);
+      loads.push_back(&op);
+    }
+    const auto feeds = [&](const Op* load) { return survey.facts.isComputedFrom(op.result(), load->result()); };
+    nestsReductions |= crossesLanes(op.code) && (op.axes & survey.loopAxes) != 0 &&
+                       survey.variesAlong(op.result(), survey.loopAxes) && std::ranges::any_of(loads, feeds);
   });
   const auto updates = [&](const Op& op) { return op.code == Opcode::Store && read.contains(op.target); };
   walk(survey.kernel.region, [&](const Op& op) {
+    const auto isInside = [&](const Op* load) {
+      return anyWithin(op, [&](const Op& inner) { return &inner == load; });
+    };
     if (updates(op)) sweeps.insert(analysis::operandAxes(op, survey.axes) & survey.loopAxes);
-    isNested |= !op.regions.empty() && anyWithin(op, updates);
+    isNested |=
+        !op.regions.empty() && anyWithin(op, updates) && (isLoop(op.code) || !std::ranges::all_of(loads, isInside));
   });
   return read.empty() || (sweeps.size() == 1 && !nestsReductions && !isNested);
 }
@@ -53,8 +64,9 @@ std::optional<std::string> obstacleToSweeps(const Kernel& kernel) {
   if (const std::set<int> ordered = analysis::orderedBuffers(survey.kernel, survey.facts); !ordered.empty())
     return "the order of the accesses to '" + kernel.buffers[*ordered.begin()].name + "' may matter";
   const AxisSet whole = analysis::surveyAxisUse(kernel).whole;
+  const int64_t longest = std::has_single_bit(whole) ? longestOnlyAxis : longestWholeAxis;
   for (const int axis : analysis::axesIn(whole))
-    if (const LaunchExpr& extent = kernel.axes[axis].extent; !extent.isConstant() || extent.value > longestWholeAxis)
+    if (const LaunchExpr& extent = kernel.axes[axis].extent; !extent.isConstant() || extent.value > longest)
       return "a loop carries one value for each '" + kernel.axes[axis].name + "', which is too many for a tile";
   if (!updatesInOneSweep(survey, survey.loopAxes & ~whole))
     return "an array that is updated in place would be read after it is written";

@@ -116,6 +116,7 @@ std::vector<ValueId> flatten(Builder& builder, const Survey& survey, const Op& l
     if (op.code == Opcode::Yield || (!op.results.empty() && recurrences.depends(op.result()))) continue;
     const bool varies = std::ranges::any_of(op.operands, [&](ValueId one) { return varying.contains(one); });
     if (varies) varying.insert(op.results.begin(), op.results.end());
+    op.isDistinct = false;
     const bool isSteadyInput = !varies && isReadAhead(survey, loop, op);
     if (accessesMemory(op.code) && !isSteadyInput)
       op.operands[1] = builder.apply(Opcode::And, {varies ? live : isEntered, op.predicate()});

@@ -86,12 +86,13 @@ public:
     // Axes fuse only once no reduction and no chosen thread tells them apart.
     apply("effects", freeEffects);
     const auto fuse = scope == Scope::AnySizes ? fuseAxesWithinBlocks : fuseAxes;
-    bool hasFused = apply("fuse axes", fuse);
+    bool hasFused = isFormula_ && apply("stride loops", absorbStrideLoops);
+    hasFused |= apply("fuse axes", fuse);
     if (isFormula_ && countOf(this->kernel, Opcode::Reduce) > 0) hasFused |= apply("split the grid", splitFlatGrid);
     if (apply("crop threads", cropThreads)) hasFused |= apply("fuse axes", fuse);
     if (apply("stride loops", absorbStrideLoops) || hasFused) settle(loopsToAxes);
     // A loop over the grid is better absorbed, so it gets its turn last.
-    if (countOf(this->kernel, Opcode::For) > 0) settle(gridLoopsToAxes);
+    if (!isFormula_ && countOf(this->kernel, Opcode::For) > 0) settle(gridLoopsToAxes);
     if (countOf(this->kernel, Opcode::For) > 0) apply("spread axes", spreadLongAxes);
     apply("guards", dropNeedlessGuards);
     if (!apply("contract", findContractions)) apply("split for products", splitForProducts);
@@ -103,7 +104,7 @@ public:
     if (countOf(this->kernel, Opcode::Load) > std::max(maxRepeatedLoads, 2 * loadsAtStart))
       obstacle = "without shared memory, each thread would have to recompute values that many threads share";
     succeeded = !obstacle;
-    if (const Op* loop = succeeded ? findAccumulatingLoop(this->kernel, isFormula_) : nullptr)
+    if (const Op* loop = succeeded ? findAccumulatingLoop(this->kernel, true) : nullptr)
       obstacle = reasonOf(loopsPass).value_or(
           fmt::format("the loop on line {} could not be turned into tile operations", lineOf(*loop)));
     if (!obstacle && isPartial_)
@@ -200,19 +201,23 @@ struct Candidate {
   bool isByMeaning = false;
 
   enum class Reach { Nothing, Partly, ByElements, Wholly };
+  Reach reach = Reach::Nothing;
 
-  Reach reach() const {
-    if (!lifted || !lifted->isFull) return lifted ? Reach::Partly : Reach::Nothing;
+  Candidate judged(const Judge& meetsDefinition) && {
+    if (!lifted) return std::move(*this);
     const Kernel& kernel = lifted->kernel;
     const bool takesSingleSteps = countOf(kernel, Opcode::Contract) == 0 &&
                                   (hasSumOfProducts(kernel) || findAccumulatingLoop(kernel, false) != nullptr);
-    return takesSingleSteps ? Reach::ByElements : Reach::Wholly;
+    reach = !lifted->isFull || !meetsDefinition(kernel) ? Reach::Partly
+            : takesSingleSteps                          ? Reach::ByElements
+                                                        : Reach::Wholly;
+    return std::move(*this);
   }
 
   bool isBetterThan(const Candidate& other) const {
-    if (reach() != other.reach() || !lifted) return reach() > other.reach();
-    return reach() == Reach::Partly ? !isByMeaning
-                                    : countOps(lifted->kernel.region) < countOps(other.lifted->kernel.region);
+    if (reach != other.reach || !lifted) return reach > other.reach;
+    if (lifted->isFull != other.lifted->isFull) return lifted->isFull;
+    return !lifted->isFull ? !isByMeaning : countOps(lifted->kernel.region) < countOps(other.lifted->kernel.region);
   }
 };
 
@@ -236,6 +241,7 @@ Candidate fromMeaning(std::shared_ptr<Meaning> meaning, Scope scope) {
   candidate.records.insert(candidate.records.begin(), formula);
   if (candidate.lifted) {
     candidate.lifted->premises = std::move(rebuilt->premises);
+    candidate.lifted->isForSomeSizes = meaning->restsOnWishes();
     candidate.lifted->meaning = std::move(meaning);
   }
   return candidate;
@@ -263,14 +269,16 @@ bool hasThreadTiles(const Kernel& kernel) {
 
 } // namespace
 
-std::optional<Lifted> liftKernel(const Prepared& prepared, Strategy strategy, std::vector<PassRecord>& records) {
-  const bool evaluatesFirst = strategy == Strategy::Evaluate || hasThreadTiles(prepared.asWritten);
-  Candidate best = evaluatesFirst ? byMeaning(prepared) : byRewriting(prepared);
+std::optional<Lifted> liftKernel(const Prepared& prepared, Strategy strategy, const Judge& meetsDefinition,
+                                 std::vector<PassRecord>& records) {
+  const bool evaluatesFirst =
+      strategy == Strategy::Evaluate || (strategy == Strategy::Best && hasThreadTiles(prepared.asWritten));
+  Candidate best = (evaluatesFirst ? byMeaning(prepared) : byRewriting(prepared)).judged(meetsDefinition);
   // Evaluation does best on a matrix multiply. Where threads only take vectors, either way may.
-  const bool isClearlyBest = best.reach() == Candidate::Reach::Wholly &&
-                             (!evaluatesFirst || countOf(best.lifted->kernel, Opcode::Contract) > 0);
-  if (strategy == Strategy::Evaluate ? !best.lifted : !isClearlyBest) {
-    Candidate other = evaluatesFirst ? byRewriting(prepared) : byMeaning(prepared);
+  const bool isClearlyBest =
+      best.reach == Candidate::Reach::Wholly && (!evaluatesFirst || countOf(best.lifted->kernel, Opcode::Contract) > 0);
+  if (strategy == Strategy::Evaluate ? !best.lifted : strategy == Strategy::Best && !isClearlyBest) {
+    Candidate other = (evaluatesFirst ? byRewriting(prepared) : byMeaning(prepared)).judged(meetsDefinition);
     if (other.isBetterThan(best)) std::swap(best, other);
     if (other.obstacle) records.push_back({other.isByMeaning ? "evaluate" : "rewrite", false, *other.obstacle});
   }
@@ -281,8 +289,9 @@ std::optional<Lifted> liftKernel(const Prepared& prepared, Strategy strategy, st
 
 std::optional<Lifted> liftAgain(const Lifted& usual, Scope scope) {
   // A grid of 2^31 tiles of a matrix product would not fit any GPU, so the assumption that it is smaller may stay.
-  if (!usual.meaning || (scope == Scope::AnySizes &&
-                         (!usual.meaning->hasWholeAddresses() || countOf(usual.kernel, Opcode::Contract) == 0)))
+  if (!usual.meaning || usual.isForSomeSizes ||
+      (scope == Scope::AnySizes &&
+       (!usual.meaning->hasWholeAddresses() || countOf(usual.kernel, Opcode::Contract) == 0)))
     return std::nullopt;
   return fromMeaning(usual.meaning, scope).lifted;
 }

@@ -108,6 +108,41 @@ void host(const float *in, float *out, int n) { k<<<n / 128 + 1, 128>>>(in, out,
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) out[i] = x[i] + y[i];
 })"},
+    {"I403", "The lifted form is for some sizes only",
+     "The kernel computes one clean formula only if its sizes are whole tiles, or have the values for which its shared "
+     "memory was followed. The launcher tests that, and runs a general kernel for any other launch. That kernel gives "
+     "the "
+     "same results, but may be much slower.",
+     R"(__global__ void k(const float *a, const float *b, float *c, int n, int tile) {
+  extern __shared__ float staged[];
+  int x = threadIdx.x, y = threadIdx.y;
+  int row = blockIdx.y * 16 + y, column = blockIdx.x * 16 + x;
+  float sum = 0;
+  for (int t = 0; t < n; t += 16) {
+    staged[y * tile + x] = a[row * n + t + x];
+    __syncthreads();
+    for (int j = 0; j < 16; ++j) sum += staged[y * tile + j] * b[(t + j) * n + column];
+    __syncthreads();
+  }
+  c[row * n + column] = sum;
+}
+void host(float *a, float *b, float *c) { k<<<dim3(2, 2), dim3(16, 16), 1024>>>(a, b, c, 32, 16); })",
+     "Nothing needs to change if your sizes meet the conditions. Otherwise, give the sizes that you use in a launch "
+     "file, make them constants, or guard each access instead of returning early.",
+     R"(__global__ void k(const float *a, const float *b, float *c, int n) {
+  __shared__ float staged[16 * 16];
+  int x = threadIdx.x, y = threadIdx.y;
+  int row = blockIdx.y * 16 + y, column = blockIdx.x * 16 + x;
+  float sum = 0;
+  for (int t = 0; t < n; t += 16) {
+    staged[y * 16 + x] = a[row * n + t + x];
+    __syncthreads();
+    for (int j = 0; j < 16; ++j) sum += staged[y * 16 + j] * b[(t + j) * n + column];
+    __syncthreads();
+  }
+  c[row * n + column] = sum;
+}
+void host(float *a, float *b, float *c) { k<<<dim3(2, 2), dim3(16, 16)>>>(a, b, c, 32); })"},
     {"I600", "An optimisation is available",
      "An fp16 or bf16 matrix multiply could use tensor cores, or contended global atomics could first be combined "
      "within each block.",

@@ -93,6 +93,13 @@ Term Cells::read(int buffer, int64_t index, ScalarType type, int thread) {
   return reinterpret(terms_, readPieces(area, index * count, count, thread), type);
 }
 
+std::span<Term> Cells::ofAllThreads(int buffer, int64_t index, ScalarType type) {
+  const Area& area = *buffers_[buffer];
+  if (area.first >= privateCells_ || byteSize(type) != byteSize(area.type) || index < 0 || index >= area.length)
+    return {};
+  return std::span(contents).subspan(cellAt(area, index, 0), threads_);
+}
+
 void Cells::write(int buffer, int64_t index, ScalarType type, int thread, Term mask, Term value) {
   const Area& area = *buffers_[buffer];
   const int count = type == area.type ? 1 : byteSize(type) / byteSize(area.type);

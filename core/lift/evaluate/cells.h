@@ -23,7 +23,10 @@ public:
   Term read(int buffer, int64_t index, ScalarType type, int thread);
   /// Only where `mask` holds.
   void write(int buffer, int64_t index, ScalarType type, int thread, Term mask, Term value);
-  Term& carried(simt::ValueId argument, int thread) { return contents[arguments_.at(argument) + thread]; }
+  /// Empty unless the element is one whole cell in each thread.
+  std::span<Term> ofAllThreads(int buffer, int64_t index, ScalarType type);
+  size_t cellOf(simt::ValueId argument, int thread) const { return arguments_.at(argument) + thread; }
+  Term& carried(simt::ValueId argument, int thread) { return contents[cellOf(argument, thread)]; }
 
   /// The thread that a cell belongs to, or -1 for shared memory.
   int ownerOf(size_t cell) const { return cell < privateCells_ ? static_cast<int>(cell % threads_) : -1; }

@@ -75,6 +75,7 @@ Term GlobalMemory::load(const Op& op, Term address, int element, Term guard) {
   const Term initial = terms_.make({.kind = Kind::Load, .type = type, .target = op.target, .operands = {address}});
   LoadGuards& guards = trace_.loadGuards[op.target];
   guards.includeLoop |= scope.iteration != none && !terms_.has(address, terms_[scope.iteration].content);
+  guards.isInLoop |= scope.iteration != none;
   guards.exist |= guard != yes;
   guards.dependOnData |= terms_.has(guard, content::data);
   if (guard != yes) guards.dependOnReader |= guards_.emplace(initial, guard).first->second != guard;
@@ -107,12 +108,13 @@ void GlobalMemory::write(const Op& op, Term address, int element, Term mask, Ter
     const Term piece = part(terms_, value, 8 * offset, type);
     const auto [entry, isNew] = scope.stores.emplace(keyOf(op.target, place), scope.effects.size());
     if (isNew) {
-      scope.effects.push_back({&op, place, mask, piece, -1, time, thread});
+      scope.effects.push_back({&op, place, mask, piece, -1, time, thread, barriers});
       continue;
     }
     Effect& earlier = scope.effects[entry->second];
     earlier.value = mask == earlier.mask ? piece : select(terms_, mask, piece, earlier.value);
     earlier.mask = implications_.united(earlier.mask, mask);
+    if (earlier.barriers != barriers || earlier.thread != thread) earlier.barriers = -1;
     // Whatever was stored in between may have hit the same element.
     if (earlier.time != time) trace_.updatedInPlace.insert(op.target);
   }

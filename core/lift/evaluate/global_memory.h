@@ -22,6 +22,7 @@ public:
   GlobalMemory(Terms& terms, Implications& implications, Trace& trace, bool mayShortenIndices);
 
   Scope scope;
+  int barriers = 0;
 
   /// Of the first element that the op touches.
   Term addressOf(const simt::Op& access, Term index);

@@ -9,6 +9,7 @@
 #include "core/simt/views.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace tilescope::lift::symbolic {
 namespace {
@@ -18,7 +19,8 @@ using Ending = Invariant::Ending;
 
 /// The most stages that a pipeline may have.
 constexpr int maxPeriod = 8;
-constexpr int maxRounds = 10;
+constexpr int maxRounds = 12;
+constexpr size_t manyCells = 8192;
 /// No index wraps within so few iterations, so the loop's test shows its form.
 constexpr analysis::Wide fewIterations = 1 << 10;
 
@@ -44,7 +46,7 @@ public:
         const content::Set moving =
             content::iteration(context_.depth) | content::carried(context_.depth) | content::gaps;
         if ((unknown.dependsOn & moving) == 0) throw;
-        if (std::ssize(probes_) > maxPeriod)
+        if (std::ssize(probes_) > maxPeriod || stride_ != none)
           throw UnknownElement{unknown, static_cast<content::Set>(unknown.dependsOn & ~moving)};
         restore();
       }
@@ -92,9 +94,12 @@ private:
     const std::span<const ValueId> carried = LoopView(loop_).carried();
     const auto counter = std::ranges::find_if(
         carried.rbegin(), carried.rend(), [&](ValueId value) { return isIndexType(terms_.kernel().typeOf(value)); });
-    if (known == none || terms_.variableOf(known).depth != context_.depth)
-      known = terms_.variable(
-          {counter == carried.rend() ? "" : terms_.kernel().values[*counter].name, {0, most}, context_.depth});
+    if (known == none || terms_.variableOf(known).depth != context_.depth || terms_.variableOf(known).stride != stride_)
+      known = terms_.variable({counter == carried.rend() ? "" : terms_.kernel().values[*counter].name,
+                               {0, most},
+                               context_.depth,
+                               first_,
+                               stride_});
     return known;
   }
 
@@ -113,7 +118,7 @@ private:
   }
 
   LoopBound requireBound(const Lanes& test, Term iteration) {
-    const auto bound = boundOf(terms_, test, context_.active, iteration);
+    const auto bound = boundOf(terms_, test, context_.mask, context_.active, iteration);
     const bool isPlainTest = std::ranges::all_of(LoopView(loop_).beforeExit(), [&](const Op& op) {
       return isPure(op.code) || (op.code == Opcode::Load && terms_.kernel().buffers[op.target].parameter >= 0 &&
                                  !scope_.written.contains(op.target));
@@ -123,28 +128,66 @@ private:
     return *bound;
   }
 
+  /// Looks for a counter that moves by a multiple of the grid's size.
+  void findGridStride() {
+    for (const ValueId counter : LoopView(loop_).carried()) {
+      const size_t cell = machine_.cells.cellOf(counter, context_.active.front());
+      const Term before = probes_[0][cell];
+      const Term after = probes_[1][cell];
+      if (probes_.size() > 2 || before == undefined || after == undefined || !isIndexType(terms_.typeOf(after)))
+        continue;
+      const std::vector<ValueId> atoms =
+          terms_.form(difference(terms_, linearOf(terms_, after), linearOf(terms_, before)).form).polynomial.atoms();
+      if (atoms.size() != 1 || !terms_[atoms.front()].is(Opcode::GridDim)) continue;
+      stride_ = atoms.front();
+      first_ = machine_.blockIndex(terms_[stride_].target);
+      isNarrow_ |= terms_.typeOf(after) == ScalarType::I32;
+    }
+  }
+
+  /// A counter that passed the end by wrapping round would go on.
+  void requireRoomForLastStride(const LoopBound& bound) {
+    const Linear reach = sum(terms_, bound.distance, scaled(terms_, linearOf(terms_, stride_), bound.step));
+    if (!isKnownAtLaunch(terms_, reach)) giveUp("has a grid-stride loop whose end differs from block to block");
+    if (isNarrow_)
+      machine_.trace.assumptions.push_back(
+          {termOf(terms_, ScalarType::I64, difference(terms_, {.constant = int64_t{1} << 31}, reach)), 0,
+           "the counter of the grid-stride loop must stay below 2**31"});
+  }
+
   LoopBound findBound() {
+    findGridStride();
     const Term iteration = iterationUpTo(fewIterations);
     const Invariant guess(machine_, iteration, entry_, probes_);
     const Lanes test = begin(guess.head(0), iteration, {{iteration, guess.period(), 0}}, true);
     restore();
-    unrollIfBounded(test, iteration);
-    return requireBound(test, iteration);
+    if (stride_ == none) unrollIfBounded(test, iteration);
+    LoopBound bound = requireBound(test, iteration);
+    if (stride_ != none) requireRoomForLastStride(bound);
+    if (isNarrow_) bound.mostIterations = std::min<analysis::Wide>(bound.mostIterations, INT32_MAX / bound.step);
+    return bound;
   }
 
   std::vector<LoopExit> prove() {
     const LoopBound bound = findBound();
     summary_ = {.op = &loop_, .iteration = iterationUpTo(bound.mostIterations)};
     const Term iteration = summary_.iteration;
+    summary_.count = countOf(terms_, terms_.typeOf(iteration), bound.distance, bound.step);
+    if (stride_ == none) wishForPlainCount();
     Invariant invariant(machine_, iteration, entry_, probes_);
     std::vector<Ending> endings(invariant.period());
     bool hasChanged = true;
     bool phasesAgree = true;
+    // The multiplications of a large tile cost the most, and say nothing about where its operands come from.
+    bool isDrafting = machine_.cells.privateCells() >= manyCells && !anyWithin(loop_, [&](const Op& op) {
+                        return writesMemory(op.code) && terms_.kernel().buffers[op.target].parameter >= 0;
+                      });
     for (int round = 0; std::exchange(hasChanged, false); ++round) {
       if (round == maxRounds) giveUp("has a loop whose buffers follow no pattern that could be proved");
       phasesAgree = true;
       for (int phase = 0; phase < invariant.period(); ++phase) {
         Ending& ending = endings[phase];
+        machine_.context.isDrafting |= isDrafting;
         ending.test = begin(invariant.head(phase), iteration, {{iteration, invariant.period(), phase}}, false);
         const LoopBound seen = requireBound(ending.test, iteration);
         if (seen.step != bound.step || !seen.distance.hasValueOf(bound.distance))
@@ -159,23 +202,25 @@ private:
         phasesAgree &= std::ranges::equal(summary_.effects, machine_.memory.scope.effects, &Effect::isSameAs);
         hasChanged |= invariant.revise(phase, ending);
       }
-      hasChanged |= invariant.splitOpenCells(endings);
+      hasChanged |= invariant.splitOpenCells(isDrafting ? std::span<Ending>() : endings);
+      if (!isDrafting || hasChanged) continue;
+      invariant.separateSums(endings.front());
+      isDrafting = false;
+      hasChanged = true;
     }
     if (!phasesAgree) giveUp("has a loop whose iterations store different things by turns");
-    summary_.count = countOf(terms_, terms_.typeOf(iteration), bound.distance, bound.step);
-    wishForPlainCount();
     return leave(invariant, endings);
   }
 
-  /// The source may name the last tile `n - 1`, which is the loop's count only if that is not negative.
+  /// The source may name the last tile `n - 1`, which is the loop's count only if that is not negative. A loop over
+  /// tiles that leaves its last ones to an epilogue is sure to, so it is not proved in vain first.
   void wishForPlainCount() {
+    machine_.plan.wishes.wishForWholeTiles(summary_.count, 1);
     const Node count = terms_[summary_.count];
     if (count.kind != Kind::Count || terms_[count.operands[1]].number != 1) return;
     const Linear distance = linearOf(terms_, count.operands[0]);
-    const Term atom = terms_.form(distance.form).atom;
-    if (atom != none && !terms_.has(atom, content::data | content::blocks | content::anyIteration))
-      machine_.plan.wishes.push_back(
-          {atom, -distance.constant, "the loop must be long enough to fill its pipeline", true});
+    if (machine_.plan.wishes.wishForLength(distance) && distance.constant < 0 && probes_.size() > 2)
+      giveUp("has a loop that may be too short to fill its pipeline");
   }
 
   /// `initial` plus what the iterations add, if that is all that they do to these bits.
@@ -187,20 +232,8 @@ private:
       return node.is(Opcode::Bitcast) ? terms_.typeOf(node.operands[0]) : node.type;
     };
     const ScalarType type = unwrapped(unwrapped, next);
-    next = reinterpret(terms_, next, type);
-    carried = reinterpret(terms_, carried, type);
-    const auto combiner = combinerOf(terms_, next);
-    if (!combiner) return std::nullopt;
-    std::vector<Term> added;
-    appendSummands(terms_, next, *combiner, added, true);
-    if (std::erase(added, carried) != 1) return std::nullopt;
-    const Term body = terms_.list(added);
-    if (terms_.has(body, content::carried(context_.depth))) return std::nullopt;
-    const Term total = terms_.make({.kind = Kind::Reduce,
-                                    .code = *combiner,
-                                    .type = type,
-                                    .operands = {summary_.iteration, summary_.count, body}});
-    return apply(terms_, *combiner, type, {reinterpret(terms_, initial, type), total});
+    return summedOver(terms_, summary_.iteration, summary_.count, reinterpret(terms_, carried, type),
+                      reinterpret(terms_, initial, type), reinterpret(terms_, next, type));
   }
 
   Term resultOf(Term carried, Term initial, Term next) {
@@ -223,6 +256,18 @@ private:
     return terms_.make(result);
   }
 
+  /// A counter after its thread's own iterations.
+  Term counted(Term known, Term initial, Term test) {
+    const ScalarType type = terms_.typeOf(known);
+    const auto parts = isIndexType(type) && stride_ == none && !terms_.has(known, content::gaps) && test != undefined
+                           ? splitBy(terms_, linearOf(terms_, known), summary_.iteration)
+                           : std::nullopt;
+    if (!parts || !parts->first.isConstant() || !parts->second.hasValueOf(linearOf(terms_, initial))) return undefined;
+    const Term step = select(terms_, test, termOf(terms_, type, parts->first), immediate(type, 0));
+    return apply(terms_, Opcode::Add, type,
+                 {initial, reductionOver(terms_, Opcode::Add, summary_.iteration, summary_.count, {&step, 1})});
+  }
+
   std::vector<LoopExit> leave(const Invariant& invariant, std::span<const Ending> endings) {
     const Cells::Contents& entry = entry_;
     std::vector<Term> results(entry.size(), undefined);
@@ -238,16 +283,21 @@ private:
     const int64_t period = invariant.period();
     std::vector<LoopExit> exits;
     for (int phase = 0; phase < period; ++phase) {
-      if (count.isConstant() && count.constant % period != phase) continue;
+      const auto step = static_cast<int64_t>(std::gcd<uint64_t>(terms_.form(count.form).divisor, period));
+      if ((count.constant - phase) % step != 0) continue;
       LoopExit& exit = exits.emplace_back(results);
       if (const Term atom = terms_.form(count.form).atom; atom != none && period > 1)
         exit.residue = {atom, period, ((phase - count.constant) % period + period) % period};
       for (size_t cell = 0; cell < entry.size(); ++cell) {
         const Term known = invariant.known(phase, cell);
+        if (known == none) continue;
         // Threads that left early stopped at another iteration.
-        const bool isOfAnyThread = endings.front().test.isUniform() || machine_.cells.ownerOf(cell) < 0 ||
-                                   (known == entry[cell] && period == 1);
-        if (known != none) exit.cells[cell] = isOfAnyThread ? atEnd(known) : undefined;
+        const int owner = machine_.cells.ownerOf(cell);
+        const bool endsAtCount = stride_ == none && (endings.front().test.isUniform() || owner < 0);
+        exit.cells[cell] = known == entry[cell] && period == 1 ? known
+                           : endsAtCount                       ? atEnd(known)
+                           : owner >= 0 && period == 1 ? counted(known, entry[cell], endings.front().test[owner])
+                                                       : undefined;
       }
     }
     machine_.memory.scope = scope_;
@@ -266,6 +316,9 @@ private:
   Cells::Contents entry_;
   std::vector<Cells::Contents> probes_;
   LoopSummary summary_;
+  Term first_ = none;
+  Term stride_ = none;
+  bool isNarrow_ = false; ///< A grid-stride loop with a 32-bit counter.
 };
 
 } // namespace

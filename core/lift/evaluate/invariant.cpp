@@ -15,7 +15,18 @@ using simt::Opcode;
 constexpr int maxFailures = 3;
 
 Term shifted(Terms& terms, Term iteration, int64_t by) {
-  return termOf(terms, ScalarType::I64, sum(terms, linearOf(terms, iteration), {.constant = by}));
+  const Term stride = terms.variableOf(iteration).stride;
+  const Linear step = stride == none ? Linear{.constant = 1} : linearOf(terms, stride);
+  return termOf(terms, ScalarType::I64, sum(terms, linearOf(terms, iteration), scaled(terms, step, by)));
+}
+
+Term firstOf(Terms& terms, Term iteration) {
+  const Term first = terms.variableOf(iteration).first;
+  return termOf(terms, terms.typeOf(iteration), first == none ? Linear{} : linearOf(terms, first));
+}
+
+Term hasBegun(Terms& terms, Term iteration) {
+  return apply(terms, Opcode::SLt, ScalarType::I1, {firstOf(terms, iteration), iteration});
 }
 
 /// Numbers the groups of cells that agree in their group so far and in `keyOf`. Whether any group was split.
@@ -41,7 +52,7 @@ Invariant::Invariant(Machine& machine, Term iteration, const Cells::Contents& en
     : machine_(machine), terms_(machine.terms), iteration_(iteration), depth_(terms_.variableOf(iteration).depth),
       entry_(entry), later_(terms_, iteration, shifted(terms_, iteration, 1)),
       earlier_(terms_, iteration, shifted(terms_, iteration, -1)),
-      atStart_(terms_, iteration, immediate(ScalarType::I64, 0)),
+      atStart_(terms_, iteration, firstOf(terms_, iteration)),
       known_(probes.size() - 1, std::vector(entry_.size(), none)),
       failures_(known_.size(), std::vector<uint8_t>(entry_.size())), representatives_(entry_.size()) {
   for (size_t cell = 0; cell < entry_.size(); ++cell) guessFrom(probes, cell);
@@ -70,9 +81,15 @@ void Invariant::guessFrom(std::span<const Cells::Contents> probes, size_t cell) 
   };
   if (!isIndexType(type) || !std::ranges::all_of(probes, isIndex)) return;
   const Linear distance = difference(terms_, linearOf(terms_, last), linearOf(terms_, first));
-  const auto step = quotient(terms_, distance, period());
+  auto step = quotient(terms_, distance, period());
+  if (const Term stride = terms_.variableOf(iteration_).stride; stride != none) {
+    const auto parts = splitBy(terms_, distance, stride);
+    step = parts && parts->second.hasValueOf({}) ? std::optional(parts->first) : std::nullopt;
+  }
+  const Linear start = linearOf(terms_, firstOf(terms_, iteration_));
   for (int phase = 0; step && phase < period(); ++phase) {
-    const Linear moved = product(terms_, *step, linearOf(terms_, shifted(terms_, iteration_, -phase)));
+    const Linear moved =
+        product(terms_, *step, difference(terms_, linearOf(terms_, shifted(terms_, iteration_, -phase)), start));
     const Term claim = termOf(terms_, type, sum(terms_, linearOf(terms_, probes[phase][cell]), moved));
     known_[phase][cell] = select(terms_, isLong, claim, undefined);
   }
@@ -162,8 +179,7 @@ Term Invariant::withBaseCase(size_t cell, Term claim, const Ending& ending) {
   const Term isEntered = owner < 0 && !ending.test.isUniform() ? yes : atStart_(ending.test[std::max(owner, 0)]);
   if (first != none && machine_.implications.refines(both(terms_, facts, isEntered), entry, first))
     return select(terms_, isEntered, claim, undefined);
-  const Term zero = immediate(terms_.typeOf(iteration_), 0);
-  return select(terms_, apply(terms_, Opcode::SLt, ScalarType::I1, {zero, iteration_}), claim, entry);
+  return select(terms_, hasBegun(terms_, iteration_), claim, entry);
 }
 
 bool Invariant::revise(int phase, const Ending& ending) {
@@ -179,9 +195,8 @@ bool Invariant::revise(int phase, const Ending& ending) {
       const Term facts = factsAfter(cell, ending);
       // An index that is known not to wrap at t may not be so at t + 1, so both ways of comparing are tried.
       if (earlier_(actual) == claim || machine_.implications.refines(facts, actual, expected)) continue;
-      if (const Term hasBegun =
-              apply(terms_, Opcode::SLt, ScalarType::I1, {immediate(terms_.typeOf(iteration_), 0), iteration_});
-          machine_.implications.refines(both(terms_, earlier_(facts), hasBegun), earlier_(actual), claim))
+      if (machine_.implications.refines(both(terms_, earlier_(facts), hasBegun(terms_, iteration_)), earlier_(actual),
+                                        claim))
         continue;
       hasChanged = true;
       claim = ++failures_[next][cell] < maxFailures ? weakened(claim, actual, facts) : none;
@@ -190,7 +205,7 @@ bool Invariant::revise(int phase, const Ending& ending) {
     if (failures_[next][cell] >= maxFailures || actual == undefined) continue;
     Term closed = withoutOpenCells(actual);
     if (closed == undefined) continue;
-    if (terms_.has(closed, content::data) && machine_.clampsIndices) {
+    if (terms_.has(closed, content::data) && terms_.has(closed, content::clamps)) {
       Term unclamped = yes;
       const Term plain = withoutClamps(terms_, closed, unclamped);
       if (terms_.has(unclamped, content::iteration(depth_))) closed = select(terms_, unclamped, plain, undefined);
@@ -214,12 +229,23 @@ bool Invariant::splitOpenCells(std::span<const Ending> endings) {
   std::vector<size_t> groups = representatives_;
   // A cell that has only now become open may have started from another value than the others.
   bool isSplit = split(groups, [&](size_t cell) { return known_[0][cell] == none ? entry_[cell] : none; });
-  for (int phase = 0; phase < period(); ++phase)
+  for (int phase = 0; phase < std::ssize(endings); ++phase)
     isSplit |= split(groups, [&](size_t cell) {
       return known_[(phase + 1) % period()][cell] == none ? endOf(cell, phase, endings[phase]) : none;
     });
   representatives_ = std::move(groups);
   return isSplit;
+}
+
+void Invariant::separateSums(const Ending& draft) {
+  const Cells::Contents before = head(0);
+  split(representatives_, [&](size_t cell) {
+    if (known_[0][cell] != none) return none;
+    const bool isSum = machine_.cells.ownerOf(cell) >= 0 && draft.cells[cell] != undefined &&
+                       terms_.has(draft.cells[cell], content::carried(depth_)) &&
+                       reinterpret(terms_, draft.cells[cell], terms_.typeOf(before[cell])) == before[cell];
+    return isSum ? immediate(ScalarType::I64, static_cast<int64_t>(cell)) : none;
+  });
 }
 
 Term Invariant::nextOf(size_t cell, std::span<const Ending> endings) const {

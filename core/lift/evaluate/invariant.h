@@ -29,6 +29,9 @@ public:
   /// Tells apart the open cells that ended differently, in one ending for each phase. Whether there were any.
   bool splitOpenCells(std::span<const Ending> endings);
 
+  /// Tells apart the threads' open cells that a draft left as they were.
+  void separateSums(const Ending& draft);
+
   /// `none` if the cell is open.
   Term known(int phase, size_t cell) const { return known_[phase][cell]; }
   /// The first of the cells that hold the same as this one.

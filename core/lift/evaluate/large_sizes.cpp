@@ -4,6 +4,7 @@
 #include "core/lift/terms/integers.h"
 
 #include <algorithm>
+#include <set>
 
 namespace tilescope::lift::symbolic {
 
@@ -16,6 +17,15 @@ bool holdsForLargeSizes(Terms& terms, Term condition) {
     return std::ranges::any_of(terms.form(margin->form).polynomial.terms(),
                                [](const auto& term) { return term.second > 0; });
   });
+}
+
+bool isPastSize(Terms& terms, Term condition) {
+  const auto margin = terms.has(condition, content::data) ? std::nullopt : marginOf(terms, condition);
+  std::set<bool> signs;
+  for (const auto& [monomial, coefficient] : terms.form(margin ? margin->form : 0).polynomial.terms())
+    if (isKnownAtLaunch(terms, linearOf(terms, monomial.front())) && monomial.size() == 1)
+      signs.insert(coefficient > 0);
+  return signs == std::set{false};
 }
 
 Term withLargeSizes(Terms& terms, Term index, Term& conditions) {

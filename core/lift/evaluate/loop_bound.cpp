@@ -13,6 +13,8 @@ using simt::Opcode;
 
 /// A GPU would take days for more.
 constexpr Wide mostIterationsOfAll = Wide{1} << 47;
+/// Each warp may have a row of its own length. If each thread has one, there is no tile to be found.
+constexpr size_t mostRows = 32;
 
 /// A 32-bit counter whose step is a power of two comes back to the same values after it wraps, so its loop would never
 /// end.
@@ -26,6 +28,23 @@ std::optional<Wide> iterationsBeforeWrapping(Terms& terms, Term test, Term itera
     return std::nullopt;
   const Wide highest = comparison.code == Opcode::ULt ? Wide{UINT32_MAX} : Wide{INT32_MAX};
   return (highest - rangeOf(terms, parts->second).low) / step;
+}
+
+Linear longestOf(Terms& terms, const std::map<int, Linear>& distances, const std::map<int, Term>& masks) {
+  const auto fits = [&](const auto& one) {
+    return rangeOf(terms, one.second).within(analysis::Range::of(ScalarType::I32));
+  };
+  const ScalarType type = std::ranges::all_of(distances, fits) ? ScalarType::I32 : ScalarType::I64;
+  Term longest = none;
+  for (const auto& [form, distance] : distances) {
+    const Term own = select(terms, masks.at(form), termOf(terms, type, distance), immediate(type, 0));
+    longest =
+        longest == none
+            ? own
+            : terms.make(
+                  {.kind = Kind::Op, .code = Opcode::SMax, .type = type, .detail = 1, .operands = {longest, own}});
+  }
+  return linearOf(terms, longest);
 }
 
 } // namespace
@@ -50,7 +69,10 @@ Term asUpperBound(Terms& terms, Term test, Term iteration) {
   return apply(terms, Opcode::ULt, ScalarType::I1, {wide(iteration), wide(start)});
 }
 
-std::optional<LoopBound> boundOf(Terms& terms, const Lanes& test, std::span<const int> threads, Term iteration) {
+std::optional<LoopBound> boundOf(Terms& terms, const Lanes& test, const Lanes& mask, std::span<const int> threads,
+                                 Term iteration) {
+  std::map<int, Linear> distances; // The longest of each form.
+  std::map<int, Term> masks;
   std::optional<LoopBound> bound;
   Term longest = none;
   for (const int thread : test.isUniform() ? threads.first(1) : threads) {
@@ -58,18 +80,29 @@ std::optional<LoopBound> boundOf(Terms& terms, const Lanes& test, std::span<cons
     const auto parts = margin ? splitBy(terms, *margin, iteration) : std::nullopt;
     if (!parts || !parts->first.isConstant() || parts->first.constant >= 0) return std::nullopt;
     const LoopBound own{sum(terms, parts->second, {.constant = 1}), -parts->first.constant};
-    if (bound && (bound->step != own.step || bound->distance.form != own.distance.form)) return std::nullopt;
-    if (bound && bound->distance.constant >= own.distance.constant) continue;
+    if (bound && bound->step != own.step) return std::nullopt;
+    if (Term& shared = masks.emplace(own.distance.form, mask[thread]).first->second; shared != mask[thread])
+      shared = none;
+    const auto [known, isNew] = distances.emplace(own.distance.form, own.distance);
+    if (!isNew && known->second.constant >= own.distance.constant) continue;
+    known->second = own.distance;
     bound = own;
     longest = test[thread];
   }
-  if (!bound) return std::nullopt;
+  if (!bound || distances.size() > mostRows) return std::nullopt;
+  if (distances.size() > 1) {
+    // A row that is not there has no length, whatever lies where that would be read.
+    if (std::ranges::any_of(masks, [](const auto& one) { return one.second == none; })) return std::nullopt;
+    bound->distance = longestOf(terms, distances, masks);
+  }
   const int depth = terms.variableOf(iteration).depth;
   if ((terms.form(bound->distance.form).content &
        (content::iteration(depth) | content::carried(depth) | content::gaps)) != 0)
     return std::nullopt;
   const Wide needed = (rangeOf(terms, bound->distance).high + bound->step - 1) / bound->step;
-  const Wide possible = iterationsBeforeWrapping(terms, longest, iteration, bound->step).value_or(mostIterationsOfAll);
+  const auto beforeWrapping =
+      distances.size() == 1 ? iterationsBeforeWrapping(terms, longest, iteration, bound->step) : std::nullopt;
+  const Wide possible = beforeWrapping.value_or(mostIterationsOfAll);
   bound->mostIterations = std::clamp<Wide>(std::min(needed, possible), 1, mostIterationsOfAll);
   return bound;
 }

@@ -16,7 +16,8 @@ struct LoopBound {
 /// `left != 0`, for a counter that goes down by one, as `iteration < left at the start`. Any other test stays as it is.
 Term asUpperBound(Terms& terms, Term test, Term iteration);
 
-/// Nothing unless the tests of the threads have that form, and their distances differ by constants.
-std::optional<LoopBound> boundOf(Terms& terms, const Lanes& test, std::span<const int> threads, Term iteration);
+/// Nothing unless the tests of the threads have that form, with one step.
+std::optional<LoopBound> boundOf(Terms& terms, const Lanes& test, const Lanes& mask, std::span<const int> threads,
+                                 Term iteration);
 
 } // namespace tilescope::lift::symbolic

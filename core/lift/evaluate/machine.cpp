@@ -5,7 +5,7 @@
 #include "core/lift/evaluate/large_sizes.h"
 #include "core/lift/evaluate/warp_ops.h"
 #include "core/lift/terms/algebra.h"
-#include "core/rewrite/rewrite.h"
+#include "core/lift/terms/bits.h"
 #include "core/simt/views.h"
 
 #include <algorithm>
@@ -31,12 +31,10 @@ int threadsOf(const Kernel& kernel, int dimensions = 3) {
 } // namespace
 
 Machine::Machine(Terms& terms, const analysis::Facts& source, LoopPlan& plan, Trace& trace, bool mayShortenIndices)
-    : terms(terms), plan(plan), trace(trace), threads(threadsOf(terms.kernel())),
-      clampsIndices(rewrite::findOp(terms.kernel().region,
-                                    [](const Op& op) { return op.code == Opcode::SMin || op.code == Opcode::UMin; }) !=
-                    nullptr),
-      implications(terms), cells(terms, threads), memory(terms, implications, trace, mayShortenIndices),
-      source_(source), values_(terms.kernel().values.size()), mayResolve_(values_.size()) {
+    : terms(terms), plan(plan), trace(trace), threads(threadsOf(terms.kernel())), implications(terms),
+      cells(terms, threads), memory(terms, implications, trace, mayShortenIndices), source_(source),
+      values_(terms.kernel().values.size()), mayResolve_(values_.size()) {
+  context.facts = plan.wishes.facts();
   context.active.resize(threads);
   std::iota(context.active.begin(), context.active.end(), 0);
 }
@@ -92,8 +90,16 @@ Lanes Machine::resolved(Lanes lanes) {
 }
 
 Lanes Machine::guessed(Lanes condition) {
+  const auto isAtEdge = [&](int thread) { return isPastSize(terms, condition[thread]); };
+  if (context.isProbing && std::ranges::all_of(context.active, isAtEdge)) return uniform(no);
   if (!context.isProbing || !condition.isUniform() || isImmediate(condition[0])) return condition;
   return uniform(holdsForLargeSizes(terms, condition[0]) ? yes : no);
+}
+
+Term Machine::blockIndex(int dimension) {
+  const Term index = terms.make({.kind = Kind::Op, .code = Opcode::Index, .target = blockAxis(dimension)});
+  if (terms.rangeOf(index).low < 0) terms.restrict(index, {0, INT32_MAX});
+  return index;
 }
 
 Lanes Machine::leaf(const Op& op) {
@@ -107,12 +113,20 @@ Lanes Machine::leaf(const Op& op) {
   }
   const Term term = terms.make({.kind = Kind::Op, .code = op.code, .type = type, .target = op.target});
   if (op.code == Opcode::Index || op.code == Opcode::GridDim) terms.restrict(term, source_.range(op.result()));
-  return uniform(term);
+  return uniform(plan.wishes.valueOf(term));
+}
+
+Lanes Machine::drafted(std::span<const ValueId> summands) const {
+  for (const ValueId summand : summands)
+    if (terms.has(values_[summand][context.active.front()], content::anyCarried)) return values_[summand];
+  return {};
 }
 
 Lanes Machine::compute(const Op& op) {
   const ScalarType type = terms.kernel().typeOf(op.result());
   if (context.isProbing && (isFloat(type) || op.code == Opcode::Call)) return {};
+  if (context.isDrafting && (op.code == Opcode::FMul || op.code == Opcode::FAdd || op.code == Opcode::Fma))
+    return drafted(std::span(op.operands).last(op.code == Opcode::FMul ? 0 : op.code == Opcode::Fma ? 1 : 2));
   std::vector<Lanes> operands = valuesOf(op.operands);
   if (op.code == Opcode::Select) operands[0] = guessed(operands[0]);
   std::vector<Term> previous(std::max<size_t>(operands.size(), 3), none);
@@ -129,8 +143,17 @@ Lanes Machine::compute(const Op& op) {
     return result = terms.make(
                {.kind = Kind::Op, .code = op.code, .type = type, .target = op.target, .operands = {arguments}});
   };
+  if (simt::ordersIntegers(op.code))
+    for (const Lanes& side : operands)
+      if (const Term bound = side[context.active.front()]; side.isUniform() && terms[bound].kind == Kind::Polynomial)
+        if (const Linear size = linearOf(terms, bound); !size.isExact && size.constant < 0)
+          plan.wishes.wishForSize(terms.form(size.form).atom);
   if (std::ranges::all_of(operands, &Lanes::isUniform)) return uniform(inThread(0));
   terms.spend(threads / threadsPerUnit);
+  if (op.code == Opcode::FMul)
+    for (const int thread : context.active)
+      terms.prefetch(
+          {.kind = Kind::Op, .code = op.code, .type = type, .operands = {operands[0][thread], operands[1][thread]}});
   if ((isFloat(type) && op.code != Opcode::Bitcast) || op.code == Opcode::Call || std::ssize(context.active) < threads)
     return forEachThread(inThread);
   std::u32string key{static_cast<char32_t>(op.code), static_cast<char32_t>(type),
@@ -161,6 +184,14 @@ void Machine::accessGlobal(const Op& op) {
     const Lanes index = valueOf(op.index());
     const Lanes address = forEachThread([&](int thread) { return memory.addressOf(op, index[thread]); });
     const Lanes guard = forEachThread([&](int thread) { return both(terms, context.guards, context.mask[thread]); });
+    if (const int last = context.active.back();
+        op.code == Opcode::Load && context.depth == 0 && guard[last] == yes && address[last] != undefined) {
+      const int bytes = byteSize(terms.kernel().buffers[op.target].element);
+      const int64_t length = int64_t{Kernel::accessWidth(op)} * byteSize(terms.kernel().accessType(op));
+      if (const auto end =
+              quotient(terms, sum(terms, linearOf(terms, address[last]), {.constant = length - bytes}), bytes))
+        plan.wishes.noteRead(lowBitsOf(terms, *end));
+    }
     for (int element = 0; element < Kernel::accessWidth(op); ++element) {
       if (op.code == Opcode::Load) {
         values_[op.results[element]] =
@@ -180,11 +211,32 @@ void Machine::accessGlobal(const Op& op) {
   }
 }
 
+/// Most accesses are to one element of a local array, in all threads.
+bool Machine::accessOwnCells(const Op& op, const Lanes& index, const Lanes& predicate) {
+  const ScalarType type = terms.kernel().accessType(op);
+  if (op.code == Opcode::Atomic || Kernel::accessWidth(op) > 1 || !index.isUniform() || !isImmediate(index[0]) ||
+      predicate != uniform(yes))
+    return false;
+  const std::span<Term> row = cells.ofAllThreads(op.target, immediateValue(index[0]), type);
+  if (row.empty()) return false;
+  terms.spend(threads / threadsPerUnit / 4);
+  if (op.code == Opcode::Load) {
+    set(op.result(), forEachThread([&](int thread) {
+          return terms.typeOf(row[thread]) == type ? row[thread] : reinterpret(terms, row[thread], type);
+        }));
+    return true;
+  }
+  const Lanes value = valueOf(writtenValues(op).front());
+  for (const int thread : context.active) row[thread] = value[thread];
+  return true;
+}
+
 void Machine::accessCells(const Op& op) {
   const Buffer& buffer = terms.kernel().buffers[op.target];
   const ScalarType type = terms.kernel().accessType(op);
   const Lanes index = valueOf(op.index());
   const Lanes predicate = valueOf(op.predicate());
+  if (accessOwnCells(op, index, predicate)) return;
   const auto indexOf = [&](int thread) {
     if (!isImmediate(index[thread]))
       throw UnknownElement{{&op, "accesses an element of '" + buffer.name + "' that is only known at run time"},
@@ -219,7 +271,7 @@ void Machine::accessCells(const Op& op) {
 }
 
 void Machine::trap(const Op& op) {
-  if (context.isProbing) return;
+  if (context.isProbing || context.isDrafting) return;
   for (const int thread : context.active) {
     const Effect effect{&op, none, both(terms, context.guards, context.mask[thread]), none, -1, time_};
     if (terms.has(effect.mask, content::gaps)) terms.giveUp("tests a value whose source could not be traced");
@@ -234,6 +286,11 @@ void Machine::runSimple(const Op& op) {
   if (isLaneLocal(op.code)) return set(op.result(), compute(op));
   if (isShuffle(op.code) || op.code == Opcode::WarpMma || op.code == Opcode::Ballot) {
     if (context.isProbing && !isShuffle(op.code)) return set(op.results, std::vector<Lanes>(op.results.size()));
+    if (context.isDrafting && op.code == Opcode::WarpMma) {
+      const std::span<const ValueId> sums = std::span(op.operands).last(op.results.size());
+      for (size_t at = 0; at < sums.size(); ++at) set(op.results[at], drafted(sums.subspan(at, 1)));
+      return;
+    }
     terms.spend(threads / threadsPerUnit * std::ssize(op.operands));
     return set(op.results, evaluateWarpOp(terms, op, valuesOf(op.operands), context.mask, threads));
   }
@@ -244,7 +301,7 @@ void Machine::runSimple(const Op& op) {
   case Opcode::Trap: return trap(op);
   // The threads already move together.
   case Opcode::Barrier:
-  case Opcode::WarpBarrier:
+  case Opcode::WarpBarrier: ++memory.barriers; return;
   case Opcode::Yield: return;
   default: terms.giveUp("has a '" + std::string(info(op.code).name) + "', which only threads can run");
   }

@@ -4,6 +4,7 @@
 #include "core/lift/evaluate/cells.h"
 #include "core/lift/evaluate/global_memory.h"
 #include "core/lift/evaluate/lanes.h"
+#include "core/lift/evaluate/wishes.h"
 #include "core/lift/terms/implications.h"
 
 #include <functional>
@@ -15,8 +16,7 @@ struct LoopPlan {
   std::set<const simt::Op*> inductive; ///< The others are unrolled.
   std::set<const simt::Op*> bounded;   ///< Unrolled although their tests are not constants.
   std::map<std::pair<const simt::Op*, analysis::Wide>, Term> iterations;
-  /// With these, the number of iterations of a loop is the source's own expression for it.
-  std::vector<Assumption> wishes;
+  Wishes wishes;
 };
 
 /// Runs the threads of one block in lockstep. Their own indices are numbers; all else is a term.
@@ -31,6 +31,8 @@ public:
     int depth = 0;
     /// Only integers are followed, on the path that a long loop takes, to see how they move.
     bool isProbing = false;
+    /// Only the movement of data is followed. A sum keeps the value that it carries, and other arithmetic is undefined.
+    bool isDrafting = false;
   };
 
   Machine(Terms& terms, const analysis::Facts& source, LoopPlan& plan, Trace& trace, bool mayShortenIndices);
@@ -39,7 +41,6 @@ public:
   LoopPlan& plan;
   Trace& trace;
   const int threads;
-  const bool clampsIndices; ///< The kernel has an integer minimum.
   Implications implications;
   Cells cells;
   GlobalMemory memory;
@@ -54,6 +55,7 @@ public:
   /// Leaves out of the context the threads in which the condition fails.
   void narrow(const Lanes& condition);
   Term factsOf(int thread);
+  Term blockIndex(int dimension);
 
 private:
   using Arm = std::function<std::vector<Lanes>()>;
@@ -70,10 +72,14 @@ private:
   void runSimple(const simt::Op& op);
   Lanes leaf(const simt::Op& op);
   Lanes compute(const simt::Op& op);
+  Lanes drafted(std::span<const simt::ValueId> summands) const;
+  bool accessOwnCells(const simt::Op& op, const Lanes& index, const Lanes& predicate);
   void accessGlobal(const simt::Op& op);
   void accessCells(const simt::Op& op);
   void trap(const simt::Op& op);
 
+  void wishToAvoid(const Lanes& arm, Term condition);
+  void keepBlockTogether(const simt::Op& owner, const Lanes& condition);
   std::vector<Lanes> branch(const simt::Op& owner, const Lanes& condition, const Arm& taken, const Arm& otherwise);
   /// False if nothing has run, because the loop needs an induction.
   bool unroll(const simt::Op& loop);

@@ -1,8 +1,10 @@
 // Branches and loops.
 
 #include "core/lift/evaluate/induction.h"
+#include "core/lift/evaluate/large_sizes.h"
 #include "core/lift/evaluate/machine.h"
 #include "core/lift/terms/algebra.h"
+#include "core/lift/terms/bits.h"
 #include "core/rewrite/rewrite.h"
 #include "core/simt/views.h"
 
@@ -56,8 +58,35 @@ void Machine::narrow(const Lanes& condition) {
   context.mask = std::move(mask);
 }
 
+/// What deals with the ragged edge of an array never runs on whole tiles.
+void Machine::wishToAvoid(const Lanes& arm, Term condition) {
+  if (!isPastSize(terms, condition)) return;
+  if (arm.isUniform())
+    plan.wishes.wishForBlocksInside(negation(terms, condition));
+  else
+    plan.wishes.wishForWholeBlocks(condition);
+}
+
+/// Threads that return early stage nothing for the others, so such a kernel is meant for whole tiles.
+void Machine::keepBlockTogether(const Op& owner, const Lanes& condition) {
+  const auto needsAll = [](const Op& op) { return op.code == Opcode::Barrier || op.code == Opcode::WarpMma; };
+  const auto partsWarp = [&](int thread) {
+    const int first = thread - thread % warpSize;
+    return context.mask[first] != no && condition[first] != condition[thread];
+  };
+  if (condition.isUniform() || !anyWithin(owner, needsAll)) return;
+  if (plan.wishes.wishForWholeBlocks(condition[context.active.back()]) &&
+      std::ranges::any_of(context.active, partsWarp))
+    terms.giveUp("lets only some of the threads of a block reach a barrier");
+}
+
 std::vector<Lanes> Machine::branch(const Op& owner, const Lanes& condition, const Arm& taken, const Arm& otherwise) {
   if (condition.isUniform() && isImmediate(condition[0])) return condition[0] == yes ? taken() : otherwise();
+  if (condition.isUniform() && terms.has(condition[0], content::wholeTiles)) {
+    if (implications.shows(context.facts, condition[0])) return taken();
+    if (implications.shows(context.facts, negation(terms, condition[0]))) return otherwise();
+  }
+  keepBlockTogether(owner, condition);
   // Where threads go different ways, each store to shared memory is masked by itself.
   const bool isDecided =
       std::ranges::all_of(context.active, [&](int thread) { return isImmediate(condition[thread]); });
@@ -69,9 +98,14 @@ std::vector<Lanes> Machine::branch(const Op& owner, const Lanes& condition, cons
   const Context outer = context;
   const auto runArm = [&](const Lanes& holds, const Arm& arm) {
     narrow(holds);
-    std::vector<Lanes> results = context.active.empty() ? std::vector<Lanes>(owner.results.size()) : arm();
-    context = outer;
-    return results;
+    try {
+      std::vector<Lanes> results = context.active.empty() ? std::vector<Lanes>(owner.results.size()) : arm();
+      context = outer;
+      return results;
+    } catch (const Obstacle&) {
+      wishToAvoid(holds, holds[outer.active.back()]);
+      throw;
+    }
   };
   Cells::Contents other = merges ? cells.contents : Cells::Contents{};
   const size_t mergedCells = condition.isUniform() ? SIZE_MAX : cells.privateCells();
@@ -106,7 +140,8 @@ void Machine::carry(const Op& loop, std::span<const ValueId> values) {
 void Machine::enterIteration(const Op& loop) {
   for (const ValueId argument : LoopView(loop).carried()) {
     const Term* const first = &cells.carried(argument, 0);
-    set(argument, forEachThread([&](int thread) { return first[thread]; }));
+    set(argument,
+        forEachThread([&](int thread) { return reinterpret(terms, first[thread], terms.kernel().typeOf(argument)); }));
   }
 }
 
@@ -176,6 +211,7 @@ void Machine::runByInduction(const Op& loop, std::span<const Op> rest) {
   const LoopView view(loop);
   carry(loop, view.initial());
   std::vector<LoopExit> exits = summariseLoop(*this, loop);
+  const Term count = trace.loops.back().count;
   const GlobalMemory::Scope before = memory.scope;
   std::vector<ValueId> defined = loop.results;
   for (const Op& op : rest) defined.insert(defined.end(), op.results.begin(), op.results.end());
@@ -194,7 +230,12 @@ void Machine::runByInduction(const Op& loop, std::span<const Op> rest) {
     enterIteration(loop);
     run(view.beforeExit());
     set(loop.results, valuesOf(view.leaving()));
-    run(rest);
+    try {
+      run(rest);
+    } catch (const Obstacle&) {
+      plan.wishes.wishForWholeTiles(count, std::ssize(exits));
+      throw;
+    }
     if (exit.residue) terms.residues.pop_back();
     if (exits.size() == 1) return;
     if (&exit == &exits.front()) {
@@ -205,8 +246,10 @@ void Machine::runByInduction(const Op& loop, std::span<const Op> rest) {
     for (size_t at = 0; at < defined.size(); ++at)
       if (values[at] != values_[defined[at]]) join(values[at].terms, values_[defined[at]], threads);
     join(contents, cells.contents, cells.contents.size());
-    if (!std::ranges::equal(effects, memory.scope.effects, &Effect::isSameAs))
+    if (!std::ranges::equal(effects, memory.scope.effects, &Effect::isSameAs)) {
+      plan.wishes.wishForWholeTiles(count, std::ssize(exits));
       throw Obstacle{&loop, "has a loop whose result depends on which of its buffers it ends in"};
+    }
   }
   implications.forget();
   set(defined, std::move(values));

@@ -15,6 +15,8 @@ struct Effect {
   int loop = -1;
   int64_t time = 0; ///< The threads that run an op together share one.
   int thread = 0;
+  int barriers =
+      0; ///< How many came before it; -1 if it stands for stores on both sides of one, or of several threads.
   bool hasThreadsByRows = false; ///< Of a store over axes: some row has no thread in common with the one before.
   bool isDistinct = false;       ///< Of a store over axes: its points write different elements.
 
@@ -42,6 +44,7 @@ struct LoopSummary {
 /// Under what conditions the source reads a buffer.
 struct LoadGuards {
   bool exist = false;
+  bool isInLoop = false; ///< What a loop read last may be used after it, under a test of its length.
   bool dependOnData = false;
   bool includeLoop = false;    ///< A loop reads the same element in each iteration, and so not at all if it has none.
   bool dependOnReader = false; ///< One element is read under several, so its address does not decide its guard.
@@ -53,6 +56,8 @@ struct Assumption {
   int64_t least;
   std::string message;
   bool mayFail = false; ///< In a valid launch.
+  int64_t multipleOf = 1;
+  std::optional<int64_t> most;
 };
 
 /// The plan has changed, and the evaluation has to start again.

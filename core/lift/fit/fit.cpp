@@ -120,6 +120,17 @@ private:
     return false;
   }
 
+  /// With no barrier between them, stores of different threads to one element would be a race. So it is enough that
+  /// each thread's own are a constant apart.
+  bool areDistinctUnlessRacy(const Group& elements) {
+    std::map<int, int> forms;
+    return std::ranges::all_of(elements, [&](const Effect& element) {
+      const int form = linearOf(terms_, element.address).form;
+      return element.barriers >= 0 && element.barriers == elements.front().barriers &&
+             forms.emplace(element.thread, form).first->second == form;
+    });
+  }
+
   Effect fitGroup(Group group) {
     terms_.setOrigin(*group.front().op);
     std::ranges::sort(group,
@@ -135,6 +146,8 @@ private:
     if (elements.size() > 1) family.digits = {axes_.add(std::ssize(elements), false)};
     Effect fitted = elements.front();
     fitted.hasThreadsByRows = fitted.address != none && hasThreadsByRows(elements);
+    fitted.isDistinct = fitted.op->code == Opcode::Store && !trace_.updatedInPlace.contains(fitted.op->target) &&
+                        areDistinctUnlessRacy(elements);
     for (Term Effect::* const field : {&Effect::address, &Effect::mask, &Effect::value}) {
       if (fitted.*field == none) continue;
       family.members.clear();

@@ -48,7 +48,7 @@ Term Fitter::fit(Family family) {
   if (terms_.has(first, content::gaps))
     terms_.giveUp(
         "computes with a value whose source could not be traced: it may come from memory that no thread has written");
-  if (family.digits.empty() && !terms_.has(first, content::data)) return first;
+  if (family.digits.empty() && !terms_.has(first, content::data | content::rows)) return first;
   std::pair key(terms_.has(first, content::anyCarried) ? openSummaries_ : decltype(openSummaries_){},
                 std::move(family));
   const bool isRemembered = key.second.members.size() <= maxRememberedMembers;

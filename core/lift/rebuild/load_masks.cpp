@@ -1,6 +1,7 @@
 #include "core/lift/rebuild/load_masks.h"
 
 #include "core/lift/terms/algebra.h"
+#include "core/lift/terms/integers.h"
 
 #include <algorithm>
 
@@ -90,10 +91,14 @@ LoadMasks findLoadMasks(Terms& terms, const Formula& formula, const std::map<int
     const LoadGuards& source = guards.at(buffer);
     const std::set<Term> own = variablesOf(terms, entry.first);
     const auto isOwn = [&](Term variable) { return own.contains(variable); };
+    const auto testsLength = [&](Term guard) {
+      const auto margin = marginOf(terms, guard);
+      return margin && isKnownAtLaunch(terms, *margin);
+    };
     Term mask = yes;
-    for (const Term guard : source.exist ? paths.front() : Path{})
-      if (guard != loopIsEntered && !terms.has(guard, content::data) &&
-          std::ranges::all_of(variablesOf(terms, guard), isOwn) &&
+    for (const Term guard : paths.front())
+      if (guard != loopIsEntered && (source.exist || (source.isInLoop && testsLength(guard))) &&
+          !terms.has(guard, content::data) && std::ranges::all_of(variablesOf(terms, guard), isOwn) &&
           std::ranges::all_of(paths, [&](const Path& path) { return path.contains(guard); }))
         mask = both(terms, mask, guard);
     const auto isMissed = [&](Term guard) {

@@ -110,7 +110,7 @@ ValueId OpWriter::buildOp(Term term, Scope& scope) {
   // As the source has them, with a constant last.
   const auto placeOf = [&](Term operand) { return terms_.isConstant(operand) ? INT32_MAX : terms_[operand].origin; };
   if (commutes(node.code, node.type)) std::ranges::sort(operands, {}, placeOf);
-  Op op{.code = node.code, .target = node.target, .isUnfused = node.detail != 0};
+  Op op{.code = node.code, .target = node.target, .isUnfused = isFloat(node.type) && node.detail != 0};
   for (const Term operand : operands) op.operands.push_back(write(operand, scope));
   return builderFor(term, scope).append(std::move(op), node.type);
 }
@@ -121,7 +121,7 @@ ValueId OpWriter::buildPolynomial(Term term, Scope& scope) {
   Builder builder = builderFor(term, scope);
   if (linear.shift != 0) terms_.giveUp("computes with the offset of a pointer that was cast");
   const auto isShort = [&](simt::ValueId atom) { return terms_.typeOf(atom) == I32; };
-  const analysis::Polynomial& form = terms_.form(linear.form).polynomial;
+  const analysis::Polynomial& form = terms_.form(withoutExactQuotients(terms_, linear).form).polynomial;
   if (type == I64 && rangeOf(terms_, linear).within(Range::of(I32)) && std::ranges::all_of(form.atoms(), isShort))
     return builder.cast(Opcode::SExt, write(termOf(terms_, I32, linear), scope), I64);
 
@@ -215,7 +215,8 @@ Op OpWriter::loopOf(Term iteration, Term count, const std::vector<ValueId>& init
                                     terms_.form(terms_[count].target).atom != none
                                 ? terms_.form(terms_[count].target).atom
                                 : count];
-  const bool countsDistance = steps.kind == Kind::Count;
+  const Variable& variable = terms_.variableOf(iteration);
+  const bool countsDistance = steps.kind == Kind::Count && variable.stride == none;
   const Linear end = linearOf(terms_, countsDistance ? steps.operands[0] : count);
   const ScalarType type = rangeOf(terms_, end).within(Range::of(I32)) ? I32 : I64;
   Scope inner{.outer = &scope,
@@ -223,8 +224,10 @@ Op OpWriter::loopOf(Term iteration, Term count, const std::vector<ValueId>& init
               .iteration = iteration,
               .step = countsDistance ? terms_[steps.operands[1]].number : 1};
   Op loop{.code = Opcode::For, .origins = builderFor(iteration, scope).origins};
-  for (const Term bound : {terms_.integer(type, 0), termOf(terms_, type, end), terms_.integer(type, inner.step)})
-    loop.operands.push_back(write(bound, scope));
+  const bool spansGrid = variable.stride != none;
+  for (const Linear& bound : {spansGrid ? linearOf(terms_, variable.first) : Linear{}, end,
+                              spansGrid ? linearOf(terms_, variable.stride) : Linear{.constant = inner.step}})
+    loop.operands.push_back(write(termOf(terms_, type, bound), scope));
   inner.region.arguments = {kernel_.addValue({type, terms_.variableOf(iteration).name})};
   for (const ValueId value : initial) {
     loop.operands.push_back(value);

@@ -41,7 +41,7 @@ public:
   }
 
   LaunchExpr of(Term term, bool mayBeNegative = false) {
-    const Linear linear = linearOf(terms_, term);
+    const Linear linear = withoutExactQuotients(terms_, linearOf(terms_, term));
     LaunchExpr total = LaunchExpr::constant(0);
     for (const auto& [monomial, coefficient] : terms_.form(linear.form).polynomial.terms()) {
       LaunchExpr part = LaunchExpr::constant(coefficient);
@@ -49,6 +49,18 @@ public:
       total = total + part;
     }
     return total + LaunchExpr::constant(linear.constant);
+  }
+
+  void require(const Assumption& assumption) {
+    const auto& [value, least, message, mayFail, multipleOf, most] = assumption;
+    const LaunchExpr size = of(value);
+    const LaunchExpr step = LaunchExpr::constant(multipleOf);
+    const bool isUnsigned = size.kind == Expr::Parameter && terms_.kernel().parameters[size.value].isUnsigned;
+    if (least > 0 || !isUnsigned) analysis::addConditions(conditions_, {{LaunchExpr::constant(least), size, message}});
+    if (multipleOf > 1)
+      analysis::addConditions(conditions_, {{size, LaunchExpr::binary(Expr::FloorDiv, size, step) * step, message}});
+    if (most && terms_.typeOf(value) == ScalarType::I64)
+      analysis::addConditions(conditions_, {{size, LaunchExpr::constant(*most), message}});
   }
 
 private:
@@ -125,14 +137,10 @@ Rebuilt rebuildKernel(Terms& terms, const Trace& trace, Formula formula, ScalarT
   Rebuilt rebuilt{withoutBody(terms.kernel())};
   Kernel& kernel = rebuilt.kernel;
   LaunchSizes premises(terms, rebuilt.premises);
-  for (const auto& [value, least, message, mayFail] : trace.assumptions) {
-    const LaunchExpr size = premises.of(value);
-    const bool isUnsigned = size.kind == Expr::Parameter && kernel.parameters[size.value].isUnsigned;
-    if (least > 0 || !isUnsigned)
-      analysis::addConditions(mayFail ? kernel.assumptions : rebuilt.premises,
-                              {{LaunchExpr::constant(least), size, message}});
-  }
+  LaunchSizes sizes(terms, kernel.assumptions);
+  for (const Assumption& assumption : trace.assumptions) (assumption.mayFail ? sizes : premises).require(assumption);
   for (Effect& effect : formula.effects) {
+    if (effect.isDistinct) continue;
     const auto needs = effect.op->code == Opcode::Store ? conditionsForDistinctRows(terms, effect) : std::nullopt;
     effect.isDistinct = needs && (mayAssume || std::ranges::all_of(*needs, &RowCondition::isNeeded));
     for (const RowCondition& need : effect.isDistinct ? *needs : std::vector<RowCondition>{}) {
@@ -152,7 +160,6 @@ Rebuilt rebuildKernel(Terms& terms, const Trace& trace, Formula formula, ScalarT
   const auto [guard, tested] = findEntry(terms, formula, std::ranges::any_of(trace.loadGuards, isShared));
   LoadMasks loads = findLoadMasks(terms, formula, trace.loadGuards, tested);
   for (const int buffer : loads.overread) kernel.buffers[buffer].isOverread = true;
-  LaunchSizes sizes(terms, kernel.assumptions);
   OpWriter writer(terms, formula, loads, kernel, indexType, [&](Term extent) { return sizes.extentOf(extent); });
   OpWriter::Scope outside;
   OpWriter::Scope inside;

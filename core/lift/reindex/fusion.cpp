@@ -46,8 +46,8 @@ std::optional<Term> Fusion::widenedGuard(Term guard) {
       terms_,
       substitute_(termOf(terms_, I64, sum(terms_, scaled(terms_, *vector, extent_), linearOf(terms_, inner_)))));
   const auto fits = [&](const Linear& value) { return rangeOf(terms_, value).within(analysis::Range::of(I32)); };
-  if (!fits(element) || !rangeOf(terms_, end).within(analysis::Range::of(I64))) return std::nullopt;
-  const ScalarType type = fits(end) ? I32 : I64;
+  if (!rangeOf(terms_, end).unite(rangeOf(terms_, element)).within(analysis::Range::of(I64))) return std::nullopt;
+  const ScalarType type = fits(element) && fits(end) ? I32 : I64;
   terms_.setOrigin(test);
   const Term below = apply(terms_, Opcode::SLt, I1, {termOf(terms_, type, element), termOf(terms_, type, end)});
   return isOpposite ? negation(terms_, below) : below;

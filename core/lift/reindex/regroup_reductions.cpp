@@ -5,6 +5,7 @@
 #include "core/lift/terms/sums.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tilescope::lift::symbolic {
 namespace {
@@ -41,11 +42,76 @@ private:
       if (makeAxes(nest))
         while (fuseTwoLevels(nest)) {
         }
+      if (nest.levels.size() == 1 && terms_.variableOf(nest.levels.front().variable).depth < 0) {
+        dropGuardedStart(nest, node.code);
+        if (const auto total = counted(nest, node.code)) return *total;
+      }
       return build(nest, node);
     }
     const Term rewritten = rewriter_.rewriteOperands(term);
     const auto combiner = terms_[rewritten].is(Opcode::Select) ? std::nullopt : combinerOf(terms_, rewritten);
     return combiner ? joinRanges(rewritten, *combiner) : rewritten;
+  }
+
+  /// Whole tiles cover at least the distance that they were counted for.
+  bool isAtLeastZero(Linear linear) {
+    for (const Term atom : terms_.form(linear.form).polynomial.atoms()) {
+      const Node count = terms_[atom];
+      const auto parts = count.kind == Kind::Count ? splitBy(terms_, linear, atom) : std::nullopt;
+      const auto tiles = parts && parts->first.isConstant() && parts->first.constant > 0
+                             ? quotient(terms_, parts->first, terms_[count.operands[1]].number)
+                             : std::nullopt;
+      if (tiles) linear = sum(terms_, parts->second, product(terms_, *tiles, linearOf(terms_, count.operands[0])));
+    }
+    return rangeOf(terms_, linear).isNonNegative();
+  }
+
+  /// For a body that is `slope * k + rest >= 0 ? x : 0`: (rest, x).
+  std::optional<std::pair<Linear, Term>> guardOf(const Nest& nest, Opcode combiner, int64_t slope) {
+    const Node choice = terms_[nest.body];
+    const auto isIdle = [&](Term arm) { return arm == identityTerm(terms_, combiner, choice.type); };
+    if (!choice.is(Opcode::Select) || (!isIdle(choice.operands[1]) && !isIdle(choice.operands[2]))) return std::nullopt;
+    const bool isFirst = isIdle(choice.operands[2]);
+    const auto margin = marginOf(terms_, isFirst ? choice.operands[0] : negation(terms_, choice.operands[0]));
+    const auto parts = margin ? splitBy(terms_, *margin, nest.levels.front().variable) : std::nullopt;
+    if (!parts || !parts->first.hasValueOf({.constant = slope}) || !isKnownAtLaunch(terms_, parts->second))
+      return std::nullopt;
+    return std::pair(parts->second, choice.operands[isFirst ? 1 : 2]);
+  }
+
+  /// A loop that counts down has its ragged tile at the start.
+  void dropGuardedStart(Nest& nest, Opcode combiner) {
+    Nest::Level& level = nest.levels.front();
+    const auto guard = guardOf(nest, combiner, 1);
+    if (!guard || !isAtLeastZero(scaled(terms_, guard->first, -1)) || holdsTile(nest.body, level.variable)) return;
+    const Linear extent = sum(terms_, level.extent, guard->first);
+    const Term axis = newAxis(extent);
+    nest.body = substituted(guard->second, level.variable, difference(terms_, linearOf(terms_, axis), guard->first));
+    level = {axis, extent};
+  }
+
+  /// A sum of ones is the number of its terms.
+  std::optional<Term> counted(const Nest& nest, Opcode combiner) {
+    const auto guard = guardOf(nest, combiner, -1);
+    const Term step = guard ? guard->second : nest.body;
+    const Linear length = guard ? sum(terms_, guard->first, {.constant = 1}) : nest.levels.front().extent;
+    if ((combiner != Opcode::FAdd && combiner != Opcode::Add) || !terms_.isConstant(step) ||
+        !isAtLeastZero(difference(terms_, nest.levels.front().extent, length)))
+      return std::nullopt;
+    const ScalarType type = terms_.typeOf(step);
+    if (!rangeOf(terms_, length).within(analysis::Range::of(I32))) return std::nullopt;
+    const Term zero = immediate(I32, 0);
+    const Term points = rangeOf(terms_, length).isNonNegative()
+                            ? termOf(terms_, I32, length)
+                            : apply(terms_, Opcode::SMax, I32, {termOf(terms_, I32, length), zero});
+    const Term count = termOf(terms_, type == I64 ? I64 : I32, linearOf(terms_, points));
+    if (combiner == Opcode::Add)
+      return isIndexType(type) ? std::optional(apply(terms_, Opcode::Mul, type, {count, step})) : std::nullopt;
+    // A float that counts stops growing once its steps are lost in rounding, which fp16 soon reaches.
+    if (byteSize(type) < 4 || !std::isfinite(decodeFloat(type, terms_[step].number))) return std::nullopt;
+    const Term total = apply(terms_, Opcode::SIToF, type, {count});
+    return step == terms_.constant(type, encodeFloat(type, 1)) ? total
+                                                               : apply(terms_, Opcode::FMul, type, {total, step});
   }
 
   /// `c ? sum(x) : 0` is `sum(c ? x : 0)`.
@@ -125,6 +191,7 @@ private:
       return true;
     });
     const auto mayBeAxis = [&](const Nest::Level& level) {
+      if (terms_.variableOf(level.variable).stride != none) return false;
       return level.extent.isConstant()
                  ? level.extent.constant <= INT32_MAX
                  : (!mayBeLong_ || readsManyRows(nest)) && !holdsLoop && isKnownAtLaunch(terms_, level.extent);
@@ -137,8 +204,24 @@ private:
       if (makeAxes(inner))
         while (fuseTwoLevels(inner)) {
         }
-      nest.levels.insert(nest.levels.end(), inner.levels.begin(), inner.levels.end());
       nest.body = inner.body;
+      // If the loop carries a tile anyway, that takes in these axes too, and is reduced once after the loop.
+      const auto loop = std::ranges::find_if_not(nest.levels, mayBeAxis);
+      const auto isConstant = [](const Nest::Level& level) { return level.extent.isConstant(); };
+      if (loop == nest.levels.begin() || !std::ranges::all_of(inner.levels, isConstant)) {
+        nest.levels.insert(nest.levels.end(), inner.levels.begin(), inner.levels.end());
+        return false;
+      }
+      const std::vector loops(loop, nest.levels.end());
+      nest.levels.erase(loop, nest.levels.end());
+      nest.levels.insert(nest.levels.end(), inner.levels.begin(), inner.levels.end());
+      const auto followsAxis = [&](const Nest::Level& level) {
+        return (terms_.form(level.extent.form).content & content::axes) != 0;
+      };
+      if (std::ranges::none_of(loops, followsAxis) && makeAxes(nest))
+        while (fuseTwoLevels(nest)) {
+        }
+      nest.levels.insert(nest.levels.end(), loops.begin(), loops.end());
       return false;
     }
     for (auto& [variable, extent] : nest.levels) {

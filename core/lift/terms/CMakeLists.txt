@@ -1,1 +1,1 @@
-tilescope_library(lift_terms USES analysis)
+tilescope_library(lift_terms USES os analysis)

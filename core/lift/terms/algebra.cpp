@@ -38,7 +38,8 @@ Term less(Terms& terms, bool isUnsigned, Term a, Term b) {
   const auto left = exactValueOf(terms, a, isUnsigned);
   const auto right = left ? exactValueOf(terms, b, isUnsigned) : std::nullopt;
   if (right && left->form == right->form) return left->constant < right->constant ? yes : no;
-  return plain(terms, code, I1, {a, b});
+  const auto rounded = lessInWholeTiles(terms, code, a, b);
+  return rounded ? *rounded : plain(terms, code, I1, {a, b});
 }
 
 /// `ballot == 0` and `ballot == ~0` are conjunctions over the lanes.
@@ -178,6 +179,8 @@ Term withOperands(Terms& terms, Node node, std::array<Term, 3> operands) {
     Linear address = linearOf(terms, operands[0]);
     address.isExact = false;
     operands[0] = termOf(terms, I64, address);
+    // What memory held in one iteration cannot be read in another.
+    if (operands[1] != node.operands[1]) return undefined;
   }
   node.operands = operands;
   return terms.make(node);

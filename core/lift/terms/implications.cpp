@@ -17,19 +17,43 @@ Linear inLowestTerms(Terms& terms, const Linear& margin) {
   return *quotient(terms, {margin.form, margin.constant - (margin.constant % divisor + divisor) % divisor}, divisor);
 }
 
+/// For a positive m, `x / d >= m` is `x >= d * m`. So a test in tiles can be compared with one in elements.
+Linear inElements(Terms& terms, const Linear& margin) {
+  for (const Term atom : terms.form(margin.form).polynomial.atoms()) {
+    const Node node = terms[atom];
+    const bool divides = node.kind == Kind::Count || (node.is(Opcode::SDiv) && !isExactQuotient(node));
+    const auto parts = divides && isImmediate(node.operands[1]) ? splitBy(terms, margin, atom) : std::nullopt;
+    const auto dividend = parts ? exactValueOf(terms, node.operands[0], false) : std::nullopt;
+    if (!dividend || !parts->first.isConstant() || std::abs(parts->first.constant) != 1) continue;
+    const int64_t divisor = immediateValue(node.operands[1]);
+    const bool isAtLeast = parts->first.constant == 1;
+    const Linear least = isAtLeast ? scaled(terms, parts->second, -1) : sum(terms, parts->second, {.constant = 1});
+    if (divisor < 1 || rangeOf(terms, least).low < 1) continue;
+    const Linear excess =
+        difference(terms, sum(terms, *dividend, {.constant = node.kind == Kind::Count ? divisor - 1 : 0}),
+                   scaled(terms, least, divisor));
+    if (excess.isExact) return isAtLeast ? excess : difference(terms, {.constant = -1}, excess);
+  }
+  return margin;
+}
+
 } // namespace
 
 Term withoutClamps(Terms& terms, Term term, Term& conditions) {
-  Rewriter unclamp(terms, Rewriter::everywhere, [&](Term inner) -> std::optional<Term> {
+  Rewriter unclamp(terms, content::clamps, [&](Term inner) -> std::optional<Term> {
     const Node node = terms[inner];
     if (node.kind == Kind::Reduce || node.kind == Kind::List) return inner;
-    if ((!node.is(Opcode::SMin) && !node.is(Opcode::UMin)) || terms.has(inner, content::data | content::blocks))
+    const bool wraps = (node.is(Opcode::SRem) || node.is(Opcode::URem)) && !terms.isConstant(node.operands[1]) &&
+                       terms.rangeOf(node.operands[0]).isNonNegative();
+    if ((!wraps && !node.is(Opcode::SMin) && !node.is(Opcode::UMin)) ||
+        terms.has(inner, content::data | content::blocks))
       return std::nullopt;
     const auto isPosition = [&](Term side) { return terms.isConstant(side) || terms.has(side, content::anyIteration); };
     const bool isFirst = isPosition(node.operands[0]);
-    if (isFirst == isPosition(node.operands[1])) return inner;
+    if (isFirst == isPosition(node.operands[1]) || (wraps && !isFirst)) return inner;
     const Term position = node.operands[isFirst ? 0 : 1];
-    const Opcode test = node.code == Opcode::SMin ? Opcode::SLe : Opcode::ULe;
+    const bool isSigned = node.code == Opcode::SMin || node.code == Opcode::SRem;
+    const Opcode test = wraps ? (isSigned ? Opcode::SLt : Opcode::ULt) : isSigned ? Opcode::SLe : Opcode::ULe;
     conditions =
         both(terms, conditions, apply(terms, test, ScalarType::I1, {position, node.operands[isFirst ? 1 : 0]}));
     return position;
@@ -70,7 +94,8 @@ bool Implications::prove(Term facts, Term condition) {
   return exceeds(*goal, {}) || std::ranges::any_of(conjunctsOf(terms_, facts), [&](Term fact) {
            const auto given = marginOf(terms_, fact);
            return given &&
-                  (exceeds(*goal, *given) || exceeds(inLowestTerms(terms_, *goal), inLowestTerms(terms_, *given)));
+                  (exceeds(*goal, *given) || exceeds(inLowestTerms(terms_, *goal), inLowestTerms(terms_, *given)) ||
+                   exceeds(inElements(terms_, *goal), inElements(terms_, *given)));
          });
 }
 
@@ -141,7 +166,7 @@ bool Implications::refines(Term facts, Term actual, Term claimed) {
   actual = decided(facts, actual);
   claimed = decided(facts, claimed);
   if (claimed == undefined || actual == claimed) return true;
-  if (terms_[actual].kind == Kind::Load || terms_[actual].kind == Kind::Polynomial || terms_[actual].is(Opcode::SMin)) {
+  if (terms_.has(actual, content::clamps)) {
     Term unclamped = yes;
     const Term plain = withoutClamps(terms_, actual, unclamped);
     if (plain != actual && shows(facts, unclamped)) return refines(facts, plain, claimed);

@@ -4,8 +4,8 @@
 
 namespace tilescope::lift::symbolic {
 
-/// The term with `t + 1` for each `min(t + 1, n - 1)`, by which a prefetch stays inside its array. The conditions under
-/// which that is right are added to `conditions`.
+/// The term with `t + 1` for each `min(t + 1, n - 1)` or `(t + 1) % n`, by which a prefetch stays inside its array. The
+/// conditions under which that is right are added to `conditions`.
 Term withoutClamps(Terms& terms, Term term, Term& conditions);
 
 /// Reasons under `facts`, a conjunction of conditions.

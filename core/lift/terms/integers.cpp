@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 namespace tilescope::lift::symbolic {
 namespace {
@@ -254,6 +255,58 @@ Term countOf(Terms& terms, ScalarType type, Linear distance, int64_t step) {
   if (step == 1 && rangeOf(terms, distance).isNonNegative()) return termOf(terms, type, distance);
   return terms.make(
       {.kind = Kind::Count, .type = type, .operands = {termOf(terms, I64, distance), terms.integer(I64, step)}});
+}
+
+Term exactQuotient(Terms& terms, Term size, int64_t divisor) {
+  const ScalarType type = terms.typeOf(size);
+  return terms.make({.kind = Kind::Op,
+                     .code = Opcode::SDiv,
+                     .type = type,
+                     .detail = 1,
+                     .operands = {size, terms.integer(type, divisor)}});
+}
+
+Linear withoutExactQuotients(Terms& terms, const Linear& linear) {
+  Polynomial result(I64);
+  for (auto [monomial, coefficient] : terms.form(linear.form).polynomial.terms()) {
+    Polynomial part(I64, 1);
+    for (Term atom : monomial) {
+      if (const Node node = terms[atom]; isExactQuotient(node) && coefficient % terms[node.operands[1]].number == 0) {
+        coefficient /= terms[node.operands[1]].number;
+        atom = node.operands[0];
+      }
+      part = part * Polynomial::atom(I64, static_cast<simt::ValueId>(atom));
+    }
+    result = result + part * Polynomial(I64, coefficient);
+  }
+  return {terms.formOf(result), linear.constant, linear.shift, linear.isExact};
+}
+
+std::optional<Term> lessInWholeTiles(Terms& terms, Opcode code, Term a, Term b) {
+  const auto isSize = [&](Term side) { return terms[side].content == content::wholeTiles; };
+  const ScalarType type = terms.typeOf(a);
+  if (isSize(a) == isSize(b) || !isIndexType(type)) return std::nullopt;
+  // `n < i` is the opposite of `i - 1 < n`.
+  const bool isMirrored = isSize(a);
+  const auto size = exactValueOf(terms, isMirrored ? a : b, code == Opcode::ULt);
+  Linear position = linearOf(terms, isMirrored ? b : a);
+  if (!size || position.form == 0 || position.shift != 0) return std::nullopt;
+  const auto step = static_cast<int64_t>(std::gcd(terms.form(position.form).divisor, terms.form(size->form).divisor));
+  const int64_t offset = position.constant - size->constant - (isMirrored ? 1 : 0);
+  const int64_t rounded = offset - (offset % step + step) % step;
+  // A value wraps at a multiple of any power of two, so rounding down to one never crosses that point.
+  const bool wrapsAlike = !isMirrored && size->constant == 0 && std::has_single_bit(static_cast<uint64_t>(step));
+  const Range allowed{code == Opcode::ULt ? 0 : Range::of(type).low, Range::of(type).high};
+  const bool staysInRange = exactValueOf(terms, isMirrored ? b : a, code == Opcode::ULt) &&
+                            rounded <= position.constant && rangeOf(terms, {size->form}).within(allowed) &&
+                            rangeOf(terms, {position.form, rounded}).low >= allowed.low;
+  if (!wrapsAlike && !staysInRange) return std::nullopt;
+  position.constant = rounded;
+  const Term less = terms.make({.kind = Kind::Op,
+                                .code = code,
+                                .type = I1,
+                                .operands = {termOf(terms, type, position), termOf(terms, type, {size->form})}});
+  return isMirrored ? terms.make({.kind = Kind::Op, .code = Opcode::Not, .type = I1, .operands = {less}}) : less;
 }
 
 std::optional<Term> applyToIndices(Terms& terms, Opcode code, ScalarType type, Term a, Term b, bool noSignedWrap) {

@@ -47,6 +47,14 @@ bool isKnownAtLaunch(Terms& terms, const Linear& linear);
 /// How many iterations `for (i = 0; i < distance; i += step)` makes.
 Term countOf(Terms& terms, ScalarType type, Linear distance, int64_t step);
 
+/// `size / divisor`, for a size that is known to be a multiple of the divisor.
+Term exactQuotient(Terms& terms, Term size, int64_t divisor);
+inline bool isExactQuotient(const Node& node) { return node.is(simt::Opcode::SDiv) && node.detail != 0; }
+/// The same value with `size` for each `divisor * (size / divisor)`.
+Linear withoutExactQuotients(Terms& terms, const Linear& linear);
+/// `16 * i + 5 < 16 * n` as `16 * i < 16 * n`, where n is an exact quotient: all threads then have the same test.
+std::optional<Term> lessInWholeTiles(Terms& terms, simt::Opcode code, Term a, Term b);
+
 /// The result of integer arithmetic or of a cast, if it is a polynomial.
 std::optional<Term> applyToIndices(Terms& terms, simt::Opcode code, ScalarType type, Term a, Term b, bool noSignedWrap);
 

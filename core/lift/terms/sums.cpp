@@ -5,6 +5,7 @@
 #include "core/simt/combiner.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 namespace tilescope::lift::symbolic {
@@ -49,6 +50,13 @@ bool isPartialSum(const Terms& terms, Term term) {
   return kind == Kind::Carried || kind == Kind::Reduce || kind == Kind::Dot || terms.isZero(term);
 }
 
+uint32_t shapeWithoutGuards(const Terms& terms, Term leaf) {
+  const Node node = terms[leaf];
+  if (!node.is(Opcode::Select) || terms.isConstant(node.operands[1]) == terms.isConstant(node.operands[2]))
+    return node.shape;
+  return shapeWithoutGuards(terms, node.operands[terms.isConstant(node.operands[1]) ? 2 : 1]);
+}
+
 class Flattener {
 public:
   /// `repeated` has the shapes of leaves that belong together where they stand in one expression.
@@ -65,16 +73,18 @@ public:
       const bool isFirstLonger = terms_[b].height > terms_[c].height;
       Term shorter = isFirstLonger ? c : b;
       add(shorter, start, into);
-      const size_t first = into.size();
+      const Term guard = isFirstLonger ? a : negation(terms_, a);
+      const std::vector<Term> outer = guards_;
+      // Each step of a loop that ends early stands inside the guard of the one before.
+      if (!guards_.empty() && isStricter(guard, guards_.back())) guards_.pop_back();
+      guards_.push_back(guard);
       open(isFirstLonger ? b : c, shorter, into);
-      const Term identity = identityTerm(terms_, combiner_, node.type);
-      for (Term& added : std::span(into).subspan(first))
-        added = isFirstLonger ? select(terms_, a, added, identity) : select(terms_, a, identity, added);
+      guards_ = outer;
     } else if (node.code == Opcode::Fma || node.code == Opcode::FSub) {
       const Term added = node.code == Opcode::Fma ? apply(terms_, Opcode::FMul, node.type, {a, b})
                                                   : apply(terms_, Opcode::FNeg, node.type, {b});
       add(node.code == Opcode::Fma ? c : a, start, into);
-      into.push_back(added);
+      into.push_back(guarded(added));
     } else {
       const bool isFirstLonger = terms_[a].height >= terms_[b].height;
       add(isFirstLonger ? a : b, start, into);
@@ -86,12 +96,24 @@ public:
     if (term == start)
       start = none;
     else if (combinerOf(terms_, term) != combiner_ || isExpression(term, start))
-      into.push_back(term);
+      into.push_back(guarded(term));
     else
       open(term, start, into);
   }
 
 private:
+  bool isStricter(Term guard, Term other) {
+    const auto margin = terms_.has(guard, content::data) ? std::nullopt : marginOf(terms_, guard);
+    const auto otherMargin = margin ? marginOf(terms_, other) : std::nullopt;
+    return otherMargin && margin->form == otherMargin->form && margin->constant <= otherMargin->constant;
+  }
+
+  Term guarded(Term leaf) {
+    for (const Term guard : std::views::reverse(guards_))
+      leaf = select(terms_, guard, leaf, identityTerm(terms_, combiner_, terms_.typeOf(leaf)));
+    return leaf;
+  }
+
   /// In `s += a[i] - b[i]`, the difference is one term. The sums of `a` and of `b` could overflow, or cancel.
   bool isExpression(Term term, Term start) {
     if (repeated_.empty()) return false;
@@ -101,7 +123,7 @@ private:
     std::map<uint32_t, int> counts;
     for (const Term leaf : leaves) {
       if (isPartialSum(terms_, leaf)) return false;
-      if (repeated_.contains(terms_[leaf].shape)) ++counts[terms_[leaf].shape];
+      if (const uint32_t shape = shapeWithoutGuards(terms_, leaf); repeated_.contains(shape)) ++counts[shape];
     }
     return left == start && counts.size() > 1 &&
            std::ranges::any_of(counts, [](const auto& count) { return count.second == 1; });
@@ -110,6 +132,7 @@ private:
   Terms& terms_;
   Opcode combiner_;
   std::set<uint32_t> repeated_;
+  std::vector<Term> guards_;
 };
 
 } // namespace
@@ -134,11 +157,30 @@ void appendSummands(Terms& terms, Term sum, Opcode combiner, std::vector<Term>& 
   std::set<uint32_t> seen;
   std::set<uint32_t> repeated;
   for (const Term leaf : std::span(into).subspan(first))
-    if (!isPartialSum(terms, leaf) && (!seen.insert(terms[leaf].shape).second || isRepeated))
-      repeated.insert(terms[leaf].shape);
+    if (!isPartialSum(terms, leaf) && (!seen.insert(shapeWithoutGuards(terms, leaf)).second || isRepeated))
+      repeated.insert(shapeWithoutGuards(terms, leaf));
   if (repeated.size() < 2) return;
   into.resize(first);
   Flattener(terms, combiner, repeated).open(sum, start, into);
+}
+
+Term reductionOver(Terms& terms, Opcode combiner, Term iteration, Term count, std::span<const Term> added) {
+  const ScalarType type = terms.typeOf(added.front());
+  return terms.make(
+      {.kind = Kind::Reduce, .code = combiner, .type = type, .operands = {iteration, count, terms.list(added)}});
+}
+
+std::optional<Term> summedOver(Terms& terms, Term iteration, Term count, Term carried, Term initial, Term next) {
+  const auto combiner = combinerOf(terms, next);
+  if (!combiner) return std::nullopt;
+  std::vector<Term> added;
+  appendSummands(terms, next, *combiner, added, true);
+  const auto isCarried = [&](Term term) {
+    return terms.has(term, content::carried(terms.variableOf(iteration).depth));
+  };
+  if (std::erase(added, carried) != 1 || added.empty() || std::ranges::any_of(added, isCarried)) return std::nullopt;
+  return apply(terms, *combiner, terms.typeOf(next),
+               {initial, reductionOver(terms, *combiner, iteration, count, added)});
 }
 
 Term identityTerm(Terms& terms, Opcode combiner, ScalarType type) {

@@ -11,6 +11,10 @@ std::optional<simt::Opcode> combinerOf(const Terms& terms, Term term);
 /// Adds the leaves of the sum to `into`. Those of `c ? s + x : s` are the leaves of `s`, and `c ? x : 0`. With
 /// `isRepeated` it is one iteration of a longer sum.
 void appendSummands(Terms& terms, Term sum, simt::Opcode combiner, std::vector<Term>& into, bool isRepeated = false);
+/// The reduction over a loop's iterations, each of which adds these terms.
+Term reductionOver(Terms& terms, simt::Opcode combiner, Term iteration, Term count, std::span<const Term> added);
+/// What a loop leaves in a value that it carries, if each iteration only adds terms to it.
+std::optional<Term> summedOver(Terms& terms, Term iteration, Term count, Term carried, Term initial, Term next);
 Term identityTerm(Terms& terms, simt::Opcode combiner, ScalarType type);
 
 /// Sorts terms by shape, and those of one shape by the addresses in them. So the k-th summand of one output corresponds

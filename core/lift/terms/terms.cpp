@@ -28,6 +28,12 @@ uint64_t headOf(const Node& node) {
          uint64_t{static_cast<uint32_t>(node.target)} << 32;
 }
 
+uint32_t hashOf(const Node& node) {
+  const auto [a, b, c] = node.operands;
+  return mix(headOf(node) + (uint64_t{a} << 32 | b) * 0xFF51AFD7ED558CCD,
+             static_cast<uint64_t>(node.number) * 0xC4CEB9FE1A85EC53 + c);
+}
+
 /// Bounds of this size say nothing, and their products still fit.
 Range clamped(Range range) {
   constexpr analysis::Wide limit = analysis::Wide{1} << 100;
@@ -55,7 +61,7 @@ bool commutes(Opcode code, ScalarType type) {
 }
 
 Terms::Terms(const simt::Kernel& kernel, int64_t budget)
-    : kernel_(kernel), budget_(budget), nodes_(2), buckets_(1024), forms_(1) {
+    : kernel_(kernel), budget_(budget), nodes_(2), firstUsers_(2), buckets_(1024), forms_(1) {
   nodes_[undefined].content = content::gaps;
   formNumbers_.emplace(forms_.front().polynomial, 0);
   for (const ScalarTypeInfo& each : scalarTypes()) oneValueOfEachType_.addValue({each.type});
@@ -68,8 +74,8 @@ uint32_t Terms::outerShape(Term term) const {
 
 template <class Matches>
 Terms::Bucket& Terms::bucketFor(uint32_t hash, Matches&& matches) {
-  if (2 * nodes_.size() > buckets_.size()) {
-    const std::vector<Bucket> old = std::exchange(buckets_, std::vector<Bucket>(4 * buckets_.size()));
+  if (2 * bucketsTaken_ > buckets_.size()) {
+    const auto old = std::exchange(buckets_, decltype(buckets_)(4 * buckets_.size()));
     for (const Bucket& bucket : old) {
       if (bucket.term == none) continue;
       size_t at = bucket.hash & (buckets_.size() - 1);
@@ -83,13 +89,21 @@ Terms::Bucket& Terms::bucketFor(uint32_t hash, Matches&& matches) {
   }
 }
 
-Term Terms::add(Bucket& bucket, uint32_t hash, const Node& node) {
+Term Terms::add(const Node& node) {
   if (nodes_.size() > maxNodes || node.height > maxHeight)
     giveUp("is part of a block that computes too much to follow");
   spend(1);
-  bucket = {hash, static_cast<Term>(nodes_.size())};
+  // Only the pages that are used cost anything, and a large table is then never copied.
+  if (nodes_.size() == maxNodes / 128) nodes_.reserve(maxNodes + 1);
   nodes_.push_back(node);
   nodes_.back().origin = origin_;
+  firstUsers_.push_back(none);
+  return static_cast<Term>(nodes_.size() - 1);
+}
+
+Term Terms::add(Bucket& bucket, uint32_t hash, const Node& node) {
+  bucket = {hash, add(node)};
+  ++bucketsTaken_;
   return bucket.term;
 }
 
@@ -111,7 +125,14 @@ void Terms::derive(Node& node) const {
   switch (node.kind) {
   case Kind::Polynomial: node.content = forms_[node.target].content; break;
   case Kind::Count: node.content |= content::counts; break;
-  case Kind::Op: node.content |= node.code == Opcode::Index ? content::blocks : 0; break;
+  case Kind::Op:
+    if (node.code == Opcode::Index) node.content |= content::blocks;
+    if (node.code == Opcode::SMin || node.code == Opcode::UMin || node.code == Opcode::SRem ||
+        node.code == Opcode::URem)
+      node.content |= content::clamps;
+    if (node.code == Opcode::SMax && node.detail != 0) node.content |= content::rows;
+    if (node.code == Opcode::SDiv && node.detail != 0) node.content |= content::wholeTiles;
+    break;
   case Kind::Load:
     node.content |= content::data;
     if (node.operands[1] != none) node.content |= content::ofLoopsAbove(variableOf(node.operands[1]).depth + 1);
@@ -121,6 +142,7 @@ void Terms::derive(Node& node) const {
         variables_[node.target].depth < 0 ? content::axes : content::iteration(variables_[node.target].depth);
     break;
   case Kind::Reduce:
+    node.content |= content::data;
     if (const int depth = variableOf(node.operands[0]).depth; depth >= 0) node.content &= ~content::iteration(depth);
     break;
   case Kind::Carried: node.content |= content::data | content::carried(node.detail); break;
@@ -129,14 +151,23 @@ void Terms::derive(Node& node) const {
   }
 }
 
+void Terms::prefetch(const Node& node) const { __builtin_prefetch(&buckets_[hashOf(node) & (buckets_.size() - 1)]); }
+
 Term Terms::make(Node node) {
-  const auto [a, b, c] = node.operands;
-  const uint32_t hash = mix(headOf(node) + (uint64_t{a} << 32 | b) * 0xFF51AFD7ED558CCD,
-                            static_cast<uint64_t>(node.number) * 0xC4CEB9FE1A85EC53 + c);
-  Bucket& bucket = bucketFor(hash, [&](Term other) {
+  const auto matches = [&](Term other) {
     const Node& known = nodes_[other];
     return headOf(known) == headOf(node) && known.number == node.number && known.operands == node.operands;
-  });
+  };
+  Term newest = none;
+  for (const Term operand : node.operands) newest = isImmediate(operand) ? newest : std::max(newest, operand);
+  if (firstUsers_[newest] == none) {
+    derive(node);
+    const Term added = add(node);
+    return firstUsers_[newest] = added;
+  }
+  if (matches(firstUsers_[newest])) return firstUsers_[newest];
+  const uint32_t hash = hashOf(node);
+  Bucket& bucket = bucketFor(hash, matches);
   if (bucket.term != none) return bucket.term;
   derive(node);
   return add(bucket, hash, node);
@@ -222,6 +253,8 @@ Range Terms::findRange(const Node& node) {
   if (node.kind == Kind::Variable) return variables_[node.target].range;
   if (node.kind == Kind::Polynomial) {
     const Range exact = rangeOfForm(node.target) + Range{node.number, node.number};
+    if (node.detail == 1 && exact.low <= whole.high && exact.high >= whole.low)
+      return {std::max(exact.low, whole.low), std::min(exact.high, whole.high)};
     return node.detail <= 1 && exact.within(whole) ? exact : whole;
   }
   if (node.kind == Kind::Count) {

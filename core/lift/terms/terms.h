@@ -2,6 +2,7 @@
 
 #include "core/analysis/polynomial.h"
 #include "core/analysis/range.h"
+#include "core/os/large_pages.h"
 
 #include <array>
 #include <deque>
@@ -60,6 +61,9 @@ constexpr Set gaps = 2; ///< `undefined`
 constexpr Set axes = 4;
 constexpr Set counts = 8;
 constexpr Set blocks = 1 << 12;
+constexpr Set wholeTiles = 1 << 13; ///< A size that is taken to be a multiple of a tile.
+constexpr Set clamps = 1 << 14;     ///< A minimum or a remainder of integers.
+constexpr Set rows = 1 << 15;       ///< A maximum over the threads, which is to be fitted as a reduction.
 constexpr Set carried(int depth) { return static_cast<Set>(0x10 << depth); }
 constexpr Set iteration(int depth) { return static_cast<Set>(0x100 << depth); }
 constexpr Set anyCarried = 0xF0;
@@ -101,6 +105,9 @@ struct Variable {
   std::string name;
   analysis::Range range;
   int depth = -1; ///< Of the loop whose iterations it counts; -1 for an axis.
+  /// A grid-stride loop numbers its iterations across the grid: from the block's index, in steps of the grid's size.
+  Term first = none;
+  Term stride = none;
 };
 
 /// Holds terms. It does not simplify them: algebra.h does.
@@ -125,6 +132,8 @@ public:
   uint32_t outerShape(Term term) const;
 
   Term make(Node node);
+  /// Finding a term misses the cache, so the threads of a block say beforehand what they will look for.
+  void prefetch(const Node& node) const;
   Term constant(ScalarType type, uint64_t bits);
   Term integer(ScalarType type, int64_t value) { return constant(type, static_cast<uint64_t>(value)); }
   Term list(std::span<const Term> members);
@@ -147,6 +156,8 @@ public:
   void spend(int64_t units) {
     if ((budget_ -= units) < 0) giveUp("is part of a block that computes too much to follow");
   }
+
+  bool isExhausted() const { return budget_ < 0; }
 
   analysis::Range rangeOf(Term term);
   analysis::Range rangeOfForm(int number);
@@ -171,14 +182,18 @@ private:
 
   template <class Matches>
   Bucket& bucketFor(uint32_t hash, Matches&& matches);
+  Term add(const Node& node);
   Term add(Bucket& bucket, uint32_t hash, const Node& node);
   void derive(Node& node) const;
   analysis::Range findRange(const Node& node);
 
   const simt::Kernel& kernel_;
   int64_t budget_;
-  std::vector<Node> nodes_;
-  std::vector<Bucket> buckets_;
+  std::vector<Node, os::LargePages<Node>> nodes_;
+  /// Most terms are the only user of their newest operand. They are found through it, and take no bucket.
+  std::vector<Term> firstUsers_;
+  std::vector<Bucket, os::LargePages<Bucket>> buckets_;
+  size_t bucketsTaken_ = 0;
   std::vector<Term> members_;
   std::deque<Variable> variables_;
   std::deque<Form> forms_;

@@ -1,0 +1,1 @@
+tilescope_library(lift_recognise USES lift_evaluate)
