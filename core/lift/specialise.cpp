@@ -65,7 +65,13 @@ std::optional<Kernel> specialiseLayout(const Kernel& source, const Dim3& block, 
         isUsedBy(kernel, facts, op.result(), MemorySpace::Shared))
       sizes.insert(op.result());
   });
-  if (sizes.empty() || sizes.size() > mostSizes || !multipliesLoads(kernel)) return std::nullopt;
+  const auto isBlockSize = [&](ValueId size) {
+    const auto found = likely.find(facts.definition(size).target);
+    return found != likely.end() && found->second == block[0];
+  };
+  if (sizes.empty() || sizes.size() > mostSizes ||
+      (!multipliesLoads(kernel) && !std::ranges::all_of(sizes, isBlockSize)))
+    return std::nullopt;
   const bool hasSoftmax =
       findOp(kernel.region, [](const Op& op) { return op.code == Opcode::Exp || op.code == Opcode::Exp2; }) != nullptr;
   LikelySizes values;

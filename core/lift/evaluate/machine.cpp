@@ -145,8 +145,8 @@ Lanes Machine::compute(const Op& op) {
   };
   if (simt::ordersIntegers(op.code))
     for (const Lanes& side : operands)
-      if (const Term bound = side[context.active.front()]; side.isUniform() && terms[bound].kind == Kind::Polynomial)
-        if (const Linear size = linearOf(terms, bound); !size.isExact && size.constant < 0)
+      if (const Term bound = side[context.active.front()]; terms[bound].kind == Kind::Polynomial)
+        if (const Linear size = linearOf(terms, bound); !size.isExact && size.constant < 0 && size.form != 0)
           plan.wishes.wishForSize(terms.form(size.form).atom);
   if (std::ranges::all_of(operands, &Lanes::isUniform)) return uniform(inThread(0));
   terms.spend(threads / threadsPerUnit);

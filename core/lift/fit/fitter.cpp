@@ -29,6 +29,13 @@ bool haveOneHead(const Node& a, const Node& b) {
          (hasPlace || a.number == b.number) && (a.operands[1] == none) == (b.operands[1] == none);
 }
 
+/// As in `t > 0 ? old : next`, whose arms are needed as they are.
+bool choosesByIteration(Terms& terms, const Node& node) {
+  const auto margin = node.is(Opcode::Select) ? marginOf(terms, node.operands[0]) : std::nullopt;
+  const std::vector<simt::ValueId> atoms = terms.form(margin ? margin->form : 0).polynomial.atoms();
+  return atoms.size() == 1 && terms[atoms.front()].kind == Kind::Variable && std::abs(margin->constant) <= 1;
+}
+
 /// Joins neighbouring digits, so that equal families compare equal.
 Family withWholeDigits(Family family) {
   for (size_t at = family.digits.size(); at-- > 1;) {
@@ -73,7 +80,8 @@ Term Fitter::fit(Family family) {
 Term Fitter::fitNode(const Family& family) {
   const Term first = family.members.front();
   const Node head = terms_[first];
-  if (const auto combiner = combinerOf(terms_, first); combiner && isReduction(first, *combiner)) {
+  if (const auto combiner = combinerOf(terms_, first);
+      combiner && !choosesByIteration(terms_, head) && isReduction(first, *combiner)) {
     std::vector<Term> leaves;
     appendSummands(terms_, first, *combiner, leaves);
     try {

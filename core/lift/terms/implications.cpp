@@ -161,6 +161,17 @@ Term Implications::decided(Term facts, Term term) {
   return shows(facts, negation(terms_, node.operands[0])) ? decided(facts, node.operands[2]) : term;
 }
 
+/// A counter that goes down from a number that is not negative cannot wrap.
+bool Implications::cannotWrap(Term facts, Term polynomial) {
+  const Linear value = linearOf(terms_, polynomial);
+  const analysis::Range whole = analysis::Range::of(terms_.typeOf(polynomial));
+  return value.shift == 0 && rangeOf(terms_, value).high <= whole.high &&
+         std::ranges::any_of(conjunctsOf(terms_, facts), [&](Term fact) {
+           const auto margin = marginOf(terms_, fact);
+           return margin && rangeOf(terms_, difference(terms_, value, *margin)).low >= whole.low;
+         });
+}
+
 bool Implications::refines(Term facts, Term actual, Term claimed) {
   if (claimed == undefined || actual == claimed) return true;
   actual = decided(facts, actual);
@@ -179,7 +190,8 @@ bool Implications::refines(Term facts, Term actual, Term claimed) {
   if (have.kind != want.kind || have.code != want.code || have.type != want.type || have.target != want.target ||
       have.number != want.number || have.operands[0] == none)
     return have.kind == Kind::Polynomial && want.kind == Kind::Polynomial && have.type == want.type &&
-           linearOf(terms_, actual).hasValueOf(linearOf(terms_, claimed)) && linearOf(terms_, actual).isExact;
+           linearOf(terms_, actual).hasValueOf(linearOf(terms_, claimed)) &&
+           (linearOf(terms_, actual).isExact || cannotWrap(facts, actual));
   const auto agree = [&](size_t first, size_t second) {
     return refines(facts, have.operands[first], want.operands[second]);
   };

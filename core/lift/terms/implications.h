@@ -32,6 +32,7 @@ private:
   };
 
   bool prove(Term facts, Term condition);
+  bool cannotWrap(Term facts, Term polynomial);
   Term assuming(Term facts, Term condition);
   /// Takes the side of each outermost select that the facts decide.
   Term decided(Term facts, Term term);

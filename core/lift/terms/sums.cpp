@@ -5,6 +5,7 @@
 #include "core/simt/combiner.h"
 
 #include <algorithm>
+#include <cmath>
 #include <ranges>
 #include <set>
 
@@ -57,6 +58,13 @@ uint32_t shapeWithoutGuards(const Terms& terms, Term leaf) {
   return shapeWithoutGuards(terms, node.operands[terms.isConstant(node.operands[1]) ? 2 : 1]);
 }
 
+/// What stands round a part of a sum, and is put round each of its terms instead.
+struct Wrapper {
+  Term condition = yes;
+  Term otherwise = none; ///< By default, the identity.
+  Term factor = none;
+};
+
 class Flattener {
 public:
   /// `repeated` has the shapes of leaves that belong together where they stand in one expression.
@@ -74,10 +82,11 @@ public:
       Term shorter = isFirstLonger ? c : b;
       add(shorter, start, into);
       const Term guard = isFirstLonger ? a : negation(terms_, a);
-      const std::vector<Term> outer = guards_;
+      const std::vector<Wrapper> outer = guards_;
       // Each step of a loop that ends early stands inside the guard of the one before.
-      if (!guards_.empty() && isStricter(guard, guards_.back())) guards_.pop_back();
-      guards_.push_back(guard);
+      if (!guards_.empty() && isStricter(guard, guards_.back().condition) && guards_.back().otherwise == none)
+        guards_.pop_back();
+      guards_.push_back({guard});
       open(isFirstLonger ? b : c, shorter, into);
       guards_ = outer;
     } else if (node.code == Opcode::Fma || node.code == Opcode::FSub) {
@@ -95,7 +104,12 @@ public:
   void add(Term term, Term& start, std::vector<Term>& into) {
     if (term == start)
       start = none;
-    else if (combinerOf(terms_, term) != combiner_ || isExpression(term, start))
+    else if (const auto wrapped = unwrapped(term)) {
+      guards_.push_back(wrapped->second);
+      Term noStart = none;
+      add(wrapped->first, noStart, into);
+      guards_.pop_back();
+    } else if (combinerOf(terms_, term) != combiner_ || isExpression(term, start))
       into.push_back(guarded(term));
     else
       open(term, start, into);
@@ -109,9 +123,32 @@ private:
   }
 
   Term guarded(Term leaf) {
-    for (const Term guard : std::views::reverse(guards_))
-      leaf = select(terms_, guard, leaf, identityTerm(terms_, combiner_, terms_.typeOf(leaf)));
+    const ScalarType type = terms_.typeOf(leaf);
+    for (const auto& [condition, otherwise, factor] : std::views::reverse(guards_))
+      leaf = factor != none ? apply(terms_, Opcode::FMul, type, {leaf, factor})
+                            : select(terms_, condition, leaf,
+                                     otherwise == none ? identityTerm(terms_, combiner_, type) : otherwise);
     return leaf;
+  }
+
+  /// `c ? a + b : 0` and `max(a, b) * 2` distribute over their terms. Gives the inner sum, and what is round it.
+  std::optional<std::pair<Term, Wrapper>> unwrapped(Term term) {
+    const Node node = terms_[term];
+    const auto [a, b, c] = node.operands;
+    const bool isExtremum = combiner_ == Opcode::FMax || combiner_ == Opcode::FMin;
+    const auto isSum = [&](Term inner) { return ownCombiner(terms_[inner]) == combiner_; };
+    const auto isIdle = [&](Term arm) {
+      return isExtremum ? terms_.isConstant(arm)
+                        : (combiner_ == Opcode::FAdd || combiner_ == Opcode::Add) && terms_.isZero(arm);
+    };
+    if (node.is(Opcode::Select) && !terms_.has(a, content::data)) {
+      if (isSum(b) && isIdle(c)) return {{b, {a, c}}};
+      if (isSum(c) && isIdle(b)) return {{c, {negation(terms_, a), b}}};
+    }
+    if (isExtremum && node.is(Opcode::FMul) && isSum(a) && terms_.isConstant(b))
+      if (const double factor = decodeFloat(node.type, terms_[b].number); factor > 0 && std::isfinite(factor))
+        return {{a, {.factor = b}}};
+    return std::nullopt;
   }
 
   /// In `s += a[i] - b[i]`, the difference is one term. The sums of `a` and of `b` could overflow, or cancel.
@@ -132,7 +169,7 @@ private:
   Terms& terms_;
   Opcode combiner_;
   std::set<uint32_t> repeated_;
-  std::vector<Term> guards_;
+  std::vector<Wrapper> guards_;
 };
 
 } // namespace
