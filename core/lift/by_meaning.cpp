@@ -35,7 +35,7 @@ tl::expected<std::shared_ptr<Meaning>, std::string> Meaning::of(const prepare::P
   try {
     meaning->trace_ =
         evaluate(meaning->terms_, prepared.scope != Scope::AnySizes, prepared.scope == Scope::UsualLaunches);
-    recogniseTuples(meaning->terms_, meaning->trace_, prepared.scope == Scope::UsualLaunches);
+    recogniseCollectives(meaning->terms_, meaning->trace_, prepared.scope == Scope::UsualLaunches);
     meaning->formula_ = fitFormula(meaning->terms_, meaning->trace_);
     normaliseBounds(meaning->terms_, meaning->formula_, meaning->trace_.assumptions);
     regroupStores(meaning->terms_, meaning->formula_);
@@ -51,6 +51,7 @@ tl::expected<Rebuilt, std::string> Meaning::rebuild(Scope scope) {
   const ScalarType indexType = scope == Scope::AnySizes ? ScalarType::I64 : ScalarType::I32;
   try {
     Formula formula = formula_;
+    if (scope == Scope::UsualLaunches) regroupLoops(terms_, formula);
     regroupReductions(terms_, formula, scope != Scope::UsualLaunches);
     Rebuilt rebuilt = rebuildKernel(terms_, trace_, std::move(formula), indexType, scope == Scope::UsualLaunches);
     simt::Kernel& kernel = rebuilt.kernel;
@@ -60,7 +61,7 @@ tl::expected<Rebuilt, std::string> Meaning::rebuild(Scope scope) {
     // What different threads wrote are now points of one tile, in no order.
     const size_t assumed = kernel.assumptions.size();
     for (const int buffer : rewrite::writtenBuffers(kernel.region))
-      if (!keepPointsApart(kernel, {buffer}, kernel.axesOfKind(simt::Axis::Kind::Loop)) ||
+      if (!keepPointsApart(kernel, {buffer}, kernel.axesOfKind(simt::Axis::Kind::Loop), Among::Stores) ||
           (scope != Scope::UsualLaunches && kernel.assumptions.size() > assumed))
         return tl::unexpected(
             fmt::format("two threads may write the same element of '{}'", kernel.buffers[buffer].name));

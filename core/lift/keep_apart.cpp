@@ -12,14 +12,15 @@ namespace tilescope::lift {
 using namespace rewrite;
 using namespace simt;
 
-bool keepPointsApart(Kernel& kernel, const std::set<int>& buffers, AxisSet along) {
+bool keepPointsApart(Kernel& kernel, const std::set<int>& buffers, AxisSet along, Among among) {
   if (buffers.empty()) return true;
   const analysis::Facts facts = analysis::Facts::of(kernel);
   const std::vector<AxisSet> axes = analysis::inferAxes(kernel);
   const analysis::Overlaps overlaps(kernel, facts, axes);
   std::vector<const Op*> accesses;
   walk(kernel.region, [&](const Op& op) {
-    if (accessesMemory(op.code) && buffers.contains(op.target) && (overlaps.loopAxesOf(op) & along) != 0)
+    if ((among == Among::Stores ? writesMemory(op.code) : accessesMemory(op.code)) && buffers.contains(op.target) &&
+        (overlaps.loopAxesOf(op) & along) != 0)
       accesses.push_back(&op);
   });
   for (const Op* store : accesses)

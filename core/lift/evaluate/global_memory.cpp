@@ -72,6 +72,11 @@ Term GlobalMemory::load(const Op& op, Term address, int element, Term guard) {
   if (address == undefined) return undefined;
   const ScalarType type = terms_.kernel().accessType(op);
   address = displaced(address, element * byteSize(type));
+  if (const auto row = scope.rows.find(op.target);
+      row != scope.rows.end() && (scope.stores.empty() || !isStoredHere(op.target, address, byteSize(type))))
+    if (const auto stored = readPieces(*row->second, op.target, address, byteSize(type)))
+      return reinterpret(terms_, *stored, type);
+  if (terms_.kernel().buffers[op.target].parameter < 0) return undefined;
   const Term initial = terms_.make({.kind = Kind::Load, .type = type, .target = op.target, .operands = {address}});
   LoadGuards& guards = trace_.loadGuards[op.target];
   guards.includeLoop |= scope.iteration != none && !terms_.has(address, terms_[scope.iteration].content);
@@ -80,6 +85,51 @@ Term GlobalMemory::load(const Op& op, Term address, int element, Term guard) {
   guards.dependOnData |= terms_.has(guard, content::data);
   if (guard != yes) guards.dependOnReader |= guards_.emplace(initial, guard).first->second != guard;
   return scope.written.contains(op.target) ? reinterpret(terms_, loadLate(op, address, byteSize(type)), type) : initial;
+}
+
+bool GlobalMemory::isStoredHere(int buffer, Term address, int bytes) {
+  for (int offset = 0; offset < bytes; offset += byteSize(pieces_[buffer]))
+    if (scope.stores.contains(keyOf(buffer, displaced(address, offset)))) return true;
+  return false;
+}
+
+std::optional<Term> GlobalMemory::readPieces(const Row& row, int buffer, Term address, int bytes) {
+  if (bytes == byteSize(pieces_[buffer])) {
+    const auto stored = readRow(terms_, row, address, scope.iteration);
+    if (stored) scope.forwarded.insert(buffer);
+    return stored;
+  }
+  const auto low = readPieces(row, buffer, address, bytes / 2);
+  const auto high = low ? readPieces(row, buffer, displaced(address, bytes / 2), bytes / 2) : std::nullopt;
+  return high ? std::optional(concat(terms_, *low, *high)) : std::nullopt;
+}
+
+void GlobalMemory::addLoop(LoopSummary loop, Term test, const std::set<int>& forwarded) {
+  const int number = static_cast<int>(trace_.loops.size());
+  const auto dropStores = [](LoopSummary& from, int buffer) {
+    std::erase_if(from.effects, [&](const Effect& effect) {
+      return effect.op->code == Opcode::Store && effect.op->target == buffer;
+    });
+  };
+  for (const int buffer : rewrite::writtenBuffers(loop.op->regions.front())) {
+    auto row = rowOf(terms_, loop, buffer);
+    const auto earlier = scope.rows.extract(buffer);
+    const bool overwrites = row && earlier && coincide(terms_, *earlier.mapped(), *row);
+    if (forwarded.contains(buffer) && !overwrites)
+      throw Obstacle{loop.op, "has a loop that may read what an earlier iteration has written to '" +
+                                  terms_.kernel().buffers[buffer].name + "'"};
+    const bool isShared = terms_.kernel().buffers[buffer].parameter < 0;
+    if (overwrites && !trace_.updatedInPlace.contains(buffer)) dropStores(trace_.loops[earlier.mapped()->loop], buffer);
+    if (isShared) dropStores(loop, buffer);
+    if (!row) continue;
+    row->loop = number;
+    row->test = test;
+    scope.rows[buffer] = std::make_shared<const Row>(std::move(*row));
+  }
+  if (!loop.effects.empty()) scope.effects.push_back({.op = loop.op, .loop = number});
+  trace_.loops.push_back(std::move(loop));
+  std::erase_if(scope.effects,
+                [&](const Effect& effect) { return effect.loop >= 0 && trace_.loops[effect.loop].effects.empty(); });
 }
 
 Term GlobalMemory::loadLate(const Op& op, Term address, int bytes) {
@@ -100,6 +150,14 @@ void GlobalMemory::write(const Op& op, Term address, int element, Term mask, Ter
     terms_.giveUp(
         "stores a value whose source could not be traced: it may come from memory that no thread has written");
   scope.written.insert(op.target);
+  // The loop that this store stands in is compared with the row when it ends.
+  if (const auto row = scope.rows.find(op.target);
+      row != scope.rows.end() &&
+      (scope.iteration == none || terms_[scope.iteration].content != terms_[row->second->iteration].content))
+    scope.rows.erase(row);
+  if (terms_.kernel().buffers[op.target].parameter < 0 && (scope.iteration == none || op.code != Opcode::Store))
+    terms_.giveUp("accesses an element of '" + terms_.kernel().buffers[op.target].name +
+                  "' that is only known at run time");
   if (op.code == Opcode::Atomic) return scope.effects.push_back({&op, address, mask, value, -1, time, thread});
   const int bytes = byteSize(terms_.kernel().accessType(op));
   const ScalarType type = pieces_[op.target];

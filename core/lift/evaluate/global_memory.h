@@ -1,12 +1,15 @@
 #pragma once
 
-#include "core/lift/evaluate/trace.h"
+#include "core/lift/evaluate/rows.h"
 #include "core/lift/terms/implications.h"
 #include "core/lift/terms/integers.h"
 
+#include <memory>
+
 namespace tilescope::lift::symbolic {
 
-/// Turns the accesses to global memory into Load terms and effects.
+/// Turns the accesses to global memory into Load terms and effects. It also takes the shared arrays that hold a row of
+/// any length, whose stores leave no effect.
 class GlobalMemory {
 public:
   /// The effects of the whole kernel, or of one iteration of a loop.
@@ -16,6 +19,8 @@ public:
     std::vector<std::pair<uint64_t, const simt::Op*>> lateLoads;
     std::set<int> written; ///< The buffers that may have been stored to by now.
     Term iteration = none;
+    std::set<int> forwarded;                        ///< The buffers whose rows it has read.
+    std::map<int, std::shared_ptr<const Row>> rows; ///< For the buffers that one loop alone has written.
   };
 
   /// With `mayShortenIndices`, it is enough to know the low 32 bits of an index.
@@ -28,12 +33,16 @@ public:
   Term addressOf(const simt::Op& access, Term index);
   Term load(const simt::Op& op, Term address, int element, Term guard);
   void write(const simt::Op& op, Term address, int element, Term mask, Term value, int64_t time, int thread);
+  /// Adds what a loop does to the scope round it, which `scope` must be. `test` is the loop's, if all threads share it.
+  void addLoop(LoopSummary loop, Term test, const std::set<int>& forwarded);
   /// Call at the end of the scope.
   void checkLateLoads() const;
 
 private:
   void requireWholeIndex(const Linear& index);
   Term displaced(Term address, int bytes);
+  bool isStoredHere(int buffer, Term address, int bytes);
+  std::optional<Term> readPieces(const Row& row, int buffer, Term address, int bytes);
   Term loadLate(const simt::Op& op, Term address, int bytes);
 
   Terms& terms_;

@@ -46,8 +46,12 @@ public:
         const content::Set moving =
             content::iteration(context_.depth) | content::carried(context_.depth) | content::gaps;
         if ((unknown.dependsOn & moving) == 0) throw;
-        if (std::ssize(probes_) > maxPeriod || stride_ != none)
+        if (std::ssize(probes_) > maxPeriod || stride_ != none) {
+          if (rewrite::accessesSpace(terms_.kernel(), *unknown.op, MemorySpace::Shared) &&
+              machine_.plan.rows.insert(unknown.op->target).second)
+            throw Restart{};
           throw UnknownElement{unknown, static_cast<content::Set>(unknown.dependsOn & ~moving)};
+        }
         restore();
       }
     }
@@ -65,7 +69,7 @@ private:
   /// Runs the loop up to its test.
   Lanes begin(Cells::Contents cells, Term iteration, std::optional<Terms::Residue> phase, bool isProbing) {
     machine_.cells.contents = std::move(cells);
-    machine_.memory.scope = {.written = scope_.written, .iteration = iteration};
+    machine_.memory.scope = {.written = scope_.written, .iteration = iteration, .rows = scope_.rows};
     machine_.context.isProbing |= isProbing;
     ++machine_.context.depth;
     if (phase) terms_.residues.push_back(*phase);
@@ -180,7 +184,7 @@ private:
     bool phasesAgree = true;
     // The multiplications of a large tile cost the most, and say nothing about where its operands come from.
     bool isDrafting = machine_.cells.privateCells() >= manyCells && !anyWithin(loop_, [&](const Op& op) {
-                        return writesMemory(op.code) && terms_.kernel().buffers[op.target].parameter >= 0;
+                        return writesMemory(op.code) && machine_.hasAddresses(op.target);
                       });
     for (int round = 0; std::exchange(hasChanged, false); ++round) {
       if (round == maxRounds) giveUp("has a loop whose buffers follow no pattern that could be proved");
@@ -198,6 +202,8 @@ private:
           machine_.narrow(ending.test);
         ending.cells = finish();
         machine_.memory.checkLateLoads();
+        forwarded_.merge(machine_.memory.scope.forwarded);
+        readsOwnStores_ |= !machine_.memory.scope.lateLoads.empty();
         if (phase == 0) summary_.effects = machine_.memory.scope.effects;
         phasesAgree &= std::ranges::equal(summary_.effects, machine_.memory.scope.effects, &Effect::isSameAs);
         hasChanged |= invariant.revise(phase, ending);
@@ -236,9 +242,20 @@ private:
                       reinterpret(terms_, initial, type), reinterpret(terms_, next, type));
   }
 
+  bool hasLateLoad(Term root) {
+    bool found = false;
+    visitTerms(terms_, {&root, 1}, [&](Term term) {
+      found |= terms_[term].kind == Kind::Load && terms_[term].operands[1] == summary_.iteration;
+      return !found && terms_.has(term, terms_[summary_.iteration].content);
+    });
+    return found;
+  }
+
   Term resultOf(Term carried, Term initial, Term next) {
     if (next == carried || next == undefined) return next == carried ? initial : undefined;
     const ScalarType type = terms_.typeOf(carried);
+    // A sum is computed apart from the loop's stores, so it must not depend on them.
+    if (readsOwnStores_ && hasLateLoad(next)) return undefined;
     if (const auto total = asSum(carried, initial, next)) return *total;
     // Two fp16 accumulators in one register.
     if (type == ScalarType::I32) {
@@ -301,9 +318,8 @@ private:
       }
     }
     machine_.memory.scope = scope_;
-    if (!summary_.effects.empty())
-      machine_.memory.scope.effects.push_back({.op = &loop_, .loop = static_cast<int>(machine_.trace.loops.size())});
-    machine_.trace.loops.push_back(std::move(summary_));
+    machine_.memory.addLoop(std::move(summary_), endings.front().test.isUniform() ? endings.front().test[0] : yes,
+                            forwarded_);
     return exits;
   }
 
@@ -316,6 +332,8 @@ private:
   Cells::Contents entry_;
   std::vector<Cells::Contents> probes_;
   LoopSummary summary_;
+  std::set<int> forwarded_;
+  bool readsOwnStores_ = false;
   Term first_ = none;
   Term stride_ = none;
   bool isNarrow_ = false; ///< A grid-stride loop with a 32-bit counter.

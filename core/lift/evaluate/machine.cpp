@@ -297,7 +297,7 @@ void Machine::runSimple(const Op& op) {
   switch (op.code) {
   case Opcode::Load:
   case Opcode::Store:
-  case Opcode::Atomic: return terms.kernel().buffers[op.target].parameter >= 0 ? accessGlobal(op) : accessCells(op);
+  case Opcode::Atomic: return hasAddresses(op.target) ? accessGlobal(op) : accessCells(op);
   case Opcode::Trap: return trap(op);
   // The threads already move together.
   case Opcode::Barrier:

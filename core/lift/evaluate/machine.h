@@ -16,6 +16,7 @@ struct LoopPlan {
   std::set<const simt::Op*> inductive; ///< The others are unrolled.
   std::set<const simt::Op*> bounded;   ///< Unrolled although their tests are not constants.
   std::map<std::pair<const simt::Op*, analysis::Wide>, Term> iterations;
+  std::set<int> rows; ///< The shared arrays whose elements a loop walks through, however many there are.
   Wishes wishes;
 };
 
@@ -55,6 +56,10 @@ public:
   /// Leaves out of the context the threads in which the condition fails.
   void narrow(const Lanes& condition);
   Term factsOf(int thread);
+  /// Whether its elements are told apart by terms for their addresses, and are not cells.
+  bool hasAddresses(int buffer) const {
+    return terms.kernel().buffers[buffer].parameter >= 0 || plan.rows.contains(buffer);
+  }
   Term blockIndex(int dimension);
 
 private:

@@ -1,5 +1,6 @@
 #include "core/lift/fit/fit.h"
 
+#include "core/base/walk.h"
 #include "core/lift/fit/fitter.h"
 #include "core/lift/terms/algebra.h"
 #include "core/lift/terms/integers.h"
@@ -79,11 +80,36 @@ private:
                               "' in several ways, whose order may matter"};
   }
 
+  /// Each thread's stores move on by more than they span, and no barrier orders them against another thread's.
+  bool writesApart(const LoopSummary& loop) {
+    const Variable& iteration = terms_.variableOf(loop.iteration);
+    std::map<std::pair<int, int>, std::vector<Linear>> addresses;
+    for (const Effect& effect : loop.effects) {
+      if (effect.op->code != Opcode::Store || effect.barriers < 0 ||
+          (iteration.depth > 0 && trace_.updatedInPlace.contains(effect.op->target)))
+        return false;
+      addresses[{effect.op->target, effect.thread}].push_back(linearOf(terms_, effect.address));
+    }
+    const auto movesOn = [&](const auto& thread) {
+      const std::vector<Linear>& own = thread.second;
+      const auto [lowest, highest] = std::ranges::minmax(own, {}, &Linear::constant);
+      const auto parts = splitBy(terms_, lowest, loop.iteration);
+      return parts && parts->first.isConstant() &&
+             std::abs(parts->first.constant) > highest.constant - lowest.constant &&
+             (terms_.form(parts->second.form).content &
+              (content::iteration(iteration.depth) | content::carried(iteration.depth))) == 0 &&
+             std::ranges::count(own, lowest.form, &Linear::form) == std::ssize(own);
+    };
+    const auto orders = [](const simt::Op& op) { return op.code == Opcode::Barrier || op.code == Opcode::WarpBarrier; };
+    return iteration.stride == none && !anyWithin(*loop.op, orders) && std::ranges::all_of(addresses, movesOn);
+  }
+
   Effect fitLoop(Effect effect) {
     const int summary = effect.loop;
     effect.loop = fitter_.inLoop(summary, [&](int loop) {
       std::vector<Effect> inner = fitScope(trace_.loops[summary].effects);
       formula_.loops[loop].effects = std::move(inner);
+      formula_.loops[loop].writesApart = writesApart(trace_.loops[summary]);
     });
     return effect;
   }

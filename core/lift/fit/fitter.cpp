@@ -100,6 +100,7 @@ Term Fitter::fitNode(const Family& family) {
     terms_.giveUp("is not computed in the same way for every element");
   if (head.kind == Kind::Op && isFloat(head.type) && ++copies_[terms_.originOf(first)] > maxCopies)
     terms_.giveUp("would have to be written out for each element, since its results are combined in no known way");
+  if (head.is(Opcode::Scan)) return fitScan(family);
   switch (head.kind) {
   case Kind::Dot: return fitDot(family);
   case Kind::Carried: return fitTile(family, openSummaries_[head.detail]);
@@ -210,20 +211,36 @@ Term Fitter::fitSum(const Family& family, Opcode combiner, ScalarType type, cons
   return total == none ? identity : total;
 }
 
+Term Fitter::fitList(const Family& family, size_t operand, const Digit& rank) {
+  Family lists = family.map([&](Term member) { return terms_[member].operands[operand]; });
+  lists.narrow();
+  Family elements{lists.digits};
+  elements.digits.insert(elements.digits.begin(), rank);
+  for (const Term list : lists.members) {
+    if (terms_[list].number != rank.extent) terms_.giveUp("combines rows of different lengths");
+    elements.members.insert(elements.members.end(), terms_.members(list).begin(), terms_.members(list).end());
+  }
+  return fit(std::move(elements));
+}
+
+/// A reduction under a triangular mask, which is written as a scan once the axes are settled.
+Term Fitter::fitScan(const Family& family) {
+  const Node head = terms_[family.members.front()];
+  const auto combiner = static_cast<Opcode>(head.target);
+  const Digit rank = axes_.add(terms_[head.operands[0]].number, true);
+  const Term element = fitList(family, 0, rank);
+  const Term length = fit(family.map([&](Term member) { return terms_[member].operands[1]; }));
+  terms_.setOrigin(head);
+  const Term isEarlier = apply(terms_, Opcode::SLt, ScalarType::I1, {axes_.termOf(rank), length});
+  return reduced(combiner, rank, select(terms_, isEarlier, element, identityTerm(terms_, combiner, head.type)));
+}
+
 Term Fitter::fitDot(const Family& family) {
   const Node head = terms_[family.members.front()];
   const Digit depth = axes_.add(terms_[head.operands[0]].number, true);
   std::array<Term, 3> factors{};
   for (const size_t side : {0, 1}) {
-    Family rows = family.map([&](Term member) { return terms_[member].operands[side]; });
-    rows.narrow();
-    Family elements{rows.digits};
-    elements.digits.insert(elements.digits.begin(), depth);
-    for (const Term row : rows.members) {
-      if (terms_[row].number != depth.extent) terms_.giveUp("multiplies fragments of different depths");
-      elements.members.insert(elements.members.end(), terms_.members(row).begin(), terms_.members(row).end());
-    }
-    const Term factor = fit(std::move(elements));
+    const Term factor = fitList(family, side, depth);
     terms_.setOrigin(head);
     const Opcode widen = isFloat(head.type)               ? Opcode::FConvert
                          : (head.detail >> side & 1) != 0 ? Opcode::ZExt

@@ -22,6 +22,8 @@ private:
   Term fitOperands(const Family& family);
   bool isReduction(Term sum, simt::Opcode combiner);
   Term fitSum(const Family& family, simt::Opcode combiner, ScalarType type, const Summands& summandsOf);
+  Term fitList(const Family& family, size_t operand, const Digit& rank);
+  Term fitScan(const Family& family);
   Term fitDot(const Family& family);
   Term fitTile(const Family& family, int summary);
   Term reduced(simt::Opcode combiner, const Digit& rank, Term body);

@@ -23,6 +23,7 @@ struct Formula {
     Term count = none;
     std::vector<Tile> tiles;
     std::vector<Effect> effects;
+    bool writesApart = false; ///< Its effects are stores, and unless there is a race, all are to different elements.
   };
 
   std::vector<Effect> effects;

@@ -95,9 +95,14 @@ LoadMasks findLoadMasks(Terms& terms, const Formula& formula, const std::map<int
       const auto margin = marginOf(terms, guard);
       return margin && isKnownAtLaunch(terms, *margin);
     };
+    // An exclusive scan reads the element before its own.
+    const auto skipsFirst = [&](Term guard) {
+      return terms[guard].is(Opcode::SLt) && terms.isZero(terms[guard].operands[0]) &&
+             terms[terms[guard].operands[1]].kind == Kind::Variable;
+    };
     Term mask = yes;
     for (const Term guard : paths.front())
-      if (guard != loopIsEntered && (source.exist || (source.isInLoop && testsLength(guard))) &&
+      if (guard != loopIsEntered && (source.exist || (source.isInLoop && testsLength(guard)) || skipsFirst(guard)) &&
           !terms.has(guard, content::data) && std::ranges::all_of(variablesOf(terms, guard), isOwn) &&
           std::ranges::all_of(paths, [&](const Path& path) { return path.contains(guard); }))
         mask = both(terms, mask, guard);

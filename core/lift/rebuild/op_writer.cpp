@@ -49,6 +49,7 @@ int OpWriter::axisOf(Term variable, Term extent) {
   if (const auto found = axes_.find(variable); found != axes_.end()) return found->second;
   if (!rewrite::hasRoomForAxes(kernel_, 4)) terms_.giveUp("needs too many axes");
   const Variable& described = terms_.variableOf(variable);
+  if (extent == none) extent = described.extent;
   const LaunchExpr points =
       extent != none ? extents_(extent) : LaunchExpr::constant(static_cast<int64_t>(described.range.high) + 1);
   return axes_[variable] = rewrite::addAxis(kernel_, {described.name, Axis::Kind::Loop, 0, points});
@@ -104,6 +105,15 @@ ValueId OpWriter::build(Term term, Scope& scope) {
 
 ValueId OpWriter::buildOp(Term term, Scope& scope) {
   const Node node = terms_[term];
+  if (node.code == Opcode::Scan) {
+    const std::vector scanned{write(node.operands[1], scope), write(yes, scope)};
+    return builderFor(term, scope)
+        .append({.code = node.code,
+                 .operands = scanned,
+                 .combiner = static_cast<Opcode>(node.target),
+                 .axes = axisBit(axisOf(node.operands[0]))},
+                node.type);
+  }
   std::vector<Term> operands;
   forOperands(terms_, node.code == Opcode::Call ? node.operands[0] : term,
               [&](Term operand) { operands.push_back(operand); });

@@ -130,8 +130,11 @@ private:
                         (outcomeOf(terms_, best, contest->with(wins_)) == contest->first &&
                          outcomeOf(terms_, best, contest->with(loses_)) == contest->second);
     if (terms_.has(contest->first, content::anyCarried) || terms_.has(position, content::data) || !isBest ||
-        outcomeOf(terms_, where, contest->with(Order::Equal)) != earlier || !keepsEarlier(Order::Unordered) ||
+        !keepsEarlier(Order::Equal) || !keepsEarlier(Order::Unordered) ||
         !step(index, value, earlier, contest->second, guard, into))
+      return false;
+    // A tie that goes to the lower index must not take the place of the start.
+    if (outcomeOf(terms_, where, contest->with(Order::Equal)) != earlier && terms_[index.initial].number > 0)
       return false;
     into.push_back({guard, contest->first, position});
     return true;

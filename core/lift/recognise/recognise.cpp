@@ -3,6 +3,7 @@
 #include "core/lift/recognise/argmax.h"
 #include "core/lift/recognise/moments.h"
 #include "core/lift/recognise/online_softmax.h"
+#include "core/lift/recognise/scans.h"
 #include "core/lift/terms/algebra.h"
 #include "core/rewrite/rewrite.h"
 
@@ -117,7 +118,9 @@ bool mayHaveTuples(const simt::Kernel& kernel) {
 
 } // namespace
 
-void recogniseTuples(Terms& terms, Trace& trace, bool mayAssume) {
+void recogniseCollectives(Terms& terms, Trace& trace, bool mayAssume) {
+  recogniseScans(terms, trace.effects);
+  for (LoopSummary& loop : trace.loops) recogniseScans(terms, loop.effects);
   if (!mayHaveTuples(terms.kernel())) return;
   Moments moments(terms, trace);
   // A loop is rewritten after all that uses its results, which may need its steps as they were.

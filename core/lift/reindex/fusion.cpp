@@ -17,7 +17,7 @@ Term restOf(Terms& terms, Term outer, int64_t extent, Term whole) {
 Fusion::Fusion(Terms& terms, Term outer, Term inner, int64_t extent, Term whole)
     : terms_(terms), outer_(outer), inner_(inner), extent_(extent),
       substitute_(terms, inner, restOf(terms, outer, extent, whole)),
-      rewriter_(terms, content::axes,
+      rewriter_(terms, content::axes | terms[outer].content,
                 [this](Term term) { return term == inner_ ? std::optional(substitute_(term)) : widenedGuard(term); }) {}
 
 std::optional<Term> Fusion::widenedGuard(Term guard) {

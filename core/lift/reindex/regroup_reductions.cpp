@@ -44,6 +44,7 @@ private:
         }
       if (nest.levels.size() == 1 && terms_.variableOf(nest.levels.front().variable).depth < 0) {
         dropGuardedStart(nest, node.code);
+        if (const auto scan = scanned(nest, node.code)) return *scan;
         if (const auto total = counted(nest, node.code)) return *total;
       }
       return build(nest, node);
@@ -88,6 +89,30 @@ private:
     const Term axis = newAxis(extent);
     nest.body = substituted(guard->second, level.variable, difference(terms_, linearOf(terms_, axis), guard->first));
     level = {axis, extent};
+  }
+
+  /// `sum(k < i + 1) x[k]` is an inclusive scan along i, and `sum(k < i) x[k]` is one of `x[i - 1]`.
+  std::optional<Term> scanned(const Nest& nest, Opcode combiner) {
+    const auto& [rank, extent] = nest.levels.front();
+    const Node choice = terms_[nest.body];
+    const Term identity = identityTerm(terms_, combiner, choice.type);
+    const bool isMasked = choice.is(Opcode::Select) && choice.operands[2] == identity && extent.isConstant();
+    const auto margin = isMasked ? marginOf(terms_, choice.operands[0]) : std::nullopt;
+    if (!margin) return std::nullopt;
+    const Linear last = sum(terms_, *margin, linearOf(terms_, rank));
+    const Term axis = terms_.form(last.form).atom;
+    if (terms_[axis].kind != Kind::Variable || !terms_.has(axis, content::axes) || axis == rank || last.constant > 0 ||
+        last.constant < -1 || rangeOf(terms_, last).high >= extent.constant ||
+        mentions(terms_, choice.operands[1], axis) || holdsTile(nest.body, rank))
+      return std::nullopt;
+    const Term isThere = last.constant == 0 ? yes : apply(terms_, Opcode::SLt, I1, {immediate(I32, 0), axis});
+    const Term element = select(terms_, isThere, substituted(choice.operands[1], rank, last),
+                                combiner == Opcode::FAdd ? terms_.constant(choice.type, 0) : identity);
+    return terms_.make({.kind = Kind::Op,
+                        .code = Opcode::Scan,
+                        .type = choice.type,
+                        .target = static_cast<int32_t>(combiner),
+                        .operands = {axis, element}});
   }
 
   /// A sum of ones is the number of its terms.

@@ -26,13 +26,8 @@ std::vector<std::vector<Term>> axesOfEffects(const Terms& terms, const Formula& 
   for (const Formula::Loop& loop : formula.loops)
     effects.insert(effects.end(), loop.effects.begin(), loop.effects.end());
   std::vector<std::vector<Term>> all;
-  for (const Effect& effect : effects) {
-    std::vector<Term>& axes = all.emplace_back();
-    visitTerms(terms, {&effect.address, 1}, [&](Term term) {
-      if (terms[term].kind == Kind::Variable && terms.has(term, content::axes)) axes.push_back(term);
-      return terms[term].kind != Kind::Reduce;
-    });
-  }
+  all.reserve(effects.size());
+  for (const Effect& effect : effects) all.push_back(axesOf(terms, effect.address));
   return all;
 }
 
@@ -79,6 +74,15 @@ bool mergeOnePair(Terms& terms, Formula& formula) {
 }
 
 } // namespace
+
+std::vector<Term> axesOf(const Terms& terms, Term address) {
+  std::vector<Term> axes;
+  visitTerms(terms, {&address, 1}, [&](Term term) {
+    if (terms[term].kind == Kind::Variable && terms.has(term, content::axes)) axes.push_back(term);
+    return terms[term].kind != Kind::Reduce;
+  });
+  return axes;
+}
 
 void regroupStores(Terms& terms, Formula& formula) {
   while (fuseOnePair(terms, formula) || mergeOnePair(terms, formula)) {

@@ -261,7 +261,7 @@ Range Terms::findRange(const Node& node) {
     const analysis::Wide step = std::max<analysis::Wide>(rangeOf(node.operands[1]).low, 1);
     return {0, std::clamp<analysis::Wide>((rangeOf(node.operands[0]).high + step - 1) / step, 0, whole.high)};
   }
-  if (node.kind != Kind::Op || node.code == Opcode::Call || node.code == Opcode::Ballot ||
+  if (node.kind != Kind::Op || node.code == Opcode::Call || node.code == Opcode::Ballot || node.code == Opcode::Scan ||
       simt::has(node.code, simt::trait::Leaf))
     return whole;
   simt::Op op{.code = node.code, .results = {static_cast<simt::ValueId>(node.type)}};

@@ -108,6 +108,7 @@ struct Variable {
   /// A grid-stride loop numbers its iterations across the grid: from the block's index, in steps of the grid's size.
   Term first = none;
   Term stride = none;
+  Term extent = none; ///< Of an axis of stores whose length is only known at launch.
 };
 
 /// Holds terms. It does not simplify them: algebra.h does.

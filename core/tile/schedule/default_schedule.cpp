@@ -204,6 +204,15 @@ private:
     if (others.size() == 1 && use_.reduced == 0 && !extent.isConstant() &&
         !followsGrid(kernel_.axes[others.front()].extent))
       place(others.front(), room_, nameFor(others.front()), Fit::ToRoom);
+    // A row of another length is swept by itself.
+    for (const int axis : axesIn(use_.reduced & loopAxes_ & ~use_.windows & ~placed_)) {
+      const auto isApart = [&](const AxisUse::Access& access) {
+        return (access.axes & axisBit(axis)) == 0 ||
+               (access.contiguous == axisBit(axis) && (access.axes & axisBit(columns)) == 0);
+      };
+      if (!kernel_.axes[axis].extent.isConstant() && traffic(axis) > 0 && std::ranges::all_of(use_.accesses, isApart))
+        place(axis, columnTile, nameFor(axis));
+    }
     fillRoom("ROWS");
   }
 
