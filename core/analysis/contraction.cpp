@@ -11,6 +11,10 @@ namespace tilescope::analysis {
 
 using namespace simt;
 
+std::optional<ValueId> maskOf(const Op& contract) {
+  return contract.operands.size() > 2 ? std::optional(contract.operands.back()) : std::nullopt;
+}
+
 std::optional<ProductAxes> productAxes(const Kernel& kernel) {
   std::vector<const Op*> products;
   walk(kernel.region, [&](const Op& op) {

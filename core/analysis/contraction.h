@@ -4,6 +4,8 @@
 
 namespace tilescope::analysis {
 
+std::optional<simt::ValueId> maskOf(const simt::Op& contract);
+
 /// The axes of a kernel's last matrix product: one operand varies along `rows` and not `columns`, the other the
 /// reverse.
 struct ProductAxes {

@@ -35,6 +35,7 @@ struct Statement {
   Provenance provenance;
   std::vector<Statement> body;
   std::vector<Statement> otherwise;
+  std::string commentAbove;
 
   bool isIf() const { return head == "if "; }
   bool hasElif() const { return otherwise.size() == 1 && otherwise[0].isIf(); }
@@ -161,8 +162,12 @@ private:
     Statements otherwise = bodyOf(branch.arm(false).ops, op.results, op);
     const bool negated = then.empty();
     if (negated) std::swap(then, otherwise);
-    Statement statement{"if ", printer_.condition(branch.condition(), negated), provenanceOf(op, op.operands),
-                        orPass(std::move(then)), std::move(otherwise)};
+    Statement statement{"if ",
+                        printer_.condition(branch.condition(), negated),
+                        provenanceOf(op, op.operands),
+                        orPass(std::move(then)),
+                        std::move(otherwise),
+                        op.text};
     if (statement.otherwise.empty() && statement.body.size() == 1 && statement.body[0].isIf() &&
         statement.body[0].otherwise.empty()) {
       Statement inner = std::move(statement.body[0]);
@@ -244,6 +249,7 @@ private:
       code = head + statement.expression.atLeast(Precedence::Atom) + end;
     const std::vector<int> sourceLines(statement.provenance.lines.begin(), statement.provenance.lines.end());
     const bool isSync = code.starts_with("sync("); // It stands for no step of the source.
+    if (!statement.commentAbove.empty()) lines_.comment(depth, statement.commentAbove);
     lines_.code(depth, code, sourceLines, isSync ? "" : comment(sourceLines, statement.provenance.values));
     write(statement.body, depth + 1);
     if (statement.otherwise.empty()) return;

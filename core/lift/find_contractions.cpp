@@ -1,6 +1,7 @@
 #include "core/lift/passes.h"
 
 #include "core/analysis/contraction.h"
+#include "core/lift/fit_to_masks.h"
 #include "core/rewrite/survey.h"
 
 #include <algorithm>
@@ -27,12 +28,13 @@ std::vector<ValueId> factorsOf(const Survey& survey, const Op& product) {
   return widens && survey.kernel.typeOf(narrow[1]) == type ? narrow : product.operands;
 }
 
-/// The reduced axis to multiply along. A mask along it can be had by zeroing both factors only if it leaves out whole
-/// steps: zero times an infinity is not nothing.
-std::optional<int> depthOf(const Survey& survey, const Op& reduction, AxisSet common) {
+/// The longest reduced axis to multiply along. Each guard that varies along it must keep to one of the `allowed` sets.
+std::optional<int> depthOf(const Survey& survey, const Op& reduction, AxisSet common,
+                           const std::vector<AxisSet>& allowed) {
   const auto isMaskable = [&](int axis) {
     return std::ranges::all_of(survey.facts.conjuncts(reduction.operands[1]), [&](ValueId guard) {
-      return !survey.variesAlong(guard, axisBit(axis)) || !survey.variesAlong(guard, ~common);
+      return !survey.variesAlong(guard, axisBit(axis)) ||
+             std::ranges::any_of(allowed, [&](AxisSet axes) { return !survey.variesAlong(guard, ~axes); });
     });
   };
   std::optional<int> best;
@@ -62,6 +64,24 @@ const Op& withoutScales(const Survey& survey, const Op& reduction, std::vector<V
   return survey.facts.definition(term);
 }
 
+/// Each factor is zeroed under the guards that vary only as it does. A guard that zeroes just one, as a causal mask
+/// does, becomes the `contract`'s mask too, since zero times an infinity is not nothing.
+std::vector<ValueId> maskedOperands(const Survey& survey, Builder& builder, const std::vector<ValueId>& factors,
+                                    const std::vector<ValueId>& guards) {
+  const auto zeroes = [&](ValueId guard, ValueId factor) { return !survey.variesAlong(guard, ~survey.axes[factor]); };
+  const ScalarType type = builder.typeOf(factors[0]);
+  std::vector<ValueId> operands;
+  for (const ValueId factor : factors) {
+    std::vector<ValueId> own = guards;
+    std::erase_if(own, [&](ValueId guard) { return !zeroes(guard, factor); });
+    operands.push_back(builder.apply(Opcode::Select, {allOf(builder, own), factor, builder.constant(type, 0)}));
+  }
+  std::vector<ValueId> oneSided = guards;
+  std::erase_if(oneSided, [&](ValueId guard) { return zeroes(guard, factors[0]) && zeroes(guard, factors[1]); });
+  if (!oneSided.empty()) operands.push_back(allOf(builder, oneSided));
+  return operands;
+}
+
 Replacement contract(const Survey& survey, Builder& builder, const Op& reduction) {
   std::vector<ValueId> scales;
   const Op& product = withoutScales(survey, reduction, scales);
@@ -76,7 +96,9 @@ Replacement contract(const Survey& survey, Builder& builder, const Op& reduction
   const AxisSet left = survey.axes[factors[0]];
   const AxisSet right = survey.axes[factors[1]];
   const AxisSet free = ~reduction.axes & ~survey.kernel.axesOfKind(Axis::Kind::Thread);
-  const auto depth = depthOf(survey, reduction, left & right);
+  // A mask that leaves out whole steps costs nothing, so such an axis comes first.
+  auto depth = depthOf(survey, reduction, left & right, {left & right});
+  if (!depth) depth = depthOf(survey, reduction, left & right, {left, right});
   if ((left & ~right & free) == 0 || (right & ~left & free) == 0 || !depth || (axisBit(*depth) & survey.loopAxes) == 0)
     return std::nullopt;
 
@@ -84,10 +106,9 @@ Replacement contract(const Survey& survey, Builder& builder, const Op& reduction
   std::vector<ValueId> across;
   for (const ValueId guard : survey.facts.conjuncts(reduction.operands[1]))
     (survey.variesAlong(guard, axisBit(*depth)) ? along : across).push_back(guard);
-  for (ValueId& factor : factors)
-    factor =
-        builder.apply(Opcode::Select, {allOf(builder, along), factor, builder.constant(builder.typeOf(factor), 0)});
-  ValueId sum = builder.append({.code = Opcode::Contract, .operands = factors, .axes = axisBit(*depth)}, type);
+  ValueId sum = builder.append(
+      {.code = Opcode::Contract, .operands = maskedOperands(survey, builder, factors, along), .axes = axisBit(*depth)},
+      type);
   for (const ValueId scale : scales) sum = builder.apply(Opcode::FMul, {sum, scale});
   const AxisSet rest = reduction.axes & ~axisBit(*depth);
   const ValueId mask = allOf(builder, across);
@@ -109,6 +130,7 @@ Outcome findContractions(Kernel& kernel) {
   if (found == 0) return {false, none};
   simplify(trial);
   if (!analysis::productAxes(trial)) return {false, "no choice of rows and columns suits every matrix multiply"};
+  fitToMasks(trial);
   kernel = std::move(trial);
   return {true, counted(found, "sum") + " became a matrix multiply"};
 }

@@ -119,7 +119,7 @@ bool fits(const Body& body, const Op& op) {
   case Opcode::Reduce: return in == Types{result, I1} && combines(op, result);
   case Opcode::Scan: return (in == Types{result, I1} || in == Types{result, I1, I1}) && combines(op, result);
   case Opcode::Contract:
-    return in.size() == 2 && in[0] == in[1] &&
+    return (in.size() == 2 || (in.size() == 3 && in[2] == I1)) && in[0] == in[1] &&
            (in[0] == I8 ? result == I32 : isFloat(in[0]) && isArithmeticFloat(result));
   case Opcode::At: {
     Types expected(std::max<size_t>(in.size(), 2), result);

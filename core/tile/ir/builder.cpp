@@ -176,9 +176,10 @@ ValueId Builder::repeat(Op op, std::vector<ValueId> operands, Shape shape) {
 
 void Builder::yield(std::vector<ValueId> values) { append({.code = Opcode::Yield, .operands = std::move(values)}); }
 
-std::vector<ValueId> Builder::branch(ValueId condition, const std::function<std::vector<ValueId>(bool)>& arm) {
+std::vector<ValueId> Builder::branch(ValueId condition, const std::function<std::vector<ValueId>(bool)>& arm,
+                                     std::string comment) {
   if (constantBits(condition) == 1) return arm(true);
-  Op op{.code = Opcode::If, .operands = {condition}, .regions = {{}, {}}};
+  Op op{.code = Opcode::If, .operands = {condition}, .regions = {{}, {}}, .text = std::move(comment)};
   for (const bool taken : {true, false}) within(BranchView(op).arm(taken), [&] { yield(arm(taken)); });
   for (const ValueId yielded : BranchView(op).yielded(true)) op.results.push_back(addValue(typeOf(yielded)));
   std::vector<ValueId> results = op.results;

@@ -54,8 +54,9 @@ public:
   void yield(std::vector<ValueId> values = {});
 
   /// An `if` on a scalar, whose results are what `arm` gives for true and for false. A condition that is the constant
-  /// true needs none.
-  std::vector<ValueId> branch(ValueId condition, const std::function<std::vector<ValueId>(bool)>& arm);
+  /// true needs none. `comment` explains a branch that stands for nothing in the source.
+  std::vector<ValueId> branch(ValueId condition, const std::function<std::vector<ValueId>(bool)>& arm,
+                              std::string comment = {});
   void onlyIf(ValueId condition, const std::function<void()>& build);
 
   /// Gives the next carried values from the counter and the present ones.

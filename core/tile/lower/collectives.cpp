@@ -16,9 +16,17 @@ using Simt = simt::Opcode;
 
 Lanes withIdentity(Context& context, simt::Opcode combiner, simt::ValueId value, Lanes mask, simt::AxisSet axes,
                    std::optional<uint64_t> identity) {
+  const Source& source = context.source;
+  if (!identity) identity = simt::identityOf(combiner, source.kernel.typeOf(value));
+  // One `where` can do the work of two.
+  if (const simt::Op& op = source.facts.definition(value); op.code == Simt::Select && source.uses[value] == 1 &&
+                                                           !context.values.isLowered(value) &&
+                                                           source.facts.isConstant(op.operands.back(), *identity)) {
+    mask = context.lanes.both(mask, context.values.get(op.operands.front()));
+    value = op.operands[1];
+  }
   const Lanes operand{context.arithmetic.withSignOf(combiner, context.values.get(value).id),
                       context.values.get(value).axes};
-  if (!identity) identity = simt::identityOf(combiner, context.source.kernel.typeOf(value));
   if (identity != 0 || !isZeroPadded(context, value, axes & context.source.tiled))
     mask = context.lanes.both(mask, context.positions.inside(axes));
   return context.lanes.masked(mask, operand, *identity);

@@ -1,6 +1,7 @@
 #include "core/tile/lower/sweeps.h"
 
 #include "core/analysis/axes.h"
+#include "core/analysis/contraction.h"
 #include "core/tile/lower/collectives.h"
 #include "core/tile/lower/contraction.h"
 #include "core/tile/lower/ops.h"
@@ -59,48 +60,82 @@ std::vector<simt::ValueId> guardsOfValue(const analysis::Facts& facts, simt::Val
 }
 
 /// The conditions without which a sink does nothing. A matrix multiply needs both factors to be zero, because zero
-/// times an infinity is NaN.
+/// times an infinity is NaN, or else its mask to be false.
 std::vector<simt::ValueId> guardsOfSink(const analysis::Facts& facts, const simt::Op& sink) {
   if (sink.code == Simt::Trap) return {};
   if (sink.code != Simt::Contract) return facts.conjuncts(sink.predicate());
   std::vector<simt::ValueId> guards = guardsOfValue(facts, sink.operands.front());
-  const std::vector<simt::ValueId> others = guardsOfValue(facts, sink.operands.back());
+  const std::vector<simt::ValueId> others = guardsOfValue(facts, sink.operands[1]);
   std::erase_if(guards, [&](simt::ValueId guard) { return std::ranges::count(others, guard) == 0; });
+  if (const auto mask = analysis::maskOf(sink)) std::ranges::copy(facts.conjuncts(*mask), std::back_inserter(guards));
   return guards;
 }
 
+/// A guard that compares the index along an axis with a limit, which may differ from lane to lane.
+struct Limit {
+  simt::ValueId value;
+  bool isUpper;
+  bool isInclusive;
+};
+
+std::optional<Limit> limitOf(const analysis::Facts& facts, simt::ValueId guard, int axis) {
+  const simt::Op& test = facts.definition(guard);
+  if (!simt::ordersSigned(test.code)) return std::nullopt;
+  for (const size_t side : {0, 1})
+    if (const simt::Op& index = facts.definition(test.operands[side]);
+        index.code == Simt::Index && index.target == axis)
+      return Limit{test.operands[1 - side], has(test.code, simt::trait::Less) == (side == 0),
+                   has(test.code, simt::trait::OrEqual)};
+  return std::nullopt;
+}
+
 struct SweptRange {
+  ValueId first; ///< No point before it has work.
   ValueId extent;
   std::vector<simt::ValueId> met; ///< The guards that the first lane of each tile then meets.
 };
 
-/// A sweep ends at the bounds that all its sinks have. Under a causal mask, that is where the tile's longest row ends.
+void keepToLimit(Context& context, const Limit& limit, SweptRange& range) {
+  Builder& builder = context.builder;
+  LaneBuilder& lanes = context.lanes;
+  Lanes limits = context.values.get(limit.value);
+  limits.id = builder.convert(limits.id, int32Type);
+  if (!limit.isUpper) {
+    // A limit that all tiles share seldom passes the first of them.
+    if (context.source.axes[limit.value] != 0)
+      range.first = builder.apply(Opcode::Max, {lanes.reduce(limits, Opcode::Min, limits.axes).id, range.first});
+    return;
+  }
+  if (limit.isInclusive && context.source.facts.range(limit.value).high >= INT32_MAX)
+    limits = lanes.apply(Opcode::Min, {limits, {builder.int32(INT32_MAX - 1)}});
+  if (limit.isInclusive) limits = lanes.apply(Opcode::Add, {limits, {builder.int32(1)}});
+  range.extent = builder.apply(Opcode::Min, {lanes.reduce(limits, Opcode::Max, limits.axes).id, range.extent});
+}
+
+/// A sweep keeps to the bounds that all its sinks have. Under a causal mask, it ends where the tile's longest row does.
 SweptRange sweptRange(Context& context, int axis, simt::AxisSet closed, const std::vector<const simt::Op*>& sinks) {
   const Source& source = context.source;
   Builder& builder = context.builder;
   const simt::AxisSet unplaced = source.looped & (closed | ~context.positions.open());
-  SweptRange range{context.positions.extentOf(axis)};
+  SweptRange range{builder.int32(0), context.positions.extentOf(axis)};
   for (const simt::ValueId guard : guardsOfSink(source.facts, *sinks.front())) {
     const auto isGuarded = [&](const simt::Op* sink) {
       return std::ranges::count(guardsOfSink(source.facts, *sink), guard) > 0;
     };
     if (!std::ranges::all_of(sinks, isGuarded)) continue;
-    const simt::Op& test = source.facts.definition(guard);
     const auto bound = boundOf(source, guard);
-    if (test.code == Simt::SLt && source.facts.isDefinedBy(test.operands[0], Simt::Index) &&
-        source.facts.definition(test.operands[0]).target == axis && (source.axes[test.operands[1]] & unplaced) == 0) {
-      const Lanes ends = context.values.get(test.operands[1]);
-      const Lanes longest =
-          context.lanes.reduce({builder.convert(ends.id, int32Type), ends.axes}, Opcode::Max, ends.axes);
-      range.extent = builder.apply(Opcode::Min, {longest.id, range.extent});
-    } else if (bound && bound->axis == axis && (source.axes[guard] & (unplaced | source.tiled)) == simt::axisBit(axis) && (source.tiled & simt::axisBit(axis)) != 0) {
+    if (const auto limit = limitOf(source.facts, guard, axis); limit && (source.axes[limit->value] & unplaced) == 0) {
+      keepToLimit(context, *limit, range);
+    } else if (bound && bound->axis == axis &&
+               (source.axes[guard] & (unplaced | source.tiled)) == simt::axisBit(axis) &&
+               (source.tiled & simt::axisBit(axis)) != 0) {
       const ValueId points = pointsWithin(context, *bound, pointsOf(context, axis));
       const bool isFirst = range.extent == context.positions.extentOf(axis);
       range.extent = isFirst ? points : builder.apply(Opcode::Min, {points, range.extent});
     } else {
       continue;
     }
-    if (bound) range.met.push_back(guard);
+    if (bound && bound->axis == axis) range.met.push_back(guard);
   }
   return range;
 }
@@ -119,10 +154,12 @@ std::vector<ValueId> sweep(Context& context, simt::AxisSet axes, const std::vect
 
   const Placement& placement = outermostOf(source, axes, *sinks.front());
   const simt::AxisSet axis = simt::axisBit(placement.axis);
-  const auto [extent, met] = sweptRange(context, placement.axis, axes, sinks);
+  const auto [first, extent, met] = sweptRange(context, placement.axis, axes, sinks);
   const std::string& name = source.kernel.axes[placement.axis].name;
   Builder::CountedLoop loop{
-      .start = builder.int32(0),
+      .start = placement.tile == 0 || builder.constantBits(first) == 0
+                   ? first
+                   : builder.apply(Opcode::FloorDiv, {first, context.positions.tileOf(placement)}),
       .end =
           placement.tile == 0 ? extent : builder.apply(Opcode::CeilDiv, {extent, context.positions.tileOf(placement)}),
       .step = builder.int32(1),
@@ -169,6 +206,28 @@ std::vector<const simt::Op*> reductionsBeside(const Context& context, const simt
   return reductions;
 }
 
+/// `ct.mma` multiplies the terms that a mask leaves out by zero. That is harmless unless it gives NaN, which then stays
+/// in the sum. So the sweep that matters has no test in it, and only a tile with a NaN is summed again, term by term.
+Lanes withoutMaskedNans(Context& context, const simt::Op& contract, Lanes total) {
+  Builder& builder = context.builder;
+  const auto sumAgain = [&](bool hasNan) {
+    std::vector sums{total.id};
+    if (hasNan)
+      context.values.afreshAlong(0, [&] {
+        const ValueId zero = builder.constant(builder.dtypeOf(total.id), 0, builder.typeOf(total.id).shape);
+        sums = sweep(context, contract.axes & context.source.looped, {&contract}, {zero},
+                     [&](const std::vector<ValueId>& current) {
+                       return std::vector{addUnmaskedTerms(context, contract, current.front())};
+                     });
+      });
+    return sums;
+  };
+  const ValueId sumOfAll = context.lanes.reduce(total, Opcode::Add, total.axes).id;
+  const std::string comment =
+      "A NaN may come from a masked term, as 0 * inf. If there is one, sum again without those terms.";
+  return {builder.branch(builder.apply(Opcode::Ne, {sumOfAll, sumOfAll}), sumAgain, comment).front(), total.axes};
+}
+
 } // namespace
 
 /// Each lane of the tile accumulates a partial result, and the lanes are combined once, after the loop.
@@ -203,12 +262,13 @@ void lowerSweptReductions(Context& context, const simt::Op& first) {
       });
   for (size_t at = 0; at < reductions.size(); ++at) {
     const simt::Op& reduction = *reductions[at];
-    const Lanes total{totals[at], axesOf(&reduction)};
+    Lanes total{totals[at], axesOf(&reduction)};
     builder.origins = reduction.origins;
-    context.values.set(reduction.result(), reduction.code == Simt::Contract
-                                               ? total
-                                               : lanes.reduce(total, counterpartOf(reduction.combiner), reduction.axes,
-                                                              keepsNan(source, reduction)));
+    if (reduction.code == Simt::Reduce)
+      total = lanes.reduce(total, counterpartOf(reduction.combiner), reduction.axes, keepsNan(source, reduction));
+    else if (analysis::maskOf(reduction) && isFloat(source.kernel.typeOf(reduction.result())))
+      total = withoutMaskedNans(context, reduction, total);
+    context.values.set(reduction.result(), total);
   }
 }
 
