@@ -61,10 +61,10 @@ TEST_P(NoMatrixProduct, IsAPlainSum) {
   EXPECT_EQ(miss.count(Opcode::Mma), 0);
 }
 
-// Products that round to half; a mask that zeros could not stand for; and factors that have no rows and columns.
+// Products that round to half; a mask that neither factor can take; and factors that have no rows and columns.
 INSTANTIATE_TEST_SUITE_P(Spellings, NoMatrixProduct,
                          testing::Values(loop + "sum += (float)(A[r * K + k] * B[k * N + c])" + store,
-                                         loop + "if (k <= r) sum += " + term + store,
+                                         loop + "if (k <= r + c) sum += " + term + store,
                                          loop + "sum += (float)A[r * K + k] * (float)B[r * K + k]" + store));
 
 TEST(Products, OneThreadIndexMayHoldRowAndColumn) {

@@ -52,13 +52,10 @@ uint64_t identityFor(const Source& source, const simt::Op& reduction) {
              : simt::identityOf(reduction.combiner, type);
 }
 
-Lanes termsOf(Context& context, const simt::Op& reduction) {
-  return withIdentity(context, reduction.combiner, reduction.operands[0], context.values.get(reduction.operands[1]),
-                      reduction.axes, identityFor(context.source, reduction));
-}
-
 Lanes lowerReduce(Context& context, const simt::Op& op) {
-  return context.lanes.reduce(termsOf(context, op), counterpartOf(op.combiner), op.axes, keepsNan(context.source, op));
+  const Lanes terms = withIdentity(context, op.combiner, op.operands[0], context.values.get(op.predicate()), op.axes,
+                                   identityFor(context.source, op));
+  return context.lanes.reduce(terms, counterpartOf(op.combiner), op.axes, keepsNan(context.source, op));
 }
 
 Lanes lowerScan(Context& context, const simt::Op& op) {

@@ -11,8 +11,6 @@ Lanes withIdentity(Context& context, simt::Opcode combiner, simt::ValueId value,
                    std::optional<uint64_t> identity = {});
 bool keepsNan(const Source& source, const simt::Op& reduction);
 uint64_t identityFor(const Source& source, const simt::Op& reduction);
-/// What a reduction combines, with its identity in the lanes that it leaves out.
-Lanes termsOf(Context& context, const simt::Op& reduction);
 Lanes lowerReduce(Context& context, const simt::Op& op);
 Lanes lowerScan(Context& context, const simt::Op& op);
 Lanes lowerVote(Context& context, const simt::Op& op);

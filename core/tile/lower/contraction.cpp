@@ -9,24 +9,23 @@ namespace tilescope::tile {
 
 namespace {
 
-/// A factor's tile, with zeros past the end of the summed axis.
-Lanes factorOf(Context& context, const simt::Op& contract, size_t side) {
-  return context.lanes.spread(
-      withIdentity(context, simt::Opcode::FAdd, contract.operands[side], context.lanes.always(), contract.axes, 0),
-      contract.axes);
+/// The tiles of the factors, with zeros past the end of the summed axis.
+std::vector<Lanes> factorsOf(Context& context, const simt::Op& contract) {
+  std::vector<Lanes> factors;
+  for (const simt::ValueId factor : std::span(contract.operands).first(2))
+    factors.push_back(context.lanes.spread(
+        withIdentity(context, simt::Opcode::FAdd, factor, context.lanes.always(), contract.axes, 0), contract.axes));
+  return factors;
 }
 
-} // namespace
-
-ValueId multiplyAdd(Context& context, const simt::Op& contract, ValueId sum) {
+ValueId multiplyTiles(Context& context, const simt::Op& contract, const std::vector<Lanes>& tiles, ValueId sum) {
   const Source& source = context.source;
   Builder& builder = context.builder;
   LaneBuilder& lanes = context.lanes;
   const int depth = std::countr_zero(contract.axes);
   const std::vector<int> sides = lanes.inOrder(source.axes[contract.result()]);
   std::vector<ValueId> factors(2);
-  for (const size_t side : {0, 1}) {
-    const Lanes value = factorOf(context, contract, side);
+  for (const Lanes value : tiles) {
     const bool isLeft = (value.axes & simt::axisBit(sides.front())) != 0;
     factors[isLeft ? 0 : 1] =
         builder.permute(value.id, lanes.inOrder(value.axes),
@@ -54,32 +53,38 @@ ValueId multiplyAdd(Context& context, const simt::Op& contract, ValueId sum) {
   return mma(high[0], high[1], sum);
 }
 
+} // namespace
+
+ValueId multiplyAdd(Context& context, const simt::Op& contract, ValueId sum) {
+  return multiplyTiles(context, contract, factorsOf(context, contract), sum);
+}
+
+/// Each step is a whole `ct.mma` of tiles that are zero at the other steps. With `ct.extract` instead, an fp16 GEMM
+/// took two minutes to compile.
 ValueId addUnmaskedTerms(Context& context, const simt::Op& contract, ValueId sum) {
   Builder& builder = context.builder;
   LaneBuilder& lanes = context.lanes;
-  const int depth = std::countr_zero(contract.axes);
-  const Lanes a = factorOf(context, contract, 0), b = factorOf(context, contract, 1);
+  const std::vector<Lanes> factors = factorsOf(context, contract);
   // A guard on the rows and one on the columns would make a tile of three dimensions together.
   std::vector<Lanes> guards;
   for (const simt::ValueId guard : context.source.facts.conjuncts(*analysis::maskOf(contract)))
-    guards.push_back(lanes.spread(context.values.get(guard), contract.axes));
+    guards.push_back(context.values.get(guard));
   const Builder::CountedLoop steps{.start = builder.int32(0),
-                                   .end = context.positions.tileOf(lanes.placementOf(depth)),
+                                   .end = context.positions.tileOf(lanes.placementOf(std::countr_zero(contract.axes))),
                                    .step = builder.int32(1),
                                    .counterName = "step",
                                    .initial = {sum},
                                    .names = {builder.nameOf(sum)}};
   const auto addStep = [&](ValueId step, const std::vector<ValueId>& sums) {
-    const auto atStep = [&](Lanes tile, DType dtype) {
-      const ValueId slice = builder.slice(tile.id, lanes.dimensionOf(depth, tile.axes), step);
-      const simt::AxisSet rest = tile.axes & ~contract.axes;
-      return Lanes{builder.reshape(builder.convert(slice, dtype), lanes.shapeOf(rest)), rest};
-    };
+    const Lanes inTile{builder.append({.code = Opcode::Arange}, {int32Type, lanes.shapeOf(contract.axes)}),
+                       contract.axes};
+    const Lanes atStep = lanes.apply(Opcode::Eq, {inTile, {step}});
+    builder.suggestName(atStep.id, "at_step");
     const Lanes before{sums.front(), context.source.tiledAxesOf(contract.result())};
-    const Lanes term = lanes.apply(Opcode::Mul, {atStep(a, builder.dtypeOf(sum)), atStep(b, builder.dtypeOf(sum))});
-    const Lanes after = lanes.apply(Opcode::Add, {before, term});
+    const std::vector ofStep{lanes.masked(atStep, factors.front(), 0), lanes.masked(atStep, factors.back(), 0)};
+    const Lanes after{multiplyTiles(context, contract, ofStep, before.id), before.axes};
     Lanes mask = lanes.always();
-    for (const Lanes guard : guards) mask = lanes.both(mask, atStep(guard, boolType));
+    for (const Lanes guard : guards) mask = lanes.both(mask, lanes.any(lanes.both(guard, atStep), ~contract.axes));
     return std::vector{lanes.apply(Opcode::Where, {mask, after, before}).id};
   };
   return builder.countedLoop(steps, addStep).front();

@@ -8,6 +8,7 @@
 #include "core/tile/lower/grid.h"
 #include "core/tile/lower/reports.h"
 #include "core/tile/lower/sweeps.h"
+#include "core/tile/lower/swept_reductions.h"
 #include "core/tile/lower/warp_mma.h"
 #include "core/tile/lower/while_loops.h"
 

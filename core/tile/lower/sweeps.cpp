@@ -2,20 +2,16 @@
 
 #include "core/analysis/axes.h"
 #include "core/analysis/contraction.h"
-#include "core/tile/lower/collectives.h"
-#include "core/tile/lower/contraction.h"
-#include "core/tile/lower/ops.h"
-
 #include "core/tile/lower/guards.h"
+#include "core/tile/lower/ops.h"
 #include "core/tile/lower/windows.h"
+
 #include <algorithm>
 
 namespace tilescope::tile {
 namespace {
 
 using Simt = simt::Opcode;
-
-using SweepBody = std::function<std::vector<ValueId>(const std::vector<ValueId>&)>;
 
 /// Makes the op's window now, if it has one that does not move along `closed`. The builder finds it again later.
 void hoistWindow(Context& context, const simt::Op& op, simt::AxisSet closed) {
@@ -140,13 +136,14 @@ SweptRange sweptRange(Context& context, int axis, simt::AxisSet closed, const st
   return range;
 }
 
-/// Runs `body` for each tile along `axes`. `sinks` are what it lowers; the first of them have a carried value each.
+} // namespace
+
 std::vector<ValueId> sweep(Context& context, simt::AxisSet axes, const std::vector<const simt::Op*>& sinks,
-                           const std::vector<ValueId>& carried, const SweepBody& body) {
+                           const Carried& carried, const SweepBody& body) {
   const Source& source = context.source;
   Builder& builder = context.builder;
-  if (axes == 0) return body(carried);
-  std::set<simt::ValueId> seen;
+  if (axes == 0) return body(carried.initial);
+  std::set<simt::ValueId> seen = carried.setByBody;
   for (const simt::Op* sink : sinks) {
     for (const simt::ValueId operand : sink->operands) hoist(context, operand, axes, seen);
     hoistWindow(context, *sink, axes);
@@ -156,7 +153,7 @@ std::vector<ValueId> sweep(Context& context, simt::AxisSet axes, const std::vect
   const simt::AxisSet axis = simt::axisBit(placement.axis);
   const auto [first, extent, met] = sweptRange(context, placement.axis, axes, sinks);
   const std::string& name = source.kernel.axes[placement.axis].name;
-  Builder::CountedLoop loop{
+  const Builder::CountedLoop loop{
       .start = placement.tile == 0 || builder.constantBits(first) == 0
                    ? first
                    : builder.apply(Opcode::FloorDiv, {first, context.positions.tileOf(placement)}),
@@ -164,112 +161,18 @@ std::vector<ValueId> sweep(Context& context, simt::AxisSet axes, const std::vect
           placement.tile == 0 ? extent : builder.apply(Opcode::CeilDiv, {extent, context.positions.tileOf(placement)}),
       .step = builder.int32(1),
       .counterName = placement.tile == 0 || sinks.front()->code == Simt::Contract ? name : "chunk",
-      .initial = carried};
-  for (size_t at = 0; at < carried.size(); ++at)
-    loop.names.push_back(source.nameOf(sinks[at]->result()).empty() ? "acc" : source.nameOf(sinks[at]->result()));
+      .initial = carried.initial,
+      .names = carried.names};
   return builder.countedLoop(loop, [&](ValueId position, const std::vector<ValueId>& current) {
     std::vector<ValueId> next;
-    const auto lowerInner = [&] { next = sweep(context, axes & ~axis, sinks, current, body); };
+    const auto lowerInner = [&] {
+      next = sweep(context, axes & ~axis, sinks, {current, carried.names, carried.setByBody}, body);
+    };
     context.values.afreshAlong(axis, [&] {
       context.positions.inIteration(placement, position, [&] { context.positions.meeting(met, lowerInner); });
     });
     return next;
   });
-}
-
-/// Whether the value could be computed inside a sweep that starts now.
-bool isAvailable(const Context& context, simt::ValueId value, std::set<simt::ValueId>& seen) {
-  const Source& source = context.source;
-  if (context.values.isLowered(value) || !seen.insert(value).second) return true;
-  const simt::Op* const op = source.definitions[value].op;
-  if (op == nullptr) return false;
-  const bool waits = (source.axes[value] & source.looped & ~context.positions.open()) != 0;
-  const bool mayMove = op->code == Simt::Load ? waits || !source.written.contains(op->target)
-                                              : simt::isPure(op->code) && (waits || (op->axes & source.looped) == 0);
-  return mayMove &&
-         std::ranges::all_of(op->operands, [&](simt::ValueId operand) { return isAvailable(context, operand, seen); });
-}
-
-/// The reduction, and those that can share its sweep.
-std::vector<const simt::Op*> reductionsBeside(const Context& context, const simt::Op& reduction) {
-  const Source& source = context.source;
-  std::vector<const simt::Op*> reductions{&reduction};
-  if ((reduction.axes & source.looped) == 0) return reductions;
-  for (const simt::Op& other : source.definitions[reduction.result()].region->ops) {
-    if (&other == &reduction || (other.code != Simt::Reduce && other.code != Simt::Contract)) continue;
-    std::set<simt::ValueId> seen;
-    if ((other.axes & source.looped) == (reduction.axes & source.looped) && !context.values.isLowered(other.result()) &&
-        (source.axes[other.result()] & source.looped & ~context.positions.open()) == 0 &&
-        std::ranges::all_of(other.operands, [&](simt::ValueId operand) { return isAvailable(context, operand, seen); }))
-      reductions.push_back(&other);
-  }
-  return reductions;
-}
-
-/// `ct.mma` multiplies the terms that a mask leaves out by zero. That is harmless unless it gives NaN, which then stays
-/// in the sum. So the sweep that matters has no test in it, and only a tile with a NaN is summed again, term by term.
-Lanes withoutMaskedNans(Context& context, const simt::Op& contract, Lanes total) {
-  Builder& builder = context.builder;
-  const auto sumAgain = [&](bool hasNan) {
-    std::vector sums{total.id};
-    if (hasNan)
-      context.values.afreshAlong(0, [&] {
-        const ValueId zero = builder.constant(builder.dtypeOf(total.id), 0, builder.typeOf(total.id).shape);
-        sums = sweep(context, contract.axes & context.source.looped, {&contract}, {zero},
-                     [&](const std::vector<ValueId>& current) {
-                       return std::vector{addUnmaskedTerms(context, contract, current.front())};
-                     });
-      });
-    return sums;
-  };
-  const ValueId sumOfAll = context.lanes.reduce(total, Opcode::Add, total.axes).id;
-  const std::string comment =
-      "A NaN may come from a masked term, as 0 * inf. If there is one, sum again without those terms.";
-  return {builder.branch(builder.apply(Opcode::Ne, {sumOfAll, sumOfAll}), sumAgain, comment).front(), total.axes};
-}
-
-} // namespace
-
-/// Each lane of the tile accumulates a partial result, and the lanes are combined once, after the loop.
-void lowerSweptReductions(Context& context, const simt::Op& first) {
-  const Source& source = context.source;
-  Builder& builder = context.builder;
-  LaneBuilder& lanes = context.lanes;
-  const std::vector<const simt::Op*> reductions = reductionsBeside(context, first);
-  const auto axesOf = [&](const simt::Op* reduction) {
-    return (source.axes[reduction->result()] | (reduction->code == Simt::Reduce ? reduction->axes : 0)) & source.tiled;
-  };
-  std::vector<ValueId> initial;
-  for (const simt::Op* reduction : reductions) {
-    const bool isUnsigned = reduction->combiner == Simt::UMin || reduction->combiner == Simt::UMax;
-    initial.push_back(builder.constant({source.kernel.typeOf(reduction->result()), isUnsigned},
-                                       identityFor(source, *reduction), lanes.shapeOf(axesOf(reduction))));
-  }
-  const std::vector<ValueId> totals =
-      sweep(context, first.axes & source.looped, reductions, initial, [&](std::vector<ValueId> sums) {
-        for (size_t at = 0; at < reductions.size(); ++at) {
-          builder.origins = reductions[at]->origins;
-          if (reductions[at]->code == Simt::Contract) {
-            sums[at] = multiplyAdd(context, *reductions[at], sums[at]);
-            continue;
-          }
-          Lanes terms = termsOf(context, *reductions[at]);
-          terms.id = builder.convert(terms.id, builder.dtypeOf(sums[at]));
-          sums[at] =
-              lanes.apply(counterpartOf(reductions[at]->combiner), {{sums[at], axesOf(reductions[at])}, terms}).id;
-        }
-        return sums;
-      });
-  for (size_t at = 0; at < reductions.size(); ++at) {
-    const simt::Op& reduction = *reductions[at];
-    Lanes total{totals[at], axesOf(&reduction)};
-    builder.origins = reduction.origins;
-    if (reduction.code == Simt::Reduce)
-      total = lanes.reduce(total, counterpartOf(reduction.combiner), reduction.axes, keepsNan(source, reduction));
-    else if (analysis::maskOf(reduction) && isFloat(source.kernel.typeOf(reduction.result())))
-      total = withoutMaskedNans(context, reduction, total);
-    context.values.set(reduction.result(), total);
-  }
 }
 
 /// All loads come before any store, so that an array can be updated in place; and for that, its sweep comes last.
