@@ -129,8 +129,9 @@ Outcome findContractions(Kernel& kernel) {
   });
   if (found == 0) return {false, none};
   simplify(trial);
-  if (!analysis::productAxes(trial)) return {false, "no choice of rows and columns suits every matrix multiply"};
-  fitToMasks(trial);
+  const auto axes = analysis::productAxes(trial);
+  if (!axes) return {false, "no choice of rows and columns suits every matrix multiply"};
+  fitToMasks(trial, axes->tiled);
   kernel = std::move(trial);
   return {true, counted(found, "sum") + " became a matrix multiply"};
 }

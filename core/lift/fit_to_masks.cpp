@@ -2,6 +2,7 @@
 
 #include "core/analysis/contraction.h"
 #include "core/analysis/launch_values.h"
+#include "core/analysis/overlap.h"
 #include "core/analysis/prover.h"
 #include "core/base/walk.h"
 #include "core/rewrite/survey.h"
@@ -148,15 +149,7 @@ bool isWhollyNeeded(const Kernel& kernel, const Survey& survey, const Op& load, 
   });
 }
 
-} // namespace
-
-void fitToMasks(Kernel& kernel) {
-  const auto isMasked = [](const Op& op) { return op.code == Opcode::Contract && analysis::maskOf(op); };
-  if (findOp(kernel.region, isMasked) == nullptr) return;
-  const Survey survey(kernel);
-  walk(survey.kernel.region, [&](const Op& op) {
-    if (isMasked(op)) cutSummedAxis(kernel, survey, op);
-  });
+void clearOverreads(Kernel& kernel, const Survey& survey) {
   const std::map<ValueId, Guards> ways = findWaysToStores(survey);
   for (int buffer = 0; buffer < std::ssize(kernel.buffers); ++buffer) {
     // What every step reads alike may be absent if there is no step; see loops_to_axes.cpp.
@@ -167,6 +160,55 @@ void fitToMasks(Kernel& kernel) {
     };
     kernel.buffers[buffer].isOverread &= findOp(survey.kernel.region, mayOverread) != nullptr;
   }
+}
+
+/// Whether the load reads the first and the last corner of a matrix along `tiled`. The rest lies between them in
+/// memory.
+bool readsBothCorners(const Survey& survey, const Op& load, AxisSet tiled) {
+  const AxisSet along = survey.axes[load.predicate()];
+  const auto ascends = [&](int axis) {
+    const auto stride = analysis::strideAlong(survey.facts, survey.axes, load.index(), axis);
+    return stride && std::ranges::all_of(stride->terms(), [](const auto& term) { return term.second > 0; }) &&
+           analysis::launchValueOf(survey.kernel, survey.facts, *stride);
+  };
+  const auto holdsAtCorners = [&](ValueId guard) {
+    const auto margin = marginOf(survey, guard);
+    return margin && isNonNegative(survey.kernel, survey.facts, marginAt(survey.kernel, *margin, 0)) &&
+           isNonNegative(survey.kernel, survey.facts, marginAt(survey.kernel, *margin, along));
+  };
+  return along != 0 && (along & ~(tiled & survey.axes[load.index()])) == 0 &&
+         std::ranges::all_of(analysis::axesIn(along), ascends) &&
+         std::ranges::all_of(survey.facts.conjuncts(load.predicate()), holdsAtCorners);
+}
+
+/// A triangle of a matrix is loaded whole and then masked, which takes a fraction of a gather's instructions.
+void loadTrianglesWhole(Kernel& kernel, AxisSet tiled) {
+  const Survey survey(kernel);
+  const auto isOutermost = [&](const Op& op) {
+    return std::ranges::count(survey.kernel.region.ops, op.results, &Op::results) > 0;
+  };
+  editOps(kernel, survey, [&](Builder& builder, const Op& op) -> Replacement {
+    if (op.code != Opcode::Load || op.results.size() != 1 || op.isVolatile || !isOutermost(op) ||
+        survey.written.contains(op.target) || survey.kernel.buffers[op.target].isOverread ||
+        !readsBothCorners(survey, op, tiled))
+      return std::nullopt;
+    const ScalarType type = survey.kernel.accessType(op);
+    const ValueId whole = builder.load(op.target, type, op.index(), builder.boolean(true));
+    return std::vector{builder.apply(Opcode::Select, {op.predicate(), whole, builder.constant(type, 0)})};
+  });
+}
+
+} // namespace
+
+void fitToMasks(Kernel& kernel, AxisSet tiled) {
+  const auto isMasked = [](const Op& op) { return op.code == Opcode::Contract && analysis::maskOf(op); };
+  if (findOp(kernel.region, isMasked) == nullptr) return;
+  const Survey survey(kernel);
+  walk(survey.kernel.region, [&](const Op& op) {
+    if (isMasked(op)) cutSummedAxis(kernel, survey, op);
+  });
+  clearOverreads(kernel, survey);
+  loadTrianglesWhole(kernel, tiled);
 }
 
 } // namespace tilescope::lift

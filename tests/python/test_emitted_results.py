@@ -64,7 +64,7 @@ def test_causal_attention_keeps_an_infinity_or_nan_from_earlier_rows(tmp_path):
     results.mkdir()
     assert_right_and_clean(source, [], results, fake_cupy)
     assert "o = ct.mma(" in (results / "emitted.py").read_text()
-    out = np.load(results / "tile" / "out.npy").reshape(70, 16)
+    out = np.load(results / "tile" / "out.npy")[: values.size].reshape(values.shape)
     np.testing.assert_array_equal(np.isfinite(out), np.isfinite(values.cumsum(axis=0)))
 
 

@@ -81,5 +81,15 @@ TEST(MaskedProducts, AnOperandHasAViewOnlyIfTheSourceReadsAllOfIt) {
   EXPECT_EQ(loadsUnder("if (k <= r % 4)"), 0);
 }
 
+TEST(MaskedProducts, ATriangleIsLoadedWholeIfTheSourceReadsItsCorners) {
+  const std::string launch = R"({"grid": [2, 2], "args": {"M": 11, "N": 13, "K": 40}})";
+  const auto gathersUnder = [&](const std::string& loop) {
+    return Translated(productUnder(loop, "half"), block, launch).count(Opcode::Gather);
+  };
+  EXPECT_EQ(gathersUnder("for (int k = 0; k <= r; ++k)"), 0);
+  EXPECT_EQ(gathersUnder(everyStep + "if (k <= r)"), 0);
+  EXPECT_GT(gathersUnder(everyStep + "if (k + r < K)"), 0);
+}
+
 } // namespace
 } // namespace tilescope::test
