@@ -57,6 +57,7 @@ std::optional<ProductAxes> productAxes(const Kernel& kernel) {
     for (const Op* product : products) {
       best->sides |= sideOf(product, 0) | sideOf(product, 1);
       ++best->count;
+      best->hasMask |= maskOf(*product).has_value();
       best->hasHalves |= byteSize(kernel.typeOf(product->operands[0])) == 2;
     }
   }

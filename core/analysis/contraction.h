@@ -18,6 +18,7 @@ struct ProductAxes {
   simt::AxisSet sides; ///< Those that are the rows or columns of some product.
   int count = 0;
   bool hasHalves = false; ///< Some product is of 16-bit operands.
+  bool hasMask = false;
 };
 
 /// Nothing if the kernel has no `contract`, or no choice of axes suits them all.

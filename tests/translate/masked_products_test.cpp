@@ -59,7 +59,8 @@ INSTANTIATE_TEST_SUITE_P(Masks, MaskedProduct,
 
 TEST(MaskedProducts, SweepSeveralTilesFromTheFirstWithWorkToTheLast) {
   const std::string launch = R"({"grid": [1, 19], "args": {"M": 150, "N": 3, "K": 161}})";
-  for (const char* guard : {"if (k <= r)", "if (k >= r)", "if (r > k && r - 20 < k)"})
+  for (const char* guard : {"if (k <= r)", "if (k >= r)", "if (r > k && r - 20 < k)", "if (k < 160 - r)",
+                            "if (k >= 150 - 2 * r)", "if (k < (r / 16 + 1) * 16)", "if (k <= r * 7 % 150)"})
     EXPECT_EQ(Translated(productUnder(everyStep + guard), block, launch).count(Opcode::Mma), maskedMmas);
 }
 

@@ -1,9 +1,8 @@
 #include "core/tile/lower/sweeps.h"
 
 #include "core/analysis/axes.h"
-#include "core/analysis/contraction.h"
-#include "core/tile/lower/guards.h"
 #include "core/tile/lower/ops.h"
+#include "core/tile/lower/swept_range.h"
 #include "core/tile/lower/windows.h"
 
 #include <algorithm>
@@ -44,96 +43,6 @@ const Placement& outermostOf(const Source& source, simt::AxisSet axes, const sim
     return work;
   };
   return *std::ranges::max_element(source.schedule.placements, {}, workAlong);
-}
-
-/// The conditions without which a value is zero.
-std::vector<simt::ValueId> guardsOfValue(const analysis::Facts& facts, simt::ValueId value) {
-  const simt::Op& op = facts.definition(value);
-  if (op.code == Simt::Load) return facts.conjuncts(op.predicate());
-  if (op.code == Simt::Select && facts.isConstant(op.operands.back(), 0)) return facts.conjuncts(op.operands.front());
-  return info(op.code).signature == simt::Signature::Cast ? guardsOfValue(facts, op.operands.front())
-                                                          : std::vector<simt::ValueId>{};
-}
-
-/// The conditions without which a sink does nothing. A matrix multiply needs both factors to be zero, because zero
-/// times an infinity is NaN, or else its mask to be false.
-std::vector<simt::ValueId> guardsOfSink(const analysis::Facts& facts, const simt::Op& sink) {
-  if (sink.code == Simt::Trap) return {};
-  if (sink.code != Simt::Contract) return facts.conjuncts(sink.predicate());
-  std::vector<simt::ValueId> guards = guardsOfValue(facts, sink.operands.front());
-  const std::vector<simt::ValueId> others = guardsOfValue(facts, sink.operands[1]);
-  std::erase_if(guards, [&](simt::ValueId guard) { return std::ranges::count(others, guard) == 0; });
-  if (const auto mask = analysis::maskOf(sink)) std::ranges::copy(facts.conjuncts(*mask), std::back_inserter(guards));
-  return guards;
-}
-
-/// A guard that compares the index along an axis with a limit, which may differ from lane to lane.
-struct Limit {
-  simt::ValueId value;
-  bool isUpper;
-  bool isInclusive;
-};
-
-std::optional<Limit> limitOf(const analysis::Facts& facts, simt::ValueId guard, int axis) {
-  const simt::Op& test = facts.definition(guard);
-  if (!simt::ordersSigned(test.code)) return std::nullopt;
-  for (const size_t side : {0, 1})
-    if (const simt::Op& index = facts.definition(test.operands[side]);
-        index.code == Simt::Index && index.target == axis)
-      return Limit{test.operands[1 - side], has(test.code, simt::trait::Less) == (side == 0),
-                   has(test.code, simt::trait::OrEqual)};
-  return std::nullopt;
-}
-
-struct SweptRange {
-  ValueId first; ///< No point before it has work.
-  ValueId extent;
-  std::vector<simt::ValueId> met; ///< The guards that the first lane of each tile then meets.
-};
-
-void keepToLimit(Context& context, const Limit& limit, SweptRange& range) {
-  Builder& builder = context.builder;
-  LaneBuilder& lanes = context.lanes;
-  Lanes limits = context.values.get(limit.value);
-  limits.id = builder.convert(limits.id, int32Type);
-  if (!limit.isUpper) {
-    // A limit that all tiles share seldom passes the first of them.
-    if (context.source.axes[limit.value] != 0)
-      range.first = builder.apply(Opcode::Max, {lanes.reduce(limits, Opcode::Min, limits.axes).id, range.first});
-    return;
-  }
-  if (limit.isInclusive && context.source.facts.range(limit.value).high >= INT32_MAX)
-    limits = lanes.apply(Opcode::Min, {limits, {builder.int32(INT32_MAX - 1)}});
-  if (limit.isInclusive) limits = lanes.apply(Opcode::Add, {limits, {builder.int32(1)}});
-  range.extent = builder.apply(Opcode::Min, {lanes.reduce(limits, Opcode::Max, limits.axes).id, range.extent});
-}
-
-/// A sweep keeps to the bounds that all its sinks have. Under a causal mask, it ends where the tile's longest row does.
-SweptRange sweptRange(Context& context, int axis, simt::AxisSet closed, const std::vector<const simt::Op*>& sinks) {
-  const Source& source = context.source;
-  Builder& builder = context.builder;
-  const simt::AxisSet unplaced = source.looped & (closed | ~context.positions.open());
-  SweptRange range{builder.int32(0), context.positions.extentOf(axis)};
-  for (const simt::ValueId guard : guardsOfSink(source.facts, *sinks.front())) {
-    const auto isGuarded = [&](const simt::Op* sink) {
-      return std::ranges::count(guardsOfSink(source.facts, *sink), guard) > 0;
-    };
-    if (!std::ranges::all_of(sinks, isGuarded)) continue;
-    const auto bound = boundOf(source, guard);
-    if (const auto limit = limitOf(source.facts, guard, axis); limit && (source.axes[limit->value] & unplaced) == 0) {
-      keepToLimit(context, *limit, range);
-    } else if (bound && bound->axis == axis &&
-               (source.axes[guard] & (unplaced | source.tiled)) == simt::axisBit(axis) &&
-               (source.tiled & simt::axisBit(axis)) != 0) {
-      const ValueId points = pointsWithin(context, *bound, pointsOf(context, axis));
-      const bool isFirst = range.extent == context.positions.extentOf(axis);
-      range.extent = isFirst ? points : builder.apply(Opcode::Min, {points, range.extent});
-    } else {
-      continue;
-    }
-    if (bound && bound->axis == axis) range.met.push_back(guard);
-  }
-  return range;
 }
 
 } // namespace

@@ -28,6 +28,7 @@ constexpr int64_t reducedDepth = 8;
 constexpr int64_t columnTile = 256;
 constexpr int64_t exchangingTile = 512; ///< Also with a scan.
 constexpr int64_t mmaRoom = 8192;
+constexpr int64_t maskedWidth = 64;
 constexpr int64_t fewAccesses = 6;
 
 class Scheduler {
@@ -61,7 +62,9 @@ public:
     schedule_.tf32 = isFp32 ? tf32 : Tf32::Never;
     // Independent GEMMs share the registers, so the tile is halved each time their number doubles.
     const int doublings = isChain ? 0 : std::min<int>(std::bit_width(static_cast<unsigned>(mma.count - 1)), 3);
-    const int64_t width = (isFp32 && !onTensorCores && !isChain ? 2 * side : side) >> doublings / 2;
+    int64_t width = (isFp32 && !onTensorCores && !isChain ? 2 * side : side) >> doublings / 2;
+    // Under a mask, a wider tile spills its sum in the main loop, and may fail to compile.
+    if (mma.hasMask && onTensorCores) width = std::min(width, maskedWidth);
     // A convolution holds a second sum, over its taps. With few channels it takes more pixels.
     const bool hasTaps = !onTensorCores && !isChain && mma.count == 1 && loopAxes_ != axisBit(mma.depth);
     const int64_t height = hasTaps ? side / 2 : side >> (doublings + 1) / 2;
