@@ -69,12 +69,17 @@ ValueId addUnmaskedTerms(Context& context, const simt::Op& contract, ValueId sum
   std::vector<Lanes> guards;
   for (const simt::ValueId guard : context.source.facts.conjuncts(*analysis::maskOf(contract)))
     guards.push_back(context.values.get(guard));
-  const Builder::CountedLoop steps{.start = builder.int32(0),
-                                   .end = context.positions.tileOf(lanes.placementOf(std::countr_zero(contract.axes))),
-                                   .step = builder.int32(1),
-                                   .counterName = "step",
-                                   .initial = {sum},
-                                   .names = {builder.nameOf(sum)}};
+  // tileiras would unroll a loop to a constant, and take 20 seconds over it.
+  Positions& positions = context.positions;
+  const int depth = std::countr_zero(contract.axes);
+  const ValueId stepsLeft = builder.apply(Opcode::Sub, {positions.extentOf(depth), positions.firstIndexOf(depth)});
+  const Builder::CountedLoop steps{
+      .start = builder.int32(0),
+      .end = builder.apply(Opcode::Min, {stepsLeft, positions.tileOf(lanes.placementOf(depth))}),
+      .step = builder.int32(1),
+      .counterName = "step",
+      .initial = {sum},
+      .names = {builder.nameOf(sum)}};
   const auto addStep = [&](ValueId step, const std::vector<ValueId>& sums) {
     const Lanes inTile{builder.append({.code = Opcode::Arange}, {int32Type, lanes.shapeOf(contract.axes)}),
                        contract.axes};
