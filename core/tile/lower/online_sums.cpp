@@ -117,6 +117,18 @@ private:
   mutable std::set<simt::ValueId> rejected_; ///< Repeated squaring would take exponential time without it.
 };
 
+/// Fusing spills registers where x is itself summed across the tile's lanes. Two tiles are unrolled, and share x
+/// anyway.
+bool paysToFuse(const Source& source, const simt::Op& maximum) {
+  const auto isLong = [&](const Placement& placement) {
+    const LaunchExpr& extent = source.kernel.axes[placement.axis].extent;
+    return (maximum.axes & simt::axisBit(placement.axis)) != 0 &&
+           (!extent.isConstant() || extent.value > 2 * placement.tile);
+  };
+  return (source.multipliesMatrices() || source.tiledAxesOf(maximum.operands.front()) == source.tiled) &&
+         std::ranges::any_of(source.schedule.placements, isLong);
+}
+
 /// While every x is -inf, a finite shift keeps the sum at zero.
 Lanes shiftFor(Context& context, const OnlineSum& online, Lanes maximum) {
   const DType dtype = context.builder.dtypeOf(maximum.id);
@@ -131,7 +143,7 @@ Lanes shiftFor(Context& context, const OnlineSum& online, Lanes maximum) {
 std::optional<OnlineSum> asOnlineSum(const Source& source, const simt::Op& sum, const simt::Op& maximum) {
   const bool adds = sum.code == Simt::Contract || (sum.code == Simt::Reduce && sum.combiner == Simt::FAdd);
   if (!adds || maximum.code != Simt::Reduce || maximum.combiner != Simt::FMax || sum.axes != maximum.axes ||
-      (maximum.axes & ~source.axes[maximum.operands.front()]) != 0)
+      (maximum.axes & ~source.axes[maximum.operands.front()]) != 0 || !paysToFuse(source, maximum))
     return std::nullopt;
   return Matcher(source, maximum).match(sum);
 }

@@ -18,6 +18,7 @@ struct OnlineSum {
   std::vector<simt::ValueId> inputs;
 };
 
+/// Nothing if the sum has another form, or is better off in a sweep of its own.
 std::optional<OnlineSum> asOnlineSum(const Source& source, const simt::Op& sum, const simt::Op& maximum);
 
 /// Whether the maximum may be -inf and is then subtracted. It must start at NaN, to tell that from having no terms.
