@@ -1,1 +1,1 @@
-tilescope_test(translate USES convert emit test_support cases)
+tilescope_test(translate USES convert emit test_support cases trial)

@@ -128,8 +128,13 @@ void GlobalMemory::addLoop(LoopSummary loop, Term test, const std::set<int>& for
   }
   if (!loop.effects.empty()) scope.effects.push_back({.op = loop.op, .loop = number});
   trace_.loops.push_back(std::move(loop));
-  std::erase_if(scope.effects,
-                [&](const Effect& effect) { return effect.loop >= 0 && trace_.loops[effect.loop].effects.empty(); });
+  const auto isIdle = [&](const Effect& effect) {
+    return effect.loop >= 0 && trace_.loops[effect.loop].effects.empty();
+  };
+  if (std::erase_if(scope.effects, isIdle) == 0) return;
+  for (size_t at = 0; at < scope.effects.size(); ++at)
+    if (const Effect& effect = scope.effects[at]; effect.op->code == Opcode::Store)
+      scope.stores[keyOf(effect.op->target, effect.address)] = at;
 }
 
 Term GlobalMemory::loadLate(const Op& op, Term address, int bytes) {

@@ -71,7 +71,7 @@ private:
   bool merge(Term index, Term best) {
     terms_.spend(16);
     if (terms_.isConstant(index)) return startsWith(best, index);
-    if (terms_[index].kind == Kind::Result) return seen_.contains(index) || scan(index, best);
+    if (terms_[index].kind == Kind::Result) return seen_.contains(index) ? seen_[index] == best : scan(index, best);
     const auto contest = contestOf(terms_, index);
     if (!contest || !extrema_.isNumber(contest->first) || !extrema_.isNumber(contest->second)) return false;
     std::array values{extrema_.of(contest->first), extrema_.of(contest->second)};
@@ -93,7 +93,7 @@ private:
 
   /// A thread's own loop, which keeps the first of its best elements.
   bool scan(Term result, Term best) {
-    seen_.insert(result);
+    seen_[result] = best;
     const auto index = carryOf(terms_, trace_, result);
     for (const Term carried : index ? carriedBy(terms_, *index) : std::vector<Term>{}) {
       const auto value = carryOf(terms_, trace_, carried, index->loop);
@@ -134,10 +134,21 @@ private:
         !step(index, value, earlier, contest->second, guard, into))
       return false;
     // A tie that goes to the lower index must not take the place of the start.
-    if (outcomeOf(terms_, where, contest->with(Order::Equal)) != earlier && terms_[index.initial].number > 0)
+    if (outcomeOf(terms_, where, contest->with(Order::Equal)) != earlier && mayExceedIndices(index.initial, where))
       return false;
     into.push_back({guard, contest->first, position});
     return true;
+  }
+
+  /// A start of -1 is the largest of all indices if the choice compares them without sign.
+  bool mayExceedIndices(Term start, Term choice) const {
+    bool isUnsigned = false;
+    visitTerms(terms_, {&choice, 1}, [&](Term term) {
+      const bool isCarried = terms_.has(term, content::anyCarried);
+      isUnsigned |= isCarried && terms_[term].is(Opcode::ULt);
+      return isCarried;
+    });
+    return isUnsigned ? terms_[start].number != 0 : terms_[start].number > 0;
   }
 
   /// Whether the first of a thread's elements has the lowest index, and no index is negative.
@@ -200,7 +211,7 @@ private:
   Order loses_;
   std::optional<std::pair<Term, Term>> start_;
   std::set<Tie> ties_;
-  std::set<Term> seen_;
+  std::map<Term, Term> seen_; ///< The index that each thread's loop has found, with its value.
   std::vector<Contender> contenders_;
 };
 

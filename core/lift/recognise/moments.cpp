@@ -1,6 +1,7 @@
 #include "core/lift/recognise/moments.h"
 
 #include "core/lift/terms/algebra.h"
+#include "core/lift/terms/implications.h"
 #include "core/lift/terms/integers.h"
 #include "core/lift/terms/sums.h"
 
@@ -17,6 +18,13 @@ Term testOf(const Terms& terms, const Carry& carry) {
   return next.is(Opcode::Select) && next.operands[2] == carry.carried && !terms.has(next.operands[0], content::data)
              ? next.operands[0]
              : yes;
+}
+
+/// Whether the iterations that pass the test follow each other, so that a loop's counter also counts them.
+bool leavesNoGaps(Terms& terms, Term test, Term iteration) {
+  const auto margin = marginOf(terms, test);
+  const auto parts = margin ? splitBy(terms, *margin, iteration) : std::nullopt;
+  return parts && parts->first.isConstant() && (terms.form(parts->second.form).content & terms[iteration].content) == 0;
 }
 
 } // namespace
@@ -104,17 +112,25 @@ std::optional<Moments::Value> Moments::compute(Term term, Values& known) {
   return result;
 }
 
+bool Moments::wishFor(Term condition) {
+  const auto margin = marginOf(terms_, condition);
+  if (!margin || !isKnownAtLaunch(terms_, *margin)) return false;
+  int64_t& least = margins_.try_emplace(margin->form, margin->constant).first->second;
+  least = std::min(least, margin->constant);
+  return true;
+}
+
 /// How many iterations a thread makes.
 std::optional<Moments::Value> Moments::iterationsOf(const LoopSummary& loop, Term test) {
   const auto [entry, isNew] = iterations_.try_emplace({loop.iteration, loop.count, test});
   if (!isNew || terms_.variableOf(loop.iteration).stride != none) return entry->second;
-  const Term zero = immediate(terms_.typeOf(loop.count), 0);
-  const auto margin = marginOf(terms_, test == yes ? apply(terms_, Opcode::SLt, ScalarType::I1, {zero, loop.count})
-                                                   : Rewriter(terms_, loop.iteration, zero)(test));
   if (test == yes && terms_.isConstant(loop.count)) return entry->second = valueOf(loop.count, values_);
-  if (!margin || !isKnownAtLaunch(terms_, *margin)) return std::nullopt;
-  margins_[margin->form] =
-      std::min(margins_.try_emplace(margin->form, margin->constant).first->second, margin->constant);
+  const Term zero = immediate(terms_.typeOf(loop.count), 0);
+  const Term isEntered = apply(terms_, Opcode::SLt, ScalarType::I1, {zero, loop.count});
+  const Term passesFirst = Rewriter(terms_, loop.iteration, zero)(test);
+  // The test may also be a guard in the loop's body, which says nothing of its length.
+  if (test != yes && (!leavesNoGaps(terms_, test, loop.iteration) || !wishFor(passesFirst))) return std::nullopt;
+  if (!Implications(terms_).shows(passesFirst, isEntered) && !wishFor(isEntered)) return std::nullopt;
   entry->second = Value{draw(), true};
   if (test == yes) values_[loop.count] = entry->second;
   return entry->second;

@@ -41,6 +41,7 @@ private:
   std::optional<Value> valueOf(Term term, Values& known);
   std::optional<Value> compute(Term term, Values& known);
   std::optional<bool> holds(Term condition, Values& known);
+  bool wishFor(Term condition);
   std::optional<Value> iterationsOf(const LoopSummary& loop, Term test);
   std::optional<Value> counted(const Node& reduction);
   std::optional<Value> afterLoop(Term result);

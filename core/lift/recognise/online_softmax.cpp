@@ -5,6 +5,7 @@
 #include "core/lift/terms/sums.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tilescope::lift::symbolic {
 namespace {
@@ -14,7 +15,23 @@ using simt::Opcode;
 /// From a sum, through a product and its exponential, to what that subtracts.
 constexpr int stepDepth = 5;
 
-Term one(Terms& terms, ScalarType type) { return terms.constant(type, encodeFloat(type, 1)); }
+Term number(Terms& terms, ScalarType type, double value) { return terms.constant(type, encodeFloat(type, value)); }
+Term one(Terms& terms, ScalarType type) { return number(terms, type, 1); }
+
+Term isInfinity(Terms& terms, Term x) {
+  return apply(terms, Opcode::FEq, ScalarType::I1, {x, number(terms, terms.typeOf(x), INFINITY)});
+}
+
+/// Where two infinities meet, one of them loses, and its exponential is NaN.
+Term withNaNForTwoInfinities(Terms& terms, Term sum, Term maximum) {
+  const ScalarType type = terms.typeOf(sum);
+  const Term hasSeveral = apply(terms, Opcode::FGt, ScalarType::I1, {sum, one(terms, type)});
+  return select(terms, both(terms, isInfinity(terms, maximum), hasSeveral), number(terms, type, NAN), sum);
+}
+
+OnlineSoftmax::Sum joined(Term terms, const OnlineSoftmax::Sum& a, const OnlineSoftmax::Sum& b) {
+  return {terms, none, a.isOnline || b.isOnline, a.rescalesWinner || b.rescalesWinner};
+}
 
 } // namespace
 
@@ -99,6 +116,15 @@ bool OnlineSoftmax::isChosenBy(Term term, Term condition, int depth) const {
          std::ranges::any_of(node.operands, isChosen);
 }
 
+/// Whether it subtracts the winner of a comparison from the loser.
+bool OnlineSoftmax::isOfLoser(const Exponential& exponential) const {
+  const Node low = terms_[exponential.x];
+  const Node high = terms_[exponential.maximum];
+  const auto [condition, first, second] = high.operands;
+  return compared_.contains(std::minmax(exponential.x, exponential.maximum)) ||
+         (low.is(Opcode::Select) && high.is(Opcode::Select) && low.operands == std::array{condition, second, first});
+}
+
 OnlineSoftmax::Sum OnlineSoftmax::opened(Term sum, Term maximum) {
   const std::tuple key(sum, maximum, form_.code, form_.scale);
   if (const auto found = opened_.find(key); found != opened_.end()) return found->second;
@@ -113,10 +139,12 @@ std::optional<OnlineSoftmax::Sum> OnlineSoftmax::openedProduct(Term weight, Term
       decided(exponential->maximum, path) != maximum)
     return std::nullopt;
   const Term x = decided(exponential->x, path);
-  if (weight == none) return Sum{leaf(none, x)};
+  const bool hasLost = isOfLoser(*exponential);
+  if (weight == none) return Sum{.terms = leaf(none, x), .rescalesWinner = !hasLost};
   weight = decided(weight, path);
   Sum inner = opened(weight, x);
   inner.isOnline |= maximumOf(weight) != none;
+  inner.rescalesWinner |= !hasLost;
   return inner;
 }
 
@@ -129,19 +157,19 @@ OnlineSoftmax::Sum OnlineSoftmax::opened(Term sum, Term maximum, const Path& pat
   const auto [a, b, c] = node.operands;
   terms_.setOrigin(node);
   if (terms_.isZero(sum)) return {sum};
-  if (const auto total = node.kind == Kind::Result ? openedLoop(sum, maximum) : std::nullopt)
-    return {*total, none, true};
+  if (const auto total = node.kind == Kind::Result ? openedLoop(sum, maximum) : std::nullopt) return *total;
   if (maximumOf(sum) == none) return {leaf(sum, maximum)};
   // What a guard selects is a whole sum with a maximum of its own.
   if (const Node peak = terms_[maximum]; node.is(Opcode::Select) && !terms_.has(a, content::data) && path.empty()) {
     const bool isAlike = peak.is(Opcode::Select) && peak.operands[0] == a;
     const Sum chosen = opened(b, isAlike ? peak.operands[1] : maximum);
     const Sum otherwise = opened(c, isAlike ? peak.operands[2] : maximum);
-    return {select(terms_, a, chosen.terms, otherwise.terms), none, chosen.isOnline || otherwise.isOnline};
+    return joined(select(terms_, a, chosen.terms, otherwise.terms), chosen, otherwise);
   }
 
   const Node choice = node.is(Opcode::Select) ? node : terms_[maximum];
   if (const Term condition = choice.operands[0]; choice.is(Opcode::Select) && isChosenBy(sum, condition, stepDepth)) {
+    compared_.insert(std::minmax(terms_[condition].operands[0], terms_[condition].operands[1]));
     const auto arm = [&](bool holds) {
       Path longer = path;
       longer.emplace_back(condition, holds);
@@ -149,8 +177,9 @@ OnlineSoftmax::Sum OnlineSoftmax::opened(Term sum, Term maximum, const Path& pat
     };
     const Sum chosen = arm(true);
     const Sum otherwise = arm(false);
-    return {select(terms_, condition, chosen.terms, otherwise.terms), none,
-            chosen.isOnline || otherwise.isOnline || chosen.terms == otherwise.terms};
+    Sum either = joined(select(terms_, condition, chosen.terms, otherwise.terms), chosen, otherwise);
+    either.isOnline |= chosen.terms == otherwise.terms;
+    return either;
   }
   const auto added = [&](const Sum& left, Term summand) {
     summand = decided(summand, path);
@@ -159,8 +188,7 @@ OnlineSoftmax::Sum OnlineSoftmax::opened(Term sum, Term maximum, const Path& pat
                           : opened(summand, maximum, path);
     terms_.setOrigin(node);
     return left.terms == none ? right
-                              : Sum{apply(terms_, Opcode::FAdd, node.type, {left.terms, right.terms}), none,
-                                    left.isOnline || right.isOnline};
+                              : joined(apply(terms_, Opcode::FAdd, node.type, {left.terms, right.terms}), left, right);
   };
   if (node.is(Opcode::FAdd)) return added(added({}, a), b);
   if (!node.is(Opcode::FMul) && !node.is(Opcode::Fma))
@@ -170,7 +198,7 @@ OnlineSoftmax::Sum OnlineSoftmax::opened(Term sum, Term maximum, const Path& pat
   return !product ? Sum{leaf(sum, maximum)} : node.is(Opcode::Fma) ? added(*product, c) : *product;
 }
 
-std::optional<Term> OnlineSoftmax::openedLoop(Term result, Term maximum) {
+std::optional<OnlineSoftmax::Sum> OnlineSoftmax::openedLoop(Term result, Term maximum) {
   const auto sum = carryOf(terms_, trace_, result);
   for (const Term carried : sum ? carriedBy(terms_, *sum) : std::vector<Term>{}) {
     const LoopSummary& loop = *sum->loop;
@@ -184,15 +212,35 @@ std::optional<Term> OnlineSoftmax::openedLoop(Term result, Term maximum) {
              : term == sum->carried ? std::optional(undefined)
                                     : std::nullopt;
     });
-    const Term next = asCarried(opened(sum->next, peak->next).terms);
+    const Sum step = opened(sum->next, peak->next);
+    const Term next = asCarried(step.terms);
     if (terms_.has(next, content::gaps)) return std::nullopt;
-    return summedOver(terms_, loop.iteration, loop.count, sum->carried, opened(sum->initial, peak->initial).terms,
-                      next);
+    const Sum start = opened(sum->initial, peak->initial);
+    const auto total = summedOver(terms_, loop.iteration, loop.count, sum->carried, start.terms, next);
+    return total ? std::optional(Sum{*total, none, true, start.rescalesWinner || step.rescalesWinner}) : std::nullopt;
+  }
+  return std::nullopt;
+}
+
+std::optional<OnlineSoftmax::Sum> OnlineSoftmax::openResult(Term result) {
+  const auto sum = carryOf(terms_, trace_, result);
+  const Term next = sum ? maximumOf(sum->next) : none;
+  for (const Term carried : next != none ? carriedBy(terms_, *sum) : std::vector<Term>{}) {
+    const auto peak = carryOf(terms_, trace_, carried, sum->loop);
+    if (!peak || peak->next != next) continue;
+    form_ = forms_.at(next);
+    const Term maximum = siblingOf(terms_, result, carried);
+    auto total = openedLoop(result, maximum);
+    // A loop that rescales in every step may stay a loop, and take a tile at a time.
+    if (!total || total->rescalesWinner) return std::nullopt;
+    total->maximum = maximum;
+    return total;
   }
   return std::nullopt;
 }
 
 std::optional<OnlineSoftmax::Sum> OnlineSoftmax::open(Term term) {
+  if (terms_[term].kind == Kind::Result && isFloat(terms_.typeOf(term))) return openResult(term);
   const Term maximum = isFloat(terms_.typeOf(term)) ? maximumOf(term) : none;
   if (maximum == none) return std::nullopt;
   form_ = forms_.at(maximum);
@@ -202,7 +250,8 @@ std::optional<OnlineSoftmax::Sum> OnlineSoftmax::open(Term term) {
 }
 
 std::optional<Term> OnlineSoftmax::close(const Sum& sum, Term maximum) {
-  if (const auto found = closed_.find({sum.terms, maximum}); found != closed_.end()) return found->second;
+  const std::tuple key(sum.terms, maximum, sum.rescalesWinner);
+  if (const auto found = closed_.find(key); found != closed_.end()) return found->second;
   const auto [entry, isNew] = contenders_.try_emplace(maximum);
   if (isNew)
     visitTerms(terms_, {&maximum, 1}, [&](Term term) {
@@ -214,18 +263,24 @@ std::optional<Term> OnlineSoftmax::close(const Sum& sum, Term maximum) {
     });
   const Term hole = placeholder(terms_.typeOf(maximum));
   bool isBounded = true;
+  bool isWeighted = false;
   Rewriter fill(terms_, content::data, [&](Term term) -> std::optional<Term> {
     if (term < hole) return term;
     const Node node = terms_[term];
     if (node.is(Opcode::FMul) && fill(node.operands[1]) == one(terms_, node.type)) return fill(node.operands[0]);
+    const auto isLeaf = [&](Term factor) { return exponentialOf(factor) && exponentialOf(factor)->maximum == hole; };
+    isWeighted |= node.is(Opcode::FMul) && (isLeaf(node.operands[0]) || isLeaf(node.operands[1]));
     const auto exponential = exponentialOf(term);
-    if (!exponential || exponential->maximum != hole) return term == hole ? std::optional(maximum) : std::nullopt;
+    if (!isLeaf(term)) return term == hole ? std::optional(maximum) : std::nullopt;
     if (exponential->x == sum.maximum || exponential->x == maximum) return one(terms_, terms_.typeOf(term));
     isBounded &= entry->second.contains(exponential->x);
-    return std::nullopt;
+    if (sum.rescalesWinner) return std::nullopt;
+    // The source adds 1 for a new maximum. That differs from `exp(x - x)` if x is infinite.
+    return select(terms_, isInfinity(terms_, exponential->x), one(terms_, node.type), fill.rewriteOperands(term));
   });
   const Term plain = fill(sum.terms);
-  return closed_[{sum.terms, maximum}] = isBounded ? std::optional(plain) : std::nullopt;
+  if (!isBounded || (isWeighted && !sum.rescalesWinner)) return closed_[key] = std::nullopt;
+  return closed_[key] = sum.rescalesWinner ? plain : withNaNForTwoInfinities(terms_, plain, maximum);
 }
 
 } // namespace tilescope::lift::symbolic

@@ -12,6 +12,7 @@ public:
     Term terms = none;   ///< With a placeholder for the maximum.
     Term maximum = none; ///< As the source computes it.
     bool isOnline = false;
+    bool rescalesWinner = false; ///< Some step computes `exp(x - m)` even where `x` is `m`.
   };
 
   OnlineSoftmax(Terms& terms, const Trace& trace) : terms_(terms), trace_(trace) {}
@@ -37,10 +38,12 @@ private:
   Term findMaximum(Term sum);
   Term decided(Term term, const Path& path) const;
   bool isChosenBy(Term term, Term condition, int depth) const;
+  bool isOfLoser(const Exponential& exponential) const;
   Sum opened(Term sum, Term maximum);
   Sum opened(Term sum, Term maximum, const Path& path);
   std::optional<Sum> openedProduct(Term weight, Term factor, Term maximum, const Path& path);
-  std::optional<Term> openedLoop(Term result, Term maximum);
+  std::optional<Sum> openedLoop(Term result, Term maximum);
+  std::optional<Sum> openResult(Term result);
   Term leaf(Term weight, Term x);
   Term placeholder(ScalarType type);
 
@@ -51,8 +54,9 @@ private:
   std::unordered_map<Term, Exponential> forms_;  ///< By the maximum that they subtract.
   std::unordered_map<Term, Term> earlierMaxima_; ///< Of what is rescaled, such as a sum that a loop carries.
   std::map<std::tuple<Term, Term, simt::Opcode, Term>, Sum> opened_;
-  std::map<std::pair<Term, Term>, std::optional<Term>> closed_;
+  std::map<std::tuple<Term, Term, bool>, std::optional<Term>> closed_;
   std::map<Term, std::set<Term>> contenders_;
+  std::set<std::pair<Term, Term>> compared_; ///< By the selects between the steps of a sum.
 };
 
 } // namespace tilescope::lift::symbolic
