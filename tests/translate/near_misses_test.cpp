@@ -61,7 +61,8 @@ bool check(const std::string& body, std::span<const Data> inputs = finiteData, i
       for (const char* output : {"y", "z", "where"}) file.arrays[output].count = std::to_string(elements);
       const sim::CheckResult result =
           sim::check(*kernel, translation.program, sim::inferLaunch(*kernel, {block, file}).value());
-      EXPECT_FALSE(result.disagrees || result.obstacle == sim::CheckResult::Obstacle::Rejected) << result.detail;
+      using enum sim::CheckResult::Obstacle;
+      EXPECT_FALSE(result.disagrees || result.obstacle == Rejected || result.obstacle == Rounding) << result.detail;
       matches += result.verdict == sim::Verdict::Matches ? 1 : 0;
     }
   EXPECT_GT(matches, 0);
@@ -165,6 +166,34 @@ TEST(NearScan, SkipsOrRepeatsElements) {
   };
   EXPECT_TRUE(scan("t >= o"));
   for (const char* test : {"t > o", "t >= o && o < 16", "t % 16 >= o", "true"}) scan(test);
+}
+
+TEST(NearScan, AnElementThatIsNotStoredIsStillAdded) {
+  for (const char* guard : {"g > n", "g != n"})
+    EXPECT_TRUE(check(fmt::format(
+        "if ({}) {{ float sum = 0; for (int j = 0; j < 32; ++j) if (j <= t) sum += x[b * 32 + j]; y[g] = sum; }}",
+        guard)));
+}
+
+TEST(NearSum, AConstantIsSubtractedFromEachTerm) {
+  for (const char* loop : {"ROW(n)", "for (int i = n - 1 - t; i >= 0; i -= 32)"})
+    check(fmt::format(R"(
+      float sum = 0;
+      {} {{
+        float2 v = ((const float2*)x)[i];
+        sum += floorf(v.x + 8000000.f) - 8000000.f;
+        sum += floorf(v.y + 8000000.f) - 8000000.f;
+      }}
+      LANES sum += OTHER(sum);
+      if (t == 0) y[b] = sum;)",
+                      loop));
+}
+
+TEST(NearSum, AnIdleThreadsCounterWouldWrap) {
+  EXPECT_TRUE(check(R"(
+    int first = x[g] > 0 ? 2147483647 - (x[g] > 1) : x[g] < -1, count = 0;
+    for (int j = max(first, g - 2); j < g; ++j) ++count;
+    where[g] = count;)"));
 }
 
 std::string afterExponentials(std::string_view rest) {

@@ -196,6 +196,7 @@ private:
         const LoopBound seen = requireBound(ending.test, iteration);
         if (seen.step != bound.step || !seen.distance.hasValueOf(bound.distance))
           giveUp("has a loop that does not count to a bound in equal steps");
+        ending.test = withoutStarts(terms_, std::move(ending.test), context_.active, iteration);
         if (ending.test.isUniform())
           machine_.context.facts = both(terms_, machine_.context.facts, ending.test[0]);
         else

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 
 namespace tilescope::lift::symbolic {
 namespace {
@@ -67,6 +68,30 @@ Term asUpperBound(Terms& terms, Term test, Term iteration) {
     return terms.typeOf(term) == ScalarType::I64 ? term : apply(terms, Opcode::ZExt, ScalarType::I64, {term});
   };
   return apply(terms, Opcode::ULt, ScalarType::I1, {wide(iteration), wide(start)});
+}
+
+Lanes withoutStarts(Terms& terms, Lanes test, std::span<const int> threads, Term iteration) {
+  if (test.isUniform()) return test;
+  std::set<int> counters;
+  for (const int thread : threads) {
+    const Node outer = terms[test[thread]];
+    const Node comparison = outer.is(Opcode::Not) ? terms[outer.operands[0]] : outer;
+    for (const Term side : std::span(comparison.operands).first(2))
+      if (terms.has(side, terms[iteration].content)) counters.insert(linearOf(terms, side).form);
+  }
+  if (counters.size() == 1) return test;
+  for (const int thread : threads) {
+    const auto [step, first] = *splitBy(terms, *marginOf(terms, test[thread]), iteration);
+    const Linear distance{first.form};
+    const Linear travelled =
+        sum(terms, scaled(terms, linearOf(terms, iteration), -step.constant), {.constant = -first.constant - 1});
+    const bool fits =
+        rangeOf(terms, distance).unite(rangeOf(terms, travelled)).within(analysis::Range::of(ScalarType::I32));
+    const ScalarType type = fits ? ScalarType::I32 : ScalarType::I64;
+    test.terms[thread] =
+        apply(terms, Opcode::SLt, ScalarType::I1, {termOf(terms, type, travelled), termOf(terms, type, distance)});
+  }
+  return test;
 }
 
 std::optional<LoopBound> boundOf(Terms& terms, const Lanes& test, const Lanes& mask, std::span<const int> threads,

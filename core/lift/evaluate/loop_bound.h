@@ -20,4 +20,8 @@ Term asUpperBound(Terms& terms, Term test, Term iteration);
 std::optional<LoopBound> boundOf(Terms& terms, const Lanes& test, const Lanes& mask, std::span<const int> threads,
                                  Term iteration);
 
+/// A thread that has finished must stay so while the longest loop runs, even if its counter would wrap. So where the
+/// threads start at unrelated values, this compares what each has travelled with its distance. The test has a bound.
+Lanes withoutStarts(Terms& terms, Lanes test, std::span<const int> threads, Term iteration);
+
 } // namespace tilescope::lift::symbolic

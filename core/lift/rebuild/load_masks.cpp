@@ -14,6 +14,8 @@ using Path = std::set<Term>;
 
 /// In a path: a loop round the use has an iteration.
 constexpr Term loopIsEntered = undefined;
+/// In a path: a condition that holds at a later element of a scan, but perhaps not at this one.
+constexpr Term holdsLater = none;
 constexpr size_t maxVisits = 50'000;
 
 class PathFinder {
@@ -26,6 +28,20 @@ private:
   Path with(Path path, Term condition) const {
     for (const Term part : conjunctsOf(terms_, condition)) path.insert(part);
     return path;
+  }
+
+  /// A scan also uses the elements before each point, where only an upper bound on its axis is sure to hold.
+  Path beforeScan(const Path& path, Term axis) const {
+    Path earlier;
+    for (const Term guard : path) {
+      const bool isAlongAxis = guard != loopIsEntered && guard != holdsLater && mentions(terms_, guard, axis);
+      const auto margin = isAlongAxis ? marginOf(terms_, guard) : std::nullopt;
+      const auto parts = margin ? splitBy(terms_, *margin, axis) : std::nullopt;
+      const bool isUpperBound = parts && parts->first.isConstant() && parts->first.constant < 0 &&
+                                !mentions(terms_, termOf(terms_, ScalarType::I64, parts->second), axis);
+      earlier.insert(!isAlongAxis || isUpperBound ? guard : holdsLater);
+    }
+    return earlier;
   }
 
   void visit(const std::vector<Effect>& effects, const Path& path) {
@@ -48,6 +64,8 @@ private:
       visit(a, path);
       visit(b, with(path, a));
       visit(c, with(path, negation(terms_, a)));
+    } else if (node.is(Opcode::Scan)) {
+      visit(b, beforeScan(path, a));
     } else if (node.kind == Kind::Reduce) {
       visit(b, path);
       visit(c, terms_.isConstant(b) ? path : with(path, loopIsEntered));
@@ -102,13 +120,15 @@ LoadMasks findLoadMasks(Terms& terms, const Formula& formula, const std::map<int
     };
     Term mask = yes;
     for (const Term guard : paths.front())
-      if (guard != loopIsEntered && (source.exist || (source.isInLoop && testsLength(guard)) || skipsFirst(guard)) &&
+      if (guard != loopIsEntered && guard != holdsLater &&
+          (source.exist || (source.isInLoop && testsLength(guard)) || skipsFirst(guard)) &&
           !terms.has(guard, content::data) && std::ranges::all_of(variablesOf(terms, guard), isOwn) &&
           std::ranges::all_of(paths, [&](const Path& path) { return path.contains(guard); }))
         mask = both(terms, mask, guard);
     const auto isMissed = [&](Term guard) {
       // An operand of a matrix multiply is too large for a gather, and keeps its view.
       if (guard == loopIsEntered) return source.includeLoop && own.size() < 2;
+      if (guard == holdsLater) return source.exist;
       if (!source.exist || hasConjunct(terms, mask, guard)) return false;
       // A disjunction may hold bounds beside its tests of the data.
       const Node test = terms[terms[guard].is(Opcode::Not) ? terms[guard].operands[0] : guard];

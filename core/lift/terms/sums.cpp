@@ -53,9 +53,10 @@ bool isPartialSum(const Terms& terms, Term term) {
 
 uint32_t shapeWithoutGuards(const Terms& terms, Term leaf) {
   const Node node = terms[leaf];
-  if (!node.is(Opcode::Select) || terms.isConstant(node.operands[1]) == terms.isConstant(node.operands[2]))
-    return node.shape;
-  return shapeWithoutGuards(terms, node.operands[terms.isConstant(node.operands[1]) ? 2 : 1]);
+  const auto [condition, chosen, otherwise] = node.operands;
+  if (!node.is(Opcode::Select) || (!terms.isConstant(chosen) && !terms.isConstant(otherwise))) return node.shape;
+  const auto isIdle = [&](Term arm) { return terms.isConstant(arm) && decodeFloat(node.type, terms[arm].number) == 0; };
+  return shapeWithoutGuards(terms, !terms.isConstant(otherwise) || isIdle(chosen) ? otherwise : chosen);
 }
 
 /// What stands round a part of a sum, and is put round each of its terms instead.
