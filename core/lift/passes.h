@@ -10,6 +10,9 @@ namespace tilescope::lift {
 
 /// Has the launcher test that the sizes by which positions are divided are positive, so that C's division is Python's.
 rewrite::Outcome assumePositiveSizes(simt::Kernel& kernel);
+/// `if (row >= m && column >= n) return;` guards neither bound, so it is meant for a grid that fits the data. Has the
+/// launcher test that, and drops the guard.
+rewrite::Outcome assumeRowsInside(simt::Kernel& kernel);
 /// Turns divergent branches into predicates and selects. Needs a kernel without votes.
 /// A trap gets its predicate as its one operand. A shuffle gets it as a fifth, and reads zero from a lane where it
 /// fails.

@@ -88,6 +88,8 @@ public:
     const auto fuse = scope == Scope::AnySizes ? fuseAxesWithinBlocks : fuseAxes;
     bool hasFused = isFormula_ && apply("stride loops", absorbStrideLoops);
     hasFused |= apply("fuse axes", fuse);
+    if (countOf(this->kernel, Opcode::Reduce) > 0 && apply("rows inside", assumeRowsInside))
+      hasFused |= apply("fuse axes", fuse);
     if (isFormula_ && countOf(this->kernel, Opcode::Reduce) > 0) hasFused |= apply("split the grid", splitFlatGrid);
     if (apply("crop threads", cropThreads)) hasFused |= apply("fuse axes", fuse);
     if (apply("stride loops", absorbStrideLoops) || hasFused) settle(loopsToAxes);

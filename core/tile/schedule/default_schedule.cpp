@@ -71,7 +71,8 @@ public:
     if (hasTaps) schedule_.hints.occupancy = leanOccupancy;
     schedule_.room = mmaRoom;
     // Between two float32 GEMMs, a long tile of scores would not fit the registers beside a whole query.
-    const int64_t between = hasWholeRows ? 16 : 32;
+    const LaunchExpr& steps = kernel_.axes[mma.depth].extent;
+    const int64_t between = hasWholeRows && !(steps.isConstant() && steps.value <= 32) ? 16 : 32;
     const auto tileFor = [&](int axis, const std::string& name) {
       const bool isBetween = isChain && !onTensorCores && axis == mma.depth;
       const bool isSide = isChain || (mma.sides & axisBit(axis)) != 0;
