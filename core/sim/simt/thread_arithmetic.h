@@ -30,8 +30,10 @@ inline int64_t asSigned(const Register& value, int unusedBits) {
   const int64_t signedY = asSigned(b, unused);
   const Taint inherited = a.taint > b.taint ? a.taint : b.taint;
   // Only the bits of an inexact float have an error here.
-  const Taint taint = inherited == 0 && a.error + b.error != 0 ? closeCall : inherited;
-  const auto result = [&](auto bits) { return Register{static_cast<uint64_t>(bits) & ones, 0, taint}; };
+  const bool isInexact = a.error + b.error != 0;
+  const float error = isInexact && instruction.packsHalves ? std::max(a.error, b.error) : 0;
+  const Taint taint = inherited == 0 && isInexact && !instruction.packsHalves ? closeCall : inherited;
+  const auto result = [&](auto bits) { return Register{static_cast<uint64_t>(bits) & ones, error, taint}; };
   // An operand that decides the result by itself hides the other's taint, as in `inside && value > 0`.
   const auto settled = [&](uint64_t by) { return (x == by && a.taint == 0) || (y == by && b.taint == 0); };
 

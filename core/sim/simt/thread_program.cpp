@@ -124,6 +124,7 @@ private:
 
   void addPlain(const Scope& scope, const Op& op, const Registers& results) {
     Instruction instruction = instructionFor(scope.body, op);
+    instruction.packsHalves = &scope.body == &kernel_ && !op.results.empty() && packedHalves_[op.result()];
     instruction.roundsAsWritten = &scope.body == &kernel_ && !op.results.empty() && roundedAsWritten_[op.result()];
     Registers operands = scope.of(op.operands);
     if (simt::accessesMemory(op.code)) {
@@ -234,6 +235,7 @@ private:
 
   const simt::Kernel& kernel_;
   const Launch& launch_;
+  const std::vector<bool> packedHalves_ = packedHalves(kernel_);
   const std::vector<bool> roundedAsWritten_ = roundedAsWritten(kernel_);
   ThreadProgram program_;
   std::map<uint64_t, uint32_t> constants_;

@@ -29,6 +29,7 @@ struct Instruction {
   uint8_t unusedBits = 0; ///< 64 less the width of `type`.
   bool hasNarrowIndex = false;
   bool roundsAsWritten = false; ///< From exact operands, every conversion must get the same bits.
+  bool packsHalves = false;     ///< It keeps the errors of its operands.
   bool gathers = false; ///< It waits for the lanes of its warp that reach it in the same iteration of every loop.
   uint32_t out = 0;
   std::array<uint32_t, 4> in{};
