@@ -5,6 +5,7 @@
 #include "core/rewrite/survey.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tilescope::lift {
 namespace {
@@ -48,7 +49,7 @@ std::optional<int> depthOf(const Survey& survey, const Op& reduction, AxisSet co
   return best;
 }
 
-/// The product in `a * b * alpha`. A factor that all the terms share scales their sum instead.
+/// The product in `a * b * alpha`, without the factors that all its terms share.
 const Op& withoutScales(const Survey& survey, const Op& reduction, std::vector<ValueId>& scales) {
   const auto isPlainProduct = [&](ValueId value) {
     return survey.facts.isDefinedBy(value, Opcode::FMul) && !survey.facts.definition(value).isUnfused;
@@ -64,20 +65,25 @@ const Op& withoutScales(const Survey& survey, const Op& reduction, std::vector<V
   return survey.facts.definition(term);
 }
 
-/// Each factor is zeroed under the guards that vary only as it does. A guard that zeroes just one, as a causal mask
-/// does, becomes the `contract`'s mask too, since zero times an infinity is not nothing.
+/// Each factor takes the scales, and is zeroed under the guards, that vary only as it does. A guard that zeroes just
+/// one, as a causal mask does, becomes the `contract`'s mask too, since zero times an infinity is not nothing.
 std::vector<ValueId> maskedOperands(const Survey& survey, Builder& builder, const std::vector<ValueId>& factors,
-                                    const std::vector<ValueId>& guards) {
-  const auto zeroes = [&](ValueId guard, ValueId factor) { return !survey.variesAlong(guard, ~survey.axes[factor]); };
+                                    std::vector<ValueId> scales, const std::vector<ValueId>& guards) {
+  const auto follows = [&](ValueId value, ValueId factor) { return !survey.variesAlong(value, ~survey.axes[factor]); };
   const ScalarType type = builder.typeOf(factors[0]);
   std::vector<ValueId> operands;
   for (const ValueId factor : factors) {
     std::vector<ValueId> own = guards;
-    std::erase_if(own, [&](ValueId guard) { return !zeroes(guard, factor); });
-    operands.push_back(builder.apply(Opcode::Select, {allOf(builder, own), factor, builder.constant(type, 0)}));
+    std::erase_if(own, [&](ValueId guard) { return !follows(guard, factor); });
+    ValueId scaled = factor;
+    std::erase_if(scales, [&](ValueId scale) {
+      if (follows(scale, factor)) scaled = builder.apply(Opcode::FMul, {scaled, scale});
+      return follows(scale, factor);
+    });
+    operands.push_back(builder.apply(Opcode::Select, {allOf(builder, own), scaled, builder.constant(type, 0)}));
   }
   std::vector<ValueId> oneSided = guards;
-  std::erase_if(oneSided, [&](ValueId guard) { return zeroes(guard, factors[0]) && zeroes(guard, factors[1]); });
+  std::erase_if(oneSided, [&](ValueId guard) { return follows(guard, factors[0]) && follows(guard, factors[1]); });
   if (!oneSided.empty()) operands.push_back(allOf(builder, oneSided));
   return operands;
 }
@@ -90,6 +96,15 @@ Replacement contract(const Survey& survey, Builder& builder, const Op& reduction
   if (!isOfIntegers && (reduction.combiner != Opcode::FAdd || product.code != Opcode::FMul || type == ScalarType::BF16))
     return std::nullopt;
   std::vector<ValueId> factors = factorsOf(survey, product);
+  // An infinite scale makes terms of both signs, and so NaN, which it would not make of their sum.
+  const auto isFinite = [&](ValueId scale) {
+    const auto bits = survey.facts.constant(scale);
+    return bits && std::isfinite(decodeFloat(type, *bits));
+  };
+  const auto unknown = std::ranges::partition(scales, isFinite);
+  const std::vector<ValueId> factorScales(unknown.begin(), unknown.end());
+  scales.erase(unknown.begin(), unknown.end());
+  if (!factorScales.empty()) factors = product.operands;
   if (isOfIntegers && (type != ScalarType::I32 || factors == product.operands)) return std::nullopt;
   // A matrix multiply fuses its products, which only exact ones do not notice.
   if (product.isUnfused && factors == product.operands) return std::nullopt;
@@ -102,13 +117,16 @@ Replacement contract(const Survey& survey, Builder& builder, const Op& reduction
   if ((left & ~right & free) == 0 || (right & ~left & free) == 0 || !depth || (axisBit(*depth) & survey.loopAxes) == 0)
     return std::nullopt;
 
+  for (const ValueId scale : factorScales)
+    if ((survey.axes[scale] & ~left) != 0 && (survey.axes[scale] & ~right) != 0) return std::nullopt;
   std::vector<ValueId> along;
   std::vector<ValueId> across;
   for (const ValueId guard : survey.facts.conjuncts(reduction.operands[1]))
     (survey.variesAlong(guard, axisBit(*depth)) ? along : across).push_back(guard);
-  ValueId sum = builder.append(
-      {.code = Opcode::Contract, .operands = maskedOperands(survey, builder, factors, along), .axes = axisBit(*depth)},
-      type);
+  ValueId sum = builder.append({.code = Opcode::Contract,
+                                .operands = maskedOperands(survey, builder, factors, factorScales, along),
+                                .axes = axisBit(*depth)},
+                               type);
   for (const ValueId scale : scales) sum = builder.apply(Opcode::FMul, {sum, scale});
   const AxisSet rest = reduction.axes & ~axisBit(*depth);
   const ValueId mask = allOf(builder, across);

@@ -16,8 +16,10 @@ int countOps(const tile::Program& program, tile::Opcode code) {
 
 } // namespace
 
-Translated::Translated(const std::string& source, Dim3 block, const std::string& launch) {
-  const simt::Kernel kernel = kernelFrom(source);
+Translated::Translated(const std::string& source, Dim3 block, const std::string& launch)
+    : Translated(kernelFrom(source), block, launch, source) {}
+
+Translated::Translated(const simt::Kernel& kernel, Dim3 block, const std::string& launch, const std::string& source) {
   const auto file = sim::parseLaunchFile(launch, ".");
   if (!file) throw std::runtime_error(file.error());
   const auto inferred = sim::inferLaunch(kernel, {block, *file});

@@ -11,6 +11,7 @@ class Translated {
 public:
   /// `launch` is the text of a launch file; what it leaves out is inferred.
   explicit Translated(const std::string& source, Dim3 block = {64, 1, 1}, const std::string& launch = "{}");
+  Translated(const simt::Kernel& kernel, Dim3 block, const std::string& launch, const std::string& source = "");
 
   int count(tile::Opcode code) const;
   int countFaithful(tile::Opcode code) const;

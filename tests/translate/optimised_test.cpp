@@ -1,0 +1,172 @@
+// Kernels as experts write them. `Translated` checks each against its source, on sizes that suit its main tile kernel
+// too.
+
+#include "tests/support/sources.h"
+#include "tests/translate/translated.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+namespace tilescope::test {
+namespace {
+
+using testing::HasSubstr;
+using tile::Opcode;
+
+Translated translated(const std::string& file, const std::string& kernel, Dim3 block,
+                      const std::string& launch = "{}") {
+  return Translated(kernelFrom(readTestFile("translate/optimised/" + file + ".cu"), kernel), block, launch);
+}
+
+std::string liftedSizesOf(const Translated& kernel) {
+  const auto found = std::ranges::find(kernel.lifted.warnings, "I403", &Diagnostic::code);
+  return found == kernel.lifted.warnings.end() ? "" : found->message;
+}
+
+std::vector<std::string> spellings() {
+  std::set<std::string> names;
+  for (const auto& file : std::filesystem::directory_iterator(testPath("translate/optimised/spellings")))
+    names.insert(file.path().stem());
+  return {names.begin(), names.end()};
+}
+
+Dim3 blockOf(const std::string& spelling) {
+  if (spelling.starts_with("product_"))
+    return spelling == "product_advancing_pointers" ? Dim3{256, 1, 1} : Dim3{16, 16, 1};
+  return {spelling == "norm_packed_halves"                             ? 128
+          : spelling.starts_with("norm") || spelling == "gated_halves" ? 256
+                                                                       : 32,
+          1, 1};
+}
+
+class TunedSpelling : public testing::TestWithParam<std::string> {};
+
+TEST_P(TunedSpelling, IsLiftedAndMultipliesLoadedTiles) {
+  const Translated kernel = translated("spellings/" + GetParam(), "", blockOf(GetParam()));
+  EXPECT_EQ(kernel.lifted.form, Form::Lifted);
+  const bool multiplies = GetParam().starts_with("product") || GetParam().find("mma") != std::string::npos;
+  EXPECT_EQ(kernel.count(Opcode::Mma), multiplies ? 1 : 0);
+  EXPECT_GE(kernel.count(Opcode::Load), multiplies ? 2 : 1);
+}
+
+INSTANTIATE_TEST_SUITE_P(Optimised, TunedSpelling, testing::ValuesIn(spellings()),
+                         [](const auto& test) { return test.param; });
+
+struct Expected {
+  std::string file;
+  std::string kernel;
+  int64_t threads = 0;
+  int reductions = 0;
+  int loads = 1;
+};
+
+std::ostream& operator<<(std::ostream& out, const Expected& expected) { return out << expected.kernel; }
+
+class TunedRow : public testing::TestWithParam<Expected> {};
+
+TEST_P(TunedRow, IsLoadedWholeAndReducedByTileOperations) {
+  const Translated kernel = translated(GetParam().file, GetParam().kernel, {GetParam().threads, 1, 1});
+  EXPECT_EQ(kernel.lifted.form, Form::Lifted);
+  EXPECT_EQ(kernel.count(Opcode::Reduce), GetParam().reductions);
+  EXPECT_EQ(kernel.count(Opcode::Load), GetParam().loads);
+  EXPECT_EQ(kernel.count(Opcode::Gather) + kernel.count(Opcode::Extract), 0);
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Optimised, TunedRow,
+    testing::Values(Expected{"softmaxes", "branchy", 32, 2}, Expected{"softmaxes", "rescaleThenTree", 256, 2},
+                    Expected{"softmaxes", "pairs", 128, 2}, Expected{"softmaxes", "oneEach", 64, 2},
+                    Expected{"softmaxes", "vectors", 32, 2}, Expected{"softmaxes", "cubOnline", 256, 2},
+                    Expected{"tuples", "argmaxTree", 256, 2}, Expected{"tuples", "argminLowest", 128, 2},
+                    Expected{"tuples", "ternaryMax", 256, 1}, Expected{"tuples", "welfordBlock", 128, 3},
+                    Expected{"tuples", "welfordRow", 64, 3}, Expected{"vectors", "rms8", 256, 1, 2},
+                    Expected{"vectors", "gridStrideRows", 128, 1}, Expected{"vectors", "downSum", 256, 1},
+                    Expected{"vectors", "threePass", 256, 1}, Expected{"vectors", "cached", 256, 1},
+                    Expected{"vectors", "inPlaceVector", 256, 1}),
+    [](const auto& test) { return test.param.kernel; });
+
+TEST(Optimised, AnArgmaxBreaksTiesAsItsTreeDoes) {
+  const std::string ties = R"({"grid": [4], "args": {"n": 700, "x": {"count": 2800, "rule": "i * 7919 % 5"}}})";
+  EXPECT_EQ(translated("tuples", "argmaxTree", {256, 1, 1}, ties).lifted.form, Form::Lifted);
+  EXPECT_EQ(translated("tuples", "argminLowest", {128, 1, 1}, ties).lifted.form, Form::Lifted);
+}
+
+TEST(Optimised, WelfordKeepsItsPrecisionUnderALargeOffset) {
+  const Translated kernel =
+      translated("tuples", "welfordBlock", {128, 1, 1},
+                 R"({"grid": [2], "args": {"n": 900, "x": {"count": 1800, "uniform": [1000, 1001]}}})");
+  EXPECT_THAT(liftedSizesOf(kernel), HasSubstr("every thread must have an element"));
+}
+
+TEST(Optimised, EveryScanAlgorithmIsOneScan) {
+  for (const char* name : {"blelloch", "brentKung", "scanChunks"}) {
+    const Translated kernel = translated("scans", name, {256, 1, 1});
+    EXPECT_EQ(kernel.lifted.form, Form::Lifted) << name;
+    EXPECT_EQ(kernel.count(Opcode::Scan), 1) << name;
+    EXPECT_EQ(kernel.count(Opcode::Extract), 0) << name;
+  }
+}
+
+TEST(Optimised, AVectorIsOneAccessWithItsTail) {
+  for (const auto& [name, arrays] : {std::pair("addTail", 2), std::pair("gridStrideSum", 1)}) {
+    const Translated kernel = translated("vectors", name, {256, 1, 1});
+    EXPECT_EQ(kernel.lifted.form, Form::Lifted) << name;
+    EXPECT_EQ(kernel.count(Opcode::Load) + kernel.count(Opcode::Gather), arrays) << name;
+  }
+}
+
+TEST(Optimised, MarchingStencilsAndStagedStructsNeedNoScratchMemory) {
+  EXPECT_EQ(translated("stencils", "march", {16, 16, 1}, R"({"grid": [2, 1], "args": {"nx": 34, "ny": 18, "nz": 5}})")
+                .lifted.form,
+            Form::Lifted);
+  EXPECT_EQ(
+      translated("stencils", "marchGuarded", {16, 16, 1}, R"({"grid": [2, 2, 2], "args": {"N": 17}})").lifted.form,
+      Form::Lifted);
+  EXPECT_EQ(translated("stencils", "nbodyGuarded", {128, 1, 1}).lifted.form, Form::Lifted);
+}
+
+TEST(Optimised, AttentionByThreadsIsTwoMmas) {
+  for (const char* name : {"stagedKeys", "causalTiles"}) {
+    const Translated kernel = translated("attention", name, {32, 1, 1}, R"({"grid": [2], "args": {"n": 64}})");
+    EXPECT_EQ(kernel.lifted.form, Form::Lifted) << name;
+    EXPECT_EQ(kernel.count(Opcode::Mma), 2) << name;
+    EXPECT_EQ(kernel.count(Opcode::Gather), 0) << name;
+  }
+}
+
+TEST(Optimised, AttentionIsSpecialisedForTheHeadSizeThatLaysOutItsSharedMemory) {
+  const Translated kernel =
+      translated("attention", "anyHeadSize", {16, 1, 1}, R"({"grid": [2], "args": {"tiles": 2, "d": 24}})");
+  EXPECT_EQ(kernel.lifted.form, Form::Lifted);
+  // A maximum that starts from memory gets a sweep of its own.
+  EXPECT_EQ(kernel.count(Opcode::Mma), 3);
+  EXPECT_THAT(liftedSizesOf(kernel), HasSubstr("d must be 64"));
+
+  const simt::Kernel source = kernelFrom(readTestFile("translate/optimised/attention.cu"), "anyHeadSize");
+  const Translation narrow = translate(source, {.block = {16, 1, 1}, .likelySizes = {{7, 32}}});
+  ASSERT_EQ(narrow.warnings.size(), 1);
+  EXPECT_THAT(narrow.warnings.front().message, HasSubstr("d must be 32"));
+}
+
+Translated wholeTiles(const std::string& name) {
+  Translated gemm =
+      translated("whole_tiles", name, {8, 8, 1}, R"({"grid": [2, 2], "args": {"M": 32, "N": 32, "K": 48}})");
+  EXPECT_EQ(gemm.count(Opcode::Mma), 1) << name;
+  EXPECT_EQ(gemm.count(Opcode::Load), 2) << name;
+  return gemm;
+}
+
+TEST(Optimised, AGemmForWholeTilesSaysWhichSizesItIsLiftedFor) {
+  EXPECT_THAT(liftedSizesOf(wholeTiles("returnsEarly")), HasSubstr("M must be a multiple of 16"));
+  EXPECT_THAT(liftedSizesOf(wholeTiles("endsInSecondBuffer")), HasSubstr("K must be a multiple of 16"));
+  EXPECT_NE(wholeTiles("guardsNeitherBound").lifted.program.fallback, nullptr);
+}
+
+TEST(Optimised, APipelineThatWouldReadPastShortRowsNeedsNoGeneralKernel) {
+  for (const char* name : {"peelsLastTile", "wrapsPrefetch"})
+    EXPECT_EQ(wholeTiles(name).lifted.program.fallback, nullptr) << name;
+}
+
+} // namespace
+} // namespace tilescope::test
