@@ -4,6 +4,8 @@
 #include "core/rewrite/axis_edits.h"
 #include "core/rewrite/survey.h"
 
+#include <algorithm>
+
 namespace tilescope::lift {
 
 using namespace rewrite;

@@ -24,6 +24,7 @@ std::string productUnder(const std::string& loop, const std::string& type = "flo
 /// Small integers, some of them zero, with an infinity or a NaN at each of `odd`.
 std::string matrixWith(int count, const std::map<int, std::string>& odd) {
   std::vector<std::string> elements;
+  elements.reserve(count);
   for (int at = 0; at < count; ++at) elements.push_back(odd.contains(at) ? odd.at(at) : std::to_string(at % 7 - 3));
   return fmt::format("[{}]", fmt::join(elements, ", "));
 }

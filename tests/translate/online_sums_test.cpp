@@ -87,10 +87,10 @@ TEST(OnlineSums, AttentionMultipliesQueriesByKeysOnce) {
 
 TEST(OnlineSums, CausalAttentionLoadsTilesAndIgnoresLaterValues) {
   constexpr int tokens = 70;
-  std::vector<std::string> values(tokens * 16, "0.5");
+  std::vector<std::string> values(size_t{tokens} * 16, "0.5");
   values[20 * 16 + 3] = "Infinity";
   values[41 * 16 + 5] = "NaN";
-  values[69 * 16] = "-Infinity";
+  values[size_t{69} * 16] = "-Infinity";
   const std::string launch =
       fmt::format(R"({{"grid": 2, "args": {{"n": {}, "V": [{}]}}}})", tokens, fmt::join(values, ", "));
   const Translated attention(attentionWith("for (int j = 0; j <= row; ++j)"), {64, 1, 1}, launch);

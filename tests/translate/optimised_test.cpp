@@ -108,6 +108,29 @@ TEST(Optimised, EveryScanAlgorithmIsOneScan) {
   }
 }
 
+TEST(Optimised, VotesAndFlagsAreReductions) {
+  for (const char* name :
+       {"sumAndNaN", "countByWarps", "countByBarrier", "anyAbove", "allBelow", "packBits", "countEvenLanes"}) {
+    const Translated kernel = translated("votes", name, {128, 1, 1});
+    EXPECT_EQ(kernel.lifted.form, Form::Lifted) << name;
+    EXPECT_GE(kernel.count(Opcode::Reduce), 1) << name;
+  }
+}
+
+TEST(Optimised, AValueThatDataSetsToEitherOfTwoConstantsIsNoFlag) {
+  EXPECT_EQ(translated("votes", "lastSign", {128, 1, 1}).lifted.form, Form::Faithful);
+}
+
+TEST(Optimised, ATableInSharedMemoryIsReadWhereItCameFrom) {
+  for (const char* name : {"dequantise", "scaledAndReversed", "guardedIndex"})
+    EXPECT_EQ(translated("tables", name, {256, 1, 1}).lifted.form, Form::Lifted) << name;
+}
+
+TEST(Optimised, ATableStaysIfItsSourceChangesOrOneEntryDiffers) {
+  for (const char* name : {"overwritesSource", "patchedEntry"})
+    EXPECT_EQ(translated("tables", name, {256, 1, 1}, R"({"grid": [1]})").lifted.form, Form::Faithful) << name;
+}
+
 TEST(Optimised, AVectorIsOneAccessWithItsTail) {
   for (const auto& [name, arrays] : {std::pair("addTail", 2), std::pair("gridStrideSum", 1)}) {
     const Translated kernel = translated("vectors", name, {256, 1, 1});

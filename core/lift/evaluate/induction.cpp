@@ -5,6 +5,7 @@
 #include "core/lift/evaluate/loop_bound.h"
 #include "core/lift/terms/bits.h"
 #include "core/lift/terms/sums.h"
+#include "core/lift/terms/votes.h"
 #include "core/rewrite/rewrite.h"
 #include "core/simt/views.h"
 
@@ -239,6 +240,7 @@ private:
       return node.is(Opcode::Bitcast) ? terms_.typeOf(node.operands[0]) : node.type;
     };
     const ScalarType type = unwrapped(unwrapped, next);
+    if (const auto flag = flagAfter(terms_, summary_.iteration, summary_.count, carried, initial, next)) return flag;
     return summedOver(terms_, summary_.iteration, summary_.count, reinterpret(terms_, carried, type),
                       reinterpret(terms_, initial, type), reinterpret(terms_, next, type));
   }

@@ -139,7 +139,7 @@ Term Invariant::weakened(Term claim, Term actual, Term facts) {
   }
   // As in `if (t + 2 < n) stage = (stage + 1) % 3`.
   const Node choice = terms_[actual];
-  if (!choice.is(Opcode::Select) || terms_.has(choice.operands[0], content::carried(depth_))) return none;
+  if (!choice.is(Opcode::Select) || terms_.has(choice.operands[0], content::data)) return none;
   for (const Term guard : {choice.operands[0], negation(terms_, choice.operands[0])})
     if (terms_.has(guard, content::iteration(depth_)) &&
         implications.refines(both(terms_, facts, guard), actual, later_(claim)))
@@ -154,6 +154,8 @@ Term Invariant::withoutOpenCells(Term term) {
   if (!node.is(Opcode::Select) || terms_.has(node.operands[0], content::carried(depth_)))
     return terms_.has(term, content::carried(depth_)) ? undefined : term;
   std::array operands{node.operands[0], withoutOpenCells(node.operands[1]), withoutOpenCells(node.operands[2])};
+  // A value that data decides to keep, such as a flag, is carried.
+  if (terms_.has(operands[0], content::data) && terms_.has(term, content::carried(depth_))) return undefined;
   Term& rare = operands[holdsForLargeSizes(terms_, operands[0]) ? 2 : 1];
   if (terms_.has(operands[0], content::iteration(depth_)) && !terms_.has(operands[0], content::data) &&
       terms_.has(rare, content::data) && isForward(operands[0]))

@@ -6,10 +6,12 @@
 #include "core/lift/evaluate/warp_ops.h"
 #include "core/lift/terms/algebra.h"
 #include "core/lift/terms/bits.h"
+#include "core/lift/terms/votes.h"
 #include "core/simt/views.h"
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace tilescope::lift::symbolic {
 namespace {
@@ -139,6 +141,8 @@ Lanes Machine::compute(const Op& op) {
     if (op.code != Opcode::Call)
       return result =
                  apply(terms, op.code, type, {previous[0], previous[1], previous[2]}, op.noSignedWrap || op.isUnfused);
+    if (terms.kernel().functions[op.target].name == "__popc")
+      if (const auto count = countOfBits(terms, previous[0])) return result = *count;
     const Term arguments = terms.list(std::span(previous).first(operands.size()));
     return result = terms.make(
                {.kind = Kind::Op, .code = op.code, .type = type, .target = op.target, .operands = {arguments}});
@@ -236,7 +240,7 @@ void Machine::accessCells(const Op& op) {
   const ScalarType type = terms.kernel().accessType(op);
   const Lanes index = valueOf(op.index());
   const Lanes predicate = valueOf(op.predicate());
-  if (accessOwnCells(op, index, predicate)) return;
+  if (accessOwnCells(op, index, predicate) || lookUp(op, index, predicate)) return;
   const auto indexOf = [&](int thread) {
     if (!isImmediate(index[thread]))
       throw UnknownElement{{&op, "accesses an element of '" + buffer.name + "' that is only known at run time"},
@@ -270,6 +274,15 @@ void Machine::accessCells(const Op& op) {
   }
 }
 
+void Machine::countVotes(const Op& op) {
+  if (context.isProbing) return set(op.result(), {});
+  if (context.mask != uniform(yes)) terms.giveUp("counts the votes of only some of the threads of a block");
+  const Lanes cast = valueOf(op.operands[0]);
+  std::vector<Term> votes(threads);
+  for (int thread = 0; thread < threads; ++thread) votes[thread] = cast[thread];
+  set(op.result(), uniform(countOfVotes(terms, votes)));
+}
+
 void Machine::trap(const Op& op) {
   if (context.isProbing || context.isDrafting) return;
   for (const int thread : context.active) {
@@ -300,6 +313,7 @@ void Machine::runSimple(const Op& op) {
   case Opcode::Atomic: return hasAddresses(op.target) ? accessGlobal(op) : accessCells(op);
   case Opcode::Trap: return trap(op);
   // The threads already move together.
+  case Opcode::BarrierCount: countVotes(op); [[fallthrough]];
   case Opcode::Barrier:
   case Opcode::WarpBarrier: ++memory.barriers; return;
   case Opcode::Yield: return;

@@ -81,6 +81,8 @@ private:
   bool accessOwnCells(const simt::Op& op, const Lanes& index, const Lanes& predicate);
   void accessGlobal(const simt::Op& op);
   void accessCells(const simt::Op& op);
+  bool lookUp(const simt::Op& op, const Lanes& index, const Lanes& predicate);
+  void countVotes(const simt::Op& op);
   void trap(const simt::Op& op);
 
   void wishToAvoid(const Lanes& arm, Term condition);

@@ -20,7 +20,7 @@ int longestUnrolling(const Kernel& kernel, const Op& loop) {
   const bool streams = anyWithin(
       loop, [&](const Op& op) { return accessesMemory(op.code) && kernel.buffers[op.target].parameter >= 0; });
   if (!streams) return 1024;
-  return anyWithin(loop, [](const Op& op) { return op.code == Opcode::Barrier; }) ? 8 : 256;
+  return anyWithin(loop, [](const Op& op) { return info(op.code).effect == simt::Effect::BlockSync; }) ? 8 : 256;
 }
 
 } // namespace
@@ -69,7 +69,9 @@ void Machine::wishToAvoid(const Lanes& arm, Term condition) {
 
 /// Threads that return early stage nothing for the others, so such a kernel is meant for whole tiles.
 void Machine::keepBlockTogether(const Op& owner, const Lanes& condition) {
-  const auto needsAll = [](const Op& op) { return op.code == Opcode::Barrier || op.code == Opcode::WarpMma; };
+  const auto needsAll = [](const Op& op) {
+    return info(op.code).effect == simt::Effect::BlockSync || op.code == Opcode::WarpMma;
+  };
   const auto partsWarp = [&](int thread) {
     const int first = thread - thread % warpSize;
     return context.mask[first] != no && condition[first] != condition[thread];
@@ -202,7 +204,7 @@ std::vector<Lanes> Machine::unrollFrom(const Op& loop, int iteration) {
     set(view.carried(), valuesOf(view.next()));
     return unrollFrom(loop, iteration + 1);
   };
-  return branch(loop, hasEnded ? uniform(no) : test, goOn, [&] { return leaving; });
+  return branch(loop, hasEnded ? uniform(no) : test, goOn, [&] { return std::vector(leaving); });
 }
 
 /// What a double buffer holds at the end depends on whether the count is odd. So the rest of the region runs once for

@@ -6,6 +6,7 @@
 #include "core/lift/terms/integers.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tilescope::lift::symbolic {
 namespace {
@@ -100,7 +101,9 @@ private:
               (content::iteration(iteration.depth) | content::carried(iteration.depth))) == 0 &&
              std::ranges::count(own, lowest.form, &Linear::form) == std::ssize(own);
     };
-    const auto orders = [](const simt::Op& op) { return op.code == Opcode::Barrier || op.code == Opcode::WarpBarrier; };
+    const auto orders = [](const simt::Op& op) {
+      return info(op.code).effect == simt::Effect::BlockSync || op.code == Opcode::WarpBarrier;
+    };
     return iteration.stride == none && !anyWithin(*loop.op, orders) && std::ranges::all_of(addresses, movesOn);
   }
 

@@ -4,6 +4,7 @@
 #include "core/lift/terms/algebra.h"
 #include "core/lift/terms/bits.h"
 #include "core/lift/terms/integers.h"
+#include "core/lift/terms/votes.h"
 #include "core/rewrite/rewrite.h"
 
 #include <algorithm>
@@ -95,12 +96,12 @@ Term Fitter::fitNode(const Family& family) {
     }
   }
   terms_.setOrigin(head);
-  if (head.is(Opcode::Ballot)) terms_.giveUp("uses the bits of a ballot");
   if (!std::ranges::all_of(family.members, [&](Term member) { return haveOneHead(terms_[member], head); }))
     terms_.giveUp("is not computed in the same way for every element");
   if (head.kind == Kind::Op && isFloat(head.type) && ++copies_[terms_.originOf(first)] > maxCopies)
     terms_.giveUp("would have to be written out for each element, since its results are combined in no known way");
   if (head.is(Opcode::Scan)) return fitScan(family);
+  if (head.is(Opcode::Ballot)) return fit(family.map([&](Term member) { return bitsOfBallot(terms_, member); }));
   switch (head.kind) {
   case Kind::Dot: return fitDot(family);
   case Kind::Carried: return fitTile(family, openSummaries_[head.detail]);

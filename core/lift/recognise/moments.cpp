@@ -227,6 +227,7 @@ Term Moments::total(const std::vector<int>& threads, const std::function<Term(Te
     const Thread& thread = threads_[number];
     const ScalarType type = terms_.typeOf(thread.elements.front());
     std::vector<Term> added;
+    added.reserve(thread.elements.size());
     for (const Term element : thread.elements)
       added.push_back(select(terms_, thread.test, summand(element), identityTerm(terms_, Opcode::FAdd, type)));
     const Term own = reductionOver(terms_, Opcode::FAdd, thread.loop->iteration, thread.loop->count, added);

@@ -23,8 +23,8 @@ public:
         trace_(trace), moments_(moments) {}
 
   void rewrite(const std::vector<Term*>& places) {
-    std::vector<Term> roots;
-    for (const Term* place : places) roots.push_back(*place);
+    std::vector<Term> roots(places.size());
+    std::ranges::transform(places, roots.begin(), [](const Term* place) { return *place; });
     find(roots);
     if (moments_ != nullptr && moments_->hasFound()) find(roots);
     if (!std::ranges::all_of(roots, [&](Term root) { return hidesMaximaOfNaN(root); })) return;
@@ -136,8 +136,8 @@ void recogniseCollectives(Terms& terms, Trace& trace, bool mayAssume) {
     if (loop != nullptr)
       for (auto& [cell, value] : loop->cells) places.insert(places.end(), {&value.initial, &value.next});
     Recogniser(terms, trace, loop, mayAssume ? &moments : nullptr).rewrite(places);
-    std::vector<Term> roots;
-    for (const Term* place : places) roots.push_back(*place);
+    std::vector<Term> roots(places.size());
+    std::ranges::transform(places, roots.begin(), [](const Term* place) { return *place; });
     visitTerms(terms, roots, [&](Term term) {
       if (terms[term].kind == Kind::Result && terms[term].target < number) pending.insert(terms[term].target);
       return terms.has(term, content::data);

@@ -44,8 +44,8 @@ private:
         }
       if (nest.levels.size() == 1 && terms_.variableOf(nest.levels.front().variable).depth < 0) {
         dropGuardedStart(nest, node.code);
-        if (const auto scan = scanned(nest, node.code)) return *scan;
-        if (const auto total = counted(nest, node.code)) return *total;
+        if (const auto scan = scanned(nest, node.code)) return scan;
+        if (const auto total = counted(nest, node.code)) return total;
       }
       return build(nest, node);
     }

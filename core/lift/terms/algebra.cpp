@@ -3,6 +3,7 @@
 #include "core/analysis/evaluate.h"
 #include "core/lift/terms/bits.h"
 #include "core/lift/terms/integers.h"
+#include "core/lift/terms/votes.h"
 
 #include <algorithm>
 #include <unordered_set>
@@ -42,20 +43,10 @@ Term less(Terms& terms, bool isUnsigned, Term a, Term b) {
   return rounded ? *rounded : plain(terms, code, I1, {a, b});
 }
 
-/// `ballot == 0` and `ballot == ~0` are conjunctions over the lanes.
-std::optional<Term> isUnanimous(Terms& terms, Term ballot, Term bits) {
-  if (!terms[ballot].is(Opcode::Ballot) || (bits != immediate(I32, 0) && bits != immediate(I32, -1)))
-    return std::nullopt;
-  Term all = yes;
-  forOperands(terms, terms[ballot].operands[0],
-              [&](Term vote) { all = both(terms, all, terms.isZero(bits) ? negation(terms, vote) : vote); });
-  return all;
-}
-
 /// Leaves only `<` and `==`, and their negations.
 Term compare(Terms& terms, Opcode code, Term a, Term b) {
   if (!simt::ordersIntegers(code)) {
-    const Term equal = a == b ? yes : isUnanimous(terms, a, b).value_or(none);
+    const Term equal = a == b ? yes : equalityOfVotes(terms, a, b).value_or(none);
     if (equal == none)
       return code == Opcode::Eq ? plain(terms, code, I1, {a, b})
                                 : negation(terms, plain(terms, Opcode::Eq, I1, {a, b}));

@@ -155,7 +155,8 @@ public:
   [[noreturn]] void giveUp(std::string reason) const { throw Obstacle{origins_[origin_], std::move(reason)}; }
 
   void spend(int64_t units) {
-    if ((budget_ -= units) < 0) giveUp("is part of a block that computes too much to follow");
+    budget_ -= units;
+    if (budget_ < 0) giveUp("is part of a block that computes too much to follow");
   }
 
   bool isExhausted() const { return budget_ < 0; }

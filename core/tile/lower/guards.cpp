@@ -18,6 +18,7 @@ ValueId atOrigin(Context& context, simt::ValueId value, simt::AxisSet axes, std:
   if (known.contains(value)) return known.at(value);
   const simt::Op& op = *context.source.definitions[value].op;
   std::vector<ValueId> operands;
+  operands.reserve(op.operands.size());
   for (const simt::ValueId operand : op.operands) operands.push_back(atOrigin(context, operand, axes, counter, known));
   const auto isZero = [&](ValueId operand) { return builder.constantBits(operand) == 0; };
   const bool vanishes = op.code == Simt::Index || (op.code == Simt::Mul && std::ranges::any_of(operands, isZero)) ||

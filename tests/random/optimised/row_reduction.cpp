@@ -32,8 +32,8 @@ Node acrossThreads(Choices& choices, int threads) {
       {"xor upwards", "for (int d = 1; d <= $0; d *= 2) acc = COMBINE(acc, __shfl_xor_sync(~0u, acc, $1));"},
       {"down", "for (int d = $0; d > 0; d /= 2) acc = COMBINE(acc, __shfl_down_sync(~0u, acc, $1));\n"
                "acc = __shfl_sync(~0u, acc, 0);"}};
-  const Node inWarp{shuffles.at(choices.word("shuffle", {"xor", "xor upwards", "down"})),
-                    {choices.errs("missing step") ? 8 : 16, choices.errs("wrong lane mask") ? "d == 4 ? 2 : d" : "d"}};
+  Node inWarp{shuffles.at(choices.word("shuffle", {"xor", "xor upwards", "down"})),
+              {choices.errs("missing step") ? 8 : 16, choices.errs("wrong lane mask") ? "d == 4 ? 2 : d" : "d"}};
   if (threads == warpSize) return inWarp;
   return {"$0\n__shared__ float partial[T / 32];\nif (t % 32 == 0) partial[t / 32] = acc;\n__syncthreads();\n$1",
           {inWarp,
