@@ -45,7 +45,10 @@ struct Lowerable : lift::Lifted {
     };
     auto lifted = form == Form::Lifted ? lift::liftKernel(prepared, strategy, meetsDefinition, records) : std::nullopt;
     isLifted = lifted.has_value();
-    Lifted::operator=(lifted ? std::move(*lifted) : Lifted{prepare::keepFaithful(prepared.kernel)});
+    if (!lifted)
+      lifted = {
+          prepare::keepFaithful(form == Form::Lifted ? lift::liftBlockCollectives(prepared.kernel) : prepared.kernel)};
+    Lifted::operator=(std::move(*lifted));
     const analysis::Facts facts = analysis::Facts::of(prepared.kernel);
     mayCoincide = analysis::pairsThatMayCoincide(prepared.kernel, facts);
     pointerUses = analysis::pointerUses(prepared.kernel, facts);

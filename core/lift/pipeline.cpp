@@ -289,6 +289,17 @@ std::optional<Lifted> liftKernel(const Prepared& prepared, Strategy strategy, co
   return std::move(best.lifted);
 }
 
+Kernel liftBlockCollectives(const Kernel& kernel) {
+  if (obstacleToLifting(kernel)) return kernel;
+  Kernel lifted = kernel;
+  const int threads = fuseThreadAxes(lifted);
+  simplify(lifted);
+  // The faithful schedule has one axis of threads, so a reduction over each warp stays as it is.
+  if (!findCollectives(lifted).applied || lifted.axesOfKind(Axis::Kind::Thread) != axisBit(threads)) return kernel;
+  simplifyAndVerify(lifted, collectivesPass);
+  return countOf(lifted, Opcode::Reduce) + countOf(lifted, Opcode::Scan) > 0 ? lifted : kernel;
+}
+
 std::optional<Lifted> liftAgain(const Lifted& usual, Scope scope) {
   // A grid of 2^31 tiles of a matrix product would not fit any GPU, so the assumption that it is smaller may stay.
   if (!usual.meaning || usual.isForSomeSizes ||

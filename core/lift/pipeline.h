@@ -31,6 +31,10 @@ using Judge = std::function<bool(const simt::Kernel&)>;
 std::optional<Lifted> liftKernel(const prepare::Prepared& prepared, Strategy strategy, const Judge& meetsDefinition,
                                  std::vector<rewrite::PassRecord>& records);
 
+/// For a kernel that keeps its threads: the reductions and scans over its whole block as ops. Its other shared arrays
+/// stay as they are.
+simt::Kernel liftBlockCollectives(const simt::Kernel& kernel);
+
 /// The same kernel for a wider scope, if that needs no second look at the source.
 std::optional<Lifted> liftAgain(const Lifted& usual, prepare::Scope scope);
 
