@@ -131,6 +131,19 @@ TEST(Optimised, ATableStaysIfItsSourceChangesOrOneEntryDiffers) {
     EXPECT_EQ(translated("tables", name, {256, 1, 1}, R"({"grid": [1]})").lifted.form, Form::Faithful) << name;
 }
 
+TEST(Optimised, AHistogramDoesNotKeepTheBlocksSumInSteps) {
+  const Translated kernel = translated("tables", "histogramAndSum", {256, 1, 1});
+  EXPECT_EQ(kernel.lifted.form, Form::Faithful);
+  EXPECT_EQ(kernel.count(Opcode::Reduce), 1);
+  EXPECT_EQ(kernel.count(Opcode::Gather), 2);
+}
+
+TEST(Optimised, RowsOfDifferentLengthsEachGetTheirOwnTile) {
+  const Translated kernel = translated("votes", "threeRows", {32, 1, 1}, R"({"grid": [2], "args": {"n": 70, "m": 5}})");
+  EXPECT_EQ(kernel.lifted.form, Form::Lifted);
+  EXPECT_EQ(kernel.count(Opcode::Reduce), 3);
+}
+
 TEST(Optimised, AVectorIsOneAccessWithItsTail) {
   for (const auto& [name, arrays] : {std::pair("addTail", 2), std::pair("gridStrideSum", 1)}) {
     const Translated kernel = translated("vectors", name, {256, 1, 1});

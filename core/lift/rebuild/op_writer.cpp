@@ -68,7 +68,9 @@ ValueId OpWriter::build(Term term, Scope& scope) {
   case Kind::Reduce: return buildReduction(term, scope);
   case Kind::Load: {
     const ValueId index = indexOf(node.target, a, node.type, scope);
-    return builder.load(node.target, node.type, index, write(loads_.masks.at(term), scope));
+    // A load without a mask feeds only a value that a loop carries and nothing uses.
+    const auto mask = loads_.masks.find(term);
+    return builder.load(node.target, node.type, index, write(mask == loads_.masks.end() ? no : mask->second, scope));
   }
   case Kind::Variable: {
     if (terms_.variableOf(term).depth < 0) return builder.index(axisOf(term));

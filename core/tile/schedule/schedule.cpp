@@ -35,9 +35,8 @@ void overrideExtents(const simt::Kernel& kernel, Schedule& schedule, const std::
       refuseExtents(kernel, "a tile's extent must be a power of two up to 2^21, not " + std::to_string(extents[at]));
     schedule.placements[free[at] - schedule.placements.data()].tile = extents[at];
   }
-  // No value of a kernel with matrix multiplies spans all its axes.
-  const std::vector<simt::AxisSet> spans =
-      schedule.mmaSides ? analysis::inferAxes(kernel) : std::vector{~simt::AxisSet{0}};
+  // No value need span all axes: those of a matrix multiply do not, nor do those of sums over different rows.
+  const std::vector<simt::AxisSet> spans = analysis::inferAxes(kernel);
   for (const simt::AxisSet axes : std::set(spans.begin(), spans.end())) {
     int64_t elements = 1;
     for (const Placement& placement : schedule.placements) {

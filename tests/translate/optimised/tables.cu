@@ -37,3 +37,20 @@ __global__ void patchedEntry(const unsigned char* codes, const float* book, floa
   __syncthreads();
   y[threadIdx.x] = table[codes[threadIdx.x]];
 }
+
+__global__ void histogramAndSum(const float* x, int* histograms, float* sums) {
+  __shared__ int bins[64];
+  __shared__ float partial[256];
+  const int t = threadIdx.x;
+  if (t < 64) bins[t] = 0;
+  partial[t] = x[blockIdx.x * 256 + t];
+  __syncthreads();
+  atomicAdd(&bins[min(63, max(0, static_cast<int>(partial[t] * 32 + 32)))], 1);
+  __syncthreads();
+  for (int half = 128; half > 0; half /= 2) {
+    if (t < half) partial[t] += partial[t + half];
+    __syncthreads();
+  }
+  if (t < 64) histograms[blockIdx.x * 64 + t] = bins[t];
+  if (t == 0) sums[blockIdx.x] = partial[0];
+}

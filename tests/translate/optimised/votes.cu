@@ -72,3 +72,13 @@ __global__ void lastSign(const float* x, int* counts, int n) {
   const int count = __syncthreads_count(sign);
   if (threadIdx.x == 0) counts[blockIdx.x] = count;
 }
+
+// For one warp.
+__global__ void threeRows(const float* a, const float* b, const float* c, float* y, int n, int m) {
+  float first = 0, second = 0, third = 0;
+  for (int i = threadIdx.x; i < n; i += 32) first += a[blockIdx.x * n + i];
+  for (int i = threadIdx.x; i < m; i += 32) second += b[blockIdx.x * m + i];
+  for (int i = threadIdx.x; i < n + m; i += 32) third += c[blockIdx.x * 99 + i];
+  const float total = warpSum(first) * warpSum(second) - warpSum(third);
+  if (threadIdx.x == 0) y[blockIdx.x] = total;
+}
