@@ -21,7 +21,8 @@ constexpr Dim3 maxSourceGrid{(int64_t{1} << 31) - 1, 65535, 65535};
 
 class Launcher {
 public:
-  Launcher(const tile::Program& program, Launch& launch) : program_(program), launch_(launch) {}
+  Launcher(const tile::Program& program, Launch& launch, const Outline* outline = nullptr)
+      : program_(program), launch_(launch), outline_(outline) {}
 
   BoundLaunch bind() const {
     if (launch_.arguments.size() != program_.parameters.size())
@@ -59,8 +60,8 @@ public:
     case Kind::Grid: return launch_.grid[expression.value];
     case Kind::Block: return launch_.block[expression.value];
     case Kind::SharedBytes: return launch_.sharedBytes;
-    case Kind::Bytes: return std::ssize(launch_.arguments[expression.value].memory);
-    case Kind::Resident: return residentBlocks;
+    case Kind::Bytes: return bytesOf(expression.value);
+    case Kind::Resident: return outline_ ? outline_->residentBlocks : residentBlocks;
     default:
       return applyLaunchOperator(expression.kind, evaluate(expression.operands[0]), evaluate(expression.operands[1]));
     }
@@ -69,7 +70,7 @@ public:
   tile::Program fitted() const {
     const auto holds = [&](const LaunchCondition& one) { return evaluate(one.low) <= evaluate(one.high); };
     if (launch_.arguments.size() != program_.parameters.size()) return program_;
-    if (!std::ranges::all_of(program_.suits, holds)) return Launcher(*program_.fallback, launch_).fitted();
+    if (!std::ranges::all_of(program_.suits, holds)) return Launcher(*program_.fallback, launch_, outline_).fitted();
     tile::Program program = program_;
     for (const tile::Argument& argument : program_.arguments) {
       if (argument.kind != tile::Argument::Kind::Constant || argument.size.isConstant()) continue;
@@ -81,9 +82,12 @@ public:
   }
 
 private:
+  int64_t bytesOf(size_t parameter) const {
+    return outline_ ? outline_->arrayBytes[parameter] : std::ssize(launch_.arguments[parameter].memory);
+  }
+
   bool usesInitialiser(size_t parameter) const {
-    return program_.parameters[parameter].kind == Parameter::Kind::Symbol &&
-           launch_.arguments[parameter].memory.empty();
+    return program_.parameters[parameter].kind == Parameter::Kind::Symbol && bytesOf(parameter) == 0;
   }
 
   void checkPointers() const {
@@ -96,7 +100,7 @@ private:
         if (parameter.initial.empty()) reject(parameter.name + " has no initialiser, so its value must be given");
       } else if (given.isNull) {
         if (!uses[at].isTested) reject(parameter.name + " is null, but the kernel never checks it for null");
-      } else if (std::ssize(given.memory) < parameter.symbolBytes) {
+      } else if (bytesOf(at) < parameter.symbolBytes) {
         reject(fmt::format("{} needs {} bytes", parameter.name, parameter.symbolBytes));
       }
     }
@@ -136,6 +140,9 @@ private:
     const LaunchInteger wanted = std::max<LaunchInteger>(evaluate(argument.size), 0);
     if (wanted >= int32Limit) reject(argument.name + " would need 2**31 elements or more");
     const auto count = static_cast<int64_t>(wanted);
+    bound.shape = {count};
+    bound.strides = {1};
+    if (outline_) return;
     const int bytes = byteSize(argument.dtype.scalar);
     if (count * bytes > maxScratchBytes)
       throw TileFailure{TileFailure::Kind::TooLong, argument.name + " is too large to simulate"};
@@ -145,8 +152,6 @@ private:
       std::memcpy(&bound.owned[at * bytes], &bits, bytes);
     }
     bound.data = bound.owned.data();
-    bound.shape = {count};
-    bound.strides = {1};
   }
 
   void bindArray(const tile::Argument& argument, BoundArgument& bound) const {
@@ -156,11 +161,11 @@ private:
     if (initialised) bound.owned = parameter.initial;
     std::vector<uint8_t>& memory = initialised || given.isNull ? bound.owned : given.memory;
     const int bytes = byteSize(argument.dtype.scalar);
-    const int64_t count = std::ssize(memory) / bytes;
+    const int64_t count = (initialised || given.isNull ? std::ssize(memory) : bytesOf(argument.parameter)) / bytes;
     const tile::View view = argument.view.value_or(
         tile::View{LaunchExpr::constant(0), {LaunchExpr::constant(count)}, {LaunchExpr::constant(1)}});
 
-    bound.data = memory.data();
+    bound.data = outline_ ? nullptr : memory.data();
     bound.shape.assign(view.shape.size(), 0);
     bound.strides.assign(view.shape.size(), 0);
     const LaunchInteger limit = argument.isWide ? INT64_MAX : int32Limit;
@@ -183,18 +188,24 @@ private:
     if (offset < 0 || offset + span > count)
       reject(fmt::format("{} has {} elements, but the kernel accesses elements {} to {}", parameter.name, count, offset,
                          offset + span - 1));
-    bound.data += static_cast<int64_t>(offset) * bytes;
+    bound.offset = static_cast<int64_t>(offset);
+    if (!outline_) bound.data += bound.offset * bytes;
   }
 
   const tile::Program& program_;
   Launch& launch_;
+  const Outline* outline_;
 };
 
 } // namespace
 
-tile::Program programFor(const tile::Program& program, Launch& launch) { return Launcher(program, launch).fitted(); }
+tile::Program programFor(const tile::Program& program, Launch& launch, const Outline* outline) {
+  return Launcher(program, launch, outline).fitted();
+}
 
-BoundLaunch bindArguments(const tile::Program& program, Launch& launch) { return Launcher(program, launch).bind(); }
+BoundLaunch bindArguments(const tile::Program& program, Launch& launch, const Outline* outline) {
+  return Launcher(program, launch, outline).bind();
+}
 
 LaunchInteger launchValue(const tile::Program& program, Launch launch, const LaunchExpr& size) {
   return Launcher(program, launch).evaluate(size);

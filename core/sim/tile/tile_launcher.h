@@ -8,6 +8,7 @@ namespace tilescope::sim::tiles {
 struct BoundArgument {
   uint64_t bits = 0;
   uint8_t* data = nullptr;
+  int64_t offset = 0; ///< Of `data` in the parameter's array, in elements.
   std::vector<int64_t> shape;
   std::vector<int64_t> strides;
   std::vector<uint8_t> owned; ///< Scratch, or a symbol's initialiser.
@@ -18,12 +19,18 @@ struct BoundLaunch {
   std::vector<BoundArgument> arguments;
 };
 
+/// For a launch at its real size, whose arrays and scratch are not made. Nothing that it binds has `data`.
+struct Outline {
+  std::vector<int64_t> arrayBytes; ///< For each parameter.
+  int64_t residentBlocks = 1;
+};
+
 /// Does what the emitted launcher does before `ct.launch`. Throws TileFailure.
-BoundLaunch bindArguments(const tile::Program& program, Launch& launch);
+BoundLaunch bindArguments(const tile::Program& program, Launch& launch, const Outline* outline = nullptr);
 /// What the launcher computes for one of the program's sizes.
 LaunchInteger launchValue(const tile::Program& program, Launch launch, const LaunchExpr& size);
 
 /// The program that the launcher would run, with the tile extents that it would choose.
-tile::Program programFor(const tile::Program& program, Launch& launch);
+tile::Program programFor(const tile::Program& program, Launch& launch, const Outline* outline = nullptr);
 
 } // namespace tilescope::sim::tiles

@@ -3,8 +3,7 @@
 #include "core/sim/launch/printed.h"
 #include "core/sim/tile/fuse_products.h"
 #include "core/sim/tile/tile_audit.h"
-#include "core/sim/tile/tile_launcher.h"
-#include "core/sim/tile/tile_values.h"
+#include "core/sim/tile/tile_evaluator.h"
 #include "core/tile/ir/folding.h"
 
 #include "core/tile/ir/op_views.h"
@@ -18,19 +17,11 @@ namespace {
 
 using tile::Op;
 using tile::Opcode;
-using tile::Shape;
 using tile::ValueId;
 using tiles::BoundArgument;
 using tiles::Elements;
-
-std::string withLineOf(const Op& op, std::string_view what) {
-  const int line = userRange(op.origins).line;
-  return line > 0 ? fmt::format("{} (line {})", what, line) : std::string(what);
-}
-
-[[noreturn]] void undefined(const Op& op, std::string_view what) {
-  throw TileFailure{TileFailure::Kind::Undefined, withLineOf(op, what)};
-}
+using tiles::undefined;
+using tiles::withLineOf;
 
 /// What all bodies share while a launch runs.
 struct Machine {
@@ -51,13 +42,9 @@ struct Machine {
   }
 };
 
-/// Runs the program, or one call of a function, whose scalars then stand for `width` elements each.
-class Interpreter {
+class Interpreter : public tiles::Evaluator {
 public:
-  Interpreter(Machine& machine, const tile::Body& body, size_t width)
-      : machine_(machine), body_(body), width_(width), values_(body.values.size()) {}
-
-  Elements& operator[](ValueId value) { return values_[value]; }
+  explicit Interpreter(Machine& machine) : Evaluator(machine.program, machine.launch), machine_(machine) {}
 
   /// Returns the op that ended it: its yield, or an exit_unless.
   const Op& run(const tile::Region& region) {
@@ -71,20 +58,6 @@ public:
 private:
   using Values = std::span<const ValueId>;
 
-  const Shape& shapeOf(ValueId value) const { return body_.typeOf(value).shape; }
-  size_t sizeOf(ValueId value) const { return tile::elementCount(shapeOf(value)) * width_; }
-  int64_t integer(ValueId value) const { return signExtend(body_.typeOf(value).dtype.scalar, values_[value][0]); }
-  tiles::TypedElements typed(ValueId value) const { return {values_[value], body_.typeOf(value)}; }
-
-  /// An operand's elements, broadcast to the shape of `like`. They last until the next op.
-  const uint64_t* spread(const Op& op, size_t at, ValueId like) {
-    const ValueId value = op.operands[at];
-    if (values_[value].size() == sizeOf(like)) return values_[value].data();
-    Elements& buffer = buffers_[at % buffers_.size()];
-    tiles::broadcast(values_[value], shapeOf(value), shapeOf(like), buffer);
-    return buffer.data();
-  }
-
   void assign(Values targets, Values sources) {
     std::vector<Elements> copies;
     for (const ValueId source : sources) copies.push_back(values_[source]);
@@ -96,11 +69,10 @@ private:
 
   void execute(const Op& op) {
     if (tile::isPure(op.code)) {
-      Elements& out = values_[op.result()];
-      const size_t size = sizeOf(op.result());
-      machine_.spend(static_cast<int64_t>(size));
-      out.resize(size);
-      return reshapes(op.code) || mixesLanes(op.code) ? rearrange(op, out) : computeElementwise(op, out);
+      machine_.spend(stepsOf(op));
+      compute(op, machine_.block);
+      if (machine_.audit && machine_.isFolded[op.result()]) auditFold(op);
+      return;
     }
     machine_.spend(1);
     if (machine_.audit && tile::writesArray(op.code)) machine_.audit->beginOp(op);
@@ -127,52 +99,12 @@ private:
     notePrint(machine_.printed, op.text, integers);
   }
 
-  void computeElementwise(const Op& op, Elements& out) {
-    const ValueId result = op.result();
-    const tile::DType dtype = body_.typeOf(result).dtype;
-    switch (op.code) {
-    case Opcode::Const: return out.assign(out.size(), op.bits);
-    case Opcode::BlockId: out[0] = machine_.block[op.axis]; return;
-    case Opcode::NumBlocks: out[0] = machine_.launch.grid[op.axis]; return;
-    case Opcode::ArrayExtent: out[0] = machine_.launch.arguments[op.target].shape[op.axis]; return;
-    case Opcode::Arange:
-      for (size_t at = 0; at < out.size(); ++at) out[at] = truncateBits(dtype.scalar, at);
-      return;
-    case Opcode::Window:
-      out.clear();
-      for (const ValueId operand : op.operands) out.push_back(values_[operand][0]);
-      return;
-    case Opcode::Bitcast: out = values_[op.operands[0]]; return;
-    case Opcode::Call: return call(op, out);
-    case Opcode::Fma:
-      return tiles::multiplyAndAdd(dtype.scalar, spread(op, 0, result), spread(op, 1, result), spread(op, 2, result),
-                                   out);
-    case Opcode::Where: {
-      const uint64_t *condition = spread(op, 0, result), *a = spread(op, 1, result), *b = spread(op, 2, result);
-      uint64_t* const chosen = out.data();
-      for (size_t at = 0, size = out.size(); at < size; ++at) chosen[at] = condition[at] != 0 ? a[at] : b[at];
-      return;
-    }
-    default:
-      const uint64_t* a = spread(op, 0, result);
-      const uint64_t* b = op.operands.size() > 1 ? spread(op, 1, result) : a;
-      if (divides(op.code) && isInteger(dtype.scalar) && std::find(b, b + out.size(), 0) != b + out.size())
-        undefined(op, "an element of a tile is divided by zero");
-      tiles::Elementwise{op.code, body_.typeOf(op.operands[0]).dtype, dtype}.apply(a, b, out.data(), out.size());
-      if (machine_.audit && &body_ == &machine_.program && machine_.isFolded[result]) auditFold(op);
-    }
-  }
-
   void auditFold(const Op& op) {
     if (op.code != Opcode::Add && op.code != Opcode::Sub && op.code != Opcode::Mul) return;
     const int64_t a = integer(op.operands[0]), b = integer(op.operands[1]);
     const int64_t exact = op.code == Opcode::Add ? a + b : op.code == Opcode::Sub ? a - b : a * b;
     if (exact != integer(op.result()) && machine_.found.oversizedFold.empty())
       machine_.found.oversizedFold = withLineOf(op, fmt::format("the constant {} does not fit in an int32", exact));
-  }
-
-  std::string elementName(const Op& op, int64_t offset) const {
-    return fmt::format("{}[{}]", machine_.program.arguments[op.target].name, offset);
   }
 
   /// Writes one lane's element.
@@ -202,102 +134,12 @@ private:
     return isFloat(type) ? encodeFloat(type, NAN) : tiles::garbage(type, index);
   }
 
-  void call(const Op& op, Elements& out) {
-    const tile::Function& function = machine_.program.functions[op.target];
-    Interpreter callee(machine_, function, out.size());
-    for (size_t at = 0; at < op.operands.size(); ++at) {
-      const uint64_t* elements = spread(op, at, op.result());
-      callee[function.region.arguments[at]].assign(elements, elements + out.size());
-    }
-    out = std::move(callee[callee.run(function.region).operands[0]]);
-  }
-
-  void rearrange(const Op& op, Elements& out) {
-    const Elements& tile = values_[op.operands[0]];
-    const tile::Type& type = body_.typeOf(op.operands[0]);
-    const Shape& shape = shapeOf(op.result());
-    machine_.spend(std::ssize(tile));
-    switch (op.code) {
-    case Opcode::Broadcast: return tiles::broadcast(tile, type.shape, shape, out);
-    case Opcode::Reshape: out = tile; return;
-    case Opcode::Permute: {
-      const std::vector<int64_t> strides = tiles::stridesOf(type.shape);
-      std::vector<int64_t> permuted(strides.size());
-      std::ranges::transform(op.order, permuted.begin(), [&](int axis) { return strides[axis]; });
-      return tiles::copyStrided(tile.data(), shape, permuted, out);
-    }
-    case Opcode::Extract: {
-      const std::vector<int64_t> strides = tiles::stridesOf(type.shape);
-      int64_t offset = 0;
-      for (size_t axis = 0; axis < strides.size(); ++axis) {
-        const int64_t first = integer(partIndices(op)[axis]) * (shape.empty() ? 1 : shape[axis].extent);
-        if (first < 0 || first >= type.shape[axis].extent)
-          undefined(op, "ct.extract selects a part that is outside its tile");
-        offset += first * strides[axis];
-      }
-      return tiles::copyStrided(&tile[offset], shape, strides, out);
-    }
-    case Opcode::Cat: out = tiles::concatenate(tile, values_[op.operands[1]], type.shape, op.axis); return;
-    case Opcode::Reduce: out = tiles::reduce(op, tile, type); return;
-    case Opcode::Scan:
-      out = tiles::scan(op.combiner, tile, op.operands.size() > 1 ? values_[op.operands[1]] : tiles::Elements{}, type,
-                        op.axis);
-      return;
-    default: out = tiles::multiplyMatrices(typed(op.operands[0]), typed(op.operands[1]), typed(accumulatorOf(op)));
-    }
-  }
-
-  /// Where the elements of an array or a window lie.
-  struct Layout {
-    int64_t base = 0;
-    std::vector<int64_t> shape;
-    std::vector<int64_t> strides;
-  };
-
-  Layout layoutOf(const Op& op) const {
-    const BoundArgument& array = machine_.launch.arguments[op.target];
-    const auto window = tile::TileAccessView(op).window();
-    if (!window) return {0, array.shape, array.strides};
-    const std::vector<int32_t> numbers(values_[*window].begin(), values_[*window].end());
-    const auto strides = numbers.end() - body_.typeOf(*window).windowRank;
-    Layout layout{numbers.front(), {numbers.begin() + 1, strides}, {strides, numbers.end()}};
-    if (std::ranges::min(layout.strides) < 0) undefined(op, "a window has a negative stride");
-    return layout;
-  }
-
-  /// For each element of a loaded or stored tile, its offset in the array, or -1 if it is padding.
-  std::vector<int64_t> tileOffsets(const Op& op, const Shape& shape, Values index) const {
-    const Layout layout = layoutOf(op);
-    std::vector<int64_t> offsets{0};
-    for (size_t axis = 0; axis < index.size(); ++axis) {
-      const int64_t extent = shape.empty() ? 1 : shape[axis].extent, first = integer(index[axis]) * extent;
-      const int64_t end = layout.shape[axis], stride = layout.strides[axis];
-      if (first < 0 || first >= end)
-        undefined(op, "a tile lies entirely outside " + machine_.program.arguments[op.target].name);
-      std::vector<int64_t> longer(offsets.size() * extent);
-      int64_t* next = longer.data();
-      for (const int64_t offset : offsets)
-        for (int64_t at = first; at < first + extent; ++at)
-          *next++ = offset < 0 || at >= end ? -1 : offset + at * stride;
-      offsets = std::move(longer);
-    }
-    if (!op.inWindow) return offsets;
-    // Nothing checks a window against its array, so a GPU would fault.
-    for (int64_t& offset : offsets) {
-      if (offset < 0) continue;
-      offset += layout.base;
-      if (offset < 0 || offset >= machine_.launch.arguments[op.target].shape.front())
-        undefined(op, fmt::format("it accesses {}, which is outside the array", elementName(op, offset)));
-    }
-    return offsets;
-  }
-
   void transferTile(const Op& op) {
     const tile::TileAccessView access(op);
     const bool stores = access.stores();
     const ValueId tile = access.tile();
     machine_.spend(static_cast<int64_t>(sizeOf(tile)));
-    const std::vector<int64_t> offsets = tileOffsets(op, shapeOf(tile), access.indices());
+    const std::vector<int64_t> offsets = tileOffsets(op);
     const ScalarType type = body_.typeOf(tile).dtype.scalar;
     const int bytes = byteSize(type);
     uint8_t* const data = machine_.launch.arguments[op.target].data;
@@ -377,10 +219,6 @@ private:
   }
 
   Machine& machine_;
-  const tile::Body& body_;
-  size_t width_;
-  std::vector<Elements> values_;
-  std::array<Elements, 3> buffers_;
 };
 
 AuditedRun runProgram(const tile::Program& general, Launch& launch, const AuditOptions& options, bool audits) {
@@ -395,9 +233,7 @@ AuditedRun runProgram(const tile::Program& general, Launch& launch, const AuditO
       machine.audit.emplace(program.arguments.size());
       machine.isFolded = tile::findFolding(program, program.arguments).foldsExactly;
     }
-    Interpreter kernel(machine, program, 1);
-    for (size_t at = 0; at < machine.launch.arguments.size(); ++at)
-      if (!program.arguments[at].isArray()) kernel[program.arguments[at].value] = {machine.launch.arguments[at].bits};
+    Interpreter kernel(machine);
     const Dim3& grid = machine.launch.grid;
     for (int64_t turn = 0; turn < volume(grid); ++turn) {
       const int64_t block = options.reversesBlocks ? volume(grid) - 1 - turn : turn;
