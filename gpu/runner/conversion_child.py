@@ -146,6 +146,16 @@ def bind(launcher: Callable[..., None], launch: Json, pointers: list[int]) -> Ca
     )
 
 
+def seconds_of(work: Callable[[], object]) -> float:
+    """Its processor time, with that of the programs that it ran, unless less time has passed.
+
+    Unlike the time that passed, that does not grow while other compilers have the processors.
+    """
+    began, used = time.perf_counter(), sum(os.times()[:4])
+    work()
+    return min(time.perf_counter() - began, sum(os.times()[:4]) - used)
+
+
 def installed(*packages: str) -> str:
     """The version of the first of them that is there."""
     found = (release.version for name in packages for release in importlib.metadata.distributions(name=name))
@@ -218,6 +228,7 @@ class Child:
         import cuda.tile as ct
 
         driver, real_launch = self.driver, ct.launch
+        seconds: list[float] = []
 
         def stand_in(argument: Any) -> Any:
             """cuTile asks which GPU an array is on, and specialises on its alignment."""
@@ -226,14 +237,15 @@ class Child:
 
         def launch_nothing(_stream: Any, grid: Any, kernel: Any, arguments: Any) -> None:
             with driver.discarding() as stream:
-                real_launch(stream, grid, kernel, tuple(map(stand_in, arguments)))
+                stand_ins = tuple(map(stand_in, arguments))
+                seconds.append(seconds_of(lambda: real_launch(stream, grid, kernel, stand_ins)))
 
         ct.launch = launch_nothing
         try:
             self.bound(request, 1 << 56)()
         finally:
             ct.launch = real_launch
-        return {}
+        return {"compile_seconds": round(sum(seconds), 3)}
 
     def run(self, request: Json) -> Json:
         with self.driver.opened(request["arena"]) as base:
@@ -271,7 +283,8 @@ class Child:
                 has_waited = driver.attempt("cuEventQuery", driver.start) == 0 and flushes < schedule["most_flushes"]
                 driver.call("cuEventSynchronize", driver.end)
                 rounds, flushes = rounds + 1, flushes << has_waited
-                if not has_waited and rounds > schedule["warm_ups"]:
+                is_warm = rounds > schedule["warm_ups"] or time.perf_counter() - began > schedule["seconds"]
+                if not has_waited and is_warm:
                     milliseconds = ctypes.c_float()
                     driver.call("cuEventElapsedTime", ctypes.byref(milliseconds), driver.start, driver.end)
                     on_device.append(1e3 * milliseconds.value)

@@ -193,7 +193,8 @@ Reply DeviceChild::timeLaunches(const run::Schedule& schedule, const std::functi
     const bool hasWaited = driver_->attempt("cuEventQuery", start.get()) == 0 && flushes < schedule.mostFlushes;
     driver_->call("cuEventSynchronize", end.get());
     if (hasWaited) flushes *= 2;
-    if (hasWaited || round < schedule.warmUps) continue;
+    const bool isWarm = round >= schedule.warmUps || secondsSince(began) > schedule.seconds;
+    if (hasWaited || !isWarm) continue;
     float milliseconds = 0;
     driver_->call("cuEventElapsedTime", &milliseconds, start.get(), end.get());
     reply.deviceTimes.push_back(1e3 * milliseconds);

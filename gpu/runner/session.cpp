@@ -7,6 +7,7 @@
 #include "gpu/runner/native.h"
 #include "gpu/runner/parallel.h"
 
+#include <algorithm>
 #include <deque>
 #include <future>
 #include <mutex>
@@ -38,6 +39,12 @@ Timing timingOf(Reply reply) {
 }
 
 Outcome outcomeOf(const Reply& reply) { return {reply.status, reply.detail}; }
+
+/// Keeps what has been measured.
+void settle(Outcome& outcome, const Reply& reply) {
+  outcome.status = reply.status;
+  outcome.detail = reply.detail;
+}
 
 /// The launch as Python needs it.
 Launch withoutData(const Launch& launch) {
@@ -71,9 +78,11 @@ public:
     const size_t children = std::clamp<size_t>(survey_.machine.card.freeBytes / gpuBytesForEachChild, 1, wanted);
     while (pythons_.size() < children) pythons_.push_back(Child::python(settings_));
     const size_t lanes = std::clamp<size_t>(job_.kernels.size(), 1, children);
+    auto originals = std::async(std::launch::async, [&] { compileOriginals(wanted); });
     inParallel(job_.kernels.size(), lanes, [&](size_t place, size_t lane) {
       runKernel(place, std::span(pythons_).subspan(lane * (children / lanes), children / lanes));
     });
+    originals.wait();
     // They take a while to give up their contexts.
     inParallel(children, children, [&](size_t child, size_t) { pythons_[child] = Child::python(settings_); });
     device_ = Child::device();
@@ -100,23 +109,39 @@ private:
     report_(event);
   }
 
+  /// Every kernel of the source is compiled at once, by whoever asks first.
+  const Reply& compiledSource(size_t source) {
+    auto& [once, reply] = originals_[source];
+    std::call_once(once, [&] {
+      Request request{.kind = Request::Kind::Compile,
+                      .source = job_.sources[source],
+                      .architecture = survey_.machine.card.architecture,
+                      .toolkits = survey_.toolkits};
+      for (const Kernel& kernel : job_.kernels)
+        if (std::cmp_equal(kernel.source, source)) request.addresses.push_back(kernel.addresses);
+      try {
+        reply = Child::compiler().ask(request, settings_.compileSeconds, stop_);
+      } catch (const std::exception& error) {
+        reply = {Status::NotRun, error.what()};
+      }
+    });
+    return reply;
+  }
+
+  /// Ahead of their turn, or the kernels of one slow source would hold up every lane.
+  void compileOriginals(size_t threads) {
+    if (survey_.whyNoOriginals.empty())
+      inParallel(job_.sources.size(), threads, [&](size_t source, size_t) { compiledSource(source); });
+  }
+
   /// A request to load the kernel's original, or why there is none.
-  tl::expected<Request, Outcome> compileOriginal(const Kernel& kernel) {
+  tl::expected<Request, Outcome> originalOf(const Kernel& kernel) {
     if (kernel.source < 0 || std::cmp_greater_equal(kernel.source, job_.sources.size()))
       return tl::unexpected(
           Outcome{Status::NotRun, "it cannot run here, so the simulator's results are used in its place"});
     if (!survey_.whyNoOriginals.empty()) return tl::unexpected(Outcome{Status::NotRun, survey_.whyNoOriginals});
-    Request request{.kind = Request::Kind::Compile,
-                    .source = job_.sources[kernel.source],
-                    .architecture = survey_.machine.card.architecture,
-                    .toolkits = survey_.toolkits};
-    size_t own = 0;
-    for (const Kernel& other : job_.kernels) {
-      if (&other == &kernel) own = request.addresses.size();
-      if (other.source == kernel.source) request.addresses.push_back(other.addresses);
-    }
-    auto& [once, reply] = originals_[kernel.source];
-    std::call_once(once, [&] { reply = Child::compiler().ask(request, settings_.compileSeconds, stop_); });
+    const size_t own = std::ranges::count(job_.kernels.data(), &kernel, kernel.source, &Kernel::source);
+    const Reply& reply = compiledSource(kernel.source);
     if (own >= reply.symbols.size()) return tl::unexpected(outcomeOf(reply));
     if (reply.symbols[own].empty()) return tl::unexpected(Outcome{Status::NotCompiled, "NVRTC: " + reply.errors[own]});
     return Request{.kind = Request::Kind::Load, .cubin = reply.cubin, .symbol = reply.symbols[own]};
@@ -133,6 +158,8 @@ private:
         trial.python->ask(requestFor(Request::Kind::Compile, kernel, trial, planned), settings_.compileSeconds, stop_);
     trial.compiledIn = reply.status == Status::Ran ? trial.python->starts() : 0;
     if (trial.compiledIn == 0) *trial.outcome = outcomeOf(reply);
+    // A second time comes from cuTile's cache.
+    if (!trial.outcome->compileSeconds) trial.outcome->compileSeconds = reply.compileSeconds;
   }
 
   std::vector<Trial> trialsOf(const Kernel& kernel, KernelRun& run, std::span<Child> pythons) const {
@@ -165,13 +192,12 @@ private:
   void compileAndRun(const Kernel& kernel, KernelRun& run, std::span<Child> pythons) {
     for (const Launch& launch : kernel.launches) layOut(launch); // Throws here, rather than on another thread.
     tell({.progress = "compiling " + kernel.name});
-    auto compiling = std::async(std::launch::async, [&] { return compileOriginal(kernel); });
     std::vector<Trial> trials = trialsOf(kernel, run, pythons);
     inParallel(pythons.size(), pythons.size(), [&](size_t child, size_t) {
       for (Trial& trial : trials)
         if (trial.python == &pythons[child]) compileConversion(kernel, trial);
     });
-    const auto original = compiling.get();
+    const auto original = originalOf(kernel);
 
     const std::scoped_lock lock(gpu_);
     tell({.progress = "running " + kernel.name});
@@ -203,7 +229,7 @@ private:
     request.kind = Request::Kind::Time;
     const int launches = request.schedule.warmUps + request.schedule.samples;
     const Reply reply = child.ask(request, launches * settings_.kernelSeconds, stop_);
-    if (isFailure(reply.status)) outcome = outcomeOf(reply);
+    if (isFailure(reply.status)) settle(outcome, reply);
     if (!reply.deviceTimes.empty()) outcome.timing = timingOf(reply);
   }
 
@@ -227,12 +253,12 @@ private:
     const Reply compared =
         device_.ask({.kind = Request::Kind::Compare, .variant = {.tolerance = trial.variant->tolerance}},
                     4 * secondsFor(kernel.launches[trial.launch]), stop_);
-    outcome = outcomeOf(ran.status == Status::Ran ? compared : ran);
+    settle(outcome, ran.status == Status::Ran ? compared : ran);
     const Launch& launch = kernel.launches[trial.launch];
     std::string caveat = launch.isGuessed ? guessedSizes : kernel.caveat;
     if (caveat.empty() && !launch.flaw.empty()) caveat = "the simulator found that " + launch.flaw;
     if (outcome.status == Status::Differs && !caveat.empty())
-      outcome = {Status::NotChecked, outcome.detail + ", but " + caveat};
+      settle(outcome, {Status::NotChecked, outcome.detail + ", but " + caveat});
     time(*trial.python, request, outcome);
     if (isFailure(outcome.status) && hasRun(compared.status))
       device_.ask({.kind = Request::Kind::Compare}, 4 * secondsFor(kernel.launches[trial.launch]), stop_);

@@ -33,14 +33,14 @@ FIELDS(Workload, launch, size, bytes, flops, counted);
 FIELDS(Launch, work, grid, block, shared_bytes, arguments, is_guessed, flaw);
 FIELDS(Label, name, form, tile, is_candidate);
 FIELDS(Variant, label, module, launcher, tolerance);
-FIELDS(Kernel, name, path, line, problem, refusal, caveat, source, addresses, size_name, launches, variants);
+FIELDS(Kernel, name, path, line, problem, refusal, caveat, source, addresses, size_name, launches, variants, job);
 FIELDS(Settings, is_timed, kernel_seconds, compile_seconds, budget_seconds, processes, python);
 FIELDS(Job, format, settings, sources, kernels, native_benchmark);
 FIELDS(Timing, median_us, least_us, most_us, samples, host_us);
-FIELDS(Outcome, status, detail, timing);
+FIELDS(Outcome, status, detail, timing, compile_seconds);
 FIELDS(VariantRun, label, outcome);
 FIELDS(LaunchRun, work, original, conversions);
-FIELDS(KernelRun, name, path, line, size_name, launches);
+FIELDS(KernelRun, name, path, line, size_name, launches, job);
 FIELDS(Part, name, version, problem, remedy);
 FIELDS(Card, name, architecture, multiprocessors, memory_bytes, free_bytes, l2_bytes, copy_gb_per_second,
        peak_gb_per_second, peak_gflops);
@@ -51,7 +51,8 @@ FIELDS(Event, progress, machine, kernel, place, native, error, is_last);
 FIELDS(Arena, handle, offsets, bytes, flush_bytes);
 FIELDS(Schedule, warm_ups, samples, fewest_samples, seconds, most_flushes);
 FIELDS(Request, kind, launch, arena, schedule, variant, cubin, symbol, source, addresses, architecture, toolkits);
-FIELDS(Reply, status, detail, is_fatal, device_times, host_times, arena, machine, toolkits, cubin, symbols, errors);
+FIELDS(Reply, status, detail, is_fatal, device_times, host_times, arena, machine, toolkits, cubin, symbols, errors,
+       compile_seconds);
 
 constexpr int maxNesting = 32;
 

@@ -98,6 +98,7 @@ struct Kernel {
   std::string sizeName;         ///< What a sweep varies.
   std::vector<Launch> launches; ///< The main one, then other sizes.
   std::vector<Variant> variants;
+  std::string job; ///< The folder that it came from, where several jobs run as one.
 };
 
 struct Settings {

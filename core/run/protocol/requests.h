@@ -19,7 +19,7 @@ struct Arena {
 struct Schedule {
   int warmUps = 3;
   int samples = 15;
-  int fewestSamples = 5; ///< Enough, once `seconds` are spent.
+  int fewestSamples = 5; ///< Enough, once `seconds` are spent. Those also end the warm-up.
   double seconds = 0.5;
   int mostFlushes = 256;
 };
@@ -62,6 +62,7 @@ struct Reply {
   File cubin;
   std::vector<std::string> symbols; ///< For each kernel; empty where its error says why there is none.
   std::vector<std::string> errors;
+  std::optional<double> compileSeconds;
 };
 
 } // namespace tilescope::run

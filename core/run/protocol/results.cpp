@@ -11,7 +11,7 @@ std::string_view statusName(Status status) {
 }
 
 KernelRun pendingRun(const Kernel& kernel) {
-  KernelRun run{kernel.name, kernel.path, kernel.line, kernel.sizeName};
+  KernelRun run{kernel.name, kernel.path, kernel.line, kernel.sizeName, {}, kernel.job};
   for (const Launch& launch : kernel.launches) {
     LaunchRun& added = run.launches.emplace_back(LaunchRun{launch.work});
     for (const Variant& variant : kernel.variants)

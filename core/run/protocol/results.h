@@ -36,6 +36,7 @@ struct Outcome {
   Status status = Status::NotRun;
   std::string detail;
   std::optional<Timing> timing;
+  std::optional<double> compileSeconds; ///< Of a conversion.
 };
 
 struct VariantRun {
@@ -55,6 +56,7 @@ struct KernelRun {
   int line = 0;
   std::string sizeName;
   std::vector<LaunchRun> launches; ///< At least one: the main one, then other sizes.
+  std::string job;                 ///< The folder that it came from, where several jobs ran as one.
 };
 
 /// Something that running needs.

@@ -66,8 +66,9 @@ public:
 
 private:
   std::string nameOf(const KernelRun& kernel) const {
-    return uses_.at(kernel.name) > 1 ? kernel.path + ":" + std::to_string(kernel.line) + " " + kernel.name
-                                     : kernel.name;
+    if (uses_.at(kernel.name) == 1) return kernel.name;
+    return (kernel.job.empty() ? "" : kernel.job + " ") + kernel.path + ":" + std::to_string(kernel.line) + " " +
+           kernel.name;
   }
 
   void note(const std::string& name, const std::string& side, const Outcome& outcome) {
@@ -83,7 +84,9 @@ private:
     isTimed_ = isTimed_ || launch.original.timing || outcome.timing;
     rows_.push_back({name, form, std::string(statusName(status)), timeText(launch.original), timeText(outcome),
                      figure(speedUp(launch, outcome)), figure(rate),
-                     percent(rate, results_.machine.card.copyGbPerSecond), figure(gflops(launch.work, shown))});
+                     percent(rate, results_.machine.card.copyGbPerSecond), figure(gflops(launch.work, shown)),
+                     figure(outcome.compileSeconds)});
+    hasCompileTimes_ = hasCompileTimes_ || outcome.compileSeconds;
   }
 
   void add(const KernelRun& kernel) {
@@ -126,13 +129,12 @@ private:
   }
 
   std::string kernelTable() const {
-    std::vector<Row> rows{
-        {"kernel", "form", "result", "original us", "cuTile us", "speed-up", "GB/s", "of copy bandwidth", "GFLOP/s"}};
+    std::vector<Row> rows{{"kernel", "form", "result", "original us", "cuTile us", "speed-up", "GB/s",
+                           "of copy bandwidth", "GFLOP/s", "compile s"}};
     const bool listsAll = isTimed_ || results_.kernels.size() <= mostPlainRows;
     std::ranges::copy_if(rows_, std::back_inserter(rows),
                          [&](const Row& row) { return listsAll || row[2] != statusName(Status::Matches); });
-    if (!isTimed_)
-      for (Row& row : rows) row.resize(3);
+    for (Row& row : rows) row.resize(!isTimed_ ? 3 : row.size() - (hasCompileTimes_ ? 0 : 1));
     return rows.size() > 1 && !results_.machine.card.name.empty() ? table(rows, 3) : "";
   }
 
@@ -171,6 +173,7 @@ private:
   std::vector<double> tunedSpeedUps_;
   bool isTimed_ = false;
   bool isTuned_ = false;
+  bool hasCompileTimes_ = false;
 };
 
 } // namespace
