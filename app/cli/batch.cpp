@@ -31,10 +31,10 @@ Converted convertInput(Converter& converter, const Invocation& call, const Input
     if (!launch) return unreadable(path, {"E100", {}, "cannot use its launch file " + launch.error(), ""});
     options.launch = std::move(*launch);
   }
-  // With --launch, only the kernel that the launch file names is checked or saved.
+  // With --launch, only the kernels that the launch file names are checked or saved.
   if (call.command == Invocation::Command::Check && (call.options.launch || options.keepBuffers) && options.launch &&
-      !options.launch->kernel.empty() && options.kernels.empty())
-    options.kernels = {options.launch->kernel};
+      options.kernels.empty())
+    options.kernels = sim::kernelsNamedIn(*options.launch);
 
   SourceText source{std::move(*text), path};
   Conversion conversion = converter.convert(source, options);

@@ -16,7 +16,8 @@ frontend::ParseRequest requestFor(const SourceCode& code, const std::string& pat
   request.platform = code.platform;
   request.architecture = options.architecture;
   request.instantiations = options.kernels;
-  if (options.launch) request.instantiations.push_back(options.launch->kernel);
+  if (options.launch)
+    std::ranges::copy(sim::kernelsNamedIn(*options.launch), std::back_inserter(request.instantiations));
   std::erase_if(request.instantiations, [](const std::string& name) { return !namesInstantiation(name); });
   return request;
 }
@@ -51,19 +52,22 @@ std::vector<bool> chooseKernels(const frontend::ParsedFile& parsed, const Conver
   return chosen;
 }
 
-/// For each parsed kernel, the launch file if it speaks of that kernel.
+/// For each parsed kernel, its launch in the launch file. One for an instantiation comes before one for its template.
 std::vector<const sim::LaunchFile*> assignLaunchFile(const frontend::ParsedFile& parsed, const ConvertOptions& options,
                                                      Conversion& result) {
   const sim::LaunchFile* file = options.launch ? &*options.launch : nullptr;
-  const bool namesOne = file && !file->kernel.empty();
-  std::vector<const sim::LaunchFile*> files(parsed.kernels.size(), namesOne ? nullptr : file);
-  if (!namesOne) return files;
-  const std::vector<size_t> found = kernelsNamed(parsed.kernels, file->kernel);
-  for (const size_t place : found) files[place] = file;
-  if (found.empty() && !parsed.kernels.empty())
-    result.diagnostics.push_back(noSuchKernel(
-        "E104", fmt::format("the launch file is for the kernel '{}', which is not in this file", file->kernel),
-        parsed));
+  const bool namesKernels = file && !sim::kernelsNamedIn(*file).empty();
+  std::vector<const sim::LaunchFile*> files(parsed.kernels.size(), namesKernels ? nullptr : file);
+  if (!namesKernels) return files;
+  for (const sim::LaunchFile& launch : sim::launchesIn(*file)) {
+    const std::vector<size_t> found = kernelsNamed(parsed.kernels, launch.kernel);
+    for (const size_t place : found)
+      if (files[place] == nullptr || namesInstantiation(launch.kernel)) files[place] = &launch;
+    if (found.empty() && !parsed.kernels.empty())
+      result.diagnostics.push_back(noSuchKernel(
+          "E104", fmt::format("the launch file is for the kernel '{}', which is not in this file", launch.kernel),
+          parsed));
+  }
   return files;
 }
 

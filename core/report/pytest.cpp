@@ -56,7 +56,7 @@ void useModule(run::Kernel& kernel, const Conversion& conversion) {
 run::Job jobFor(const SourceText& source, ConvertOptions options, const Conversion& conversion,
                 const std::stop_token& stop) {
   // Else a launch file would choose its own kernel.
-  if (options.kernels.empty() && options.launch && !options.launch->kernel.empty())
+  if (options.kernels.empty() && options.launch && !sim::kernelsNamedIn(*options.launch).empty())
     for (const KernelResult& kernel : conversion.kernels) options.kernels.push_back(kernel.fullName());
   Converter converter;
   run::Job job{.settings = {.isTimed = false, .kernelSeconds = patientSeconds}};

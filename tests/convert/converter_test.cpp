@@ -159,6 +159,17 @@ TEST(Converter, ALaunchFileThatDoesNotFitIsAnError) {
   EXPECT_EQ(misfit.kernels[1].verdict, Verdict::Matches);
 }
 
+TEST(Converter, EachKernelOfALaunchFileGetsItsOwnLaunch) {
+  const auto launch = sim::parseLaunchFile(R"({"grid": 1, "kernels": [{"kernel": "shift<2, int>", "block": 16},
+      {"kernel": "shift", "block": 64}, {"kernel": "absent"}]})",
+                                           "");
+  const Conversion result = Converter().convert(templated, {.launch = launch.value()});
+  std::map<std::string, int64_t> threads;
+  for (const KernelResult& kernel : result.kernels) threads[kernel.fullName()] = kernel.shapes.at(0).block[0];
+  EXPECT_EQ(threads, (std::map<std::string, int64_t>{{"shift<1, float>", 64}, {"shift<2, int>", 16}}));
+  EXPECT_THAT(codesOf(result.diagnostics), ElementsAre("E104"));
+}
+
 TEST(Converter, ThePreviewHasNoVerdictAndAStopLeavesNoResult) {
   Converter converter;
   std::stop_source stop;

@@ -113,6 +113,69 @@ def test_planted_conversions_are_reported_from_a_job_folder(gpu):
     shutil.rmtree(left)
 
 
+def test_one_launch_file_runs_the_kernels_that_it_lists(gpu):
+    names = ("twice", "twice_unlisted", "twice_again")
+    (gpu.folder / "all.cu").write_text("".join(TWICE.read_text().replace("twice", name) for name in names))
+    launch = json.loads((FAULTS / "twice.launch.json").read_text())
+    del launch["kernel"]
+    launch["kernels"] = [{"kernel": "twice"}, {"kernel": "twice_again", "block": 64, "grid": 2, "args": {"n": 100}}]
+    (gpu.folder / "all.launch.json").write_text(json.dumps(launch))
+    done = gpu.call(PROGRAM, "run", "all.cu", "--no-time", "--json")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert {
+        kernel["name"]: kernel["launches"][0]["work"]["launch"] for kernel in json.loads(done.stdout)["kernels"]
+    } == {
+        "twice": "grid 8, block 128, n = 1000",
+        "twice_again": "grid 2, block 64, n = 100",
+    }
+
+
+def test_several_jobs_run_as_one_although_their_files_have_the_same_names(gpu):
+    copy_of_twice(gpu)
+    copy_of_twice(gpu, "twice_again")
+    calls = {"sound": ["twice.cu", "--no-time"], "other": ["twice_again.cu"], "planted": ["twice.cu"]}
+    for folder, words in calls.items():
+        assert gpu.call(PROGRAM, "run", *words, "--no-check", "--job", folder).returncode == 0
+        # One Python child then sees every module.
+        job = gpu.folder / folder / "job.json"
+        job.write_text(job.read_text().replace('"processes": 0', '"processes": 1'))
+    module = gpu.folder / "planted" / "file_0" / "kernel_0" / "lifted.py"
+    module.write_text(module.read_text().replace(*PLANTED["twice_wrong"][:2], 1))
+    done = gpu.call(PROGRAM.parent / "tilescope-runner", *calls, "--compile-limit", "200")
+    assert done.returncode == 1
+    kernels = json.loads((gpu.folder / "sound" / "results.json").read_text())["kernels"]
+    found = {kernel["job"]: kernel["launches"][0]["conversions"][0]["outcome"] for kernel in kernels}
+    assert [(job, outcome["status"]) for job, outcome in found.items()] == [
+        ("sound", "matches"),
+        ("other", "matches"),
+        ("planted", "differs"),
+    ]
+    assert found["sound"]["timing"]["samples"] > 0
+    assert all(outcome["compile_seconds"] >= 0 for outcome in found.values())
+    assert "planted twice.cu:2 twice" in done.stdout
+    assert "compile s" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["job", "absent"], "absent/job.json"),
+        (["job", "--limit", "soon"], "--limit needs a number of seconds"),
+        (["job", "-o"], "-o needs a value"),
+        (["job", "--fast"], "unknown option --fast"),
+        (["--force"], "name at least one job"),
+        (["job", "other", "--force", "-o", "other/job.json"], "other/job.json"),
+    ],
+)
+def test_the_runner_runs_nothing_on_a_bad_call(gpu, words, message):
+    assert gpu.call(PROGRAM, "run", TWICE, "--no-time", "--no-check", "--job", "job").returncode == 0
+    shutil.copytree(gpu.folder / "job", gpu.folder / "other")
+    done = gpu.call(PROGRAM.parent / "tilescope-runner", *words)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert message in done.stderr
+    assert (gpu.folder / "other" / "job.json").read_text() == (gpu.folder / "job" / "job.json").read_text()
+
+
 def test_the_runner_needs_only_the_c_library(gpu):
     needed = gpu.call("readelf", "-d", PROGRAM.parent / "tilescope-runner").stdout
     libraries = {line.split("[")[1].split(".")[0] for line in needed.splitlines() if "NEEDED" in line}

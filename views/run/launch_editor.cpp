@@ -25,7 +25,7 @@ std::optional<QString> launchTextOf(const Subject& subject) {
   for (const std::string& text : texts) {
     const auto file = sim::parseLaunchFile(text, source.path().toStdString());
     // An invalid one is shown too, so that it can be fixed.
-    if (!file || file->kernel.empty() || file->kernel.substr(0, file->kernel.find('<')).ends_with(subject.kernel->name))
+    if (!file || sim::launchOfKernel(*file, subject.kernel->fullName()) != nullptr)
       return toQt(decodeText(text).value_or(DecodedText()).text);
   }
   return std::nullopt;

@@ -201,9 +201,10 @@ void RunPanel::remodel() {
   if (!inspection) return present(tl::make_unexpected(""));
   if (!launch) return present(tl::make_unexpected("The launch cannot be used: " + launch.error()));
   if (!model_) modelNote_ = "Modelling…";
-  modelJob_.start(
-      [inspection, file = *launch](const std::stop_token& stop) { return run::modelRun(*inspection, file, stop); },
-      present);
+  std::optional<sim::LaunchFile> file;
+  if (const auto* own = *launch ? sim::launchOfKernel(**launch, subject().kernel->fullName()) : nullptr) file = *own;
+  modelJob_.start([inspection, file](const std::stop_token& stop) { return run::modelRun(*inspection, file, stop); },
+                  present);
 }
 
 void RunPanel::runKernel() {

@@ -214,8 +214,7 @@ private:
 
 Prepared prepare(Converter& converter, const SourceText& source, ConvertOptions options, const PrepareOptions& wanted,
                  size_t number, const std::stop_token& stop) {
-  if (options.kernels.empty() && options.launch && !options.launch->kernel.empty())
-    options.kernels = {options.launch->kernel};
+  if (options.kernels.empty() && options.launch) options.kernels = sim::kernelsNamedIn(*options.launch);
   return FilePreparer(options, wanted, number, stop).run(converter, source);
 }
 

@@ -8,6 +8,7 @@
 #include "core/sim/launch/size_expression.h"
 #include "core/tile/ir/configuration.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -142,11 +143,7 @@ std::map<std::string, std::string> tunedTilesOf(const Json& json) {
   return tiles;
 }
 
-LaunchFile launchFileOf(const Json& json, const std::string& folder) {
-  if (!json.is_object()) wrongType("a launch file", "a JSON object", json);
-  if (json.contains("format") && json["format"] != 1) wrongType("format", "1", json["format"]);
-  checkKeys(json, {"format", "kernel", "grid", "block", "shared_bytes", "seed", "args", "tuned"}, "");
-
+LaunchFile launchOf(const Json& json, const std::string& folder) {
   LaunchFile file;
   if (json.contains("kernel")) file.kernel = textOf(json["kernel"], "kernel");
   if (json.contains("grid")) file.grid = shapeOf(json["grid"], "grid");
@@ -156,9 +153,84 @@ LaunchFile launchFileOf(const Json& json, const std::string& folder) {
     if (!json["args"].is_object()) wrongType("args", "an object", json["args"]);
     for (const auto& [name, value] : json["args"].items()) addArgument(file, name, value, folder);
   }
-  if (json.contains("tuned")) file.tuned = tunedTilesOf(json["tuned"]);
   if (json.contains("block")) file.block = blockOf(json["block"], file);
   return file;
+}
+
+/// An entry of `kernels`, which takes what it leaves out from the top of the file.
+Json completed(const Json& entry, Json shared, const std::string& where) {
+  if (!entry.is_object() || !entry.contains("kernel") || entry["kernel"] == "")
+    throw BadLaunchFile(where + " must be an object whose \"kernel\" names a kernel");
+  checkKeys(entry, {"kernel", "grid", "block", "shared_bytes", "seed", "args"}, where);
+  for (const auto& [key, value] : entry.items())
+    if (key == "args" && value.is_object() && shared.contains(key) && shared[key].is_object())
+      shared[key].update(value);
+    else
+      shared[key] = value;
+  return shared;
+}
+
+/// The lines as if the entry stood at the top of the file, where its own places hide those that it shares.
+LinesOfPlaces linesOfEntry(const LinesOfPlaces& lines, const std::string& where) {
+  LinesOfPlaces own;
+  for (const auto& [place, line] : lines)
+    if (place.starts_with(where + "."))
+      own[place.substr(where.size() + 1)] = line;
+    else if (!place.starts_with("kernels"))
+      own.emplace(place, line);
+  return own;
+}
+
+/// A mistake in a launch, with its line.
+struct LocatedMistake : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+LaunchFile listedLaunches(Json json, const LinesOfPlaces& lines, const std::string& folder) {
+  const Json entries = std::move(json["kernels"]);
+  if (!entries.is_array()) wrongType("kernels", "a list of launches", entries);
+  if (entries.empty()) throw BadLaunchFile("kernels must list at least one kernel");
+  if (json.contains("kernel")) throw BadLaunchFile("kernel cannot be given beside kernels; make it an entry there");
+  LaunchFile file;
+  for (const Json& entry : entries) {
+    const std::string where = fmt::format("kernels[{}]", file.kernels.size());
+    const Json whole = completed(entry, json, where);
+    LinesOfPlaces own = linesOfEntry(lines, where);
+    try {
+      file.kernels.push_back(launchOf(whole, folder));
+    } catch (const BadLaunchFile& error) {
+      throw LocatedMistake(withLine(own, error.what()));
+    }
+    LaunchFile& launch = file.kernels.back();
+    if (std::ranges::count(file.kernels, launch.kernel, &LaunchFile::kernel) > 1)
+      throw BadLaunchFile(fmt::format("{}: the kernel '{}' is already listed", where, launch.kernel));
+    launch.lines = std::move(own);
+    file.arrayPaths.insert(file.arrayPaths.end(), launch.arrayPaths.begin(), launch.arrayPaths.end());
+  }
+  return file;
+}
+
+LaunchFile launchFileOf(const Json& json, const LinesOfPlaces& lines, const std::string& folder) {
+  if (!json.is_object()) wrongType("a launch file", "a JSON object", json);
+  if (json.contains("format") && json["format"] != 1) wrongType("format", "1", json["format"]);
+  checkKeys(json, {"format", "kernel", "grid", "block", "shared_bytes", "seed", "args", "tuned", "kernels"}, "");
+  LaunchFile file = json.contains("kernels") ? listedLaunches(json, lines, folder) : launchOf(json, folder);
+  if (json.contains("tuned")) file.tuned = tunedTilesOf(json["tuned"]);
+  file.lines = lines;
+  return file;
+}
+
+/// "scale" of "ops::scale<float>".
+std::string_view plainName(std::string_view kernel) {
+  kernel = kernel.substr(0, kernel.find('<'));
+  return kernel.substr(kernel.rfind(':') + 1);
+}
+
+/// With their brackets, and without spaces.
+std::string templateArguments(std::string_view kernel) {
+  std::string result(kernel.substr(std::min(kernel.find('<'), kernel.size())));
+  std::erase(result, ' ');
+  return result;
 }
 
 /// The fewest sizes that give the shape.
@@ -181,13 +253,35 @@ std::string argumentText(const Parameter& parameter, const Argument& argument) {
 
 } // namespace
 
+std::span<const LaunchFile> launchesIn(const LaunchFile& file) {
+  return file.kernels.empty() ? std::span(&file, 1) : std::span(file.kernels);
+}
+
+std::vector<std::string> kernelsNamedIn(const LaunchFile& file) {
+  std::vector<std::string> names;
+  for (const LaunchFile& launch : launchesIn(file))
+    if (!launch.kernel.empty()) names.push_back(launch.kernel);
+  return names;
+}
+
+const LaunchFile* launchOfKernel(const LaunchFile& file, std::string_view kernel) {
+  const LaunchFile* found = nullptr;
+  for (const LaunchFile& launch : launchesIn(file)) {
+    if (launch.kernel.empty()) return &launch;
+    if (plainName(launch.kernel) != plainName(kernel)) continue;
+    if (templateArguments(launch.kernel) == templateArguments(kernel)) return &launch;
+    if (found == nullptr || templateArguments(launch.kernel).empty()) found = &launch;
+  }
+  return found;
+}
+
 tl::expected<LaunchFile, std::string> parseLaunchFile(std::string_view text, const std::string& folder) {
   StrictJson strict;
   try {
     strict = toStrictJson(text);
-    LaunchFile file = launchFileOf(Json::parse(strict.text), folder);
-    file.lines = std::move(strict.lines);
-    return file;
+    return launchFileOf(Json::parse(strict.text), strict.lines, folder);
+  } catch (const LocatedMistake& error) {
+    return tl::unexpected<std::string>(error.what());
   } catch (const BadLaunchFile& error) {
     return tl::unexpected(withLine(strict.lines, error.what()));
   } catch (const Json::exception& error) {
@@ -202,6 +296,7 @@ tl::expected<LaunchFile, std::string> readLaunchFile(const std::string& path) {
   auto file = parseLaunchFile(*text, fs::path(path).parent_path().string());
   if (!file) return tl::unexpected(path + ": " + file.error());
   file->path = path;
+  for (LaunchFile& launch : file->kernels) launch.path = path;
   return file;
 }
 

@@ -6,6 +6,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <tl/expected.hpp>
 #include <variant>
@@ -42,7 +43,16 @@ struct LaunchFile {
   LinesOfPlaces lines;                      ///< For the mistakes that show only beside the kernel.
   std::string path;                         ///< Empty unless it was read from a file.
   std::vector<std::string> arrayPaths;      ///< Of the `.npy` files that it names.
+  /// If the file lists several kernels, a whole launch for each. Only `tuned` and the paths then count beside them.
+  std::vector<LaunchFile> kernels;
 };
+
+/// The launches of the kernels that the file lists, or else the file itself.
+std::span<const LaunchFile> launchesIn(const LaunchFile& file);
+/// The kernels that the file is restricted to; none if it is for every kernel.
+std::vector<std::string> kernelsNamedIn(const LaunchFile& file);
+/// The launch for a kernel, which is named with or without its template arguments. Null if there is none.
+const LaunchFile* launchOfKernel(const LaunchFile& file, std::string_view kernel);
 
 /// Also reads the `.npy` files that the text names, relative to `folder`.
 tl::expected<LaunchFile, std::string> parseLaunchFile(std::string_view text, const std::string& folder);

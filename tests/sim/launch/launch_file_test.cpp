@@ -100,6 +100,44 @@ TEST(LaunchFile, NamesEachMistake) {
   }
 }
 
+TEST(LaunchFile, GivesEachListedKernelWhatTheTopOfTheFileSays) {
+  const auto file = parseLaunchFile(R"({"block": ["n"], "seed": 3, "args": {"n": 64, "m": 5}, "kernels": [
+      {"kernel": "ops::fill<1, int>", "grid": 2},
+      {"kernel": "fill", "args": {"n": 32}},
+      {"kernel": "copy", "block": 8}]})",
+                                    "");
+  ASSERT_TRUE(file) << file.error();
+  EXPECT_THAT(kernelsNamedIn(*file), ElementsAre("ops::fill<1, int>", "fill", "copy"));
+  const LaunchFile& plain = file->kernels[1];
+  EXPECT_EQ(plain.block, (Dim3{32, 1, 1}));
+  EXPECT_EQ(plain.scalars, (std::map<std::string, Number>{{"m", int64_t{5}}, {"n", int64_t{32}}}));
+  EXPECT_EQ(plain.seed, 3);
+  EXPECT_THAT(plain.grid, SizeIs(0));
+  EXPECT_EQ(withLine(plain.lines, "args.n: wrong"), "line 3: args.n: wrong");
+  EXPECT_EQ(withLine(plain.lines, "args.m: wrong"), "line 1: args.m: wrong");
+  EXPECT_EQ(launchOfKernel(*file, "fill<1,int>")->block, (Dim3{64, 1, 1}));
+  EXPECT_EQ(launchOfKernel(*file, "fill<2, int>"), &plain);
+  EXPECT_EQ(launchOfKernel(*file, "copy")->block, (Dim3{8, 1, 1}));
+  EXPECT_EQ(launchOfKernel(*file, "refill"), nullptr);
+}
+
+TEST(LaunchFile, NamesEachMistakeInAListOfKernels) {
+  const std::vector<std::pair<std::string, std::string>> mistakes{
+      {R"({"kernels": {"a": {}}})", "kernels must be a list of launches"},
+      {R"({"kernels": []})", "kernels must list at least one kernel"},
+      {R"({"kernel": "a", "kernels": [{"kernel": "b"}]})", "kernel cannot be given beside kernels"},
+      {R"({"kernels": [{"grid": 1}]})", "kernels[0] must be an object whose \"kernel\" names a kernel"},
+      {R"({"kernels": [{"kernel": "a", "gird": 1}]})", "kernels[0].gird: unknown key"},
+      {R"({"args": 1, "kernels": [{"kernel": "a"}]})", "args must be an object"},
+      {"{\"kernels\": [{\"kernel\": \"a\"},\n{\"kernel\": \"a\"}]}", "line 2: kernels[1]: the kernel 'a' is already"},
+      {"{\"block\": 1, \"kernels\": [{\"kernel\": \"a\",\n\"block\": 2000}]}", "line 2: block must have 1 to 1024"}};
+  for (const auto& [json, message] : mistakes) {
+    const auto file = parseLaunchFile(json, "");
+    ASSERT_FALSE(file) << json;
+    EXPECT_THAT(file.error(), HasSubstr(message));
+  }
+}
+
 TEST(LaunchFile, ReadsBackAsItWasWritten) {
   const TemporaryFolder folder;
   for (const std::string a : {"0.1", "\"-inf\"", "-0.0"}) {
