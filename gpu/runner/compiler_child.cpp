@@ -72,6 +72,7 @@ public:
     reply_.errors.resize(choices_.size());
     dropHostFunctions();
     renameStandardMacro();
+    for (File& file : files_) run::unwrapCompoundLiterals(file.bytes);
     std::ranges::move(standInHeaders(ownCode()), std::back_inserter(files_));
     dropMissingIncludes();
     // Host functions are let through as device functions, as nvcc lets device code call those that are constexpr.

@@ -1,5 +1,8 @@
 #include "gpu/runner/stand_ins.h"
 
+#include <algorithm>
+#include <array>
+
 namespace tilescope::runner {
 namespace {
 
@@ -32,6 +35,8 @@ typedef bool_constant<true> true_type;
 typedef bool_constant<false> false_type;
 }
 #define __linux__ 1
+#define __asm__ asm
+#define __volatile__ volatile
 #define CHAR_BIT 8
 #define SCHAR_MAX 127
 #define SCHAR_MIN (-128)
@@ -107,6 +112,29 @@ struct Max { template <class T, class U> auto operator()(T a, U b) const { retur
 #endif
 )";
 
+/// The front end's own stand-in, with what Clang and the prelude give it there.
+constexpr const char* torchDevice = R"(#if __has_include(<cuda_bf16.h>) && __has_include(<cuda/std/type_traits>)
+#include <cuda_fp16.h>
+#include <cuda_bf16.h>
+#include <cuda/std/type_traits>
+namespace std { using ::cuda::std::enable_if_t; using ::cuda::std::conditional_t; }
+#define __TS_BOTH __host__ __device__
+#define __TS_INLINE __TS_BOTH inline
+#define __is_same(T, U) ::cuda::std::is_same_v<T, U>
+#define __is_integral(T) ::cuda::std::is_integral_v<T>
+)"
+#include "torch_device.h.inc"
+                                    R"(
+#undef __is_same
+#undef __is_integral
+#endif
+)";
+
+bool includesTorch(std::string_view code) {
+  return std::ranges::any_of(std::array{"<torch/", "\"torch/", "<ATen/", "\"ATen/", "<c10/", "\"c10/"},
+                             [&](const char* start) { return code.find(start) != std::string_view::npos; });
+}
+
 /// Names that one of the toolkit's headers has. Those take seconds to read, so only what a source uses is included.
 struct Offer {
   const char* header;
@@ -118,12 +146,12 @@ std::string borrowedFromCudaStd(std::string_view code) {
       {"limits", {"numeric_limits"}},
       {"array", {"array"}},
       {"utility", {"pair", "make_pair", "swap", "declval", "move", "forward"}},
-      {"type_traits", {"is_same",         "is_same_v",    "enable_if",     "enable_if_t",       "conditional",
-                       "conditional_t",   "is_integral",  "is_integral_v", "is_floating_point", "is_floating_point_v",
-                       "is_signed",       "is_signed_v",  "is_unsigned",   "is_unsigned_v",     "is_arithmetic",
-                       "is_arithmetic_v", "remove_cv",    "remove_cv_t",   "remove_reference",  "remove_reference_t",
-                       "decay",           "decay_t",      "make_unsigned", "make_unsigned_t",   "make_signed",
-                       "make_signed_t",   "common_type_t"}}};
+      {"type_traits", {"is_same",         "is_same_v",   "enable_if",     "enable_if_t",       "conditional",
+                       "conditional_t",   "is_integral", "is_integral_v", "is_floating_point", "is_floating_point_v",
+                       "is_signed",       "is_signed_v", "is_unsigned",   "is_unsigned_v",     "is_arithmetic",
+                       "is_arithmetic_v", "remove_cv",   "remove_cv_t",   "remove_reference",  "remove_reference_t",
+                       "decay",           "decay_t",     "make_unsigned", "make_unsigned_t",   "make_signed",
+                       "make_signed_t",   "common_type", "common_type_t"}}};
   const bool isOpen = code.find("using namespace std") != std::string_view::npos;
   std::string text;
   for (const auto& [header, names] : offers)
@@ -157,7 +185,7 @@ std::string deviceSideOfCub(std::string_view code) {
 
 std::vector<run::File> standInHeaders(std::string_view code) {
   std::vector<run::File> headers{
-      {"tilescope_implicit.h", implicit + borrowedFromCudaStd(code)},
+      {"tilescope_implicit.h", implicit + borrowedFromCudaStd(code) + (includesTorch(code) ? torchDevice : "")},
       {"cub/cub.cuh", deviceSideOfCub(code)},
       {"cuda.h", "#define CUDA_VERSION (__CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10)\n"}};
   for (const char* name : {"cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h", "device_functions.h",

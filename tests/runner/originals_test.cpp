@@ -128,6 +128,44 @@ __global__ void k(float* y) {
   EXPECT_THAT(reply.symbols, ElementsAre("_Z1kPf")) << testing::PrintToString(reply.errors);
 }
 
+TEST_F(Originals, MayUseTheGnuExtensionsThatNvccAllows) {
+  const Reply reply = compile(R"cuda(
+#define UNIT (float2){1, 0}
+#define KEEP(x){ y[1] = x; }
+struct Empty { __device__ void operator+=(Empty){} };
+__device__ float2 swapped(float2 a) { return (float2){a.y, a.x}; }
+__global__ void k(float2* y, bool on) {
+  float2 v = (float2){2, 3};
+  __asm__ __volatile__("mov.f32 %0, %1;" : "=f"(v.x) : "f"(y->x));
+  Empty() += Empty();
+  if (on){ y[0] = swapped(UNIT); }
+  KEEP(v)
+})cuda");
+  EXPECT_THAT(reply.symbols, ElementsAre("_Z1kP6float2b")) << testing::PrintToString(reply.errors);
+}
+
+TEST_F(Originals, MayTakeAFunctionAsATemplateArgument) {
+  const Reply reply = compile(R"cuda(
+__device__ float twice(float x) { return 2 * x; }
+template <float (*apply)(float)> __global__ void k(float* y) { *y = apply(*y); })cuda",
+                              {.kernels = {"k<twice>"}});
+  EXPECT_THAT(reply.symbols, ElementsAre(HasSubstr("5twice"))) << testing::PrintToString(reply.errors);
+}
+
+TEST_F(Originals, MayUsePyTorchsNumberTypes) {
+  const Reply reply = compile(R"cuda(
+#include <torch/extension.h>
+template <class T> __global__ void k(const T* x, T* y) {
+  const at::acc_type<T, true> wide = __ldg(x) * x[1];
+  static_assert(sizeof(wide) == 4);
+  if (x[0] < x[1]) gpuAtomicAdd(y, wide);
+})cuda",
+                              {.defines = {"__CUDA_NO_HALF_CONVERSIONS__", "__CUDA_NO_HALF_OPERATORS__"},
+                               .kernels = {"k<at::Half>", "k<c10::BFloat16>"}});
+  EXPECT_THAT(reply.symbols, ElementsAre(HasSubstr("4Half"), HasSubstr("8BFloat16")))
+      << testing::PrintToString(reply.errors);
+}
+
 TEST_F(Originals, AFunctionWithoutADefinitionFailsOnlyItsCallers) {
   const Reply reply = compile("extern __device__ float elsewhere(float);\n"
                               "__global__ void calls(float* y) { *y = elsewhere(*y); }\n"

@@ -117,8 +117,12 @@ private:
     if (head_.empty()) return;
     Declaration& added =
         outline_.declarations.emplace_back(Declaration{head_.front().beginIn(text_), end, scope(), isFunction});
-    for (auto token = head_.begin(); token != head_.end() && !token->is("("); ++token)
+    // A template's parameters may have brackets of their own, as a function pointer does.
+    int angles = 0;
+    for (auto token = head_.begin(); token != head_.end() && (angles > 0 || !token->is("(")); ++token) {
       added.specifiers.emplace_back(token->whole);
+      if (head_.front().is("template")) angles += int{token->is("<")} - int{token->is(">")};
+    }
     head_.clear();
   }
 
@@ -139,6 +143,23 @@ size_t startOfLine(std::string_view text, int line) {
   size_t at = 0;
   for (; line > 1 && at < text.size(); --line) at = std::min(text.find('\n', at), text.size() - 1) + 1;
   return at;
+}
+
+void unwrapCompoundLiterals(std::string& text) {
+  const std::vector<Token> tokens = withoutComments(tokensOf(text));
+  std::vector<size_t> brackets;
+  for (size_t at = 2; at + 3 < tokens.size(); ++at) {
+    if (!tokens[at].is("(") || tokens[at + 1].kind != Token::Kind::Word || !tokens[at + 2].is(")") ||
+        !tokens[at + 3].is("{"))
+      continue;
+    const Token& before = tokens[at - 1];
+    const bool startsMacro = tokens[at - 2].is("define") && before.endIn(text) < tokens[at].beginIn(text);
+    const bool isOperator = tokens[at - 2].is("operator") || (at > 2 && tokens[at - 3].is("operator"));
+    const bool followsSign = before.is("=") || before.is("(") || before.is(",") || before.is("?") || before.is(":");
+    if (startsMacro || before.is("return") || (followsSign && !isOperator))
+      brackets.insert(brackets.end(), {tokens[at].beginIn(text), tokens[at + 2].beginIn(text)});
+  }
+  for (const size_t place : brackets) text[place] = ' ';
 }
 
 void blankDeclaration(std::string& text, const Declaration& declaration) {

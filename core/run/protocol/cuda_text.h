@@ -14,7 +14,7 @@ struct Declaration {
   size_t end = 0;
   std::string scope;                   ///< "outer::inner::"
   bool isFunction = false;             ///< With a body.
-  std::vector<std::string> specifiers; ///< Its tokens before the first bracket.
+  std::vector<std::string> specifiers; ///< Its tokens before the first bracket outside a template's parameters.
 };
 
 struct Include {
@@ -33,6 +33,8 @@ struct Outline {
 Outline outlineOf(std::string_view text);
 /// Where a line starts, counting from 1; the text's size if there is no such line.
 size_t startOfLine(std::string_view text, int line);
+/// Turns C's `(float2){1, 2}`, which NVRTC rejects, into `float2 {1, 2}`. Columns stay.
+void unwrapCompoundLiterals(std::string& text);
 /// Puts spaces for all but line ends and directives.
 void blankDeclaration(std::string& text, const Declaration& declaration);
 
