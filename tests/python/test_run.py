@@ -7,7 +7,7 @@ import sys
 import sysconfig
 
 import pytest
-from built import PROGRAM
+from built import PROGRAM, ROOT
 from fake_gpu import FAULTS, FakeGpu, wait_until
 
 TWICE = FAULTS / "twice.cu"
@@ -227,3 +227,29 @@ def test_files_in_the_current_folder_and_odd_names_are_never_run(gpu):
     done = gpu.call(PROGRAM, "run", source, "--launch", FAULTS / "twice.launch.json", "--no-time", "--via", "env")
     assert done.returncode == 0, done.stdout + done.stderr
     assert not (gpu.folder / "ran").exists()
+
+
+def test_the_speed_benchmark_runs_a_folder_of_launch_files(gpu):
+    for folder in ("projects/toy", "launches"):
+        (gpu.folder / folder).mkdir(parents=True)
+    for name, labels in (("twice", "elementwise, tuned"), ("twice_again", "elementwise, set aside")):
+        launch = copy_of_twice(gpu, name).read_text().replace(f'"{name}",', f'"{name}", // {labels}\n')
+        (gpu.folder / "launches" / f"{name}.json").write_text(f"// toy {name}.cu\n{launch}")
+        shutil.move(gpu.folder / f"{name}.cu", gpu.folder / "projects" / "toy")
+    benchmark = (sys.executable, ROOT / "benchmarks" / "speed_ups.py", "launches", "projects", "--program", PROGRAM)
+    assert "twice_again" not in gpu.call(*benchmark, "--part", "development", "--list").stdout
+    done = gpu.call(*benchmark, "-o", "results.json")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert re.findall(r"geometric mean, (.+): \S+ \((\d) of (\d)", done.stdout) == [
+        ("all", "2", "2"),
+        ("tuned", "1", "1"),
+        ("set aside", "1", "1"),
+    ]
+
+    results = json.loads((gpu.folder / "results.json").read_text())
+    outcomes(results)["twice_again"][1].update(status="differs", detail="y[0] is 1, not 2", timing={})
+    (gpu.folder / "failed.json").write_text(json.dumps(results))
+    failed = gpu.call(*benchmark, "--results", "failed.json")
+    assert failed.returncode == 1
+    assert re.fullmatch(r"toy twice_again .* set aside, differs: y\[0\] is 1, not 2", failed.stdout.splitlines()[2])
+    assert "(1 of 2 kernels were timed)" in failed.stdout
