@@ -159,7 +159,7 @@ LaunchFile launchOf(const Json& json, const std::string& folder) {
 
 /// An entry of `kernels`, which takes what it leaves out from the top of the file.
 Json completed(const Json& entry, Json shared, const std::string& where) {
-  if (!entry.is_object() || !entry.contains("kernel") || entry["kernel"] == "")
+  if (!entry.is_object() || !entry.contains("kernel") || textOf(entry["kernel"], where + ".kernel").empty())
     throw BadLaunchFile(where + " must be an object whose \"kernel\" names a kernel");
   checkKeys(entry, {"kernel", "grid", "block", "shared_bytes", "seed", "args"}, where);
   for (const auto& [key, value] : entry.items())
