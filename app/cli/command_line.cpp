@@ -89,6 +89,9 @@ void addCommonOptions(CLI::App& app, Invocation& call) {
           throw CLI::ValidationError("--tf32=" + way, "write either --tf32 or --tf32=split");
         options.tf32 = way == "split" ? tile::Tf32::Split : tile::Tf32::Once;
       });
+  app.add_flag_callback(
+      "--use_fast_math", [&] { options.defines.emplace_back("__TILESCOPE_FAST_MATH__"); },
+      "Approximate fp32 division and maths functions in CUDA code, as this option of nvcc does");
   addSingle(app, "--arch", "sm_NN", "The target architecture, which sets __CUDA_ARCH__; sm_90 by default",
             [&](const std::string& name) { options.architecture = architectureNamed(name); });
   addSingle(app, "--gpu", "NAME", "The GPU to model for occupancy and predicted time, such as H200",

@@ -53,7 +53,8 @@ std::string decorator(const tile::Program& program) {
 } // namespace
 
 void reserveDeviceNames(Names& names) {
-  for (const char* name : {"math", "range", "sync", "fma", "rounded", "view_of", "static_iter", "ZERO", "RELAXED"})
+  for (const char* name :
+       {"math", "range", "sync", "fma", "rounded", "view_of", "static_iter", "ZERO", "RELAXED", "APPROX"})
     names.reserve(name);
 }
 

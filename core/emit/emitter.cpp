@@ -79,9 +79,10 @@ Lines printTop(std::string_view sourceName, const std::vector<std::string>& rema
   lines.verbatim("import cuda.tile as ct");
   // cuTile knows `ct.static_iter` only if `ct` is the module itself, which it is not in the twin that `_rebased` makes.
   if (mentioned.contains("static_iter")) lines.verbatim("from cuda.tile import static_iter");
-  if (mentioned.contains("ZERO") || mentioned.contains("RELAXED")) lines.blank();
+  if (mentioned.contains("ZERO") || mentioned.contains("RELAXED") || mentioned.contains("APPROX")) lines.blank();
   if (mentioned.contains("ZERO")) lines.verbatim("ZERO = ct.PaddingMode.ZERO");
   if (mentioned.contains("RELAXED")) lines.verbatim("RELAXED = ct.MemoryOrder.RELAXED");
+  if (mentioned.contains("APPROX")) lines.verbatim("APPROX = ct.RoundingMode.APPROX");
   return lines;
 }
 

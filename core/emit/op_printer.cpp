@@ -3,6 +3,7 @@
 #include "core/emit/literals.h"
 #include "core/emit/python_text.h"
 
+#include "core/tile/ir/approximations.h"
 #include "core/tile/ir/op_views.h"
 #include <algorithm>
 #include <cctype>
@@ -138,7 +139,7 @@ std::vector<Expression> OpPrinter::elementwiseOperands(const Op& op) const {
 }
 
 std::optional<Infix> OpPrinter::asInfix(const Op& op) const {
-  if (!isOperator(op.code) || op.operands.size() != 2) return std::nullopt;
+  if (!isOperator(op.code) || op.operands.size() != 2 || accuracyOf(op) != Accuracy::Precise) return std::nullopt;
   if (info(op.code).signature == Signature::Compare && op.operands[0] == op.operands[1]) return std::nullopt;
   std::vector<Expression> operands = elementwiseOperands(op);
   const Op* addend = op.code == Opcode::Add ? layout_.constantOf(op.operands[1]) : nullptr;
@@ -158,6 +159,11 @@ Expression OpPrinter::elementwise(const Op& op) const {
     return {callOf("ct.isnan", {operands[0].text})};
   Texts texts;
   for (const Expression& operand : operands) texts.push_back(operand.text);
+  if (accuracyOf(op) != Accuracy::Precise) {
+    if (tile::roundsApproximately(op.code)) texts.emplace_back("rounding_mode=APPROX");
+    if (accuracyOf(op) == Accuracy::Flushed) texts.emplace_back("flush_to_zero=True");
+    return {callOf(op.code == Opcode::TrueDiv ? "ct.truediv" : python, texts)};
+  }
   return {callOf(isOperator(op.code) ? comparisonFunction(op.code) : python, texts)};
 }
 

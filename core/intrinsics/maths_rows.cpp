@@ -90,8 +90,7 @@ Section floatMaths() {
   const auto fast = [](const std::string& name, const std::string& what, const std::string& form,
                        const std::string& arguments) {
     return Row{name + (arguments.find(',') == std::string::npos ? "(x)" : "(x, y)"),
-               "A fast approximation of " + what + ".", form + ", which is more precise", 16,
-               name + "(" + arguments + ")"};
+               "A fast approximation of " + what + ".", form, 16, name + "(" + arguments + ")"};
   };
   return {Category::Maths,
           "float",
@@ -103,16 +102,16 @@ Section floatMaths() {
            {"isfinite(x)", "Whether x is neither NaN nor an infinity.", "a comparison of ct.abs"},
            {"signbit(x)", "Whether the sign bit is set.", "ct.bitcast and a comparison"},
            {"__saturatef(x)", "x clamped to [0, 1]; NaN gives 0.", "ct.maximum and ct.minimum"},
-           fast("__expf", "exp(x)", "ct.exp", "p - q"),
-           fast("__exp10f", "10 to the power x", "ct.pow", "p - q"),
-           fast("__logf", "log(x)", "ct.log", "p + 2"),
-           fast("__log2f", "log2(x)", "ct.log2", "p + 2"),
-           fast("__log10f", "log10(x)", "ct.log, scaled", "p + 2"),
-           fast("__sinf", "sin(x)", "ct.sin", "p / 4 + 0.5f"),
-           fast("__cosf", "cos(x)", "ct.cos", "p / 4"),
-           fast("__tanf", "tan(x)", "ct.tan", "p / 8 + 0.5f"),
-           fast("__powf", "x to the power y", "ct.pow", "p, q"),
-           fast("__fdividef", "x / y", "/", "p, q")}};
+           fast("__expf", "exp(x)", "ct.exp with APPROX", "p - q"),
+           fast("__exp10f", "10 to the power x", "ct.pow, which is more precise", "p - q"),
+           fast("__logf", "log(x)", "ct.log, which is more precise", "p + 2"),
+           fast("__log2f", "log2(x)", "ct.log2, which is more precise", "p + 2"),
+           fast("__log10f", "log10(x)", "ct.log, scaled, which is more precise", "p + 2"),
+           fast("__sinf", "sin(x)", "ct.sin, which is more precise", "p / 4 + 0.5f"),
+           fast("__cosf", "cos(x)", "ct.cos, which is more precise", "p / 4"),
+           fast("__tanf", "tan(x)", "ct.tan, which is more precise", "p / 8 + 0.5f"),
+           fast("__powf", "x to the power y", "ct.pow, which is more precise", "p, q"),
+           fast("__fdividef", "x / y", "ct.truediv with APPROX", "p, q")}};
 }
 
 struct Mode {

@@ -85,7 +85,7 @@ Section integers() {
 Section floats() {
   const auto fast = [](const std::string& name, const std::string& what, const std::string& form,
                        const std::string& input) {
-    return Row{name + ".approx.f32 d, a", "A fast approximation of " + what + ".", form + ", which is more precise", 16,
+    return Row{name + ".approx.f32 d, a", "A fast approximation of " + what + ".", form, 16,
                each({name + ".approx.f32", name + ".approx.ftz.f32"}, "float", {"f " + input})};
   };
   const std::string pair = "r bitsOf(__floats2half2_rn(p, q))";
@@ -93,13 +93,13 @@ Section floats() {
           "float",
           {"elementwise", "normalization", "quantization"},
           {fast("ex2", "2 to the power a", "ct.exp2", "p - q"),
-           fast("lg2", "log2(a)", "ct.log2", "p + 2"),
-           fast("rcp", "1 / a", "/", "p"),
+           fast("lg2", "log2(a)", "ct.log2, which is more precise", "p + 2"),
+           fast("rcp", "1 / a", "/, or ct.truediv with APPROX for .ftz", "p"),
            fast("rsqrt", "1 / sqrt(a)", "ct.rsqrt", "p"),
-           fast("sqrt", "sqrt(a)", "ct.sqrt", "p"),
-           fast("sin", "sin(a)", "ct.sin", "p / 4 + 0.5f"),
-           fast("cos", "cos(a)", "ct.cos", "p / 4"),
-           {"tanh.approx.f32 d, a", "tanh(a), to 11 bits.", "ct.tanh, which is more precise", 8192,
+           fast("sqrt", "sqrt(a)", "ct.sqrt with APPROX", "p"),
+           fast("sin", "sin(a)", "ct.sin, which is more precise", "p / 4 + 0.5f"),
+           fast("cos", "cos(a)", "ct.cos, which is more precise", "p / 4"),
+           {"tanh.approx.f32 d, a", "tanh(a), to 11 bits.", "ct.tanh with APPROX", 8192,
             each({"tanh.approx.f32"}, "float", {"f p"})},
            {"fma.rn.f32 d, a, b, c", "a * b + c; also add, sub, mul, div, min and max, with their rounding modes.",
             "the operator, or a helper function for directed rounding", 0,

@@ -1,5 +1,7 @@
 #include "core/lift/roller.h"
 
+#include "core/base/accuracy.h"
+
 #include <algorithm>
 
 namespace tilescope::lift {
@@ -81,6 +83,7 @@ std::optional<Op> Roller::rollOperands(const std::vector<const Op*>& ops, const 
       return std::nullopt;
     rolled.noSignedWrap &= op->noSignedWrap;
     rolled.isUnfused |= op->isUnfused;
+    setAccuracy(rolled, std::min(accuracyOf(rolled), accuracyOf(*op)));
     mergeOrigins(rolled.origins, op->origins);
   }
   for (size_t at = 0; at < rolled.operands.size(); ++at) {

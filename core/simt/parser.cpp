@@ -1,3 +1,4 @@
+#include "core/base/accuracy.h"
 #include "core/base/walk.h"
 #include "core/simt/scanner.h"
 #include "core/simt/spelling.h"
@@ -386,6 +387,10 @@ private:
         op.isVolatile = true;
       else if (in_.accept("unfused"))
         op.isUnfused = true;
+      else if (in_.accept(accuracyName(Accuracy::Approximate)))
+        setAccuracy(op, Accuracy::Approximate);
+      else if (in_.accept(accuracyName(Accuracy::Flushed)))
+        setAccuracy(op, Accuracy::Flushed);
       else if (in_.accept("distinct"))
         op.isDistinct = true;
       else if (in_.accept("text"))

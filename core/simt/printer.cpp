@@ -1,3 +1,4 @@
+#include "core/simt/approximations.h"
 #include "core/simt/spelling.h"
 #include "core/simt/text.h"
 #include "core/simt/thread_indices.h"
@@ -278,10 +279,13 @@ private:
     flag(op.noSignedWrap, "nsw");
     flag(op.isVolatile, "volatile");
     flag(op.isUnfused, "unfused");
+    const bool isApproximate =
+        hasApproximation(op.code) && op.bits != 0 && op.bits <= static_cast<uint64_t>(Accuracy::Flushed);
+    if (isApproximate) out_.append(" ").append(accuracyName(accuracyOf(op)));
     flag(op.isDistinct, "distinct");
     if (!op.text.empty()) attribute("text", quoted(op.text));
     // Fields that this opcode does not read are kept too.
-    if (op.code != Opcode::Const && op.bits != 0) attribute("bits", fmt::format("{:#x}", op.bits));
+    if (op.code != Opcode::Const && op.bits != 0 && !isApproximate) attribute("bits", fmt::format("{:#x}", op.bits));
     if (targetKindOf(op.code) == TargetKind::None && op.target != 0) attribute("target", std::to_string(op.target));
     if (!hasCombiner(op.code) && op.combiner != Opcode::Add) attribute("combiner", std::string(info(op.combiner).name));
     if (!options_.origins) return;

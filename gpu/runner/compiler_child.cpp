@@ -85,7 +85,9 @@ public:
                 "--pre-include=" + files_[ownFiles()].name};
     for (const std::string& define : request.source.defines)
       if (!define.starts_with("__cplusplus"))
-        options_.push_back(define == "__TILESCOPE_UNFUSED__" ? "--fmad=false" : "-D" + define);
+        options_.push_back(define == "__TILESCOPE_UNFUSED__"     ? "--fmad=false"
+                           : define == "__TILESCOPE_FAST_MATH__" ? "--use_fast_math"
+                                                                 : "-D" + define);
   }
 
   Reply run() {

@@ -1,6 +1,8 @@
 // Files taken from a project without its build: include search, templates and PyTorch extensions.
 #include "tests/frontend/running.h"
 
+#include "core/base/accuracy.h"
+
 #include <gmock/gmock.h>
 
 #include <filesystem>
@@ -139,6 +141,31 @@ TEST_F(Project, ABuildOrAPragmaMayForbidFusing) {
             2);
   write("compile_commands.json", R"([{"directory": ".", "file": "k.cu", "command": "nvcc --fmad=false k.cu"}])");
   EXPECT_EQ(countUnfused(cuda), 3);
+}
+
+TEST_F(Project, ABuildOrALibraryMayAskForFastMaths) {
+  const auto countFlushed = [&](const std::string& text, Platform platform = Platform::Cuda) {
+    write("k.cu", text);
+    const ParsedFile file = parse({.text = text, .path = root_ / "k.cu", .platform = platform});
+    return std::ranges::count(file.kernels.at(0).kernel.value().region.ops, Accuracy::Flushed, accuracyOf<simt::Op>);
+  };
+  EXPECT_EQ(
+      countFlushed("kernel void k(global float2* a) { a[0] = native_exp(a[1]) + exp(a[2]) + native_recip(a[3]); }",
+                   Platform::OpenCl),
+      4);
+  EXPECT_EQ(
+      countFlushed("kernel void k(device float* a) { a[0] = metal::fast::exp(a[1]) + metal::precise::exp(a[2]); }",
+                   Platform::Metal),
+      1);
+  const auto countWith = [&](const std::string& flags) {
+    write("compile_commands.json", R"([{"directory": ".", "file": "k.cu", "command": "nvcc )" + flags + R"( k.cu"}])");
+    return countFlushed("__global__ void k(float* a) { a[0] = expf(a[1]) / a[2]; }");
+  };
+  EXPECT_EQ(countWith("-O3"), 0);
+  EXPECT_EQ(countWith("--use_fast_math"), 2);
+  EXPECT_EQ(countWith("-use_fast_math"), 2);
+  EXPECT_EQ(countWith("--use_fast_math --prec-div=true"), 0);
+  EXPECT_EQ(countWith("-ftz=false -use_fast_math"), 0);
 }
 
 TEST(HostCode, MayAllocateBesideAKernelThatConstructsInPlace) {

@@ -75,7 +75,18 @@ Command findCommand(StringRef file, const Words& parents) {
   return {};
 }
 
-enum class Meaning { Folder, Define, Undefine, Include, Standard, Fusing, HostOptions, OptionsFile };
+enum class Meaning {
+  Folder,
+  Define,
+  Undefine,
+  Include,
+  Standard,
+  Fusing,
+  Precision,
+  Flushing,
+  HostOptions,
+  OptionsFile
+};
 
 /// A value follows its option as the next word or after `=`. Those of some options may also be joined to them.
 struct Option {
@@ -100,6 +111,12 @@ constexpr Option options[] = {{"-I", Meaning::Folder, true},
                               {"--std", Meaning::Standard},
                               {"-fmad", Meaning::Fusing},
                               {"--fmad", Meaning::Fusing},
+                              {"-prec-div", Meaning::Precision},
+                              {"--prec-div", Meaning::Precision},
+                              {"-prec-sqrt", Meaning::Precision},
+                              {"--prec-sqrt", Meaning::Precision},
+                              {"-ftz", Meaning::Flushing},
+                              {"--ftz", Meaning::Flushing},
                               {"-Xcompiler", Meaning::HostOptions},
                               {"--compiler-options", Meaning::HostOptions},
                               {"-optf", Meaning::OptionsFile},
@@ -127,10 +144,13 @@ public:
 
   BuildFlags flags;
   Words hostOptions;
+  bool asksForFastMaths = false;
+  bool limitsFastMaths = false; ///< An option takes back a part of `--use_fast_math`, so none of it is used.
 
   void read(llvm::ArrayRef<std::string> words, bool isForNvcc, int depth = 0) {
     constexpr int maxDepth = 4;
     for (size_t at = 0; at < words.size() && depth < maxDepth; ++at) {
+      asksForFastMaths |= words[at] == "--use_fast_math" || words[at] == "-use_fast_math";
       for (const Option& option : options) {
         StringRef value = words[at];
         if (!value.consume_front(option.name) || !(value.empty() || value.consume_front("=") || option.joins)) continue;
@@ -160,6 +180,8 @@ private:
     if (meaning == Meaning::Undefine) flags.macros.undefines.push_back(value);
     if (meaning == Meaning::Include) flags.macros.forcedIncludes.push_back(fs::exists(file) ? file : value);
     if (meaning == Meaning::Fusing && value == "false") define("__TILESCOPE_UNFUSED__");
+    limitsFastMaths |=
+        (meaning == Meaning::Precision && value == "true") || (meaning == Meaning::Flushing && value == "false");
     for (const auto& [name, date] :
          {std::pair{"++11", "201103L"}, {"++14", "201402L"}, {"++20", "202002L"}, {"++23", "202302L"}})
       if (meaning == Meaning::Standard && value.ends_with(name)) define(std::string("__TILESCOPE_STANDARD__=") + date);
@@ -186,6 +208,8 @@ BuildFlags buildFlagsOf(StringRef file, const Words& folders) {
   FlagReader reader(command.folder);
   reader.read(first.hostOptions, false);
   reader.read(command.words, isNvcc);
+  if (reader.asksForFastMaths && !reader.limitsFastMaths)
+    reader.flags.macros.defines.emplace_back("__TILESCOPE_FAST_MATH__");
   if (!command.isForThisFile) reader.flags.macros = {};
   return std::move(reader.flags);
 }

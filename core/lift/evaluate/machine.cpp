@@ -2,6 +2,7 @@
 
 #include "core/lift/evaluate/machine.h"
 
+#include "core/base/accuracy.h"
 #include "core/lift/evaluate/large_sizes.h"
 #include "core/lift/evaluate/warp_ops.h"
 #include "core/lift/terms/algebra.h"
@@ -139,8 +140,8 @@ Lanes Machine::compute(const Op& op) {
       isSame &= std::exchange(previous[at], operands[at][thread]) == operands[at][thread];
     if (isSame) return result;
     if (op.code != Opcode::Call)
-      return result =
-                 apply(terms, op.code, type, {previous[0], previous[1], previous[2]}, op.noSignedWrap || op.isUnfused);
+      return result = apply(terms, op.code, type, {previous[0], previous[1], previous[2]},
+                            op.noSignedWrap || op.isUnfused ? 1 : static_cast<uint8_t>(accuracyOf(op)));
     if (terms.kernel().functions[op.target].name == "__popc")
       if (const auto count = countOfBits(terms, previous[0])) return result = *count;
     const Term arguments = terms.list(std::span(previous).first(operands.size()));

@@ -4,6 +4,7 @@
 #include "core/lift/terms/sums.h"
 #include "core/rewrite/axis_edits.h"
 #include "core/rewrite/survey.h"
+#include "core/simt/approximations.h"
 
 #include <algorithm>
 
@@ -122,7 +123,11 @@ ValueId OpWriter::buildOp(Term term, Scope& scope) {
   // As the source has them, with a constant last.
   const auto placeOf = [&](Term operand) { return terms_.isConstant(operand) ? INT32_MAX : terms_[operand].origin; };
   if (commutes(node.code, node.type)) std::ranges::sort(operands, {}, placeOf);
-  Op op{.code = node.code, .target = node.target, .isUnfused = isFloat(node.type) && node.detail != 0};
+  Op op{.code = node.code, .target = node.target};
+  if (simt::hasApproximation(node.code))
+    setAccuracy(op, static_cast<Accuracy>(node.detail));
+  else
+    op.isUnfused = isFloat(node.type) && node.detail != 0;
   for (const Term operand : operands) op.operands.push_back(write(operand, scope));
   return builderFor(term, scope).append(std::move(op), node.type);
 }

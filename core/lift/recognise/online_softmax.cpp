@@ -102,7 +102,9 @@ Term OnlineSoftmax::leaf(Term weight, Term x) {
   const ScalarType type = terms_.typeOf(x);
   Term power = apply(terms_, Opcode::FSub, type, {x, placeholder(type)});
   if (form_.scale != none) power = apply(terms_, Opcode::FMul, type, {power, form_.scale});
-  const Term exponential = apply(terms_, form_.code, type, {power});
+  // One exponential stands for those of the terms and those that rescale them.
+  const Accuracy accuracy = form_.code == Opcode::Exp ? expAccuracy_ : exp2Accuracy_;
+  const Term exponential = apply(terms_, form_.code, type, {power}, static_cast<uint8_t>(accuracy));
   const bool isOne = weight == none || weight == one(terms_, type);
   return isOne ? exponential : apply(terms_, Opcode::FMul, type, {weight, exponential});
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/lift/recognise/carry.h"
+#include "core/simt/approximations.h"
 
 namespace tilescope::lift::symbolic {
 
@@ -49,6 +50,8 @@ private:
 
   Terms& terms_;
   const Trace& trace_;
+  Accuracy expAccuracy_ = simt::strictestAccuracy(terms_.kernel(), simt::Opcode::Exp);
+  Accuracy exp2Accuracy_ = simt::strictestAccuracy(terms_.kernel(), simt::Opcode::Exp2);
   Exponential form_;
   std::unordered_map<Term, Term> maxima_;
   std::unordered_map<Term, Exponential> forms_;  ///< By the maximum that they subtract.

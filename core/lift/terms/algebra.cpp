@@ -14,10 +14,9 @@ namespace {
 using simt::Opcode;
 using enum ScalarType;
 
-Term plain(Terms& terms, Opcode code, ScalarType type, std::array<Term, 3> operands, bool isUnfused = false) {
+Term plain(Terms& terms, Opcode code, ScalarType type, std::array<Term, 3> operands, uint8_t mark = 0) {
   if (commutes(code, type) && operands[1] < operands[0]) std::swap(operands[0], operands[1]);
-  return terms.make(
-      {.kind = Kind::Op, .code = code, .type = type, .detail = static_cast<uint8_t>(isUnfused), .operands = operands});
+  return terms.make({.kind = Kind::Op, .code = code, .type = type, .detail = mark, .operands = operands});
 }
 
 std::optional<Term> evaluate(Terms& terms, Opcode code, ScalarType type, Term a, Term b) {
@@ -133,7 +132,7 @@ Term select(Terms& terms, Term condition, Term chosen, Term otherwise) {
                {condition, reinterpret(terms, chosen, type), reinterpret(terms, otherwise, type)});
 }
 
-Term apply(Terms& terms, Opcode code, ScalarType type, std::array<Term, 3> operands, bool isMarked) {
+Term apply(Terms& terms, Opcode code, ScalarType type, std::array<Term, 3> operands, uint8_t mark) {
   const auto [a, b, c] = operands;
   if (code == Opcode::Select) return reinterpret(terms, select(terms, a, b, c), type);
   if (type == I1 && code == Opcode::And) return both(terms, a, b);
@@ -142,7 +141,7 @@ Term apply(Terms& terms, Opcode code, ScalarType type, std::array<Term, 3> opera
   if (code == Opcode::Bitcast) return reinterpret(terms, a, type);
   if (terms.isConstant(a) && (b == none || terms.isConstant(b)))
     if (const auto folded = evaluate(terms, code, type, a, b)) return *folded;
-  if (isFloat(type) || isFloat(terms.typeOf(a))) return plain(terms, code, type, operands, isMarked);
+  if (isFloat(type) || isFloat(terms.typeOf(a))) return plain(terms, code, type, operands, mark);
   if (simt::comparesIntegers(code)) return compare(terms, code, a, b);
   if (type == I1 && code == Opcode::Not) return negation(terms, a);
   if (code == Opcode::Trunc && terms.has(a, content::data))
@@ -151,7 +150,7 @@ Term apply(Terms& terms, Opcode code, ScalarType type, std::array<Term, 3> opera
   if ((dropsZero || simt::shifts(code)) && terms.isZero(b)) return a;
   if (dropsZero && terms.isZero(a)) return b;
   const bool isSwapped = code == Opcode::And && terms.isConstant(a);
-  if (const auto index = applyToIndices(terms, code, type, isSwapped ? b : a, isSwapped ? a : b, isMarked))
+  if (const auto index = applyToIndices(terms, code, type, isSwapped ? b : a, isSwapped ? a : b, mark != 0))
     return *index;
   return plain(terms, code, type, operands);
 }
@@ -159,7 +158,7 @@ Term apply(Terms& terms, Opcode code, ScalarType type, std::array<Term, 3> opera
 Term withOperands(Terms& terms, Node node, std::array<Term, 3> operands) {
   terms.setOrigin(node);
   if (node.kind == Kind::Op && operands[0] != none && terms[operands[0]].kind != Kind::List)
-    return apply(terms, node.code, node.type, operands, node.detail != 0);
+    return apply(terms, node.code, node.type, operands, node.detail);
   if (node.kind == Kind::Concat) return concat(terms, operands[0], operands[1]);
   if (std::ranges::count(operands, undefined) > 0) return undefined;
   if (node.kind == Kind::Part) return part(terms, operands[0], static_cast<int>(node.number), node.type);

@@ -9,8 +9,8 @@
 
 namespace tilescope::lift::symbolic {
 
-/// A pure op of the IR. `isMarked` is its `noSignedWrap` or its `isUnfused`.
-Term apply(Terms& terms, simt::Opcode code, ScalarType type, std::array<Term, 3> operands, bool isMarked = false);
+/// A pure op of the IR. `mark` is its `noSignedWrap`, its `isUnfused` or its accuracy.
+Term apply(Terms& terms, simt::Opcode code, ScalarType type, std::array<Term, 3> operands, uint8_t mark = 0);
 Term select(Terms& terms, Term condition, Term chosen, Term otherwise);
 Term both(Terms& terms, Term left, Term right);
 Term either(Terms& terms, Term left, Term right);

@@ -1,5 +1,6 @@
 #include "core/run/client/prepare.h"
 
+#include "core/base/accuracy.h"
 #include "core/base/short_paths.h"
 #include "core/base/walk.h"
 #include "core/convert/inputs.h"
@@ -7,6 +8,7 @@
 #include "core/run/client/bundle.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <fmt/format.h>
 
@@ -18,10 +20,20 @@ using Obstacle = sim::CheckResult::Obstacle;
 /// tf32 keeps ten bits of each operand.
 constexpr double tf32Tolerance = 2e-3;
 
-/// Where a kernel computes in a narrow float type, its wider results are no more exact than that.
-double narrowTolerance(const simt::Kernel& kernel) {
+/// CUDA's approximate tanh, sine, cosine and power promise about 11 bits.
+constexpr double approximationTolerance = 1e-3;
+
+bool isCoarseApproximation(const simt::Op& op) {
+  using enum simt::Opcode;
+  return accuracyOf(op) != Accuracy::Precise && std::ranges::count(std::array{Tanh, Sin, Cos, Tan, Pow}, op.code) != 0;
+}
+
+/// Where a kernel computes in a narrow float type or with coarse approximations, its results are no more exact than
+/// that.
+double sourceTolerance(const simt::Kernel& kernel) {
   double tolerance = 0;
   walk(kernel.region, [&](const simt::Op& op) {
+    if (isCoarseApproximation(op)) tolerance = std::max(tolerance, approximationTolerance);
     const simt::Signature signature = info(op.code).signature;
     if (signature != simt::Signature::FloatBinary && signature != simt::Signature::FloatTernary) return;
     const ScalarType type = kernel.typeOf(op.result());
@@ -93,7 +105,7 @@ private:
         {{isCandidate ? tile : std::string(formName(options.form)), std::string(result.outcome()), tile, isCandidate},
          {"module", std::move(module.text)},
          "launch_" + module.kernels.front().pythonName,
-         std::max(options.tf32 == tile::Tf32::Once ? tf32Tolerance : 0, narrowTolerance(source_.kernel.value()))});
+         std::max(options.tf32 == tile::Tf32::Once ? tf32Tolerance : 0, sourceTolerance(source_.kernel.value()))});
     return shape.tiling;
   }
 

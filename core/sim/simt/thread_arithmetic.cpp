@@ -1,5 +1,6 @@
 #include "core/sim/simt/thread_arithmetic.h"
 
+#include "core/base/accuracy.h"
 #include "core/base/diagnostic.h"
 #include "core/sim/arithmetic/fused.h"
 #include "core/sim/arithmetic/least.h"
@@ -200,6 +201,11 @@ Register computeFloat(const Instruction& instruction, const Register& a, const R
     const ScalarType to = instruction.resultType;
     return registerOf(to, {x.value, x.error == 0 ? 0 : x.error + roundingOf(to, std::fabs(x.value)) / 2}, taint);
   }
+  case Exp:
+    // An approximate exp rounds the product of its argument and log2(e).
+    if (accuracyOf(*instruction.op) != Accuracy::Precise && std::isfinite(x.value))
+      return number(mathsFunction(code, type, {x.value, x.error + 2 * roundingOf(type, std::fabs(x.value))}, y));
+    [[fallthrough]];
   default: return number(mathsFunction(code, type, x, y));
   }
 }

@@ -1,5 +1,7 @@
 #include "core/tile/ir/printer.h"
 
+#include "core/base/accuracy.h"
+
 #include <fmt/format.h>
 
 namespace tilescope::tile {
@@ -130,6 +132,7 @@ private:
     if (op.code == Permute) text += fmt::format(" order({})", fmt::join(op.order, ", "));
     if (op.padding == Padding::Zero) text += " padding(zero)";
     if (reports(op.code)) text += fmt::format(" {:?}", op.text);
+    if (accuracyOf(op) != Accuracy::Precise) text += fmt::format(" {}", accuracyName(accuracyOf(op)));
     if (op.keepsNan) text += " keeps_nan";
     if (op.allowTma) text += " allow_tma";
     if (op.acquireRelease) text += " acq_rel";

@@ -2,10 +2,12 @@
 
 #include "core/analysis/launch_values.h"
 #include "core/base/diagnostic.h"
+#include "core/tile/ir/approximations.h"
 #include "core/tile/ir/helpers.h"
 
 #include <algorithm>
 #include <bit>
+#include <numbers>
 
 namespace tilescope::tile {
 namespace {
@@ -120,6 +122,19 @@ DType dtypeOf(const simt::Value& value) {
 
 Opcode counterpartOf(Simt code) { return rowOf(code).code; }
 
+ValueId applyMaths(Builder& builder, Simt code, std::vector<ValueId> operands, Accuracy accuracy) {
+  Type result = builder.typeOf(operands.front());
+  result.shape = *broadcastShapes(result.shape, builder.typeOf(operands.back()).shape);
+  if (code == Simt::Exp && accuracy == Accuracy::Flushed) {
+    // ct.exp cannot flush, and so takes five instructions where this takes two.
+    const ValueId log2e = builder.constant(result.dtype, encodeFloat(result.dtype.scalar, std::numbers::log2e));
+    return applyMaths(builder, Simt::Exp2, {builder.apply(Opcode::Mul, {operands.front(), log2e})}, accuracy);
+  }
+  Op op{.code = counterpartOf(code), .operands = std::move(operands)};
+  setAccuracy(op, offeredAccuracy(op.code, accuracy));
+  return builder.append(std::move(op), std::move(result));
+}
+
 ValueId Arithmetic::withSignOf(Simt code, ValueId value) {
   const DType dtype = builder_.dtypeOf(value);
   const Sign sign = rowOf(code).sign;
@@ -150,6 +165,7 @@ ValueId Arithmetic::lower(const simt::Op& op, std::vector<ValueId> operands) {
   case Simt::Fma: return builder_.apply(Opcode::Fma, std::move(operands));
   default: break;
   }
+  if (accuracyOf(op) != Accuracy::Precise) return applyMaths(builder_, op.code, std::move(operands), accuracyOf(op));
   if (op.isUnfused) return unfused(op, std::move(operands));
   if (info(op.code).signature == simt::Signature::Cast) return cast(op, operands.front());
   agreeOnSign(op, std::span(operands).subspan(op.code == Simt::Select ? 1 : 0));

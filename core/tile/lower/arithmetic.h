@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/facts.h"
+#include "core/base/accuracy.h"
 #include "core/tile/ir/builder.h"
 
 namespace tilescope::tile {
@@ -35,6 +36,9 @@ private:
   Program& program_;
   Builder& builder_;
 };
+
+/// A division or a maths function, approximated as far as `accuracy` allows and cuTile can.
+ValueId applyMaths(Builder& builder, simt::Opcode code, std::vector<ValueId> operands, Accuracy accuracy);
 
 /// The tile opcode of an arithmetic SIMT opcode that has one, for operands of the right sign.
 Opcode counterpartOf(simt::Opcode code);

@@ -64,7 +64,7 @@ private:
   }
 
   std::optional<Term> asExponential(const simt::Op& op) const {
-    OnlineSum online{.maximum = &maximum_, .exponential = op.code};
+    OnlineSum online{.maximum = &maximum_, .exponential = op.code, .accuracy = accuracyOf(op)};
     simt::ValueId exponent = op.operands.front();
     if (const simt::Op& product = facts_.definition(exponent); product.code == Simt::FMul) {
       const size_t side = facts_.constant(product.operands[0]) ? 0 : 1;
@@ -159,7 +159,7 @@ Lanes rescale(Context& context, const OnlineSum& online, Lanes sum, Lanes before
   context.values.set(online.shift, shift);
   Lanes exponent = lanes.apply(Opcode::Sub, {shiftFor(context, online, before), shift});
   if (online.scale) exponent = lanes.apply(Opcode::Mul, {exponent, context.values.get(*online.scale)});
-  const Lanes factor = lanes.apply(counterpartOf(online.exponential), {exponent});
+  const Lanes factor{applyMaths(builder, online.exponential, {exponent.id}, online.accuracy), exponent.axes};
   builder.suggestName(factor.id, "rescale");
   return lanes.apply(Opcode::Mul, {sum, {builder.convert(factor.id, builder.dtypeOf(sum.id)), factor.axes}});
 }

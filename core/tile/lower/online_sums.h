@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/accuracy.h"
 #include "core/tile/lower/context.h"
 
 // The sum of exp(x - m) * v, where m is the maximum of x, can share the sweep of that maximum, as in FlashAttention.
@@ -13,6 +14,7 @@ struct OnlineSum {
   simt::ValueId shift = -1;
   double floor = 0;
   simt::Opcode exponential = simt::Opcode::Exp;
+  Accuracy accuracy = Accuracy::Precise;
   std::optional<simt::ValueId> scale; ///< A positive constant that multiplies the exponent.
   /// All else that the sum is computed from. It must not depend on the maximum, which the caller has to check.
   std::vector<simt::ValueId> inputs;

@@ -77,15 +77,16 @@ __TS_OF3 auto select(X a, Y b, Z c) {
 __TS_PACKINGS(float)
 __TS_PACKINGS(half)
 
-// The fast approximations become the functions that they approximate.
-#define __TS_FLOAT_FUNCTIONS(F)                                                                                        \
+// The approximations that cuTile lacks become the functions that they approximate.
+#define __TS_PRECISE_FUNCTIONS(F)                                                                                      \
   F(abs) F(acos) F(acosh) F(asin) F(asinh) F(atan) F(atan2) F(atanh) F(ceil) F(clamp) F(copysign) F(cos) F(cosh)       \
-  F(cospi) F(distance) F(divide) F(exp) F(exp10) F(exp2) F(fabs) F(fdim) F(floor) F(fma) F(fmax) F(fmax3) F(fmedian3)  \
+  F(cospi) F(distance) F(exp10) F(fabs) F(fdim) F(floor) F(fma) F(fmax) F(fmax3) F(fmedian3)                           \
   F(fmin) F(fmin3) F(fmod) F(fract) F(frexp) F(ilogb) F(ldexp) F(length) F(log) F(log10) F(log2) F(max) F(max3)        \
-  F(median3) F(min) F(min3) F(modf) F(nextafter) F(normalize) F(pow) F(powr) F(rint) F(round) F(rsqrt) F(saturate)     \
-  F(sin) F(sincos) F(sinh) F(sinpi) F(sqrt) F(tan) F(tanh) F(tanpi) F(trunc)
+  F(median3) F(min) F(min3) F(modf) F(nextafter) F(normalize) F(pow) F(powr) F(rint) F(round) F(saturate)              \
+  F(sin) F(sincos) F(sinh) F(sinpi) F(tan) F(tanh) F(tanpi) F(trunc)
+#define __TS_FLOAT_FUNCTIONS(F) __TS_PRECISE_FUNCTIONS(F) F(divide) F(exp) F(exp2) F(rsqrt) F(sqrt)
 #define __TS_USING(name) using metal::name;
-namespace fast { __TS_FLOAT_FUNCTIONS(__TS_USING) }
+namespace fast { __TS_PRECISE_FUNCTIONS(__TS_USING) __TS_FAST_FUNCTIONS() }
 namespace precise { __TS_FLOAT_FUNCTIONS(__TS_USING) }
 
 // The compiler's builtins behind these functions, with which libraries add overloads for their own types.

@@ -36,14 +36,13 @@ template <class X, class P> auto fract(X x, P* whole) { return *whole = floor(x)
 template <class X, class P> auto modf(X x, P* whole) { return *whole = trunc(x), __ts_beyond_whole(x); }
 template <class X, class P> auto frexp(X x, P* power) { return *power = __ts_exponent(x), __ts_mantissa(x); }
 
-// The fast approximations become the functions that they approximate.
+// The approximations that cuTile lacks become the functions that they approximate.
 #define __TS_APPROXIMATIONS(prefix)                                                                                    \
-  __TS_REAL1(prefix##cos, cos) __TS_REAL1(prefix##exp, exp) __TS_REAL1(prefix##exp2, exp2)                             \
-  __TS_REAL1(prefix##exp10, exp10) __TS_REAL1(prefix##log, log) __TS_REAL1(prefix##log2, log2)                         \
-  __TS_REAL1(prefix##log10, log10) __TS_REAL1(prefix##rsqrt, rsqrt) __TS_REAL1(prefix##sin, sin)                       \
-  __TS_REAL1(prefix##sqrt, sqrt) __TS_REAL1(prefix##tan, tan) __TS_REAL2(prefix##powr, pow)                            \
-  __TS_EACH1(prefix##recip, __ts_real, T, return 1 / x)                                                                \
-  __TS_EACH2(prefix##divide, __ts_real, T, return x / y)
+  __TS_FAST_FUNCTIONS(prefix)                                                                                          \
+  __TS_EACH1(prefix##recip, __ts_real, T, return __ts_fast_divide(__ts_wide<T>(1), __ts_wide<T>(x)))                   \
+  __TS_REAL1(prefix##cos, cos) __TS_REAL1(prefix##sin, sin) __TS_REAL1(prefix##tan, tan)                               \
+  __TS_REAL1(prefix##log, log) __TS_REAL1(prefix##log2, log2) __TS_REAL1(prefix##log10, log10)                         \
+  __TS_REAL1(prefix##exp10, exp10) __TS_REAL2(prefix##powr, pow)
 __TS_APPROXIMATIONS(native_)
 __TS_APPROXIMATIONS(half_)
 

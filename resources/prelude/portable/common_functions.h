@@ -10,6 +10,20 @@ template <class T> using __ts_wide = __ts_either<(sizeof(T) < 4), __ts_either<__
 #define __TS_MATHS1(name) __TS_REAL1(name, name)
 #define __TS_MATHS2(name) __TS_REAL2(name, name)
 
+// Approximations for OpenCL's `native_` functions and Metal's `fast::` ones, which may both flush subnormals.
+#define __TS_FAST(name, opcode)                                                                                        \
+  __TS_OP(ftz:opcode) float __ts_fast_##name(float);                                                                   \
+  __TS_OP(opcode) double __ts_fast_##name(double);
+__TS_FAST(exp, exp) __TS_FAST(exp2, exp2) __TS_FAST(sqrt, sqrt) __TS_FAST(rsqrt, rsqrt)
+#undef __TS_FAST
+__TS_OP(ftz:fdiv) float __ts_fast_divide(float, float);
+__TS_OP(fdiv) double __ts_fast_divide(double, double);
+#define __TS_FAST1(name, as) __TS_EACH1(name, __ts_real, T, return __ts_fast_##as(__ts_wide<T>(x)))
+#define __TS_FAST_FUNCTIONS(prefix)                                                                                    \
+  __TS_FAST1(prefix##exp, exp) __TS_FAST1(prefix##exp2, exp2)                                                          \
+  __TS_FAST1(prefix##sqrt, sqrt) __TS_FAST1(prefix##rsqrt, rsqrt)                                                      \
+  __TS_EACH2(prefix##divide, __ts_real, T, return __ts_fast_divide(__ts_wide<T>(x), __ts_wide<T>(y)))
+
 __TS_MATHS1(acos) __TS_MATHS1(acosh) __TS_MATHS1(asin) __TS_MATHS1(asinh) __TS_MATHS1(atan) __TS_MATHS1(atanh)
 __TS_MATHS1(ceil) __TS_MATHS1(cos) __TS_MATHS1(cosh) __TS_MATHS1(cospi) __TS_MATHS1(exp) __TS_MATHS1(exp2)
 __TS_MATHS1(exp10) __TS_MATHS1(fabs) __TS_MATHS1(floor) __TS_MATHS1(log) __TS_MATHS1(log2) __TS_MATHS1(log10)

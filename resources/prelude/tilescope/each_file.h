@@ -22,3 +22,8 @@ __TS_BOTH void* operator new(size_t, void* place) noexcept;
 #ifdef __TILESCOPE_UNFUSED__
 #pragma STDC FP_CONTRACT OFF
 #endif
+
+// The build has --use_fast_math. The pragma marks the divisions and calls that follow, and not those of the prelude.
+#ifdef __TILESCOPE_FAST_MATH__
+#pragma clang fp reciprocal(on)
+#endif

@@ -214,16 +214,16 @@ __TS_OP(fma) double __fma_rn(double, double, double);
 __TS_OP(rsqrt) float __frsqrt_rn(float);
 __TS_OP(fconvert) float __double2float_rn(double);
 
-// The fast approximations become the functions that they approximate.
-__TS_OP(exp) float __expf(float);
-__TS_OP(log) float __logf(float);
-__TS_OP(log2) float __log2f(float);
-__TS_OP(sin) float __sinf(float);
-__TS_OP(cos) float __cosf(float);
-__TS_OP(tan) float __tanf(float);
-__TS_OP(tanh) float __tanhf(float);
-__TS_OP(pow) float __powf(float, float);
-__TS_OP(fdiv) float __fdividef(float, float);
+// The fast approximations. `fdividef` is one only under --use_fast_math.
+__TS_OP(approx:exp) float __expf(float);
+__TS_OP(approx:log) float __logf(float);
+__TS_OP(approx:log2) float __log2f(float);
+__TS_OP(approx:sin) float __sinf(float);
+__TS_OP(approx:cos) float __cosf(float);
+__TS_OP(approx:tan) float __tanf(float);
+__TS_OP(approx:tanh) float __tanhf(float);
+__TS_OP(approx:pow) float __powf(float, float);
+__TS_OP(approx:fdiv) float __fdividef(float, float);
 __TS_OP(fdiv) float fdividef(float, float);
 __TS_INLINE float __exp10f(float x) { return exp10f(x); }
 __TS_INLINE float __log10f(float x) { return log10f(x); }

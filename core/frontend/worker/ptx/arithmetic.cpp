@@ -1,6 +1,7 @@
 // MMA instructions, and instructions that are implemented by a function in resources/prelude/tilescope/ptx.h.
 #include "core/frontend/worker/ptx/machine.h"
 #include "core/frontend/worker/ssa/address.h"
+#include "core/simt/approximations.h"
 
 #include <algorithm>
 #include <charconv>
@@ -24,6 +25,16 @@ std::string nameOf(const Statement& statement, bool splitsPairs) {
     if (!isLeftOutOfName(modifier))
       name += "_" + modifier.substr(0, modifier.size() - (splitsPairs && modifier.ends_with("x2") ? 2 : 0));
   return name;
+}
+
+/// Without `.ftz`, `rcp.approx` gives subnormal results, which an approximate division does not. An fp16 `tanh` would
+/// be rounded once more than the instruction is.
+Accuracy accuracyAskedBy(const Statement& statement) {
+  const bool flushes = statement.has("ftz");
+  if (!statement.has("approx") || (statement.opcode == "rcp" && !flushes) ||
+      (statement.opcode == "tanh" && !statement.has("f32")))
+    return Accuracy::Precise;
+  return flushes ? Accuracy::Flushed : Accuracy::Approximate;
 }
 
 /// The number after a letter of "m16n8k16", or 0.
@@ -55,7 +66,11 @@ Datum Machine::adjusted(const std::string& modifier, const Datum& value) {
 
 Data Machine::apply(const Meaning& meaning, Data arguments) {
   for (Datum& argument : arguments) argument = adjusted("ftz", argument);
+  const size_t start = writer_.region().ops.size();
   Data results = meaning.call(arguments);
+  std::vector<simt::Op>& ops = writer_.region().ops;
+  if (const Accuracy accuracy = accuracyAskedBy(*current_); accuracy != Accuracy::Precise)
+    for (size_t at = start; at < ops.size(); ++at) simt::approximate(writer_.body(), ops[at], accuracy);
   if (results.empty()) return results;
   if (current_->has("relu") && !isFloat(meaning.results[0].type)) refuse();
   for (const char* modifier : {"ftz", "sat", "relu", "satfinite"}) results[0] = adjusted(modifier, results[0]);

@@ -21,6 +21,12 @@ bool lacksResult(const FunctionDecl& function) {
   return !function.getReturnType()->isVoidType() && function.hasBody() && !holdsReturn(function.getBody());
 }
 
+/// A function such as `expf`. Intrinsics such as `__fdiv_rn` have an accuracy of their own, whatever the build's flags.
+bool isLibraryMaths(const FunctionDecl& function) {
+  return function.getReturnType()->isSpecificBuiltinType(BuiltinType::Float) && function.getIdentifier() != nullptr &&
+         !function.getName().starts_with("__") && !function.isDefined() && annotation(function, "op:").has_value();
+}
+
 } // namespace
 
 const FunctionDecl* Translator::calleeOf(const CallExpr& call) {
@@ -76,6 +82,7 @@ void Translator::call(const Pointer& target, QualType type, const CallExpr& call
   }
   const auto* written = dyn_cast<CXXOperatorCallExpr>(&call);
   invoke(callee, {self, arguments, written != nullptr && written->isAssignmentOp()}, target, type);
+  if (isLibraryMaths(callee)) obeyFastMaths(call.getFPFeatures(), std::get<ValueId>(load(target, type).at(0)));
   if (&call != discarded && lacksResult(callee)) {
     const At at(*this, callee.getBody()->getEndLoc());
     writer_.builder().append(unreachableMark("'" + callee.getNameAsString() + "' ends without returning a value"));

@@ -1,6 +1,7 @@
 // Functions without a body: those that the prelude annotates with an opcode, and Clang's builtins.
 #include "core/frontend/worker/translate/translator.h"
 
+#include "core/base/accuracy.h"
 #include "core/frontend/worker/ssa/failures.h"
 
 #include <clang/Basic/Builtins.h>
@@ -29,9 +30,9 @@ Data warpProduct(const Writer& writer, const Data& operands, const Layout& resul
 
 } // namespace
 
-/// `name` is an opcode; "atomic:" and a combiner; "unfused:" and an opcode; "pack", which makes a vector of its
-/// operands; or "shared_address" or "shared_pointer", which convert to and from PTX's addresses. The object of a method
-/// is the first operand.
+/// `name` is an opcode; "atomic:" and a combiner; "unfused:", "approx:" or "ftz:" and an opcode; "pack", which makes a
+/// vector of its operands; or "shared_address" or "shared_pointer", which convert to and from PTX's addresses. The
+/// object of a method is the first operand.
 Data Translator::intrinsic(const FunctionDecl& callee, std::string_view name, const Pointer& self,
                            llvm::ArrayRef<const Expr*> arguments) {
   for (const auto& [test, space] : spaceTests)
@@ -52,9 +53,13 @@ Data Translator::intrinsic(const FunctionDecl& callee, std::string_view name, co
   if (name == "shared_pointer") return {sharedWindow_.pointerAt(std::get<ValueId>(all.at(0)))};
   if (name == "warp_mma") return warpProduct(writer_, all, types_.layoutOf(result));
   const bool isUnfused = name.starts_with("unfused:");
-  if (isUnfused) name.remove_prefix(name.find(':') + 1);
+  const Accuracy accuracy = name.starts_with("ftz:")      ? Accuracy::Flushed
+                            : name.starts_with("approx:") ? Accuracy::Approximate
+                                                          : Accuracy::Precise;
+  if (isUnfused || accuracy != Accuracy::Precise) name.remove_prefix(name.find(':') + 1);
   const size_t colon = name.find(':');
   simt::Op op{.code = opcodeOf(name.substr(0, colon)), .isUnfused = isUnfused};
+  setAccuracy(op, accuracy);
   if (colon != std::string_view::npos) op.combiner = opcodeOf(name.substr(colon + 1));
   return applyToLeaves(std::move(op), operands, types_.layoutOf(result));
 }

@@ -1,6 +1,8 @@
 // C's built-in operators, on numbers and on pointers.
 #include "core/frontend/worker/translate/translator.h"
 
+#include "core/simt/approximations.h"
+
 namespace tilescope::frontend {
 namespace {
 
@@ -54,6 +56,13 @@ void Translator::obeyContraction(const BinaryOperator& operation, size_t first) 
   if (!pragmas.hasFPContractModeOverride() || pragmas.getFPContractModeOverride() != LangOptions::FPM_Off) return;
   for (simt::Op& op : llvm::drop_begin(writer_.region().ops, first))
     op.isUnfused |= op.code == Opcode::FAdd || op.code == Opcode::FSub || op.code == Opcode::FMul;
+}
+
+void Translator::obeyFastMaths(FPOptionsOverride pragmas, ValueId result) {
+  if (!pragmas.hasAllowReciprocalOverride() || !pragmas.getAllowReciprocalOverride()) return;
+  std::vector<simt::Op>& ops = writer_.region().ops;
+  if (!ops.empty() && ops.back().results == std::vector{result})
+    simt::approximate(writer_.body(), ops.back(), Accuracy::Flushed);
 }
 
 ValueId Translator::offset(const Expr* count) {
@@ -132,6 +141,7 @@ Datum Translator::binary(const BinaryOperator& operation) {
   const size_t start = writer_.region().ops.size();
   const ValueId result = arithmetic(operation.getOpcode(), type, first, second);
   obeyContraction(operation, start);
+  if (operation.getOpcode() == BO_Div) obeyFastMaths(operation.getFPFeatures(), result);
   return result;
 }
 
@@ -179,6 +189,7 @@ std::pair<Pointer, Data> Translator::assign(const BinaryOperator& operation) {
       const Leaf& wide = types_.leafOf(compound->getComputationLHSType());
       const ValueId result = arithmetic(kind, wide, writer_.convert(std::get<ValueId>(old), held, wide), right);
       obeyContraction(operation, start);
+      if (kind == BO_Div) obeyFastMaths(operation.getFPFeatures(), result);
       data = {writer_.convert(result, wide, held)};
     }
   }

@@ -177,6 +177,8 @@ private:
   ValueId arithmetic(clang::BinaryOperatorKind kind, const Leaf& type, ValueId left, ValueId right);
   /// Under `#pragma OPENCL FP_CONTRACT OFF` and its kin, keeps the ops from `first` on out of fused multiply-adds.
   void obeyContraction(const clang::BinaryOperator& operation, size_t first);
+  /// Under `--use_fast_math`, which each_file.h turns into a pragma, approximates the op that has just given `result`.
+  void obeyFastMaths(clang::FPOptionsOverride pragmas, ValueId result);
   ValueId relatePointers(const clang::BinaryOperator& operation, const Pointer& left, const Pointer& right);
   ValueId offset(const clang::Expr* count);
   Pointer advance(const Pointer& base, clang::QualType pointerType, ValueId count, bool backwards = false);
