@@ -15,6 +15,7 @@ constexpr int64_t setUpSteps = 200;
 constexpr int64_t usualTileSteps = 20'000'000;
 /// A fallback runs on the first few launches, and on one in so many after that.
 constexpr int fallbackRuns = 4;
+constexpr int splitRuns = 2;
 constexpr size_t maxRejections = 4;
 
 bool agrees(const sim::CheckResult& result) {
@@ -54,12 +55,25 @@ sim::CheckResult Session::judge(const sim::SourceRun& source, sim::JudgeOptions 
     next += judgement.tiles.fallbacksTaken;
     if (agrees(judgement.result)) ++matchesOf_[next];
     if (judgement.result.disagrees || (!picked && !agrees(judgement.result))) return std::move(judgement.result);
+    if (next == 0)
+      if (auto disagreement = judgeSplit(source, options)) return std::move(*disagreement);
     if (!picked) picked = std::move(judgement.result);
     // The launcher would not run a fallback here, so a large launch is not worth its time.
     if (judgement.tiles.steps > usualTileSteps) break;
     options.tiles.maxSteps = usualTileSteps;
   }
   return std::move(picked).value_or(sim::CheckResult{});
+}
+
+std::optional<sim::CheckResult> Session::judgeSplit(const sim::SourceRun& source, const sim::JudgeOptions& options) {
+  if (!firstProgram().split || (matchesOfSplit_ >= splitRuns && result_.launches % (2 * fallbackRuns) != 0))
+    return std::nullopt;
+  tile::Program split = *firstProgram().split;
+  split.suits.clear();
+  sim::Judgement judgement = sim::judge(kernel_, split, source, options);
+  work_ -= judgement.tiles.steps / tileStepsPerStep;
+  if (agrees(judgement.result)) ++matchesOfSplit_;
+  return judgement.result.disagrees ? std::optional(std::move(judgement.result)) : std::nullopt;
 }
 
 Attempt Session::run(const Varier& varier, const Variation& variation, bool isProbe) {
@@ -118,6 +132,7 @@ void Session::noteRejection(const sim::CheckResult& result) {
 
 sim::CheckResult Session::result() && {
   result_.programsNotRun = static_cast<int>(std::ranges::count(matchesOf_, 0));
+  if (firstProgram().split && matchesOfSplit_ == 0) ++result_.programsNotRun;
   return std::move(result_);
 }
 

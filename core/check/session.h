@@ -50,6 +50,8 @@ private:
   Attempt run(const Varier& varier, const Variation& variation, bool isProbe);
   /// With the program that the launcher picks, and now and then with those that it would fall back to.
   sim::CheckResult judge(const sim::SourceRun& source, sim::JudgeOptions options);
+  /// The first program's split form is only for large launches, but is right for all. Returns a disagreement.
+  std::optional<sim::CheckResult> judgeSplit(const sim::SourceRun& source, const sim::JudgeOptions& options);
   void adopt(sim::CheckResult further);
   void noteRejection(const sim::CheckResult& result);
 
@@ -57,6 +59,7 @@ private:
   std::stop_token stop_;
   std::vector<const tile::Program*> programs_; ///< The chain of fallbacks.
   std::vector<int> matchesOf_;                 ///< For each program.
+  int matchesOfSplit_ = 0;
   std::optional<Coverage> coverage_;
   sim::CheckResult result_;
   std::vector<Variation> tried_;

@@ -7,6 +7,7 @@
 #include "core/convert/unlifted_part.h"
 #include "core/tile/ir/verifier.h"
 #include "core/tile/lower/lower.h"
+#include "core/tile/optimise/split_products.h"
 #include "core/tile/schedule/candidates.h"
 
 #include <algorithm>
@@ -87,6 +88,19 @@ tile::Program lowerGeneral(const simt::Kernel& source, const Lowerable& fast, pr
   return program;
 }
 
+std::shared_ptr<const tile::Program> lowerSplit(const Lowerable& fast, const tile::Schedule& plain,
+                                                const tile::Program& unsplit, const Dim3& block) {
+  const auto schedule = tile::withSplitProducts(fast.kernel, plain);
+  if (!schedule) return nullptr;
+  tile::Program program = fast.lower(*schedule);
+  if (!tile::canStandIn(program, unsplit)) return nullptr;
+  program.block = block;
+  program.role = "split";
+  program.purpose = "large matrices, on the tensor cores";
+  if (const auto fault = tile::verify(program)) throw InternalError("after splitting: " + *fault);
+  return std::make_shared<tile::Program>(std::move(program));
+}
+
 /// Its records take the place of the others if it succeeds.
 std::optional<Lowerable> liftSpecialised(const simt::Kernel& source, const TranslateOptions& options,
                                          std::vector<PassRecord>& records) {
@@ -136,6 +150,7 @@ Translation translate(const simt::Kernel& kernel, const TranslateOptions& option
     programs.back().role = "chunked";
     programs.back().purpose = "rows that do not fit one tile";
   }
+  if (options.tile.empty()) programs.back().split = lowerSplit(fast, schedule, programs.back(), options.block);
   const auto unlifted = options.form == Form::Lifted ? findUnliftedPart(kernel, fast.kernel, programs) : std::nullopt;
   // An obstacle that the passes met stays the last record.
   if (unlifted) result.passes.insert(result.passes.end() - (fast.isFull ? 0 : 1), {"form", false, *unlifted});

@@ -39,8 +39,8 @@ std::vector<std::vector<TileKernelNames>> nameKernels(const std::vector<KernelTo
       const tile::Program& program = *kernels[at].programs[shape];
       if (shape > 0) result[at].push_back({names.claim(result[at][0][0] + "_block" + blockLabel(program.block))});
       TileKernelNames& chain = result[at][shape];
-      for (const tile::Program* next = program.fallback.get(); next != nullptr; next = next->fallback.get())
-        chain.push_back(names.claim(chain.front() + '_' + next->role));
+      for (const tile::Program* next : tileKernelsOf(program))
+        if (next != &program) chain.push_back(names.claim(chain.front() + '_' + next->role));
     }
   return result;
 }
@@ -124,11 +124,11 @@ Module emitModule(std::string_view sourceName, const std::vector<KernelToEmit>& 
       const TileKernelNames& chain = kernelNames[at][shape];
       KernelHeading heading = headingOf(kernels[at], program, chain.front());
       addKernel(program, heading);
-      const tile::Program* next = program.fallback.get();
-      for (size_t link = 1; next != nullptr; ++link, next = next->fallback.get()) {
+      const std::vector<const tile::Program*> programs = tileKernelsOf(program);
+      for (size_t link = 1; link < programs.size(); ++link) {
         heading.name = chain[link];
-        heading.docstring = fmt::format("As {}, for {}.", chain.front(), next->purpose);
-        addKernel(*next, heading);
+        heading.docstring = fmt::format("As {}, for {}.", chain.front(), programs[link]->purpose);
+        addKernel(*programs[link], heading);
       }
     }
     const Lines launcher = printLauncher(kernels[at], kernelNames[at], writtenVariables);

@@ -26,6 +26,15 @@ void LaunchValues::expectInTest(const std::vector<LaunchCondition>& conditions) 
   for (Entry& entry : entries_) entry.count = 1;
 }
 
+void LaunchValues::inherit(const LaunchValues& outer) {
+  for (Entry& entry : entries_)
+    if (const auto known = std::ranges::find(outer.entries_, entry.expression, &Entry::expression);
+        known != outer.entries_.end() && known->isAssigned) {
+      entry = *known;
+      names_.reserve(entry.name);
+    }
+}
+
 std::string LaunchValues::printTest(const std::vector<LaunchCondition>& conditions, bool holds) {
   std::vector<std::string> tests;
   for (auto condition = conditions.begin(); condition != conditions.end(); ++condition) {
@@ -85,6 +94,10 @@ Expression LaunchValues::printFolded(const LaunchExpr& expression) {
 }
 
 std::string LaunchValues::suggestName(const LaunchExpr& expression) const {
+  const auto capsTile = [&](const Entry& user) {
+    return user.expression.kind == Kind::TileFor && user.expression.operands[1] == expression;
+  };
+  if (std::ranges::any_of(entries_, capsTile)) return "largest_tile";
   if (expression.kind != Kind::Min) return "extent";
   const auto bound = std::ranges::find(expression.operands, Kind::Parameter, &LaunchExpr::kind);
   return bound == expression.operands.end() ? "covered" : "covered_" + parameters_[bound->value];
@@ -96,6 +109,8 @@ Expression LaunchValues::spell(const LaunchExpr& expression) {
     if (const uint64_t next = static_cast<uint64_t>(expression.value) + 1;
         expression.value > UINT16_MAX && std::has_single_bit(next))
       return {fmt::format("2**{} - 1", std::countr_zero(next)), Precedence::Sum};
+    if (expression.value > UINT16_MAX * 16 && std::has_single_bit(static_cast<uint64_t>(expression.value)))
+      return {fmt::format("2**{}", std::countr_zero(static_cast<uint64_t>(expression.value)))};
     return {std::to_string(expression.value), expression.value < 0 ? Precedence::Unary : Precedence::Atom};
   case Kind::Parameter: return {parameters_[expression.value]};
   case Kind::Grid: return {fmt::format("grid[{}]", expression.value)};

@@ -24,6 +24,8 @@ public:
   void expectInTest(const std::vector<LaunchCondition>& conditions);
   /// The test that all of them hold, or with `holds` false that one fails.
   std::string printTest(const std::vector<LaunchCondition>& conditions, bool holds);
+  /// Call it after the last `expect`: the variables that `outer` has assigned are then used, and not assigned again.
+  void inherit(const LaunchValues& outer);
   /// With the block's extents put in.
   LaunchExpr folded(const LaunchExpr& expression) const;
   bool mentions(const LaunchExpr& leaf) const;

@@ -5,10 +5,12 @@
 #include "core/emit/launch_parameters.h"
 #include "core/emit/launch_values.h"
 #include "core/emit/python_text.h"
+#include "core/tile/ir/queries.h"
 
 #include <algorithm>
 #include <deque>
 #include <fmt/format.h>
+#include <memory>
 #include <utility>
 
 namespace tilescope::emit {
@@ -30,13 +32,17 @@ struct Choice {
   std::string tileKernel;
   std::vector<LaunchCondition> tested;
   bool holds = true; ///< Whether all must hold, or one must fail.
+  std::string splitKernel;
 };
 
 /// The last program comes first where one test rules out all the others, which then need not repeat that.
 std::vector<Choice> choicesOf(const tile::Program& first, const TileKernelNames& tileKernels) {
   std::vector<Choice> open, choices;
-  for (const tile::Program* program = &first; program != nullptr; program = program->fallback.get())
-    open.push_back({program, tileKernels[open.size()], program->suits});
+  auto name = tileKernels.begin();
+  for (const tile::Program* program = &first; program != nullptr; program = program->fallback.get()) {
+    open.push_back({program, *name++, program->suits});
+    if (program->split) open.back().splitKernel = *name++;
+  }
   while (open.size() > 1) {
     const std::vector<LaunchCondition> last = open[open.size() - 2].tested;
     const auto isLast = [&](const LaunchCondition& test) { return std::ranges::count(last, test) > 0; };
@@ -44,7 +50,8 @@ std::vector<Choice> choicesOf(const tile::Program& first, const TileKernelNames&
       return std::ranges::all_of(last, [&](auto& test) { return std::ranges::count(earlier.tested, test) > 0; });
     };
     if (!std::all_of(open.begin(), open.end() - 1, hasAll)) break;
-    if (!last.empty()) choices.push_back({open.back().program, open.back().tileKernel, last, false});
+    if (!last.empty())
+      choices.push_back({open.back().program, open.back().tileKernel, last, false, open.back().splitKernel});
     open.pop_back();
     for (Choice& earlier : open) std::erase_if(earlier.tested, isLast);
   }
@@ -61,6 +68,15 @@ public:
         values_(program_.block, parameters_, names_, lines, depth_),
         tests_(program_.block, parameters_, names_, lines, depth_) {
     expectValues();
+    if (!program_.split) return;
+    split_ = std::make_unique<ProgramLauncher>(Choice{program_.split.get(), choice_.splitKernel, program_.split->suits},
+                                               false, parameters_, names_, lines_, depth_);
+    // What both need is computed before either runs.
+    for (const LaunchCondition& condition : program_.split->suits) {
+      values_.expect(condition.low);
+      values_.expect(condition.high);
+    }
+    values_.expect(program_.split->arguments.back().size, "work");
   }
 
   bool mentions(const LaunchExpr& leaf) const { return values_.mentions(leaf) || tests_.mentions(leaf); }
@@ -85,16 +101,12 @@ public:
     for (const LaunchCondition& condition : program_.conditions)
       if (condition.asksForPositiveSize()) addCondition(condition);
 
-    Texts filled;
-    for (const tile::Argument& argument : program_.arguments)
-      filled.push_back(argument.isSpecialised ? callOf("_Size", {fill(argument)}) : fill(argument));
+    Texts filled = fillAll();
     const Texts backwards = nameWindows(filled);
     for (const OverlapStep& step : overlaps_) addOverlapStep(step, filled);
-    Texts rebased{choice_.tileKernel};
-    rebased.insert(rebased.end(), backwards.begin(), backwards.end());
-    filled.insert(filled.begin(), {backwards.empty() ? choice_.tileKernel : callOf("_rebased", rebased), tiles});
-    addRun(filled);
-    if (!isLast_) add("return");
+    addSubstitutes(filled);
+    if (split_) split_->printWithin(*this, filled, backwards);
+    addRun(tiles, filled, backwards);
   }
 
 private:
@@ -105,6 +117,50 @@ private:
     lines_.code(depth_ + 1, action);
   }
 
+  Texts fillAll() {
+    Texts filled;
+    for (const tile::Argument& argument : program_.arguments)
+      if (argument.kind < Kind::Plane)
+        filled.push_back(argument.isSpecialised ? callOf("_Size", {fill(argument)}) : fill(argument));
+    return filled;
+  }
+
+  /// Replaces arrays by scratch memory that stands in for them.
+  void addSubstitutes(Texts& filled) {
+    for (size_t at = 0; at < filled.size(); ++at) {
+      const tile::Argument& argument = program_.arguments[at];
+      if (argument.kind != Kind::Copies && !argument.wantsAlignedRows) continue;
+      const std::string array = filled[tile::arrayBehind(program_, argument)];
+      const Texts arguments{"launch", array, values_.print(argument.size).text};
+      if (argument.kind == Kind::Copies) filled[at] = names_.claim(identifierFor(argument.name));
+      add(argument.kind == Kind::Copies ? array + ", " + filled[at] + " = " + callOf("_replicated", arguments)
+                                        : array + " = " + callOf("_aligned", arguments));
+    }
+  }
+
+  /// A split program uses the windows that `outer` has made.
+  void printWithin(ProgramLauncher& outer, const Texts& windows, const Texts& backwards) {
+    for (size_t at = 0; at < windows.size(); ++at)
+      if (outer.program_.arguments[at].isArray()) names_.reserve(windows[at]);
+    Texts operands{"launch", outer.values_.print(program_.arguments.back().size).text};
+    for (const tile::Argument& argument : program_.arguments)
+      if (argument.kind == Kind::Plane && operands.back() != windows[tile::arrayBehind(outer.program_, argument)])
+        operands.push_back(windows[tile::arrayBehind(outer.program_, argument)]);
+    const std::string pays = outer.values_.printTest(program_.suits, true), planes = outer.names_.claim("planes");
+    names_.reserve(planes);
+    const std::string split = planes + " := " + callOf("_split", operands);
+    printIf(lines_, depth_ - 1, program_.suits.empty() ? split : pays + " and (" + split + ')');
+    values_.inherit(outer.values_);
+    const std::string tiles = names_.claim("tiles");
+    add(tiles + " = " + values_.printTuple(program_.grid));
+    Texts filled = fillAll();
+    for (size_t at = 0; at < filled.size(); ++at)
+      if (const tile::Argument& argument = program_.arguments[at]; argument.kind == Kind::Array)
+        filled[at] = windows[tile::arrayBehind(outer.program_, argument)];
+    filled.push_back('*' + planes);
+    addRun(tiles, filled, backwards);
+  }
+
   void expectValues() {
     tests_.expectInTest(choice_.tested);
     for (const OverlapStep& step : overlaps_) tests_.expectInTest(step.unless);
@@ -113,8 +169,13 @@ private:
       values_.expect(condition.high);
     }
     for (const LaunchExpr& extent : program_.grid) values_.expect(extent);
+    if (program_.moreWarps) {
+      values_.expect(program_.moreWarps->when.low);
+      values_.expect(program_.moreWarps->when.high);
+    }
     for (const tile::Argument& argument : program_.arguments) {
-      values_.expect(argument.size, argument.isArray() ? "" : identifierFor(argument.name));
+      const bool isWork = argument.kind == Kind::Copies || argument.wantsAlignedRows;
+      values_.expect(argument.size, isWork ? "work" : argument.isArray() ? "" : identifierFor(argument.name));
       if (!argument.view) continue;
       values_.expect(argument.view->offset);
       for (const LaunchExpr& extent : argument.view->shape) values_.expect(extent);
@@ -190,6 +251,9 @@ private:
       return callOf("_scratch", {"launch", stringLiteral(argument.name), quotedDType(argument.dtype),
                                  values_.print(argument.size).text});
     case Kind::Gate: return "_gate(launch)";
+    case Kind::Copies:
+    case Kind::Plane:
+    case Kind::Inexact: break;
     }
     return {};
   }
@@ -218,14 +282,29 @@ private:
     return callOf(argument.view ? "_view" : "_flat", arguments);
   }
 
-  void addRun(const Texts& arguments) {
+  void addRun(const std::string& tiles, Texts arguments, const Texts& backwards) {
+    Texts kernel{choice_.tileKernel};
+    if (const auto& more = program_.moreWarps) {
+      const std::string hinted = callOf("_with_warps", {kernel.front(), std::to_string(more->workerWarps)});
+      const std::string test = values_.printTest({more->when}, true);
+      kernel = {names_.claim("kernel")};
+      add(fmt::format("{} = {} if {} else {}", kernel.front(), hinted, test, choice_.tileKernel));
+    }
+    kernel.insert(kernel.end(), backwards.begin(), backwards.end());
+    arguments.insert(arguments.begin(), {backwards.empty() ? kernel.front() : callOf("_rebased", kernel), tiles});
+    addCall(arguments);
+    if (!isLast_) add("return");
+  }
+
+  void addCall(const Texts& arguments) {
     const bool hasSizes = std::ranges::any_of(program_.arguments, &tile::Argument::isSpecialised);
     const std::string run = hasSizes ? "_Sized(launch).run" : "launch.run";
     const std::string oneLine = callOf(run, arguments);
     if (4 * static_cast<size_t>(depth_) + oneLine.size() <= maxLineLength) return add(oneLine);
     add(run + '(');
     for (size_t at = 0; at < arguments.size(); ++at) {
-      const std::string name = at < 2 ? "" : identifierFor(program_.arguments[at - 2].name);
+      const std::string name =
+          at < 2 || arguments[at].starts_with('*') ? "" : identifierFor(program_.arguments[at - 2].name);
       lines_.code(depth_ + 1, arguments[at] + ',', {}, arguments[at].find(name) == std::string::npos ? name : "");
     }
     add(")");
@@ -240,6 +319,7 @@ private:
   int depth_;
   std::vector<OverlapStep> overlaps_;
   LaunchValues values_;
+  std::unique_ptr<ProgramLauncher> split_;
   LaunchValues tests_; ///< Those that may stand before, or in, an `if`. They get no variables.
 };
 
@@ -299,6 +379,15 @@ void printHeading(const KernelToEmit& kernel, const std::string& name, const Tex
 }
 
 } // namespace
+
+std::vector<const tile::Program*> tileKernelsOf(const tile::Program& first) {
+  std::vector<const tile::Program*> programs;
+  for (const tile::Program* program = &first; program != nullptr; program = program->fallback.get()) {
+    programs.push_back(program);
+    if (program->split) programs.push_back(program->split.get());
+  }
+  return programs;
+}
 
 std::string sourceSpelling(const KernelToEmit& kernel) {
   return kernel.instantiation.empty() ? kernel.name : fmt::format("{}<{}>", kernel.name, kernel.instantiation);

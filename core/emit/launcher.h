@@ -6,7 +6,9 @@
 
 namespace tilescope::emit {
 
-/// What a program is called in Python, and then each of its fallbacks.
+/// A program, its split form if it has one, and then each of its fallbacks.
+std::vector<const tile::Program*> tileKernelsOf(const tile::Program& first);
+/// What those are called in Python.
 using TileKernelNames = std::vector<std::string>;
 
 /// The `launch_` function of a kernel. `tileKernels` are the Python names of its programs, and the first is its own.

@@ -343,7 +343,7 @@ class _Launch:
             return _current_stream(self.library, self.device) if self.library else 0
         return operator.index(getattr(self.stream, "cuda_stream", getattr(self.stream, "ptr", self.stream)))
 
-    def run(self, kernel: Any, tiles: tuple[int, ...], *arguments: Any) -> None:
+    def submit(self, kernel: Any, tiles: tuple[int, ...], *arguments: Any) -> None:
         if tiles[0] >= 2**24 or (len(tiles) > 1 and max(tiles[1:]) > 65535):
             raise ValueError(f"the grid of {tiles} tile blocks is larger than cuTile allows")
         if self.library and _current_device(self.library) != self.device:
@@ -351,8 +351,11 @@ class _Launch:
                 ct.launch(self.stream_handle(), tiles, kernel, arguments)
         else:
             ct.launch(self.stream_handle(), tiles, kernel, arguments)
-        for step in self.afterwards:
-            step()
+
+    def run(self, kernel: Any, tiles: tuple[int, ...], *arguments: Any) -> None:
+        self.submit(kernel, tiles, *arguments)
+        while self.afterwards:
+            self.afterwards.pop(0)()
 
 
 def _library(launch: _Launch) -> Any:
@@ -362,8 +365,8 @@ def _library(launch: _Launch) -> Any:
         names = names or [name for name in ("cupy", "torch") if importlib.util.find_spec(name)]
         if not names:
             raise ValueError("this kernel needs PyTorch or CuPy to allocate memory")
-        launch.library = importlib.import_module(names[0])
-        launch.device = _current_device(launch.library)
+        library = importlib.import_module(names[0])
+        launch.library, launch.device = library, _current_device(library)
     return launch.library
 
 
@@ -480,11 +483,12 @@ def _accessor(launch: _Launch, name: str, tensor: Any, dtype: str = "", written:
     return launch.array(name, copy, dtype)
 
 
-def _empty(library: Any, device: int, nbytes: int) -> tuple[Any, int]:
+def _allocate(library: Any, device: int, nbytes: int, zeroed: bool = False) -> tuple[Any, int]:
+    make = library.zeros if zeroed else library.empty
     if library.__name__ == "torch":
-        tensor = library.empty(nbytes, dtype=library.uint8, device=device)
+        tensor = make(nbytes, dtype=library.uint8, device=device)
         return tensor, tensor.data_ptr()
-    array = library.empty(nbytes, dtype=library.uint8)
+    array = make(nbytes, dtype=library.uint8)
     return array, array.data.ptr
 
 
@@ -493,13 +497,136 @@ def _scratch(launch: _Launch, name: str, dtype: str, count: int) -> _View:
         raise ValueError(f"the scratch array {name} would need 2**31 elements or more")
     library, (typestr, size), count = _library(launch), _ELEMENTS[dtype], max(count, 0)
     with _on_stream(launch, library):
-        return _View(*_empty(library, launch.device, count * size), typestr, (count,))
+        return _View(*_allocate(library, launch.device, count * size), typestr, (count,))
+
+
+def _spare(launch: _Launch, nbytes: int, zeroed: bool = False) -> tuple[Any, int] | None:
+    """Scratch memory that only makes a launch faster, or None if it cannot be had."""
+    with contextlib.suppress(Exception):  # There may be no library, or no memory.
+        library = _library(launch)
+        # CuPy would reuse the memory while a graph still points to it.
+        if library.__name__ == "torch" or not library.cuda.runtime.streamIsCapturing(launch.stream_handle()):
+            with _on_stream(launch, library):
+                return _allocate(library, launch.device, nbytes, zeroed)
+    return None
+
+
+class _Rows:
+    """Copies of a window of up to three dimensions, as 16-bit elements in rows that are aligned for TMA."""
+
+    def __init__(self, launch: _Launch, window: _Window, count: int, size: int) -> None:
+        self.launch, self.window, self.count, self.shape = launch, window, count, window.layout[1]
+        self.given = window.layout[2] if len(window.layout) > 2 else (size,)
+        self.axes = sorted(range(len(self.shape)), key=lambda axis: -self.given[axis])
+        self.strides, self.nbytes = [0] * len(self.shape), 2
+        for axis in reversed(self.axes):
+            self.strides[axis], self.nbytes = self.nbytes, _cdiv(self.nbytes * self.shape[axis], 128) * 128
+        self.memory = _spare(launch, count * self.nbytes) if self.nbytes < 2**32 and min(self.given) > 0 else None
+
+    def fill(self, kernel: Any, typestr: str, *more: Any) -> list[_View]:
+        """Runs a kernel on the window and the copies, all in three dimensions with the contiguous one last."""
+        assert self.memory
+
+        def ordered(sizes: Any, outer: int) -> tuple[int, ...]:
+            return (outer,) * (3 - len(self.axes)) + tuple(sizes[axis] for axis in self.axes)
+
+        (owner, first), shape = self.memory, ordered(self.shape, 1)
+        starts, width = range(first, first + self.count * self.nbytes, self.nbytes), _tile_for(shape[2], 2048)
+        source = _View(None, self.window.pointer, self.window.layout[0], shape, ordered(self.given, 128))
+        copies = [_View(None, start, typestr, shape, ordered(self.strides, 128)) for start in starts]
+        tiles = (shape[0] * _cdiv(shape[1], 2048 // width) * _cdiv(shape[2], width),)
+        self.launch.submit(kernel, tiles, source, *copies, *more, width)
+        return [_View(owner, start, typestr, self.shape, tuple(self.strides)) for start in starts]
+
+
+def _load_rows(source: Any, width: Any) -> Any:
+    """This block's tile of a `_Rows` kernel, and its index."""
+    rows, columns = ct.cdiv(source.shape[1], 2048 // width), ct.cdiv(source.shape[2], width)
+    index = (ct.bid(0) // columns // rows, ct.bid(0) // columns % rows, ct.bid(0) % columns)
+    return ct.load(source, index, (1, 2048 // width, width), padding_mode=ct.PaddingMode.ZERO, allow_tma=False), index
+
+
+@ct.kernel
+def _copy_rows(source: Any, copy: Any, width: ct.Constant[int]) -> None:
+    tile, index = _load_rows(source, width)
+    ct.store(copy, index, tile, allow_tma=False)
+
+
+def _aligned(launch: _Launch, window: _Window, work: int) -> _View:
+    """An operand of `work` multiply-adds, or a copy of it if that lets a large product use TMA."""
+    typestr, shape, strides = window.layout
+    is_aligned = window.pointer % 16 == 0 and all(stride == 2 or stride % 16 == 0 for stride in strides)
+    if is_aligned or work < max(2**28, 128 * math.prod(shape)):
+        return window
+    rows = _Rows(launch, window, 1, 2)
+    return rows.fill(_copy_rows, typestr)[0] if rows.memory else window
+
+
+@ct.kernel
+def _split_rows(source: Any, high: Any, mid: Any, low: Any, inexact: Any, width: ct.Constant[int]) -> None:
+    rest, index = _load_rows(source, width)
+    size = ct.abs(rest)
+    # In this range the three parts are exact, and no product of parts overflows or loses bits to underflow.
+    if ct.min(((size == 0) | ((size > 2.0**-50) & (size < 2.0**50))).astype(ct.int32)) == 0:
+        ct.scatter(inexact, 0, 1)
+    for plane in ct.static_iter((high, mid, low)):
+        part = rest.astype(ct.bfloat16)
+        ct.store(plane, index, ct.bitcast(part, ct.int16), allow_tma=False)
+        rest -= part.astype(ct.float32)
+
+
+@functools.cache
+def _has_fast_tensor_cores(library: Any, device: int) -> bool:
+    """On other GPUs, six bfloat16 products take longer than one float32 product."""
+    if library.__name__ == "torch":
+        major, minor = library.cuda.get_device_capability(device)
+    else:
+        major, minor = divmod(int(library.cuda.Device(device).compute_capability), 10)
+    return (major, minor) in ((8, 0), (9, 0), (10, 0), (10, 3))
+
+
+def _split(launch: _Launch, work: int, *operands: _Window) -> list[_View]:
+    """Three bfloat16 planes of each float32 operand, and a flag. Nothing if `work` multiply-adds do not repay them."""
+    flag = work >= 96 * sum(math.prod(each.layout[1]) for each in operands) and _spare(launch, 4, zeroed=True)
+    if not flag or not _has_fast_tensor_cores(launch.library, launch.device):
+        return []
+    inexact, planes = _View(*flag, "<i4", (1,)), [_Rows(launch, operand, 3, 4) for operand in operands]
+    if not all(rows.memory for rows in planes):
+        return []
+    return [plane for rows in planes for plane in rows.fill(_split_rows, "<i2", inexact)] + [inexact]
+
+
+@functools.cache
+def _with_warps(kernel: Any, warps: int) -> Any:
+    return kernel.replace_hints(num_worker_warps=warps, occupancy=None)
+
+
+@ct.kernel
+def _add_copies(copies: Any, bins: Any) -> None:
+    tile = ct.load(copies, (ct.bid(1), ct.bid(0)), (64, 32), padding_mode=ct.PaddingMode.ZERO, allow_tma=False)
+    total, index = ct.sum(tile, axis=0), ct.bid(0) * 32 + ct.arange(32, dtype=ct.int32)
+    ct.atomic_add(bins, ct.where(total != 0, index, -1), total, memory_order=ct.MemoryOrder.RELAXED)
+
+
+def _replicated(launch: _Launch, bins: _Window, additions: int) -> tuple[_View, int]:
+    """Atomics on few addresses wait for each other, so they go to zeroed copies of the bins, which are summed later."""
+    typestr, shape = bins.layout[:2]
+    if len(shape) > 1 or not 0 < shape[0] <= 8192 or additions < max(2**18, 256 * shape[0]):
+        return bins, 1
+    width = _cdiv(shape[0], 32) * 32
+    count = min(2**18 // width, 2048)
+    memory = _spare(launch, count * width * int(typestr[2:]), zeroed=True)
+    if not memory:
+        return bins, 1
+    tiles, copies = (width // 32, _cdiv(count, 64)), _View(*memory, typestr, (count, width))
+    launch.afterwards.insert(0, lambda: launch.submit(_add_copies, tiles, copies, bins))
+    return _View(*memory, typestr, (count * width,)), count
 
 
 @functools.cache
 def _gate_of(library: Any, device: int) -> _View:
     with _on_device(library, device):
-        return _View(*_empty(library, device, 4), "<i4", (1,))
+        return _View(*_allocate(library, device, 4), "<i4", (1,))
 
 
 def _gate(launch: _Launch) -> _View:

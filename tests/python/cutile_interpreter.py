@@ -6,8 +6,10 @@ cuda.tile, and an op that is unknown here fails the test.
 
 import ctypes
 import itertools
+import math
 
 import cuda.tile as ct
+import ml_dtypes
 import numpy as np
 from cuda.tile import compilation
 from cuda.tile._compile import compile_tile
@@ -25,13 +27,17 @@ FUNCTIONS = {
 DOUBLE_FMA = ctypes.CFUNCTYPE(*[ctypes.c_double] * 4)(("fma", ctypes.CDLL("libm.so.6")))
 
 
+def _named(name):
+    return np.dtype(ml_dtypes.bfloat16 if name == "bfloat16" else name)
+
+
 def _dtype(var):
     name = str(var.get_type().dtype)
-    return np.dtype(np.int64 if name.startswith("pointer") else name)
+    return _named("int64" if name.startswith("pointer") else name)
 
 
 def _pointee(var):
-    return np.dtype(str(var.get_type().dtype).removeprefix("pointer[").removesuffix("]"))
+    return _named(str(var.get_type().dtype).removeprefix("pointer[").removesuffix("]"))
 
 
 def _convert(x, dtype):
@@ -252,7 +258,7 @@ def bind(argument, annotation):
         return compilation.ScalarConstraint(getattr(ct, name)), [np.array(argument, name)]
     array = argument.__cuda_array_interface__
     dtype, shape = np.dtype(array["typestr"]), array["shape"]
-    strides = [stride // dtype.itemsize for stride in array["strides"]] if array["strides"] else [1]
+    strides = [stride // dtype.itemsize for stride in array["strides"]] if array["strides"] else [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
     index = "int64" if annotation == ct.IndexedWithInt64 else "int32"
     constraint = compilation.ArrayConstraint(
         ct.bfloat16 if dtype.kind == "V" else getattr(ct, dtype.name),

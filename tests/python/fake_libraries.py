@@ -18,11 +18,15 @@ class Gpu:
         self.mapped = np.zeros(size, bool)
         self.end = BASE
         self.device = 0
+        self.capability = (9, 0)
+        self.is_capturing = False
         self.allocations = []
         self.waits = []  # The streams that the host has waited for.
 
     def allocate(self, data, stream):
         data = np.frombuffer(bytes(data), np.uint8)
+        if self.end + data.size > self.memory.size:
+            raise MemoryError
         self.allocations.append(types.SimpleNamespace(nbytes=data.size, device=self.device, stream=stream))
         pointer = self.end
         self.memory[pointer : pointer + data.size] = data
@@ -127,6 +131,7 @@ def fake_torch(gpu):
     torch.Tensor, torch._C, torch.stream = Tensor, types.SimpleNamespace(), stream
     torch.as_tensor = lambda value: _foreign(gpu, Tensor, value)
     torch.empty = lambda count, dtype, device: upload(np.full(count, 0x71, dtype), device)
+    torch.zeros = lambda count, dtype, device: upload(np.zeros(count, dtype), device)
     torch.frombuffer = lambda data, dtype: types.SimpleNamespace(
         to=lambda device, non_blocking: upload(np.frombuffer(data, dtype), device, non_blocking)
     )
@@ -137,6 +142,7 @@ def fake_torch(gpu):
         default_stream=lambda _device: stream(0),
         ExternalStream=stream,
         stream=use,
+        get_device_capability=lambda _device: gpu.capability,
         get_device_properties=lambda _device: types.SimpleNamespace(multi_processor_count=1),
     )
     return torch
@@ -176,6 +182,7 @@ def fake_cupy(gpu):
 
     def device(index):
         context = gpu.on(index)
+        context.compute_capability = "{}{}".format(*gpu.capability)
         context.attributes = {"MultiProcessorCount": 1}
         return context
 
@@ -183,9 +190,10 @@ def fake_cupy(gpu):
     cupy.ndarray, cupy.stream = ndarray, Stream
     cupy.asarray = lambda value: _foreign(gpu, ndarray, value)
     cupy.empty = lambda count, dtype: cupy.array(np.full(count, 0x71, dtype))
+    cupy.zeros = lambda count, dtype: cupy.array(np.zeros(count, dtype))
     cupy.frombuffer = lambda data, dtype: cupy.array(np.frombuffer(data, dtype))
     cupy.cuda = types.SimpleNamespace(
-        runtime=types.SimpleNamespace(getDevice=lambda: gpu.device),
+        runtime=types.SimpleNamespace(getDevice=lambda: gpu.device, streamIsCapturing=lambda _stream: gpu.is_capturing),
         Device=device,
         get_current_stream=lambda _device: Stream(cupy.current),
         ExternalStream=Stream,

@@ -44,6 +44,12 @@ def constraint_of(argument, annotation):
     )
 
 
+def signature_of(kernel, arguments):
+    annotations = [parameter.annotation for parameter in inspect.signature(kernel._pyfunc).parameters.values()]
+    constraints = [constraint_of(*pair) for pair in zip(arguments, annotations, strict=True)]
+    return compilation.KernelSignature(constraints, compilation.CallingConvention.cutile_python_v1())
+
+
 def compile_launch(job, described, form, target):
     """`described` is a kernel of the job's."""
     [launch], launches = described["launches"], []
@@ -52,12 +58,9 @@ def compile_launch(job, described, form, target):
     pointers = [place << 36 for place in range(1, len(launch["arguments"]) + 1)]
     with HostLibrary().launching_with(lambda _stream, _grid, *called: launches.append(called)):
         bind(launcher, launch, pointers)()
-    [(kernel, arguments)] = launches
-    annotations = [parameter.annotation for parameter in inspect.signature(kernel._pyfunc).parameters.values()]
-    constraints = [constraint_of(*pair) for pair in zip(arguments, annotations, strict=True)]
-    signature = compilation.KernelSignature(constraints, compilation.CallingConvention.cutile_python_v1())
+    [(kernel, arguments)] = [each for each in launches if not each[0]._pyfunc.__name__.startswith("_")]
     cubin = io.BytesIO()
-    compilation.export_kernel(kernel, [signature], cubin, gpu_code=target, output_format="cubin")
+    compilation.export_kernel(kernel, [signature_of(kernel, arguments)], cubin, gpu_code=target, output_format="cubin")
     return cubin.getvalue()
 
 

@@ -1,3 +1,4 @@
+#include "core/base/walk.h"
 #include "core/check/check.h"
 #include "core/emit/emitter.h"
 #include "tests/support/sources.h"
@@ -89,6 +90,59 @@ TEST(Tiles, Tf32IsUsedOnlyWhenAskedFor) {
     // Split operands are precise enough for the ordinary check.
     EXPECT_EQ(sim::check(kernel, rounded.program, *launch).verdict == sim::Verdict::Matches, way == tile::Tf32::Split);
   }
+}
+
+const tile::Program* splitOf(const Translated& kernel) { return kernel.lifted.program.split.get(); }
+
+std::string productOf(const std::string& term, const std::string& depth = "K") {
+  return "__global__ void k(const float* A, const float* B, const int* rows, float* C, int M, int N, int K) {"
+         "int i = blockIdx.y * 8 + threadIdx.y, j = blockIdx.x * 8 + threadIdx.x; if (i >= M || j >= N) return;"
+         "float s = 0; for (int k = 0; k < " +
+         depth + "; ++k) s += " + term + "; C[i * N + j] = s; }";
+}
+
+TEST(Tiles, AFloatProductOfLoadsHasASplitFormThatTheCheckRuns) {
+  for (const char* term : {"A[i * K + k] * B[k * N + j]", "A[k * M + i] * B[j * K + k]", "A[i * K + k] * A[j * K + k]",
+                           "A[rows[0] % 3 + 3 + i * K + k] * B[k * N + j]"}) {
+    const simt::Kernel kernel = kernelFrom(productOf(term));
+    tile::Program program = translate(kernel, {.block = {8, 8, 1}}).program;
+    ASSERT_NE(program.split, nullptr) << term;
+    const auto launch = sim::inferLaunch(kernel, {{8, 8, 1}, *sim::parseLaunchFile("{}", ".")});
+    const sim::CheckResult result = check::checkVaried(kernel, program, *launch, {});
+    EXPECT_EQ(result.verdict, sim::Verdict::Matches) << term << result.detail;
+    EXPECT_EQ(result.programsNotRun, 0) << term;
+
+    // The middle plane takes the place of the high one.
+    tile::Program wrong = *program.split;
+    const int high =
+        static_cast<int>(std::ranges::find(wrong.arguments, tile::Argument::Kind::Plane, &tile::Argument::kind) -
+                         wrong.arguments.begin());
+    walk(wrong.region, [&](tile::Op& op) { op.target += namesArray(op.code) && op.target == high ? 1 : 0; });
+    program.split = std::make_shared<tile::Program>(wrong);
+    EXPECT_EQ(check::checkVaried(kernel, program, *launch, {}).verdict, sim::Verdict::Differs) << term;
+  }
+}
+
+TEST(Tiles, AProductIsNotSplitIfItIsShortOrComputesAnOperand) {
+  EXPECT_EQ(splitOf(Translated(productOf("A[i * K + k] * B[k * N + j]", "96"), {8, 8, 1})), nullptr);
+  EXPECT_EQ(splitOf(Translated(productOf("expf(A[i * K + k]) * B[k * N + j]"), {8, 8, 1})), nullptr);
+  const simt::Kernel kernel = kernelFrom(productOf("A[i * K + k] * B[k * N + j]"));
+  EXPECT_EQ(translate(kernel, {.block = {8, 8, 1}, .tile = {32, 32, 8}}).program.split, nullptr);
+  EXPECT_EQ(translate(kernel, {.block = {8, 8, 1}, .tf32 = tile::Tf32::Once}).program.split, nullptr);
+}
+
+TEST(Tiles, BinsAreReplicatedOnlyIfTheKernelJustAddsToThem) {
+  const auto copies = [](const std::string& statement) {
+    const Translated kernel("__global__ void k(const unsigned char* x, int* bins, int* y, int n) {"
+                            "int i = blockIdx.x * 64 + threadIdx.x; if (i < n) { int b = x[i] % 16;" +
+                            statement + "} }");
+    return std::ranges::count(kernel.lifted.program.arguments, tile::Argument::Kind::Copies, &tile::Argument::kind);
+  };
+  EXPECT_EQ(copies("atomicAdd(&bins[b], 1); if (b > 3) atomicAdd(&bins[b - 3], i);"), 1);
+  EXPECT_EQ(copies("atomicAdd(&bins[b], 1); atomicAdd(&y[b / 2], b);"), 2);
+  EXPECT_EQ(copies("atomicMax(&bins[b], i);"), 0);
+  EXPECT_EQ(copies("atomicAdd(&bins[b], 1); y[i] = bins[16];"), 0);
+  EXPECT_EQ(copies("y[i] = atomicAdd(&bins[i], b);"), 0);
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "core/sim/tile/tile_launcher.h"
 
+#include "core/sim/tile/substitutes.h"
 #include "core/sim/tile/tile_values.h"
 #include "core/tile/ir/queries.h"
 #include "core/tile/schedule/schedule.h"
@@ -13,6 +14,8 @@ namespace {
 
 /// Few, so that even a small grid reuses its scratch.
 constexpr int residentBlocks = 3;
+/// Even a small launch replicates its bins, so that the check sees it.
+constexpr int simulatedCopies = 3;
 constexpr int64_t maxScratchBytes = int64_t{1} << 28;
 constexpr LaunchInteger int32Limit = LaunchInteger{1} << 31;
 constexpr Dim3 maxSourceGrid{(int64_t{1} << 31) - 1, 65535, 65535};
@@ -49,6 +52,7 @@ public:
       bound.grid[axis] = static_cast<int64_t>(extent);
     }
     for (size_t at = 0; at < bound.arguments.size(); ++at) bindArgument(program_.arguments[at], bound.arguments[at]);
+    bindSubstitutes(program_, bound);
     return bound;
   }
 
@@ -71,6 +75,11 @@ public:
     const auto holds = [&](const LaunchCondition& one) { return evaluate(one.low) <= evaluate(one.high); };
     if (launch_.arguments.size() != program_.parameters.size()) return program_;
     if (!std::ranges::all_of(program_.suits, holds)) return Launcher(*program_.fallback, launch_, outline_).fitted();
+    if (outline_ && program_.split && std::ranges::all_of(program_.split->suits, holds)) {
+      const Launcher split(*program_.split, launch_, outline_);
+      if (planesPay(*program_.split, split.bind(), evaluate(program_.split->arguments.back().size)))
+        return split.fitted();
+    }
     tile::Program program = program_;
     for (const tile::Argument& argument : program_.arguments) {
       if (argument.kind != tile::Argument::Kind::Constant || argument.size.isConstant()) continue;
@@ -132,7 +141,15 @@ private:
     case Kind::Present: bound.bits = launch_.arguments[argument.parameter].isNull ? 0 : 1; return;
     case Kind::Array: return bindArray(argument, bound);
     case Kind::Scratch: return bindScratch(argument, bound);
-    case Kind::Gate: return;
+    case Kind::Copies: {
+      BoundArgument bins;
+      bindArray(program_.arguments[tile::arrayBehind(program_, argument)], bins);
+      bound.bits = outline_ ? copiesFor(bins.shape.front(), evaluate(argument.size)) : simulatedCopies;
+      return;
+    }
+    case Kind::Gate:
+    case Kind::Plane:
+    case Kind::Inexact: return;
     }
   }
 

@@ -12,6 +12,9 @@ struct BoundArgument {
   std::vector<int64_t> shape;
   std::vector<int64_t> strides;
   std::vector<uint8_t> owned; ///< Scratch, or a symbol's initialiser.
+  /// Of a replicated array: `data` points to the copies, and `original` to the array.
+  std::vector<uint8_t> copies;
+  uint8_t* original = nullptr;
 };
 
 struct BoundLaunch {

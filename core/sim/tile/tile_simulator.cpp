@@ -2,6 +2,7 @@
 
 #include "core/sim/launch/printed.h"
 #include "core/sim/tile/fuse_products.h"
+#include "core/sim/tile/substitutes.h"
 #include "core/sim/tile/tile_audit.h"
 #include "core/sim/tile/tile_evaluator.h"
 #include "core/tile/ir/folding.h"
@@ -241,6 +242,7 @@ AuditedRun runProgram(const tile::Program& general, Launch& launch, const AuditO
       if (audits) machine.audit->beginBlock();
       kernel.run(program.region);
     }
+    tiles::addUpCopies(program, machine.launch);
   } catch (const TileFailure& failure) {
     run.failure = failure;
   }

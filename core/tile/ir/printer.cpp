@@ -88,6 +88,9 @@ private:
     case Kind::Constant: return fmt::format("{} = constant({})", head, expression(argument.size));
     case Kind::Scratch: return fmt::format("{} = scratch({}) ordered", head, expression(argument.size));
     case Kind::Gate: return head + " = gate";
+    case Kind::Copies: return fmt::format("{} = copies({})", head, parameterName(argument.parameter));
+    case Kind::Plane: return fmt::format("{} = plane({})", head, parameterName(argument.parameter));
+    case Kind::Inexact: return head + " = inexact";
     case Kind::Array: break;
     }
     return fmt::format("{} = {}{}{}{}", head, parameterName(argument.parameter), argument.view ? window(argument) : "",

@@ -84,9 +84,15 @@ struct Argument {
     Size,     ///< `size`, as `dtype`: an int32 or int64. The launcher raises ValueError if it does not fit.
     Present,  ///< 1 as an int32, or 0 if the pointer `parameter` is None, which it then may be.
     Constant, ///< `size`, as a `ct.Constant[int]`.
+    Copies,   ///< Into how many equal parts the launcher replicated the Array of `parameter`, for `size` atomic adds.
     Array,    ///< The bytes of `parameter` as `dtype`: through `view`, or else all of them, flat.
     Scratch,  ///< `size` uninitialised elements, flat.
-    Gate      ///< One int32 that `sync` names and never touches.
+    Gate,     ///< One int32 that `sync` names and never touches.
+    /// A bfloat16 part, as int16, of each element of the float32 Array that has the same `parameter` and `view`. The
+    /// three planes of an array stand together, the largest part first.
+    Plane,
+    /// One int32, which is 0 if all planes hold their arrays exactly. `size` counts the multiply-adds that use them.
+    Inexact
   };
 
   std::string name;
@@ -102,8 +108,16 @@ struct Argument {
   bool isSpecialised = false;
   /// A flat array that is indexed in int64, and so may have 2^31 elements or more.
   bool isWide = false;
+  /// An operand of `size` multiply-adds on tensor cores. The launcher may copy it to aligned rows, which TMA needs.
+  bool wantsAlignedRows = false;
 
   bool isArray() const { return kind >= Kind::Array; }
+};
+
+/// Tiles that the launcher makes large need more worker warps, and no occupancy hint.
+struct MoreWarps {
+  LaunchCondition when;
+  int workerWarps = 8;
 };
 
 /// A tile kernel for one block shape, with all that its launcher does.
@@ -124,6 +138,11 @@ struct Program : Body {
   std::optional<int> occupancy;
   std::optional<int> workerWarps;
   std::optional<int> ctas;
+  std::optional<MoreWarps> moreWarps;
+
+  /// The same kernel with its float32 MMA split into bfloat16 ones. It has the same Array arguments, and is right
+  /// wherever this one is. The launcher prefers it where its `suits` hold, if there is memory for its planes.
+  std::shared_ptr<const Program> split;
 
   /// Where one of these fails the launcher turns to `fallback`, which may have one of its own.
   std::vector<LaunchCondition> suits;

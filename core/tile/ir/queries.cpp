@@ -2,6 +2,8 @@
 
 #include "core/base/walk.h"
 
+#include <algorithm>
+
 namespace tilescope::tile {
 
 std::vector<ParameterUse> parameterUses(const Program& program) {
@@ -16,6 +18,13 @@ std::vector<ParameterUse> parameterUses(const Program& program) {
       uses[program.arguments[op.target].parameter].isWritten = true;
   });
   return uses;
+}
+
+size_t arrayBehind(const Program& program, const Argument& argument) {
+  const auto isIt = [&](const Argument& array) {
+    return array.kind == Argument::Kind::Array && array.parameter == argument.parameter && array.view == argument.view;
+  };
+  return std::ranges::find_if(program.arguments, isIt) - program.arguments.begin();
 }
 
 } // namespace tilescope::tile

@@ -14,4 +14,9 @@ struct ParameterUse {
 /// One for each parameter.
 std::vector<ParameterUse> parameterUses(const Program& program);
 
+constexpr int planesOfAnArray = 3;
+
+/// The Array argument with the same parameter and view: the one that a plane or a count of copies belongs to.
+size_t arrayBehind(const Program& program, const Argument& argument);
+
 } // namespace tilescope::tile

@@ -163,7 +163,7 @@ private:
 
   size_t arrayRank() const {
     const Argument& array = argument();
-    require(array.kind == Argument::Kind::Array || array.kind == Argument::Kind::Scratch, "its target is not an array");
+    require(array.isArray() && array.kind != Argument::Kind::Gate, "its target is not an array");
     return array.view ? array.view->shape.size() : 1;
   }
 

@@ -183,7 +183,7 @@ void verifyArrayArgument(const Program& program, const Argument& argument, std::
   require(argument.kind != Kind::Gate || argument.dtype == int32Type, subject, "a gate is an int32");
   if (!argument.view) return;
   const View& view = *argument.view;
-  require(argument.kind == Kind::Array, subject, "only a parameter has a view");
+  require(argument.kind == Kind::Array || argument.kind == Kind::Plane, subject, "only a parameter has a view");
   require(!view.shape.empty() && view.shape.size() == view.strides.size(), subject,
           "a view has a stride for each of its extents");
   verifyExpression(program, view.offset, subject);

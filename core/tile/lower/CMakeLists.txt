@@ -1,1 +1,1 @@
-tilescope_library(tile_lower USES tile_legalise tile_schedule)
+tilescope_library(tile_lower USES tile_legalise tile_optimise tile_schedule)

@@ -70,7 +70,6 @@ int Arguments::scratch(const std::string& name, DType dtype, const LaunchExpr& c
 }
 
 void tidyArguments(Program& program) {
-
   std::set<ValueId> values;
   std::set<int> arrays;
   std::set<std::string> extents;
@@ -90,7 +89,10 @@ void tidyArguments(Program& program) {
   }
   std::ranges::sort(kept, {}, [&](int at) {
     const Argument& argument = program.arguments[at];
-    return std::tuple(argument.parameter < 0, argument.parameter, argument.kind == Kind::Constant, argument.kind, at);
+    // The launcher passes all that it split as one list.
+    if (argument.kind >= Kind::Plane) return std::tuple(2, 0, false, argument.kind, at);
+    const bool comesLater = argument.kind == Kind::Constant || argument.kind == Kind::Copies;
+    return std::tuple(argument.parameter < 0 ? 1 : 0, argument.parameter, comesLater, argument.kind, at);
   });
   walk(program.region, [&](Op& op) {
     if (namesArray(op.code)) op.target = static_cast<int>(std::ranges::find(kept, op.target) - kept.begin());

@@ -6,6 +6,9 @@
 #include "core/tile/lower/grid.h"
 #include "core/tile/lower/ops.h"
 #include "core/tile/lower/tidy.h"
+#include "core/tile/optimise/mma_operands.h"
+#include "core/tile/optimise/replicate_bins.h"
+#include "core/tile/optimise/split_products.h"
 #include "core/tile/schedule/specialise_sizes.h"
 
 namespace tilescope::tile {
@@ -38,12 +41,29 @@ Program lowerBody(const simt::Kernel& kernel, const Schedule& schedule) {
   return std::move(context.program);
 }
 
+void removeUnused(Program& program) {
+  removeDeadOps(program, [](const Op& op) { return hasEffect(op.code); });
+}
+
+void optimise(Program& program, const simt::Kernel& kernel, const Schedule& schedule) {
+  if (schedule.mmaSides) {
+    accumulateInMmas(program);
+    hoistMmaOperands(program);
+    if (schedule.groupsBlocks) askForAlignedRows(program, pointsOf(kernel, schedule));
+    if (schedule.splitsProducts) splitProducts(program, pointsOf(kernel, schedule));
+  } else {
+    replicateBins(program);
+  }
+  removeUnused(program);
+}
+
 } // namespace
 
 Program lower(const simt::Kernel& kernel, const Schedule& schedule) {
   Program program = lowerBody(kernel, schedule);
   // A dead load must not cause a sync, or keep an argument.
-  removeDeadOps(program, [](const Op& op) { return hasEffect(op.code); });
+  removeUnused(program);
+  if (schedule.usesViews) optimise(program, kernel, schedule);
   legalise(program);
   tidyArguments(program);
   if (!schedule.mirrorsBlock) specialiseSizes(program);

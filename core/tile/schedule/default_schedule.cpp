@@ -28,6 +28,8 @@ constexpr int64_t reducedDepth = 8;
 constexpr int64_t columnTile = 256;
 constexpr int64_t exchangingTile = 512; ///< Also with a scan.
 constexpr int64_t mmaRoom = 8192;
+constexpr int64_t outputForWholeTiles = 1'500'000;
+constexpr int64_t longestHead = 128;
 constexpr int64_t maskedWidth = 64;
 constexpr int64_t fewAccesses = 6;
 
@@ -76,10 +78,19 @@ public:
     const auto tileFor = [&](int axis, const std::string& name) {
       const bool isBetween = isChain && !onTensorCores && axis == mma.depth;
       const bool isSide = isChain || (mma.sides & axisBit(axis)) != 0;
+      const LaunchExpr& extent = kernel_.axes[axis].extent;
+      // A whole head lets attention load its queries once.
+      if (isChain && onTensorCores && isLoopAxis(axis) && extent.isConstant() && extent.value <= longestHead)
+        return holdWhole(axis);
       const int64_t tile = isBetween ? between : axis == mma.columns ? width : isSide ? height : depth;
       // The CUDA cores do as well on a small tile, such as one for a few channels.
       const Fit fit = hasTaps && axis == mma.columns ? Fit::ToRoom : Fit::ToExtent;
       place(axis, tile, name, !onTensorCores && !isChain ? fit : Fit::None);
+      Placement& placed = schedule_.placements.back();
+      if (!mayFit_ || !isSide || placed.rest != Rest::Grid || mma.count > 1 || hasTaps || tile < side) return;
+      placed.fit = Fit::ToExtent;
+      placed.halvedBelow = outputForWholeTiles;
+      placed.halvesAtMost = onTensorCores;
     };
     tileFor(mma.columns, "TN");
     tileFor(mma.depth, "TK");
@@ -283,11 +294,7 @@ private:
     std::ranges::reverse(schedule_.placements);
     const auto isTiled = [](const Placement& placement) { return placement.tile > 0; };
     if (leadsFirst_) std::reverse(std::ranges::find_if(schedule_.placements, isTiled), schedule_.placements.end());
-    for (Placement& placement : schedule_.placements)
-      if (const LaunchExpr tile = tileExtent(kernel_, schedule_, placement); tile.isConstant() && placement.tile > 0) {
-        placement.tile = tile.value;
-        placement.fit = Fit::None;
-      }
+    fixConstantTiles(kernel_, schedule_);
     return std::move(schedule_);
   }
 

@@ -2,6 +2,7 @@
 
 #include "core/analysis/axes.h"
 #include "core/analysis/axis_use.h"
+#include "core/analysis/contraction.h"
 #include "core/analysis/thread_values.h"
 #include "core/base/diagnostic.h"
 #include "core/tile/schedule/default_schedule.h"
@@ -20,6 +21,33 @@ constexpr int64_t enoughTiles = 256;
 constexpr int64_t narrowestColumns = 16;
 constexpr int64_t largestTile = int64_t{1} << 21;
 
+constexpr int64_t splitSide = 128;
+constexpr int64_t splitDepth = 32;
+constexpr int64_t outputForWholeSplitTiles = 4'000'000;
+/// Below this, the launches of the split cost more than it saves.
+constexpr int64_t leastSplitWork = int64_t{1} << 27;
+/// Tensor cores truncate. In a shorter sum, that can cost more accuracy than the roundings of the source's loop do.
+constexpr int64_t leastSplitDepth = 384;
+
+LaunchExpr gridPoints(const simt::Kernel& kernel, const Schedule& schedule) {
+  LaunchExpr points = LaunchExpr::constant(1);
+  for (const Placement& placement : schedule.placements)
+    if (placement.rest == Rest::Grid) points = points * kernel.axes[placement.axis].extent;
+  return points;
+}
+
+LaunchExpr fitToExtent(const simt::Kernel& kernel, const Schedule& schedule, const Placement& placement) {
+  LaunchExpr extent = kernel.axes[placement.axis].extent, most = LaunchExpr::constant(placement.tile);
+  const LaunchExpr half = LaunchExpr::constant(placement.tile / 2);
+  if (placement.halvesAtMost) extent = LaunchExpr::binary(Kind::Max, extent, half);
+  if (placement.halvedBelow > 0) {
+    const LaunchExpr fills =
+        LaunchExpr::binary(Kind::FloorDiv, gridPoints(kernel, schedule), LaunchExpr::constant(placement.halvedBelow));
+    most = LaunchExpr::binary(Kind::Max, LaunchExpr::binary(Kind::Min, fills * most, most), half);
+  }
+  return LaunchExpr::binary(Kind::TileFor, extent, most);
+}
+
 [[noreturn]] void refuseExtents(const simt::Kernel& kernel, const std::string& message) {
   throw Refusal({"E104", kernel.range, message, "Change --tile, or leave it out to get the default tile."});
 }
@@ -33,7 +61,10 @@ void overrideExtents(const simt::Kernel& kernel, Schedule& schedule, const std::
   for (size_t at = 0; at < extents.size(); ++at) {
     if (extents[at] < 1 || extents[at] > largestTile || !std::has_single_bit(static_cast<uint64_t>(extents[at])))
       refuseExtents(kernel, "a tile's extent must be a power of two up to 2^21, not " + std::to_string(extents[at]));
-    schedule.placements[free[at] - schedule.placements.data()].tile = extents[at];
+    Placement& placement = schedule.placements[free[at] - schedule.placements.data()];
+    placement.tile = extents[at];
+    placement.halvedBelow = 0;
+    if (placement.halvesAtMost) placement.fit = Fit::None;
   }
   // No value need span all axes: those of a matrix multiply do not, nor do those of sums over different rows.
   const std::vector<simt::AxisSet> spans = analysis::inferAxes(kernel);
@@ -52,13 +83,10 @@ void overrideExtents(const simt::Kernel& kernel, Schedule& schedule, const std::
 LaunchExpr tileExtent(const simt::Kernel& kernel, const Schedule& schedule, const Placement& placement) {
   LaunchExpr tile = LaunchExpr::constant(std::max<int64_t>(placement.tile, 1));
   if (placement.fit == Fit::None) return tile;
-  if (placement.fit == Fit::ToExtent)
-    return LaunchExpr::binary(Kind::TileFor, kernel.axes[placement.axis].extent, tile);
+  if (placement.fit == Fit::ToExtent) return fitToExtent(kernel, schedule, placement);
   if (placement.fit == Fit::ToGrid) {
-    LaunchExpr points = LaunchExpr::constant(1);
-    for (const Placement& other : schedule.placements)
-      if (other.rest == Rest::Grid) points = points * kernel.axes[other.axis].extent;
-    const LaunchExpr share = LaunchExpr::binary(Kind::FloorDiv, points, LaunchExpr::constant(enoughTiles));
+    const LaunchExpr share =
+        LaunchExpr::binary(Kind::FloorDiv, gridPoints(kernel, schedule), LaunchExpr::constant(enoughTiles));
     const LaunchExpr wanted = LaunchExpr::binary(Kind::Max, share, LaunchExpr::constant(narrowestColumns));
     return LaunchExpr::binary(Kind::TileFor, LaunchExpr::binary(Kind::Min, kernel.axes[placement.axis].extent, wanted),
                               tile);
@@ -69,6 +97,14 @@ LaunchExpr tileExtent(const simt::Kernel& kernel, const Schedule& schedule, cons
   const LaunchExpr room = LaunchExpr::binary(Kind::FloorDiv, LaunchExpr::constant(schedule.room), taken);
   return LaunchExpr::binary(Kind::TileFor, kernel.axes[placement.axis].extent,
                             LaunchExpr::binary(Kind::Max, room, tile));
+}
+
+void fixConstantTiles(const simt::Kernel& kernel, Schedule& schedule) {
+  for (Placement& placement : schedule.placements)
+    if (const LaunchExpr tile = tileExtent(kernel, schedule, placement); tile.isConstant() && placement.tile > 0) {
+      placement.tile = tile.value;
+      placement.fit = Fit::None;
+    }
 }
 
 bool followsGrid(const LaunchExpr& size) {
@@ -112,6 +148,39 @@ std::optional<Schedule> withWholeRows(const simt::Kernel& kernel, const Schedule
   const LaunchExpr& extent = kernel.axes[columns.axis].extent;
   whole.suits = {{LaunchExpr::constant(1), extent}, {extent, LaunchExpr::constant(columns.tile)}};
   return whole;
+}
+
+std::optional<Schedule> withSplitProducts(const simt::Kernel& kernel, const Schedule& schedule) {
+  const auto mma = schedule.mmaSides ? analysis::productAxes(kernel) : std::nullopt;
+  if (!mma || mma->operandType != ScalarType::F32 || mma->count > 1 || mma->hasMask || schedule.tf32 == Tf32::Once)
+    return std::nullopt;
+  Schedule split = schedule;
+  for (Placement& placement : split.placements) {
+    const bool isSide = placement.axis == mma->rows || placement.axis == mma->columns;
+    if (placement.rest != (placement.axis == mma->depth ? Rest::Loop : Rest::Grid)) return std::nullopt;
+    if (isSide)
+      placement = {placement.axis,           splitSide, Rest::Grid, placement.constant, Fit::ToExtent,
+                   outputForWholeSplitTiles, true};
+    if (placement.axis == mma->depth) placement = {placement.axis, splitDepth, Rest::Loop, placement.constant};
+  }
+  split.hints = {.allowTma = false, .occupancy = 2};
+  split.tf32 = Tf32::Never;
+  split.splitsProducts = true;
+  split.suits = {{LaunchExpr::constant(leastSplitDepth), kernel.axes[mma->depth].extent},
+                 {LaunchExpr::constant(leastSplitWork), pointsOf(kernel, schedule)}};
+  const auto isConstant = [](const LaunchCondition& one) { return one.high.isConstant(); };
+  if (std::ranges::any_of(split.suits, [&](auto& one) { return isConstant(one) && one.high.value < one.low.value; }))
+    return std::nullopt;
+  std::erase_if(split.suits, isConstant);
+  fixConstantTiles(kernel, split);
+  return split;
+}
+
+LaunchExpr pointsOf(const simt::Kernel& kernel, const Schedule& schedule) {
+  LaunchExpr points = gridPoints(kernel, schedule);
+  for (const Placement& placement : schedule.placements)
+    if (placement.rest != Rest::Grid) points = points * kernel.axes[placement.axis].extent;
+  return points;
 }
 
 } // namespace tilescope::tile

@@ -28,6 +28,9 @@ struct Placement {
   Rest rest = Rest::None;
   std::string constant; ///< The name of the `ct.Constant` that holds `tile`, if one does.
   Fit fit = Fit::None;
+  /// With `Fit::ToExtent`: the tile is halved for a grid of fewer elements than this, which would not fill a GPU.
+  int64_t halvedBelow = 0;
+  bool halvesAtMost = false; ///< With `Fit::ToExtent`: tensor cores gain nothing from a smaller tile.
 };
 
 /// The most tile blocks that cuTile launches along each dimension.
@@ -46,11 +49,15 @@ struct Schedule {
   bool loopsOverGrid = false; ///< There may be more tiles than cuTile launches, so a tile block may take several.
   Hints hints;
   Tf32 tf32 = Tf32::Never;
+  bool splitsProducts = false;        ///< See optimise/split_products.h.
   std::vector<LaunchCondition> suits; ///< The launches that it is right for, if not all.
 };
 
 /// The extent of a placement's dimension, as the launcher computes it.
 LaunchExpr tileExtent(const simt::Kernel& kernel, const Schedule& schedule, const Placement& placement);
+
+/// Fits the tiles that do not depend on the launch.
+void fixConstantTiles(const simt::Kernel& kernel, Schedule& schedule);
 
 /// Such a size grows with the data, and differs from call to call.
 bool followsGrid(const LaunchExpr& size);
@@ -68,5 +75,11 @@ std::vector<const Placement*> freePlacements(const Schedule& schedule);
 /// Where rows of a run-time length would be read several times: the schedule that holds each in one tile, for the
 /// launches in which they fit.
 std::optional<Schedule> withWholeRows(const simt::Kernel& kernel, const Schedule& schedule);
+
+/// For a float32 GEMM: the schedule that runs it as bfloat16 MMAs, for the launches in which that pays.
+std::optional<Schedule> withSplitProducts(const simt::Kernel& kernel, const Schedule& schedule);
+
+/// The product of the extents of all axes. For a GEMM it counts the multiply-adds.
+LaunchExpr pointsOf(const simt::Kernel& kernel, const Schedule& schedule);
 
 } // namespace tilescope::tile

@@ -1,0 +1,1 @@
+tilescope_library(tile_optimise USES tile_ir)
