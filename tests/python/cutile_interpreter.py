@@ -258,7 +258,11 @@ def bind(argument, annotation):
         return compilation.ScalarConstraint(getattr(ct, name)), [np.array(argument, name)]
     array = argument.__cuda_array_interface__
     dtype, shape = np.dtype(array["typestr"]), array["shape"]
-    strides = [stride // dtype.itemsize for stride in array["strides"]] if array["strides"] else [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
+    strides = (
+        [stride // dtype.itemsize for stride in array["strides"]]
+        if array["strides"]
+        else [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
+    )
     index = "int64" if annotation == ct.IndexedWithInt64 else "int32"
     constraint = compilation.ArrayConstraint(
         ct.bfloat16 if dtype.kind == "V" else getattr(ct, dtype.name),
