@@ -11,7 +11,8 @@ constexpr std::string_view keywords =
     "if import in is lambda nonlocal not or pass raise return try while with yield";
 
 constexpr std::string_view builtins =
-    "ValueError abs all any bin bool bytearray bytes callable chr complex dict dir divmod enumerate eval exec filter "
+    "Exception ValueError abs all any bin bool bytearray bytes callable chr complex dict dir divmod enumerate eval "
+    "exec filter "
     "float format getattr globals hasattr hash hex id input int isinstance iter len list locals map max min next "
     "object oct open ord pow print range repr reversed round set setattr slice sorted str sum super tuple type vars "
     "zip";
