@@ -44,6 +44,14 @@ struct Layout {
   uint64_t firstSpecial; ///< The smallest magnitude that is not a finite number.
 };
 
+constexpr int doubleFractionBits = 52;
+constexpr int doubleBias = 1023;
+
+/// The result must be a normal number.
+double powerOfTwo(int exponent) {
+  return std::bit_cast<double>(static_cast<uint64_t>(exponent + doubleBias) << doubleFractionBits);
+}
+
 } // namespace
 
 std::span<const ScalarTypeInfo> scalarTypes() { return table; }
@@ -79,8 +87,8 @@ double decodeFloat(ScalarType type, uint64_t bits) {
   const int exponent = static_cast<int>(magnitude >> layout.fractionBits);
   double value = std::numeric_limits<double>::quiet_NaN();
   if (magnitude < layout.firstSpecial)
-    value = std::ldexp(static_cast<double>((magnitude & (one - 1)) | (exponent > 0 ? one : 0)),
-                       std::max(exponent, 1) - layout.bias - layout.fractionBits);
+    value = static_cast<double>((magnitude & (one - 1)) | (exponent > 0 ? one : 0)) *
+            powerOfTwo(std::max(exponent, 1) - layout.bias - layout.fractionBits);
   else if (layout.hasInfinity && magnitude == layout.firstSpecial)
     value = std::numeric_limits<double>::infinity();
   return (bits & layout.sign) != 0 ? -value : value;
@@ -93,9 +101,14 @@ uint64_t encodeFloat(ScalarType type, double value) {
   if (std::isnan(value)) return (layout.sign - 1) << layout.padding;
   uint64_t magnitude = value == 0 ? 0 : layout.firstSpecial;
   if (std::isfinite(value) && value != 0) {
-    const int exponent = std::max(std::ilogb(value), 1 - layout.bias);
-    const auto steps =
-        static_cast<uint64_t>(std::nearbyint(std::ldexp(std::fabs(value), layout.fractionBits - exponent)));
+    // By integer arithmetic, which is several times as fast as the library's; large arrays are filled through this.
+    const auto wide = std::bit_cast<uint64_t>(std::fabs(value));
+    const int own = static_cast<int>(wide >> doubleFractionBits) - doubleBias;
+    const int exponent = std::max(own, 1 - layout.bias);
+    const uint64_t one = uint64_t{1} << doubleFractionBits;
+    const uint64_t significand = (wide & (one - 1)) | one;
+    const int dropped = std::min(doubleFractionBits - layout.fractionBits + exponent - own, 63);
+    const uint64_t steps = (significand + (uint64_t{1} << (dropped - 1)) - 1 + (significand >> dropped & 1)) >> dropped;
     // The leading one of `steps`, and any carry from rounding, add into the exponent field.
     magnitude = std::min(magnitude, (static_cast<uint64_t>(exponent + layout.bias - 1) << layout.fractionBits) + steps);
   }
