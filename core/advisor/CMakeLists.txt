@@ -1,2 +1,2 @@
-tilescope_library(advisor USES advisor_catalogue advisor_semantics)
+tilescope_library(advisor USES advisor_catalogue advisor_cost advisor_semantics)
 tilescope_add_folders()

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/advisor/profile/prediction.h"
+#include "core/advisor/cost/speed_up.h"
 #include "core/advisor/semantics/semantics.h"
 #include "core/base/diagnostic.h"
 
@@ -12,7 +12,7 @@ struct LazyLaunch;
 
 namespace tilescope::advisor {
 
-/// All that is known of a kernel without converting it, for its first block shape. Its findings are among the
+/// All that is known of a kernel besides its conversion, for its first block shape. Its findings are among the
 /// kernel's diagnostics.
 struct Inspection {
   simt::Kernel kernel; ///< The front end's.
@@ -25,6 +25,8 @@ struct Inspection {
   std::optional<Profile> profile;                ///< With a launch, these two are there.
   std::optional<Prediction> prediction;
   std::string whyNoProfile;
+  std::optional<SpeedUp> speedUp; ///< Of a converted kernel that has a launch.
+  std::string whyNoSpeedUp;       ///< If that could not be modelled.
 };
 
 } // namespace tilescope::advisor

@@ -143,6 +143,7 @@ Conversion Converter::convertFile(const SourceText& source, const ConvertOptions
   for (KernelJob& job : jobs) {
     if (options.check) job.check(stop);
     if (options.inspect) job.inspect(code->text, stop);
+    if (options.check && !options.inspect) job.warnIfSlower(stop);
   }
   if (options.inspect) KernelJob::adviseOnFusion(jobs, code->text);
   if (visit) std::ranges::for_each(jobs, visit);

@@ -2,6 +2,7 @@
 
 #include "core/advisor/faults.h"
 #include "core/advisor/inspect.h"
+#include "core/advisor/profile/enlarge.h"
 #include "core/advisor/profile/profiler.h"
 #include "core/advisor/semantics/endless_loops.h"
 #include "core/sim/simt/simt_simulator.h"
@@ -16,6 +17,8 @@ namespace {
 constexpr int64_t patientSteps = 100'000'000;
 /// As many as inference gives a trial.
 constexpr int64_t faultySteps = 30'000'000;
+/// A speed-up from a quick sample, above which a thorough one would not find a loss.
+constexpr double clearlyNoLoss = 0.95;
 
 const Gpu& gpuOf(const ConvertOptions& options) {
   const Gpu* named = gpuNamed(options.gpu);
@@ -44,7 +47,9 @@ const tl::expected<sim::Launch, sim::LaunchError>& Examination::launch(const std
   const simt::Kernel& kernel = *source_.kernel;
   // Whoever keeps the buffers wants those of the launch that was given.
   auto given = options_.keepBuffers ? std::nullopt : sim::lazyLaunchOf(kernel, asked_);
-  if (given && advisor::isTooLarge(kernel, *given, options_.inspect ? patientSteps : sim::defaultMaxSteps, stop)) {
+  if (given)
+    glance_ = std::make_shared<advisor::Observation>(advisor::observe(kernel, *given, stop, advisor::quickSteps));
+  if (given && advisor::isTooLarge(*glance_, options_.inspect ? patientSteps : sim::defaultMaxSteps)) {
     simulated_.file = {};
     simulated_.hints.arguments.clear();
     for (const sim::Argument& argument : given->launch.arguments)
@@ -95,17 +100,56 @@ std::vector<Diagnostic> Examination::untoldFaults(const std::stop_token& stop) {
   return diagnostics;
 }
 
-std::shared_ptr<const advisor::Inspection>
-Examination::inspect(std::string_view text, std::vector<Diagnostic>& diagnostics, const std::stop_token& stop) {
-  addOnce(diagnostics, untoldFaults(stop));
+std::shared_ptr<const sim::LazyLaunch> Examination::ownLaunch(const std::stop_token& stop) {
   const auto& found = launch(stop);
-  auto inspection = std::make_shared<advisor::Inspection>(
-      advisor::Inspection{.kernel = *source_.kernel, .gpu = gpuOf(options_), .request = asked_, .launch = large_});
-  if (!large_ && (found || endsAtFault_))
-    inspection->launch = std::make_shared<sim::LazyLaunch>(sim::LazyLaunch{found ? *found : *found.error().faulty});
-  if (!inspection->launch) inspection->whyNoProfile = found.error().message;
+  if (large_ || (!found && !endsAtFault_)) return large_;
+  return std::make_shared<sim::LazyLaunch>(sim::LazyLaunch{found ? *found : *found.error().faulty});
+}
+
+std::optional<sim::LazyLaunch> Examination::enlargedLaunch(const std::stop_token& stop) const {
+  const auto requests = advisor::enlargedRequests(*source_.kernel, asked_, 1, stop, advisor::quickSteps);
+  return requests.empty() ? std::nullopt : sim::lazyLaunchOf(*source_.kernel, requests.front());
+}
+
+std::vector<Diagnostic> Examination::warnIfSlower(const tile::Program& program, const std::stop_token& stop) {
+  const auto own = ownLaunch(stop);
+  if (!own) return {};
+  const simt::Kernel& kernel = *source_.kernel;
+  const auto enlarged = enlargedLaunch(stop);
+  const sim::LazyLaunch& modelled = enlarged ? *enlarged : *own;
+  const auto speedUpBy = [&](const advisor::Observation& seen) {
+    return advisor::predictSpeedUp(kernel, seen.profile, program, modelled, gpuOf(options_), stop);
+  };
+  const advisor::Observation seen = glance_ ? *glance_ : advisor::observe(kernel, modelled, stop, advisor::quickSteps);
+  auto speedUp = speedUpBy(seen);
+  if (speedUp && !seen.isThorough && !speedUp->isTooSmall && speedUp->ratio() < clearlyNoLoss)
+    speedUp = speedUpBy(advisor::observe(kernel, modelled, stop));
+  return speedUp ? advisor::adviseOnSpeedUp(*speedUp, source_.nameRange) : std::vector<Diagnostic>{};
+}
+
+std::shared_ptr<const advisor::Inspection> Examination::inspect(std::string_view text, const tile::Program* program,
+                                                                std::vector<Diagnostic>& diagnostics,
+                                                                const std::stop_token& stop) {
+  addOnce(diagnostics, untoldFaults(stop));
+  auto inspection = std::make_shared<advisor::Inspection>(advisor::Inspection{
+      .kernel = *source_.kernel, .gpu = gpuOf(options_), .request = asked_, .launch = ownLaunch(stop)});
+  if (!inspection->launch) inspection->whyNoProfile = launch(stop).error().message;
   addOnce(diagnostics,
           advisor::complete(*inspection, {{text, source_.sharedShapes}, source_.nameRange, isBlockGuessed_}, stop));
+  if (program == nullptr || !inspection->profile) return inspection;
+
+  const auto enlarged = enlargedLaunch(stop);
+  const advisor::Profile profile =
+      enlarged ? advisor::observe(*source_.kernel, *enlarged, stop).profile : *inspection->profile;
+  auto speedUp = advisor::predictSpeedUp(*source_.kernel, profile, *program, enlarged ? *enlarged : *inspection->launch,
+                                         inspection->gpu, stop);
+  if (!speedUp) {
+    inspection->whyNoSpeedUp = speedUp.error();
+    return inspection;
+  }
+  speedUp->isEnlarged = enlarged.has_value();
+  addOnce(diagnostics, advisor::adviseOnSpeedUp(*speedUp, source_.nameRange));
+  inspection->speedUp = std::move(*speedUp);
   return inspection;
 }
 

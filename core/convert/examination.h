@@ -8,6 +8,9 @@ namespace tilescope {
 namespace sim {
 struct LazyLaunch;
 }
+namespace advisor {
+struct Observation;
+}
 
 /// With the hints of the launch site that has this block. `file` may be null.
 sim::LaunchRequest requestFor(const frontend::SourceKernel& source, const sim::LaunchFile* file, const Dim3& block);
@@ -26,11 +29,17 @@ public:
   void judge(sim::CheckResult& check, const std::stop_token& stop);
   /// The same, by a run of its own. Nothing once they have been told.
   std::vector<Diagnostic> untoldFaults(const std::stop_token& stop);
-  /// Adds the advice to `diagnostics`. `text` is the source's.
-  std::shared_ptr<const advisor::Inspection> inspect(std::string_view text, std::vector<Diagnostic>& diagnostics,
-                                                     const std::stop_token& stop);
+  /// Adds the advice to `diagnostics`. `text` is the source's, and `program` is null for a refused kernel.
+  std::shared_ptr<const advisor::Inspection> inspect(std::string_view text, const tile::Program* program,
+                                                     std::vector<Diagnostic>& diagnostics, const std::stop_token& stop);
+  /// W404 without an inspection. A kernel that is clearly no slower costs only a quick sample.
+  std::vector<Diagnostic> warnIfSlower(const tile::Program& program, const std::stop_token& stop);
 
 private:
+  /// The one that was asked for or inferred. Null if there is none.
+  std::shared_ptr<const sim::LazyLaunch> ownLaunch(const std::stop_token& stop);
+  /// One that fills the GPU, if the sizes are left open and can be scaled.
+  std::optional<sim::LazyLaunch> enlargedLaunch(const std::stop_token& stop) const;
   std::vector<Diagnostic> judged(const std::vector<sim::Fault>& faults, const sim::Launch& launch,
                                  const std::stop_token& stop);
 
@@ -39,7 +48,8 @@ private:
   bool isBlockGuessed_;
   sim::LaunchRequest asked_;
   sim::LaunchRequest simulated_;
-  std::shared_ptr<const sim::LazyLaunch> large_; ///< The launch that was asked for, if another is simulated.
+  std::shared_ptr<const sim::LazyLaunch> large_;       ///< The launch that was asked for, if another is simulated.
+  std::shared_ptr<const advisor::Observation> glance_; ///< A quick sample of a launch that was given in full.
   std::optional<tl::expected<sim::Launch, sim::LaunchError>> launch_;
   bool hasToldFaults_ = false;
   bool endsAtFault_ = false;

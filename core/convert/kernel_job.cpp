@@ -203,8 +203,18 @@ void KernelJob::inspect(std::string_view text, const std::stop_token& stop) {
   if (result_.pattern) addOnce(findings_, result_.pattern->diagnostics);
   if (examinations_.empty() || stop.stop_requested()) return;
   try {
-    result_.inspection = examinations_.front().inspect(text, findings_, stop);
+    result_.inspection = examinations_.front().inspect(
+        text, isRefused_ || shapes_.empty() ? nullptr : &shapes_.front().program, findings_, stop);
     if (options_.form == Form::Lifted) addOnce(findings_, adviseOnTile(result()));
+  } catch (const std::exception& error) {
+    findings_.push_back(internalFault(source_.nameRange, error.what()));
+  }
+}
+
+void KernelJob::warnIfSlower(const std::stop_token& stop) {
+  if (isRefused_ || shapes_.empty() || stop.stop_requested()) return;
+  try {
+    addOnce(findings_, examinations_.front().warnIfSlower(shapes_.front().program, stop));
   } catch (const std::exception& error) {
     findings_.push_back(internalFault(source_.nameRange, error.what()));
   }

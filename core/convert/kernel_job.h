@@ -20,6 +20,8 @@ public:
   void check(const std::stop_token& stop);
   /// `text` is the source's. A kernel that could not be converted is inspected too.
   void inspect(std::string_view text, const std::stop_token& stop);
+  /// The part of an inspection that a plain conversion must not leave out.
+  void warnIfSlower(const std::stop_token& stop);
   /// Adds I604 to the kernels whose launches could be fused with those before them.
   static void adviseOnFusion(std::vector<KernelJob>& jobs, std::string_view text);
 

@@ -27,6 +27,13 @@ std::string blockerOf(const Conversion& file, const KernelResult& kernel) {
   return unlifted == kernel.diagnostics.end() ? "" : describe(file, *unlifted);
 }
 
+std::string modelledSpeedOf(const KernelResult& kernel) {
+  if (!kernel.inspection || !kernel.inspection->speedUp) return "";
+  const advisor::SpeedUp& speedUp = *kernel.inspection->speedUp;
+  if (speedUp.isTooSmall) return "launch too small to tell";
+  return speedUp.figure() + (speedUp.isLoss() ? ": keep in CUDA" : "");
+}
+
 /// Empty unless the run's kernels of that name and line can belong to no other file of the report.
 std::string verdictOnGpu(const Contents& contents, size_t file, const KernelResult& kernel) {
   if (!contents.run) return "";
@@ -58,7 +65,7 @@ std::vector<MigrationRow> migrationOf(const Contents& contents) {
       const patterns::Match match = kernel.pattern ? kernel.pattern->best : patterns::Match();
       rows.push_back({place, &kernel, match.isNone() ? match.archetype : match.archetype + " / " + match.variant,
                       std::string(kernel.outcome()), std::string(sim::verdictName(kernel.verdict)),
-                      verdictOnGpu(contents, place, kernel), blockerOf(file, kernel)});
+                      verdictOnGpu(contents, place, kernel), blockerOf(file, kernel), modelledSpeedOf(kernel)});
     }
   }
   return rows;

@@ -20,6 +20,7 @@ struct MigrationRow {
   std::string check;
   std::string gpu;     ///< "matches, 1.25 times as fast", if the run has this kernel.
   std::string blocker; ///< Its first error, or else why it was not checked, or else why it was not lifted.
+  std::string speed;   ///< "1.8 times as fast", as modelled.
 };
 
 std::vector<MigrationRow> migrationOf(const Contents& contents);

@@ -118,6 +118,18 @@ Json predictionJson(const Prediction& prediction) {
           {"ceilings", listOf(prediction.ceilings, ceiling)}};
 }
 
+Json speedUpJson(const SpeedUp& speedUp) {
+  return {{"method", "modelled"},
+          {"ratio", speedUp.ratio()},
+          {"launch", speedUp.launch},
+          {"enlarged", speedUp.isEnlarged},
+          {"too_small", speedUp.isTooSmall},
+          {"keep_in_cuda", speedUp.isLoss()},
+          {"reason", speedUp.isLoss() ? speedUp.reason() : ""},
+          {"original", predictionJson(speedUp.original)},
+          {"conversion", predictionJson(speedUp.conversion.prediction)}};
+}
+
 } // namespace
 
 void addInspection(Json& kernel, const Inspection& inspection) {
@@ -137,6 +149,8 @@ void addInspection(Json& kernel, const Inspection& inspection) {
                       {"origin", inspection.launchOrigin}};
   kernel["memory"] = memoryJson(profile);
   kernel["prediction"] = predictionJson(*inspection.prediction);
+  if (inspection.speedUp) kernel["prediction"]["speed_up"] = speedUpJson(*inspection.speedUp);
+  if (!inspection.whyNoSpeedUp.empty()) kernel["prediction"]["no_speed_up"] = inspection.whyNoSpeedUp;
 }
 
 } // namespace tilescope::report

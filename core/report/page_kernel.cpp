@@ -63,8 +63,19 @@ void addInspection(Facts& facts, const Inspection& inspection) {
                   percent(resources.occupancy.fraction), inspection.gpu.name, resources.occupancy.limitedBy,
                   resources.registers, formatBytes(static_cast<double>(resources.sharedBytes))));
   if (const auto& time = inspection.prediction)
-    facts.emplace_back("Time of the original", fmt::format("{:.1f} µs on the {}, limited by {}; modelled",
-                                                           time->seconds * 1e6, time->gpu, time->limitedBy));
+    facts.emplace_back("Time of the original", fmt::format("{} on the {}, limited by {}; modelled",
+                                                           formatSeconds(time->seconds), time->gpu, time->limitedBy));
+  if (const auto& speedUp = inspection.speedUp) {
+    facts.emplace_back("The conversion",
+                       fmt::format("{}; modelled{}", speedUp->summary(),
+                                   speedUp->isEnlarged ? " at sizes that fill the GPU: " + speedUp->launch : ""));
+    if (speedUp->isTooSmall)
+      facts.emplace_back("Advice",
+                         "The launch is too small to tell which is faster. Give real sizes in a launch file.");
+    if (speedUp->isLoss()) facts.emplace_back("Advice", "Keep this kernel in CUDA: " + speedUp->reason() + ".");
+  }
+  if (!inspection.whyNoSpeedUp.empty())
+    facts.emplace_back("The conversion", "not modelled: " + inspection.whyNoSpeedUp);
 }
 
 Data factsOf(const KernelResult& kernel, const MigrationRow& row) {

@@ -101,6 +101,7 @@ private:
                    {"formTone", toneOf(row.form)},
                    {"check", row.check},
                    {"checkTone", toneOf(row.check)},
+                   {"speed", row.speed},
                    {"gpu", row.gpu},
                    {"blocker", row.blocker}});
   }

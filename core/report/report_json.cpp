@@ -56,6 +56,7 @@ std::string reportJson(const Contents& contents, const std::stop_token& stop) {
                 {"pattern", row.pattern},
                 {"form", row.form},
                 {"check", row.check},
+                {"speed", row.speed},
                 {"gpu", row.gpu},
                 {"blocker", row.blocker}};
   };

@@ -8,9 +8,16 @@ using namespace advisor;
 
 std::string bytesText(int64_t bytes) { return formatBytes(static_cast<double>(bytes)); }
 
-std::string timeText(double seconds) {
-  if (seconds >= 1) return fmt::format("{:.2f} s", seconds);
-  return seconds >= 1e-3 ? fmt::format("{:.2f} ms", seconds * 1e3) : fmt::format("{:.1f} us", seconds * 1e6);
+/// A terminal may not take more than ASCII.
+std::string timeText(double seconds) { return formatSeconds(seconds, "us"); }
+
+void addSpeedUp(std::string& text, const SpeedUp& speedUp) {
+  const Prediction& conversion = speedUp.conversion.prediction;
+  addLine(text, "  conversion (modelled): {}, {} against the original's {}, limited by {}", speedUp.figure(),
+          timeText(conversion.seconds), timeText(speedUp.original.seconds), conversion.limitedBy);
+  if (speedUp.isEnlarged) addLine(text, "    at sizes that fill the GPU: {}", speedUp.launch);
+  if (speedUp.isTooSmall) addLine(text, "    the launch is too small to tell; give real sizes with --launch");
+  if (speedUp.isLoss()) addLine(text, "    keep this kernel in CUDA: {}", speedUp.reason());
 }
 
 void addSemantics(std::string& text, const Semantics& semantics) {
@@ -87,6 +94,8 @@ std::string inspectionText(const Inspection& inspection) {
   if (const auto& prediction = inspection.prediction)
     addLine(text, "  time (modelled): {} on the {}, limited by {}", timeText(prediction->seconds), prediction->gpu,
             prediction->limitedBy);
+  if (inspection.speedUp) addSpeedUp(text, *inspection.speedUp);
+  if (!inspection.whyNoSpeedUp.empty()) addLine(text, "  conversion: not modelled: {}", inspection.whyNoSpeedUp);
   return text;
 }
 

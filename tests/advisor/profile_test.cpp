@@ -60,6 +60,8 @@ TEST(Profile, SampledIterationsAddUpToTheWholeLoop) {
   for (const char* loop :
        {"for (int j = t; j < n; j += 64) sum += in[j];", "for (int j = n - 1 - t; j >= 0; j -= 64) sum += in[j];",
         "for (int a = 0; a < 40; ++a) for (int j = t; j < n; j += 64) { sum += in[j]; }",
+        "int stage = 0; for (int j = t; j < n; j += 64) { sum += in[stage * 512 + t]; stage = (stage + 1) % 5; }",
+        "int stage = 0; for (int j = t; j < n; j += 64) { sum += in[stage * 512 + t]; if (++stage == 5) stage = 0; }",
         "const float *p = in + t; for (int j = 0; j != n / 64; ++j, p += 64) { sum += *p; __syncthreads(); }"}) {
     SCOPED_TRACE(loop);
     const simt::Kernel kernel = test::kernelFrom(kernelOf(std::string("float sum = 0;") + loop + "out[i] = sum;"));

@@ -122,12 +122,13 @@ def project(tmp_path_factory):
 def test_a_folder_opens_with_the_migration_table(project, name):
     page = read(project / name)
     _, first, second, turn, outside = page.all("table")[0].rows()
-    assert first[:6] == ["a.cu", "scale", "elementwise / simple", "lifted", "matches", ""]
+    assert first[:5] == ["a.cu", "scale", "elementwise / simple", "lifted", "matches"]
+    assert (first[5].partition(" ")[2], first[6]) == ("times as fast", "")
     assert second[:2] == ["more/a.cu", "scale"]
-    assert second[5] == "matches, 2.50 times as fast"
+    assert second[6] == "matches, 2.50 times as fast"
     assert (turn[1], turn[4]) == ("turn", "matches")
     assert outside[3:5] == ["refused", "not checked"]
-    assert outside[6].startswith("E102 at line 10: ")
+    assert outside[7].startswith("E102 at line 10: ")
     assert "4 kernels in 4 files" in page.text
     assert "4.00 ± 5%" in page.text
     assert ["2.50", "2000", ""] in [row[-3:] for row in page.rows()]

@@ -1,5 +1,6 @@
 #include "app/window/file_commands.h"
 #include "app/window/workspace.h"
+#include "core/gallery/gallery.h"
 #include "tests/window/driver.h"
 #include "views/common/canvas.h"
 #include "views/graph/graph_items.h"
@@ -10,6 +11,7 @@
 #include <QComboBox>
 #include <QLineEdit>
 #include <QListWidget>
+#include <QRegularExpression>
 #include <QScrollBar>
 #include <QSlider>
 #include <QSvgRenderer>
@@ -77,6 +79,18 @@ private Q_SLOTS:
     QTRY_COMPARE(source()->litLines(), std::vector{4});
     QTest::mouseMove(ir->viewport(), {1, 1});
     QTRY_COMPARE(source()->litLines(), std::vector{12});
+  }
+
+  void theModelledSpeedStandsBelowTheCode() {
+    const auto shownFor = [&](const char* name) {
+      const gallery::Entry* entry = gallery::find(name);
+      write(QString(name) + ".launch.json", QByteArray::fromStdString(std::string(entry->largeLaunch)));
+      const bool opens = dropPath(write(QString(name) + ".cu", QByteArray::fromStdString(std::string(entry->source))));
+      return opens && named("speed")->isVisible() ? named<QLabel>("speed")->text() : QString();
+    };
+    QVERIFY(shownFor("histogram_privatized").startsWith("Keep this kernel in CUDA: cuTile has no shared memory"));
+    QVERIFY(
+        shownFor("tree_reduction").contains(QRegularExpression("^Modelled: [0-9.]+ times as fast as the original")));
   }
 
   void aLargeGraphCollapsesAndIsSearched() {

@@ -1,5 +1,6 @@
 #include "views/cutile/cutile_panel.h"
 
+#include "core/advisor/inspection.h"
 #include "core/convert/conversion.h"
 #include "views/common/find_bar.h"
 #include "views/common/listing_view.h"
@@ -10,17 +11,35 @@
 #include <QVBoxLayout>
 
 namespace tilescope::views {
+namespace {
+
+void tint(QLabel* strip, Tone tone) {
+  const Theme theme = currentTheme();
+  strip->setStyleSheet(QString("background: %1; font-size: %2pt;")
+                           .arg(theme.wash(theme.colourOf(tone)).name())
+                           .arg(QFont().pointSizeF() * 0.9));
+}
+
+QString speedText(const advisor::SpeedUp& speedUp) {
+  if (speedUp.isLoss())
+    return toQt("Keep this kernel in CUDA: " + speedUp.reason() + ". Modelled: " + speedUp.summary() + ".");
+  if (speedUp.isTooSmall) return "Modelled: the launch is too small to tell which is faster.";
+  return toQt("Modelled: " + speedUp.summary() + ".");
+}
+
+} // namespace
 
 CuTilePanel::CuTilePanel(Selection& selection, QWidget* parent)
     : Panel(selection, parent), code_(new ListingView(ListingView::Language::Python, this)),
-      find_(new FindBar([this] { return code_; }, this)), summary_(noteLabel(this, "summary")),
-      acceptDefaults_(new QPushButton(this)) {
+      find_(new FindBar([this] { return code_; }, this)), speed_(noteLabel(this, "speed")),
+      summary_(noteLabel(this, "summary")), acceptDefaults_(new QPushButton(this)) {
   code_->setObjectName("python");
   code_->setAccessibleName("cuTile Python");
   code_->lineChosen = [this](int line) { select(code_->sourcesOf(line)); };
   code_->linePointed = [this](int line) { point(code_->sourcesOf(line)); };
   content()->addWidget(code_, 1);
   content()->addWidget(find_);
+  content()->addWidget(speed_);
   content()->addWidget(summary_);
   setFocusProxy(code_);
   acceptDefaults_->setObjectName("acceptDefaults");
@@ -49,12 +68,10 @@ void CuTilePanel::refresh() {
     return showWhyEmpty("its cuTile code");
   }
   showContent();
-  const Theme theme = currentTheme();
   const Status status = statusOf(kernel, subject().freshness);
   summary_->setText(toQt(describeConversion(*kernel)) + " " + status.detail);
-  summary_->setStyleSheet(QString("background: %1; font-size: %2pt;")
-                              .arg(theme.wash(theme.colourOf(status.tone)).name())
-                              .arg(QFont().pointSizeF() * 0.9));
+  tint(summary_, status.tone);
+  showSpeedUp(*kernel);
 
   const auto& conversion = subject().conversion;
   if (std::exchange(shownConversion_, conversion) != conversion)
@@ -62,6 +79,19 @@ void CuTilePanel::refresh() {
   code_->setGrey(subject().freshness == Freshness::Broken);
   if (std::exchange(shownKernel_, conversion->files.front() + kernel->fullName()) != shownKernel_)
     code_->scrollToLine(kernel->firstLine);
+}
+
+void CuTilePanel::showSpeedUp(const KernelResult& kernel) {
+  // The strip keeps its place while a new prediction is under way, so that the code does not jump.
+  speed_->setVisible(kernel.inspection ? kernel.inspection->speedUp.has_value() : !speed_->isHidden());
+  const advisor::SpeedUp* speedUp =
+      kernel.inspection && kernel.inspection->speedUp ? &*kernel.inspection->speedUp : nullptr;
+  speed_->setText(speedUp ? speedText(*speedUp) : "Modelling…");
+  speed_->setToolTip(
+      speedUp ? plainTooltip(toQt((speedUp->isEnlarged ? "At sizes that fill the GPU: " : "At the launch with ") +
+                                  speedUp->launch))
+              : QString());
+  tint(speed_, speedUp && speedUp->isLoss() ? Tone::Caution : Tone::Neutral);
 }
 
 void CuTilePanel::light(bool scrolls) {

@@ -9,7 +9,7 @@ namespace tilescope::views {
 class FindBar;
 class ListingView;
 
-/// The emitted module over a line that says what it is, or else why the kernel was refused.
+/// The emitted module over lines that say how fast it should be and what it is, or else why the kernel was refused.
 class CuTilePanel : public Panel {
 public:
   CuTilePanel(Selection& selection, QWidget* parent);
@@ -22,10 +22,12 @@ public:
 private:
   void refresh() override;
   void offerDefaults();
+  void showSpeedUp(const KernelResult& kernel);
   void light(bool scrolls) override;
 
   ListingView* code_;
   FindBar* find_;
+  QLabel* speed_;
   QLabel* summary_;
   QPushButton* acceptDefaults_;
   std::shared_ptr<const Conversion> shownConversion_;

@@ -203,7 +203,9 @@ void RunPanel::remodel() {
   if (!model_) modelNote_ = "Modelling…";
   std::optional<sim::LaunchFile> file;
   if (const auto* own = *launch ? sim::launchOfKernel(**launch, subject().kernel->fullName()) : nullptr) file = *own;
-  modelJob_.start([inspection, file](const std::stop_token& stop) { return run::modelRun(*inspection, file, stop); },
+  const auto program = kernel->isConverted() ? kernel->shapes.front().program : nullptr;
+  modelJob_.start([inspection, program,
+                   file](const std::stop_token& stop) { return run::modelRun(*inspection, program.get(), file, stop); },
                   present);
 }
 

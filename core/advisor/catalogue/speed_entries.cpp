@@ -68,6 +68,29 @@ void host(const float *in, float *out) { k<<<1, 128>>>(in, out); })"},
      R"(__global__ void k(const float *in, float *out, int n) {
   out[threadIdx.x] = in[(n & 127) * 256 + threadIdx.x];
 })"},
+    {"W404", "The conversion is predicted to be slower",
+     "The cost model expects the cuTile kernel to run at less than 0.8 of the original's speed. cuTile has no shared "
+     "memory and no per-thread control flow, so it loses on histograms with shared bins, wavefronts, searches and "
+     "other "
+     "kernels that depend on those. The result is still correct. The model uses the launch file's sizes, or else sizes "
+     "that fill the GPU; --no-check turns it off in convert.",
+     R"(__global__ void k(const unsigned char *in, unsigned *counts) {
+  __shared__ unsigned bins[256];
+  bins[threadIdx.x] = 0;
+  __syncthreads();
+  for (int j = 0; j < 64; ++j) atomicAdd(&bins[in[(blockIdx.x * 64 + j) * 256 + threadIdx.x]], 1u);
+  __syncthreads();
+  counts[blockIdx.x * 256 + threadIdx.x] = bins[threadIdx.x];
+}
+void host(const unsigned char *in, unsigned *counts, int blocks) { k<<<blocks, 256>>>(in, counts); })",
+     "Keep the kernel in CUDA; both can work on the same arrays and streams. Convert it only if tilescope run measures "
+     "otherwise, or if a reduction can do its job, as here, where only one bin is needed.",
+     R"(__global__ void k(const unsigned char *in, unsigned *zeros) {
+  unsigned count = 0;
+  for (int j = 0; j < 64; ++j) count += in[(blockIdx.x * 64 + j) * 256 + threadIdx.x] == 0;
+  atomicAdd(zeros, count);
+}
+void host(const unsigned char *in, unsigned *zeros, int blocks) { k<<<blocks, 256>>>(in, zeros); })"},
     {"I400", "Another tile or block size would be faster",
      "The block size is not a multiple of the warp size, another block size would give much higher occupancy, or the "
      "cost model predicts that another tile shape is much faster than the requested one.",

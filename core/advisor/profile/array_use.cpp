@@ -1,14 +1,18 @@
 #include "core/advisor/profile/array_use.h"
 
+#include "core/sim/launch/random.h"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numbers>
 #include <utility>
 
 namespace tilescope::advisor {
 namespace {
 
 constexpr int64_t maxBins = 1024;
+constexpr int64_t lineBytes = 128;
 
 void widenFor(Touches& touches, int64_t offset) {
   std::vector<int64_t>& counts = touches.counts;
@@ -20,33 +24,107 @@ void widenFor(Touches& touches, int64_t offset) {
 
 } // namespace
 
-ArrayUse::Sector& ArrayUse::sector(int64_t number) {
-  if (std::exchange(lastRun_, number / runSectors) != number / runSectors) last_ = runs_[lastRun_].data();
-  return last_[number % runSectors];
+std::vector<SampledBlock> sampleInnerBlocks(int64_t blocks, int64_t wanted) {
+  const int64_t inner = std::max<int64_t>(blocks - 2, 0);
+  const int64_t drawn = std::min(inner, wanted);
+  const auto edge = [&](int64_t number) { return static_cast<int64_t>(LaunchInteger{inner} * number / drawn); };
+  std::vector<SampledBlock> sample;
+  for (int64_t stretch = 0; stretch < drawn; ++stretch) {
+    const int64_t length = edge(stretch + 1) - edge(stretch);
+    const int64_t place = drawn < 8 ? length / 2 : static_cast<int64_t>(sim::randomBits(0, stretch) % length);
+    sample.push_back({1 + edge(stretch) + place, static_cast<double>(length)});
+  }
+  return sample;
 }
 
-void ArrayUse::note(AccessKind kind, const LaneOffsets& offsets, uint32_t block, double weight) {
-  int64_t previous = -1;
-  for (const int64_t offset : offsets) {
-    if (offset == WarpSample::inactive) continue;
-    const int64_t number = WarpSample::sectorOf(offset);
-    const bool isRepeat = std::exchange(previous, number) == number;
-    if (isRepeat && kind != AccessKind::Atomic) continue;
-    Sector& touched = sector(number);
-    if (std::exchange(touched.lastBlock, block) != block) perBlock_ += weight;
-    // What was written first is read back from the cache.
-    if (kind != AccessKind::Store && !touched.isWritten && !std::exchange(touched.isRead, true)) read_ += weight;
-    if (kind != AccessKind::Load && !std::exchange(touched.isWritten, true)) written_ += weight;
-    if (kind == AccessKind::Atomic && !isRepeat)
-      hottest_ = std::max<double>(hottest_, touched.atomics += static_cast<float>(weight));
+ArrayUse::Sector& ArrayUse::Array::sector(int64_t number) {
+  if (std::exchange(lastRun, number / runSectors) != number / runSectors) last = runs[lastRun].data();
+  return last[number % runSectors];
+}
+
+double ArrayUse::Turns::add(double turns, uint32_t block) {
+  if (std::exchange(lastBlock, block) != block) ofLastBlock = 0;
+  all += turns;
+  ofLastBlock += turns;
+  return turns * (all - ofLastBlock);
+}
+
+void ArrayUse::beginBlock(double weight) {
+  ++block_;
+  blockWeight_ = weight;
+  clock_ = skipped_ = 0;
+}
+
+void ArrayUse::note(int array, AccessKind kind, const LaneOffsets& offsets, double weight) {
+  if (weight < std::exchange(lastWeight_, weight)) clock_ += std::exchange(skipped_, 0);
+  LaneOffsets active;
+  const std::span sorted(active.begin(), std::ranges::remove_copy(offsets, active.begin(), WarpSample::inactive).out);
+  if (!std::ranges::is_sorted(sorted)) std::ranges::sort(sorted);
+  int64_t previous = -lineBytes;
+  for (const int64_t offset : sorted) {
+    if (kind != AccessKind::Atomic && offset / lineBytes != previous / lineBytes) traffic_.lines += weight;
+    if (offset / sectorBytes != previous / sectorBytes) touch(arrays_[array], offset / sectorBytes, kind, weight);
+    previous = offset;
+  }
+  if (kind == AccessKind::Atomic) noteAtomics(arrays_[array], sorted, weight);
+}
+
+void ArrayUse::touch(Array& array, int64_t number, AccessKind kind, double weight) {
+  Sector& touched = array.sector(number);
+  const bool isFirst = touched.lastBlock != block_;
+  const double bytes = weight * sectorBytes;
+  traffic_.sectors += weight;
+  if (kind == AccessKind::Store) traffic_.storedBytes += bytes;
+  if (kind == AccessKind::Load && isFirst) traffic_.firstBytes += bytes;
+  if (kind == AccessKind::Load && !isFirst) {
+    const auto distance = static_cast<uint64_t>(std::max(clock_ - touched.touchedAt, 0.0) * std::numbers::sqrt2);
+    traffic_.reloadedBytes[std::min<int>(std::bit_width(distance / 2), Traffic::distances - 1)] += bytes;
+  }
+  touched.touchedAt = static_cast<float>(clock_);
+  touched.lastBlock = block_;
+  if (isFirst) {
+    array.perBlock += weight;
+    clock_ += 1;
+    skipped_ += weight / blockWeight_ - 1;
+  }
+  // What was written first is read back from the cache.
+  if (kind != AccessKind::Store && touched.isWritten == 0 && touched.isRead == 0) {
+    touched.isRead = 1;
+    array.read += weight;
+  }
+  if (kind != AccessKind::Load && touched.isWritten == 0) {
+    touched.isWritten = 1;
+    array.written += weight;
+  }
+}
+
+/// The lanes of one sector go together, unless they have the same address.
+void ArrayUse::noteAtomics(Array& array, std::span<const int64_t> sorted, double weight) {
+  for (size_t at = 0; at < sorted.size();) {
+    const int64_t first = sorted[at];
+    int deepest = 0;
+    for (int depth = 0; at < sorted.size() && sorted[at] / sectorBytes == first / sectorBytes; ++at) {
+      depth = depth > 0 && sorted[at] == sorted[at - 1] ? depth + 1 : 1;
+      deepest = std::max(deepest, depth);
+    }
+    pairs_ += turns_.add(weight * deepest, block_);
+    pairsOnOneLine_ += array.lines[first / lineBytes].add(weight * deepest, block_);
   }
 }
 
 void ArrayUse::conclude(ArrayProfile& array) const {
+  const Array& used = arrays_[array.buffer];
   const int64_t sectors = (array.bytes + sectorBytes - 1) / sectorBytes;
-  array.readBytes = std::min<int64_t>(std::llround(read_), sectors) * sectorBytes;
-  array.writtenBytes = std::min<int64_t>(std::llround(written_), sectors) * sectorBytes;
-  array.blockBytes = std::llround(perBlock_) * sectorBytes;
+  array.readBytes = std::min<int64_t>(std::llround(used.read), sectors) * sectorBytes;
+  array.writtenBytes = std::min<int64_t>(std::llround(used.written), sectors) * sectorBytes;
+  array.blockBytes = std::llround(used.perBlock) * sectorBytes;
+}
+
+Traffic ArrayUse::traffic() const {
+  Traffic traffic = traffic_;
+  traffic.atomics = turns_.all;
+  traffic.sharedLineOdds = pairs_ > 0 ? pairsOnOneLine_ / pairs_ : 0;
+  return traffic;
 }
 
 void addTouches(Touches& touches, const LaneOffsets& offsets) {

@@ -2,39 +2,78 @@
 
 #include "core/advisor/profile/request.h"
 
+#include <span>
 #include <unordered_map>
 
 namespace tilescope::advisor {
 
-/// Which sectors of one array the requests of a run have touched. A weight is how many requests one stands for.
+struct SampledBlock {
+  int64_t number = 0;
+  double weight = 1; ///< How many blocks it stands for.
+};
+
+/// The blocks that stand for all but the first and the last of a grid, which are often special. Each of up to `wanted`
+/// is drawn from its own stretch.
+std::vector<SampledBlock> sampleInnerBlocks(int64_t blocks, int64_t wanted);
+
+/// Which sectors of some global arrays the requests of a run have touched. A weight is how many requests one stands
+/// for.
 class ArrayUse {
 public:
-  /// `block` numbers the blocks from 1, in the order in which they run.
-  void note(AccessKind kind, const LaneOffsets& offsets, uint32_t block, double weight);
-  /// Sets the distinct bytes, none past the array's own `bytes`.
+  explicit ArrayUse(size_t arrays) : arrays_(arrays) {}
+
+  void beginBlock(double weight);
+  /// Each lane moves bytes of one sector.
+  void note(int array, AccessKind kind, const LaneOffsets& offsets, double weight);
+  /// Sets the distinct bytes of the array `buffer`, none past its own `bytes`.
   void conclude(ArrayProfile& array) const;
-  /// How many atomic requests reach the busiest sector.
-  double hottestAtomics() const { return hottest_; }
+  Traffic traffic() const;
 
 private:
   struct Sector {
+    float touchedAt = 0; ///< By the clock of the last block.
+    uint32_t lastBlock : 30 = 0;
+    uint32_t isRead : 1 = 0;
+    uint32_t isWritten : 1 = 0;
+  };
+
+  /// Of atomics.
+  struct Turns {
+    double all = 0;
+    double ofLastBlock = 0;
     uint32_t lastBlock = 0;
-    bool isRead = false;
-    bool isWritten = false;
-    float atomics = 0;
+
+    /// Returns the pairs that they make with those of other blocks.
+    double add(double turns, uint32_t block);
   };
 
   static constexpr int64_t runSectors = 8;
 
-  Sector& sector(int64_t number);
+  struct Array {
+    std::unordered_map<int64_t, std::array<Sector, runSectors>> runs;
+    std::unordered_map<int64_t, Turns> lines;
+    int64_t lastRun = -1;
+    Sector* last = nullptr;
+    double read = 0;
+    double written = 0;
+    double perBlock = 0;
 
-  std::unordered_map<int64_t, std::array<Sector, runSectors>> runs_;
-  int64_t lastRun_ = -1;
-  Sector* last_ = nullptr;
-  double read_ = 0;
-  double written_ = 0;
-  double perBlock_ = 0;
-  double hottest_ = 0;
+    Sector& sector(int64_t number);
+  };
+
+  void touch(Array& array, int64_t number, AccessKind kind, double weight);
+  void noteAtomics(Array& array, std::span<const int64_t> sorted, double weight);
+
+  std::vector<Array> arrays_;
+  Traffic traffic_;
+  uint32_t block_ = 0;
+  double blockWeight_ = 1;
+  double lastWeight_ = 0;
+  double clock_ = 0;   ///< The distinct sectors that the block has touched.
+  double skipped_ = 0; ///< Those of the iterations that the current one stands for, which lie beyond it.
+  Turns turns_;
+  double pairs_ = 0;
+  double pairsOnOneLine_ = 0;
 };
 
 /// Counts each active lane, and widens the bins when an offset lies past them.

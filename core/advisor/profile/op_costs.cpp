@@ -1,6 +1,7 @@
 #include "core/advisor/profile/op_costs.h"
 
 #include "core/advisor/profile/unrolling.h"
+#include "core/base/accuracy.h"
 #include "core/base/walk.h"
 #include "core/simt/fragments.h"
 
@@ -17,6 +18,9 @@ using simt::Opcode;
 /// constant.
 constexpr double keptInLoop = 0.35;
 constexpr double keptWhenUnrolled = 0.05;
+
+/// The share of the tensor cores' peak that the MMAs of single warps reach.
+constexpr double warpMmaEfficiency = 0.6;
 
 OpCost floatCost(Opcode code) {
   switch (code) {
@@ -40,9 +44,13 @@ OpCost floatCost(Opcode code) {
 }
 
 OpCost productCost(const simt::Kernel& kernel, const simt::Op& op, int rows) {
-  const simt::WarpProduct product = simt::productOf(op, kernel.typeOf(simt::WarpMmaView(op).elements().front()), rows);
+  const ScalarType operands = kernel.typeOf(simt::WarpMmaView(op).elements().front());
+  const simt::WarpProduct product = simt::productOf(op, operands, rows);
   const double flops = 2.0 * product.c.rows * product.c.columns * product.a.columns / warpSize;
-  return {.flops = flops, .isTensor = true, .instructions = 2};
+  return {.flops = flops,
+          .isTensor = true,
+          .instructions = 2,
+          .tensorWork = flops * tensorWorkOf(operands) / warpMmaEfficiency};
 }
 
 class Coster {
@@ -60,6 +68,8 @@ public:
     const double kept = found == kept_.end() ? 1 : found->second;
     if (simt::isFloatArithmetic(code)) {
       OpCost cost = floatCost(code);
+      if (cost.slowInstructions > 0 && accuracyOf(*instruction.op) != Accuracy::Precise)
+        cost.instructions = approximateLength;
       cost.isDouble = instruction.type == ScalarType::F64;
       if (isFused(pc)) cost.instructions = 0;
       return cost;
@@ -68,8 +78,11 @@ public:
       return productCost(kernel_, *instruction.op, static_cast<int>(constantIn(instruction.op->operands[1])));
     if (simt::accessesMemory(code))
       return {.instructions = kernel_.buffers[instruction.target].space == simt::MemorySpace::Local ? 0.0 : 1.0,
+              .mayMerge = code == Opcode::Load && kept == keptWhenUnrolled &&
+                          kernel_.buffers[instruction.target].space == simt::MemorySpace::Shared,
               .waits = waits_.contains(instruction.op) ? waits_.at(instruction.op) : 0};
     if (simt::info(code).effect == simt::Effect::BlockSync) return {.instructions = 1, .barriers = 1};
+    if (simt::info(code).signature == simt::Signature::Shuffle) return {.instructions = 1, .shuffles = 1};
     if (code == Opcode::Bitcast || code == Opcode::SExt || code == Opcode::ZExt || code == Opcode::Trunc) return {};
     if (simt::divides(code) && found != kept_.end() && !unrolling_.isConstant(instruction.op->operands[1]))
       return {.instructions = 20 * std::max(kept, keptInLoop), .slowInstructions = 1};
@@ -138,6 +151,8 @@ private:
 };
 
 } // namespace
+
+double tensorWorkOf(ScalarType operands) { return operands == ScalarType::F64 ? 16 : byteSize(operands) / 2.0; }
 
 std::vector<OpCost> opCosts(const simt::Kernel& kernel, const sim::ThreadProgram& program) {
   const Coster coster(kernel, program);

@@ -2,72 +2,96 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace tilescope::advisor {
 namespace {
 
+// The constants are fitted to timings on an H200; see tests/advisor/recorded/times.tsv.
 constexpr double launchSeconds = 4e-6;
 /// The share of its data sheet's bandwidth that a GPU's memory delivers to a plain copy.
 constexpr double memoryEfficiency = 0.9;
 /// Limits that are close to each other do not overlap fully, so their times join as a norm of this order.
-constexpr double overlap = 4;
+constexpr double overlap = 2.5;
+/// The share of L2 that holds distinct data, since each half of the GPU keeps its own copy.
+constexpr double usableL2 = 0.55;
+/// What L1 has even when shared memory takes all that it can.
+constexpr double leastL1Bytes = 28 * 1024;
 // For each multiprocessor and cycle:
-constexpr double l2Bytes = 21;
-constexpr double issued = 4;
+constexpr double l2Bytes = 50;
+constexpr double issued = 3.8;
 constexpr double slowIssued = 0.5;
+constexpr double atomicsServed = 0.35;
 // In cycles:
-constexpr double l1Latency = 40;
-constexpr double l2Latency = 260;
-constexpr double memoryLatency = 600;
-constexpr double barrierLatency = 80;
-constexpr double warpStart = 400;
-constexpr double atomicTurn = 3;
-constexpr double blockStart = 1.2;
+constexpr double l1Latency = 35;
+constexpr double l2Latency = 440;
+constexpr double memoryLatency = 440;
+constexpr double instructionLatency = 2;
+constexpr double barrierLatency = 65;
+constexpr double warpStart = 420;
+constexpr double contendedAtomic = 3.2;
+constexpr double sharedAtomic = 2.8;
+constexpr double blockStart = 1.12;
 
 double real(int64_t number) { return static_cast<double>(number); }
 
-} // namespace
+/// The bytes that are loaded again too late for a cache, of which each block has `share` bytes.
+double evictedBytes(const Traffic& traffic, double share) {
+  double bytes = 0;
+  for (int power = 0; power < Traffic::distances; ++power)
+    bytes += traffic.reloadedBytes[power] * std::clamp((power + std::log2(sectorBytes / share) + 1) / 2, 0.0, 1.0);
+  return bytes;
+}
 
-Prediction predict(const Profile& profile, const Resources& resources, const Gpu& gpu) {
-  const Work& work = profile.work;
-  const double blocks = std::max(real(volume(profile.grid)), 1.0);
-  const double hertz = gpu.clockGhz * 1e9;
+std::vector<Ceiling> ceilingsOf(const Work& work, const Blocks& blocks, const Gpu& gpu) {
+  const Traffic& traffic = work.traffic;
+  const double hertz = gpu.clockGhz * 1e9, multiprocessors = gpu.multiprocessors;
   // The multiprocessor with most blocks ends last.
-  const double busy = blocks / std::ceil(blocks / gpu.multiprocessors);
-  const double share = busy / gpu.multiprocessors;
-  const double warps = std::ceil(real(volume(profile.block)) / warpSize);
-  const double resident = warps * std::min(blocks, real(gpu.multiprocessors) * std::max(resources.occupancy.blocks, 1));
+  const double most = std::ceil(blocks.count / multiprocessors);
+  const double busy = blocks.count / most;
+  const double resident = std::min<double>(blocks.resident, most);
+  const double inFlight = std::min(blocks.count, multiprocessors * resident);
 
-  double l2 = 0;
-  double wavefronts = 0;
-  double requested = 0;
-  for (const ArrayProfile& array : profile.arrays) l2 += real(array.blockBytes);
-  for (const AccessProfile& access : profile.accesses) {
-    const Counters& counters = access.counters;
-    if (access.space == simt::MemorySpace::Global) requested += real(counters.transactions) * sectorBytes;
-    if (access.space == simt::MemorySpace::Shared) wavefronts += real(counters.transactions);
-    if (access.space == simt::MemorySpace::Global)
-      wavefronts += std::max(real(counters.requests), real(counters.transactions) / 4);
-  }
-  const auto missed = [&](double bytes) { return std::min(1.0, bytes / std::max(requested, 1.0)); };
-  const double wait = l1Latency + l2Latency * missed(l2) + memoryLatency * missed(work.bytes);
-  const double waiting = work.waits * wait + work.barriers * barrierLatency + blocks * warps * warpStart;
-  const double plainFlops = work.flops - work.doubleFlops - work.tensorFlops;
+  const double l1Bytes =
+      leastL1Bytes + std::max(real(gpu.limits().sharedBytes) - resident * real(blocks.sharedBytes), 0.0);
+  const double fromL2 = traffic.firstBytes + evictedBytes(traffic, l1Bytes / resident);
+  const double fromMemory = work.bytes + evictedBytes(traffic, usableL2 * real(gpu.l2Bytes) / inFlight);
+  const double loaded =
+      std::max(std::reduce(traffic.reloadedBytes.begin(), traffic.reloadedBytes.end(), traffic.firstBytes), 1.0);
+  const double wait = l1Latency + l2Latency * fromL2 / loaded +
+                      memoryLatency * std::min(1.0, fromMemory / (loaded + traffic.storedBytes));
+  const double waiting = work.waits * wait + work.barriers * barrierLatency + work.instructions * instructionLatency +
+                         blocks.count * blocks.warps * warpStart;
   const double arithmetic =
-      (plainFlops / gpu.fp32Tflops + work.doubleFlops / gpu.fp64Tflops + work.tensorFlops / gpu.tensorTflops) / 1e12;
-
-  Prediction prediction{
-      .gpu = std::string(gpu.name), .peakGbPerSecond = gpu.memoryGbPerSecond, .flopsPerByte = work.flopsPerByte()};
-  prediction.peakGflops = work.flops > 0 ? work.flops / arithmetic / 1e9 : gpu.fp32Tflops * 1e3;
-  prediction.ceilings = {
-      {"device memory", work.bytes / (gpu.memoryGbPerSecond * 1e9 * memoryEfficiency)},
-      {"arithmetic", arithmetic / share},
-      {"L2 cache", l2 / (l2Bytes * gpu.multiprocessors * hertz)},
+      (work.doubleInstructions * 2 * warpSize / gpu.fp64Tflops + work.tensorWork / gpu.tensorTflops) / 1e12;
+  const double wavefronts =
+      work.wavefronts + work.sharedAtomics * sharedAtomic + std::max(traffic.lines, traffic.sectors / 4);
+  const double fp32 = (work.flops - work.doubleFlops - work.tensorFlops) / gpu.fp32Tflops / 1e12;
+  return {
+      {"device memory", copySeconds(fromMemory, gpu)},
+      {"arithmetic", std::max(arithmetic, fp32) * multiprocessors / busy},
+      {"L2 cache", (fromL2 + traffic.storedBytes) / (l2Bytes * std::min(multiprocessors, 2 * busy) * hertz)},
       {"L1 and shared memory", wavefronts / (busy * hertz)},
       {"instruction issue", std::max(work.instructions / issued, work.slowInstructions / slowIssued) / (busy * hertz)},
-      {"latency", waiting / resident / hertz},
-      {"atomics", work.hottestAtomics * atomicTurn / hertz},
-      {"starting blocks", blocks * blockStart / hertz}};
+      {"latency", waiting / (inFlight * blocks.warps) / hertz},
+      {"atomics",
+       traffic.atomics * (traffic.sharedLineOdds * contendedAtomic + 1 / (atomicsServed * multiprocessors)) / hertz},
+      {"starting blocks", blocks.count * blockStart / hertz}};
+}
+
+} // namespace
+
+double copySeconds(double bytes, const Gpu& gpu) { return bytes / (gpu.memoryGbPerSecond * 1e9 * memoryEfficiency); }
+
+Prediction predict(const Work& work, const Blocks& blocks, const Gpu& gpu) {
+  const double plainFlops = work.flops - work.doubleFlops - work.tensorFlops;
+  const double peakSeconds =
+      (plainFlops / gpu.fp32Tflops + work.doubleFlops / gpu.fp64Tflops + work.tensorFlops / gpu.tensorTflops) / 1e12;
+  Prediction prediction{.gpu = std::string(gpu.name),
+                        .ceilings = ceilingsOf(work, blocks, gpu),
+                        .peakGflops = work.flops > 0 ? work.flops / peakSeconds / 1e9 : gpu.fp32Tflops * 1e3,
+                        .peakGbPerSecond = gpu.memoryGbPerSecond,
+                        .flopsPerByte = work.flopsPerByte()};
   const Ceiling& highest = *std::ranges::max_element(prediction.ceilings, {}, &Ceiling::seconds);
   double powers = 0;
   for (const Ceiling& ceiling : prediction.ceilings) powers += std::pow(ceiling.seconds, overlap);
@@ -76,6 +100,15 @@ Prediction predict(const Profile& profile, const Resources& resources, const Gpu
   prediction.gflops = work.flops / prediction.seconds / 1e9;
   prediction.gbPerSecond = work.bytes / prediction.seconds / 1e9;
   return prediction;
+}
+
+Prediction predict(const simt::Kernel& kernel, const Profile& profile, const Gpu& gpu) {
+  const Resources resources =
+      resourcesOf(kernel, gpu, static_cast<int>(volume(profile.block)), profile.dynamicSharedBytes);
+  const Blocks blocks{std::max(real(volume(profile.grid)), 1.0),
+                      static_cast<int>((volume(profile.block) + warpSize - 1) / warpSize),
+                      std::max(resources.occupancy.blocks, 1), resources.sharedBytes};
+  return predict(profile.work, blocks, gpu);
 }
 
 } // namespace tilescope::advisor

@@ -11,7 +11,7 @@ struct Ceiling {
   double seconds = 0;
 };
 
-/// Modelled, for the source kernel.
+/// Modelled, for a source kernel or a conversion.
 struct Prediction {
   std::string gpu;
   double seconds = 0;
@@ -25,6 +25,20 @@ struct Prediction {
   double gbPerSecond = 0;
 };
 
-Prediction predict(const Profile& profile, const Resources& resources, const Gpu& gpu);
+/// The blocks of a launch.
+struct Blocks {
+  double count = 1;
+  int warps = 1;           ///< Of each.
+  int resident = 1;        ///< How many fit one multiprocessor.
+  int64_t sharedBytes = 0; ///< Of each. L1 has what they leave.
+};
+
+/// To move bytes to or from device memory.
+double copySeconds(double bytes, const Gpu& gpu);
+
+/// The one model of the hardware, whatever counted the work.
+Prediction predict(const Work& work, const Blocks& blocks, const Gpu& gpu);
+/// For the source kernel.
+Prediction predict(const simt::Kernel& kernel, const Profile& profile, const Gpu& gpu);
 
 } // namespace tilescope::advisor

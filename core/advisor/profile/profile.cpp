@@ -69,16 +69,20 @@ std::vector<LineTraffic> trafficByLine(const Profile& profile) {
   return traffic;
 }
 
+tl::expected<sim::LazyLaunch, std::string>
+launchToProfile(const simt::Kernel& kernel, const sim::LaunchRequest& request, const std::stop_token& stop) {
+  if (auto lazy = sim::lazyLaunchOf(kernel, request)) return std::move(*lazy);
+  auto launch = sim::inferLaunch(kernel, request, stop);
+  if (!launch) return tl::unexpected(launch.error().message);
+  return sim::LazyLaunch{.launch = std::move(*launch)};
+}
+
 tl::expected<Profile, std::string> profileLaunch(const simt::Kernel& kernel, const sim::LaunchRequest& request,
-                                                 const std::stop_token& stop) {
+                                                 const std::stop_token& stop, int64_t exactSteps) {
   try {
-    std::optional<sim::LazyLaunch> lazy = sim::lazyLaunchOf(kernel, request);
-    if (!lazy) {
-      auto launch = sim::inferLaunch(kernel, request, stop);
-      if (!launch) return tl::unexpected(launch.error().message);
-      lazy = {.launch = std::move(*launch)};
-    }
-    return observe(kernel, *lazy, stop).profile;
+    return launchToProfile(kernel, request, stop).map([&](const sim::LazyLaunch& launch) {
+      return observe(kernel, launch, stop, exactSteps).profile;
+    });
   } catch (const InternalError& error) {
     return tl::unexpected(error.what());
   }

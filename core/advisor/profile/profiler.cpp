@@ -2,6 +2,7 @@
 
 #include "core/advisor/profile/array_use.h"
 #include "core/advisor/profile/op_costs.h"
+#include "core/advisor/profile/shared_loads.h"
 #include "core/sim/launch/random.h"
 #include "core/sim/simt/lockstep.h"
 
@@ -79,6 +80,7 @@ public:
     concludeArrays();
     concludeAccesses();
     concludeLaunch();
+    seen_.isThorough = !profile_.isSampled || exactSteps_ >= thoroughSteps || run_.steps() >= sampleSteps;
     return std::move(seen_);
   }
 
@@ -104,28 +106,23 @@ private:
     return found->second;
   }
 
-  /// The first and the last block stand for themselves, since they are often special. Each of the others is drawn
-  /// from its own stretch of the grid.
+  /// Blocks that take very long leave time for only one besides the first.
   bool runBlocks() {
     if (!runBlock(0, 1)) return false;
     const int64_t cost = std::max<int64_t>(run_.steps(), 1);
-    const int64_t inner = std::max<int64_t>(blocks_ - 2, 0);
     const bool runsAll = !run_.hasSkipped() && blocks_ <= exactSteps_ / cost;
-    const int64_t drawn =
-        runsAll ? inner
-                : std::min(inner, std::clamp<int64_t>(std::min(sampleSteps, exactSteps_) / cost, 1, maxSampledBlocks));
-    for (int64_t stretch = 0; stretch < drawn; ++stretch) {
-      const auto edge = [&](int64_t number) { return static_cast<int64_t>(LaunchInteger{inner} * number / drawn); };
-      const int64_t length = edge(stretch + 1) - edge(stretch);
-      const int64_t place = drawn < 8 ? length / 2 : static_cast<int64_t>(sim::randomBits(0, stretch) % length);
-      if (!runBlock(1 + edge(stretch) + place, static_cast<double>(length))) return false;
-    }
+    if (!runsAll && cost > sampleSteps && blocks_ > 2) return runBlock(blocks_ / 2, static_cast<double>(blocks_ - 1));
+    const int64_t wanted = std::clamp<int64_t>(std::min(sampleSteps, exactSteps_) / cost, 1, maxSampledBlocks);
+    for (const auto [number, weight] : sampleInnerBlocks(blocks_, runsAll ? blocks_ : wanted))
+      if (!runBlock(number, weight)) return false;
     return blocks_ == 1 || runBlock(blocks_ - 1, 1);
   }
 
   bool runBlock(int64_t number, double weight) {
     if (stop_.stop_requested()) return false;
     ++profile_.blocksRun;
+    uses_.beginBlock(weight);
+    sharedLoads_.forget();
     block_ = sim::coordinates(number, lazy_.launch.grid);
     const int64_t stepsBefore = run_.steps();
     const bool ended = run_.runBlock(block_, [&](const sim::Issue& issue) {
@@ -145,13 +142,20 @@ private:
     work.tensorFlops += cost.isTensor ? cost.flops * threads : 0;
     work.instructions += cost.instructions * weight * issue.warps;
     work.slowInstructions += cost.slowInstructions * weight * issue.warps;
+    work.doubleInstructions += cost.isDouble ? cost.instructions * weight * issue.warps : 0;
+    work.tensorWork += cost.tensorWork * threads;
+    work.wavefronts += cost.shuffles * weight * issue.warps;
     work.waits += cost.waits * weight * issue.warps;
     work.barriers += cost.barriers * weight * issue.warps;
     seen_.threadSteps += threads - threads / issue.weight;
+    if (cost.barriers > 0) sharedLoads_.forget();
     if (accessAt_[issue.pc] < 0) return;
 
     const sim::Instruction& instruction = instructions_[issue.pc];
     const int size = byteSize(instruction.type);
+    const auto first = cost.mayMerge ? sim::elementOf(instruction, *issue.threads.front()) : std::nullopt;
+    const auto kept = first ? sharedLoads_.note(instruction.target, *first * size) : SharedLoads::Kept::Whole;
+    if (kept != SharedLoads::Kept::Whole) work.instructions -= weight * issue.warps;
     for (size_t at = 0; at < issue.threads.size();) {
       const int warp = issue.threads[at]->number / warpSize;
       LaneOffsets offsets;
@@ -159,11 +163,11 @@ private:
       for (; at < issue.threads.size() && issue.threads[at]->number / warpSize == warp; ++at)
         if (const auto element = sim::elementOf(instruction, *issue.threads[at]))
           offsets[issue.threads[at]->number % warpSize] = *element * size;
-      request(accessAt_[issue.pc], warp, offsets, weight);
+      request(accessAt_[issue.pc], warp, offsets, weight, kept);
     }
   }
 
-  void request(int number, int warp, const LaneOffsets& offsets, double weight) {
+  void request(int number, int warp, const LaneOffsets& offsets, double weight, SharedLoads::Kept left) {
     AccessProfile& access = profile_.accesses[number];
     const Counters cost = costOf(access.space, access.kind, access.laneBytes, offsets);
     if (cost.requests == 0) return;
@@ -178,11 +182,16 @@ private:
     }
     ++tally.seen;
     if (access.space != MemorySpace::Shared) {
-      uses_[access.buffer].note(access.kind, offsets, static_cast<uint32_t>(profile_.blocksRun), weight);
+      uses_.note(access.buffer, access.kind, offsets, weight);
       if (cost.transactions > cost.idealTransactions && strideOf(offsets) == access.laneBytes)
         tally.misaligned += weight;
       return;
     }
+    if (access.kind == AccessKind::Atomic)
+      profile_.work.sharedAtomics += weight * static_cast<double>(cost.transactions * cost.lanes * access.laneBytes) /
+                                     static_cast<double>(cost.bytes);
+    else
+      profile_.work.wavefronts += weight * SharedLoads::wavefrontsOf(left, cost);
     std::vector<LaneOffsets>& kept = seen_.accesses[number].requests;
     if (kept.size() < requestsKept)
       kept.push_back(offsets);
@@ -208,10 +217,10 @@ private:
       ArrayProfile& array = profile_.arrays.emplace_back(
           ArrayProfile{number, buffer.name, buffer.space, byteSize(buffer.element), bytesOf(number)});
       if (buffer.isDynamic) profile_.dynamicSharedBytes = array.bytes;
-      uses_[number].conclude(array);
+      uses_.conclude(array);
       profile_.work.bytes += static_cast<double>(array.readBytes + array.writtenBytes);
-      profile_.work.hottestAtomics = std::max(profile_.work.hottestAtomics, uses_[number].hottestAtomics());
     }
+    profile_.work.traffic = uses_.traffic();
   }
 
   void concludeAccesses() {
@@ -257,7 +266,8 @@ private:
   std::vector<OpCost> costs_;
   std::vector<int> accessAt_; ///< For each instruction, its place among the accesses, or -1.
   std::map<std::array<int, 8>, int> numbers_;
-  std::vector<ArrayUse> uses_;
+  ArrayUse uses_;
+  SharedLoads sharedLoads_;
   std::vector<Tally> tallies_;
   Dim3 block_{};
   Observation seen_;
@@ -271,19 +281,16 @@ AccessKind kindOf(const simt::Op& access) {
   return access.code == simt::Opcode::Load ? AccessKind::Load : AccessKind::Store;
 }
 
-bool isTooLarge(const simt::Kernel& kernel, const sim::LazyLaunch& launch, int64_t steps, const std::stop_token& stop) {
-  constexpr int64_t glance = 50'000;
+bool isTooLarge(const Observation& seen, int64_t steps) {
   constexpr int64_t maxWrittenElements = 16'000'000;
   constexpr int64_t maxBytes = int64_t{512} << 20;
-  const Observation seen = observe(kernel, launch, stop, glance);
   int64_t written = 0;
   int64_t bytes = 0;
   for (const ArrayProfile& array : seen.profile.arrays) {
     written += array.writtenBytes / array.elementBytes;
     bytes += array.bytes;
   }
-  const double blocksMayTake =
-      static_cast<double>(sim::maxBlockSteps) * static_cast<double>(volume(launch.launch.grid));
+  const double blocksMayTake = static_cast<double>(sim::maxBlockSteps) * static_cast<double>(volume(seen.profile.grid));
   return seen.profile.isComplete && (seen.threadSteps > std::min(static_cast<double>(steps), blocksMayTake) ||
                                      written > maxWrittenElements || bytes > maxBytes);
 }

@@ -15,14 +15,19 @@ struct Observation {
   Profile profile;
   std::vector<Access> accesses; ///< One for each of the profile's.
   double threadSteps = 0;       ///< What simulating the whole launch would take.
+  bool isThorough = false;      ///< More steps would not make the sample larger.
 };
+
+/// The launch of a request, whose arrays are made only if some of its sizes must be inferred.
+tl::expected<sim::LazyLaunch, std::string>
+launchToProfile(const simt::Kernel& kernel, const sim::LaunchRequest& request, const std::stop_token& stop);
 
 /// Runs every block if that takes at most `exactSteps`, and else a sample.
 Observation observe(const simt::Kernel& kernel, const sim::LazyLaunch& launch, const std::stop_token& stop,
-                    int64_t exactSteps = 40'000'000);
+                    int64_t exactSteps = thoroughSteps);
 
 /// Whether simulating every thread of the launch would take more than this many steps, or too much memory.
-bool isTooLarge(const simt::Kernel& kernel, const sim::LazyLaunch& launch, int64_t steps, const std::stop_token& stop);
+bool isTooLarge(const Observation& seen, int64_t steps);
 
 AccessKind kindOf(const simt::Op& access);
 

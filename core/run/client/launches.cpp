@@ -1,8 +1,8 @@
 #include "core/run/client/launches.h"
 
+#include "core/advisor/profile/enlarge.h"
 #include "core/advisor/profile/profile.h"
 #include "core/base/walk.h"
-#include "core/run/client/enlarge.h"
 #include "core/sim/inference/trial.h"
 #include "core/sim/simt/simt_simulator.h"
 
@@ -225,7 +225,8 @@ tl::expected<Launches, std::string> launchesOf(const simt::Kernel& kernel, const
   if (!own) return tl::unexpected(own.error());
   Launches launches;
   if (options.isTimed && !options.needsExpected && (!options.sweep || options.sweep->names.empty()))
-    for (const sim::LaunchRequest& large : enlargedRequests(kernel, request, options.sweep ? sweepSteps : 1, stop))
+    for (const sim::LaunchRequest& large :
+         advisor::enlargedRequests(kernel, request, options.sweep ? sweepSteps : 1, stop))
       if (auto launch = maker.make(large)) launches.all.emplace_back(std::move(*launch)).isGuessed = true;
   launches.all.push_back(std::move(*own));
   if (launches.all.size() > 1) {

@@ -1,31 +1,39 @@
 #include "core/run/client/model.h"
 
-#include "core/run/client/enlarge.h"
+#include "core/advisor/profile/enlarge.h"
+#include "core/advisor/profile/profiler.h"
 #include "core/run/protocol/summary.h"
 
 #include <fmt/format.h>
 
 namespace tilescope::run {
 
-tl::expected<Model, std::string> modelRun(const advisor::Inspection& inspection,
+tl::expected<Model, std::string> modelRun(const advisor::Inspection& inspection, const tile::Program* program,
                                           const std::optional<sim::LaunchFile>& file, const std::stop_token& stop) {
   sim::LaunchRequest request = inspection.request;
   if (file) request.file = *file;
-  if (const auto larger = enlargedRequests(inspection.kernel, request, 1, stop); !larger.empty())
+  if (const auto larger = advisor::enlargedRequests(inspection.kernel, request, 1, stop); !larger.empty())
     request = larger.front();
-  return advisor::profileLaunch(inspection.kernel, request, stop).map([&](const advisor::Profile& profile) {
-    const advisor::Resources resources = advisor::resourcesOf(
-        inspection.kernel, inspection.gpu, static_cast<int>(volume(profile.block)), profile.dynamicSharedBytes);
-    return Model{advisor::predict(profile, resources, inspection.gpu), profile.launch};
-  });
+  try {
+    return advisor::launchToProfile(inspection.kernel, request, stop).map([&](const sim::LazyLaunch& launch) {
+      const advisor::Profile profile = advisor::observe(inspection.kernel, launch, stop).profile;
+      Model model{advisor::predict(inspection.kernel, profile, inspection.gpu), profile.launch};
+      if (program == nullptr) return model;
+      if (auto speedUp = advisor::predictSpeedUp(inspection.kernel, profile, *program, launch, inspection.gpu, stop))
+        model.speedUp = std::move(*speedUp);
+      return model;
+    });
+  } catch (const InternalError& error) {
+    return tl::unexpected(error.what());
+  }
 }
 
 std::string describeModel(const Model& model) {
   const advisor::Prediction& predicted = model.prediction;
-  const bool isLong = predicted.seconds >= 1e-3;
-  return fmt::format("Modelled: {} {} and {} GB/s on the {}, limited by {}\nThis is for the original kernel, with {}",
-                     formatFigure((isLong ? 1e3 : 1e6) * predicted.seconds), isLong ? "ms" : "µs",
-                     formatFigure(predicted.gbPerSecond), predicted.gpu, predicted.limitedBy, model.launch);
+  return fmt::format("Modelled: {} and {} GB/s on the {}, limited by {}\nThis is for the original kernel, with {}{}",
+                     advisor::formatSeconds(predicted.seconds), formatFigure(predicted.gbPerSecond), predicted.gpu,
+                     predicted.limitedBy, model.launch,
+                     model.speedUp ? "\nThe conversion is modelled to be " + model.speedUp->summary() : "");
 }
 
 } // namespace tilescope::run

@@ -4,17 +4,19 @@
 
 namespace tilescope::run {
 
-/// What a run would probably measure for the original.
+/// What a run would probably measure.
 struct Model {
-  advisor::Prediction prediction;
-  std::string launch; ///< "grid 4096, block 256, n = 1048576"
+  advisor::Prediction prediction; ///< For the original.
+  std::string launch;             ///< "grid 4096, block 256, n = 1048576"
+  std::optional<advisor::SpeedUp> speedUp;
 };
 
 /// For the launch that a run would time: that of `file`, or else the inspected one, enlarged if it is all inferred.
-tl::expected<Model, std::string> modelRun(const advisor::Inspection& inspection,
+/// `program` is null for a refused kernel.
+tl::expected<Model, std::string> modelRun(const advisor::Inspection& inspection, const tile::Program* program,
                                           const std::optional<sim::LaunchFile>& file, const std::stop_token& stop);
 
-/// A line with the time and what limits it, and one with the launch.
+/// A line with the time and what limits it, one with the launch, and one for the conversion.
 std::string describeModel(const Model& model);
 
 } // namespace tilescope::run

@@ -2,6 +2,9 @@
 
 #include "core/sim/simt/thread_arithmetic.h"
 
+#include <algorithm>
+#include <map>
+#include <set>
 #include <utility>
 
 namespace tilescope::sim {
@@ -10,12 +13,34 @@ namespace {
 using simt::Opcode;
 
 constexpr int iterationsObserved = 3;
-constexpr int samples = 4;
+/// A block can afford only a few iterations of this many steps.
+constexpr double costlySteps = 1'000'000;
 /// The last iterations always run: the gap gives their number only to within one or two.
 constexpr int64_t iterationsKept = 3;
 
 int64_t difference(int64_t left, int64_t right) {
   return static_cast<int64_t>(static_cast<uint64_t>(left) - static_cast<uint64_t>(right));
+}
+
+/// Whether an iteration does nothing to a register but add to it. A stage number that wraps around after some
+/// iterations looks the same at first.
+bool isOnlyAddedTo(uint32_t carried, std::span<const Instruction> body) {
+  std::map<uint32_t, bool> isSum{{carried, true}};
+  std::set<uint32_t> awaitsArm;
+  for (const Instruction& each : body) {
+    const auto has = [&](int operand) { return isSum.contains(each.in[operand]) && isSum[each.in[operand]]; };
+    const bool copies = each.code == Opcode::Bitcast || each.code == Opcode::SExt || each.code == Opcode::ZExt ||
+                        each.code == Opcode::Trunc;
+    const bool isOne = each.code == Opcode::Select ? has(1) && has(2)
+                       : each.code == Opcode::Add  ? has(0) || has(1)
+                                                   : (copies || each.code == Opcode::Sub) && has(0);
+    // Each arm of a branch writes its results.
+    const bool endsArm = each.code == Opcode::Bitcast && each.op->code == Opcode::Yield;
+    const bool endsSecondArm = awaitsArm.erase(each.out) > 0 && endsArm;
+    if (endsArm && !endsSecondArm) awaitsArm.insert(each.out);
+    isSum[each.out] = isOne && (!endsSecondArm || isSum[each.out]);
+  }
+  return isSum[carried];
 }
 
 } // namespace
@@ -36,6 +61,8 @@ IterationSampler::IterationSampler(const ThreadProgram& program, int64_t skipsBe
         loop.carried.push_back(instruction.out);
     }
     if (test == 0) continue;
+    const std::span body(&instructions[back.target], &back);
+    std::erase_if(loop.carried, [&](uint32_t carried) { return !isOnlyAddedTo(carried, body); });
     loop.comparison = instructions[test - 1];
     if (simt::info(loop.comparison.code).signature != simt::Signature::IntCompare && loop.comparison.code != Opcode::Ne)
       continue;
@@ -48,7 +75,8 @@ IterationSampler::IterationSampler(const ThreadProgram& program, int64_t skipsBe
 void IterationSampler::jumpFrom(uint32_t pc) {
   if (loopAt_[pc] < 0) return;
   Loop& loop = loops_[loopAt_[pc]];
-  loop.iterations = loop.samplesLeft = 0;
+  loop.iterations = 0;
+  loop.plan.clear();
   setWeight(loop, 1);
 }
 
@@ -60,13 +88,16 @@ void IterationSampler::endIteration(uint32_t pc, std::span<Thread* const> thread
     observe(loop, threads);
     const auto iterationSteps = static_cast<double>(steps - std::exchange(loop.stepsAtLastIteration, steps));
     if (++loop.iterations < iterationsObserved) return;
-    loop.iterationsLeft = iterationsToGo(loop) - iterationsKept;
-    const double projected =
-        static_cast<double>(steps - blockStart_) + iterationSteps * static_cast<double>(loop.iterationsLeft);
-    if (loop.iterationsLeft >= int64_t{2} * samples && projected > static_cast<double>(skipsBeyond_))
-      loop.samplesLeft = samples;
+    const int64_t left = iterationsToGo(loop) - iterationsKept;
+    const double projected = static_cast<double>(steps - blockStart_) + iterationSteps * static_cast<double>(left);
+    const bool isCostly = iterationSteps > costlySteps;
+    if (left < fewestToSample(isCostly) || projected <= static_cast<double>(skipsBeyond_)) return;
+    loop.next = iterationsObserved;
+    loop.plan = planIterations(loop.next, left, isCostly);
+    loop.plan.push_back({loop.next + left, 1});
+    std::ranges::reverse(loop.plan);
   }
-  if (loop.samplesLeft > 0 && threads.size() * (loop.carried.size() + 1) == loop.moves.size()) skip(loop, threads);
+  if (!loop.plan.empty() && threads.size() * (loop.carried.size() + 1) == loop.moves.size()) skip(loop, threads);
 }
 
 void IterationSampler::observe(Loop& loop, std::span<Thread* const> threads) {
@@ -91,6 +122,8 @@ void IterationSampler::observe(Loop& loop, std::span<Thread* const> threads) {
 
 /// The fewest over the threads; 0 unless every gap closes evenly.
 int64_t IterationSampler::iterationsToGo(const Loop& loop) {
+  if (std::cmp_equal(std::ranges::count(std::span(loop.moves).first(loop.carried.size()), 0), loop.carried.size()))
+    return 0;
   int64_t fewest = INT32_MAX;
   for (size_t at = loop.carried.size(); at < loop.last.size(); at += loop.carried.size() + 1) {
     if (loop.moves[at] == 0 || loop.last[at] == INT64_MIN) return 0;
@@ -100,19 +133,20 @@ int64_t IterationSampler::iterationsToGo(const Loop& loop) {
 }
 
 void IterationSampler::skip(Loop& loop, std::span<Thread* const> threads) {
-  const int64_t share = loop.iterationsLeft / loop.samplesLeft--;
-  loop.iterationsLeft -= share;
+  const SampledIteration sample = loop.plan.back();
+  loop.plan.pop_back();
+  const int64_t skipped = sample.number - std::exchange(loop.next, sample.number + 1);
   size_t at = 0;
   for (const Thread* thread : threads) {
     for (const uint32_t carried : loop.carried) {
       uint64_t& bits = thread->registers[carried].bits;
-      const uint64_t moved = bits + static_cast<uint64_t>(loop.moves[at++]) * static_cast<uint64_t>(share - 1);
+      const uint64_t moved = bits + static_cast<uint64_t>(loop.moves[at++]) * static_cast<uint64_t>(skipped);
       // Registers do not know their type. One that fits 32 bits and passes zero is taken to have 32.
       bits = bits <= UINT32_MAX && static_cast<int64_t>(moved) < 0 ? moved & UINT32_MAX : moved;
     }
     ++at;
   }
-  setWeight(loop, share);
+  setWeight(loop, sample.weight);
   hasSkipped_ = true;
 }
 

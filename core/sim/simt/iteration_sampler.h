@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/sim/simt/iteration_plan.h"
 #include "core/sim/simt/thread_memory.h"
 
 #include <span>
@@ -7,7 +8,7 @@
 namespace tilescope::sim {
 
 /// Shortens the long loops of a lockstep run. Three iterations show which carried values move in even steps, and how
-/// far off the bound is. A few evenly spaced iterations then stand for all but the last of the rest.
+/// far off the bound is. A few iterations then stand for all but the last of the rest.
 class IterationSampler {
 public:
   IterationSampler(const ThreadProgram& program, int64_t skipsBeyond);
@@ -29,8 +30,8 @@ private:
     /// For each thread in turn: the carried values, then the gap between the comparison's sides.
     std::vector<int64_t> last;
     std::vector<int64_t> moves; ///< How far each of those goes in an iteration; 0 if that is not always the same.
-    int samplesLeft = 0;
-    int64_t iterationsLeft = 0; ///< That those samples stand for.
+    std::vector<SampledIteration> plan; ///< Those still to run, the next one last.
+    int64_t next = 0;                   ///< The number of the iteration that would run next if none were skipped.
     int64_t weight = 1;
   };
 

@@ -64,7 +64,8 @@ void Lockstep::runGroup(uint32_t pc, const Group& group, const Watcher& watcher)
     if (instruction.code == Opcode::Yield) {
       steps_ += std::ssize(group);
       if (steps_ > options_.maxSteps) block_.faults.tooLong(pc, std::to_string(options_.maxSteps) + " steps");
-      block_.limitSteps(steps_, pc);
+      // A block that skips iterations is known to be making progress.
+      if (!sampler_.hasSkipped()) block_.limitSteps(steps_, pc);
       if (options_.stop.stop_requested()) block_.faults.stopped();
       if (instruction.target <= pc) sampler_.endIteration(pc, group, steps_);
       pc = instruction.target;

@@ -15,10 +15,6 @@ namespace {
 
 using Kind = tile::Argument::Kind;
 
-int64_t elementsOf(const BoundArgument& array) {
-  return std::reduce(array.shape.begin(), array.shape.end(), int64_t{1}, std::multiplies{});
-}
-
 /// Of the element at a row-major position.
 int64_t offsetOf(const BoundArgument& array, int64_t position) {
   int64_t offset = 0;
@@ -61,6 +57,10 @@ void replicate(BoundArgument& bins, int64_t copies, int64_t elementBytes) {
 }
 
 } // namespace
+
+int64_t elementsOf(const BoundArgument& array) {
+  return std::reduce(array.shape.begin(), array.shape.end(), int64_t{1}, std::multiplies{});
+}
 
 bool planesPay(const tile::Program& program, const BoundLaunch& bound, LaunchInteger work) {
   constexpr int leastUsesOfAnElement = 96;

@@ -6,6 +6,8 @@
 
 namespace tilescope::sim::tiles {
 
+int64_t elementsOf(const BoundArgument& array);
+
 /// Whether the launcher's `_split` finds the planes worth their cost. `bound` is for the split program.
 bool planesPay(const tile::Program& program, const BoundLaunch& bound, LaunchInteger work);
 

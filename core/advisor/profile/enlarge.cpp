@@ -1,13 +1,12 @@
-#include "core/run/client/enlarge.h"
+#include "core/advisor/profile/enlarge.h"
 
-#include "core/advisor/profile/profile.h"
 #include "core/sim/inference/trial.h"
 #include "core/sim/launch/numbers.h"
 
 #include <algorithm>
 #include <bit>
 
-namespace tilescope::run {
+namespace tilescope::advisor {
 namespace {
 
 // Numbers of threads, as powers of two.
@@ -39,8 +38,9 @@ public:
     double bytes = 0;
   };
 
-  Enlarger(const simt::Kernel& kernel, const sim::LaunchRequest& request, const std::stop_token& stop)
-      : kernel_(kernel), request_(request), stop_(stop), runner_(kernel, request, stop) {}
+  Enlarger(const simt::Kernel& kernel, const sim::LaunchRequest& request, const std::stop_token& stop,
+           int64_t exactSteps)
+      : kernel_(kernel), request_(request), stop_(stop), exactSteps_(exactSteps), runner_(kernel, request, stop) {}
 
   /// Finds round sizes on which a few blocks run well.
   bool choosePlan() {
@@ -68,7 +68,7 @@ public:
       file.scalars[parameter.name] =
           sim::decodeNumber(parameter.type, parameter.isUnsigned, launch.arguments[scalar].bits);
     }
-    const auto profile = advisor::profileLaunch(kernel_, sized.request, stop_);
+    const auto profile = profileLaunch(kernel_, sized.request, stop_, exactSteps_);
     if (!profile || !profile->isComplete) return std::nullopt;
 
     if (!file.sharedBytes) file.sharedBytes = std::to_string(profile->dynamicSharedBytes);
@@ -76,7 +76,7 @@ public:
       const Parameter& parameter = kernel_.parameters[number];
       if (parameter.kind != Parameter::Kind::Pointer || file.arrays[parameter.name].isNull) continue;
       int64_t reach = 0;
-      for (const advisor::ArrayProfile& array : profile->arrays)
+      for (const ArrayProfile& array : profile->arrays)
         if (kernel_.buffers[array.buffer].parameter == number) reach = std::max(reach, array.bytes);
       file.arrays[parameter.name].count =
           std::to_string((reach / byteSize(parameter.type) / spareElements + 2) * spareElements);
@@ -120,6 +120,7 @@ private:
   const simt::Kernel& kernel_;
   const sim::LaunchRequest& request_;
   const std::stop_token& stop_;
+  int64_t exactSteps_;
   sim::TrialRunner runner_;
   sim::Plan plan_;
 };
@@ -127,10 +128,10 @@ private:
 } // namespace
 
 std::vector<sim::LaunchRequest> enlargedRequests(const simt::Kernel& kernel, const sim::LaunchRequest& request,
-                                                 size_t count, const std::stop_token& stop) {
+                                                 size_t count, const std::stop_token& stop, int64_t exactSteps) {
   std::vector<sim::LaunchRequest> requests;
   if (!leavesSizesOpen(kernel, request.file)) return requests;
-  Enlarger enlarger(kernel, request, stop);
+  Enlarger enlarger(kernel, request, stop, exactSteps);
   const auto smallest = enlarger.choosePlan() ? enlarger.withThreads(fewestThreads) : std::nullopt;
   if (!smallest) return requests;
   int power = mostThreads;
@@ -143,4 +144,4 @@ std::vector<sim::LaunchRequest> enlargedRequests(const simt::Kernel& kernel, con
   return requests;
 }
 
-} // namespace tilescope::run
+} // namespace tilescope::advisor

@@ -1,0 +1,86 @@
+#include "core/advisor/cost/tile_registers.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tilescope::advisor {
+namespace {
+
+using tile::Op;
+using tile::ValueId;
+
+class Liveness {
+public:
+  explicit Liveness(const tile::Program& program) : program_(program), spans_(program.values.size()) {
+    visit(program.region);
+  }
+
+  int64_t peak() const {
+    std::vector<int64_t> changes(position_ + 2);
+    for (ValueId value = 0; value < std::ssize(spans_); ++value) {
+      const tile::Type& type = program_.typeOf(value);
+      const auto [first, last, isHeld] = spans_[value];
+      if (!isHeld || last <= first || type.dtype == tile::boolType) continue;
+      const int64_t bytes = tile::elementCount(type.shape) * std::max(byteSize(type.dtype.scalar), 2);
+      changes[first] += bytes;
+      changes[last] -= bytes;
+    }
+    // Elementwise ops run one element after another, so only what is live at the other ops is there as a whole.
+    int64_t live = 0, most = 0;
+    for (size_t at = 0; at < isWhole_.size(); ++at) {
+      const int64_t before = std::exchange(live, live + changes[at]);
+      if (isWhole_[at]) most = std::max({most, before, live});
+    }
+    return most;
+  }
+
+private:
+  struct Span {
+    int first = 0;
+    int last = 0;
+    bool isHeld = false;
+  };
+
+  struct Loop {
+    int start = 0;
+    std::vector<ValueId> outsiders; ///< Used within it, and so live throughout.
+  };
+
+  void visit(const tile::Region& region) {
+    for (const ValueId argument : region.arguments) spans_[argument] = {position_, position_, true};
+    for (const Op& op : region.ops) {
+      ++position_;
+      isWhole_.push_back(!tile::isElementwise(op.code) && !tile::reshapes(op.code));
+      const bool isHeld = !tile::isPure(op.code) || std::ranges::any_of(op.operands, [&](ValueId operand) {
+        return spans_[operand].isHeld && !program_.typeOf(operand).shape.empty();
+      });
+      for (const ValueId operand : op.operands) use(operand);
+      if (tile::isLoop(op.code)) loops_.push_back({position_});
+      for (const tile::Region& nested : op.regions) visit(nested);
+      if (tile::isLoop(op.code)) {
+        for (const ValueId value : loops_.back().outsiders) spans_[value].last = position_;
+        loops_.pop_back();
+      }
+      for (const ValueId result : op.results) spans_[result] = {position_, position_, isHeld};
+    }
+  }
+
+  void use(ValueId value) {
+    spans_[value].last = position_;
+    const auto outermost =
+        std::ranges::find_if(loops_, [&](const Loop& loop) { return loop.start > spans_[value].first; });
+    if (outermost != loops_.end()) outermost->outsiders.push_back(value);
+  }
+
+  const tile::Program& program_;
+  std::vector<Span> spans_;
+  std::vector<Loop> loops_;
+  std::vector<bool> isWhole_{false}; ///< For each position.
+  int position_ = 0;
+};
+
+} // namespace
+
+int64_t heldBytes(const tile::Program& program) { return Liveness(program).peak(); }
+
+} // namespace tilescope::advisor
