@@ -1,19 +1,15 @@
 #include "core/lift/passes.h"
 
 #include "core/analysis/overlap.h"
-#include "core/analysis/prover.h"
-#include "core/lift/staged_read.h"
-#include "core/rewrite/reindexer.h"
+#include "core/lift/row_read.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace tilescope::lift {
 namespace {
 
 using namespace rewrite;
 using namespace simt;
-using analysis::Polynomial;
 
 using WritersByBuffer = std::map<int, Writers>;
 
@@ -42,8 +38,9 @@ void findWriters(const Region& region, WritersByBuffer state, const Op* loop, st
 
 class Forwarder {
 public:
-  Forwarder(Kernel& kernel, const Survey& survey)
-      : kernel_(kernel), survey_(survey), overlaps_(survey.kernel, survey.facts, survey.axes) {
+  Forwarder(Kernel& kernel, const Survey& survey, bool testsWriters)
+      : kernel_(kernel), survey_(survey), testsWriters_(testsWriters),
+        overlaps_(survey.kernel, survey.facts, survey.axes) {
     findWriters(survey.kernel.region, {}, nullptr, writers_);
     std::map<int, size_t> counts;
     walk(survey.kernel.region, [&](const Op& op) { counts[op.target] += writesMemory(op.code) ? 1 : 0; });
@@ -55,8 +52,9 @@ public:
     if (writers == writers_.end() || writers->second.stores.empty()) return std::nullopt;
     const bool isGlobal = kernel_.buffers[load.target].parameter >= 0;
     auto value = isGlobal && load.isVolatile ? std::nullopt : ownValue(load, writers->second);
-    if (!value && !isGlobal) value = readRow(builder, load, *writers->second.stores.front());
+    if (!value && !isGlobal) value = readLatestRow(kernel_, survey_, builder, load, writers->second);
     if (!value && !isGlobal) value = readStaged(kernel_, survey_, builder, load, writers->second);
+    if (!value && testsWriters_) value = readAnyRow(kernel_, survey_, builder, load, writers->second);
     if (!value) return std::nullopt;
     const ValueId zero = builder.constant(builder.typeOf(*value), 0);
     return std::vector{builder.apply(Opcode::Select, {load.predicate(), *value, zero})};
@@ -85,42 +83,16 @@ private:
     return load.isVolatile || anyBetween(survey_.kernel.region, store, load, orders);
   }
 
-  /// From a row of any length that the block stored along one loop axis.
-  std::optional<ValueId> readRow(Builder& builder, const Op& load, const Op& store) const {
-    const AxisSet threads = survey_.kernel.axesOfKind(Axis::Kind::Thread);
-    const AxisSet along = analysis::operandAxes(store, survey_.axes) & (survey_.loopAxes | threads);
-    if (store.code != Opcode::Store || !std::has_single_bit(along) || (along & threads) != 0 ||
-        !survey_.facts.implies(load.predicate(), store.predicate()) || survey_.variesAlong(store.predicate(), along))
-      return std::nullopt;
-    const int axis = std::countr_zero(along);
-    if (analysis::strideAlong(survey_.facts, survey_.axes, store.index(), axis) != Polynomial(ScalarType::I32, 1))
-      return std::nullopt;
-    Polynomial position = survey_.facts.polynomial(load.index());
-    const Polynomial stored = survey_.facts.polynomial(store.index());
-    for (const auto& [monomial, coefficient] : stored.terms())
-      if (monomial.size() != 1 || !survey_.variesAlong(monomial.front(), along)) position.add(monomial, -coefficient);
-
-    analysis::Prover prover(survey_.kernel, survey_.facts);
-    const Polynomial form = prover.formOf(position);
-    prover.assume(load.predicate());
-    if (!prover.showsAtLeast(form, 0) ||
-        !prover.showsAtLeast(prover.formOf(survey_.kernel.axes[axis].extent) - form, 1))
-      return std::nullopt;
-    return valueAt(kernel_, survey_, builder, store.operands[2], axis, buildPolynomial(builder, position),
-                   survey_.axes[load.index()], load.predicate());
-  }
-
   Kernel& kernel_;
   const Survey& survey_;
+  bool testsWriters_;
   analysis::Overlaps overlaps_;
   std::map<const Op*, Writers> writers_;
 };
 
-} // namespace
-
-Outcome forwardStores(Kernel& kernel) {
+Outcome forwardAll(Kernel& kernel, bool testsWriters) {
   const Survey survey(kernel);
-  Forwarder forwarder(kernel, survey);
+  Forwarder forwarder(kernel, survey, testsWriters);
   const Op* stuck = nullptr;
   const int forwarded = editOps(kernel, survey, [&](Builder& place, const Op& op) -> Replacement {
     if (op.code != Opcode::Load || !survey.written.contains(op.target)) return std::nullopt;
@@ -132,6 +104,18 @@ Outcome forwardStores(Kernel& kernel) {
   if (stuck == nullptr) return {};
   return {false, "could not tell which thread wrote the element of '" + kernel.buffers[stuck->target].name +
                      "' that line " + std::to_string(userRange(stuck->origins).line) + " reads"};
+}
+
+} // namespace
+
+Outcome forwardStores(Kernel& kernel) { return forwardAll(kernel, false); }
+
+Outcome forwardStoresByTests(Kernel& kernel) {
+  const auto readsShared = [&](const Op& op) {
+    return op.code == Opcode::Load && accessesSpace(kernel, op, MemorySpace::Shared);
+  };
+  const Outcome outcome = findOp(kernel.region, readsShared) == nullptr ? Outcome{} : forwardAll(kernel, true);
+  return outcome.applied ? outcome : Outcome{};
 }
 
 } // namespace tilescope::lift

@@ -37,6 +37,7 @@ Outcome orderStores(Kernel& kernel) {
   const Survey survey(kernel);
   const analysis::Overlaps overlaps(survey.kernel, survey.facts, survey.axes);
   std::map<const Op*, std::set<analysis::Polynomial>> tests;
+  std::vector<std::vector<const Op*>> groups;
   for (const int buffer : survey.written) {
     std::vector<const Op*> stores;
     size_t accesses = 0;
@@ -48,17 +49,25 @@ Outcome orderStores(Kernel& kernel) {
     for (size_t at = 0; at < stores.size(); ++at)
       if (auto distances = distancesFrom(survey, overlaps, stores, at); distances && !distances->empty())
         tests[stores[at]] = std::move(*distances);
+    if (std::ranges::any_of(stores, [&](const Op* store) { return tests.contains(store); })) groups.push_back(stores);
   }
   if (tests.empty()) return {};
   editOps(kernel, survey, [&](Builder& builder, const Op& op) -> Replacement {
-    if (!tests.contains(&op)) return std::nullopt;
-    Op guarded = op;
-    for (const analysis::Polynomial& distance : tests[&op]) {
-      const ValueId differs =
-          builder.apply(Opcode::Ne, {buildPolynomial(builder, distance), builder.integer(distance.type(), 0)});
-      guarded.operands[1] = builder.apply(Opcode::And, {guarded.predicate(), differs});
+    const auto group =
+        std::ranges::find_if(groups, [&](const auto& stores) { return std::ranges::count(stores, &op) > 0; });
+    if (group == groups.end()) return std::nullopt;
+    // All go to the place of the last, where their distances are known.
+    for (const Op* store : &op == group->back() ? *group : std::vector<const Op*>{}) {
+      Op guarded = *store;
+      builder.origins = store->origins;
+      for (const analysis::Polynomial& distance :
+           tests.contains(store) ? tests.at(store) : std::set<analysis::Polynomial>{}) {
+        const ValueId differs =
+            builder.apply(Opcode::Ne, {buildPolynomial(builder, distance), builder.integer(distance.type(), 0)});
+        guarded.operands[1] = builder.apply(Opcode::And, {guarded.predicate(), differs});
+      }
+      builder.append(std::move(guarded));
     }
-    builder.append(std::move(guarded));
     return Replacement(std::in_place);
   });
   return {true, counted(static_cast<int>(tests.size()), "store") +

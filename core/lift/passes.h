@@ -32,6 +32,8 @@ rewrite::Outcome rollStores(simt::Kernel& kernel);
 rewrite::Outcome mergeStores(simt::Kernel& kernel);
 /// A load becomes the value that was stored: by the same thread, or in shared memory by another.
 rewrite::Outcome forwardStores(simt::Kernel& kernel);
+/// The same for shared memory, where it takes a test at run time to tell which store wrote a slot.
+rewrite::Outcome forwardStoresByTests(simt::Kernel& kernel);
 /// Loads an element of an array that is never written once, across barriers too. The simplifier may not: it runs
 /// before it is decided which arrays can be one and the same.
 rewrite::Outcome shareLoads(simt::Kernel& kernel);

@@ -22,6 +22,7 @@ constexpr int maxRounds = 40;
 constexpr int maxRepeatedLoads = 96;
 constexpr const char* collectivesPass = "collectives";
 constexpr const char* forwardingPass = "stores to values";
+constexpr const char* testingPass = "test writers";
 constexpr const char* loopsPass = "loops to axes";
 
 int lineOf(const Op& op) { return userRange(op.origins).line; }
@@ -149,7 +150,7 @@ private:
         if (!changed) changed = apply("carry elements", carryElements);
         if (!changed) changed = apply(loopsPass, convertLoops);
       }
-      if (!changed) return;
+      if (!changed && !apply(testingPass, forwardStoresByTests)) return;
     }
   }
 
@@ -210,8 +211,9 @@ struct Candidate {
     const Kernel& kernel = lifted->kernel;
     const bool takesSingleSteps = countOf(kernel, Opcode::Contract) == 0 &&
                                   (hasSumOfProducts(kernel) || findAccumulatingLoop(kernel, false) != nullptr);
+    const bool testsWriters = std::ranges::count(records, testingPass, &PassRecord::name) > 0;
     reach = !lifted->isFull || !meetsDefinition(kernel) ? Reach::Partly
-            : takesSingleSteps                          ? Reach::ByElements
+            : takesSingleSteps || testsWriters          ? Reach::ByElements
                                                         : Reach::Wholly;
     return std::move(*this);
   }

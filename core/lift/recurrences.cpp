@@ -3,6 +3,7 @@
 #include "core/simt/combiner.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tilescope::lift {
 
@@ -290,6 +291,11 @@ std::vector<ValueId> Recurrences::build(Builder& builder, int axis, ValueId live
   // A start value that is NaN stays, since nothing beats it.
   forEach(Solution::Kind::Best, [&](size_t at, const Solution& solution) {
     reductions[at] = reduceTerms(builder, solution, axis, live);
+    const ScalarType type = builder.typeOf(reductions[at]);
+    const auto start = initial(at) < std::ssize(survey_.axes) ? survey_.facts.constant(initial(at)) : std::nullopt;
+    // Written so, it can join a reduction over the threads.
+    if (start && (!isFloat(type) || !std::isnan(decodeFloat(type, *start))))
+      return builder.apply(*solution.combiner, {initial(at), reductions[at]});
     return builder.apply(Opcode::Select,
                          {builder.apply(solution.test, {reductions[at], initial(at)}), reductions[at], initial(at)});
   });

@@ -126,9 +126,9 @@ TEST(Optimised, ATableInSharedMemoryIsReadWhereItCameFrom) {
     EXPECT_EQ(translated("tables", name, {256, 1, 1}).lifted.form, Form::Lifted) << name;
 }
 
-TEST(Optimised, ATableStaysIfItsSourceChangesOrOneEntryDiffers) {
-  for (const char* name : {"overwritesSource", "patchedEntry"})
-    EXPECT_EQ(translated("tables", name, {256, 1, 1}, R"({"grid": [1]})").lifted.form, Form::Faithful) << name;
+TEST(Optimised, ATableStaysIfItsSourceChangesAndAPatchedEntryIsKept) {
+  EXPECT_EQ(translated("tables", "overwritesSource", {256, 1, 1}, R"({"grid": [1]})").lifted.form, Form::Faithful);
+  EXPECT_GT(translated("tables", "patchedEntry", {256, 1, 1}, R"({"grid": [1]})").count(Opcode::Where), 0);
 }
 
 TEST(Optimised, AHistogramDoesNotKeepTheBlocksSumInSteps) {

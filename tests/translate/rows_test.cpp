@@ -24,6 +24,39 @@ Translated ofRows(const std::string& body) { return Translated(kernelWith(body),
 const std::string eachColumn = "for (int c = t; c < cols; c += 32) ";
 const std::string peak = "float m = -INFINITY; " + eachColumn + "m = fmaxf(m, x[c]); m = overWarp(m, true);";
 
+TEST(Rows, AMaximumByComparisonJoinsTheReductionOverThreads) {
+  const Translated scaled = ofRows("float m = 0;" + eachColumn + "m = x[c] > m ? x[c] : m; m = overWarp(m, true);" +
+                                   eachColumn + "y[c] = x[c] / m;");
+  EXPECT_EQ(scaled.lifted.form, Form::Lifted);
+  EXPECT_EQ(scaled.count(Opcode::Reduce), 1);
+  EXPECT_EQ(scaled.count(Opcode::For), 0);
+}
+
+TEST(Rows, ARowOfAnotherLengthHasATileOfItsOwn) {
+  const Translated kernel = ofRows(peak + "for (int c = t; c < rows * 7; c += 32) y[c] = m + c;");
+  EXPECT_EQ(kernel.lifted.form, Form::Lifted);
+  EXPECT_THAT(kernel.lifted.tiling.extentNames, testing::UnorderedElementsAre("ROWS", "COLS", "TILE_C"));
+}
+
+TEST(Rows, AllPairsTakeFewResultsAndManyTerms) {
+  const auto extentsOf = [](const std::string& term) {
+    return Translated("__global__ void k(const float* x, float* y, int n) { int i = blockIdx.x * 64 + threadIdx.x;"
+                      "if (i >= n) return; float s = 0; for (int j = 0; j < n; ++j) s += " +
+                      term + "; y[i] = s; }")
+        .lifted.tiling.chosen.extents;
+  };
+  EXPECT_THAT(extentsOf("fabsf(x[i] - x[j])"), testing::ElementsAre(16, 128));
+  EXPECT_THAT(extentsOf("x[j * n + i]"), testing::ElementsAre(256, 8));
+}
+
+TEST(Rows, ATileIsWidestWhereMemoryIsContiguous) {
+  const Translated kernel(R"(__global__ void k(const float* x, float* y, int pitch) {
+      int column = blockIdx.x * 8 + threadIdx.x, row = blockIdx.y * 8 + threadIdx.y;
+      for (int i = 0; i < 2; ++i) y[(row + 4 * i) * pitch + column] = x[row * pitch + column] + i; })",
+                          {8, 4, 1}, R"({"grid": [2, 3], "args": {"pitch": 16}})");
+  EXPECT_EQ(kernel.lifted.tiling.extentNames.back(), "TILE_X");
+}
+
 class Softmax : public testing::TestWithParam<std::string> {};
 
 TEST_P(Softmax, HoldsWholeRowsAndFallsBackToChunks) {

@@ -72,8 +72,9 @@ TEST(Staging, ASlotThatAnEarlierIterationMayHaveWrittenStaysInMemory) {
   EXPECT_TRUE(stale.usesScratch());
 }
 
-TEST(Staging, ASlotThatTheDataPicksStaysInMemory) {
-  const Translated picked = onLine(centre + "__syncthreads(); if (g < n) out[g] = s[in[g] > 0 ? 1 : t + 1];");
+TEST(Staging, TheDataMayPickTheSlotThatIsReadButNotTheOneThatIsWritten) {
+  EXPECT_FALSE(onLine(centre + "__syncthreads(); if (g < n) out[g] = s[in[g] > 0 ? 1 : t + 1];").usesScratch());
+  const Translated picked = onLine("s[in[0] > 0 ? t : 63 - t] = t; __syncthreads(); if (g < n) out[g] = s[t];");
   EXPECT_TRUE(picked.usesScratch());
   EXPECT_THAT(picked.lifted.passes.back().reason, testing::HasSubstr("wrote the element of 's'"));
 }
@@ -127,6 +128,43 @@ TEST(Staging, ElementsThatEachTileOfKeysUpdatesAreCarried) {
       __syncthreads(); } })",
                             {8, 1, 1}, R"({"grid": 1, "args": {"n": 24}})");
   EXPECT_EQ(rescaled.count(tile::Opcode::Sync), 0);
+}
+
+Translated ofWindow(const std::string& body) {
+  return Translated(R"(__global__ void k(const float* x, float* y, int n, int r) {
+      __shared__ float s[128];
+      int t = threadIdx.x, first = blockIdx.x * 32;
+      float sum = 0;)" + body +
+                        "y[first + t] = sum; }",
+                    {32, 1, 1}, R"({"grid": [3], "args": {"n": 96, "r": 5, "x": {"count": 400, "uniform": [-1, 1]}}})");
+}
+
+TEST(Staging, AWriterIsFoundAtRunTime) {
+  for (const char* body : {
+           R"(if (t >= 32 - r) s[t - 32 + r] = first + t < 32 ? 0 : x[first + t - 32];
+              s[r + t] = x[first + t] * 2;
+              if (t < r) s[32 + r + t] = first + t + 32 < n ? x[first + t + 32] : 0;
+              __syncthreads(); for (int j = 0; j <= 2 * r; ++j) sum += s[t + j] * j;)",
+           R"(for (int i = t; i < 32 + r; i += 32) if (first + i < n) s[i] = x[first + i];
+              __syncthreads(); if (first + t + r < n) for (int j = 0; j < r; ++j) sum += fabsf(s[t + j] - 1);)",
+           R"(s[2 * t] = x[first + t]; s[2 * t + 1] = x[first + t + 100];
+              __syncthreads(); for (int j = blockIdx.x == 1 ? t : 0; j < min(r * 5, 32); ++j) sum += s[2 * j + 1] / s[2 * j];)",
+           R"(s[t] = x[t]; __syncthreads(); if (t < r) s[t + r] = -x[t]; __syncthreads(); sum = s[(t * r) & 31];)"})
+    EXPECT_FALSE(ofWindow(body).usesScratch()) << body;
+}
+
+TEST(Staging, ASlotThatMayHoldAnEarlierIterationStaysInScratch) {
+  EXPECT_TRUE(ofWindow(R"(for (int base = 0; base < n - r; base += 32) {
+      if (base + t < n - r) s[t] = x[base + t];
+      __syncthreads(); sum += s[(t * r) & 31]; __syncthreads(); })")
+                  .usesScratch());
+}
+
+TEST(Staging, StoresAreOrderedByDistancesThatAreComputedBetweenThem) {
+  const Translated kernel(R"(__global__ void k(const float* x, float* y, int n) {
+      int i = blockIdx.x * 64 + threadIdx.x; if (i >= n / 4) return;
+      y[i] = x[i]; y[i + n / 4] = x[i] + 1; y[i + n / 2] = x[i] + 2; })");
+  EXPECT_EQ(kernel.lifted.form, Form::Lifted);
 }
 
 } // namespace

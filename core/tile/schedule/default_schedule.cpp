@@ -31,6 +31,8 @@ constexpr int64_t mmaRoom = 8192;
 constexpr int64_t outputForWholeTiles = 1'500'000;
 constexpr int64_t longestHead = 128;
 constexpr int64_t maskedWidth = 64;
+constexpr int64_t pairedResults = 16;
+constexpr int64_t pairedTerms = 128;
 constexpr int64_t fewAccesses = 6;
 
 class Scheduler {
@@ -138,15 +140,18 @@ public:
                            std::popcount(access.axes) > 1;
                   });
     if (lead >= 0 && (use_.whole & axisBit(lead)) != 0) holdWhole(lead);
+    const bool crossesThreads = sharesLoops && tileAcrossThreads(lead);
     for (const int axis : analysis::threadAxesInOrder(kernel_))
       if (isUsed(axis)) holdWhole(axis);
     for (const int axis : axesIn(use_.whole & ~placed_)) holdWhole(axis);
+    if (crossesThreads) return finish();
     if (lead >= 0 && (loopAxes_ & ~placed_ & axisBit(lead)) != 0)
       tileRows(lead);
     else if (placed_ != 0)
       tileAroundBlock();
     else
       tileGrid(lead >= 0 ? lead : grid_.front());
+    tileOtherRows();
     return finish();
   }
 
@@ -219,16 +224,35 @@ private:
     if (others.size() == 1 && use_.reduced == 0 && !extent.isConstant() &&
         !followsGrid(kernel_.axes[others.front()].extent))
       place(others.front(), room_, nameFor(others.front()), Fit::ToRoom);
-    // A row of another length is swept by itself.
-    for (const int axis : axesIn(use_.reduced & loopAxes_ & ~use_.windows & ~placed_)) {
-      const auto isApart = [&](const AxisUse::Access& access) {
-        return (access.axes & axisBit(axis)) == 0 ||
-               (access.contiguous == axisBit(axis) && (access.axes & axisBit(columns)) == 0);
-      };
-      if (!kernel_.axes[axis].extent.isConstant() && traffic(axis) > 0 && std::ranges::all_of(use_.accesses, isApart))
-        place(axis, columnTile, nameFor(axis));
-    }
     fillRoom("ROWS");
+  }
+
+  /// A row of another length is swept by itself, in place of the axes that it never meets.
+  void tileOtherRows() {
+    const std::vector<AxisSet> spans = analysis::inferAxes(kernel_);
+    AxisSet inner = placed_ & (loopAxes_ | kernel_.axesOfKind(Axis::Kind::Thread));
+    if ((inner & axisBit(schedule_.placements.front().axis)) == 0) return;
+    for (const int axis : axesIn(loopAxes_ & ~use_.windows & ~placed_)) {
+      const auto meets = [&](AxisSet axes) { return (axes & axisBit(axis)) != 0 && (axes & inner) != 0; };
+      if (traffic(axis) == 0 || std::ranges::any_of(spans, meets)) continue;
+      place(axis, mayFit_ ? rowChunk : columnTile, nameFor(axis), Fit::BesideRow);
+      std::rotate(schedule_.placements.begin() + 1, schedule_.placements.end() - 1, schedule_.placements.end());
+      inner |= axisBit(axis);
+    }
+  }
+
+  /// Where memory is contiguous along the grid and not along the threads that are left, the grid goes innermost.
+  bool tileAcrossThreads(int lead) {
+    const std::vector<int> threads = axesIn(use_.used & kernel_.axesOfKind(Axis::Kind::Thread));
+    if (std::ranges::count(grid_, lead) == 0 || kernel_.axes[lead].kind != Axis::Kind::Parallel || placed_ != 0 ||
+        std::ranges::any_of(threads, [&](int axis) { return traffic(axis) > 0; }))
+      return false;
+    int64_t count = 1;
+    for (const int axis : threads) count *= kernel_.axes[axis].extent.value;
+    if (count * warpSize > streamingTile) return false;
+    place(lead, std::max<int64_t>(room_ / static_cast<int64_t>(std::bit_ceil<uint64_t>(count)), warpSize), "TILE_X");
+    leadsFirst_ = false;
+    return true;
   }
 
   /// The threads of a block, or a short axis, are in the tile already.
@@ -258,6 +282,15 @@ private:
     return std::nullopt;
   }
 
+  /// Whether each result meets each term, as bodies do, with nothing loaded for a pair.
+  bool pairsAll(int lead, int summed) const {
+    const AxisSet both = axisBit(lead) | axisBit(summed);
+    const LaunchExpr& extent = kernel_.axes[summed].extent;
+    return !(extent.isConstant() && extent.value <= pairedTerms) &&
+           std::ranges::none_of(use_.accesses,
+                                [&](const AxisUse::Access& access) { return (access.axes & both) == both; });
+  }
+
   void tileGrid(int lead) {
     const std::vector<int> reduced = axesIn(use_.reduced & loopAxes_ & ~use_.windows);
     const auto others = std::ranges::count_if(grid_, [&](int axis) { return axis != lead && isIndexed(axis); });
@@ -270,6 +303,13 @@ private:
       place(*reusing, reusingRows, "TILE_Y", Fit::ToExtent);
       schedule_.hints.occupancy = leanOccupancy;
       leadsFirst_ = false;
+    } else if (reduced.size() == 1 && mayFit_ && !use_.loops && pairsAll(lead, reduced.front())) {
+      // Each thread then loads one element of the long axis, and uses it for all its results.
+      schedule_.room = pairedResults * pairedTerms;
+      schedule_.hints.occupancy = leanOccupancy;
+      leadsFirst_ = false;
+      place(lead, pairedResults, "TILE", Fit::ToRoom);
+      place(reduced.front(), pairedTerms, nameFor(reduced.front()), Fit::ToIterations);
     } else if (!reduced.empty()) {
       // With few columns, a tile takes fewer of them and more of their depth.
       place(lead, columnTile, "TILE", Fit::ToGrid);

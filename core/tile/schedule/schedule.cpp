@@ -19,6 +19,8 @@ using Rest = Placement::Rest;
 
 constexpr int64_t enoughTiles = 256;
 constexpr int64_t narrowestColumns = 16;
+constexpr int64_t enoughIterations = 32;
+constexpr int64_t shallowestTile = 8;
 constexpr int64_t largestTile = int64_t{1} << 21;
 
 constexpr int64_t splitSide = 128;
@@ -84,19 +86,28 @@ LaunchExpr tileExtent(const simt::Kernel& kernel, const Schedule& schedule, cons
   LaunchExpr tile = LaunchExpr::constant(std::max<int64_t>(placement.tile, 1));
   if (placement.fit == Fit::None) return tile;
   if (placement.fit == Fit::ToExtent) return fitToExtent(kernel, schedule, placement);
+  const LaunchExpr& extent = kernel.axes[placement.axis].extent;
   if (placement.fit == Fit::ToGrid) {
     const LaunchExpr share =
         LaunchExpr::binary(Kind::FloorDiv, gridPoints(kernel, schedule), LaunchExpr::constant(enoughTiles));
     const LaunchExpr wanted = LaunchExpr::binary(Kind::Max, share, LaunchExpr::constant(narrowestColumns));
-    return LaunchExpr::binary(Kind::TileFor, LaunchExpr::binary(Kind::Min, kernel.axes[placement.axis].extent, wanted),
-                              tile);
+    return LaunchExpr::binary(Kind::TileFor, LaunchExpr::binary(Kind::Min, extent, wanted), tile);
   }
+  if (placement.fit == Fit::ToIterations) {
+    const LaunchExpr share = LaunchExpr::binary(Kind::FloorDiv, extent, LaunchExpr::constant(enoughIterations));
+    const LaunchExpr wanted = LaunchExpr::binary(Kind::Max, share, LaunchExpr::constant(shallowestTile));
+    return LaunchExpr::binary(Kind::TileFor, LaunchExpr::binary(Kind::Min, extent, wanted), tile);
+  }
+  const bool isBeside = placement.fit == Fit::BesideRow;
   LaunchExpr taken = LaunchExpr::constant(1);
   for (const Placement& other : schedule.placements)
-    if (other.fit != Fit::ToRoom || &other > &placement) taken = taken * tileExtent(kernel, schedule, other);
-  const LaunchExpr room = LaunchExpr::binary(Kind::FloorDiv, LaunchExpr::constant(schedule.room), taken);
-  return LaunchExpr::binary(Kind::TileFor, kernel.axes[placement.axis].extent,
-                            LaunchExpr::binary(Kind::Max, room, tile));
+    if (isBeside ? other.rest == Rest::Grid
+                 : other.fit != Fit::BesideRow && (other.fit != Fit::ToRoom || &other > &placement))
+      taken = taken * tileExtent(kernel, schedule, other);
+  const LaunchExpr room =
+      LaunchExpr::binary(Kind::FloorDiv, isBeside ? tile : LaunchExpr::constant(schedule.room), taken);
+  return LaunchExpr::binary(Kind::TileFor, extent,
+                            LaunchExpr::binary(Kind::Max, room, isBeside ? LaunchExpr::constant(1) : tile));
 }
 
 void fixConstantTiles(const simt::Kernel& kernel, Schedule& schedule) {

@@ -18,9 +18,11 @@ struct Placement {
   /// How the launcher may change `tile` to suit the arguments.
   enum class Fit {
     None,
-    ToExtent, ///< Down, for a short axis.
-    ToGrid,   ///< Down too, until the grid has tiles enough for a whole GPU.
-    ToRoom    ///< Up, by as much as the others went down, but not past the axis.
+    ToExtent,     ///< Down, for a short axis.
+    ToGrid,       ///< Down too, until the grid has tiles enough for a whole GPU.
+    ToIterations, ///< Down too, until a loop has iterations enough to repay the reduction after it.
+    BesideRow,    ///< Down to the room that the grid's axes leave. It takes none from them.
+    ToRoom        ///< Up, by as much as the others went down, but not past the axis.
   };
 
   int axis = 0;
