@@ -1,5 +1,6 @@
 #include "core/lift/terms/terms.h"
 
+#include "core/simt/approximations.h"
 #include "core/simt/combiner.h"
 
 #include <algorithm>
@@ -26,6 +27,13 @@ uint64_t headOf(const Node& node) {
   return static_cast<uint64_t>(node.kind) | static_cast<uint64_t>(node.code) << 8 |
          static_cast<uint64_t>(node.type) << 16 | uint64_t{node.detail} << 24 |
          uint64_t{static_cast<uint32_t>(node.target)} << 32;
+}
+
+/// Terms are sorted by their shapes. Those leave out the accuracy, so that fast maths is lifted just as precise maths
+/// is.
+uint64_t outlineOf(Node node) {
+  if (node.kind == Kind::Op && simt::hasApproximation(node.code)) node.detail = 0;
+  return headOf(node);
 }
 
 uint32_t hashOf(const Node& node) {
@@ -109,7 +117,8 @@ Term Terms::add(Bucket& bucket, uint32_t hash, const Node& node) {
 
 void Terms::derive(Node& node) const {
   const bool isSum = node.kind == Kind::Op && commutes(node.code, node.type);
-  node.shape = isSum ? 0 : mix(headOf(node), node.kind == Kind::Constant || node.kind == Kind::Part ? node.number : 0);
+  node.shape =
+      isSum ? 0 : mix(outlineOf(node), node.kind == Kind::Constant || node.kind == Kind::Part ? node.number : 0);
   node.content = 0;
   node.height = 0;
   for (const Term operand : node.operands) {
