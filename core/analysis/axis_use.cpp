@@ -22,7 +22,9 @@ AxisSet contiguousAxes(const Facts& facts, const std::vector<AxisSet>& axes, Val
   AxisSet found = 0;
   for (const auto& [monomial, coefficient] : polynomial.terms()) {
     if (monomial.size() != 1 || axes[monomial.front()] == 0 || std::abs(coefficient) > least) continue;
-    const Opcode code = facts.definition(monomial.front()).code;
+    const Op* atom = &facts.definition(monomial.front());
+    while (info(atom->code).signature == Signature::Cast) atom = &facts.definition(atom->operands.front());
+    const Opcode code = atom->code;
     if (code == Opcode::Load || code == Opcode::SDiv || code == Opcode::AShr) continue;
     if (std::abs(coefficient) < least) found = 0;
     least = std::abs(coefficient);

@@ -22,13 +22,15 @@ Factors factorsOf(const analysis::Facts& facts, ValueId value) {
 }
 
 /// The axis of the grid whose index the op divides by a positive size.
-std::optional<int> dividedAxis(const Survey& survey, const Op& op) {
+std::optional<int> dividedAxis(const Survey& survey, const Op& op, Dividends dividends) {
   if (op.code != Opcode::SDiv && op.code != Opcode::SRem) return std::nullopt;
   const Op& dividend = survey.facts.definition(op.operands[0]);
   const auto size = analysis::launchValueOf(survey.kernel, survey.facts, op.operands[1]);
-  if (dividend.code != Opcode::Index || !size || !analysis::areAssumed(survey.kernel, size->conditions) ||
-      survey.facts.range(op.operands[1]).low < 1)
+  if (!size || !analysis::areAssumed(survey.kernel, size->conditions) || survey.facts.range(op.operands[1]).low < 1)
     return std::nullopt;
+  if (dividend.code == Opcode::SRem && dividends == Dividends::IndexAndRemainders)
+    return dividedAxis(survey, dividend, dividends);
+  if (dividend.code != Opcode::Index) return std::nullopt;
   const Axis::Kind kind = survey.kernel.axes[dividend.target].kind;
   return kind == Axis::Kind::Parallel || kind == Axis::Kind::Block ? std::optional(dividend.target) : std::nullopt;
 }
@@ -36,8 +38,9 @@ std::optional<int> dividedAxis(const Survey& survey, const Op& op) {
 /// Makes `outer * size + inner` of the axis that `division` divides. Its last row may be cut short.
 class Splitter {
 public:
-  Splitter(Kernel& kernel, const Survey& survey, const Op& division)
-      : kernel_(kernel), survey_(survey), axis_(*dividedAxis(survey, division)), size_(division.operands[1]) {}
+  Splitter(Kernel& kernel, const Survey& survey, const Op& division, Dividends dividends)
+      : kernel_(kernel), survey_(survey), dividends_(dividends), axis_(*dividedAxis(survey, division, dividends)),
+        size_(division.operands[1]) {}
 
   void split() {
     const Axis whole = kernel_.axes[axis_];
@@ -67,14 +70,17 @@ private:
 
   std::string nameOf(Opcode code, const Axis& whole) const {
     const Op* part = findOp(survey_.kernel.region, [&](const Op& op) {
-      return op.code == code && op.operands[1] == size_ && dividedAxis(survey_, op) == axis_;
+      return op.code == code && op.operands[1] == size_ && dividedAxis(survey_, op, dividends_) == axis_;
     });
     const std::string name = part != nullptr ? survey_.kernel.values[part->result()].name : "";
     return name.empty() ? whole.name + (code == Opcode::SRem ? "_inner" : "_outer") : name;
   }
 
   Replacement edit(Builder& builder, const Op& op) {
-    if (op.code == Opcode::Index && op.target == axis_) return std::vector{position_};
+    if (op.code == Opcode::Index && op.target == axis_) {
+      rows_[op.result()] = outer_;
+      return std::vector{position_};
+    }
     if (op.code == Opcode::Load && survey_.variesAlong(op.index(), axisBit(axis_)))
       kernel_.buffers[op.target].isOverread = true;
     if (op.code == Opcode::Store) {
@@ -82,15 +88,16 @@ private:
       builder.append(op).operands[1] = guard;
       return op.results;
     }
-    return dividedAxis(survey_, op) == axis_ ? divide(builder, op) : std::nullopt;
+    return dividedAxis(survey_, op, dividends_) == axis_ ? divide(builder, op) : std::nullopt;
   }
 
   /// Dividing by `size * rest` is dividing the outer index by `rest`.
   Replacement divide(Builder& builder, const Op& op) {
     const Factors all = factorsOf(survey_.facts, op.operands[1]);
     const Factors own = factorsOf(survey_.facts, size_);
-    if (!std::ranges::includes(all, own)) return std::nullopt;
-    if (all == own) return std::vector{op.code == Opcode::SDiv ? outer_ : inner_};
+    if (!std::ranges::includes(all, own) || !rows_.contains(op.operands[0])) return std::nullopt;
+    const ValueId row = rows_.at(op.operands[0]);
+    if (all == own) return std::vector{op.code == Opcode::SDiv ? row : inner_};
     std::vector<ValueId> others;
     std::ranges::set_difference(all, own, std::back_inserter(others));
     ValueId rest = others.front();
@@ -100,8 +107,9 @@ private:
       restOnHost = restOnHost * launchValue(factor);
     }
     analysis::addConditions(kernel_.assumptions, {{LaunchExpr::constant(1), restOnHost, "the sizes must be positive"}});
-    const ValueId part = builder.apply(op.code, {outer_, rest});
+    const ValueId part = builder.apply(op.code, {row, rest});
     if (op.code == Opcode::SDiv) return std::vector{part};
+    rows_[op.result()] = part;
     const ValueId first =
         builder.apply(Opcode::Mul, {part, buildLaunchValue(builder, kernel_, launchValue(size_))}, true);
     return std::vector{builder.apply(Opcode::Add, {first, inner_}, true)};
@@ -109,27 +117,36 @@ private:
 
   Kernel& kernel_;
   const Survey& survey_;
+  Dividends dividends_;
   int axis_;
   ValueId size_;
   ValueId inner_ = -1;
   ValueId outer_ = -1;
   ValueId position_ = -1;
   ValueId isInside_ = -1;
+  Substitution rows_; ///< The `row` of each value that is `row * size + inner`.
 };
 
 } // namespace
 
-bool splitBySize(Kernel& kernel, AxisSet axes) {
+bool mayRunPastResults(const Kernel& kernel) {
+  const AxisSet loopAxes = kernel.axesOfKind(Axis::Kind::Loop);
+  return findOp(kernel.region, [&](const Op& op) {
+           return isLoop(op.code) || isAtomic(op.code) || synchronises(op.code) || (op.axes & ~loopAxes) != 0;
+         }) == nullptr;
+}
+
+bool splitBySize(Kernel& kernel, AxisSet axes, Dividends dividends) {
   const Survey survey(kernel);
   const Op* finest = nullptr;
   const auto countFactors = [&](const Op& op) { return factorsOf(survey.facts, op.operands[1]).size(); };
   walk(survey.kernel.region, [&](const Op& op) {
-    const auto axis = dividedAxis(survey, op);
+    const auto axis = dividedAxis(survey, op, dividends);
     if (axis && (axes & axisBit(*axis)) != 0 && (finest == nullptr || countFactors(op) < countFactors(*finest)))
       finest = &op;
   });
   if (finest == nullptr || !hasRoomForAxes(kernel, 2)) return false;
-  Splitter(kernel, survey, *finest).split();
+  Splitter(kernel, survey, *finest, dividends).split();
   simplify(kernel);
   return true;
 }

@@ -21,13 +21,8 @@ AxisSet axesFrom(const Kernel& kernel, int firstDimension) {
 } // namespace
 
 Outcome splitForProducts(Kernel& kernel) {
-  const AxisSet loopAxes = kernel.axesOfKind(Axis::Kind::Loop);
   const auto sums = [&](const Op& op) { return op.code == Opcode::Reduce && op.combiner == Opcode::FAdd; };
-  // The points past the last result load what they like, and only a store can be kept from them.
-  const auto cannotBeMasked = [&](const Op& op) {
-    return isLoop(op.code) || isAtomic(op.code) || synchronises(op.code) || (op.axes & ~loopAxes) != 0;
-  };
-  if (findOp(kernel.region, sums) == nullptr || findOp(kernel.region, cannotBeMasked) != nullptr) return {};
+  if (findOp(kernel.region, sums) == nullptr || !mayRunPastResults(kernel)) return {};
   // Pixels that stay on one axis fill a tile better, so x is split last.
   for (const int firstDimension : {1, 0}) {
     Kernel trial = kernel;

@@ -16,6 +16,8 @@ using Path = std::set<Term>;
 constexpr Term loopIsEntered = undefined;
 /// In a path: a condition that holds at a later element of a scan, but perhaps not at this one.
 constexpr Term holdsLater = none;
+/// In a path: a reduction by `&&` or `||`, whose first terms may have kept the source from loading the rest.
+constexpr Term mayEndEarly = no;
 constexpr size_t maxVisits = 50'000;
 
 class PathFinder {
@@ -68,7 +70,8 @@ private:
       visit(b, beforeScan(path, a));
     } else if (node.kind == Kind::Reduce) {
       visit(b, path);
-      visit(c, terms_.isConstant(b) ? path : with(path, loopIsEntered));
+      const Path inside = terms_.isConstant(b) ? path : with(path, loopIsEntered);
+      visit(c, node.code == Opcode::And || node.code == Opcode::Or ? with(inside, mayEndEarly) : inside);
     } else if (node.kind == Kind::Carried || node.kind == Kind::Result) {
       // It comes from another iteration, in which the conditions of this one need not have held.
       Path outside = path;
@@ -120,7 +123,7 @@ LoadMasks findLoadMasks(Terms& terms, const Formula& formula, const std::map<int
     };
     Term mask = yes;
     for (const Term guard : paths.front())
-      if (guard != loopIsEntered && guard != holdsLater &&
+      if (guard != loopIsEntered && guard != holdsLater && guard != mayEndEarly &&
           (source.exist || (source.isInLoop && testsLength(guard)) || skipsFirst(guard)) &&
           !terms.has(guard, content::data) && std::ranges::all_of(variablesOf(terms, guard), isOwn) &&
           std::ranges::all_of(paths, [&](const Path& path) { return path.contains(guard); }))
@@ -129,6 +132,7 @@ LoadMasks findLoadMasks(Terms& terms, const Formula& formula, const std::map<int
       // An operand of a matrix multiply is too large for a gather, and keeps its view.
       if (guard == loopIsEntered) return source.includeLoop && own.size() < 2;
       if (guard == holdsLater) return source.exist;
+      if (guard == mayEndEarly) return source.dependOnData;
       if (!source.exist || hasConjunct(terms, mask, guard)) return false;
       // A disjunction may hold bounds beside its tests of the data.
       const Node test = terms[terms[guard].is(Opcode::Not) ? terms[guard].operands[0] : guard];

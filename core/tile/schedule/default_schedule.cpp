@@ -139,6 +139,8 @@ public:
                     return lead >= 0 && (access.contiguous & axisBit(lead)) != 0 && !access.isPlain &&
                            std::popcount(access.axes) > 1;
                   });
+    // So it does for `x[columns[j]]` in a chunk of a sparse row.
+    leadsFirst_ |= (isRow || isShortRun) && use_.ragged != 0 && (use_.reduced & axisBit(lead)) != 0;
     if (lead >= 0 && (use_.whole & axisBit(lead)) != 0) holdWhole(lead);
     const bool crossesThreads = sharesLoops && tileAcrossThreads(lead);
     for (const int axis : analysis::threadAxesInOrder(kernel_))
