@@ -6,6 +6,7 @@
 #include "core/emit/python_text.h"
 #include "core/emit/statements.h"
 #include "core/emit/variables.h"
+#include "core/tile/ir/alignment.h"
 
 #include <fmt/core.h>
 
@@ -40,6 +41,18 @@ std::set<size_t> neededArguments(const tile::Function& function, const std::vect
       if (op.code != Opcode::Call || ofEarlier[op.target].contains(at))
         needs[op.result()].insert(needs[op.operands[at]].begin(), needs[op.operands[at]].end());
   return needs[function.region.ops.back().operands[0]];
+}
+
+void printAlignments(const tile::Program& program, const Layout& layout, Lines& lines) {
+  for (const tile::Argument& alignment : program.arguments) {
+    const auto size =
+        alignment.kind == tile::Argument::Kind::Constant ? tile::alignedSize(alignment.size) : std::nullopt;
+    for (const tile::Argument& argument : program.arguments)
+      if (size && tile::sizeIn(program, argument) == size) {
+        const std::string& name = layout.variables[argument.value];
+        lines.code(1, name + " = " + callOf("ct.assume_divisible_by", {name, layout.variables[alignment.value]}));
+      }
+  }
 }
 
 std::string decorator(const tile::Program& program) {
@@ -120,6 +133,7 @@ Lines printKernel(const tile::Program& program, const KernelHeading& heading, co
   lines.code(0, decorator(program), heading.sourceLines);
   lines.code(0, "def " + callOf(heading.name, parameters) + ':', heading.sourceLines);
   lines.docstring(1, heading.docstring, heading.sourceLines);
+  printAlignments(program, layout, lines);
   printBody(layout, program.arguments, names, lines);
   return lines;
 }

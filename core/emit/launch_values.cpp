@@ -1,6 +1,7 @@
 #include "core/emit/launch_values.h"
 
 #include "core/emit/python_text.h"
+#include "core/tile/ir/alignment.h"
 
 #include <algorithm>
 #include <bit>
@@ -61,6 +62,7 @@ void LaunchValues::count(const LaunchExpr& expression, const std::string& name) 
     return;
   }
   entries_.push_back({expression, 1, name});
+  if (const auto size = tile::alignedSize(expression)) return count(*size, "");
   for (const LaunchExpr& operand : expression.operands) count(operand, "");
 }
 
@@ -104,6 +106,7 @@ std::string LaunchValues::suggestName(const LaunchExpr& expression) const {
 }
 
 Expression LaunchValues::spell(const LaunchExpr& expression) {
+  if (const auto size = tile::alignedSize(expression)) return {callOf("math.gcd", {printFolded(*size).text, "16"})};
   switch (expression.kind) {
   case Kind::Constant:
     if (const uint64_t next = static_cast<uint64_t>(expression.value) + 1;

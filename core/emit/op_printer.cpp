@@ -4,6 +4,7 @@
 #include "core/emit/python_text.h"
 
 #include "core/tile/ir/approximations.h"
+#include "core/tile/ir/bounds_checks.h"
 #include "core/tile/ir/op_views.h"
 #include <algorithm>
 #include <cctype>
@@ -267,6 +268,7 @@ Expression OpPrinter::elementAccess(const Op& op) const {
     arguments.push_back(
         (isAtomic(op.code) && layout_.constantOf(written) ? constant(written, false) : loose(written)).text);
   if (const auto mask = access.mask()) arguments.push_back("mask=" + loose(*mask).text);
+  if (!checksBounds(op)) arguments.emplace_back("check_bounds=False");
   if (op.latency) arguments.push_back(fmt::format("latency={}", *op.latency));
   if (isAtomic(op.code) && !op.acquireRelease) arguments.emplace_back("memory_order=RELAXED");
   if (op.code == Opcode::Atomic) return {callOf(fmt::format("ct.atomic_{}", info(op.combiner).name), arguments)};

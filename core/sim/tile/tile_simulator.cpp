@@ -7,6 +7,7 @@
 #include "core/sim/tile/tile_evaluator.h"
 #include "core/tile/ir/folding.h"
 
+#include "core/tile/ir/bounds_checks.h"
 #include "core/tile/ir/op_views.h"
 #include <algorithm>
 #include <cmath>
@@ -128,6 +129,7 @@ private:
         undefined(op, fmt::format("it writes {}, which is out of bounds", elementName(op, index)));
       return tiles::garbage(type, lane);
     }
+    if (!checksBounds(op)) undefined(op, fmt::format("it reads {}, which is out of bounds", elementName(op, index)));
     if (!machine_.audit || index < 0) return 0;
     if (machine_.found.strayRead.empty())
       machine_.found.strayRead =

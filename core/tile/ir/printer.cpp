@@ -1,6 +1,8 @@
 #include "core/tile/ir/printer.h"
 
 #include "core/base/accuracy.h"
+#include "core/tile/ir/alignment.h"
+#include "core/tile/ir/bounds_checks.h"
 
 #include <fmt/format.h>
 
@@ -49,6 +51,7 @@ private:
 
   std::string expression(const LaunchExpr& value) const {
     using Kind = LaunchExpr::Kind;
+    if (const auto size = alignedSize(value)) return fmt::format("alignment({})", expression(*size));
     auto infix = [&](const char* symbol) {
       return fmt::format("({} {} {})", expression(value.operands[0]), symbol, expression(value.operands[1]));
     };
@@ -135,7 +138,9 @@ private:
     if (op.code == Permute) text += fmt::format(" order({})", fmt::join(op.order, ", "));
     if (op.padding == Padding::Zero) text += " padding(zero)";
     if (reports(op.code)) text += fmt::format(" {:?}", op.text);
-    if (accuracyOf(op) != Accuracy::Precise) text += fmt::format(" {}", accuracyName(accuracyOf(op)));
+    if (!checksBounds(op)) text += " unchecked";
+    if (isElementwise(op.code) && accuracyOf(op) != Accuracy::Precise)
+      text += fmt::format(" {}", accuracyName(accuracyOf(op)));
     if (op.keepsNan) text += " keeps_nan";
     if (op.allowTma) text += " allow_tma";
     if (op.acquireRelease) text += " acq_rel";

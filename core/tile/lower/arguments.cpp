@@ -12,7 +12,7 @@ using Kind = Argument::Kind;
 ValueId Arguments::scalarArgument(Argument argument) {
   for (const Argument& known : program_.arguments)
     if (known.kind == argument.kind && known.parameter == argument.parameter && known.size == argument.size &&
-        (known.kind != Kind::Constant || known.name == argument.name))
+        known.dtype == argument.dtype && (known.kind != Kind::Constant || known.name == argument.name))
       return known.value;
   argument.value = builder_.addValue({argument.dtype, {}}, argument.name);
   return program_.arguments.emplace_back(std::move(argument)).value;
@@ -36,14 +36,14 @@ ValueId Arguments::isPresent(int parameter) {
   return builder_.apply(Opcode::Ne, {flag, builder_.int32(0)});
 }
 
-ValueId Arguments::size(const LaunchExpr& expr, const std::string& name) {
-  if (expr.isConstant()) return builder_.int32(expr.value);
-  if (expr.kind == LaunchExpr::Kind::Parameter) {
+ValueId Arguments::size(const LaunchExpr& expr, const std::string& name, DType dtype) {
+  if (expr.isConstant()) return builder_.constant(dtype, static_cast<uint64_t>(expr.value));
+  if (expr.kind == LaunchExpr::Kind::Parameter && dtype == int32Type) {
     const auto parameter = static_cast<int>(expr.value);
     const Parameter& source = kernel_.parameters[parameter];
     if (source.type == ScalarType::I32 && !source.isUnsigned) return scalar(parameter);
   }
-  return scalarArgument({.name = name, .kind = Kind::Size, .size = expr});
+  return scalarArgument({.name = name, .kind = Kind::Size, .dtype = dtype, .size = expr});
 }
 
 ValueId Arguments::constant(const LaunchExpr& value, const std::string& name) {

@@ -14,8 +14,8 @@ public:
   /// A scalar parameter in its own dtype.
   ValueId scalar(int parameter);
   ValueId isPresent(int parameter);
-  /// An int32 that the launcher computes.
-  ValueId size(const LaunchExpr& expr, const std::string& name);
+  /// An int32 or int64 that the launcher computes.
+  ValueId size(const LaunchExpr& expr, const std::string& name, DType dtype = int32Type);
   ValueId constant(const LaunchExpr& value, const std::string& name);
 
   // These give the argument's index.

@@ -2,10 +2,12 @@
 #include "core/analysis/axes.h"
 
 #include "core/simt/views.h"
+#include "core/tile/ir/bounds_checks.h"
 #include "core/tile/lower/collectives.h"
 #include "core/tile/lower/packed_accesses.h"
 #include "core/tile/lower/tile_accesses.h"
 
+#include <algorithm>
 #include <bit>
 
 namespace tilescope::tile {
@@ -19,6 +21,28 @@ Lanes accessResult(Context& context, const Address& address, Op op) {
   const Type type{context.program.arguments[address.array].dtype, builder.typeOf(op.operands.front()).shape};
   return {builder.reshape(builder.append(std::move(op), type), context.lanes.shapeOf(address.index.axes)),
           address.index.axes};
+}
+
+/// The check compares each index in 64 bits, where a mask is shared by a row or a column and by several loads. It stays
+/// where the index comes from memory, since the data may be at fault.
+bool paysToDropCheck(const Source& source, const simt::Op& load) {
+  const simt::Buffer& buffer = source.kernel.buffers[load.target];
+  if (source.schedule.mirrorsBlock || !source.schedule.usesViews || buffer.isOverread ||
+      source.ordered.contains(load.target) || source.tiledAxesOf(load.index()) == 0)
+    return false;
+  // A load that was hoisted out of a loop runs even if the loop has no iterations.
+  for (const int axis : analysis::axesIn(source.loopAxes & ~source.axes[load.index()]))
+    if (!source.kernel.axes[axis].extent.isPositive()) return false;
+  std::set<simt::ValueId> seen;
+  for (std::vector pending{load.index()}; !pending.empty();) {
+    const simt::ValueId value = pending.back();
+    pending.pop_back();
+    const simt::Op* op = source.definitions[value].op;
+    if (op == nullptr || !seen.insert(value).second) continue;
+    if (!simt::isLaneLocal(op->code)) return false;
+    pending.insert(pending.end(), op->operands.begin(), op->operands.end());
+  }
+  return true;
 }
 
 } // namespace
@@ -56,6 +80,7 @@ Lanes gather(Context& context, const Address& address) {
         .operands = {accessOperand(context, address, address.index)},
         .latency = context.source.schedule.hints.latency};
   if (!context.lanes.isAlways(address.mask)) op.operands.push_back(accessOperand(context, address, address.mask));
+  if (address.isInBounds) dropBoundsCheck(op);
   return accessResult(context, address, std::move(op));
 }
 
@@ -79,10 +104,10 @@ void lowerLoad(Context& context, const simt::Op& op) {
   Values& values = context.values;
   if (lowerTileAccess(context, op)) return;
   const auto pack = source.packs.find(&op);
-  const simt::Op& leader = pack == source.packs.end() ? op : *pack->second.leader;
+  const simt::Op& first = pack == source.packs.end() ? op : *pack->second.members.front();
   // A gather checks its bounds, so dead lanes can do no harm. They are masked only to save traffic.
   const bool maskFits =
-      source.ordered.contains(op.target) || (context.mask().axes & ~values.get(leader.index()).axes) == 0;
+      source.ordered.contains(op.target) || (context.mask().axes & ~values.get(first.index()).axes) == 0;
   // What many lanes read is loaded once, and a guard that tells them apart applies afterwards.
   const simt::AxisSet spanned = source.ordered.contains(op.target) || pack != source.packs.end()
                                     ? ~simt::AxisSet{0}
@@ -94,7 +119,11 @@ void lowerLoad(Context& context, const simt::Op& op) {
     for (const simt::ValueId guard : source.facts.conjuncts(op.predicate()))
       if ((values.get(guard).axes & ~spanned) == 0) before = lanes.both(before, values.get(guard));
   }
-  const Address address = addressOf(context, leader, maskFits ? lanes.both(context.mask(), before) : before, 0);
+  Address address = addressOf(context, first, maskFits ? lanes.both(context.mask(), before) : before, 0);
+  if (maskFits && !isWider && pack == source.packs.end() && paysToDropCheck(source, op)) {
+    address.mask = lanes.both(address.mask, context.positions.inside(address.index.axes & ~source.loopAxes));
+    address.isInBounds = true;
+  }
   if (pack != source.packs.end()) return loadPack(context, pack->second, address);
   const Lanes loaded = gather(context, address);
   values.set(op.result(), isWider ? lanes.masked(values.get(op.predicate()), loaded, 0) : loaded);

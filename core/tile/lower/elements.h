@@ -10,6 +10,7 @@ struct Address {
   int array;
   Lanes index;
   Lanes mask;
+  bool isInBounds = false; ///< Each lane that the mask leaves live accesses what the source does.
 };
 
 Address addressOf(Context& context, const simt::Op& op, Lanes mask, simt::AxisSet axes);

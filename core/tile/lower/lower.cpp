@@ -3,6 +3,7 @@
 #include "core/analysis/launch_values.h"
 #include "core/base/dead_code.h"
 #include "core/tile/legalise/legalise.h"
+#include "core/tile/lower/align_sizes.h"
 #include "core/tile/lower/grid.h"
 #include "core/tile/lower/ops.h"
 #include "core/tile/lower/tidy.h"
@@ -68,6 +69,7 @@ Program lower(const simt::Kernel& kernel, const Schedule& schedule) {
   tidyArguments(program);
   if (!schedule.mirrorsBlock) specialiseSizes(program);
   tidy(program);
+  if (!schedule.mirrorsBlock && schedule.usesViews) alignSizes(program);
   return program;
 }
 

@@ -12,6 +12,7 @@
 #include "core/tile/lower/warp_mma.h"
 #include "core/tile/lower/while_loops.h"
 
+#include "core/analysis/launch_values.h"
 #include "core/tile/lower/guards.h"
 #include <algorithm>
 
@@ -19,6 +20,24 @@ namespace tilescope::tile {
 namespace {
 
 using Simt = simt::Opcode;
+
+bool rounds(const LaunchExpr& size) {
+  return size.kind == LaunchExpr::Kind::FloorDiv || size.kind == LaunchExpr::Kind::CeilDiv ||
+         std::ranges::any_of(size.operands, rounds);
+}
+
+/// The launcher computes a limit such as `(n + 1) / 2 * 2`, so that it can tell cuTile how that is aligned.
+Lanes operandOf(Context& context, const simt::Op& op, simt::ValueId operand) {
+  const Source& source = context.source;
+  const bool isLimit = simt::ordersSigned(op.code) && source.tiledAxesOf(op.result()) != 0 &&
+                       source.schedule.usesViews && !source.schedule.mirrorsBlock &&
+                       source.facts.isDefinedBy(operand, Simt::Mul);
+  const auto limit = isLimit ? analysis::launchValueOf(source.kernel, source.facts, operand) : std::nullopt;
+  const ScalarType type = source.kernel.typeOf(operand);
+  if (!limit || !rounds(limit->expr) || !analysis::areAssumed(source.kernel, limit->conditions) || byteSize(type) < 4)
+    return context.values.get(operand);
+  return {context.arguments.size(limit->expr, "limit", {type})};
+}
 
 Lanes lowerValue(Context& context, const simt::Op& op) {
   switch (op.code) {
@@ -38,7 +57,7 @@ Lanes lowerValue(Context& context, const simt::Op& op) {
   for (const simt::ValueId operand : op.operands) axes |= context.values.get(operand).axes;
   std::vector<ValueId> operands(op.operands.size());
   std::ranges::transform(op.operands, operands.begin(),
-                         [&](simt::ValueId value) { return context.lanes.align(context.values.get(value), axes); });
+                         [&](simt::ValueId value) { return context.lanes.align(operandOf(context, op, value), axes); });
   // A helper may ignore an argument, or an operand be an identity; the result still has every operand's axes.
   return {context.builder.broadcast(context.arithmetic.lower(op, std::move(operands)), context.lanes.shapeOf(axes)),
           axes};

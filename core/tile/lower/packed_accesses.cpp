@@ -2,8 +2,6 @@
 
 #include "core/simt/views.h"
 
-#include <algorithm>
-
 namespace tilescope::tile {
 namespace {
 
@@ -14,15 +12,11 @@ ValueId asColumn(Builder& builder, ValueId value) {
   return builder.reshape(value, shape);
 }
 
-/// An access to whole runs, from the index of the pack's leader.
-Op runAccess(Builder& builder, Opcode code, const Pack& pack, int array, ValueId leaderIndex) {
-  const int64_t position = std::ranges::find(pack.members, pack.leader) - pack.members.begin();
+/// An access to whole runs, from the index of their first element. cuTile can then see that they are aligned.
+Op runAccess(Builder& builder, Opcode code, const Pack& pack, int array, ValueId start) {
   ValueId offsets = builder.append({.code = Opcode::Arange}, {int32Type, {{std::ssize(pack.members)}}});
-  if (position != 0) offsets = builder.apply(Opcode::Sub, {offsets, builder.int32(position)});
-  offsets = builder.convert(offsets, builder.dtypeOf(leaderIndex));
-  return {.code = code,
-          .operands = {builder.apply(Opcode::Add, {asColumn(builder, leaderIndex), offsets})},
-          .target = array};
+  offsets = builder.convert(offsets, builder.dtypeOf(start));
+  return {.code = code, .operands = {builder.apply(Opcode::Add, {asColumn(builder, start), offsets})}, .target = array};
 }
 
 } // namespace
@@ -46,7 +40,7 @@ void storePack(Context& context, const Pack& pack, Lanes mask) {
   Builder& builder = context.builder;
   simt::AxisSet axes = 0;
   for (const simt::Op* store : pack.members) axes |= context.values.get(simt::writtenValues(*store).front()).axes;
-  const Address address = addressOf(context, *pack.leader, mask, axes);
+  const Address address = addressOf(context, *pack.members.front(), mask, axes);
   std::vector<ValueId> parts;
   parts.reserve(pack.members.size());
   for (const simt::Op* store : pack.members)
