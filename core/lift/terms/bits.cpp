@@ -91,6 +91,8 @@ Term reinterpret(Terms& terms, Term term, ScalarType type) {
 
 std::optional<Term> cleanPart(Terms& terms, Term whole, int offset, ScalarType type) {
   if (whole == undefined) return whole;
+  // Choices among choices are followed along every path, which may be exponentially many.
+  terms.spend(1);
   const Node node = terms[whole];
   const int width = bitWidth(type);
   if (offset == 0 && width == bitWidth(node.type)) return reinterpret(terms, whole, type);
