@@ -134,7 +134,7 @@ Module emitModule(std::string_view sourceName, const std::vector<KernelToEmit>& 
     const Lines launcher = printLauncher(kernels[at], kernelNames[at], writtenVariables);
     addDefinition(launcher);
     for (const std::string& name : identifiersIn(launcher.text()))
-      if (name.starts_with('_') || name == "math") mentioned.insert(name);
+      if (name.starts_with('_')) mentioned.insert(name);
     // A kernel that had to give up its name can still be launched by it.
     const std::string plainLauncher = "launch_" + kernels[at].name;
     if (kernelNames[at][0][0] == kernels[at].name + '_' && names.isFree(plainLauncher)) {

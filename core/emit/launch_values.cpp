@@ -106,7 +106,7 @@ std::string LaunchValues::suggestName(const LaunchExpr& expression) const {
 }
 
 Expression LaunchValues::spell(const LaunchExpr& expression) {
-  if (const auto size = tile::alignedSize(expression)) return {callOf("math.gcd", {printFolded(*size).text, "16"})};
+  if (const auto size = tile::alignedSize(expression)) return {callOf("_alignment", {printFolded(*size).text})};
   switch (expression.kind) {
   case Kind::Constant:
     if (const uint64_t next = static_cast<uint64_t>(expression.value) + 1;

@@ -69,6 +69,11 @@ def _tile_for(extent: int, most: int) -> int:
     return min(1 << max(extent - 1, 0).bit_length(), most)
 
 
+def _alignment(size: int) -> int:
+    """What cuTile may assume to divide a size. It needs that to vectorise an access that the size bounds."""
+    return math.gcd(size, 16)
+
+
 def _cdiv(dividend: int, divisor: int) -> int:
     return -(-dividend // divisor)
 

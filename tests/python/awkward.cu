@@ -125,3 +125,22 @@ __global__ void views_at_run_time(float *view_of, const float *a, const float *b
   for (int d = 0; d < k; ++d) sum += a[row * k + d] * b[base + d * n + column];
   view_of[row * n + column] = sum;
 }
+
+__global__ void fast_maths(const float* x, float* y, float scale) {
+  float v = x[threadIdx.x], flushed;
+  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(flushed) : "f"(v));
+  y[threadIdx.x] = __fdividef(1.0f, 1.0f + __expf(-v)) + __tanhf(v) + flushed + __fdividef(scale, 3.0f) + __expf(2.0f);
+}
+
+__global__ void aligned_bound(const float* x, float* y, int math) {
+  int i = blockIdx.x * 32 + threadIdx.x;
+  if (threadIdx.x >= 32) return;
+  float v = i < math ? x[i] : 0, sum = v;
+  for (int d = 16; d > 0; d /= 2) sum += __shfl_xor_sync(~0u, sum, d);
+  if (i < math) y[i] = v * sum;
+}
+
+__global__ void flat_rows(const float* x, const float* bias, float* y, int n, int width) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) y[i] = x[i] + bias[i % width];
+}
