@@ -99,7 +99,7 @@ TEST(SpeedUp, AGatherCostsWhatItsAddressesDo) {
         .conversion.prediction.seconds;
   };
   EXPECT_LT(secondsFor("i ^ 1"), 1.2 * secondsFor("i"));
-  EXPECT_GT(secondsFor("int((in[i] - 1) * 60000000)"), 1.5 * secondsFor("int(in[i] - 1) + i"));
+  EXPECT_GT(secondsFor("int((in[i] - 1) * 60000000)"), 3 * secondsFor("int(in[i] - 1) + i"));
 }
 
 TEST(SpeedUp, AtomicsCostMoreOnFewerAddresses) {

@@ -3,6 +3,7 @@
 #include "core/advisor/cost/steering.h"
 #include "core/advisor/cost/tile_memory.h"
 #include "core/advisor/cost/tile_requests.h"
+#include "core/advisor/profile/loaded_values.h"
 #include "core/sim/simt/iteration_plan.h"
 #include "core/sim/simt/thread_faults.h"
 #include "core/sim/tile/substitutes.h"
@@ -34,6 +35,7 @@ public:
   Sampler(const tile::Program& program, const sim::tiles::BoundLaunch& bound, const sim::LazyLaunch& launch,
           const std::stop_token& stop)
       : Evaluator(program, bound), program_(program), bound_(bound), stop_(stop), steering_(findSteering(program)),
+        isLoaded_(loadedValues(program, [](const Op& op) { return tile::accessesArray(op.code); })),
         memory_(program, launch), uses_(memory_.memoryCount()) {}
 
   TileSample sample(const sim::tiles::Outline& outline) && {
@@ -44,7 +46,6 @@ public:
       runBlock(block);
     if (blocks > 1) runBlock({blocks - 1, 1});
 
-    sample_.traffic = uses_.traffic();
     const auto addBytes = [&](int memory, int64_t size) {
       ArrayProfile array{.buffer = memory, .bytes = size};
       uses_.conclude(array);
@@ -55,6 +56,7 @@ public:
     for (int at = 0; at < std::ssize(program_.arguments); ++at)
       if (const tile::Argument& plane = program_.arguments[at]; plane.kind == tile::Argument::Kind::Plane)
         addBytes(memory_.memoryOf(at), sim::tiles::elementsOf(bound_.arguments[at]) * byteSize(plane.dtype.scalar));
+    sample_.traffic = uses_.traffic();
     return std::move(sample_);
   }
 
@@ -251,12 +253,15 @@ private:
     const AccessKind kind = tile::isAtomic(op.code)      ? AccessKind::Atomic
                             : tile::writesArray(op.code) ? AccessKind::Store
                                                          : AccessKind::Load;
+    const auto addressing =
+        isWhole ? std::span(op.operands).subspan(op.code == Opcode::Store ? 1 : 0) : std::span(&lanes, 1);
+    const bool isIndirect = std::ranges::any_of(addressing, [&](ValueId value) { return isLoaded_[value]; });
     std::optional<LaneOrder>& order = orders_[&op];
     if (!order)
       order = laneOrderOf(offsets, shapeOf(lanes), byteSize(program_.arguments[op.target].dtype.scalar), isWhole);
     for (const LaneOffsets& request : requestsOf(offsets, shapeOf(lanes), order.value_or(LaneOrder{}))) {
       sample_.ops[&op].requests += weight_;
-      uses_.note(memory_.memoryOf(op.target), kind, request, weight_);
+      uses_.note(memory_.memoryOf(op.target), kind, request, weight_, isIndirect);
     }
     if (steers(op) || (kind != AccessKind::Load && steering_.arrays[op.target])) transfer(op, lanes, offsets);
   }
@@ -283,6 +288,7 @@ private:
   const sim::tiles::BoundLaunch& bound_;
   const std::stop_token& stop_;
   const Steering steering_;
+  const std::vector<bool> isLoaded_;
   TileMemory memory_;
   ArrayUse uses_;
   std::unordered_map<const Op*, std::optional<LaneOrder>> orders_;

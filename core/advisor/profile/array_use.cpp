@@ -13,6 +13,14 @@ namespace {
 
 constexpr int64_t maxBins = 1024;
 constexpr int64_t lineBytes = 128;
+/// Of an atomic's turn, what a further lane with the same address adds.
+constexpr double collidingLane = 0.3;
+
+/// The entry of a Traffic for a number of sectors.
+int powerNearest(double sectors) {
+  return std::min<int>(std::bit_width(static_cast<uint64_t>(std::max(sectors, 0.0) / std::numbers::sqrt2)),
+                       Traffic::distances - 1);
+}
 
 void widenFor(Touches& touches, int64_t offset) {
   std::vector<int64_t>& counts = touches.counts;
@@ -42,6 +50,13 @@ ArrayUse::Sector& ArrayUse::Array::sector(int64_t number) {
   return last[number % runSectors];
 }
 
+void ArrayUse::Array::endBlock() {
+  if (blockIndirect > 0) indirect[powerNearest(static_cast<double>(highest - lowest) / sectorBytes)] += blockIndirect;
+  blockIndirect = 0;
+  lowest = INT64_MAX;
+  highest = 0;
+}
+
 double ArrayUse::Turns::add(double turns, uint32_t block) {
   if (std::exchange(lastBlock, block) != block) ofLastBlock = 0;
   all += turns;
@@ -53,9 +68,12 @@ void ArrayUse::beginBlock(double weight) {
   ++block_;
   blockWeight_ = weight;
   clock_ = skipped_ = 0;
+  for (Array& array : arrays_) array.endBlock();
 }
 
-void ArrayUse::note(int array, AccessKind kind, const LaneOffsets& offsets, double weight) {
+void ArrayUse::note(int array, AccessKind kind, const LaneOffsets& offsets, double weight, bool isIndirect) {
+  Array& used = arrays_[array];
+  const double readBefore = used.read;
   if (weight < std::exchange(lastWeight_, weight)) clock_ += std::exchange(skipped_, 0);
   LaneOffsets active;
   const std::span sorted(active.begin(), std::ranges::remove_copy(offsets, active.begin(), WarpSample::inactive).out);
@@ -63,10 +81,14 @@ void ArrayUse::note(int array, AccessKind kind, const LaneOffsets& offsets, doub
   int64_t previous = -lineBytes;
   for (const int64_t offset : sorted) {
     if (kind != AccessKind::Atomic && offset / lineBytes != previous / lineBytes) traffic_.lines += weight;
-    if (offset / sectorBytes != previous / sectorBytes) touch(arrays_[array], offset / sectorBytes, kind, weight);
+    if (offset / sectorBytes != previous / sectorBytes) touch(used, offset / sectorBytes, kind, weight);
     previous = offset;
   }
-  if (kind == AccessKind::Atomic) noteAtomics(arrays_[array], sorted, weight);
+  if (kind == AccessKind::Atomic) noteAtomics(used, sorted, weight);
+  if (!isIndirect || sorted.empty()) return;
+  used.blockIndirect += used.read - readBefore;
+  used.lowest = std::min(used.lowest, sorted.front());
+  used.highest = std::max(used.highest, sorted.back());
 }
 
 void ArrayUse::touch(Array& array, int64_t number, AccessKind kind, double weight) {
@@ -76,10 +98,7 @@ void ArrayUse::touch(Array& array, int64_t number, AccessKind kind, double weigh
   traffic_.sectors += weight;
   if (kind == AccessKind::Store) traffic_.storedBytes += bytes;
   if (kind == AccessKind::Load && isFirst) traffic_.firstBytes += bytes;
-  if (kind == AccessKind::Load && !isFirst) {
-    const auto distance = static_cast<uint64_t>(std::max(clock_ - touched.touchedAt, 0.0) * std::numbers::sqrt2);
-    traffic_.reloadedBytes[std::min<int>(std::bit_width(distance / 2), Traffic::distances - 1)] += bytes;
-  }
+  if (kind == AccessKind::Load && !isFirst) traffic_.reloadedBytes[powerNearest(clock_ - touched.touchedAt)] += bytes;
   touched.touchedAt = static_cast<float>(clock_);
   touched.lastBlock = block_;
   if (isFirst) {
@@ -98,7 +117,7 @@ void ArrayUse::touch(Array& array, int64_t number, AccessKind kind, double weigh
   }
 }
 
-/// The lanes of one sector go together, unless they have the same address.
+/// The lanes of one sector go together, except that those with the same address follow each other.
 void ArrayUse::noteAtomics(Array& array, std::span<const int64_t> sorted, double weight) {
   for (size_t at = 0; at < sorted.size();) {
     const int64_t first = sorted[at];
@@ -107,24 +126,24 @@ void ArrayUse::noteAtomics(Array& array, std::span<const int64_t> sorted, double
       depth = depth > 0 && sorted[at] == sorted[at - 1] ? depth + 1 : 1;
       deepest = std::max(deepest, depth);
     }
-    pairs_ += turns_.add(weight * deepest, block_);
-    pairsOnOneLine_ += array.lines[first / lineBytes].add(weight * deepest, block_);
+    const double turns = weight * (1 + (deepest - 1) * collidingLane);
+    pairs_ += turns_.add(turns, block_);
+    pairsOnOneLine_ += array.lines[first / lineBytes].add(turns, block_);
   }
+  traffic_.atomics = turns_.all;
+  traffic_.sharedLineOdds = pairs_ > 0 ? pairsOnOneLine_ / pairs_ : 0;
 }
 
-void ArrayUse::conclude(ArrayProfile& array) const {
-  const Array& used = arrays_[array.buffer];
+void ArrayUse::conclude(ArrayProfile& array) {
+  Array& used = arrays_[array.buffer];
   const int64_t sectors = (array.bytes + sectorBytes - 1) / sectorBytes;
   array.readBytes = std::min<int64_t>(std::llround(used.read), sectors) * sectorBytes;
   array.writtenBytes = std::min<int64_t>(std::llround(used.written), sectors) * sectorBytes;
   array.blockBytes = std::llround(used.perBlock) * sectorBytes;
-}
-
-Traffic ArrayUse::traffic() const {
-  Traffic traffic = traffic_;
-  traffic.atomics = turns_.all;
-  traffic.sharedLineOdds = pairs_ > 0 ? pairsOnOneLine_ / pairs_ : 0;
-  return traffic;
+  used.endBlock();
+  const double repeated = std::max(1 - static_cast<double>(sectors) / std::max(used.read, 1.0), 0.0);
+  for (int power = 0; power < Traffic::distances; ++power)
+    traffic_.scatteredBytes[power] += used.indirect[power] * repeated * sectorBytes;
 }
 
 void addTouches(Touches& touches, const LaneOffsets& offsets) {

@@ -24,10 +24,11 @@ public:
 
   void beginBlock(double weight);
   /// Each lane moves bytes of one sector.
-  void note(int array, AccessKind kind, const LaneOffsets& offsets, double weight);
+  void note(int array, AccessKind kind, const LaneOffsets& offsets, double weight, bool isIndirect);
   /// Sets the distinct bytes of the array `buffer`, none past its own `bytes`.
-  void conclude(ArrayProfile& array) const;
-  Traffic traffic() const;
+  void conclude(ArrayProfile& array);
+  /// Once every array is concluded.
+  Traffic traffic() const { return traffic_; }
 
 private:
   struct Sector {
@@ -57,8 +58,15 @@ private:
     double read = 0;
     double written = 0;
     double perBlock = 0;
+    /// The part of `read` that was at loaded addresses, by how far those were spread within a block.
+    std::array<double, Traffic::distances> indirect{};
+    // The same for the current block alone, and the least and the greatest of those addresses:
+    double blockIndirect = 0;
+    int64_t lowest = INT64_MAX;
+    int64_t highest = 0;
 
     Sector& sector(int64_t number);
+    void endBlock();
   };
 
   void touch(Array& array, int64_t number, AccessKind kind, double weight);

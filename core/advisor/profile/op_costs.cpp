@@ -1,5 +1,7 @@
 #include "core/advisor/profile/op_costs.h"
 
+#include "core/advisor/profile/loaded_values.h"
+#include "core/advisor/profile/profile.h"
 #include "core/advisor/profile/unrolling.h"
 #include "core/base/accuracy.h"
 #include "core/base/walk.h"
@@ -14,10 +16,12 @@ namespace {
 
 using simt::Opcode;
 
-/// The shares of their index arithmetic that loops keep: nvcc unrolls by four, or wholly where the iterations are
-/// constant.
+/// The shares of index arithmetic that nvcc keeps. It fuses sums into products and addresses, and it unrolls loops by
+/// four, or wholly where the iterations are constant.
+constexpr double keptOutsideLoops = 0.7;
 constexpr double keptInLoop = 0.35;
-constexpr double keptWhenUnrolled = 0.05;
+constexpr double keptWhenUnrolled = 0.03;
+constexpr double divisionLength = 18;
 
 /// The share of the tensor cores' peak that the MMAs of single warps reach.
 constexpr double warpMmaEfficiency = 0.6;
@@ -56,8 +60,9 @@ OpCost productCost(const simt::Kernel& kernel, const simt::Op& op, int rows) {
 class Coster {
 public:
   Coster(const simt::Kernel& kernel, const sim::ThreadProgram& program)
-      : kernel_(kernel), program_(program), unrolling_(kernel) {
-    note(kernel.region, 1);
+      : kernel_(kernel), program_(program), unrolling_(kernel),
+        isLoaded_(loadedValues(kernel, [](const simt::Op& op) { return simt::accessesMemory(op.code); })) {
+    note(kernel.region, keptOutsideLoops);
     noteWaits(kernel.region, 1);
   }
 
@@ -76,24 +81,50 @@ public:
     }
     if (code == Opcode::WarpMma)
       return productCost(kernel_, *instruction.op, static_cast<int>(constantIn(instruction.op->operands[1])));
-    if (simt::accessesMemory(code))
-      return {.instructions = kernel_.buffers[instruction.target].space == simt::MemorySpace::Local ? 0.0 : 1.0,
-              .mayMerge = code == Opcode::Load && kept == keptWhenUnrolled &&
-                          kernel_.buffers[instruction.target].space == simt::MemorySpace::Shared,
-              .waits = waits_.contains(instruction.op) ? waits_.at(instruction.op) : 0};
+    if (simt::accessesMemory(code)) return accessCost(instruction, kept);
     if (simt::info(code).effect == simt::Effect::BlockSync) return {.instructions = 1, .barriers = 1};
-    if (simt::info(code).signature == simt::Signature::Shuffle) return {.instructions = 1, .shuffles = 1};
-    if (code == Opcode::Bitcast || code == Opcode::SExt || code == Opcode::ZExt || code == Opcode::Trunc) return {};
-    if (simt::divides(code) && found != kept_.end() && !unrolling_.isConstant(instruction.op->operands[1]))
-      return {.instructions = 20 * std::max(kept, keptInLoop), .slowInstructions = 1};
-    const bool isIndexing = simt::has(code, simt::trait::Leaf) || simt::isIntegerArithmetic(code) || code == Opcode::If;
-    return {.instructions = isIndexing ? kept : 1};
+    if (code == Opcode::Bitcast || code == Opcode::SExt || code == Opcode::ZExt || code == Opcode::Trunc ||
+        code == Opcode::WarpBarrier)
+      return {};
+    const bool isOfKernel = found != kept_.end();
+    const auto operands = isOfKernel ? std::span(instruction.op->operands) : std::span<const simt::ValueId>();
+    const bool isOnData = std::ranges::any_of(operands, [&](simt::ValueId value) { return isLoaded_[value]; });
+    // An ldmatrix is translated to loads at addresses that are shuffled.
+    if (simt::info(code).signature == simt::Signature::Shuffle)
+      return hasMma_ && !isOnData ? OpCost{} : OpCost{.instructions = 1, .shuffles = 1};
+    if (!operands.empty() &&
+        std::ranges::all_of(operands, [&](simt::ValueId value) { return unrolling_.isConstant(value); }))
+      return {.instructions = code == Opcode::If ? kept : 0};
+    if (simt::divides(code) && isOfKernel && !unrolling_.isConstant(operands[1])) {
+      if (repeatedDivisions_.contains(instruction.op)) return {.instructions = 1};
+      return {.instructions = divisionLength * (kept == keptOutsideLoops || isOnData ? 1 : keptInLoop),
+              .slowInstructions = 1};
+    }
+    const bool isIndexing = simt::has(code, simt::trait::Leaf) || simt::isIntegerArithmetic(code) ||
+                            code == Opcode::If || code == Opcode::Select;
+    return {.instructions = !isIndexing ? 1 : isOnData ? keptOutsideLoops : kept};
   }
 
 private:
+  OpCost accessCost(const sim::Instruction& access, double kept) const {
+    const simt::MemorySpace space = kernel_.buffers[access.target].space;
+    if (space == simt::MemorySpace::Local) return {};
+    const bool isSharedLoad = access.code == Opcode::Load && space == simt::MemorySpace::Shared;
+    // Fragments are translated to a load for each element, where the hardware moves four words at once.
+    if (const double words = 1.0 * byteSize(access.type) * access.width / bankBytes;
+        isSharedLoad && hasMma_ && words <= 1)
+      return {.instructions = words / 4, .wavefrontShare = words};
+    return {.instructions = 1,
+            .mayMerge = isSharedLoad && kept == keptWhenUnrolled,
+            .isIndirect = kept_.contains(access.op) && isLoaded_[access.op->index()],
+            .waits = waits_.contains(access.op) ? waits_.at(access.op) : 0};
+  }
+
   void note(const simt::Region& region, double kept) {
     for (const simt::Op& op : region.ops) {
       kept_[&op] = kept;
+      hasMma_ |= op.code == Opcode::WarpMma;
+      if (simt::divides(op.code) && !divided_.insert(op.operands).second) repeatedDivisions_.insert(&op);
       const double inner = unrolling_.isUnrolled(op) ? keptWhenUnrolled : keptInLoop;
       for (const simt::Region& nested : op.regions) note(nested, simt::isLoop(op.code) ? inner : kept);
     }
@@ -119,8 +150,9 @@ private:
         inFlight_.insert(op.results.begin(), op.results.end());
       }
       if (fences(op) || simt::isLoop(op.code)) inFlight_.clear();
-      const bool overlapsIterations = !anyWithin(
-          op, [&](const simt::Op& inner) { return fences(inner) || (&inner != &op && !inner.regions.empty()); });
+      const bool overlapsIterations = !anyWithin(op, [&](const simt::Op& inner) {
+        return fences(inner) || (&inner != &op && !inner.regions.empty() && !unrolling_.isUnrolled(op));
+      });
       for (const simt::Region& nested : op.regions)
         noteWaits(nested, !simt::isLoop(op.code) ? share : overlapsIterations ? 0.25 : 1);
       if (simt::isLoop(op.code)) inFlight_.clear();
@@ -145,6 +177,10 @@ private:
   const simt::Kernel& kernel_;
   const sim::ThreadProgram& program_;
   Unrolling unrolling_;
+  std::vector<bool> isLoaded_;
+  bool hasMma_ = false;
+  std::set<std::vector<simt::ValueId>> divided_;
+  std::set<const simt::Op*> repeatedDivisions_; ///< An earlier quotient or remainder has the same operands.
   std::map<const simt::Op*, double> kept_;
   std::map<const simt::Op*, double> waits_;
   std::set<simt::ValueId> inFlight_; ///< What the latest loads give, and what is computed from that.

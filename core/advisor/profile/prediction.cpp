@@ -43,6 +43,14 @@ double evictedBytes(const Traffic& traffic, double share) {
   return bytes;
 }
 
+/// The bytes at addresses from data that a cache of this size has lost before another block needs them.
+double scatteredMisses(const Traffic& traffic, double cacheBytes) {
+  double bytes = 0;
+  for (int power = 0; power < Traffic::distances; ++power)
+    bytes += traffic.scatteredBytes[power] * std::max(0.0, 1 - cacheBytes / std::ldexp(sectorBytes, power));
+  return bytes;
+}
+
 std::vector<Ceiling> ceilingsOf(const Work& work, const Blocks& blocks, const Gpu& gpu) {
   const Traffic& traffic = work.traffic;
   const double hertz = gpu.clockGhz * 1e9, multiprocessors = gpu.multiprocessors;
@@ -54,8 +62,12 @@ std::vector<Ceiling> ceilingsOf(const Work& work, const Blocks& blocks, const Gp
 
   const double l1Bytes =
       leastL1Bytes + std::max(real(gpu.limits().sharedBytes) - resident * real(blocks.sharedBytes), 0.0);
+  const double l2Capacity = usableL2 * real(gpu.l2Bytes);
+  // Blocks that load the same data take up its room in L2 only once.
+  const double sharing = std::max(traffic.firstBytes / std::max(work.bytes, 1.0), 1.0);
   const double fromL2 = traffic.firstBytes + evictedBytes(traffic, l1Bytes / resident);
-  const double fromMemory = work.bytes + evictedBytes(traffic, usableL2 * real(gpu.l2Bytes) / inFlight);
+  const double fromMemory =
+      work.bytes + evictedBytes(traffic, l2Capacity * sharing / inFlight) + scatteredMisses(traffic, l2Capacity);
   const double loaded =
       std::max(std::reduce(traffic.reloadedBytes.begin(), traffic.reloadedBytes.end(), traffic.firstBytes), 1.0);
   const double wait = l1Latency + l2Latency * fromL2 / loaded +

@@ -127,7 +127,9 @@ struct Traffic {
   double storedBytes = 0; ///< Stores always go through to L2.
   /// Loaded again by a block. Entry N is for those after which it had touched about 2^N other sectors.
   std::array<double, distances> reloadedBytes{};
-  double atomics = 0;        ///< The turns that L2 takes: one for each sector of a request, or more if lanes collide.
+  /// Loaded by several blocks at addresses that come from data. Entry N is for those spread over about 2^N sectors.
+  std::array<double, distances> scatteredBytes{};
+  double atomics = 0;        ///< The turns that L2 takes: one for each sector of a request, and more if lanes collide.
   double sharedLineOdds = 0; ///< That two atomics of different blocks go to the same line.
 };
 

@@ -163,11 +163,12 @@ private:
       for (; at < issue.threads.size() && issue.threads[at]->number / warpSize == warp; ++at)
         if (const auto element = sim::elementOf(instruction, *issue.threads[at]))
           offsets[issue.threads[at]->number % warpSize] = *element * size;
-      request(accessAt_[issue.pc], warp, offsets, weight, kept);
+      request(accessAt_[issue.pc], warp, offsets, weight, cost, kept);
     }
   }
 
-  void request(int number, int warp, const LaneOffsets& offsets, double weight, SharedLoads::Kept left) {
+  void request(int number, int warp, const LaneOffsets& offsets, double weight, const OpCost& op,
+               SharedLoads::Kept left) {
     AccessProfile& access = profile_.accesses[number];
     const Counters cost = costOf(access.space, access.kind, access.laneBytes, offsets);
     if (cost.requests == 0) return;
@@ -182,7 +183,7 @@ private:
     }
     ++tally.seen;
     if (access.space != MemorySpace::Shared) {
-      uses_.note(access.buffer, access.kind, offsets, weight);
+      uses_.note(access.buffer, access.kind, offsets, weight, op.isIndirect);
       if (cost.transactions > cost.idealTransactions && strideOf(offsets) == access.laneBytes)
         tally.misaligned += weight;
       return;
@@ -191,7 +192,7 @@ private:
       profile_.work.sharedAtomics += weight * static_cast<double>(cost.transactions * cost.lanes * access.laneBytes) /
                                      static_cast<double>(cost.bytes);
     else
-      profile_.work.wavefronts += weight * SharedLoads::wavefrontsOf(left, cost);
+      profile_.work.wavefronts += weight * op.wavefrontShare * SharedLoads::wavefrontsOf(left, cost);
     std::vector<LaneOffsets>& kept = seen_.accesses[number].requests;
     if (kept.size() < requestsKept)
       kept.push_back(offsets);
