@@ -12,6 +12,9 @@ namespace {
 using tile::Op;
 using tile::Opcode;
 
+/// For each request. A vector of 16 bytes takes 4.
+constexpr double uncoalescedLines = 8;
+
 /// The accesses that pass a test.
 struct Share {
   const Op* busiest = nullptr;
@@ -66,6 +69,11 @@ std::optional<Hindrance> findHindrance(const tile::Program& program, const TileS
     return at(scratch, work.syncs > 0 ? "cuTile has no shared memory, so '{}' passes between threads through global "
                                         "memory, with a barrier at each step"
                                       : "a tile cannot be indexed at run time, so '{}' is kept in global memory");
+  const Traffic& traffic = sample.traffic;
+  if (cost.prediction.limitedBy == "L1 and shared memory" &&
+      traffic.lines > uncoalescedLines * (work.gathers + work.vectors))
+    return Hindrance{{},
+                     "the lanes of its tiles access addresses that are far apart, so the accesses are not coalesced"};
   if (cost.registers > cost.registerLimit)
     return Hindrance{{},
                      fmt::format("its tiles need about {} registers per thread, and spill beyond {}", cost.registers,
@@ -73,8 +81,8 @@ std::optional<Hindrance> findHindrance(const tile::Program& program, const TileS
   if (const Share ragged = shareOf(program, sample, [&](const Op& op) { return isInRaggedLoop(program, op); });
       ragged.isLarge())
     return at(ragged, "the loop that accesses '{}' runs until the slowest lane of a whole tile is done");
-  if (const Share ordered =
-          shareOf(program, sample, [&](const Op& op) { return program.arguments[op.target].ordered; });
+  if (const Share ordered = shareOf(
+          program, sample, [&](const Op& op) { return program.arguments[op.target].ordered && !isScratch(op); });
       ordered.isLarge() && work.syncs > 0)
     return at(ordered, "threads depend on each other's writes to '{}', so each access to it waits at a barrier");
   if (work.permuted + work.extracted > work.floats / 4 && work.permuted + work.extracted > work.gathers + work.vectors)
