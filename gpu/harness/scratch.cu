@@ -30,7 +30,7 @@ __global__ void tally(const int* labels, const float* weights, unsigned* counts,
   const int x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y;
   if (x >= width || y >= height) return;
   const int label = labels[y * width + x];
-  if (label < 0) return;
+  if (label == -1) return;
   atomicAdd(&counts[label], 1);
   atomicAdd(&totals[label], weights[y * width + x]);
 }

@@ -613,7 +613,7 @@ def _add_copies(copies: Any, bins: Any) -> None:
     ct.atomic_add(bins, ct.where(total != 0, index, -1), total, memory_order=ct.MemoryOrder.RELAXED)
 
 
-def _replicated(launch: _Launch, bins: _Window, additions: int) -> tuple[_View, int]:
+def _replicated(launch: _Launch, bins: _Window, additions: int) -> tuple[_Window, int]:
     """Atomics on few addresses wait for each other, so they go to zeroed copies of the bins, which are summed later."""
     typestr, shape = bins.layout[:2]
     if len(shape) > 1 or not 0 < shape[0] <= 8192 or additions < max(2**18, 256 * shape[0]):
@@ -625,7 +625,8 @@ def _replicated(launch: _Launch, bins: _Window, additions: int) -> tuple[_View, 
         return bins, 1
     tiles, copies = (width // 32, _cdiv(count, 64)), _View(*memory, typestr, (count, width))
     launch.afterwards.insert(0, lambda: launch.submit(_add_copies, tiles, copies, bins))
-    return _View(*memory, typestr, (count * width,)), count
+    flat = _Array(bins.array.name, memory[0])
+    return _Window(flat, range(0), flat.pointer, flat.nbytes, typestr, (count * width,)), count
 
 
 @functools.cache
