@@ -22,7 +22,8 @@ include(GNUInstallDirs)
 set(warnings $<$<COMPILE_LANGUAGE:C,CXX>:-Wall -Wextra>)
 set(headers $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
-add_library(tile_cuda STATIC src/call.cpp src/embed.cu src/evolve.cu src/hash.cu src/search.cu src/svd.cu)
+add_library(tile_cuda STATIC src/call.cpp src/embed.cu src/evolve.cu src/hash.cu src/search.cu
+  src/search/estimates.cu src/search/plan.cpp src/svd.cu)
 add_library(tile_cuda::tile_cuda ALIAS tile_cuda)
 set_target_properties(tile_cuda PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(tile_cuda PUBLIC ${headers})

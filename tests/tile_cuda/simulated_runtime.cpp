@@ -18,7 +18,7 @@ struct Device {
   std::map<const uint8_t*, std::vector<uint8_t>, std::greater<>> allocations;
 
   const simt::Kernel& kernelAt(const void* function) {
-    for (const char* file : {"evolve", "embed", "search", "svd", "hash"})
+    for (const char* file : {"evolve", "embed", "search", "search/estimates", "svd", "hash"})
       for (const frontend::SourceKernel& found : parsed(file).kernels) {
         if (mangledNames.at(function).find(found.name) == std::string::npos) continue;
         if (!found.kernel) throw std::runtime_error(found.name + ": " + found.diagnostics.at(0).message);

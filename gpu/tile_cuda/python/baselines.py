@@ -95,7 +95,11 @@ def main() -> None:
     for count in (1, 8, 16, 128, 1024):
         compare_search(library, count)
     compare_search(library, 1024, k=128)
-    compare_search(library, 1024, dim=768)
+    for count in (1, 8, 64, 256, 1024):
+        compare_search(library, count, dim=768)
+    compare_search(library, 1024, dim=768, k=128)
+    for dim in (384, 1024, 1536):
+        compare_search(library, 1024, dim=dim)
     for batch in (1, 100, 1000, 10_000, 100_000):
         compare_svd(library, solver, batch)
     compare_svd(library, solver, 10_000, side=32)

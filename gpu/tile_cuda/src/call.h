@@ -36,7 +36,7 @@ public:
   cudaError_t status() const { return status_; }
 
 private:
-  static constexpr int maxLoans = 4;
+  static constexpr int maxLoans = 5;
 
   void record(const char* step, cudaError_t status);
   void fail(cudaError_t status, const char* format, ...);

@@ -10,7 +10,8 @@ if(NOT (GTest_FOUND AND B2_LIBRARY AND LAPACKE_LIBRARY AND Python3_FOUND))
 endif()
 
 # What runs both on a GPU and in tilescope's simulator.
-add_library(tile_cuda_checks OBJECT arguments_test.cpp formulas.cpp from_c.c references.cpp results_test.cpp)
+add_library(tile_cuda_checks OBJECT arguments_test.cpp formulas.cpp from_c.c large_search_test.cpp
+  references.cpp results_test.cpp)
 set_target_properties(tile_cuda_checks PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_compile_options(tile_cuda_checks PRIVATE ${warnings})
 target_include_directories(tile_cuda_checks PUBLIC ../include)

@@ -1,32 +1,48 @@
 // Sizes that the simulator would take too long over, and what only a real device does.
 #include "references.h"
 
+#include <algorithm>
 #include <numeric>
 #include <thread>
 
 namespace tile_cuda {
 namespace {
 
-// First of all the tests, so that the library makes its memory pool during the capture.
-TEST(TileStreams, ASearchCanBeCapturedAndReplayed) {
-  const DeviceArray<float> query({1, 0}), db({0, 1, 2, 0, 1, 1}), scores(3);
-  const DeviceArray<int> indices(3);
+Found searchInGraph(const std::vector<float>& hostQueries, const std::vector<float>& hostDb, int dim, int topK) {
+  const size_t count = hostQueries.size() / dim;
+  const DeviceArray<float> queries(hostQueries), db(hostDb), scores(count * topK);
+  const DeviceArray<int> indices(count * topK);
   cudaStream_t stream = nullptr;
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t replay = nullptr;
   throwOn(cudaStreamCreate(&stream));
   throwOn(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-  ASSERT_EQ(tile_batch_cosine_search(query.data(), db.data(), indices.data(), scores.data(), 2, 3, 1, 3, stream),
+  EXPECT_EQ(tile_batch_cosine_search(queries.data(), db.data(), indices.data(), scores.data(), dim, hostDb.size() / dim,
+                                     count, topK, stream),
             cudaSuccess)
       << tile_cuda_last_error();
   throwOn(cudaStreamEndCapture(stream, &graph));
-  EXPECT_EQ(indices.read(), std::vector(3, -1));
+  EXPECT_EQ(indices.read(), std::vector(count * topK, -1));
   throwOn(cudaGraphInstantiate(&replay, graph, 0));
   for (int trip = 0; trip < 2; ++trip) throwOn(cudaGraphLaunch(replay, stream));
-  EXPECT_EQ(indices.read(), std::vector({1, 2, 0}));
+  Found found{indices.read(), scores.read()};
   throwOn(cudaGraphExecDestroy(replay));
   throwOn(cudaGraphDestroy(graph));
   throwOn(cudaStreamDestroy(stream));
+  return found;
+}
+
+// First of all the tests, so that the library makes its memory pool during the capture.
+TEST(TileStreams, ASearchCanBeCapturedAndReplayed) {
+  EXPECT_EQ(searchInGraph({1, 0}, {0, 1, 2, 0, 1, 1}, 2, 3).indices, std::vector({1, 2, 0}));
+}
+
+TEST(TileStreams, EstimatesAndTheirFallbackCanBeCaptured) {
+  constexpr size_t dim = 768;
+  std::vector<float> queries = randomValues<float>(dim * 10, 1);
+  queries.resize(dim * 11); // A zero vector, which ties with every row.
+  const std::vector<float> db = randomValues<float>(dim * 2000, 2);
+  EXPECT_EQ(searchInGraph(queries, db, dim, 5).indices, checkSearch(queries, db, dim, 5).indices);
 }
 
 TEST(TileStreams, ThreadsSearchAtOnce) {
@@ -70,6 +86,28 @@ TEST(TileLarge, SearchInSeveralSlabs) {
   checkRandomSearch(3, 5'000'000, 2, 10);
   checkRandomSearch(2, 300'000, 130, 10);
   checkRandomSearch(4096, 4200, 9, 200);
+}
+
+TEST(TileLarge, SearchOfEmbeddings) {
+  const std::vector<float> db = randomValues<float>(size_t{768} * 20'000, 1);
+  for (const int count : {30, 1100})
+    for (const int topK : {10, TILE_MAX_TOP_K}) checkSearch(repeatingVectors(768, count), db, 768, topK);
+}
+
+// The copies are few in the first and last slabs, where they are scored one by one, and many in between, where they are
+// scored in batches. If their scores differed by a bit, one kind would come first.
+TEST(TileLarge, TiesCrossSlabsThatAreScoredInDifferentWays) {
+  for (const size_t dim : {128, 131}) {
+    std::vector<float> db = randomValues<float>(dim * 150'000, 1), queries = repeatingVectors(dim, 1030);
+    const std::vector<float> copied = randomValues<float>(dim, 2);
+    for (size_t i = 0; i < queries.size(); ++i) queries[i] += copied[i % dim];
+    std::vector<int> copies{7, 300, 149'999};
+    for (int row = 70'000; row < 80'000; ++row) copies.push_back(row);
+    for (const int row : copies) std::ranges::copy(copied, &db[row * dim]);
+    const Found found = checkSearch(queries, db, dim, 4);
+    for (auto rows = found.indices.begin(); rows != found.indices.end(); rows += 4)
+      ASSERT_EQ(std::vector(rows, rows + 4), std::vector({7, 300, 70'000, 70'001}));
+  }
 }
 
 TEST(TileLarge, TiesCrossSlabs) {

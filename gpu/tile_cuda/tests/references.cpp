@@ -5,6 +5,8 @@
 #include <blake2.h>
 #include <cmath>
 #include <lapacke.h>
+#include <set>
+#include <string>
 
 namespace tile_cuda {
 namespace {
@@ -16,6 +18,11 @@ void checkSingularValues(const float* a, const float* s, int rows, int cols) {
                            nullptr, cols, unused.data()),
             0);
   for (int i = 0; i < k; ++i) ASSERT_NEAR(s[i], exact[i], svdTolerance * exact[0]) << "singular value " << i;
+}
+
+template <class Element>
+std::string bytesOf(const Element* elements, size_t count) {
+  return {reinterpret_cast<const char*>(elements), count * sizeof(Element)};
 }
 
 void requireSuccess(cudaError_t status) {
@@ -82,10 +89,14 @@ Found checkSearch(const std::vector<float>& queries, const std::vector<float>& d
   requireSuccess(tile_batch_cosine_search(deviceQueries.data(), deviceDb.data(), indices.data(), scores.data(), dim,
                                           db.size() / dim, count, topK, nullptr));
   Found found{indices.read(), scores.read()};
-  for (size_t i = 0; i < count && !testing::Test::HasFailure(); ++i)
-    EXPECT_LE(searchError(&queries[i * dim], db, dim, topK, &found.indices[i * topK], &found.scores[i * topK]),
-              searchTolerance)
+  std::set<std::string> checked; // A query that is repeated with the same results needs no second reference.
+  for (size_t i = 0; i < count && !testing::Test::HasFailure(); ++i) {
+    const float *query = &queries[i * dim], *best = &found.scores[i * topK];
+    const int* rows = &found.indices[i * topK];
+    if (!checked.insert(bytesOf(query, dim) + bytesOf(rows, topK) + bytesOf(best, topK)).second) continue;
+    EXPECT_LE(searchError(query, db, dim, topK, rows, best), searchTolerance)
         << "query " << i << " of " << count << ", dim " << dim << ", top " << topK;
+  }
   return found;
 }
 
@@ -93,6 +104,13 @@ void checkRandomSearch(int dim, int rows, int queries, int topK, size_t skew) {
   const size_t length = dim;
   checkSearch(randomValues<float>(length * queries, dim), randomValues<float>(length * rows, rows + 1), dim, topK,
               skew);
+}
+
+std::vector<float> repeatingVectors(size_t dim, size_t count) {
+  const auto different = randomValues<float>(13 * dim, 6);
+  std::vector<float> vectors(dim * count);
+  for (size_t i = 0; i < vectors.size(); ++i) vectors[i] = different[i % different.size()];
+  return vectors;
 }
 
 void checkSvd(const std::vector<float>& matrices, int rows, int cols) {

@@ -21,6 +21,8 @@ struct Found {
 /// Against cosines in double, allowing for the rounding of float where two rows are as near as that.
 Found checkSearch(const std::vector<float>& queries, const std::vector<float>& db, int dim, int topK, size_t skew = 0);
 void checkRandomSearch(int dim, int rows, int queries, int topK, size_t skew = 0);
+/// Random, but only 13 are different, since the reference is slow.
+std::vector<float> repeatingVectors(size_t dim, size_t count);
 
 /// The singular values against LAPACK's in double; also that U and Vt are orthonormal, and that they give the matrix.
 void checkSvd(const std::vector<float>& matrices, int rows, int cols);
