@@ -5,6 +5,7 @@
 #include "core/base/walk.h"
 #include "core/convert/general_program.h"
 #include "core/convert/unlifted_part.h"
+#include "core/lift/ragged_rows.h"
 #include "core/tile/ir/verifier.h"
 #include "core/tile/lower/lower.h"
 #include "core/tile/optimise/split_products.h"
@@ -101,6 +102,19 @@ std::shared_ptr<const tile::Program> lowerSplit(const Lowerable& fast, const til
   return std::make_shared<tile::Program>(std::move(program));
 }
 
+std::optional<tile::Program> lowerLongRows(const Lowerable& fast, const tile::Schedule& byThreads,
+                                           const tile::Hints& hints) {
+  auto rows = fast.isLifted ? lift::chunkRaggedRows(fast.kernel) : std::nullopt;
+  if (!rows) return std::nullopt;
+  Lowerable chunked = fast;
+  chunked.kernel = std::move(rows->kernel);
+  tile::Schedule schedule = chunked.schedule({}, tile::Tf32::Never);
+  schedule.hints = hints.over(schedule.hints);
+  schedule.wideBuffers = byThreads.wideBuffers;
+  schedule.suits.push_back(std::move(rows->pays));
+  return chunked.lower(schedule);
+}
+
 /// Its records take the place of the others if it succeeds.
 std::optional<Lowerable> liftSpecialised(const simt::Kernel& source, const TranslateOptions& options,
                                          std::vector<PassRecord>& records) {
@@ -155,6 +169,12 @@ Translation translate(const simt::Kernel& kernel, const TranslateOptions& option
   // An obstacle that the passes met stays the last record.
   if (unlifted) result.passes.insert(result.passes.end() - (fast.isFull ? 0 : 1), {"form", false, *unlifted});
   result.form = fast.isFull && !unlifted ? Form::Lifted : Form::Faithful;
+  if (auto longRows =
+          programs.size() == 1 && options.tile.empty() ? lowerLongRows(fast, schedule, options.hints) : std::nullopt) {
+    programs.back().role = "short_rows";
+    programs.back().purpose = "short rows, which take one lane each";
+    programs.insert(programs.begin(), std::move(*longRows));
+  }
   if (const auto scope = scopeOfGeneralProgram(wide, prepared.kernel, fast.kernel, fast.premises, programs.back())) {
     tile::Program general = lowerGeneral(kernel, fast, *scope, options);
     for (tile::Program& program : programs) deferTo(general, fast.kernel, program);

@@ -4,6 +4,7 @@
 #include "core/emit/launch_overlaps.h"
 #include "core/emit/launch_parameters.h"
 #include "core/emit/launch_values.h"
+#include "core/emit/peeling.h"
 #include "core/emit/python_text.h"
 #include "core/tile/ir/queries.h"
 
@@ -298,7 +299,9 @@ private:
 
   void addCall(const Texts& arguments) {
     const bool hasSizes = std::ranges::any_of(program_.arguments, &tile::Argument::isSpecialised);
-    const std::string run = hasSizes ? "_Sized(launch).run" : "launch.run";
+    Texts launcher{hasSizes ? "_Sized(launch)" : "launch"};
+    for (const size_t view : viewsToPeel(program_)) launcher.push_back(arguments[view + 2]);
+    const std::string run = (launcher.size() == 1 ? launcher.front() : callOf("_Peeled", launcher)) + ".run";
     const std::string oneLine = callOf(run, arguments);
     if (4 * static_cast<size_t>(depth_) + oneLine.size() <= maxLineLength) return add(oneLine);
     add(run + '(');

@@ -3,7 +3,6 @@
 #include "core/lift/by_meaning.h"
 #include "core/lift/leftovers.h"
 #include "core/lift/passes.h"
-#include "core/lift/ragged_rows.h"
 #include "core/lift/split_by_size.h"
 #include "core/prepare/passes.h"
 #include "core/rewrite/axis_edits.h"
@@ -99,10 +98,9 @@ public:
     // A loop over the grid is better absorbed, so it gets its turn last.
     if (!isFormula_ && countOf(this->kernel, Opcode::For) > 0) settle(gridLoopsToAxes);
     if (countOf(this->kernel, Opcode::For) > 0) apply("spread axes", spreadLongAxes);
-    if (makesAxes_ && scope == Scope::UsualLaunches) apply("ragged rows", chunkRaggedRows);
     apply("guards", dropNeedlessGuards);
     if (!apply("contract", findContractions)) apply("split for products", splitForProducts);
-    if (countOf(this->kernel, Opcode::Contract) == 0) apply("rows", splitIntoRows);
+    apply("rows", splitIntoRows);
     apply("short loops", expandSmallAxes);
     if (obstacleToSweeps(this->kernel)) apply("short windows", expandSmallWindows);
     apply("order stores", orderStores);

@@ -15,8 +15,9 @@ namespace {
 using namespace rewrite;
 using namespace simt;
 
-/// Rows of 8 elements then take about as long as with a thread each, and long ones are read 64 bytes at a time.
-constexpr int64_t chunkLength = 16;
+/// On an H200, chunks make rows of 1638 elements 4 times as fast, and rows of 8 take twice as long.
+constexpr int64_t chunkLength = 32;
+constexpr int64_t shortestMeanRow = 24;
 
 /// A loop that counts up by one. A `size_t` counter that starts at a value from memory is still a while loop.
 struct Row {
@@ -47,21 +48,24 @@ std::optional<Row> asRow(const Survey& survey, const Op& op) {
   return Row{&op, carried[at], loop.initial()[at], test.operands[1]};
 }
 
-/// Whether each thread walks through memory by itself. Threads that share a row, or take a column each, are coalesced.
-bool readsOwnRun(const Survey& survey, const Row& row) {
+/// The buffer through which each thread walks by itself. Threads that share a row, or take a column each, are
+/// coalesced.
+std::optional<int> walkedBuffer(const Survey& survey, const Row& row) {
   const AxisSet rows = survey.axes[row.start];
   const AxisSet grid = survey.kernel.axesOfKind(Axis::Kind::Parallel);
-  bool readsRun = false;
+  std::optional<int> walked;
   for (const Op& op : row.loop->regions.front().ops) {
-    if (!op.regions.empty() || writesMemory(op.code)) return false;
+    if (!op.regions.empty() || writesMemory(op.code)) return std::nullopt;
     if (op.code != Opcode::Load) continue;
-    if (survey.variesAlong(op.index(), ~rows)) return false;
+    if (survey.variesAlong(op.index(), ~rows)) return std::nullopt;
     const Op& cast = survey.facts.definition(op.index());
     const auto parts =
         survey.facts.polynomial(cast.code == Opcode::Trunc ? cast.operands[0] : op.index()).linearIn(row.counter);
-    readsRun |= parts && parts->first.asConstant() == 1 && survey.facts.isConstant(op.predicate(), 1);
+    if (parts && parts->first.asConstant() == 1 && survey.facts.isConstant(op.predicate(), 1) &&
+        survey.kernel.buffers[op.target].space == MemorySpace::Global)
+      walked = op.target;
   }
-  return readsRun && rows != 0 && ((rows | survey.axes[row.end]) & ~grid) == 0;
+  return rows != 0 && ((rows | survey.axes[row.end]) & ~grid) == 0 ? walked : std::nullopt;
 }
 
 /// Appends a `for` that carries `initial`. `body` gets the counter and the carried values, and gives the next ones.
@@ -161,22 +165,31 @@ int countLoops(const Kernel& kernel) {
 
 } // namespace
 
-Outcome chunkRaggedRows(Kernel& kernel) {
-  if (countLoops(kernel) == 0 || analysis::surveyAxisUse(kernel).ragged == 0) return {};
+std::optional<ChunkedRows> chunkRaggedRows(const Kernel& kernel) {
+  if (countLoops(kernel) == 0 || analysis::surveyAxisUse(kernel).ragged == 0) return std::nullopt;
   const Survey survey(kernel);
   Kernel chunked = kernel;
-  const int rows = editOps(chunked, survey, [&](Builder& builder, const Op& op) -> Replacement {
+  std::optional<LaunchCondition> pays;
+  editOps(chunked, survey, [&](Builder& builder, const Op& op) -> Replacement {
     const auto row = isLoop(op.code) && !op.results.empty() ? asRow(survey, op) : std::nullopt;
-    return row && readsOwnRun(survey, *row) ? Replacement(Chunker(*row).build(builder)) : std::nullopt;
+    const auto walked = row ? walkedBuffer(survey, *row) : std::nullopt;
+    if (!walked) return std::nullopt;
+    const Buffer& buffer = kernel.buffers[*walked];
+    LaunchExpr least = LaunchExpr::constant(shortestMeanRow * byteSize(buffer.element));
+    for (const int axis : analysis::axesIn(survey.axes[row->start])) least = least * kernel.axes[axis].extent;
+    pays = {least, LaunchExpr::leaf(LaunchExpr::Kind::Bytes, buffer.parameter)};
+    return Chunker(*row).build(builder);
   });
-  if (rows == 0) return {};
+  if (!pays) return std::nullopt;
   simplify(chunked);
   predicateBranches(chunked);
   simplify(chunked);
   loopsToAxes(chunked);
-  if (countLoops(chunked) != countLoops(kernel) || obstacleToSweeps(chunked)) return {};
-  kernel = std::move(chunked);
-  return {true, counted(rows, "loop") + " over a row of a length from memory took a chunk in each iteration"};
+  if (countLoops(chunked) != countLoops(kernel) || chunked.assumptions != kernel.assumptions ||
+      obstacleToSweeps(chunked))
+    return std::nullopt;
+  simplifyAndVerify(chunked, "ragged rows");
+  return ChunkedRows{std::move(chunked), *pays};
 }
 
 } // namespace tilescope::lift

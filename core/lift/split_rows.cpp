@@ -4,6 +4,8 @@
 #include "core/lift/split_by_size.h"
 #include "core/rewrite/survey.h"
 
+#include <algorithm>
+
 namespace tilescope::lift {
 namespace {
 
@@ -13,12 +15,13 @@ using namespace simt;
 /// Shorter rows are read as vectors of each thread.
 constexpr int64_t shortestRow = 16;
 
-/// How many accesses touch consecutive elements along one of the axes.
+/// How many accesses touch consecutive 8- or 16-bit elements along one of the axes. Wider ones are about as fast
+/// singly, and measured up to 20% slower in rows.
 int countContiguous(const Kernel& kernel, AxisSet axes) {
   const Survey survey(kernel);
   int count = 0;
   walk(survey.kernel.region, [&](const Op& op) {
-    if (!accessesMemory(op.code)) return;
+    if (!accessesMemory(op.code) || byteSize(kernel.accessType(op)) > 2) return;
     const analysis::Polynomial index = survey.facts.polynomial(op.index());
     for (const ValueId atom : index.atoms()) {
       if (!survey.facts.isDefinedBy(atom, Opcode::Index) || !survey.variesAlong(atom, axes)) continue;
@@ -36,7 +39,9 @@ int countContiguous(const Kernel& kernel, AxisSet axes) {
 /// cuTile cannot see that `i % width` counts up. It would divide for each element, and access them one by one.
 Outcome splitIntoRows(Kernel& kernel) {
   const AxisSet flat = kernel.axesOfKind(Axis::Kind::Parallel);
-  if (findOp(kernel.region, [](const Op& op) { return divides(op.code); }) == nullptr || !mayRunPastResults(kernel))
+  const auto reduces = [](const Op& op) { return crossesLanes(op.code); };
+  if (findOp(kernel.region, reduces) != nullptr ||
+      findOp(kernel.region, [](const Op& op) { return divides(op.code); }) == nullptr || !mayRunPastResults(kernel))
     return {};
   const auto ordered = [](const Kernel& which) { return analysis::orderedBuffers(which, analysis::Facts::of(which)); };
   Kernel split = kernel;

@@ -439,6 +439,26 @@ class _Sized:
         return self.launch.run(_for_any_sizes(kernel, positions), tiles, *plain)
 
 
+class _Peeled:
+    """cuTile vectorises only if 16 divides a view's length, so the last tile of a long view is launched by itself."""
+
+    def __init__(self, launch: Any, *views: _Window) -> None:
+        self.launch, self.views = launch, views
+
+    def run(self, kernel: Any, tiles: tuple[int, ...], *arguments: Any) -> None:
+        (length,) = self.views[0].layout[1]
+        if length % 16 == 0 or length < 2**22:
+            self.launch.run(kernel, tiles, *arguments)
+            return
+        cut = (tiles[0] - 1) * _tile_for(_cdiv(length, tiles[0]), length)
+        for start, count, blocks in (0, cut, tiles[0] - 1), (cut, length - cut, 1):
+            parts = {}
+            for view in self.views:
+                typestr, _, strides = view.layout
+                parts[id(view)] = _View(view, view.pointer + start * strides[0], typestr, (count,), strides)
+            self.launch.run(kernel, (blocks, *tiles[1:]), *(parts.get(id(given), given) for given in arguments))
+
+
 @contextlib.contextmanager
 def _on_stream(launch: _Launch, library: Any) -> Iterator[None]:
     """Allocates on the launch's stream, so that the memory is not reused before the kernel has run."""

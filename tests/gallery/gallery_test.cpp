@@ -88,7 +88,7 @@ TEST(Gallery, AllButTheseKernelsAreLifted) {
   EXPECT_THAT(faithful, testing::IsSubsetOf({"adaptive_avg_pool", "adaptive_max_pool", "bitonic_sort", "conv_winograd",
                                              "embedding_bag", "fft_radix8", "flash_attention", "histogram_privatized",
                                              "merge_sort", "radix_sort", "rope_cached", "segmented", "spmm_csr",
-                                             "spmv_csr_warp"}));
+                                             "spmv_csr", "spmv_csr_warp"}));
 }
 
 TEST(Gallery, LiftingKeepsEachKernelsPattern) {

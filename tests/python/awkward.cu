@@ -140,7 +140,7 @@ __global__ void aligned_bound(const float* x, float* y, int math) {
   if (i < math) y[i] = v * sum;
 }
 
-__global__ void flat_rows(const float* x, const float* bias, float* y, int n, int width) {
+__global__ void flat_rows(const short* x, const short* bias, short* y, int n, int width) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) y[i] = x[i] + bias[i % width];
 }

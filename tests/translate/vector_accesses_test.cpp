@@ -63,7 +63,7 @@ TEST(Alignment, IsLeftOutWhereAMaskSplitsVectorsAnyway) {
 
 TEST(FlatIndex, ARemainderInAnIndexBecomesColumns) {
   for (const std::string column : {"i % c", "i - i / c * c", "i % (t * c) % c"}) {
-    const Translated lookup(R"(__global__ void k(const float* table, float* out, int b, int t, int c) {
+    const Translated lookup(R"(__global__ void k(const short* table, short* out, int b, int t, int c) {
       int i = blockIdx.x * 64 + threadIdx.x;
       if (i < b * t * c) out[i] = table[i / c % t * 2 * c + )" +
                             column + "]; }");
@@ -72,11 +72,22 @@ TEST(FlatIndex, ARemainderInAnIndexBecomesColumns) {
 }
 
 TEST(FlatIndex, StaysFlatIfNoAccessGains) {
-  const Translated scale(R"(__global__ void k(const float* x, const float* s, float* y, int n, int c) {
+  const Translated scale(R"(__global__ void k(const short* x, const short* s, short* y, int n, int c) {
     int i = blockIdx.x * 64 + threadIdx.x;
     if (i < n) y[i] = x[i] * s[i / c]; })");
   EXPECT_EQ(scale.count(Opcode::Store), 1);
   EXPECT_EQ(countOfRank(scale, 2), 0);
+}
+
+TEST(ShortRuns, AreStoredAsOneVector) {
+  const Translated unpack(R"(__global__ void k(const unsigned* q, short* y, int rows, int columns) {
+    int column = blockIdx.x * 64 + threadIdx.x, row = blockIdx.y;
+    if (column >= columns) return;
+    unsigned word = q[row * columns + column];
+    for (int i = 0; i < 8; ++i) y[(row * columns + column) * 8 + i] = word >> 4 * i & 15; })");
+  EXPECT_EQ(unpack.count(Opcode::For), 0);
+  EXPECT_EQ(unpack.count(Opcode::Scatter), 1);
+  EXPECT_GE(countOfRank(unpack, 2) + countOfRank(unpack, 3), 1);
 }
 
 Translated rowsWith(const std::string& counter, const std::string& step) {
@@ -89,15 +100,16 @@ Translated rowsWith(const std::string& counter, const std::string& step) {
                         " j = starts[row], end = starts[row + 1]; j < end; ++j) { " + step + R"( }
       y[row] = r + at; })",
                     {64, 1, 1}, R"json({"format": 1, "grid": [2], "block": [64], "args": {"rows": 100,
-                      "starts": {"count": 101, "rule": "i * 20 + random(45)"},
-                      "v": {"count": 2100, "uniform": [-2, 2]}, "y": {"count": 100, "fill": 0}}})json");
+                      "starts": {"count": 101, "rule": "i * 40 + random(75)"},
+                      "v": {"count": 4100, "uniform": [-2, 2]}, "y": {"count": 100, "fill": 0}}})json");
 }
 
 TEST(RaggedRows, AreReducedAChunkAtATime) {
   for (const char* counter : {"int", "unsigned", "size_t", "long long"})
     for (const char* step : {"r += v[j];", "r = fmaxf(r, v[j]);", "if (v[j] > r) { r = v[j]; at = j; }"}) {
       const Translated rows = rowsWith(counter, step);
-      EXPECT_EQ(rows.lifted.form, Form::Lifted) << counter << ' ' << step;
+      ASSERT_NE(rows.lifted.program.fallback, nullptr) << counter << ' ' << step;
+      EXPECT_EQ(rows.lifted.program.fallback->role, "short_rows");
       EXPECT_GE(countOfRank(rows, 2), 1) << counter << ' ' << step;
     }
 }
@@ -105,17 +117,23 @@ TEST(RaggedRows, AreReducedAChunkAtATime) {
 TEST(RaggedRows, KeepTheirOrderIfItMatters) { EXPECT_EQ(countOfRank(rowsWith("int", "r = r / 2 + v[j];"), 2), 0); }
 
 TEST(BoundsChecks, AreDroppedWhereAMaskKeepsAGatherToWhatTheSourceReads) {
-  const Translated stencil(R"(__global__ void k(const float* x, float* y, int n) {
+  const Translated filter(R"(__global__ void k(const float* x, float* y, int n, int taps) {
     int i = blockIdx.x * 64 + threadIdx.x;
-    if (i >= 1 && i < n - 1) y[i] = x[i - 1] + x[i + 1]; })");
-  EXPECT_EQ(countUnchecked(stencil), 2);
+    if (i >= n) return;
+    float sum = 0;
+    for (int t = 0; t < taps; ++t) sum += x[i + t];
+    y[i] = sum; })");
+  EXPECT_EQ(countUnchecked(filter), 1);
 }
 
 TEST(BoundsChecks, StayOnAnIndexFromMemory) {
   const Translated lookup(R"(__global__ void k(const int* ids, const float* table, float* y, int n) {
     int i = blockIdx.x * 64 + threadIdx.x;
-    if (i < n) y[i] = table[ids[i]]; })");
-  EXPECT_EQ(lookup.count(Opcode::Gather), 1);
+    if (i >= n) return;
+    float sum = 0;
+    for (int t = 0; t < 20; ++t) sum += table[ids[i] * 20 + t];
+    y[i] = sum; })");
+  EXPECT_GE(lookup.count(Opcode::Gather), 1);
   EXPECT_EQ(countUnchecked(lookup), 0);
 }
 

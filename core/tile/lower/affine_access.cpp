@@ -85,6 +85,9 @@ std::optional<LaunchView> launchViewOf(const Source& source, const simt::Op& op)
   auto layout = takeStrides(source, base, ~AxisSet{0});
   const auto offset = layout ? analysis::launchValueOf(source.kernel, source.facts, base) : std::nullopt;
   if (!offset) return std::nullopt;
+  // cuTile vectorises a view only if 16 divides its rows. It can see that a gather's rows of 4 or 8 are whole vectors.
+  const LaunchExpr& row = source.kernel.axes[layout->axes.back()].extent;
+  if (layout->axes.size() > 1 && (row.is(4) || row.is(8)) && !source.multipliesMatrices()) return std::nullopt;
   LaunchView found{{offset->expr, {}, layout->strides}, layout->axes, layout->conditions};
   analysis::addConditions(found.conditions, offset->conditions);
   for (const int axis : found.axes) found.view.shape.push_back(source.kernel.axes[axis].extent);

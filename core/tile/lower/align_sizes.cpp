@@ -79,7 +79,7 @@ private:
     // The compiler knows a quotient of constants, such as half a row.
     if (isFixed_[op.result()] && (divides(op.code) || op.code == Opcode::Shr || op.code == Opcode::Call))
       return {Step::Zero, true};
-    const Run a = of(op.operands.front());
+    Run a = of(op.operands.front());
     if (op.code == Opcode::Reshape) {
       const Shape& from = program_.typeOf(op.operands.front()).shape;
       if (type.shape.empty() || type.shape.back().extent == 1) return asColumn(a);
@@ -136,6 +136,16 @@ std::set<int> sizesToAlign(const Program& program) {
   });
   const auto shapeOf = [&](const Op* op) { return program.typeOf(ElementAccessView(*op).index()).shape; };
   const auto largest = std::ranges::max_element(accesses, {}, [&](const Op* op) { return elementCount(shapeOf(op)); });
+  // A thread with a vector would compute the angle of each of its columns, where otherwise it has one for all its rows.
+  const auto sharesAngles = [&](const Op& op) {
+    if (op.code != Opcode::Sin && op.code != Opcode::Cos) return false;
+    const Shape& shape = program.typeOf(op.result()).shape;
+    return !shape.empty() && shape.back() == shapeOf(*largest).back() &&
+           elementCount(shape) < elementCount(shapeOf(*largest));
+  };
+  if (!accesses.empty() &&
+      std::ranges::any_of(program.region.ops, [&](const Op& op) { return anyWithin(op, sharesAngles); }))
+    return {};
   for (const Op* op : accesses) {
     if (shapeOf(op).back() != shapeOf(*largest).back() || isAtomic(op->code)) continue;
     const ElementAccessView access(*op);

@@ -139,8 +139,13 @@ public:
                     return lead >= 0 && (access.contiguous & axisBit(lead)) != 0 && !access.isPlain &&
                            std::popcount(access.axes) > 1;
                   });
-    // So it does for `x[columns[j]]` in a chunk of a sparse row.
-    leadsFirst_ |= (isRow || isShortRun) && use_.ragged != 0 && (use_.reduced & axisBit(lead)) != 0;
+    // So it does for `x[columns[j]]` in a chunk of a sparse row, and for a lookup table.
+    const auto looksUp = [&](const AxisUse::Access& access) {
+      return access.contiguous == 0 && (access.axes & axisBit(lead)) != 0 && std::popcount(access.axes) > 1;
+    };
+    if (isRow)
+      leadsFirst_ =
+          (use_.reduced & axisBit(lead)) != 0 ? use_.ragged != 0 : std::ranges::any_of(use_.accesses, looksUp);
     if (lead >= 0 && (use_.whole & axisBit(lead)) != 0) holdWhole(lead);
     const bool crossesThreads = sharesLoops && tileAcrossThreads(lead);
     for (const int axis : analysis::threadAxesInOrder(kernel_))
@@ -173,6 +178,11 @@ private:
 
   /// The axis along which most memory is contiguous. The grid wins a tie.
   int leadingAxis() const {
+    // A short run that each thread stores is one vector. In a loop, its stores would be strided.
+    for (const int axis : axesIn(loopAxes_ & ~use_.reduced))
+      if (const LaunchExpr& extent = kernel_.axes[axis].extent;
+          use_.writes[axis] > 0 && extent.isConstant() && extent.value <= reducedDepth)
+        return axis;
     int lead = -1;
     double most = 0;
     for (const int axis : axesIn(use_.used & ~use_.windows))
