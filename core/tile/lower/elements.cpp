@@ -27,7 +27,7 @@ Lanes accessResult(Context& context, const Address& address, Op op) {
 /// loop the mask measured up to 12% slower. The check stays where the index comes from memory, which may be at fault.
 bool paysToDropCheck(const Source& source, const simt::Op& load) {
   const simt::Buffer& buffer = source.kernel.buffers[load.target];
-  if (source.schedule.mirrorsBlock || !source.schedule.usesViews || buffer.isOverread ||
+  if (source.schedule.mirrorsBlock || source.multipliesMatrices() || !source.schedule.usesViews || buffer.isOverread ||
       source.ordered.contains(load.target) || source.tiledAxesOf(load.index()) == 0)
     return false;
   if ((source.axes[load.index()] & source.loopAxes & ~source.tiled) == 0) return false;
