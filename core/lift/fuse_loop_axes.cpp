@@ -4,6 +4,7 @@
 #include "core/rewrite/reindexer.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace tilescope::lift {
 namespace {
@@ -30,10 +31,14 @@ public:
     const bool namesInner = outer_.kind == Axis::Kind::Thread;
     const int axis = addAxis(kernel, {(namesInner ? inner_ : outer_).name, Axis::Kind::Loop, 0, rows * inner_.extent});
     Region top;
-    const ValueId fused = Builder(kernel, top, survey_.definitions[innerIndex_]->origins).index(axis);
-    Reindexer reindexer(kernel, survey_, {.axes = both_, .rule = [&](Reindexer& self, const Polynomial& index) {
-                                            return rewrite(self, index, fused);
-                                          }});
+    Builder builder(kernel, top, survey_.definitions[innerIndex_]->origins);
+    const ValueId fused = builder.index(axis);
+    const std::map<Polynomial, ValueId> digits = digitsOf(builder, fused);
+    const auto rule = [&](Reindexer& self, const Polynomial& index) {
+      const auto digit = digits.find(index);
+      return digit != digits.end() ? Polynomial::atom(ScalarType::I32, digit->second) : rewrite(self, index, fused);
+    };
+    Reindexer reindexer(kernel, survey_, {.axes = both_, .rule = rule});
     int changed = 0;
     std::vector<const Op*> originals;
     walk(survey_.kernel.region, [&](const Op& op) { originals.push_back(&op); });
@@ -50,7 +55,7 @@ public:
     });
     if (changed == 0) return std::nullopt;
     reindexer.placeCopies();
-    kernel.region.ops.insert(kernel.region.ops.begin(), top.ops.front());
+    kernel.region.ops.insert(kernel.region.ops.begin(), top.ops.begin(), top.ops.end());
     return kernel;
   }
 
@@ -65,12 +70,35 @@ private:
     return op.code == Opcode::Store && (survey_.axes[op.index()] & both_) == both_ && !leavesThread;
   }
 
-  std::optional<Polynomial> rewrite(Reindexer& reindexer, const Polynomial& index, ValueId fused) const {
+  /// For `factor * (outer * extent + inner) + rest`: the factor and the rest.
+  std::optional<std::pair<Polynomial, Polynomial>> inStep(const Polynomial& index) const {
     const auto byInner = index.linearIn(innerIndex_);
     const auto byOuter = byInner ? byInner->second.linearIn(outerIndex_) : std::nullopt;
     if (!byOuter || byInner->first.terms().empty() || byOuter->first != byInner->first * extent_) return std::nullopt;
-    const auto factor = reindexer.ofAtoms(byInner->first);
-    const auto rest = reindexer.ofAtoms(byOuter->second);
+    return std::pair(byInner->first, byOuter->second);
+  }
+
+  /// A guard may test one of the two indices alone, as that of a thread's whole tile does. If every address moves with
+  /// both, they are worth computing from the fused one.
+  std::map<Polynomial, ValueId> digitsOf(Builder& builder, ValueId fused) const {
+    const auto isOutOfStep = [&](const Op& op) {
+      return accessesMemory(op.code) && survey_.variesAlong(op.index(), both_) &&
+             !inStep(survey_.facts.polynomial(op.index()));
+    };
+    const int64_t extent = extent_.asConstant().value_or(0);
+    if ((both_ & ~survey_.loopAxes) != 0 || !std::has_single_bit(static_cast<uint64_t>(extent)) ||
+        findOp(survey_.kernel.region, isOutOfStep) != nullptr)
+      return {};
+    const auto by = [&](Opcode code) { return builder.apply(code, {fused, builder.integer(ScalarType::I32, extent)}); };
+    return {{Polynomial::atom(ScalarType::I32, outerIndex_), by(Opcode::SDiv)},
+            {Polynomial::atom(ScalarType::I32, innerIndex_), by(Opcode::SRem)}};
+  }
+
+  std::optional<Polynomial> rewrite(Reindexer& reindexer, const Polynomial& index, ValueId fused) const {
+    const auto parts = inStep(index);
+    if (!parts) return std::nullopt;
+    const auto factor = reindexer.ofAtoms(parts->first);
+    const auto rest = reindexer.ofAtoms(parts->second);
     if (!factor || !rest) return std::nullopt;
     return *factor * Polynomial::atom(ScalarType::I32, fused) + *rest;
   }

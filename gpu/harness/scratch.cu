@@ -18,6 +18,16 @@ __global__ void batched(const float* A, const float* B, float* C, int M, int N, 
   C[batch * M * N + row * N + column] += sum;
 }
 
+// As in a mixture of experts, each product of the batch chooses its B.
+__global__ void chosen(const float* A, const float* B, float* C, int M, int N, int K, const int* choices) {
+  const int row = blockIdx.y * 16 + threadIdx.y, column = blockIdx.x * 16 + threadIdx.x, batch = blockIdx.z;
+  if (row >= M || column >= N) return;
+  B += choices[batch] * K * N;
+  float sum = 0;
+  for (int k = 0; k < K; ++k) sum += A[(batch * M + row) * K + k] * B[k * N + column];
+  C[(batch * M + row) * N + column] = sum;
+}
+
 __global__ void half_product(const __half* A, const __half* B, float* C, int M, int N, int K) {
   const int row = blockIdx.y * 16 + threadIdx.y, column = blockIdx.x * 16 + threadIdx.x;
   if (row >= M || column >= N) return;

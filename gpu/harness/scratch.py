@@ -23,10 +23,10 @@ def grid(batch: int = 1, rows: int = M, columns: int = N) -> tuple[int, int, int
     return -(-columns // 16), -(-rows // 16), batch
 
 
-def multiplied(launcher: Any, library: Library, a: Any, b: Any, start: float = 7) -> Any:
+def multiplied(launcher: Any, library: Library, a: Any, b: Any, *more: Any) -> Any:
     shape = (*a.shape[:-2], M, N)
-    c = library.upload(np.full(shape, start, np.float32))
-    launcher(grid(*shape[:-2]), BLOCK, library.upload(a), library.upload(b), c, M, N, b.shape[-2])
+    c = library.upload(np.full(shape, 7, np.float32))
+    launcher(grid(*shape[:-2]), BLOCK, library.upload(a), library.upload(b), c, M, N, b.shape[-2], *more)
     return library.download(c).reshape(shape)
 
 
@@ -84,6 +84,12 @@ def batches_of_transposed_operands(launchers: Launchers, library: Library) -> No
     np.testing.assert_array_equal(multiplied(launchers["launch_batched"], library, a, b), 7 + a.transpose(0, 2, 1) @ b)
 
 
+def chosen_operands(launchers: Launchers, library: Library) -> None:
+    a, b, choices = whole_numbers((2, M, K)), whole_numbers((3, K, N)), np.array([2, 0], np.int32)
+    product = multiplied(launchers["launch_chosen"], library, a, b, library.upload(choices))
+    np.testing.assert_array_equal(product, a @ b[choices])
+
+
 def unaligned_halves(launchers: Launchers, library: Library) -> None:
     a, b = whole_numbers((M, 2 * K + 1), np.float16), whole_numbers((2 * K + 1, N), np.float16)
     np.testing.assert_array_equal(multiplied(launchers["launch_half_product"], library, a, b), a.astype(np.float32) @ b)
@@ -108,6 +114,7 @@ SCENARIOS: dict[str, Callable[[Launchers, Library], None]] = {
         exact_products,
         values_that_cannot_be_split,
         batches_of_transposed_operands,
+        chosen_operands,
         unaligned_halves,
         crowded_bins,
     )

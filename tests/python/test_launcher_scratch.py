@@ -20,6 +20,7 @@ SPLIT = ["_split_rows", "_split_rows", "product_split"]
 KERNELS = dict.fromkeys(SCENARIOS, SPLIT) | {
     "values_that_cannot_be_split": 4 * SPLIT,
     "batches_of_transposed_operands": ["_split_rows", "_split_rows", "batched_split"],
+    "chosen_operands": ["_split_rows", "_split_rows", "chosen_split"],
     "unaligned_halves": ["_copy_rows", "_copy_rows", "half_product"],
     "crowded_bins": ["tally", "_add_copies", "_add_copies"],
 }

@@ -49,6 +49,20 @@ TEST(Rows, AllPairsTakeFewResultsAndManyTerms) {
   EXPECT_THAT(extentsOf("x[j * n + i]"), testing::ElementsAre(256, 8));
 }
 
+TEST(Rows, ATileWhoseBlocksAllReturnSkipsItsLoop) {
+  const auto branches = [](const std::string& before) {
+    return Translated(
+               "__global__ void k(const float* x, float* y, float* z, int n) { int t = threadIdx.x, b = blockIdx.x;" +
+                   before +
+                   "if (b < blockIdx.y) return; float s = x[t]; for (int j = 0; j < n; ++j) s = s * s + x[j];"
+                   "y[(blockIdx.y * 6 + b) * 65 + t] = s; }",
+               {64, 1, 1}, R"({"grid": [6, 7], "args": {"n": 3}})")
+        .count(Opcode::If);
+  };
+  EXPECT_EQ(branches(""), 1);
+  EXPECT_EQ(branches("z[(blockIdx.y * 6 + b) * 65 + t] = 1;"), 0);
+}
+
 TEST(Rows, ATileIsWidestWhereMemoryIsContiguous) {
   const Translated kernel(R"(__global__ void k(const float* x, float* y, int pitch) {
       int column = blockIdx.x * 8 + threadIdx.x, row = blockIdx.y * 8 + threadIdx.y;

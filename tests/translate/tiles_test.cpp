@@ -131,6 +131,19 @@ TEST(Tiles, AProductIsNotSplitIfItIsShortOrComputesAnOperand) {
   EXPECT_EQ(translate(kernel, {.block = {8, 8, 1}, .tf32 = tile::Tf32::Once}).program.split, nullptr);
 }
 
+TEST(Tiles, AGuardOnAThreadsWholeTileLeavesOneProduct) {
+  const Translated kernel(R"(__global__ void k(const float* A, const float* B, float* C, int N, int K) {
+      int i = blockIdx.x * 32 + threadIdx.x * 4, j = blockIdx.y * 32 + threadIdx.y * 4;
+      float sums[4][4] = {};
+      for (int k = 0; k < K; ++k)
+        for (int a = 0; a < 4; ++a) for (int b = 0; b < 4; ++b) sums[a][b] += A[(i + a) * K + k] * B[(j + b) * K + k];
+      if (j > i) return;
+      for (int a = 0; a < 4; ++a) for (int b = 0; b < 4; ++b) C[(i + a) * N + j + b] = sums[a][b]; })",
+                          {8, 8, 1}, R"({"grid": [2, 2], "args": {"N": 64, "K": 5}})");
+  EXPECT_EQ(kernel.lifted.form, Form::Lifted);
+  EXPECT_EQ(kernel.count(tile::Opcode::Mma), 1);
+}
+
 TEST(Tiles, BinsAreReplicatedOnlyIfTheKernelJustAddsToThem) {
   const auto copies = [](const std::string& statement) {
     const Translated kernel("__global__ void k(const unsigned char* x, int* bins, int* y, int n) {"

@@ -9,6 +9,7 @@
 #include "core/tile/lower/tidy.h"
 #include "core/tile/optimise/mma_operands.h"
 #include "core/tile/optimise/replicate_bins.h"
+#include "core/tile/optimise/skip_idle_tiles.h"
 #include "core/tile/optimise/split_products.h"
 #include "core/tile/schedule/specialise_sizes.h"
 
@@ -54,6 +55,7 @@ void optimise(Program& program, const simt::Kernel& kernel, const Schedule& sche
     if (schedule.splitsProducts) splitProducts(program, pointsOf(kernel, schedule));
   } else {
     replicateBins(program);
+    if (!schedule.mirrorsBlock) skipIdleTiles(program);
   }
   removeUnused(program);
 }

@@ -70,7 +70,7 @@ public:
     // Under a mask, a wider tile spills its sum in the main loop, and may fail to compile.
     if (mma.hasMask && onTensorCores) width = std::min(width, maskedWidth);
     // A convolution holds a second sum, over its taps. With few channels it takes more pixels.
-    const bool hasTaps = !onTensorCores && !isChain && mma.count == 1 && loopAxes_ != axisBit(mma.depth);
+    const bool hasTaps = !onTensorCores && !isChain && mma.count == 1 && (loopAxes_ & ~mma.tiled) != 0;
     const int64_t height = hasTaps ? side / 2 : side >> (doublings + 1) / 2;
     if (hasTaps) schedule_.hints.occupancy = leanOccupancy;
     schedule_.room = mmaRoom;
@@ -111,16 +111,19 @@ public:
     const bool isBusy = (count > fewAccesses || use_.windows != 0) && !isRow;
     const bool isNarrow =
         std::ranges::any_of(use_.accesses, [&](const AxisUse::Access& access) { return access.bytes == 1; });
+    const bool onlyHalves = std::ranges::all_of(
+        use_.accesses, [](const AxisUse::Access& access) { return access.writes || access.bytes == 2; });
     const bool isRagged = use_.loops && (lead < 0 || (use_.ragged & axisBit(lead)) != 0);
     const bool sharesLoops = (use_.used & kernel_.axesOfKind(Axis::Kind::Thread)) != 0;
     // A stencil's loads share their rows, and a loop's lanes its bounds, so these can take a larger tile.
     const bool isStencil = isBusy && count <= 2 * fewAccesses && use_.windows == 0 && grid_.size() > 1;
-    room_ = isRagged && !sharesLoops                        ? raggedTile
-            : (use_.loops && use_.ragged != 0) || isStencil ? 2 * busyTile
-            : use_.loops || isBusy                          ? busyTile
-            : use_.addsUp                                   ? 2 * reducingTile
-            : isNarrow && count <= 3                        ? 2 * streamingTile
-                                                            : streamingTile;
+    // A tile that cannot be fitted must be small enough for a small grid.
+    room_ = (isRagged || (use_.loops && !mayFit_)) && !sharesLoops ? raggedTile
+            : (use_.loops && use_.ragged != 0) || isStencil        ? 2 * busyTile
+            : use_.loops || isBusy                                 ? busyTile
+            : use_.addsUp                                          ? (onlyHalves ? 1 : 2) * reducingTile
+            : isNarrow && count <= 3                               ? 2 * streamingTile
+                                                                   : streamingTile;
     if (isShortRun) room_ = streamingTile;
     if (isRow && !use_.loops) room_ = use_.sweeps[lead] < 2 && use_.writes[lead] == 0 ? reducingTile : rowChunk;
     if (use_.exchanges || use_.scans) room_ = exchangingTile;
@@ -236,6 +239,13 @@ private:
     if (others.size() == 1 && use_.reduced == 0 && !extent.isConstant() &&
         !followsGrid(kernel_.axes[others.front()].extent))
       place(others.front(), room_, nameFor(others.front()), Fit::ToRoom);
+    // Short rows that are reduced together fill the tile first, so that the grid keeps enough tiles.
+    for (const int axis : axesIn(use_.reduced & loopAxes_ & ~use_.windows & ~placed_)) {
+      const AxisSet both = axisBit(axis) | axisBit(columns);
+      const auto spansBoth = [&](const AxisUse::Access& access) { return (access.axes & both) == both; };
+      if (extent.isConstant() && room_ > 1 && std::ranges::any_of(use_.accesses, spansBoth))
+        place(axis, room_, nameFor(axis), Fit::ToExtent);
+    }
     fillRoom("ROWS");
   }
 
@@ -262,6 +272,7 @@ private:
     int64_t count = 1;
     for (const int axis : threads) count *= kernel_.axes[axis].extent.value;
     if (count * warpSize > streamingTile) return false;
+    schedule_.hints.occupancy = leanOccupancy;
     place(lead, std::max<int64_t>(room_ / static_cast<int64_t>(std::bit_ceil<uint64_t>(count)), warpSize), "TILE_X");
     leadsFirst_ = false;
     return true;

@@ -168,8 +168,8 @@ std::optional<Schedule> withSplitProducts(const simt::Kernel& kernel, const Sche
   Schedule split = schedule;
   for (Placement& placement : split.placements) {
     const bool isSide = placement.axis == mma->rows || placement.axis == mma->columns;
-    if (placement.rest != (placement.axis == mma->depth ? Rest::Loop : Rest::Grid)) return std::nullopt;
-    if (isSide)
+    if (!isSide && placement.rest != (placement.axis == mma->depth ? Rest::Loop : Rest::Grid)) return std::nullopt;
+    if (isSide && placement.rest == Rest::Grid)
       placement = {placement.axis,           splitSide, Rest::Grid, placement.constant, Fit::ToExtent,
                    outputForWholeSplitTiles, true};
     if (placement.axis == mma->depth) placement = {placement.axis, splitDepth, Rest::Loop, placement.constant};
