@@ -19,7 +19,7 @@ std::vector<Diagnostic> complete(Inspection& inspection, const Subject& subject,
   }
   inspection.resources = resourcesOf(kernel, inspection.gpu, static_cast<int>(volume(request.block)),
                                      seen ? seen->profile.dynamicSharedBytes : request.hints.sharedBytes.value_or(0));
-  if (seen) inspection.prediction = predict(kernel, seen->profile, inspection.gpu);
+  if (seen) inspection.prediction = predict(seen->profile, inspection.resources, inspection.gpu);
 
   std::vector<Diagnostic> advice = adviseOnResources(inspection, subject.name, subject.isBlockGuessed);
   const auto add = [&](const std::vector<Diagnostic>& more) { advice.insert(advice.end(), more.begin(), more.end()); };

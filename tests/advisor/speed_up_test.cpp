@@ -124,6 +124,18 @@ TEST(SpeedUp, ASecondPassOverALongRowComesFromDeviceMemory) {
   EXPECT_NEAR(passesFor(65536), 2, 0.1);
 }
 
+TEST(SpeedUp, TheOriginalIsCountedAsNvccWouldCompileIt) {
+  const auto workOf = [](const std::string& body) {
+    return inspected(kernelOf("float s = 0;" + body), launchOf(4, 256, 4096, 1 << 16)).inspection->profile->work;
+  };
+  const Work unrolled = workOf("for (int j = t; j < n; j += 256) s += in[j]; out[i] = s;");
+  EXPECT_DOUBLE_EQ(workOf("for (int j = t; j < n; j += blockDim.x) s += in[j]; out[i] = s;").waits, 4 * unrolled.waits);
+  EXPECT_DOUBLE_EQ(workOf("for (int j = t; j < n; j += 256) s += in[j] * in[8 * t]; out[i] = s;").traffic.lines,
+                   unrolled.traffic.lines);
+  EXPECT_EQ(unrolled.traffic.partialStores, 0);
+  EXPECT_EQ(workOf("out[8 * i] = s;").traffic.partialStores, 1024);
+}
+
 TEST(SpeedUp, SharedBinsStayInCuda) {
   const Conversion result = analyse(kernelOf(sharedBins), {.launch = launchFile(launchOf(1024, 256, many, many))});
   EXPECT_THAT(said(result.kernels[0], "W404"),

@@ -74,7 +74,7 @@ std::optional<Hindrance> findHindrance(const tile::Program& program, const TileS
       traffic.lines > uncoalescedLines * (work.gathers + work.vectors))
     return Hindrance{{},
                      "the lanes of its tiles access addresses that are far apart, so the accesses are not coalesced"};
-  if (cost.registers > cost.registerLimit)
+  if (cost.spilledShare() > 0)
     return Hindrance{{},
                      fmt::format("its tiles need about {} registers per thread, and spill beyond {}", cost.registers,
                                  cost.registerLimit)};
@@ -85,7 +85,7 @@ std::optional<Hindrance> findHindrance(const tile::Program& program, const TileS
           program, sample, [&](const Op& op) { return program.arguments[op.target].ordered && !isScratch(op); });
       ordered.isLarge() && work.syncs > 0)
     return at(ordered, "threads depend on each other's writes to '{}', so each access to it waits at a barrier");
-  if (work.permuted + work.extracted > work.floats / 4 && work.permuted + work.extracted > work.gathers + work.vectors)
+  if (work.moved > work.floats / 4 && work.moved > work.gathers + work.vectors)
     return Hindrance{{}, "its elements are exchanged between lanes, which cuTile does by copying whole tiles"};
   return std::nullopt;
 }

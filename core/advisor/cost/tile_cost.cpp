@@ -17,39 +17,43 @@ constexpr int baseRegisters = 26;
 /// For reductions and changes of layout.
 constexpr int64_t usualSharedBytes = 8192;
 
-// The instructions that are left of each kind of work, fitted to timings.
-constexpr double perOffset = 0.25;
-constexpr double perGather = 2;
+// The instructions that each kind of work takes, fitted to timings on an H200.
+constexpr double perInteger = 0.72;
+constexpr double perOffset = 0.17;
+constexpr double perGather = 3.3;
 constexpr double perVector = 2;
 constexpr double perShuffle = 2;
-constexpr double perExtractedWord = 1.25;
-constexpr double perPermutedWord = 2;
-constexpr double wavefrontsPerCoreOperand = 1.7;
+constexpr double perMovedWord = 1.4;
+/// An fp32 MMA spends most of its time on fetching its operands.
+constexpr double perCoreFma = 4.6;
+/// For each instruction on values that do not fit the registers, the accesses to local memory.
+constexpr double perSpilled = 1.4;
 constexpr double barriersPerSync = 2;
-/// Of a wait, in a loop whose next loads are under way.
-constexpr double unhiddenShare = 0.3;
-/// Of the instructions on values that do not fit the registers, those that go to local memory.
-constexpr double spilledShare = 0.1;
+/// Of the operands of MMAs, the share that shared memory serves beyond what their loads have counted.
+constexpr double stagedShare = 0.3;
 /// Of the tensor cores' peak.
-constexpr double tensorEfficiency = 0.92;
+constexpr double tensorEfficiency = 0.68;
 
-Work workOf(const TileWork& tiles, const TileSample& sample, double excessRegisters) {
-  const double moved = tiles.permuted * perPermutedWord + tiles.extracted * perExtractedWord;
-  const double instructions = tiles.floats + tiles.integers + tiles.offsets * perOffset + tiles.gathers * perGather +
-                              tiles.vectors * perVector + tiles.shuffles * perShuffle + moved + tiles.coreFmas;
-  const double spills = excessRegisters * instructions * spilledShare;
-  return {.flops = tiles.flops,
-          .tensorFlops = tiles.tensorFlops,
-          .bytes = sample.bytes,
-          .instructions = instructions + spills,
-          .slowInstructions = tiles.slow,
-          .doubleInstructions = tiles.doubles,
-          .tensorWork = tiles.tensorWork / tensorEfficiency,
-          .wavefronts = tiles.shuffles + moved + tiles.coreOperands * wavefrontsPerCoreOperand +
-                        tiles.stagedBytes / (bankCount * bankBytes) + spills,
-          .waits = tiles.waits + tiles.pipelinedWaits * unhiddenShare,
-          .barriers = tiles.barriers + tiles.syncs * barriersPerSync,
-          .traffic = sample.traffic};
+Work workOf(const TileWork& tiles, const TileSample& sample, double spilledShare) {
+  constexpr double requestBytes = bankCount * bankBytes;
+  const double moved = tiles.moved * perMovedWord;
+  const double instructions = tiles.floats + tiles.integers * perInteger + tiles.offsets * perOffset +
+                              tiles.gathers * perGather + tiles.vectors * perVector + tiles.shuffles * perShuffle +
+                              moved + tiles.coreFmas * perCoreFma;
+  const double spills = spilledShare * instructions * perSpilled;
+  Work work{.flops = tiles.flops,
+            .tensorFlops = tiles.tensorFlops,
+            .bytes = sample.bytes,
+            .instructions = instructions + spills,
+            .slowInstructions = tiles.slow,
+            .doubleInstructions = tiles.doubles,
+            .tensorWork = tiles.tensorWork / tensorEfficiency,
+            .wavefronts = tiles.shuffles + moved + tiles.stagedBytes * stagedShare / requestBytes + spills,
+            .waits = tiles.waits,
+            .barriers = tiles.barriers + tiles.syncs * barriersPerSync,
+            .traffic = sample.traffic};
+  work.traffic.storedBytes += spills * requestBytes;
+  return work;
 }
 
 TileCost costOf(const tile::Program& program, const TileSample& sample, int64_t blocks, const Gpu& gpu) {
@@ -62,14 +66,19 @@ TileCost costOf(const tile::Program& program, const TileSample& sample, int64_t 
   const Occupancy occupancy =
       occupancyOf(gpu, threads, takesAll ? cost.registerLimit : std::min(cost.registers, cost.registerLimit), 0);
   cost.occupancy = occupancy.fraction;
-  const double excess = std::max(0.0, 1 - static_cast<double>(cost.registerLimit) / cost.registers);
-  cost.prediction = predict(workOf(tiles, sample, excess),
+  cost.prediction = predict(workOf(tiles, sample, cost.spilledShare()),
                             {static_cast<double>(blocks), warps, std::max(occupancy.blocks, 1), usualSharedBytes}, gpu);
   cost.hindrance = findHindrance(program, sample, tiles, cost);
   return cost;
 }
 
 } // namespace
+
+double TileCost::spilledShare() const {
+  // The compiler saves some registers by computing values again.
+  constexpr double saved = 0.2;
+  return std::max(0.0, 1 - saved - static_cast<double>(registerLimit) / registers);
+}
 
 tl::expected<TileCost, std::string> predictTiles(const tile::Program& program, const sim::LazyLaunch& launch,
                                                  const Gpu& gpu, const std::stop_token& stop) {

@@ -19,6 +19,9 @@ struct TileCost {
   int registerLimit = 0;
   double occupancy = 0;               ///< The share of a multiprocessor's warps that are resident.
   std::optional<Hindrance> hindrance; ///< The one that bears most on the time.
+
+  /// Of its registers, those that go to local memory.
+  double spilledShare() const;
 };
 
 /// For the kernel that the launcher would choose. It takes a few milliseconds at any size, so schedules can be compared

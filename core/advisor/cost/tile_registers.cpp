@@ -1,5 +1,7 @@
 #include "core/advisor/cost/tile_registers.h"
 
+#include "core/base/walk.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -11,8 +13,12 @@ using tile::ValueId;
 
 class Liveness {
 public:
-  explicit Liveness(const tile::Program& program) : program_(program), spans_(program.values.size()) {
+  explicit Liveness(const tile::Program& program)
+      : program_(program), spans_(program.values.size()), definitions_(program.values.size()) {
     visit(program.region);
+    walk(program.region, [&](const Op& op) {
+      if (op.code == tile::Opcode::Mma) leaveInSharedMemory({op.operands[0], op.operands[1]});
+    });
   }
 
   int64_t peak() const {
@@ -61,7 +67,24 @@ private:
         for (const ValueId value : loops_.back().outsiders) spans_[value].last = position_;
         loops_.pop_back();
       }
-      for (const ValueId result : op.results) spans_[result] = {position_, position_, isHeld};
+      for (const ValueId result : op.results) {
+        spans_[result] = {position_, position_, isHeld};
+        definitions_[result] = &op;
+      }
+    }
+  }
+
+  /// An MMA takes a loaded operand from there.
+  void leaveInSharedMemory(std::initializer_list<ValueId> operands) {
+    for (ValueId value : operands) {
+      std::vector<ValueId> chain{value};
+      const auto isView = [](const Op* op) {
+        return op != nullptr &&
+               (tile::reshapes(op->code) || op->code == tile::Opcode::Permute || op->code == tile::Opcode::Bitcast);
+      };
+      while (isView(definitions_[value])) chain.push_back(value = definitions_[value]->operands.front());
+      if (definitions_[value] == nullptr || !tile::accessesArray(definitions_[value]->code)) continue;
+      for (const ValueId each : chain) spans_[each].isHeld = false;
     }
   }
 
@@ -74,6 +97,7 @@ private:
 
   const tile::Program& program_;
   std::vector<Span> spans_;
+  std::vector<const Op*> definitions_;
   std::vector<Loop> loops_;
   std::vector<bool> isWhole_{false}; ///< For each position.
   int position_ = 0;

@@ -259,10 +259,15 @@ private:
     std::optional<LaneOrder>& order = orders_[&op];
     if (!order)
       order = laneOrderOf(offsets, shapeOf(lanes), byteSize(program_.arguments[op.target].dtype.scalar), isWhole);
-    for (const LaneOffsets& request : requestsOf(offsets, shapeOf(lanes), order.value_or(LaneOrder{}))) {
-      sample_.ops[&op].requests += weight_;
-      uses_.note(memory_.memoryOf(op.target), kind, request, weight_, isIndirect);
-    }
+    const int laneBytes = byteSize(program_.arguments[op.target].dtype.scalar) * order.value_or(LaneOrder{}).vector;
+    const std::vector<LaneOffsets> requests = requestsOf(offsets, shapeOf(lanes), order.value_or(LaneOrder{}));
+    const double before = uses_.clock();
+    for (const LaneOffsets& request : requests)
+      uses_.note({memory_.memoryOf(op.target), kind, laneBytes, isIndirect}, request, weight_);
+    TileSample::OpCount& count = sample_.ops[&op];
+    count.requests += weight_ * static_cast<double>(requests.size());
+    const bool isCachedIndex = steers(op) && !program_.arguments[op.target].ordered && uses_.clock() < before + 0.5;
+    if (!requests.empty() && !isCachedIndex) count.waitedRuns += weight_;
     if (steers(op) || (kind != AccessKind::Load && steering_.arrays[op.target])) transfer(op, lanes, offsets);
   }
 

@@ -11,6 +11,8 @@ struct TileSample {
   struct OpCount {
     double runs = 0;
     double requests = 0; ///< Of an access: those of warps in which a lane is active.
+    /// The runs of a load that are waited for: those with an active lane, but not of indices that L1 holds already.
+    double waitedRuns = 0;
   };
 
   std::unordered_map<const tile::Op*, OpCount> ops;

@@ -2,7 +2,6 @@
 
 #include "core/advisor/profile/op_costs.h"
 #include "core/base/accuracy.h"
-#include "core/base/walk.h"
 #include "core/tile/ir/folding.h"
 #include "core/tile/ir/op_views.h"
 
@@ -28,7 +27,7 @@ double lengthOf(Opcode code) {
   case Opcode::Exp: return 8;
   case Opcode::Mod:
   case Opcode::Pow:
-  case Opcode::Atan2: return 50;
+  case Opcode::Atan2: return 40;
   case Opcode::Rounded: return 0;
   default: return tile::info(code).signature == tile::Signature::FloatUnary ? 20 : 0;
   }
@@ -41,14 +40,14 @@ public:
         warps_(warpsOf(program)), rounds_(program.values.size()) {}
 
   TileWork count() && {
-    countRegion(program_.region, false);
+    countRegion(program_.region);
     return work_;
   }
 
 private:
-  double runsOf(const Op& op) const {
+  TileSample::OpCount countOf(const Op& op) const {
     const auto found = sample_.ops.find(&op);
-    return found == sample_.ops.end() ? 0 : found->second.runs;
+    return found == sample_.ops.end() ? TileSample::OpCount{} : found->second;
   }
 
   const tile::Shape& shapeOf(ValueId value) const { return program_.typeOf(value).shape; }
@@ -58,47 +57,35 @@ private:
   double instructionsFor(double elements) const { return std::max(elements / warpSize, warps_); }
 
   /// Loads go out in rounds. One joins the current round unless its address comes from that, or a fence lies between.
-  void countRegion(const tile::Region& region, bool isPipelined) {
+  void countRegion(const tile::Region& region) {
     for (const Op& op : region.ops) {
       int round = 0;
       for (const ValueId operand : op.operands) round = std::max(round, rounds_[operand]);
       if (tile::has(op.code, tile::trait::Reads) && !tile::isAtomic(op.code)) {
         round = std::max(round, fence_) + 1;
-        if (round > lastRound_) (isPipelined ? work_.pipelinedWaits : work_.waits) += activeRunsOf(op) * warps_;
+        if (round > lastRound_) work_.waits += countOf(op).waitedRuns * warps_;
         lastRound_ = std::max(lastRound_, round);
       }
       for (const ValueId result : op.results) rounds_[result] = round;
-      countOp(op, runsOf(op));
+      countOp(op, countOf(op).runs);
 
       const bool isFence = op.code == Opcode::Sync || (!op.regions.empty() && !folding_.unrolled.contains(&op));
       if (isFence) fence_ = lastRound_;
-      const auto blocksPipeline = [&](const Op& inner) {
-        return inner.code == Opcode::Sync ||
-               (&inner != &op && !inner.regions.empty() && !folding_.unrolled.contains(&inner));
-      };
-      for (const tile::Region& nested : op.regions)
-        countRegion(nested, op.code == Opcode::For && !anyWithin(op, blocksPipeline));
+      for (const tile::Region& nested : op.regions) countRegion(nested);
       if (isFence) fence_ = lastRound_;
     }
-  }
-
-  /// An access in which no lane is active is not waited for.
-  double activeRunsOf(const Op& access) const {
-    const auto found = sample_.ops.find(&access);
-    return found == sample_.ops.end() ? 0 : std::min(found->second.runs, found->second.requests);
   }
 
   void countOp(const Op& op, double runs) {
     if (runs == 0 || (!op.results.empty() && op.regions.empty() && folding_.maybeConstant[op.result()])) return;
     if (tile::isElementwise(op.code)) return countElementwise(program_, op, elementsOf(op.result()), runs);
-    if (tile::accessesTile(op.code)) work_.vectors += sample_.ops.at(&op).requests;
+    if (tile::accessesTile(op.code)) work_.vectors += countOf(op).requests;
     if (tile::accessesElements(op.code))
       work_.gathers += runs * instructionsFor(elementsOf(tile::ElementAccessView(op).index()));
-    const auto words = [&] { return runs * instructionsFor(bytesOf(op.result()) / bankBytes); };
     switch (op.code) {
-    case Opcode::Permute: work_.permuted += words(); return;
+    case Opcode::Permute:
     case Opcode::Extract:
-    case Opcode::Cat: work_.extracted += words(); return;
+    case Opcode::Cat: work_.moved += runs * instructionsFor(bytesOf(op.result()) / bankBytes); return;
     case Opcode::Reduce:
     case Opcode::Scan: return countReduction(op, runs);
     case Opcode::Mma: return countMma(op, runs);
@@ -167,10 +154,7 @@ private:
     const double fmas = runs * elementsOf(op.result()) * static_cast<double>(shapeOf(a).back().extent);
     work_.flops += 2 * fmas;
     if (type == ScalarType::F32) {
-      // A thread holds a square of the result, and loads a row and a column of it in each step.
-      const double side = std::sqrt(instructionsFor(elementsOf(op.result())) / warps_);
       work_.coreFmas += fmas / warpSize;
-      work_.coreOperands += fmas / warpSize * 2 / side;
     } else {
       work_.tensorFlops += 2 * fmas;
       work_.tensorWork += 2 * fmas * tensorWorkOf(type);

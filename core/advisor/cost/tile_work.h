@@ -16,16 +16,13 @@ struct TileWork {
   double gathers = 0; ///< Also scatters and atomics.
   double vectors = 0; ///< Of loads and stores of whole tiles.
   double shuffles = 0;
-  double permuted = 0;     ///< Words that a permutation moves between threads.
-  double extracted = 0;    ///< Words that are cut from a tile or joined to one.
-  double coreFmas = 0;     ///< Of MMAs that run on the CUDA cores.
-  double coreOperands = 0; ///< The words that those load from shared memory.
+  double moved = 0;    ///< Words that are permuted, cut from a tile or joined to one.
+  double coreFmas = 0; ///< Of MMAs that run on the CUDA cores.
   double tensorWork = 0;
   double stagedBytes = 0; ///< The operands of MMAs, which pass through shared memory.
   double barriers = 0;
   double syncs = 0;
-  double waits = 0;          ///< For a round of loads.
-  double pipelinedWaits = 0; ///< Likewise, in a counted loop that lets the next iteration's loads start early.
+  double waits = 0; ///< For a round of loads.
 };
 
 int warpsOf(const tile::Program& program);

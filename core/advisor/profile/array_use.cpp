@@ -71,34 +71,44 @@ void ArrayUse::beginBlock(double weight) {
   for (Array& array : arrays_) array.endBlock();
 }
 
-void ArrayUse::note(int array, AccessKind kind, const LaneOffsets& offsets, double weight, bool isIndirect) {
-  Array& used = arrays_[array];
+void ArrayUse::note(const Access& access, const LaneOffsets& offsets, double weight) {
+  Array& used = arrays_[access.array];
   const double readBefore = used.read;
   if (weight < std::exchange(lastWeight_, weight)) clock_ += std::exchange(skipped_, 0);
   LaneOffsets active;
   const std::span sorted(active.begin(), std::ranges::remove_copy(offsets, active.begin(), WarpSample::inactive).out);
   if (!std::ranges::is_sorted(sorted)) std::ranges::sort(sorted);
   int64_t previous = -lineBytes;
-  for (const int64_t offset : sorted) {
-    if (kind != AccessKind::Atomic && offset / lineBytes != previous / lineBytes) traffic_.lines += weight;
-    if (offset / sectorBytes != previous / sectorBytes) touch(used, offset / sectorBytes, kind, weight);
-    previous = offset;
+  for (size_t at = 0, end = 0; at < sorted.size(); previous = sorted[at], at = end) {
+    const int64_t sector = sorted[at] / sectorBytes;
+    while (end < sorted.size() && sorted[end] / sectorBytes == sector) ++end;
+    if (access.kind != AccessKind::Atomic && sorted[at] / lineBytes != previous / lineBytes)
+      traffic_.lines += weight * access.keptShare;
+    if (access.kind == AccessKind::Store && (end - at) * access.laneBytes < sectorBytes)
+      traffic_.partialStores += weight;
+    touch(access, sector, weight);
   }
-  if (kind == AccessKind::Atomic) noteAtomics(used, sorted, weight);
-  if (!isIndirect || sorted.empty()) return;
+  if (access.kind == AccessKind::Atomic) noteAtomics(used, sorted, weight);
+  if (!access.isIndirect || sorted.empty()) return;
   used.blockIndirect += used.read - readBefore;
   used.lowest = std::min(used.lowest, sorted.front());
   used.highest = std::max(used.highest, sorted.back());
 }
 
-void ArrayUse::touch(Array& array, int64_t number, AccessKind kind, double weight) {
+void ArrayUse::touch(const Access& access, int64_t number, double weight) {
+  Array& array = arrays_[access.array];
+  const AccessKind kind = access.kind;
   Sector& touched = array.sector(number);
   const bool isFirst = touched.lastBlock != block_;
   const double bytes = weight * sectorBytes;
-  traffic_.sectors += weight;
+  traffic_.sectors += weight * access.keptShare;
   if (kind == AccessKind::Store) traffic_.storedBytes += bytes;
   if (kind == AccessKind::Load && isFirst) traffic_.firstBytes += bytes;
-  if (kind == AccessKind::Load && !isFirst) traffic_.reloadedBytes[powerNearest(clock_ - touched.touchedAt)] += bytes;
+  if (kind == AccessKind::Load && !isFirst)
+    traffic_.reloadedBytes[powerNearest(clock_ - touched.touchedAt)] += bytes * access.keptShare;
+  // A sector that is loaded and then stored again counts twice: each pass writes back what the last one left.
+  if (kind == AccessKind::Load && !isFirst && touched.isWritten != 0)
+    traffic_.dirtyBytes[powerNearest(clock_ - touched.touchedAt)] += bytes;
   touched.touchedAt = static_cast<float>(clock_);
   touched.lastBlock = block_;
   if (isFirst) {

@@ -20,11 +20,20 @@ std::vector<SampledBlock> sampleInnerBlocks(int64_t blocks, int64_t wanted);
 /// for.
 class ArrayUse {
 public:
+  struct Access {
+    int array = 0;
+    AccessKind kind = AccessKind::Load;
+    int laneBytes = 4;       ///< All in one sector.
+    bool isIndirect = false; ///< Its addresses come from loaded data.
+    double keptShare = 1;    ///< How many of its requests the compiler leaves.
+  };
+
   explicit ArrayUse(size_t arrays) : arrays_(arrays) {}
 
   void beginBlock(double weight);
-  /// Each lane moves bytes of one sector.
-  void note(int array, AccessKind kind, const LaneOffsets& offsets, double weight, bool isIndirect);
+  void note(const Access& access, const LaneOffsets& offsets, double weight);
+  /// Grows whenever the block touches a sector for the first time.
+  double clock() const { return clock_ + skipped_; }
   /// Sets the distinct bytes of the array `buffer`, none past its own `bytes`.
   void conclude(ArrayProfile& array);
   /// Once every array is concluded.
@@ -69,7 +78,7 @@ private:
     void endBlock();
   };
 
-  void touch(Array& array, int64_t number, AccessKind kind, double weight);
+  void touch(const Access& access, int64_t number, double weight);
   void noteAtomics(Array& array, std::span<const int64_t> sorted, double weight);
 
   std::vector<Array> arrays_;

@@ -1,10 +1,9 @@
 #include "core/advisor/profile/op_costs.h"
 
+#include "core/advisor/profile/load_timing.h"
 #include "core/advisor/profile/loaded_values.h"
 #include "core/advisor/profile/profile.h"
-#include "core/advisor/profile/unrolling.h"
 #include "core/base/accuracy.h"
-#include "core/base/walk.h"
 #include "core/simt/fragments.h"
 
 #include "core/simt/views.h"
@@ -21,10 +20,9 @@ using simt::Opcode;
 constexpr double keptOutsideLoops = 0.7;
 constexpr double keptInLoop = 0.35;
 constexpr double keptWhenUnrolled = 0.03;
+/// Of the fp16 elements of fragments in global memory, those of one operand are loaded in pairs.
+constexpr double pairedShare = 0.65;
 constexpr double divisionLength = 18;
-
-/// The share of the tensor cores' peak that the MMAs of single warps reach.
-constexpr double warpMmaEfficiency = 0.6;
 
 OpCost floatCost(Opcode code) {
   switch (code) {
@@ -43,6 +41,7 @@ OpCost floatCost(Opcode code) {
   case Opcode::FDiv:
   case Opcode::Sqrt:
   case Opcode::Exp: return {.flops = 1, .instructions = 8, .slowInstructions = 1};
+  case Opcode::Pow: return {.flops = 1, .instructions = 40, .slowInstructions = 2};
   default: return {.flops = 1, .instructions = 20, .slowInstructions = 1};
   }
 }
@@ -51,19 +50,15 @@ OpCost productCost(const simt::Kernel& kernel, const simt::Op& op, int rows) {
   const ScalarType operands = kernel.typeOf(simt::WarpMmaView(op).elements().front());
   const simt::WarpProduct product = simt::productOf(op, operands, rows);
   const double flops = 2.0 * product.c.rows * product.c.columns * product.a.columns / warpSize;
-  return {.flops = flops,
-          .isTensor = true,
-          .instructions = 2,
-          .tensorWork = flops * tensorWorkOf(operands) / warpMmaEfficiency};
+  return {.flops = flops, .isTensor = true, .instructions = 2, .tensorWork = flops * tensorWorkOf(operands)};
 }
 
 class Coster {
 public:
   Coster(const simt::Kernel& kernel, const sim::ThreadProgram& program)
-      : kernel_(kernel), program_(program), unrolling_(kernel),
+      : kernel_(kernel), program_(program), unrolling_(kernel), loads_(timeLoads(kernel, unrolling_)),
         isLoaded_(loadedValues(kernel, [](const simt::Op& op) { return simt::accessesMemory(op.code); })) {
     note(kernel.region, keptOutsideLoops);
-    noteWaits(kernel.region, 1);
   }
 
   OpCost of(size_t pc) const {
@@ -92,6 +87,8 @@ public:
     // An ldmatrix is translated to loads at addresses that are shuffled.
     if (simt::info(code).signature == simt::Signature::Shuffle)
       return hasMma_ && !isOnData ? OpCost{} : OpCost{.instructions = 1, .shuffles = 1};
+    // It also packs and unpacks fp16 pairs, which the hardware leaves as they are.
+    if (hasMma_ && isOnData && (code == Opcode::Shl || code == Opcode::LShr || code == Opcode::Or)) return {};
     if (!operands.empty() &&
         std::ranges::all_of(operands, [&](simt::ValueId value) { return unrolling_.isConstant(value); }))
       return {.instructions = code == Opcode::If ? kept : 0};
@@ -111,13 +108,14 @@ private:
     if (space == simt::MemorySpace::Local) return {};
     const bool isSharedLoad = access.code == Opcode::Load && space == simt::MemorySpace::Shared;
     // Fragments are translated to a load for each element, where the hardware moves four words at once.
-    if (const double words = 1.0 * byteSize(access.type) * access.width / bankBytes;
-        isSharedLoad && hasMma_ && words <= 1)
-      return {.instructions = words / 4, .wavefrontShare = words};
+    const double words = 1.0 * byteSize(access.type) * access.width / bankBytes;
+    if (isSharedLoad && hasMma_ && words <= 1) return {.instructions = words / 4, .keptShare = words};
+    if (loads_.hoisted.contains(access.op)) return {.keptShare = 0};
     return {.instructions = 1,
             .mayMerge = isSharedLoad && kept == keptWhenUnrolled,
+            .keptShare = hasMma_ && access.code == Opcode::Load && words < 1 ? pairedShare : 1,
             .isIndirect = kept_.contains(access.op) && isLoaded_[access.op->index()],
-            .waits = waits_.contains(access.op) ? waits_.at(access.op) : 0};
+            .waits = loads_.waits.contains(access.op) ? loads_.waits.at(access.op) : 0};
   }
 
   void note(const simt::Region& region, double kept) {
@@ -127,35 +125,6 @@ private:
       if (simt::divides(op.code) && !divided_.insert(op.operands).second) repeatedDivisions_.insert(&op);
       const double inner = unrolling_.isUnrolled(op) ? keptWhenUnrolled : keptInLoop;
       for (const simt::Region& nested : op.regions) note(nested, simt::isLoop(op.code) ? inner : kept);
-    }
-  }
-
-  bool isGlobal(const simt::Op& op) const {
-    return simt::accessesMemory(op.code) && kernel_.buffers[op.target].space == simt::MemorySpace::Global;
-  }
-
-  /// Loads overlap, and a warp waits once for them all, unless a barrier, a store or an address comes between.
-  void noteWaits(const simt::Region& region, double share) {
-    const auto fences = [&](const simt::Op& op) {
-      return simt::synchronises(op.code) || (isGlobal(op) && op.code == Opcode::Store);
-    };
-    for (const simt::Op& op : region.ops) {
-      if (op.code == Opcode::Load && isGlobal(op)) {
-        if (inFlight_.empty() || inFlight_.contains(op.index())) {
-          waits_[&op] = share;
-          inFlight_.clear();
-        }
-        inFlight_.insert(op.results.begin(), op.results.end());
-      } else if (std::ranges::any_of(op.operands, [&](simt::ValueId value) { return inFlight_.contains(value); })) {
-        inFlight_.insert(op.results.begin(), op.results.end());
-      }
-      if (fences(op) || simt::isLoop(op.code)) inFlight_.clear();
-      const bool overlapsIterations = !anyWithin(op, [&](const simt::Op& inner) {
-        return fences(inner) || (&inner != &op && !inner.regions.empty() && !unrolling_.isUnrolled(op));
-      });
-      for (const simt::Region& nested : op.regions)
-        noteWaits(nested, !simt::isLoop(op.code) ? share : overlapsIterations ? 0.25 : 1);
-      if (simt::isLoop(op.code)) inFlight_.clear();
     }
   }
 
@@ -177,13 +146,12 @@ private:
   const simt::Kernel& kernel_;
   const sim::ThreadProgram& program_;
   Unrolling unrolling_;
+  LoadTiming loads_;
   std::vector<bool> isLoaded_;
   bool hasMma_ = false;
   std::set<std::vector<simt::ValueId>> divided_;
   std::set<const simt::Op*> repeatedDivisions_; ///< An earlier quotient or remainder has the same operands.
   std::map<const simt::Op*, double> kept_;
-  std::map<const simt::Op*, double> waits_;
-  std::set<simt::ValueId> inFlight_; ///< What the latest loads give, and what is computed from that.
 };
 
 } // namespace

@@ -13,9 +13,9 @@ struct OpCost {
   double slowInstructions = 0;
   double tensorWork = 0; ///< For each thread, as in Work.
   double shuffles = 0;
-  bool mayMerge = false;     ///< A shared load in an unrolled loop: nvcc joins it to its neighbours, and drops repeats.
-  double wavefrontShare = 1; ///< Of a shared access: how many of its simulated wavefronts a GPU needs.
-  bool isIndirect = false;   ///< An access at an address that was loaded.
+  bool mayMerge = false;   ///< A shared load in an unrolled loop: nvcc joins it to its neighbours, and drops repeats.
+  double keptShare = 1;    ///< Of an access: how many of its simulated wavefronts or sectors a GPU needs.
+  bool isIndirect = false; ///< An access at an address that was loaded.
   double waits = 0;
   double barriers = 0;
 };

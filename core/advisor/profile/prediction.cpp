@@ -7,39 +7,44 @@
 namespace tilescope::advisor {
 namespace {
 
-// The constants are fitted to timings on an H200; see tests/advisor/recorded/times.tsv.
+// The constants are fitted to timings on an H200; benchmarks/prediction_error.py measures the error.
 constexpr double launchSeconds = 4e-6;
 /// The share of its data sheet's bandwidth that a GPU's memory delivers to a plain copy.
 constexpr double memoryEfficiency = 0.9;
 /// Limits that are close to each other do not overlap fully, so their times join as a norm of this order.
-constexpr double overlap = 2.5;
+constexpr double overlap = 3;
 /// The share of L2 that holds distinct data, since each half of the GPU keeps its own copy.
-constexpr double usableL2 = 0.55;
+constexpr double usableL2 = 0.45;
+/// The share of L2 that the kernel before has left to be written back.
+constexpr double dirtyL2 = 0.35;
 /// What L1 has even when shared memory takes all that it can.
 constexpr double leastL1Bytes = 28 * 1024;
+/// L2 merges a part of a sector with the rest, at the cost of this many whole ones.
+constexpr double partialStore = 3;
 // For each multiprocessor and cycle:
-constexpr double l2Bytes = 50;
-constexpr double issued = 3.8;
+constexpr double l2Bytes = 58;
+constexpr double issued = 3.5;
 constexpr double slowIssued = 0.5;
-constexpr double atomicsServed = 0.35;
+constexpr double atomicsServed = 0.26;
 // In cycles:
-constexpr double l1Latency = 35;
-constexpr double l2Latency = 440;
-constexpr double memoryLatency = 440;
+constexpr double l1Latency = 40;
+constexpr double l2Latency = 210;
+constexpr double memoryLatency = 540;
 constexpr double instructionLatency = 2;
-constexpr double barrierLatency = 65;
-constexpr double warpStart = 420;
-constexpr double contendedAtomic = 3.2;
-constexpr double sharedAtomic = 2.8;
-constexpr double blockStart = 1.12;
+constexpr double slowLatency = 23;
+constexpr double barrierLatency = 50;
+constexpr double warpStart = 545;
+constexpr double contendedAtomic = 3.6;
+constexpr double sharedAtomic = 2;
+constexpr double blockStart = 0.95;
 
 double real(int64_t number) { return static_cast<double>(number); }
 
-/// The bytes that are loaded again too late for a cache, of which each block has `share` bytes.
-double evictedBytes(const Traffic& traffic, double share) {
+/// The bytes that are used again too late for a cache, of which each block has `share` bytes.
+double evictedBytes(const std::array<double, Traffic::distances>& reused, double share) {
   double bytes = 0;
   for (int power = 0; power < Traffic::distances; ++power)
-    bytes += traffic.reloadedBytes[power] * std::clamp((power + std::log2(sectorBytes / share) + 1) / 2, 0.0, 1.0);
+    bytes += reused[power] * std::clamp((power + std::log2(sectorBytes / share) + 1) / 2, 0.0, 1.0);
   return bytes;
 }
 
@@ -49,6 +54,18 @@ double scatteredMisses(const Traffic& traffic, double cacheBytes) {
   for (int power = 0; power < Traffic::distances; ++power)
     bytes += traffic.scatteredBytes[power] * std::max(0.0, 1 - cacheBytes / std::ldexp(sectorBytes, power));
   return bytes;
+}
+
+/// The cycles for which a warp waits for a batch of loads, which is as long as the slowest takes.
+double waitOf(const Work& work, double fromL2, double fromMemory) {
+  const Traffic& traffic = work.traffic;
+  const double loaded =
+      std::max(std::reduce(traffic.reloadedBytes.begin(), traffic.reloadedBytes.end(), traffic.firstBytes), 1.0);
+  // The lines of a batch often miss together, so they count as fewer trials.
+  const double trials = std::sqrt(std::max(traffic.lines / std::max(work.waits, 1.0), 1.0));
+  const auto oddsOfAny = [&](double missed) { return 1 - std::pow(1 - std::min(missed, 1.0), trials); };
+  return l1Latency + l2Latency * oddsOfAny(fromL2 / loaded) +
+         memoryLatency * oddsOfAny(fromMemory / (loaded + traffic.storedBytes));
 }
 
 std::vector<Ceiling> ceilingsOf(const Work& work, const Blocks& blocks, const Gpu& gpu) {
@@ -64,15 +81,13 @@ std::vector<Ceiling> ceilingsOf(const Work& work, const Blocks& blocks, const Gp
       leastL1Bytes + std::max(real(gpu.limits().sharedBytes) - resident * real(blocks.sharedBytes), 0.0);
   const double l2Capacity = usableL2 * real(gpu.l2Bytes);
   // Blocks that load the same data take up its room in L2 only once.
-  const double sharing = std::max(traffic.firstBytes / std::max(work.bytes, 1.0), 1.0);
-  const double fromL2 = traffic.firstBytes + evictedBytes(traffic, l1Bytes / resident);
-  const double fromMemory =
-      work.bytes + evictedBytes(traffic, l2Capacity * sharing / inFlight) + scatteredMisses(traffic, l2Capacity);
-  const double loaded =
-      std::max(std::reduce(traffic.reloadedBytes.begin(), traffic.reloadedBytes.end(), traffic.firstBytes), 1.0);
-  const double wait = l1Latency + l2Latency * fromL2 / loaded +
-                      memoryLatency * std::min(1.0, fromMemory / (loaded + traffic.storedBytes));
-  const double waiting = work.waits * wait + work.barriers * barrierLatency + work.instructions * instructionLatency +
+  const double l2Share = l2Capacity / inFlight * std::max(traffic.firstBytes / std::max(work.bytes, 1.0), 1.0);
+  const double fromL2 = traffic.firstBytes + evictedBytes(traffic.reloadedBytes, l1Bytes / resident);
+  const double toL2 = traffic.storedBytes + traffic.partialStores * partialStore * sectorBytes;
+  const double fromMemory = work.bytes + evictedBytes(traffic.reloadedBytes, l2Share) +
+                            evictedBytes(traffic.dirtyBytes, l2Share) + scatteredMisses(traffic, l2Capacity);
+  const double waiting = work.waits * waitOf(work, fromL2, fromMemory) + work.barriers * barrierLatency +
+                         work.instructions * instructionLatency + work.slowInstructions * slowLatency +
                          blocks.count * blocks.warps * warpStart;
   const double arithmetic =
       (work.doubleInstructions * 2 * warpSize / gpu.fp64Tflops + work.tensorWork / gpu.tensorTflops) / 1e12;
@@ -82,7 +97,7 @@ std::vector<Ceiling> ceilingsOf(const Work& work, const Blocks& blocks, const Gp
   return {
       {"device memory", copySeconds(fromMemory, gpu)},
       {"arithmetic", std::max(arithmetic, fp32) * multiprocessors / busy},
-      {"L2 cache", (fromL2 + traffic.storedBytes) / (l2Bytes * std::min(multiprocessors, 2 * busy) * hertz)},
+      {"L2 cache", (fromL2 + toL2) / (l2Bytes * std::min(multiprocessors, 2 * busy) * hertz)},
       {"L1 and shared memory", wavefronts / (busy * hertz)},
       {"instruction issue", std::max(work.instructions / issued, work.slowInstructions / slowIssued) / (busy * hertz)},
       {"latency", waiting / (inFlight * blocks.warps) / hertz},
@@ -107,20 +122,24 @@ Prediction predict(const Work& work, const Blocks& blocks, const Gpu& gpu) {
   const Ceiling& highest = *std::ranges::max_element(prediction.ceilings, {}, &Ceiling::seconds);
   double powers = 0;
   for (const Ceiling& ceiling : prediction.ceilings) powers += std::pow(ceiling.seconds, overlap);
-  prediction.seconds = launchSeconds + std::pow(powers, 1 / overlap);
+  const double writeBack = copySeconds(dirtyL2 * std::min(work.bytes, real(gpu.l2Bytes)), gpu);
+  prediction.seconds = launchSeconds + writeBack + std::pow(powers, 1 / overlap);
   prediction.limitedBy = highest.seconds < launchSeconds ? "launch" : highest.name;
   prediction.gflops = work.flops / prediction.seconds / 1e9;
   prediction.gbPerSecond = work.bytes / prediction.seconds / 1e9;
   return prediction;
 }
 
-Prediction predict(const simt::Kernel& kernel, const Profile& profile, const Gpu& gpu) {
-  const Resources resources =
-      resourcesOf(kernel, gpu, static_cast<int>(volume(profile.block)), profile.dynamicSharedBytes);
+Prediction predict(const Profile& profile, const Resources& resources, const Gpu& gpu) {
   const Blocks blocks{std::max(real(volume(profile.grid)), 1.0),
                       static_cast<int>((volume(profile.block) + warpSize - 1) / warpSize),
                       std::max(resources.occupancy.blocks, 1), resources.sharedBytes};
   return predict(profile.work, blocks, gpu);
+}
+
+Prediction predict(const simt::Kernel& kernel, const Profile& profile, const Gpu& gpu) {
+  return predict(profile, resourcesOf(kernel, gpu, static_cast<int>(volume(profile.block)), profile.dynamicSharedBytes),
+                 gpu);
 }
 
 } // namespace tilescope::advisor

@@ -39,6 +39,8 @@ double copySeconds(double bytes, const Gpu& gpu);
 /// The one model of the hardware, whatever counted the work.
 Prediction predict(const Work& work, const Blocks& blocks, const Gpu& gpu);
 /// For the source kernel.
+Prediction predict(const Profile& profile, const Resources& resources, const Gpu& gpu);
+/// The same, with the resources that the kernel needs at that launch.
 Prediction predict(const simt::Kernel& kernel, const Profile& profile, const Gpu& gpu);
 
 } // namespace tilescope::advisor

@@ -127,6 +127,8 @@ struct Traffic {
   double storedBytes = 0; ///< Stores always go through to L2.
   /// Loaded again by a block. Entry N is for those after which it had touched about 2^N other sectors.
   std::array<double, distances> reloadedBytes{};
+  std::array<double, distances> dirtyBytes{}; ///< Those of them that it had written.
+  double partialStores = 0;                   ///< Sectors of which a request writes only some bytes.
   /// Loaded by several blocks at addresses that come from data. Entry N is for those spread over about 2^N sectors.
   std::array<double, distances> scatteredBytes{};
   double atomics = 0;        ///< The turns that L2 takes: one for each sector of a request, and more if lanes collide.

@@ -183,7 +183,7 @@ private:
     }
     ++tally.seen;
     if (access.space != MemorySpace::Shared) {
-      uses_.note(access.buffer, access.kind, offsets, weight, op.isIndirect);
+      uses_.note({access.buffer, access.kind, access.laneBytes, op.isIndirect, op.keptShare}, offsets, weight);
       if (cost.transactions > cost.idealTransactions && strideOf(offsets) == access.laneBytes)
         tally.misaligned += weight;
       return;
@@ -192,7 +192,7 @@ private:
       profile_.work.sharedAtomics += weight * static_cast<double>(cost.transactions * cost.lanes * access.laneBytes) /
                                      static_cast<double>(cost.bytes);
     else
-      profile_.work.wavefronts += weight * op.wavefrontShare * SharedLoads::wavefrontsOf(left, cost);
+      profile_.work.wavefronts += weight * op.keptShare * SharedLoads::wavefrontsOf(left, cost);
     std::vector<LaneOffsets>& kept = seen_.accesses[number].requests;
     if (kept.size() < requestsKept)
       kept.push_back(offsets);
