@@ -30,10 +30,10 @@ tl::expected<Model, std::string> modelRun(const advisor::Inspection& inspection,
 
 std::string describeModel(const Model& model) {
   const advisor::Prediction& predicted = model.prediction;
-  return fmt::format("Modelled: {} and {} GB/s on the {}, limited by {}\nThis is for the original kernel, with {}{}",
+  const std::string conversion = model.speedUp ? "; the conversion is " + model.speedUp->figure() : "";
+  return fmt::format("Modelled: {} and {} GB/s on the {}, limited by {}{}\nThe time is the original kernel's, with {}",
                      advisor::formatSeconds(predicted.seconds), formatFigure(predicted.gbPerSecond), predicted.gpu,
-                     predicted.limitedBy, model.launch,
-                     model.speedUp ? "\nThe conversion is modelled to be " + model.speedUp->summary() : "");
+                     predicted.limitedBy, conversion, model.launch);
 }
 
 } // namespace tilescope::run

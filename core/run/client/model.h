@@ -16,7 +16,7 @@ struct Model {
 tl::expected<Model, std::string> modelRun(const advisor::Inspection& inspection, const tile::Program* program,
                                           const std::optional<sim::LaunchFile>& file, const std::stop_token& stop);
 
-/// A line with the time and what limits it, one with the launch, and one for the conversion.
+/// A line with the time, what limits it and the conversion's speed-up, and one with the launch.
 std::string describeModel(const Model& model);
 
 } // namespace tilescope::run
