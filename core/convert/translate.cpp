@@ -10,6 +10,7 @@
 #include "core/tile/lower/lower.h"
 #include "core/tile/optimise/split_products.h"
 #include "core/tile/schedule/candidates.h"
+#include "core/tile/schedule/spills.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -154,12 +155,16 @@ Translation translate(const simt::Kernel& kernel, const TranslateOptions& option
   schedule.hints = options.hints.over(schedule.hints);
   const analysis::WideIndices wide = analysis::findWideIndices(kernel);
   schedule.wideBuffers = wide.buffers;
-  result.tiling = tile::rankCandidates(fast.kernel, schedule, options.architecture);
 
   // In the order in which the launcher tries them.
   std::vector<tile::Program> programs;
   if (const auto whole = tile::withWholeRows(fast.kernel, schedule)) programs.push_back(fast.lower(*whole));
   programs.push_back(fast.lower(schedule));
+  const bool isDefault = options.tile.empty() && options.hints == tile::Hints{};
+  while (isDefault && programs.size() == 1 && tile::relieveSpills(programs.back(), schedule))
+    programs.back() = fast.lower(schedule);
+  result.tiling = tile::rankCandidates(fast.kernel, isDefault ? schedule : fast.schedule({}, options.tf32), schedule,
+                                       options.architecture);
   if (programs.size() > 1) {
     programs.back().role = "chunked";
     programs.back().purpose = "rows that do not fit one tile";

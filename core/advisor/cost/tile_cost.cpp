@@ -2,18 +2,14 @@
 
 #include "core/advisor/cost/hindrances.h"
 #include "core/advisor/cost/launcher_cost.h"
-#include "core/advisor/cost/tile_registers.h"
 #include "core/advisor/cost/tile_work.h"
+#include "core/tile/ir/registers.h"
 
 #include <algorithm>
 
 namespace tilescope::advisor {
 namespace {
 
-constexpr int registerFile = 65536;
-constexpr int maxRegisters = 255;
-/// What tileiras gives a thread besides its share of the tiles.
-constexpr int baseRegisters = 26;
 /// For reductions and changes of layout.
 constexpr int64_t usualSharedBytes = 8192;
 
@@ -58,9 +54,8 @@ Work workOf(const TileWork& tiles, const TileSample& sample, double spilledShare
 
 TileCost costOf(const tile::Program& program, const TileSample& sample, int64_t blocks, const Gpu& gpu) {
   const TileWork tiles = tileWorkOf(program, sample);
-  const int warps = warpsOf(program), threads = warps * warpSize;
-  TileCost cost{.registers = baseRegisters + static_cast<int>(heldBytes(program) / bankBytes / threads),
-                .registerLimit = std::min(maxRegisters, registerFile / threads / program.occupancy.value_or(1))};
+  const int warps = tile::warpsOf(program), threads = warps * warpSize;
+  TileCost cost{.registers = tile::registersNeeded(program), .registerLimit = tile::registerLimit(program)};
   // Left to itself, tileiras gives an MMA all the registers that it can.
   const bool takesAll = tiles.stagedBytes > 0 && !program.occupancy;
   const Occupancy occupancy =

@@ -4,6 +4,7 @@
 #include "core/base/accuracy.h"
 #include "core/tile/ir/folding.h"
 #include "core/tile/ir/op_views.h"
+#include "core/tile/ir/registers.h"
 
 #include <algorithm>
 #include <cmath>
@@ -37,7 +38,7 @@ class WorkCounter {
 public:
   WorkCounter(const tile::Program& program, const TileSample& sample)
       : program_(program), sample_(sample), folding_(tile::findFolding(program, program.arguments)),
-        warps_(warpsOf(program)), rounds_(program.values.size()) {}
+        warps_(tile::warpsOf(program)), rounds_(program.values.size()) {}
 
   TileWork count() && {
     countRegion(program_.region);
@@ -174,8 +175,6 @@ private:
 };
 
 } // namespace
-
-int warpsOf(const tile::Program& program) { return program.workerWarps.value_or(4); }
 
 TileWork tileWorkOf(const tile::Program& program, const TileSample& sample) {
   return WorkCounter(program, sample).count();

@@ -25,7 +25,6 @@ struct TileWork {
   double waits = 0; ///< For a round of loads.
 };
 
-int warpsOf(const tile::Program& program);
 TileWork tileWorkOf(const tile::Program& program, const TileSample& sample);
 
 } // namespace tilescope::advisor

@@ -2,7 +2,6 @@
 
 #include "core/analysis/axis_use.h"
 #include "core/analysis/contraction.h"
-#include "core/tile/schedule/default_schedule.h"
 
 #include "core/base/dim3.h"
 #include "core/base/gpus.h"
@@ -148,10 +147,9 @@ void proposeHints(const Configuration& base, const CostModel& model, int archite
 
 } // namespace
 
-Tiling rankCandidates(const simt::Kernel& kernel, const Schedule& chosen, int architecture) {
+Tiling rankCandidates(const simt::Kernel& kernel, const Schedule& standard, const Schedule& chosen, int architecture) {
   Tiling tiling{.chosen = configurationOf(chosen)};
   for (const Placement* placement : freePlacements(chosen)) tiling.extentNames.push_back(placement->constant);
-  const Schedule standard = chosen.mirrorsBlock ? faithfulSchedule(kernel) : defaultSchedule(kernel, chosen.tf32);
   const CostModel model(kernel, standard, architecture);
   const Configuration base = configurationOf(standard);
   std::vector<Proposal> proposals{

@@ -1,33 +1,36 @@
-#include "core/advisor/cost/tile_registers.h"
+#include "core/tile/ir/registers.h"
 
 #include "core/base/walk.h"
 
 #include <algorithm>
 #include <utility>
 
-namespace tilescope::advisor {
+namespace tilescope::tile {
 namespace {
 
-using tile::Op;
-using tile::ValueId;
+constexpr int registerBytes = 4;
+constexpr int registerFile = 65536;
+constexpr int maxRegisters = 255;
+/// What tileiras gives a thread besides its share of the tiles.
+constexpr int baseRegisters = 26;
 
 class Liveness {
 public:
-  explicit Liveness(const tile::Program& program)
+  explicit Liveness(const Program& program)
       : program_(program), spans_(program.values.size()), definitions_(program.values.size()) {
     visit(program.region);
     walk(program.region, [&](const Op& op) {
-      if (op.code == tile::Opcode::Mma) leaveInSharedMemory({op.operands[0], op.operands[1]});
+      if (op.code == Opcode::Mma) leaveInSharedMemory({op.operands[0], op.operands[1]});
     });
   }
 
   int64_t peak() const {
     std::vector<int64_t> changes(position_ + 2);
     for (ValueId value = 0; value < std::ssize(spans_); ++value) {
-      const tile::Type& type = program_.typeOf(value);
+      const Type& type = program_.typeOf(value);
       const auto [first, last, isHeld] = spans_[value];
-      if (!isHeld || last <= first || type.dtype == tile::boolType) continue;
-      const int64_t bytes = tile::elementCount(type.shape) * std::max(byteSize(type.dtype.scalar), 2);
+      if (!isHeld || last <= first || type.dtype == boolType) continue;
+      const int64_t bytes = elementCount(type.shape) * std::max(byteSize(type.dtype.scalar), 2);
       changes[first] += bytes;
       changes[last] -= bytes;
     }
@@ -52,18 +55,18 @@ private:
     std::vector<ValueId> outsiders; ///< Used within it, and so live throughout.
   };
 
-  void visit(const tile::Region& region) {
+  void visit(const Region& region) {
     for (const ValueId argument : region.arguments) spans_[argument] = {position_, position_, true};
     for (const Op& op : region.ops) {
       ++position_;
-      isWhole_.push_back(!tile::isElementwise(op.code) && !tile::reshapes(op.code));
-      const bool isHeld = !tile::isPure(op.code) || std::ranges::any_of(op.operands, [&](ValueId operand) {
+      isWhole_.push_back(!isElementwise(op.code) && !reshapes(op.code));
+      const bool isHeld = !isPure(op.code) || std::ranges::any_of(op.operands, [&](ValueId operand) {
         return spans_[operand].isHeld && !program_.typeOf(operand).shape.empty();
       });
       for (const ValueId operand : op.operands) use(operand);
-      if (tile::isLoop(op.code)) loops_.push_back({position_});
-      for (const tile::Region& nested : op.regions) visit(nested);
-      if (tile::isLoop(op.code)) {
+      if (isLoop(op.code)) loops_.push_back({position_});
+      for (const Region& nested : op.regions) visit(nested);
+      if (isLoop(op.code)) {
         for (const ValueId value : loops_.back().outsiders) spans_[value].last = position_;
         loops_.pop_back();
       }
@@ -79,11 +82,10 @@ private:
     for (ValueId value : operands) {
       std::vector<ValueId> chain{value};
       const auto isView = [](const Op* op) {
-        return op != nullptr &&
-               (tile::reshapes(op->code) || op->code == tile::Opcode::Permute || op->code == tile::Opcode::Bitcast);
+        return op != nullptr && (reshapes(op->code) || op->code == Opcode::Permute || op->code == Opcode::Bitcast);
       };
       while (isView(definitions_[value])) chain.push_back(value = definitions_[value]->operands.front());
-      if (definitions_[value] == nullptr || !tile::accessesArray(definitions_[value]->code)) continue;
+      if (definitions_[value] == nullptr || !accessesArray(definitions_[value]->code)) continue;
       for (const ValueId each : chain) spans_[each].isHeld = false;
     }
   }
@@ -95,7 +97,7 @@ private:
     if (outermost != loops_.end()) outermost->outsiders.push_back(value);
   }
 
-  const tile::Program& program_;
+  const Program& program_;
   std::vector<Span> spans_;
   std::vector<const Op*> definitions_;
   std::vector<Loop> loops_;
@@ -105,6 +107,14 @@ private:
 
 } // namespace
 
-int64_t heldBytes(const tile::Program& program) { return Liveness(program).peak(); }
+int warpsOf(const Program& program) { return program.workerWarps.value_or(4); }
 
-} // namespace tilescope::advisor
+int registersNeeded(const Program& program) {
+  return baseRegisters + static_cast<int>(Liveness(program).peak() / registerBytes / warpSize / warpsOf(program));
+}
+
+int registerLimit(const Program& program) {
+  return std::min(maxRegisters, registerFile / warpSize / warpsOf(program) / program.occupancy.value_or(1));
+}
+
+} // namespace tilescope::tile
