@@ -81,7 +81,6 @@ __device__ __forceinline__ float cosineOf(const float* query, const float* row, 
       fast.add(a.x, b.x), fast.add(a.y, b.y), fast.add(a.z, b.z), fast.add(a.w, b.w);
     }
   } else {
-#pragma unroll(2 * unrolled)
     for (int k = lane; k < dim; k += rowLanes) fast.add(query[k], row[k]);
   }
   fast.sumOverLanes();
@@ -334,16 +333,39 @@ __device__ __forceinline__ float scoreOf(uint64_t key) {
   return bits < 0 ? -__int_as_float(-bits) : __int_as_float(bits);
 }
 
-// Puts the `wanted` greatest of `keys` in `best`, descending. A key's place is the number of greater ones.
-__device__ __forceinline__ void rankKeys(const uint64_t* keys, int count, uint64_t* best, int wanted) {
-  if (threadIdx.x < wanted) best[threadIdx.x] = 0;
+// A bitonic sort, descending. `keys` has room for the next power of two.
+__device__ __forceinline__ void sortKeys(uint64_t* keys, int count) {
+  const int size = 1 << (32 - __clz(count - 1));
+  for (int i = count + threadIdx.x; i < size; i += searchThreads) keys[i] = 0;
   __syncthreads();
-  for (int i = threadIdx.x; i < count; i += searchThreads) {
-    const uint64_t key = keys[i];
-    int place = 0;
+  for (int run = 2; run <= size; run *= 2)
+    for (int distance = run / 2; distance > 0; distance /= 2) {
+#pragma unroll 1
+      for (int pair = threadIdx.x; pair < size / 2; pair += searchThreads) {
+        const int i = 2 * pair - (pair & (distance - 1));
+        const uint64_t first = keys[i], second = keys[i + distance];
+        if ((first < second) == ((i & run) == 0)) keys[i] = second, keys[i + distance] = first;
+      }
+      __syncthreads();
+    }
+}
+
+// Puts the `wanted` greatest of `keys` in `best`, descending. While each thread has one key at most, it is faster to
+// find a key's place as the number of greater ones than to sort them.
+__device__ __forceinline__ void rankKeys(uint64_t* keys, int count, uint64_t* best, int wanted) {
+  if (count > searchThreads) {
+    sortKeys(keys, count);
+    if (threadIdx.x < wanted) best[threadIdx.x] = keys[threadIdx.x];
+  } else {
+    if (threadIdx.x < wanted) best[threadIdx.x] = 0;
+    __syncthreads();
+    if (threadIdx.x < count) {
+      const uint64_t key = keys[threadIdx.x];
+      int place = 0;
 #pragma unroll 8
-    for (int other = 0; other < count; ++other) place += keys[other] > key;
-    if (key != 0 && place < wanted) best[place] = key;
+      for (int other = 0; other < count; ++other) place += keys[other] > key;
+      if (key != 0 && place < wanted) best[place] = key;
+    }
   }
   __syncthreads();
 }
@@ -429,7 +451,7 @@ struct Ranking {
 };
 
 // A block has one query. `listed` is as for batchScores.
-__global__ void __launch_bounds__(searchThreads)
+__global__ void __launch_bounds__(searchThreads, 4)
     selectBest(const float* __restrict__ scores, const float* __restrict__ peaks, int* outIndices, float* outScores,
                const int* __restrict__ listed, int firstRow, int rows, int pitch, int topK) {
   __shared__ Selection shared;
