@@ -71,12 +71,16 @@ public:
     if (mma.hasMask && onTensorCores) width = std::min(width, maskedWidth);
     // A convolution holds a second sum, over its taps. With few channels it takes more pixels.
     const bool hasTaps = !onTensorCores && !isChain && mma.count == 1 && (loopAxes_ & ~mma.tiled) != 0;
+    // Between two float32 GEMMs, a long tile of scores would not fit the registers beside a whole query. Beside a
+    // long query, a tile takes fewer rows; beside a short one, fewer keys.
+    const LaunchExpr& steps = kernel_.axes[mma.depth].extent;
+    const bool holdsQueries = isChain && hasWholeRows && !(steps.isConstant() && steps.value <= 32);
+    const bool isAllFp32 = holdsQueries && !onTensorCores && !mma.hasHalves;
+    const bool hasLongQueries = isAllFp32 && kernel_.axes[mma.columns].extent.value > 32;
+    const int64_t between = !holdsQueries ? 32 : isAllFp32 && !hasLongQueries ? 8 : 16;
     const int64_t height = hasTaps ? side / 2 : side >> (doublings + 1) / 2;
     if (hasTaps) schedule_.hints.occupancy = leanOccupancy;
     schedule_.room = mmaRoom;
-    // Between two float32 GEMMs, a long tile of scores would not fit the registers beside a whole query.
-    const LaunchExpr& steps = kernel_.axes[mma.depth].extent;
-    const int64_t between = hasWholeRows && !(steps.isConstant() && steps.value <= 32) ? 16 : 32;
     const auto tileFor = [&](int axis, const std::string& name) {
       const bool isBetween = isChain && !onTensorCores && axis == mma.depth;
       const bool isSide = isChain || (mma.sides & axisBit(axis)) != 0;
@@ -84,7 +88,11 @@ public:
       // A whole head lets attention load its queries once.
       if (isChain && onTensorCores && isLoopAxis(axis) && extent.isConstant() && extent.value <= longestHead)
         return holdWhole(axis);
-      const int64_t tile = isBetween ? between : axis == mma.columns ? width : isSide ? height : depth;
+      const int64_t tile = isBetween                            ? between
+                           : hasLongQueries && axis == mma.rows ? height / 2
+                           : axis == mma.columns                ? width
+                           : isSide                             ? height
+                                                                : depth;
       // The CUDA cores do as well on a small tile, such as one for a few channels.
       const Fit fit = hasTaps && axis == mma.columns ? Fit::ToRoom : Fit::ToExtent;
       place(axis, tile, name, !onTensorCores && !isChain ? fit : Fit::None);
@@ -131,7 +139,9 @@ public:
     if (sharesLoops && (use_.reduced & loopAxes_ & ~use_.windows) != 0 && !isRow) room_ = streamingTile;
     schedule_.room = room_;
     // Rows of fp16 take few bytes for the registers that they fill, so more blocks must be in flight.
-    const auto isFp16 = [](const AxisUse::Access& access) { return access.bytes <= 2; };
+    const auto isFp16 = [&](const AxisUse::Access& access) {
+      return access.bytes <= 2 || (access.axes & axisBit(lead)) == 0;
+    };
     if (isRow && use_.sweeps[lead] > 1 && std::ranges::all_of(use_.accesses, isFp16))
       schedule_.hints.occupancy = fp16RowOccupancy;
     if (loopAxes_ != 0 && !isRow) schedule_.hints.occupancy = leanOccupancy;
