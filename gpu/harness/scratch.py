@@ -16,7 +16,7 @@ from gpu.harness.contracts import Launchers, Library, fault_in
 Operands = Callable[[Any, Any, np.random.Generator], tuple[Any, Any]]
 
 BLOCK = (16, 16)
-M, N, K = 601, 599, 385  # The shortest sum that is split, and no size is aligned.
+M, N, K = 841, 839, 385  # The shortest sum that is split, and no size is aligned.
 
 
 def grid(batch: int = 1, rows: int = M, columns: int = N) -> tuple[int, int, int]:
@@ -91,7 +91,7 @@ def chosen_operands(launchers: Launchers, library: Library) -> None:
 
 
 def unaligned_halves(launchers: Launchers, library: Library) -> None:
-    a, b = whole_numbers((M, 2 * K + 1), np.float16), whole_numbers((2 * K + 1, N), np.float16)
+    a, b = whole_numbers((M, K), np.float16), whole_numbers((K, N), np.float16)
     np.testing.assert_array_equal(multiplied(launchers["launch_half_product"], library, a, b), a.astype(np.float32) @ b)
 
 

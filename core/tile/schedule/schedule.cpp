@@ -27,7 +27,7 @@ constexpr int64_t splitSide = 128;
 constexpr int64_t splitDepth = 32;
 constexpr int64_t outputForWholeSplitTiles = 4'000'000;
 /// Below this, the launches of the split cost more than it saves.
-constexpr int64_t leastSplitWork = int64_t{1} << 27;
+constexpr int64_t leastSplitWork = int64_t{1} << 28;
 /// Tensor cores truncate. In a shorter sum, that can cost more accuracy than the roundings of the source's loop do.
 constexpr int64_t leastSplitDepth = 384;
 
