@@ -359,8 +359,8 @@ class _Launch:
 
     def run(self, kernel: Any, tiles: tuple[int, ...], *arguments: Any) -> None:
         self.submit(kernel, tiles, *arguments)
-        while self.afterwards:
-            self.afterwards.pop(0)()
+        for step in self.afterwards:
+            step(self)
 
 
 def _library(launch: _Launch) -> Any:
@@ -500,8 +500,8 @@ def _accessor(launch: _Launch, name: str, tensor: Any, dtype: str = "", written:
     with _on_stream(launch, torch):
         copy = given.contiguous()
 
-    def copy_back() -> None:
-        with _on_stream(launch, torch):
+    def copy_back(done: _Launch) -> None:
+        with _on_stream(done, torch):
             given.copy_(copy)
 
     launch.afterwards += [copy_back] if written else []
@@ -644,7 +644,7 @@ def _replicated(launch: _Launch, bins: _Window, additions: int) -> tuple[_Window
     if not memory:
         return bins, 1
     tiles, copies = (width // 32, _cdiv(count, 64)), _View(*memory, typestr, (count, width))
-    launch.afterwards.insert(0, lambda: launch.submit(_add_copies, tiles, copies, bins))
+    launch.afterwards.insert(0, lambda done: done.submit(_add_copies, tiles, copies, bins))
     flat = _Array(bins.array.name, memory[0])
     return _Window(flat, range(0), flat.pointer, flat.nbytes, typestr, (count * width,)), count
 

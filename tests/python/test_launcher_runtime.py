@@ -282,3 +282,11 @@ def test_each_gpu_has_its_own_variable_which_is_set_up_once(rt, library, gpu):
     assert (rt.get_symbol("c", 0), rt.get_symbol("c", 1)) == (first, second)
     with pytest.raises(ValueError, match="several GPUs"):
         rt.get_symbol("c")
+
+
+def test_results_are_copied_back_after_a_peeled_tile_too(rt, launches):
+    launch, seen = rt._Launch(None), []
+    launch.afterwards.append(lambda _launch: seen.append(len(launches)))
+    view = rt._Window(rt._Array("x", None), range(0), 0, 0, "<f4", (2**22 + 1,), (4,))
+    rt._Peeled(launch, view).run(None, (4097,), view)
+    assert seen[-1] == len(launches) == 2

@@ -131,6 +131,21 @@ TEST(Tiles, AProductIsNotSplitIfItIsShortOrComputesAnOperand) {
   EXPECT_EQ(translate(kernel, {.block = {8, 8, 1}, .tf32 = tile::Tf32::Once}).program.split, nullptr);
 }
 
+// Its two sweeps must round alike, or the second would not find the maximum of the first.
+TEST(Tiles, AProductUnderAnArgmaxIsNotSplit) {
+  const simt::Kernel kernel =
+      kernelFrom(R"(__global__ void k(const float* A, const float* B, int* best, int M, int N, int K) {
+      int i = blockIdx.x * 64 + threadIdx.x, at = 0; if (i >= M) return;
+      float most = -INFINITY;
+      for (int j = 0; j < N; ++j) {
+        float s = 0; for (int k = 0; k < K; ++k) s += A[i * K + k] * B[j * K + k];
+        if (s > most) { most = s; at = j; } }
+      best[i] = at; })");
+  const Translation nearest = translate(kernel, {.block = {64, 1, 1}});
+  EXPECT_THAT(pythonOf(nearest), HasSubstr("ct.mma"));
+  EXPECT_EQ(nearest.program.split, nullptr);
+}
+
 TEST(Tiles, AGuardOnAThreadsWholeTileLeavesOneProduct) {
   const Translated kernel(R"(__global__ void k(const float* A, const float* B, float* C, int N, int K) {
       int i = blockIdx.x * 32 + threadIdx.x * 4, j = blockIdx.y * 32 + threadIdx.y * 4;

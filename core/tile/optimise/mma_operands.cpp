@@ -81,7 +81,9 @@ void accumulateInMmas(Program& program) {
   const auto fuseIn = [&](Region& region) {
     std::set<ValueId> here;
     for (Op& op : region.ops) {
-      for (size_t at = 0; at < 2 && op.code == Opcode::Add; ++at) {
+      // Any other sum may be computed again in another sweep, and must then round alike.
+      const bool isCarried = op.code == Opcode::Add && std::ranges::count(region.ops.back().operands, op.result()) > 0;
+      for (size_t at = 0; at < 2 && isCarried && op.code == Opcode::Add; ++at) {
         const ValueId product = op.operands[at], addend = op.operands[1 - at];
         const Op* const mma = definitions.of(product, Opcode::Mma);
         if (mma == nullptr || !here.contains(product) || definitions.usesOf(product) > 1 ||

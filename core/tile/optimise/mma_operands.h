@@ -4,7 +4,7 @@
 
 namespace tilescope::tile {
 
-/// `x + mma(a, b, 0)` becomes `mma(a, b, x)`, which needs half the registers.
+/// A loop's `x + mma(a, b, 0)` becomes `mma(a, b, x)`, which needs half the registers.
 void accumulateInMmas(Program& program);
 
 /// An operand that is the same in each iteration, such as attention's queries, is loaded once.

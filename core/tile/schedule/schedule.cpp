@@ -169,6 +169,8 @@ std::optional<Schedule> withSplitProducts(const simt::Kernel& kernel, const Sche
   for (Placement& placement : split.placements) {
     const bool isSide = placement.axis == mma->rows || placement.axis == mma->columns;
     if (!isSide && placement.rest != (placement.axis == mma->depth ? Rest::Loop : Rest::Grid)) return std::nullopt;
+    // A reduction over the products would need a third sum in the registers.
+    if (isSide && placement.rest == Rest::Loop && !kernel.axes[placement.axis].extent.isConstant()) return std::nullopt;
     if (isSide && placement.rest == Rest::Grid)
       placement = {placement.axis,           splitSide, Rest::Grid, placement.constant, Fit::ToExtent,
                    outputForWholeSplitTiles, true};
