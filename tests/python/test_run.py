@@ -77,17 +77,27 @@ def test_faults_of_originals_are_told_apart_and_the_job_goes_on(gpu):
 
 
 PLANTED = {
-    "twice_wrong": ("launch.run(", "x = y\n    launch.run(", "differs", "y[0] is 154, not "),
-    "twice_idle": ("launch.run(", "return\n    launch.run(", "differs", "(1000 of 1000 differ)"),
+    "twice_wrong": ("_Peeled(launch", "x = y\n    _Peeled(launch", "differs", "y[0] is 154, not "),
+    "twice_idle": ("_Peeled(launch", "return\n    _Peeled(launch", "differs", "(1000 of 1000 differ)"),
     "twice_stray": ("y = _view(", "y.pointer -= 4\n    y = _view(", "out of bounds", "y[-1], before the start"),
     "twice_refusing": (
-        "launch.run(",
-        "raise ValueError('no')\n    launch.run(",
+        "_Peeled(launch",
+        "raise ValueError('no')\n    _Peeled(launch",
         "refused",
         "the launcher rejected the arguments: no",
     ),
-    "twice_hanging": ("launch.run(", "while y.pointer < 2**40: pass\n    launch.run(", "timed out", "within 5.00 s"),
-    "twice_dying": ("launch.run(", "__import__('os').abort()\n    launch.run(", "not compiled", "crashed (signal 6)"),
+    "twice_hanging": (
+        "_Peeled(launch",
+        "while y.pointer < 2**40: pass\n    _Peeled(launch",
+        "timed out",
+        "within 5.00 s",
+    ),
+    "twice_dying": (
+        "_Peeled(launch",
+        "__import__('os').abort()\n    _Peeled(launch",
+        "not compiled",
+        "crashed (signal 6)",
+    ),
     "twice": ("", "", "matches", ""),
 }
 
