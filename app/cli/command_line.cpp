@@ -200,10 +200,11 @@ void describeCommands(CLI::App& app, Invocation& call) {
   app.require_subcommand(0, 1);
   CLI::Option* files = app.add_option("FILE", call.paths, "Files or folders to open in the window")->type_name("");
   addCommonOptions(app, call);
-  CLI::Option* panel = app.add_option("--panel", call.panel, "Bring this panel to the front")
-                           ->check(CLI::IsMember({"kernels", "source", "pattern", "cutile", "ir", "tiles", "memory",
-                                                  "threads", "run", "problems", "lesson"}))
-                           ->type_name("NAME");
+  CLI::Option* panel =
+      app.add_option("--panel", call.panel, "Bring this panel to the front")
+          ->check(CLI::IsMember({"kernels", "source", "pattern", "cutile", "ir", "tiles", "memory", "threads", "run",
+                                 "problems", "lesson", "project", "summary", "compare", "mapping"}))
+          ->type_name("NAME");
   CLI::Option* screenshot =
       app.add_option("--screenshot", call.screenshot, "Save a screenshot once the window is idle, and exit")
           ->type_name("OUT.png");

@@ -9,44 +9,41 @@
 namespace tilescope::window {
 namespace {
 
-/// Docks as tabs, the first in front, with their share of the band in percent. A dock after "|" starts hidden.
-struct Place {
+/// A part of the window, with its share of the part around it in percent. It holds either docks as tabs, or further
+/// parts: side by side at the top level, one above another at the next, and so on.
+struct Area {
   int share;
-  const char* docks;
-};
-
-/// A row or a column.
-struct Band {
-  int share;
-  std::vector<Place> places;
+  QString docks; ///< The first is in front. Those after "|" start hidden.
+  std::vector<Area> parts;
 };
 
 struct Arrangement {
   const char* title;
   const char* purpose;
-  Qt::Orientation bandsRun; ///< Horizontal if they are rows.
-  std::vector<Band> bands;
+  std::vector<Area> columns;
 };
 
 const std::vector<Arrangement>& arrangements() {
   static const std::vector<Arrangement> all{
       {"Explore",
-       "The source, its pattern, the cuTile code and both graphs",
-       Qt::Horizontal,
-       {{55, {{14, "kernels"}, {33, "source"}, {18, "pattern | lesson"}, {35, "cutile"}}},
-        {45, {{35, "ir"}, {30, "tiles"}, {35, "memory threads problems run"}}}}},
+       "The source beside its cuTile code, above its pattern, graphs and memory heatmaps",
+       {{21, {}, {{57, "kernels project"}, {43, "pattern | lesson"}}},
+        {38, {}, {{57, "source"}, {43, "ir tiles | mapping threads"}}},
+        {41, {}, {{57, "cutile"}, {43, "memory summary problems | compare run"}}}}},
       {"Measure",
-       "GPU timings next to the memory heatmaps",
-       Qt::Vertical,
-       {{30, {{52, "source kernels | lesson"}, {48, "tiles cutile pattern problems | ir threads"}}},
-        {40, {{100, "run"}}},
-        {30, {{100, "memory"}}}}},
+       "What limits the kernel, its timings on a GPU, and whether an edit helped",
+       {{38,
+         {},
+         {{54, "source cutile kernels | project lesson"}, {46, "memory tiles problems | pattern ir mapping threads"}}},
+        {30, "summary"},
+        {32, "run compare"}}},
       {"Learn",
-       "The lessons, and a view that steps through the threads",
-       Qt::Vertical,
-       {{25, {{100, "lesson | kernels"}}},
-        {36, {{48, "source"}, {52, "cutile"}}},
-        {39, {{100, "threads memory tiles ir pattern problems | run"}}}}}};
+       "The lessons, and a picture of how threads become tiles",
+       {{24, "lesson | kernels project"},
+        {76,
+         {},
+         {{42, {}, {{48, "source"}, {52, "cutile"}}},
+          {58, "mapping threads memory tiles problems | ir pattern summary compare run"}}}}}};
   return all;
 }
 
@@ -55,21 +52,78 @@ QString nameOf(const Arrangement& arrangement) { return QString(arrangement.titl
 QList<QDockWidget*> docksNamed(const QMainWindow& window, const QString& names) {
   QList<QDockWidget*> docks;
   for (const QString& name : names.split(' ', Qt::SkipEmptyParts))
-    if (auto* dock = window.findChild<QDockWidget*>(name)) docks << dock;
+    if (auto* dock = window.findChild<QDockWidget*>(name, Qt::FindDirectChildrenOnly)) docks << dock;
   return docks;
 }
 
-QDockWidget* frontOf(const QMainWindow& window, const Place& place) { return docksNamed(window, place.docks).value(0); }
+bool startsHidden(const Area& area, const QDockWidget& dock) {
+  return area.docks.section('|', 1).split(' ').contains(dock.objectName());
+}
 
-void addTabs(QMainWindow& window, const Place& place) {
-  QDockWidget* front = frontOf(window, place);
-  const QList<QDockWidget*> hidden = docksNamed(window, QString(place.docks).section('|', 1));
-  for (QDockWidget* dock : docksNamed(window, place.docks)) {
+/// The dock at the area's top left. Null if the window has none of its docks.
+QDockWidget* frontOf(const QMainWindow& window, const Area& area) {
+  for (const Area& part : area.parts)
+    if (QDockWidget* front = frontOf(window, part)) return front;
+  return docksNamed(window, area.docks).value(0);
+}
+
+/// An area that holds docks.
+struct Place {
+  const Area* area;
+  QSize size;
+};
+
+/// Divides the room of the first area's front dock among the areas.
+void split(QMainWindow& window, const std::vector<Area>& areas, Qt::Orientation direction, const QSize& room,
+           std::vector<Place>& places) {
+  std::vector<const Area*> present;
+  int shares = 0;
+  for (const Area& area : areas) {
+    QDockWidget* front = frontOf(window, area);
+    if (!front) continue;
+    if (!present.empty()) window.splitDockWidget(frontOf(window, *present.back()), front, direction);
+    present.push_back(&area);
+    shares += area.share;
+  }
+  const bool isRow = direction == Qt::Horizontal;
+  for (const Area* area : present) {
+    QSize size = room;
+    int& length = isRow ? size.rwidth() : size.rheight();
+    length = length * area->share / shares;
+    if (area->parts.empty()) places.push_back({area, size});
+    split(window, area->parts, isRow ? Qt::Vertical : Qt::Horizontal, size, places);
+  }
+}
+
+void addTabs(QMainWindow& window, const Area& area) {
+  QDockWidget* front = frontOf(window, area);
+  for (QDockWidget* dock : docksNamed(window, area.docks)) {
     if (dock != front) window.tabifyDockWidget(front, dock);
-    dock->setVisible(!hidden.contains(dock));
+    dock->setVisible(!startsHidden(area, *dock));
   }
   front->raise();
 }
+
+bool isPlaced(const QMainWindow& window, QDockWidget* dock) {
+  return window.dockWidgetArea(dock) != Qt::NoDockWidgetArea;
+}
+
+/// Puts each dock that a stored layout lacks behind the one that it is usually found with.
+void addMissingDocks(QMainWindow& window, const std::vector<Area>& areas, QDockWidget*& neighbour) {
+  for (const Area& area : areas) {
+    addMissingDocks(window, area.parts, neighbour);
+    const QList<QDockWidget*> docks = docksNamed(window, area.docks);
+    const auto shown = std::ranges::find_if(docks, [](const QDockWidget* dock) { return !dock->isHidden(); });
+    if (shown != docks.end()) neighbour = *shown;
+    for (QDockWidget* dock : docks) {
+      if (isPlaced(window, dock)) continue;
+      window.tabifyDockWidget(neighbour, dock);
+      dock->setVisible(!startsHidden(area, *dock));
+    }
+  }
+}
+
+const Arrangement& arrangementNamed(const QString& name) { return *std::ranges::find(arrangements(), name, nameOf); }
 
 } // namespace
 
@@ -112,35 +166,58 @@ void Layouts::save() {
 
 void Layouts::load() {
   beforeEnlarging_.clear();
-  const QByteArray saved = settings_.value("layouts/" + current_).toByteArray();
-  if (saved.isEmpty() || !window_.restoreState(saved)) arrange();
+  if (!restore(settings_.value("layouts/" + current_).toByteArray())) arrange();
+}
+
+QList<QDockWidget*> Layouts::takeOutDocks() {
+  const QList<QDockWidget*> docks = window_.findChildren<QDockWidget*>(Qt::FindDirectChildrenOnly);
+  for (QDockWidget* dock : docks) {
+    dock->setFloating(false);
+    window_.removeDockWidget(dock);
+  }
+  return docks;
+}
+
+bool Layouts::restore(const QByteArray& state) {
+  if (state.isEmpty()) return false;
+  const QList<QDockWidget*> docks = takeOutDocks();
+  const QByteArray empty = window_.saveState();
+  if (!window_.restoreState(state)) {
+    window_.restoreState(empty); // After a failure, Qt lays nothing out until a state has been restored.
+    return false;
+  }
+  // Qt accepts much that is damaged. Every layout of ours has the source, and none has a floating dock.
+  QList<QDockWidget*> inFront = docks;
+  inFront.removeIf([&](QDockWidget* dock) { return dock->isHidden() || !window_.rect().intersects(dock->geometry()); });
+  if (inFront.isEmpty() || !isPlaced(window_, docksNamed(window_, "source").front()) ||
+      std::ranges::any_of(docks, &QDockWidget::isFloating))
+    return false;
+  if (std::ranges::all_of(docks, [&](QDockWidget* dock) { return isPlaced(window_, dock); })) return true;
+
+  QDockWidget* neighbour = inFront.front();
+  addMissingDocks(window_, arrangementNamed(current_).columns, neighbour);
+  for (QDockWidget* dock : inFront) raise(dock);
+  return true;
 }
 
 void Layouts::arrange() {
-  Arrangement plan = *std::ranges::find(arrangements(), current_, nameOf);
-  std::erase_if(plan.bands, [&](const Band& band) { return !frontOf(window_, band.places.front()); });
-  const Qt::Orientation along = plan.bandsRun;
-  const Qt::Orientation across = along == Qt::Horizontal ? Qt::Vertical : Qt::Horizontal;
-  for (QDockWidget* dock : window_.findChildren<QDockWidget*>()) window_.removeDockWidget(dock);
+  const std::vector<Area>& columns = arrangementNamed(current_).columns;
+  takeOutDocks();
+  window_.addDockWidget(Qt::TopDockWidgetArea, frontOf(window_, {.parts = columns}));
+  std::vector<Place> places;
+  split(window_, columns, Qt::Horizontal, window_.size(), places);
 
-  QList<QDockWidget*> fronts[2];
-  QList<int> sizes[2];
-  const auto add = [&](QDockWidget* dock, Qt::Orientation direction, int share, bool isFirst) {
-    const int axis = direction == Qt::Horizontal ? 0 : 1;
-    if (!isFirst) window_.splitDockWidget(fronts[axis].back(), dock, direction);
-    fronts[axis] << dock;
-    sizes[axis] << (axis == 0 ? window_.width() : window_.height()) * share / 100;
-  };
-  window_.addDockWidget(Qt::TopDockWidgetArea, frontOf(window_, plan.bands.front().places.front()));
-  for (const Band& band : plan.bands)
-    add(frontOf(window_, band.places.front()), across, band.share, &band == &plan.bands.front());
-  for (const Band& band : plan.bands)
-    for (const Place& place : band.places)
-      add(frontOf(window_, place), along, place.share, &place == &band.places.front());
-  for (const Band& band : plan.bands)
-    for (const Place& place : band.places) addTabs(window_, place);
-  window_.resizeDocks(fronts[0], sizes[0], Qt::Horizontal);
-  window_.resizeDocks(fronts[1], sizes[1], Qt::Vertical);
+  QList<QDockWidget*> fronts;
+  QList<int> widths;
+  QList<int> heights;
+  for (const auto& [area, size] : places) {
+    addTabs(window_, *area);
+    fronts << frontOf(window_, *area);
+    widths << size.width();
+    heights << size.height();
+  }
+  window_.resizeDocks(fronts, widths, Qt::Horizontal);
+  window_.resizeDocks(fronts, heights, Qt::Vertical);
 }
 
 void Layouts::raise(QDockWidget* dock) {

@@ -30,6 +30,9 @@ public:
 
 private:
   void load();
+  QList<QDockWidget*> takeOutDocks();
+  /// False if the state is damaged, or shows nothing.
+  bool restore(const QByteArray& state);
   void arrange();
   void shrink();
 

@@ -4,6 +4,7 @@
 #include "app/window/drafts.h"
 #include "app/window/exports.h"
 #include "app/window/file_commands.h"
+#include "app/window/panel_focus.h"
 #include "app/window/workspace.h"
 #include "views/controls/activity.h"
 #include "views/welcome/welcome_page.h"
@@ -51,6 +52,7 @@ MainWindow::MainWindow(const ConvertOptions& options, const QString& settingsPat
   buildLearnMenu();
   buildHelpMenu();
   menuBar()->setCornerWidget(activity_);
+  focusClickedPanels(*workspace_);
   setAcceptDrops(true);
   qApp->installEventFilter(this);
   const bool hasScreen = QApplication::platformName() != "offscreen";

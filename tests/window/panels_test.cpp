@@ -69,7 +69,7 @@ private Q_SLOTS:
     QVERIFY(load);
     QTest::mouseClick(ir->viewport(), Qt::LeftButton, {}, placeOf(ir, load));
     QCOMPARE(source()->litLines(), std::vector{4});
-    QVERIFY(load->isLit() && nodeWith(graph("Tiles graph"), "array")->isLit());
+    QVERIFY(load->isLit() && show("tiles") && nodeWith(graph("Tiles graph"), "array")->isLit() && show("ir"));
     QCOMPARE(named<QComboBox>("access")->currentText().left(7), "line 4:");
     clickLine(source(), 12);
     QVERIFY(!load->isLit() && nodeWith(ir, "store out[")->isLit());
@@ -158,7 +158,7 @@ private Q_SLOTS:
   }
 
   void theCodeFollowsTheTile() {
-    QVERIFY(dropKernel(8));
+    QVERIFY(dropKernel(8) && show("tiles"));
     enter(named("tile"), "32x64x16");
     QVERIFY(settles() && python()->text().contains("32, 64, 16)"));
     QVERIFY(nodeWith(graph("Tiles graph"), "tile 32x16 f16"));
@@ -175,7 +175,7 @@ private Q_SLOTS:
 
   void extentsThatTheLauncherFitsGoByName() {
     window_->files().openExample("softmax");
-    QVERIFY(settles());
+    QVERIFY(show("tiles"));
     QVERIFY(named<QLabel>("extents")->text().contains(QRegularExpression("^ROWS = \\d+, COLS = \\d+; the launcher")));
     QVERIFY(nodeWith(graph("Tiles graph"), "tile ROWS x COLS f32") && python()->text().contains("COLS: ct.Constant"));
     click("arrays");
@@ -208,7 +208,7 @@ private Q_SLOTS:
   }
 
   void aCandidateIsChosen() {
-    QVERIFY(dropKernel(8));
+    QVERIFY(dropKernel(8) && show("tiles"));
     click("choices");
     QTreeWidget* candidates = table("Candidates");
     QVERIFY(candidates->topLevelItemCount() > 1);

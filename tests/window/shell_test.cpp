@@ -8,6 +8,7 @@
 #include <QDockWidget>
 #include <QLineEdit>
 #include <QMenu>
+#include <QTabBar>
 #include <QTreeWidget>
 
 namespace tilescope::test {
@@ -26,11 +27,18 @@ class ShellTest : public Driver {
     return names;
   }
 
+  bool everyPanelCanBeShown() const {
+    return std::ranges::all_of(window_->findChildren<QDockWidget*>(), [&](QDockWidget* panel) {
+      return window_->workspace().dockWidgetArea(panel) != Qt::NoDockWidgetArea && show(panel->objectName()) &&
+             isInView(panel->objectName()) && panel->width() > 150 && panel->height() > 200;
+    });
+  }
+
 private Q_SLOTS:
   void theLayoutTheLookAndRecentFilesOutliveARestart() {
     const QString path = write("a.cu", scale);
     QVERIFY(dropPath(path));
-    const QStringList usual{"cutile", "ir", "kernels", "memory", "pattern", "source", "tiles"};
+    const QStringList usual{"cutile", "ir", "kernels", "memory", "pattern", "source"};
     QCOMPARE(panelsInView(), usual);
     QCOMPARE(window_->size(), QSize(1366, 768));
     click("dockClose", "pattern");
@@ -61,6 +69,52 @@ private Q_SLOTS:
     QVERIFY(dropPath(write("a.cu", scale)));
     QVERIFY(views::currentTheme().paper.lightness() < 64 && isInView("lesson"));
     QCOMPARE(named<QComboBox>("runTarget")->currentText(), "ssh host");
+    QCOMPARE(panelsInView(), (QStringList{"cutile", "lesson", "source", "threads"}));
+    QVERIFY(everyPanelCanBeShown());
+    trigger("explore");
+    QCOMPARE(panelsInView(), (QStringList{"cutile", "ir", "kernels", "memory", "pattern", "source", "tiles"}));
+    QVERIFY(everyPanelCanBeShown());
+  }
+
+  void everyLayoutHasEveryPanelAndRoomForTheCode() {
+    QVERIFY(dropPath(write("a.cu", scale)));
+    for (const char* layout : {"explore", "measure", "learn"}) {
+      trigger(layout);
+      QVERIFY2(panelsInView().size() <= 6 && dock("source")->width() >= 480, layout);
+      QVERIFY2(everyPanelCanBeShown(), layout);
+    }
+  }
+
+  void aDamagedLayoutGivesWayToTheUsualOne() {
+    QVERIFY(dropPath(write("a.cu", scale)));
+    const QStringList usual = panelsInView();
+    const QByteArray whole = window_->workspace().saveState();
+    for (QDockWidget* panel : window_->findChildren<QDockWidget*>()) panel->close();
+    const QByteArray allClosed = window_->workspace().saveState();
+    const QByteArray renamed = QByteArray(whole).replace(QByteArray("\0r", 2), QByteArray("\0x", 2));
+    for (const QByteArray& state :
+         {QByteArray("no layout"), whole.left(8), whole.left(whole.size() / 2), renamed, allClosed}) {
+      window_.reset();
+      QSettings(folder_->filePath(".settings/window.ini"), QSettings::IniFormat).setValue("layouts/explore", state);
+      restart();
+      window_->files().openText({});
+      QCOMPARE(panelsInView(), usual);
+    }
+  }
+
+  void thePanelWhoseTabOrTitleWasClickedIsEnlarged() {
+    QVERIFY(dropPath(write("a.cu", scale)));
+    clickLine(source(), 2);
+    for (QTabBar* tabs : window_->workspace().findChildren<QTabBar*>(Qt::FindDirectChildrenOnly))
+      for (int tab = 0; tab < tabs->count(); ++tab)
+        if (tabs->isVisible() && tabs->tabText(tab) == "Tiles")
+          QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(tab).center());
+    press(Qt::Key_M);
+    QCOMPARE(panelsInView(), QStringList{"tiles"});
+    press(Qt::Key_M);
+    QTest::mouseClick(named("dockTitle", "pattern"), Qt::LeftButton);
+    press(Qt::Key_M);
+    QCOMPARE(panelsInView(), QStringList{"pattern"});
   }
 
   void theLastTabCanBeRaisedAsSoonAsThePanelsAppear() {
