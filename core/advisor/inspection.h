@@ -13,6 +13,8 @@ struct LazyLaunch;
 
 namespace tilescope::advisor {
 
+struct Model;
+
 /// All that is known of a kernel besides its conversion, for its first block shape. Its findings are among the
 /// kernel's diagnostics.
 struct Inspection {
@@ -29,6 +31,8 @@ struct Inspection {
   std::optional<SpeedUp> speedUp; ///< Of a converted kernel that has a launch.
   std::string whyNoSpeedUp;       ///< If that could not be modelled.
   std::vector<ProposedFixes> proposedFixes;
+  /// See model.h. It is there with a launch, and `speedUp` is at its sizes.
+  std::shared_ptr<const Model> model;
 };
 
 } // namespace tilescope::advisor

@@ -17,6 +17,9 @@ struct Inspection;
 namespace host {
 struct Program;
 }
+namespace project {
+struct Edit;
+}
 
 struct SourceText {
   std::string text;
@@ -48,6 +51,12 @@ struct ConvertOptions {
   bool keepHostCode = false; ///< Fills in the conversion's host IR.
   /// Sources that include this file and are converted too. The templates that they launch are left to them.
   std::vector<std::string> includers;
+  /// Nobody named `launch`: it lies beside the source, so the project file's launches go before it.
+  bool isLaunchFound = false;
+  /// Sizes that are meant for timing. Times are modelled at these wherever `launch` would hold.
+  std::shared_ptr<const sim::LaunchFile> largeLaunch;
+  /// Changes to the project file that count although they are not saved. It may be null.
+  std::shared_ptr<const std::vector<project::Edit>> unsavedEdits;
 };
 
 /// Where a block shape came from, the most trusted first.

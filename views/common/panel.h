@@ -49,6 +49,8 @@ public:
   std::vector<std::string> inputs() const;
   /// Starts a search. False if this panel has nothing to search.
   virtual bool startSearch() { return false; }
+  /// Puts a button below the notice's text.
+  void addNoticeButton(QWidget* button);
 
 protected:
   Panel(Selection& selection, QWidget* parent);
@@ -76,8 +78,6 @@ protected:
   /// The notice for a subject that has no kernel, or a refused one. `what` is "its graph", say.
   void showWhyEmpty(const QString& what);
   void showContent();
-  /// Puts a button below the notice's text.
-  void addNoticeButton(QWidget* button);
   /// The kernel's inspection, or else null and a notice. It comes with the check; until then the content stays as it
   /// is, so that it does not flicker at each edit.
   std::shared_ptr<const advisor::Inspection> awaitInspection(const QString& what);
