@@ -8,6 +8,7 @@
 #include "views/ir/ir_panel.h"
 #include "views/kernels/kernels_panel.h"
 #include "views/lesson/lesson_panel.h"
+#include "views/mapping/mapping_panel.h"
 #include "views/memory/memory_panel.h"
 #include "views/pattern/pattern_panel.h"
 #include "views/problems/problems_panel.h"
@@ -80,6 +81,7 @@ void Workspace::addPanels() {
   addPanel("ir", "IR", new IrPanel(selection_, this));
   auto* tiles = addPanel("tiles", "Tiles", new TilesPanel(selection_, this));
   auto* memory = addPanel("memory", "Memory", new MemoryPanel(selection_, this));
+  addPanel("mapping", "Mapping", new MappingPanel(selection_, this));
   addPanel("threads", "Threads", new ThreadsPanel(selection_, this));
   auto* problems = addPanel("problems", "Problems", new ProblemsPanel(selection_, this));
   lesson_ = addPanel("lesson", "Lesson", new LessonPanel(selection_, this));

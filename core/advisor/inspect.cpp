@@ -10,6 +10,8 @@ namespace tilescope::advisor {
 std::vector<Diagnostic> complete(Inspection& inspection, const Subject& subject, const std::stop_token& stop) {
   const simt::Kernel& kernel = inspection.kernel;
   const sim::LaunchRequest& request = inspection.request;
+  for (int buffer = 0; buffer < std::ssize(kernel.buffers); ++buffer)
+    inspection.sharedShapes.push_back(declaredShape(kernel, subject.source, buffer));
   std::optional<Observation> seen;
   if (inspection.launch) {
     seen = observe(kernel, *inspection.launch, stop);

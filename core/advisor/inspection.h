@@ -31,6 +31,7 @@ struct Inspection {
   std::optional<SpeedUp> speedUp; ///< Of a converted kernel that has a launch.
   std::string whyNoSpeedUp;       ///< If that could not be modelled.
   std::vector<ProposedFixes> proposedFixes;
+  std::vector<std::vector<int64_t>> sharedShapes; ///< For each buffer, as declared; empty for any other kind.
   /// See model.h. It is there with a launch, and `speedUp` is at its sizes.
   std::shared_ptr<const Model> model;
 };

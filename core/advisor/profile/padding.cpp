@@ -18,22 +18,6 @@ int64_t elementsIn(const Shape& shape) {
   return std::reduce(shape.begin(), shape.end(), int64_t{1}, std::multiplies());
 }
 
-/// Empty for a dynamic array or a single variable, which have no shape in the list.
-Shape shapeOf(const simt::Kernel& kernel, const SourceFacts& source, int wanted) {
-  auto shape = source.sharedShapes.begin();
-  for (int number = 0; number <= wanted && shape != source.sharedShapes.end(); ++number) {
-    const simt::Buffer& buffer = kernel.buffers[number];
-    const int64_t elements = elementsIn(*shape);
-    const std::string_view declaration = source.textOf(buffer.declared);
-    if (buffer.space != simt::MemorySpace::Shared || buffer.isDynamic || elements == 0 ||
-        buffer.bytes % elements != 0 || declaration.ends_with(buffer.name))
-      continue;
-    if (number == wanted) return *shape;
-    ++shape;
-  }
-  return {};
-}
-
 /// How many subscripts follow this place.
 size_t subscriptsAt(std::string_view text, size_t at) {
   size_t count = 0;
@@ -156,7 +140,7 @@ std::optional<Padding> paddingFor(const simt::Kernel& kernel, const SourceFacts&
                                   const ArrayProfile& array) {
   const PaddingSearch search(seen, array.buffer);
   if (search.total.efficiency() == 1) return std::nullopt;
-  Shape shape = shapeOf(kernel, source, array.buffer);
+  Shape shape = declaredShape(kernel, source, array.buffer);
   const int64_t elementBytes = shape.empty() ? array.elementBytes : array.bytes / elementsIn(shape);
   if (auto padding = shape.size() > 1 ? search.best(shape.back() * elementBytes, elementBytes) : std::nullopt) {
     shape.back() += padding->elements;
@@ -180,6 +164,21 @@ std::optional<Padding> paddingFor(const simt::Kernel& kernel, const SourceFacts&
 }
 
 } // namespace
+
+Shape declaredShape(const simt::Kernel& kernel, const SourceFacts& source, int wanted) {
+  auto shape = source.sharedShapes.begin();
+  for (int number = 0; number <= wanted && shape != source.sharedShapes.end(); ++number) {
+    const simt::Buffer& buffer = kernel.buffers[number];
+    const int64_t elements = elementsIn(*shape);
+    const std::string_view declaration = source.textOf(buffer.declared);
+    if (buffer.space != simt::MemorySpace::Shared || buffer.isDynamic || elements == 0 ||
+        buffer.bytes % elements != 0 || declaration.ends_with(buffer.name))
+      continue;
+    if (number == wanted) return *shape;
+    ++shape;
+  }
+  return {};
+}
 
 void findPaddings(const simt::Kernel& kernel, const SourceFacts& source, Observation& seen) {
   for (ArrayProfile& array : seen.profile.arrays)

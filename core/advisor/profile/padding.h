@@ -9,4 +9,7 @@ namespace tilescope::advisor {
 /// sampled requests at the padded addresses.
 void findPaddings(const simt::Kernel& kernel, const SourceFacts& source, Observation& seen);
 
+/// The extents of a shared array, outermost first. Empty for a dynamic array, a single variable or any other buffer.
+std::vector<int64_t> declaredShape(const simt::Kernel& kernel, const SourceFacts& source, int wanted);
+
 } // namespace tilescope::advisor

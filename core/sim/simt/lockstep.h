@@ -22,6 +22,7 @@ struct LockstepOptions {
   int64_t skipsBeyond = INT64_MAX;
   std::stop_token stop;
   std::set<const simt::Op*> uncomputed; ///< Pure ops whose results nobody needs. They are issued, and give zero.
+  ThreadObserver* observer = nullptr;   ///< It sees accesses and shuffles, but no results.
 };
 
 /// Runs chosen blocks as a converged GPU does: the threads that are furthest behind always go next, together. It is

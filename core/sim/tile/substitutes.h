@@ -6,6 +6,9 @@
 
 namespace tilescope::sim::tiles {
 
+/// Even a small launch replicates its bins, so that the check sees it.
+constexpr int simulatedCopies = 3;
+
 int64_t elementsOf(const BoundArgument& array);
 
 /// As the launcher's `_has_fast_tensor_cores`. `architecture` is 90 for sm_90.

@@ -14,8 +14,6 @@ namespace {
 
 /// Few, so that even a small grid reuses its scratch.
 constexpr int residentBlocks = 3;
-/// Even a small launch replicates its bins, so that the check sees it.
-constexpr int simulatedCopies = 3;
 constexpr int64_t maxScratchBytes = int64_t{1} << 28;
 constexpr LaunchInteger int32Limit = LaunchInteger{1} << 31;
 constexpr Dim3 maxSourceGrid{(int64_t{1} << 31) - 1, 65535, 65535};

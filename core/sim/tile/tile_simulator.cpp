@@ -6,6 +6,7 @@
 #include "core/sim/tile/substitutes.h"
 #include "core/sim/tile/tile_audit.h"
 #include "core/sim/tile/tile_evaluator.h"
+#include "core/sim/tile/tile_observer.h"
 #include "core/tile/ir/folding.h"
 
 #include "core/tile/ir/bounds_checks.h"
@@ -33,6 +34,7 @@ struct Machine {
   const AuditOptions& options;
   Printed& printed;
   AuditedRun& found;
+  TileObserver* observer = nullptr;
   std::optional<tiles::WriteAudit> audit;
   std::vector<bool> isFolded; ///< For each value of the program, in an audit.
   Dim3 block{};
@@ -138,12 +140,22 @@ private:
     return isFloat(type) ? encodeFloat(type, NAN) : tiles::garbage(type, index);
   }
 
+  void report(const Op& op, ValueId tile, std::vector<int64_t> offsets) {
+    const BoundArgument& array = machine_.launch.arguments[op.target];
+    const tile::Argument& argument = machine_.program.arguments[op.target];
+    const int64_t ofOneCopy = array.original != nullptr ? array.shape[0] / tiles::simulatedCopies : INT64_MAX;
+    for (int64_t& offset : offsets)
+      if (offset >= 0) offset = array.offset + offset % ofOneCopy;
+    machine_.observer->seeAccess({op, argument, array.strides, shapeOf(tile), offsets});
+  }
+
   void transferTile(const Op& op) {
     const tile::TileAccessView access(op);
     const bool stores = access.stores();
     const ValueId tile = access.tile();
     machine_.spend(static_cast<int64_t>(sizeOf(tile)));
     const std::vector<int64_t> offsets = tileOffsets(op);
+    if (machine_.observer != nullptr) report(op, tile, offsets);
     const ScalarType type = body_.typeOf(tile).dtype.scalar;
     const int bytes = byteSize(type);
     uint8_t* const data = machine_.launch.arguments[op.target].data;
@@ -177,6 +189,7 @@ private:
     const bool isWide = body_.typeOf(index).dtype.scalar == ScalarType::I64;
     Elements result(lanes);
     uint64_t* const old = result.data();
+    std::vector<int64_t> offsets(machine_.observer != nullptr ? lanes : 0, -1);
     for (size_t lane = 0; lane < lanes; ++lane) {
       const int64_t at = isWide ? static_cast<int64_t>(indices[lane]) : static_cast<int32_t>(indices[lane]);
       if (masked && mask[lane] == 0) continue;
@@ -184,6 +197,7 @@ private:
         old[lane] = stray(op, at, lane);
         continue;
       }
+      if (!offsets.empty()) offsets[lane] = at * array.strides[0];
       uint8_t* const element = array.data + at * step;
       std::memcpy(&old[lane], element, bytes);
       if (value == nullptr) continue;
@@ -192,6 +206,7 @@ private:
       if (op.code == Opcode::Atomic) tiles::Elementwise{op.combiner, dtype, dtype}.apply(&old[lane], &next, &next, 1);
       write(op, at, element, next, bytes);
     }
+    if (!offsets.empty()) report(op, index, std::move(offsets));
     if (!op.results.empty()) values_[op.result()] = std::move(result);
   }
 
@@ -225,10 +240,11 @@ private:
   Machine& machine_;
 };
 
-AuditedRun runProgram(const tile::Program& general, Launch& launch, const AuditOptions& options, bool audits) {
+AuditedRun runProgram(const tile::Program& general, Launch& launch, const AuditOptions& options, bool audits,
+ TileObserver* observer = nullptr) {
   if (general.sequence)
     return tiles::runSequence(general, launch, options, [&](const tile::Program& phase, const AuditOptions& left) {
-      return runProgram(phase, launch, left, audits);
+      return runProgram(phase, launch, left, audits, observer);
     });
   AuditedRun run;
   try {
@@ -236,17 +252,19 @@ AuditedRun runProgram(const tile::Program& general, Launch& launch, const AuditO
     if (options.fusesProducts) fuseProducts(program);
     for (const tile::Program* each = &general; each->fallback != program.fallback; each = each->fallback.get())
       ++run.fallbacksTaken;
-    Machine machine{program, tiles::bindArguments(program, launch), options, launch.printed, run};
+    Machine machine{program, tiles::bindArguments(program, launch), options, launch.printed, run, observer};
     if (audits) {
       machine.audit.emplace(program.arguments.size());
       machine.isFolded = tile::findFolding(program, program.arguments).foldsExactly;
     }
     Interpreter kernel(machine);
     const Dim3& grid = machine.launch.grid;
+    if (observer != nullptr) observer->seeLaunch(program, grid);
     for (int64_t turn = 0; turn < volume(grid); ++turn) {
       const int64_t block = options.reversesBlocks ? volume(grid) - 1 - turn : turn;
       machine.block = {block % grid[0], block / grid[0] % grid[1], block / grid[0] / grid[1]};
       if (audits) machine.audit->beginBlock();
+      if (observer != nullptr) observer->seeBlock(machine.block);
       kernel.run(program.region);
     }
     tiles::addUpCopies(program, machine.launch);
@@ -263,6 +281,11 @@ tl::expected<void, TileFailure> runTiles(const tile::Program& program, Launch& l
   AuditedRun run = runProgram(program, launch, {.maxSteps = maxSteps, .stop = stop}, false);
   if (run.failure) return tl::unexpected(std::move(*run.failure));
   return {};
+}
+
+std::optional<TileFailure> observeTiles(const tile::Program& program, Launch& launch, TileObserver& observer,
+                                        const AuditOptions& options) {
+  return runProgram(program, launch, options, false, &observer).failure;
 }
 
 AuditedRun auditTiles(const tile::Program& program, Launch& launch, const AuditOptions& options) {

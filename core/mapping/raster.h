@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/mapping/sheet.h"
+
+#include <vector>
+
+namespace tilescope::mapping {
+
+/// Squares of a sheet. An edge has no width or no height.
+struct Rectangle {
+  int left = 0;
+  int top = 0;
+  int width = 0;
+  int height = 0;
+
+  bool operator==(const Rectangle&) const = default;
+};
+
+/// Rectangles, each with the number that all its squares have.
+using Regions = std::vector<std::pair<int32_t, Rectangle>>;
+
+/// A number on each square of a sheet. It turns them into the few shapes that a picture needs.
+class Raster {
+public:
+  /// `numbers` are those of a matrix with rows of `columns`. Other squares have 0.
+  template <class Number>
+  Raster(const Sheet& sheet, const std::vector<Number>& numbers, int columns)
+      : sheet_(sheet), values_(static_cast<size_t>(sheet.width()) * sheet.height()) {
+    for (int at = 0; at < std::ssize(numbers); ++at) {
+      if (numbers[at] == 0) continue;
+      const Point square = sheet.squareOf(at / columns, at % columns);
+      values_[square.y * sheet.width() + square.x] = numbers[at];
+    }
+  }
+
+  /// Of the squares that are not 0.
+  Regions regions() const;
+  /// The edges between squares with different numbers.
+  std::vector<Rectangle> borders() const;
+
+private:
+  int32_t valueAt(int x, int y) const;
+
+  Sheet sheet_;
+  std::vector<int32_t> values_;
+};
+
+} // namespace tilescope::mapping

@@ -1,0 +1,130 @@
+#include "core/mapping/small_launch.h"
+
+#include "core/sim/inference/trial.h"
+#include "core/sim/launch/size_expression.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tilescope::mapping {
+namespace {
+
+constexpr int64_t trialSteps = 16'000'000;
+constexpr int64_t searchEffort = 40'000'000;
+/// So many elements fill a picture, and can still be told apart.
+constexpr double bestElements = 6000;
+constexpr double mostElementsOfOwn = 40'000;
+
+double elementsOf(const simt::Kernel& kernel, const sim::Launch& launch) {
+  double elements = 0;
+  for (size_t number = 0; number < kernel.parameters.size(); ++number)
+    elements += static_cast<double>(launch.arguments[number].memory.size()) / byteSize(kernel.parameters[number].type);
+  return std::max(elements, 1.0);
+}
+
+bool hasSeveralBlocks(const TracedLaunch& traced) {
+  return volume(traced.launch.grid) > 1 && (!traced.tiles || traced.tiles->blocks.size() > 1);
+}
+
+/// How far the launch is from making a good picture. Each doubling of the arrays past their best size counts 1.
+double flawsOf(const simt::Kernel& kernel, const TracedLaunch& traced) {
+  const auto lackOf = [](int64_t blocks) { return blocks < 2 ? 2.5 : blocks < 4 ? 1.2 : 0; };
+  const double doublings = std::log2(elementsOf(kernel, traced.launch) / bestElements);
+  const double flaws = std::max(doublings, -doublings / 2) + lackOf(volume(traced.launch.grid));
+  if (!traced.tiles) return flaws;
+  constexpr double withoutTiles = 100;
+  if (!traced.tiles->failure.empty()) return flaws + withoutTiles;
+  return flaws + lackOf(std::ssize(traced.tiles->blocks)) + 4 * traced.tiles->unusedShare();
+}
+
+/// Indices and offsets that the user wrote down suit only the sizes that came with them.
+bool hasGivenContents(const sim::LaunchFile& file) {
+  return std::ranges::any_of(file.arrays, [](const auto& named) {
+    return named.second.bytes || named.second.values || named.second.rule;
+  });
+}
+
+class Search {
+public:
+  Search(const simt::Kernel& kernel, const tile::Program* program, const std::stop_token& stop)
+      : kernel_(kernel), program_(program), stop_(stop) {}
+
+  const TracedLaunch* best() const { return best_ ? &*best_ : nullptr; }
+  std::optional<TracedLaunch> result() && { return std::move(best_); }
+
+  void consider(sim::Launch launch, bool isOwn) {
+    TracedLaunch traced{std::move(launch), std::nullopt, isOwn};
+    if (program_ != nullptr) traced.tiles = traceTiles(*program_, traced.launch, stop_);
+    if (!best_ || flawsOf(kernel_, traced) < flawsOf(kernel_, *best_)) best_ = std::move(traced);
+  }
+
+  /// Tries round sizes on growing grids. Arguments that are neither bounds nor strides stay as they are in `own`.
+  void tryRoundSizes(sim::LaunchRequest request, const sim::Launch* own) {
+    sim::LaunchFile open{.block = request.file.block, .seed = request.file.seed};
+    for (const auto& [name, array] : request.file.arrays)
+      if (array.isNull) open.arrays[name].isNull = true;
+    request.file = std::move(open);
+    sim::TrialRunner runner(kernel_, request, stop_);
+    sim::Plan plan;
+    for (const int scalar : runner.freeScalars()) {
+      const std::vector<int>& dimensions = request.hints.equalsBlockDimension;
+      const bool isSize = runner.isBound(scalar) || runner.uses().parameters[scalar].any(sim::Use::Address);
+      const bool isBlockSize = scalar < std::ssize(dimensions) && dimensions[scalar] >= 0;
+      if (own != nullptr && (!isSize || isBlockSize)) plan.pinned[scalar] = own->arguments[scalar].bits;
+    }
+    for (int number = 0; own != nullptr && number < std::ssize(own->arguments); ++number)
+      if (own->arguments[number].isNull) plan.nulls.insert(number);
+    for (const auto& [whole, plain] : {std::pair<int64_t, int64_t>{2, 32}, {4, 64}, {1, 8}}) {
+      plan.sizing = {.fit = sim::Sizing::Fit::Exact, .wholeIterations = whole, .plainIterations = plain};
+      tryGrids(runner, plan);
+    }
+  }
+
+private:
+  /// Doubles the grid along each dimension that the kernel reads, in turn, until the arrays are too large.
+  void tryGrids(sim::TrialRunner& runner, sim::Plan plan) {
+    constexpr int mostDoublings = 7;
+    const std::array<bool, 3>& isRead = runner.uses().blockIndex;
+    for (int doublings = 0, axis = 2; doublings < mostDoublings; ++doublings) {
+      if (stop_.stop_requested() || runner.effort() > searchEffort || (best_ && flawsOf(kernel_, *best_) < 0.5)) return;
+      if (std::ranges::count(isRead, true) > 0) {
+        do axis = (axis + 1) % 3;
+        while (!isRead[axis]);
+        plan.grid[axis] *= 2;
+      }
+      const sim::Trial trial = runner.run(plan, runner.draft(plan), trialSteps, true);
+      if (trial.run.outcome == sim::ThreadRun::Outcome::TooLong) return;
+      if (!trial.run.finished() || trial.run.misaligned || trial.output.changed == 0) continue;
+      sim::Launch launch = runner.finish(trial);
+      const bool isLarge = elementsOf(kernel_, launch) > 3 * bestElements;
+      consider(std::move(launch), false);
+      if (isLarge || std::ranges::count(isRead, true) == 0) return;
+    }
+  }
+
+  const simt::Kernel& kernel_;
+  const tile::Program* program_;
+  const std::stop_token& stop_;
+  std::optional<TracedLaunch> best_;
+};
+
+} // namespace
+
+std::optional<TracedLaunch> smallLaunch(const simt::Kernel& kernel, const sim::LaunchRequest& request,
+                                        const sim::Launch* own, const tile::Program* program,
+                                        const std::stop_token& stop) {
+  Search search(kernel, program, stop);
+  if (own != nullptr) {
+    search.consider(*own, true);
+    const bool isGiven = !request.file.grid.empty() || !request.file.scalars.empty();
+    const bool isDrawable = elementsOf(kernel, *own) <= mostElementsOfOwn && hasSeveralBlocks(*search.best());
+    if ((isGiven && isDrawable) || hasGivenContents(request.file)) return std::move(search).result();
+  }
+  search.tryRoundSizes(request, own);
+  if (search.best() == nullptr)
+    if (auto inferred = sim::inferLaunch(kernel, {.block = request.block, .hints = request.hints}, stop))
+      search.consider(std::move(*inferred), false);
+  return std::move(search).result();
+}
+
+} // namespace tilescope::mapping
