@@ -19,7 +19,7 @@ using Marks = std::vector<uint8_t>;
 struct Highlight {
   std::vector<Marks> cuda; ///< For each array, by cell, as is the next.
   std::vector<Marks> tiles;
-  Marks threads;                ///< Of the block. Those that handle a related value are related.
+  Marks threads;                 ///< Of the block. Those that handle a related value are related.
   std::vector<int> tileAccesses; ///< Those of the tile block that do the work of the phase.
   std::vector<int> lines;        ///< Of the related accesses.
 };

@@ -92,7 +92,8 @@ tl::expected<Mapping, std::string> traced(const Request& request, const std::sto
   } else {
     chosen = smallLaunch(request.kernel, request.launch, request.own, request.program, stop);
   }
-  if (!chosen) return tl::unexpected<std::string>("No small launch of this kernel was found. Give one in a launch file.");
+  if (!chosen)
+    return tl::unexpected<std::string>("No small launch of this kernel was found. Give one in a launch file.");
   if (std::ranges::min(chosen->launch.grid) <= 0) return tl::unexpected<std::string>("The grid is empty.");
 
   Mapping mapping = traceThreads(request.kernel, {chosen->launch}, stop);
@@ -100,8 +101,8 @@ tl::expected<Mapping, std::string> traced(const Request& request, const std::sto
   mapping.isOwnLaunch = chosen->isOwn;
   removeUnusedArrays(mapping);
   if (std::ranges::all_of(mapping.arrays, &Array::isShared))
-    return tl::unexpected(fmt::format("With {}, the kernel accesses no array. {}", mapping.launch,
-                                      fmt::join(mapping.caveats, " ")));
+    return tl::unexpected(
+        fmt::format("With {}, the kernel accesses no array. {}", mapping.launch, fmt::join(mapping.caveats, " ")));
   for (int number = 0; number < std::ssize(mapping.arrays); ++number) {
     giveShape(request, *chosen, mapping.arrays[number]);
     leaveOutUnusedRows(mapping, number);

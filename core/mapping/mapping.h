@@ -78,7 +78,7 @@ struct TileBlock {
 /// One small launch of a kernel and of its conversion: who accesses which element, and what each result is made from.
 struct Mapping {
   std::string kernel;
-  std::string launch; ///< "grid 3, block 256, n = 667"
+  std::string launch;       ///< "grid 3, block 256, n = 667"
   bool isOwnLaunch = false; ///< The one that the other panels examine.
   std::vector<Array> arrays;
   std::vector<std::string> caveats; ///< What the picture leaves out.

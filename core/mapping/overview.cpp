@@ -26,8 +26,9 @@ std::vector<Site> sitesOf(const Mapping& mapping, int array) {
       }
   const auto all = std::views::values(byNumber);
   std::vector<Site> sites(all.begin(), all.end());
-  std::ranges::stable_sort(sites, std::greater(),
-                           [](const Site& site) { return std::pair(site.accesses.front()->writes, site.cells); });
+  std::ranges::sort(sites, std::greater(), [](const Site& site) {
+    return std::tuple(site.accesses.front()->writes, site.cells, -site.accesses.front()->site);
+  });
   return sites;
 }
 

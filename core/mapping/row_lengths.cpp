@@ -28,7 +28,8 @@ public:
     walk(kernel.region, [&](const Op& op) {
       for (const ValueId result : op.results) definitions_[result] = &op;
       if (const auto bits = sim::launchConstant(kernel, launch, op))
-        fixed_[op.result()] = {*bits, op.code == Opcode::Param, op.code == Opcode::BlockDim || op.code == Opcode::GridDim};
+        fixed_[op.result()] = {*bits, op.code == Opcode::Param,
+                               op.code == Opcode::BlockDim || op.code == Opcode::GridDim};
       else
         fold(op);
       link(op);

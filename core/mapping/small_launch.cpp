@@ -39,9 +39,8 @@ double flawsOf(const simt::Kernel& kernel, const TracedLaunch& traced) {
 
 /// Indices and offsets that the user wrote down suit only the sizes that came with them.
 bool hasGivenContents(const sim::LaunchFile& file) {
-  return std::ranges::any_of(file.arrays, [](const auto& named) {
-    return named.second.bytes || named.second.values || named.second.rule;
-  });
+  return std::ranges::any_of(
+      file.arrays, [](const auto& named) { return named.second.bytes || named.second.values || named.second.rule; });
 }
 
 class Search {

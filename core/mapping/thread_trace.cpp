@@ -106,7 +106,8 @@ private:
     const simt::Buffer& buffer = kernel_.buffers[number];
     std::vector<Array>& arrays = mapping_.arrays;
     if (buffer.space == simt::MemorySpace::Local) return arrayOfBuffer_.push_back(none);
-    const auto same = buffer.parameter < 0 ? arrays.end() : std::ranges::find(arrays, buffer.parameter, &Array::parameter);
+    const auto same =
+        buffer.parameter < 0 ? arrays.end() : std::ranges::find(arrays, buffer.parameter, &Array::parameter);
     arrayOfBuffer_.push_back(static_cast<int>(same - arrays.begin()));
     if (same != arrays.end()) return;
     int narrowest = 8;

@@ -116,7 +116,8 @@ void addTiles(const TileTrace& trace, Mapping& mapping) {
       added.extents = extentsOf(access, *array);
       for (const int64_t offset : access.offsets)
         for (int byte = 0; offset >= 0 && byte < access.elementBytes; byte += array->elementBytes)
-          if (const int64_t cell = array->cellOf((offset * access.elementBytes + byte) / array->elementBytes); cell >= 0)
+          if (const int64_t cell = array->cellOf((offset * access.elementBytes + byte) / array->elementBytes);
+              cell >= 0)
             added.cells.push_back(static_cast<int32_t>(cell));
       if (!added.cells.empty()) mapping.tileBlocks[place->second].accesses.push_back(std::move(added));
     }

@@ -77,8 +77,9 @@ Share shareOf(const Mapping& mapping, int block, int array, bool writes) {
 }
 
 std::string describeShare(const Share& share, const Array& array) {
-  return fmt::format("{} with {}{} of {}{}", counted(share.threads, "thread"), share.fewest < share.most ? "up to " : "",
-                     counted(share.most, "element"), array.name, share.threads > 1 ? " each" : "");
+  return fmt::format("{} with {}{} of {}{}", counted(share.threads, "thread"),
+                     share.fewest < share.most ? "up to " : "", counted(share.most, "element"), array.name,
+                     share.threads > 1 ? " each" : "");
 }
 
 /// The array that best shows how the work is shared out: the result, unless a block reduces far more to it.
@@ -156,11 +157,12 @@ std::string describeChange(const Mapping& mapping) {
       if (access.array == array && access.writes == writes) tiles.push_back(&access);
   if (tiles.empty()) return fmt::format("Each block has {}.", threads);
 
-  const TileAccess& tile = **std::ranges::max_element(tiles, {}, [](const TileAccess* one) { return one->cells.size(); });
+  const TileAccess& tile =
+      **std::ranges::max_element(tiles, {}, [](const TileAccess* one) { return one->cells.size(); });
   const auto size = std::ssize(tile.cells) + tile.unusedElements;
   const int64_t count = std::max<int64_t>((share.elements + size - 1) / size, 1);
-  const std::string change = size > share.elements && tile.unusedElements < size - share.elements ? "part of a tile"
-                                                                                                  : counted(count, "tile");
+  const std::string change =
+      size > share.elements && tile.unusedElements < size - share.elements ? "part of a tile" : counted(count, "tile");
   std::string rest = ".";
   if (std::ranges::any_of(mapping.arrays, &Array::isShared))
     rest = mapping.usesScratch ? ", and shared memory became a scratch array." : ", with no shared memory or barriers.";
@@ -170,7 +172,8 @@ std::string describeChange(const Mapping& mapping) {
 
 std::string describeFocus(const Mapping& mapping, const Focus& focus) {
   if (!focus.element)
-    return fmt::format("In block {}, {} writes no result.", formatIndex(mapping.blocks[focus.block].index, mapping.grid),
+    return fmt::format("In block {}, {} writes no result.",
+                       formatIndex(mapping.blocks[focus.block].index, mapping.grid),
                        nameOfThread(mapping, focus.thread));
   const std::string name = nameOf(mapping, *focus.element);
   if (focus.role == Focus::Role::Untouched) return fmt::format("No thread reads or writes {}.", name);

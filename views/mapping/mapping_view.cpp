@@ -134,8 +134,8 @@ void MappingView::keyPressEvent(QKeyEvent* event) {
   }
   const Plot& plot = *std::ranges::find(stage_.plots, chosen_.element->array, &Plot::array);
   const QPoint move = moves.at(event->key());
-  const int64_t cell = chosen_.element->cell + move.x() +
-                       int64_t{move.y()} * std::min(plot.place.sheet.lineLength(), plot.columns);
+  const int64_t cell =
+      chosen_.element->cell + move.x() + int64_t{move.y()} * std::min(plot.place.sheet.lineLength(), plot.columns);
   if (cell >= 0 && cell < plot.count) choose(focusOn(mapping, {plot.array, cell}, chosen_));
 }
 

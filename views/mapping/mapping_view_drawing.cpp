@@ -33,7 +33,8 @@ double heightOf(const QString& text, const QFont& font, double width) {
 }
 
 /// Wraps the text, and cuts it with an ellipsis where the box ends.
-void drawParagraph(QPainter& painter, const QRectF& box, const QString& whole, const QFont& font, const QColor& colour) {
+void drawParagraph(QPainter& painter, const QRectF& box, const QString& whole, const QFont& font,
+                   const QColor& colour) {
   QString text = whole;
   for (qsizetype kept = whole.size(); kept > 0 && heightOf(text, font, box.width()) > box.height() + 1;)
     text = whole.left(kept = kept * 19 / 20) + "…";
@@ -86,7 +87,8 @@ void MappingView::draw(QPainter& painter) {
   painter.setFont(scaled(smallFont(), size()));
   drawParagraph(painter, changeBox_, toQt(overview_->change), boldFont(font), theme.text);
   drawParagraph(painter, focusBox_, accessibleDescription(), font, theme.text);
-  drawParagraph(painter, noteBox_, note_, painter.font(), overview_->mapping.caveats.empty() ? theme.muted : theme.caution);
+  drawParagraph(painter, noteBox_, note_, painter.font(),
+                overview_->mapping.caveats.empty() ? theme.muted : theme.caution);
   addSpot({changeBox_, toQt(overview_->change)});
   addSpot({focusBox_, accessibleDescription()});
   addSpot({noteBox_, note_});
@@ -130,7 +132,8 @@ void MappingView::drawLabelOf(QPainter& painter, const Plot& plot) {
   QString folds;
   if (isArray && sheet.wrapsRows()) folds += QString(", %1 to a line").arg(sheet.lineLength());
   if (isArray && sheet.strips() > 1) folds += QString(", in %1 strips").arg(sheet.strips());
-  const bool fits = QFontMetricsF(painter.font()).horizontalAdvance(plot.title + "    " + plot.detail + folds) < box.width();
+  const bool fits =
+      QFontMetricsF(painter.font()).horizontalAdvance(plot.title + "    " + plot.detail + folds) < box.width();
   drawTitled(painter, box, plot.title, currentTheme().text, fits ? plot.detail + folds : plot.detail);
   if (isArray) addSpot({box, plot.title + ": " + toQt(shapeOf(overview_->mapping.arrays[plot.array])) + folds});
 }
@@ -154,8 +157,9 @@ void MappingView::drawSteps(QPainter& painter) {
                                                   : QString(", %1 times").arg(step.runs);
     const QRectF label = row.adjusted(14, 0, 0, 0);
     if (isLit_(step.lines))
-      painter.fillRect(QRectF(label.left() - 2, row.top(), std::min(metrics.horizontalAdvance(text) + 4, label.width()), line - 1),
-                       theme.link);
+      painter.fillRect(
+          QRectF(label.left() - 2, row.top(), std::min(metrics.horizontalAdvance(text) + 4, label.width()), line - 1),
+          theme.link);
     painter.fillRect(QRectF(row.left(), std::round(row.center().y() - 4), 8, 8),
                      isCurrent(step) ? colours.block : colours.ground);
     drawLabel(painter, label, text, isCurrent(step) ? theme.text : theme.muted);
@@ -182,7 +186,8 @@ QString MappingView::captionOf(Side side) const {
     if (focus().tileBlock < 0) return "No tile block accesses this element";
     const QString block = toQt(mapping::formatIndex(mapping.tileBlocks[focus().tileBlock].index, mapping.tileGrid));
     if (!phase()) return "Tile block " + block;
-    return "Tile block " + block + (highlight_.tileAccesses.empty() ? " computes on its tiles" : ", with the same elements");
+    return "Tile block " + block +
+           (highlight_.tileAccesses.empty() ? " computes on its tiles" : ", with the same elements");
   }
   const mapping::Block& block = mapping.blocks[focus().block];
   const QString name = "Block " + toQt(mapping::formatIndex(block.index, mapping.grid));
@@ -200,7 +205,8 @@ QList<Swatch> MappingView::keyOf(Side side) const {
   key.push_back({colours.related, focus().role == mapping::Focus::Role::Input ? "affected" : "depended on"});
   if (phase()) key.push_back({colours.blockEver, "other phases"});
   const auto hasPadding = [&](const Plot& plot) {
-    return plot.side == side && std::ranges::count(plot.ground, Division::Padding, [](const auto& one) { return one.first; }) > 0;
+    return plot.side == side &&
+           std::ranges::count(plot.ground, Division::Padding, [](const auto& one) { return one.first; }) > 0;
   };
   if (std::ranges::any_of(stage_.plots, hasPadding)) key.push_back({QBrush(colours.hue, Qt::BDiagPattern), "padding"});
   return key;

@@ -25,7 +25,8 @@ struct Group {
 
   void add(Plot plot, int rows, int columns, const QFontMetricsF& metrics) {
     // Titles are bold, and so a little wider.
-    const double labelWidth = 1.15 * metrics.horizontalAdvance(plot.title) + metrics.horizontalAdvance("  " + plot.detail);
+    const double labelWidth =
+        1.15 * metrics.horizontalAdvance(plot.title) + metrics.horizontalAdvance("  " + plot.detail);
     figures.push_back({rows, columns, labelWidth});
     plots.push_back(std::move(plot));
   }
@@ -83,7 +84,9 @@ private:
              overview_.arrays[number].rows, overview_.arrays[number].columns, metrics_);
   }
 
-  int figureOf(int array) const { return std::ranges::find(arrays_.plots, array, &Plot::array) - arrays_.plots.begin(); }
+  int figureOf(int array) const {
+    return std::ranges::find(arrays_.plots, array, &Plot::array) - arrays_.plots.begin();
+  }
 
   Stage frame(const QRectF& room, bool isStacked, bool hasInsetBeside) const {
     const QSizeF size = isStacked ? QSizeF(room.width(), std::floor((room.height() - padding) / 2))

@@ -23,8 +23,8 @@ int warpsOf(const std::vector<Thread*>& group) {
 
 Lockstep::Lockstep(const simt::Kernel& kernel, const LazyLaunch& launch, LockstepOptions options)
     : launch_(launch.launch), options_(std::move(options)),
-      threadOptions_{.lazyArrays = &launch.arrays, .findsRaces = false, .observer = options_.observer}, block_(kernel, launch_, threadOptions_, none_),
-      sampler_(block_.program, options_.skipsBeyond) {}
+      threadOptions_{.lazyArrays = &launch.arrays, .findsRaces = false, .observer = options_.observer},
+      block_(kernel, launch_, threadOptions_, none_), sampler_(block_.program, options_.skipsBeyond) {}
 
 bool Lockstep::runBlock(const Dim3& index, const Watcher& watcher) {
   block_.begin(index, steps_);

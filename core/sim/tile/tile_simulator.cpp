@@ -241,7 +241,7 @@ private:
 };
 
 AuditedRun runProgram(const tile::Program& general, Launch& launch, const AuditOptions& options, bool audits,
- TileObserver* observer = nullptr) {
+                      TileObserver* observer = nullptr) {
   if (general.sequence)
     return tiles::runSequence(general, launch, options, [&](const tile::Program& phase, const AuditOptions& left) {
       return runProgram(phase, launch, left, audits, observer);
