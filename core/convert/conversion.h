@@ -1,6 +1,8 @@
 #pragma once
 
+#include "core/base/block_freedom.h"
 #include "core/base/macro_options.h"
+#include "core/base/named_argument.h"
 #include "core/base/platform.h"
 #include "core/convert/shape_text.h"
 #include "core/convert/translate.h"
@@ -65,6 +67,7 @@ enum class BlockOrigin { Option, LaunchFile, LaunchSite, HostCode, LaunchBounds,
 struct BlockChoice {
   std::vector<Dim3> shapes;
   BlockOrigin origin = BlockOrigin::Default;
+  BlockFreedom freedom; ///< Of the first shape.
 };
 
 /// A kernel's conversion for one block shape.
@@ -87,6 +90,7 @@ struct KernelResult {
   std::string instantiation;
   SourceRange range;
   SourceRange nameRange;
+  std::vector<NamedArgument> templateArguments;
   std::vector<Parameter> parameters;
   std::string ir;                               ///< The SIMT IR from the front end.
   std::shared_ptr<const simt::Kernel> outline;  ///< With `keepIr`: what the front end could read, if it refused.

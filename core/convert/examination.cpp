@@ -79,7 +79,7 @@ std::vector<Diagnostic> Examination::judged(const std::vector<sim::Fault>& fault
                                             const std::stop_token& stop) {
   hasToldFaults_ = true;
   advisor::Suspect suspect{.kernel = *source_.kernel,
-                           .withCopyMarks = source_.withCopyMarks ? &*source_.withCopyMarks : nullptr,
+                           .withCopyMarks = source_.withMarks ? &*source_.withMarks : nullptr,
                            .request = asked_,
                            .isBlockGuessed = isBlockGuessed_,
                            .launchBound = source_.launchBound,

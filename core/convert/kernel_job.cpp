@@ -2,6 +2,7 @@
 
 #include "core/advisor/fusion.h"
 #include "core/check/check.h"
+#include "core/convert/block_freedom.h"
 #include "core/convert/block_shape.h"
 #include "core/convert/form_advice.h"
 #include "core/simt/text.h"
@@ -67,7 +68,13 @@ KernelResult pendingResultOf(const frontend::SourceKernel& source) {
 }
 
 emit::KernelToEmit toEmit(const KernelResult& kernel, std::vector<const tile::Program*> programs) {
-  return {kernel.name, kernel.instantiation, kernel.range, describeConversion(kernel), std::move(programs)};
+  return {.name = kernel.name,
+          .instantiation = kernel.instantiation,
+          .range = kernel.range,
+          .note = describeConversion(kernel),
+          .programs = std::move(programs),
+          .freedom = kernel.blocks.freedom,
+          .templateArguments = kernel.templateArguments};
 }
 
 KernelJob::KernelJob(const frontend::SourceKernel& source, const ConvertOptions& options,
@@ -77,6 +84,7 @@ KernelJob::KernelJob(const frontend::SourceKernel& source, const ConvertOptions&
               .instantiation = source.instantiation,
               .range = source.range,
               .nameRange = source.nameRange,
+              .templateArguments = source.templateArguments,
               .diagnostics = source.diagnostics,
               .undecidedMacros = source.undecidedMacros},
       isRefused_(!source.kernel) {}
@@ -114,6 +122,7 @@ void KernelJob::translate(const std::stop_token& stop) {
     isRefused_ = !source_.undecidedMacros.empty();
     for (const Dim3& block : result_.blocks.shapes)
       if (!isRefused_ && !stop.stop_requested()) shapes_.push_back(buildOrFallBack(block));
+    if (!shapes_.empty()) result_.blocks.freedom = findBlockFreedom(source_, result_.blocks.shapes.front());
   });
   if (!source_.kernel) return;
   try {
@@ -308,6 +317,8 @@ KernelResult KernelJob::result() const {
   const auto isLifted = [](const ShapeResult& shape) { return shape.form == Form::Lifted; };
   if (!isRefused_) result.form = std::ranges::all_of(result.shapes, isLifted) ? Form::Lifted : Form::Faithful;
   if (options_.form == Form::Lifted) addOnce(result.diagnostics, adviseOnForm(result));
+  // A race or a bad index may be the fault of this block alone, so its results are not those of others.
+  if (firstError(result.diagnostics) != nullptr) result.blocks.freedom = {};
   summariseChecks(result);
   return result;
 }

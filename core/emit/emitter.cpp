@@ -111,7 +111,7 @@ Lines printTop(std::string_view sourceName, const std::vector<std::string>& rema
 } // namespace
 
 Module emitModule(std::string_view sourceName, const std::vector<KernelToEmit>& wholeKernels,
-                  const std::vector<std::string>& remarks, Helpers helperPlace) {
+                  const std::vector<std::string>& remarks, Setting setting) {
   const std::vector<KernelToEmit> kernels = withPhases(wholeKernels);
   Names names;
   reserveDeviceNames(names);
@@ -168,7 +168,7 @@ Module emitModule(std::string_view sourceName, const std::vector<KernelToEmit>& 
   std::ranges::for_each(helpers.definitions(), addDeviceCode);
 
   for (const std::string& helper : launcherHelpers().helpers())
-    if (helperPlace == Helpers::Imported && mentioned.erase(helper) > 0) module.helpersToImport.insert(helper);
+    if (setting == Setting::InPackage && mentioned.erase(helper) > 0) module.helpersToImport.insert(helper);
   std::set<std::string> needed = mentioned;
   const RuntimePart runtime = launcherHelpers().partFor(needed);
   for (const std::string& definition : runtime.definitions) {

@@ -88,6 +88,7 @@ size_t widthAt(int depth, size_t decoration) {
 } // namespace
 
 void Lines::code(int depth, const std::string& code, const std::vector<int>& sourceLines, const std::string& comment) {
+  unwrapped_.push_back({Unwrapped::Kind::Code, depth, code, sourceLines, comment});
   std::vector<std::string> texts = wrapped(code, indentation(depth).size());
   if (!comment.empty()) {
     if (texts.size() == 1 && texts[0].size() + 4 + comment.size() <= maxLineLength)
@@ -99,11 +100,13 @@ void Lines::code(int depth, const std::string& code, const std::vector<int>& sou
 }
 
 void Lines::comment(int depth, std::string_view text) {
+  unwrapped_.push_back({Unwrapped::Kind::Comment, depth, std::string(text)});
   for (const std::string& line : filled(commentText(text), widthAt(depth, 2)))
     lines_.push_back({indentation(depth) + "# " + line});
 }
 
 void Lines::docstring(int depth, std::string_view text, const std::vector<int>& sourceLines) {
+  unwrapped_.push_back({Unwrapped::Kind::Docstring, depth, std::string(text), sourceLines});
   const std::string quotes = R"(""")";
   std::vector<std::string> texts = filled(stringText(text), widthAt(depth, 2 * quotes.size()));
   if (texts.size() != 1) texts.emplace_back();
@@ -122,7 +125,18 @@ void Lines::verbatim(std::string_view text) {
 
 void Lines::blank(int count) { lines_.resize(lines_.size() + count); }
 
-void Lines::append(const Lines& other) { lines_.insert(lines_.end(), other.lines_.begin(), other.lines_.end()); }
+void Lines::append(const Lines& other) {
+  lines_.insert(lines_.end(), other.lines_.begin(), other.lines_.end());
+  unwrapped_.insert(unwrapped_.end(), other.unwrapped_.begin(), other.unwrapped_.end());
+}
+
+void Lines::add(const Unwrapped& item) {
+  switch (item.kind) {
+  case Unwrapped::Kind::Code: return code(item.depth, item.text, item.sourceLines, item.comment);
+  case Unwrapped::Kind::Comment: return comment(item.depth, item.text);
+  case Unwrapped::Kind::Docstring: return docstring(item.depth, item.text, item.sourceLines);
+  }
+}
 
 std::string Lines::text() const {
   std::string text;

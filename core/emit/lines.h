@@ -12,6 +12,17 @@ struct Line {
   std::vector<int> sourceLines;
 };
 
+/// What was given to `Lines`, before it was wrapped.
+struct Unwrapped {
+  enum class Kind { Code, Comment, Docstring };
+
+  Kind kind = Kind::Code;
+  int depth = 0;
+  std::string text;
+  std::vector<int> sourceLines;
+  std::string comment;
+};
+
 /// Python text being written, with the source lines that each of its lines stands for.
 class Lines {
 public:
@@ -24,13 +35,17 @@ public:
   void verbatim(std::string_view text);
   void blank(int count = 1);
   void append(const Lines& other);
+  void add(const Unwrapped& item);
 
+  /// Without verbatim and blank lines.
+  const std::vector<Unwrapped>& unwrapped() const { return unwrapped_; }
   const std::vector<Line>& all() const { return lines_; }
   int count() const { return static_cast<int>(lines_.size()); }
   std::string text() const;
 
 private:
   std::vector<Line> lines_;
+  std::vector<Unwrapped> unwrapped_;
 };
 
 /// "line 4", or "lines 4, 6-8".

@@ -2,6 +2,7 @@
 
 #include "core/base/diagnostic.h"
 #include "core/base/macro_options.h"
+#include "core/base/named_argument.h"
 #include "core/base/platform.h"
 #include "core/host/launch.h"
 #include "core/simt/kernel.h"
@@ -69,8 +70,8 @@ struct SourceKernel {
   std::optional<simt::Kernel> kernel; ///< Missing if refused; an error diagnostic then says why.
   /// Of a refused kernel: its IR with unknown values in place of what cannot be converted. It is for analysis only.
   std::optional<simt::Kernel> outline;
-  /// Of a kernel with asynchronous copies: its IR with the marks of core/simt/copy_marks.h.
-  std::optional<simt::Kernel> withCopyMarks;
+  /// Its IR with the marks of core/simt/marks.h, if it has any.
+  std::optional<simt::Kernel> withMarks;
   std::vector<Diagnostic> diagnostics;
   std::vector<LaunchSite> launchSites;
   std::optional<int> launchBound; ///< The thread count of `__launch_bounds__`.
@@ -84,6 +85,7 @@ struct SourceKernel {
   std::vector<std::string> undecidedMacros;
   std::string key;        ///< What the host IR calls it.
   bool isPending = false; ///< The request has left it untranslated.
+  std::vector<NamedArgument> templateArguments;
 };
 
 struct ParsedFile {

@@ -38,10 +38,9 @@ void chooseElement(const Kernel& kernel, Buffer& buffer, const std::vector<const
     if (isSignedCombiner(op->combiner) || isUnsignedCombiner(op->combiner))
       buffer.isUnsigned = isUnsignedCombiner(op->combiner);
   }
-  // Arrays of bfloat16 travel as integers too, except where cuTile has to add to them.
-  const auto addsBf16 = [&](const Op* op) { return op->code == Opcode::Atomic && kernel.accessType(*op) == BF16; };
-  if (isFloat(buffer.element) && std::ranges::none_of(accesses, addsBf16) && buffer.element != F16 &&
-      buffer.element != F32 && buffer.element != F64) {
+  // cuTile takes no arrays of the other floats, so those travel as integers.
+  if (isFloat(buffer.element) && buffer.element != BF16 && buffer.element != F16 && buffer.element != F32 &&
+      buffer.element != F64) {
     buffer.element = integerOfBytes(size);
     buffer.isUnsigned = false;
   }

@@ -1,7 +1,7 @@
 #include "core/advisor/bugs/memory_order.h"
 
 #include "core/base/walk.h"
-#include "core/simt/copy_marks.h"
+#include "core/simt/marks.h"
 
 #include <fmt/core.h>
 
@@ -18,7 +18,7 @@ std::vector<const Op*> asynchronousStores(const Kernel& marked) {
   std::vector<const Op*> stores;
   bool isCopying = false;
   walk(marked.region, [&](const Op& op) {
-    if (op.code == Opcode::Fence) isCopying = copyMarkOf(op) == CopyMark::Begin;
+    if (op.code == Opcode::Fence) isCopying = markOf(op) == Mark::Begin;
     if (isCopying && op.code == Opcode::Store) stores.push_back(&op);
   });
   return stores;
@@ -68,6 +68,7 @@ std::vector<Finding> findUnawaitedCopies(const Suspect& suspect, const Family& f
   if (suspect.withCopyMarks == nullptr || suspect.withCopyMarks->parameters.size() != suspect.kernel.parameters.size())
     return {};
   const std::vector<const Op*> copies = asynchronousStores(*suspect.withCopyMarks);
+  if (copies.empty()) return {};
   const auto isCopy = [&](const Op* op) { return std::ranges::count(copies, op) > 0; };
   const sim::ThreadRun run = runSample(*suspect.withCopyMarks, family.first.lazy,
                                        {.maxSteps = copySteps, .stop = suspect.stop, .onlyBlocks = {{}}});

@@ -19,6 +19,7 @@ struct nlohmann::adl_serializer<std::optional<T>> {
 namespace tilescope {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceRange, file, line, column, endLine, endColumn)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, code, range, message, workaround)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NamedArgument, name, value)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MacroOptions, defines, undefines, forcedIncludes)
 } // namespace tilescope
 
@@ -40,7 +41,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ParseRequest, text, path, includeFolders, mac
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchSite, range, block, sharedBytes, arguments, equalsBlockDimension, knownExtents,
                                    isResolved, launch, isReached, keepsSharedLimit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceKernel, name, instantiation, range, nameRange, diagnostics, launchSites,
-                                   launchBound, sharedShapes, requestedAs, padding, undecidedMacros, key, isPending)
+                                   launchBound, sharedShapes, requestedAs, padding, undecidedMacros, key, isPending,
+                                   templateArguments)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ParsedFile, files, diagnostics, kernels, macros, calledElsewhere)
 // NOLINTEND(readability-identifier-naming)
 
@@ -98,7 +100,7 @@ std::string encode(const ParsedFile& file) {
     const SourceKernel& source = file.kernels[at];
     if (const auto& kernel = source.kernel ? source.kernel : source.outline)
       message["kernels"][at][source.kernel ? "ir" : "outline"] = simt::printKernel(*kernel);
-    if (source.withCopyMarks) message["kernels"][at]["withCopyMarks"] = simt::printKernel(*source.withCopyMarks);
+    if (source.withMarks) message["kernels"][at]["withMarks"] = simt::printKernel(*source.withMarks);
   }
   return pack(message);
 }
@@ -112,7 +114,7 @@ ParsedFile decodeParsedFile(std::string_view bytes) {
   for (size_t at = 0; at < file.kernels.size(); ++at) {
     const json& entry = message["kernels"][at];
     SourceKernel& source = file.kernels[at];
-    for (const auto& [name, into] : {std::pair("outline", &source.outline), {"withCopyMarks", &source.withCopyMarks}})
+    for (const auto& [name, into] : {std::pair("outline", &source.outline), {"withMarks", &source.withMarks}})
       if (entry.contains(name))
         if (auto kernel = simt::parseKernel(entry[name].get_ref<const std::string&>())) *into = std::move(*kernel);
     if (!entry.contains("ir")) continue;

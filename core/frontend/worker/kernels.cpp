@@ -45,6 +45,26 @@ std::string templateArguments(const FunctionDecl& function) {
   return StringRef(text).drop_front().drop_back().trim().str();
 }
 
+/// The arguments of an instantiated class template stand in its place, as those of a pack do.
+void listArguments(StringRef name, const TemplateArgument& argument, const PrintingPolicy& policy,
+                   std::vector<NamedArgument>& into) {
+  if (argument.getKind() == TemplateArgument::Pack) {
+    for (const TemplateArgument& element : argument.pack_elements()) listArguments(name, element, policy, into);
+    return;
+  }
+  const auto* traits = argument.getKind() == TemplateArgument::Type
+                           ? dyn_cast_or_null<ClassTemplateSpecializationDecl>(argument.getAsType()->getAsRecordDecl())
+                           : nullptr;
+  std::string value;
+  llvm::raw_string_ostream stream(value);
+  if (traits == nullptr) argument.print(policy, stream, /*IncludeType=*/false);
+  into.push_back({name.str(), traits != nullptr ? traits->getQualifiedNameAsString() : value});
+  if (traits == nullptr) return;
+  for (const auto& [parameter, inner] :
+       llvm::zip(*traits->getSpecializedTemplate()->getTemplateParameters(), traits->getTemplateArgs().asArray()))
+    listArguments(parameter->getName(), inner, policy, into);
+}
+
 std::optional<int> launchBound(const FunctionDecl& function) {
   const auto* bounds = function.getAttr<CUDALaunchBoundsAttr>();
   if (bounds == nullptr || bounds->getMaxThreads()->isValueDependent()) return std::nullopt;
@@ -168,6 +188,9 @@ private:
     SourceKernel& kernel = add(function.getNameAsString(), written.getLocation(),
                                pattern != nullptr ? pattern->getSourceRange() : written.getSourceRange());
     kernel.instantiation = templateArguments(function);
+    if (const TemplateArgumentList* arguments = function.getTemplateSpecializationArgs(); arguments && pattern)
+      for (const auto& [parameter, argument] : llvm::zip(*pattern->getTemplateParameters(), arguments->asArray()))
+        listArguments(parameter->getName(), argument, ast_.getPrintingPolicy(), kernel.templateArguments);
     kernel.key = keyOf(function);
     kernel.launchBound = launchBound(function);
     for (size_t request = 0; request < request_.instantiations.size(); ++request)
@@ -203,8 +226,8 @@ private:
         throw Refusal(uncertain_.explainFailure(*trap, inlined.getArrayRef()));
       dropUnreachableMarks(*kernel.kernel);
       resolveTextures(*kernel.kernel, log_, ast_.getSourceManager());
-      if (kernel.withCopyMarks) dropUnreachableMarks(*kernel.withCopyMarks);
-      if (kernel.withCopyMarks) resolveTextures(*kernel.withCopyMarks, log_, ast_.getSourceManager());
+      if (kernel.withMarks) dropUnreachableMarks(*kernel.withMarks);
+      if (kernel.withMarks) resolveTextures(*kernel.withMarks, log_, ast_.getSourceManager());
       for (Parameter& parameter : kernel.kernel->parameters)
         parameter.isSetByHost = parameter.kind == Parameter::Kind::Symbol && setByHost_.contains(parameter.variable());
       completeKernel(function, kernel);

@@ -56,7 +56,7 @@ void renumberFiles(SourceKernel& kernel, const std::vector<int>& numbers) {
   };
   for (Diagnostic& diagnostic : kernel.diagnostics) renumber(diagnostic.range);
   for (LaunchSite& site : kernel.launchSites) renumber(site.range);
-  for (std::optional<simt::Kernel>* ir : {&kernel.kernel, &kernel.outline, &kernel.withCopyMarks}) {
+  for (std::optional<simt::Kernel>* ir : {&kernel.kernel, &kernel.outline, &kernel.withMarks}) {
     if (!*ir) continue;
     walk((*ir)->region, renumberOrigins);
     for (simt::Function& function : (*ir)->functions) walk(function.region, renumberOrigins);

@@ -147,7 +147,7 @@ private:
       const KernelResult& result = result_.results.emplace_back(job.result());
       if (result.isConverted()) converted.emplace_back(toEmit(result, job.programs())).takesNull = true;
     }
-    emit::Module module = emit::emitModule(fileName(unit_.source.path), converted, {}, emit::Helpers::Imported);
+    emit::Module module = emit::emitModule(fileName(unit_.source.path), converted, {}, emit::Setting::InPackage);
     auto emitted = module.kernels.begin();
     for (KernelResult& result : result_.results)
       if (result.isConverted()) result.pythonName = (emitted++)->pythonName;

@@ -6,7 +6,7 @@
 #include "core/sim/simt/thread_block.h"
 #include "core/sim/simt/thread_observer.h"
 #include "core/sim/simt/thread_watch.h"
-#include "core/simt/copy_marks.h"
+#include "core/simt/marks.h"
 
 #include <bit>
 #include <numeric>
@@ -138,7 +138,7 @@ private:
         thread.lastWork = thread.pc = pc++;
         memory_.access(thread);
       } else if (code == Opcode::Fence) {
-        if (simt::copyMarkOf(*instruction.op) == simt::CopyMark::None)
+        if (simt::markOf(*instruction.op) == simt::Mark::None)
           order_.fence(thread.number);
         else
           memory_.passCopyMark(thread, *instruction.op);

@@ -3,7 +3,7 @@
 #include "core/sim/simt/error_format.h"
 #include "core/sim/simt/thread_arithmetic.h"
 #include "core/sim/simt/thread_observer.h"
-#include "core/simt/copy_marks.h"
+#include "core/simt/marks.h"
 
 #include <bit>
 #include <cstring>
@@ -175,18 +175,18 @@ void ThreadMemory::beginCopy(Space& space, const Thread& thread, int64_t offset,
 }
 
 void ThreadMemory::passCopyMark(Thread& thread, const simt::Op& mark) {
-  using simt::CopyMark;
-  const CopyMark kind = simt::copyMarkOf(mark);
-  thread.isCopying = kind == CopyMark::Begin;
-  if (kind == CopyMark::Begin || kind == CopyMark::End) return;
+  using simt::Mark;
+  const Mark kind = simt::markOf(mark);
+  thread.isCopying = kind == Mark::Begin;
+  if (kind < Mark::Commit || kind > Mark::WaitAll) return;
   std::vector<PendingCopy>& copies = pendingCopies_[thread.number];
-  if (kind == CopyMark::Commit) {
+  if (kind == Mark::Commit) {
     for (PendingCopy& copy : copies) ++copy.age;
     return;
   }
   Thread copier = thread;
   auto copy = copies.begin();
-  for (; copy != copies.end() && (kind == CopyMark::WaitAll || copy->age > mark.target); ++copy) {
+  for (; copy != copies.end() && (kind == Mark::WaitAll || copy->age > mark.target); ++copy) {
     const Instruction& store = program_.instructions[copier.pc = copy->pc];
     write(spaces_[spaceOfBuffer_[store.target]], copier, copy->offset, byteSize(store.type), copy->value);
   }

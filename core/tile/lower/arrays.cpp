@@ -16,7 +16,7 @@ const Mapped* entryOf(const std::map<Key, Mapped>& map, Key key) {
   return found == map.end() ? nullptr : &found->second;
 }
 
-/// cuTile has no arrays of bools or of the other floats, so those are stored as integers.
+/// Scratch memory holds bools and the other floats as integers.
 DType storedAs(ScalarType type) {
   const bool isNative = isInteger(type) ? type != ScalarType::I1
                                         : type == ScalarType::F16 || type == ScalarType::F32 || type == ScalarType::F64;

@@ -22,8 +22,18 @@ template <class T, unsigned Threads> struct __reduce {
   typedef __ts_group<Threads> __group;
 
   template <class Op> __device__ T Reduce(T x, Op op) { return __group::reduce(x, op); }
-  // The threads beyond `valid` may have exited, or the block may not have them.
   template <class Op> __device__ T Reduce(T x, Op op, int valid) {
+    constexpr int mark = __is_base_of(__ts_sum, Op)        ? __ts_block_sum
+                         : __is_base_of(__ts_greatest, Op) ? __ts_block_max
+                         : __is_base_of(__ts_least, Op)    ? __ts_block_min : 0;
+    constexpr bool isMarked = mark != 0 && Threads >= 32 && __is_arithmetic(T);
+    if constexpr (isMarked) __ts_copy_mark(mark, Threads);
+    x = __of_first(x, op, valid);
+    if constexpr (isMarked) __ts_copy_mark(__ts_block_end);
+    return x;
+  }
+  // The threads beyond `valid` may have exited, or the block may not have them.
+  template <class Op> __device__ static T __of_first(T x, Op op, int valid) {
     const int present = min(Threads, __ts_threads());
     if constexpr (__is_base_of(__ts_sum, Op) && __is_arithmetic(T)) {
       // Adding zeros lifts to one masked sum, even where `valid` is known only at run time.

@@ -1,13 +1,14 @@
 // An asynchronous copy may happen at any time before it is waited for, so here it happens at once.
 #pragma once
 
-// The numbers are those of core/simt/copy_marks.h.
-__TS_OP(copy_mark) void __ts_copy_mark(int mark, size_t pendingGroups = 0);
+// The numbers are those of core/simt/marks.h.
+__TS_OP(copy_mark) void __ts_copy_mark(int mark, size_t count = 0);
 #define __TS_BEGIN_COPY __ts_copy_mark(1)
 #define __TS_END_COPY __ts_copy_mark(2)
 #define __TS_COMMIT_COPIES __ts_copy_mark(3)
 #define __TS_AWAIT_COPIES_BUT(groups) __ts_copy_mark(4, groups)
 #define __TS_AWAIT_ALL_COPIES __ts_copy_mark(5)
+enum { __ts_block_sum = 6, __ts_block_max, __ts_block_min, __ts_block_end };
 
 // The type in which a copy is made, so that its buffers need not be cut into bytes.
 template <class To, class From> struct __ts_copied { typedef std::conditional_t<sizeof(To) <= sizeof(From), To, From> type; };

@@ -3,7 +3,7 @@
 
 #include "core/base/accuracy.h"
 #include "core/frontend/worker/ssa/failures.h"
-#include "core/simt/copy_marks.h"
+#include "core/simt/marks.h"
 
 #include <clang/Basic/Builtins.h>
 
@@ -54,8 +54,8 @@ Data Translator::intrinsic(const FunctionDecl& callee, std::string_view name, co
     // Code that never runs may wait for a negative number of groups.
     const auto groups = static_cast<int>(std::min<uint64_t>(number(1), INT32_MAX));
     const simt::Op mark{.code = Opcode::Fence, .bits = number(0), .target = groups};
-    context_.hasAsynchronousCopy |= simt::copyMarkOf(mark) == simt::CopyMark::Begin;
-    if (context_.keepsCopyMarks) writer_.builder().append(mark);
+    context_.hasMarks |= simt::markOf(mark) == simt::Mark::Begin || simt::markOf(mark) == simt::Mark::BlockEnd;
+    if (context_.keepsMarks) writer_.builder().append(mark);
     return {};
   }
   if (name.starts_with("texture_")) return {describeTexture(name, all)};

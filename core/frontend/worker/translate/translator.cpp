@@ -121,18 +121,18 @@ Data Translator::refuseAndGoOn(std::string message, std::string workaround, Qual
 
 void translateKernel(const FunctionDecl& function, SourceMap& sources, const Inspector& inspect, SourceKernel& into) {
   std::optional<Diagnostic> refusal;
-  bool needsCopyMarks = false;
-  for (SiteNeeds needs; !into.kernel || (needsCopyMarks && !into.withCopyMarks);) {
+  bool needsMarks = false;
+  for (SiteNeeds needs; !into.kernel || (needsMarks && !into.withMarks);) {
     KernelContext context{function.getASTContext(), sources, inspect, needs};
     context.refusal = refusal;
-    context.keepsCopyMarks = needsCopyMarks;
+    context.keepsMarks = needsMarks;
     context.kernel.name = into.name;
     context.kernel.instantiation = into.instantiation;
     context.kernel.range = into.range;
     try {
       Translator(context, context.kernel).translateKernel(function);
-      (context.refusal ? into.outline : needsCopyMarks ? into.withCopyMarks : into.kernel) = std::move(context.kernel);
-      needsCopyMarks = context.hasAsynchronousCopy;
+      (context.refusal ? into.outline : needsMarks ? into.withMarks : into.kernel) = std::move(context.kernel);
+      needsMarks = context.hasMarks;
       into.padding = std::move(context.padding);
       into.sharedShapes = std::move(context.sharedShapes);
     } catch (const Retry& retry) {

@@ -41,8 +41,8 @@ struct KernelContext {
   std::set<int> texts; ///< The buffers of string literals.
   /// The first construct that cannot be converted. The rest is still translated, for analysis.
   std::optional<Diagnostic> refusal;
-  bool keepsCopyMarks = false;
-  bool hasAsynchronousCopy = false;
+  bool keepsMarks = false;
+  bool hasMarks = false;
 };
 
 /// Asks for another attempt, with the site in one more set of needs.
