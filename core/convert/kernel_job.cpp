@@ -5,6 +5,7 @@
 #include "core/convert/block_freedom.h"
 #include "core/convert/block_shape.h"
 #include "core/convert/form_advice.h"
+#include "core/patterns/partial.h"
 #include "core/simt/text.h"
 #include "core/tile/ir/printer.h"
 
@@ -108,7 +109,7 @@ void KernelJob::translate(const std::stop_token& stop) {
   if (source_.outline) {
     if (options_.keepIr) result_.ir = irText(*source_.outline);
     if (options_.keepIr) result_.outline = std::make_shared<simt::Kernel>(*source_.outline);
-    result_.pattern = patterns::recognise(*source_.outline);
+    result_.pattern = patterns::recognisePartial(*source_.outline, source_.nameRange, source_.key.empty());
   }
   guarded([&] {
     const simt::Kernel& kernel = *source_.kernel;

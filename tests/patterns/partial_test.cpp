@@ -1,0 +1,22 @@
+#include "core/patterns/partial.h"
+#include "tests/support/sources.h"
+
+#include <gtest/gtest.h>
+
+namespace tilescope::patterns {
+namespace {
+
+TEST(PartialKernels, GetNoConfidentPattern) {
+  const simt::Kernel kernel = test::caseKernel("saxpy");
+  ASSERT_GE(recognise(kernel).best.confidence, 0.7);
+  const Recognition partial = recognisePartial(kernel, {}, false);
+  EXPECT_EQ(partial.best.archetype, "elementwise");
+  EXPECT_EQ(partial.best.confidence, 0.6);
+  const Recognition guessed = recognisePartial(kernel, {}, true);
+  EXPECT_TRUE(guessed.best.isNone());
+  EXPECT_EQ(guessed.runnersUp.at(0).archetype, "elementwise");
+  EXPECT_EQ(guessed.runnersUp.at(0).confidence, 0.3);
+}
+
+} // namespace
+} // namespace tilescope::patterns
