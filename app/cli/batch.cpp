@@ -149,6 +149,8 @@ BatchResult runBatch(const Invocation& call, const std::vector<Input>& inputs,
     const ExitStatus own = conversion.hasErrors() ? KernelFailed : Done;
     result.status = std::max({result.status, converted.wasRead ? own : BadCall, deliver(place, converted)});
     dropBulk(conversion);
+    // A report keeps what it needs itself.
+    if (call.command == Invocation::Command::Report) conversion.kernels.clear();
     result.files.push_back(std::move(conversion));
   }
   result.status = std::max(result.status, reportMissingKernels(call, result.files));

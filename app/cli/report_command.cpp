@@ -32,7 +32,9 @@ ExitStatus writeReport(const Invocation& call, const std::vector<Input>& inputs)
   const BatchResult batch = runBatch(call, inputs, [&](size_t, const Converted& converted) {
     writer.protectAll(inputsOf(converted.conversion, converted.options));
     hasReadAny = hasReadAny || converted.wasRead;
-    contents.files.push_back({converted.source.text, std::make_shared<Conversion>(converted.conversion)});
+    Conversion kept = converted.conversion;
+    if (format != report::Format::Json) kept = report::withoutUnshownDetails(std::move(kept));
+    contents.files.push_back({converted.source.text, std::make_shared<Conversion>(std::move(kept))});
     return Done;
   });
   // A mistyped path must not overwrite an earlier report.

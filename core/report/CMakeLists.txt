@@ -1,4 +1,4 @@
-tilescope_library(report USES convert graph heatmap run_client)
+tilescope_library(report USES convert graph heatmap run_client triage)
 target_link_libraries(tilescope_report PRIVATE nlohmann_json::nlohmann_json)
 
 set(templates report.html report.css report.js report.md gpu_test.py)

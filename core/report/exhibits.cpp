@@ -15,28 +15,20 @@ namespace {
 
 constexpr size_t mostMappedAccesses = 4;
 
-std::string describe(const Conversion& file, const Diagnostic& diagnostic) {
-  const std::string place = placeOf(file, diagnostic.range);
-  return fmt::format("{}{}{}: {}", diagnostic.code, place.empty() ? "" : " at ", place, diagnostic.message);
+} // namespace
+
+triage::Triage triageOf(const Contents& contents) {
+  std::vector<std::vector<triage::Kernel>> files;
+  files.reserve(contents.files.size());
+  for (const ReportedFile& file : contents.files) files.push_back(triage::kernelsOf(*file.conversion));
+  return triage::triageOf(files);
 }
 
-std::string blockerOf(const Conversion& file, const KernelResult& kernel) {
-  if (const Diagnostic* error = firstError(kernel.diagnostics)) return describe(file, *error);
-  if (kernel.verdict != sim::Verdict::Matches) return "Not checked: " + kernel.verdictDetail;
-  const auto unlifted = std::ranges::find(kernel.diagnostics, "W204", &Diagnostic::code);
-  return unlifted == kernel.diagnostics.end() ? "" : describe(file, *unlifted);
-}
-
-std::string modelledSpeedOf(const KernelResult& kernel) {
-  if (!kernel.inspection || !kernel.inspection->speedUp) return "";
-  const advisor::SpeedUp& speedUp = *kernel.inspection->speedUp;
-  if (speedUp.isTooSmall) return "launch too small to tell";
-  return speedUp.figure() + (speedUp.isLoss() ? ": keep in CUDA" : "");
-}
-
-/// Empty unless the run's kernels of that name and line can belong to no other file of the report.
-std::string verdictOnGpu(const Contents& contents, size_t file, const KernelResult& kernel) {
+// Empty unless the run's kernels of that name and line can belong to no other file of the report.
+std::string verdictOnGpu(const Contents& contents, const triage::Instantiation& instantiation) {
   if (!contents.run) return "";
+  const size_t file = instantiation.file;
+  const KernelResult& kernel = contents.files[file].conversion->kernels[instantiation.place];
   const std::vector<std::string> paths = sourcePathsOf(contents);
   const auto isExact = [&](const run::KernelRun& each) { return each.path == paths[file]; };
   const bool hasExact = std::ranges::any_of(contents.run->kernels, isExact);
@@ -51,30 +43,6 @@ std::string verdictOnGpu(const Contents& contents, size_t file, const KernelResu
                        (gain ? fmt::format(", {} times as fast", run::formatFigure(*gain)) : ""));
   }
   return fmt::format("{}", fmt::join(verdicts, "; "));
-}
-
-} // namespace
-
-std::vector<MigrationRow> migrationOf(const Contents& contents) {
-  std::vector<MigrationRow> rows;
-  for (size_t place = 0; place < contents.files.size(); ++place) {
-    const Conversion& file = *contents.files[place].conversion;
-    if (const Diagnostic* error = firstError(file.diagnostics))
-      rows.push_back({.file = place, .blocker = describe(file, *error)});
-    for (const KernelResult& kernel : file.kernels) {
-      const patterns::Match match = kernel.pattern ? kernel.pattern->best : patterns::Match();
-      rows.push_back({place, &kernel, match.isNone() ? match.archetype : match.archetype + " / " + match.variant,
-                      std::string(kernel.outcome()), std::string(sim::verdictName(kernel.verdict)),
-                      verdictOnGpu(contents, place, kernel), blockerOf(file, kernel), modelledSpeedOf(kernel)});
-    }
-  }
-  return rows;
-}
-
-std::string placeOf(const Conversion& file, const SourceRange& range) {
-  if (range.line <= 0) return "";
-  const std::string& path = file.pathOf(range);
-  return fmt::format("{}line {}", range.file == 0 ? "" : path.substr(path.rfind('/') + 1) + ", ", range.line);
 }
 
 std::vector<TitledGraph> graphsOf(const KernelResult& kernel) {

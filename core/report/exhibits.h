@@ -2,6 +2,7 @@
 
 #include "core/graph/graph.h"
 #include "core/report/report.h"
+#include "core/triage/triage.h"
 
 // What a report shows, whatever its format.
 
@@ -11,22 +12,11 @@ struct AccessProfile;
 
 namespace tilescope::report {
 
-/// A kernel, or a file that could not be read.
-struct MigrationRow {
-  size_t file = 0;
-  const KernelResult* kernel = nullptr;
-  std::string pattern; ///< "reduction / tree_reduction"
-  std::string form;
-  std::string check;
-  std::string gpu;     ///< "matches, 1.25 times as fast", if the run has this kernel.
-  std::string blocker; ///< Its first error, or else why it was not checked, or else why it was not lifted.
-  std::string speed;   ///< "1.8 times as fast", as modelled.
-};
+using triage::placeOf;
 
-std::vector<MigrationRow> migrationOf(const Contents& contents);
-
-/// "line 7", "ops.cuh, line 7", or nothing.
-std::string placeOf(const Conversion& file, const SourceRange& range);
+triage::Triage triageOf(const Contents& contents);
+/// "matches, 1.25 times as fast", if the report's run has this instantiation.
+std::string verdictOnGpu(const Contents& contents, const triage::Instantiation& instantiation);
 
 struct TitledGraph {
   std::string title;

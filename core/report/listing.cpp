@@ -1,6 +1,7 @@
 #include "core/report/listing.h"
 
 #include "core/base/decoding.h"
+#include "core/base/python_functions.h"
 #include "core/report/markup.h"
 
 #include <algorithm>
@@ -40,8 +41,9 @@ std::string tintOf(int line, const std::map<int, int>& tints) {
 
 std::string sourceTextOf(const ReportedFile& file) { return decodeText(file.bytes).value_or(DecodedText()).text; }
 
-Listings::Listings(const ReportedFile& file, Format format)
-    : conversion_(*file.conversion), isHtml_(format == Format::Html), source_(linesOf(sourceTextOf(file), Syntax::C)),
+Listings::Listings(const ReportedFile& file, Format format, std::optional<size_t> mostBytes)
+    : conversion_(*file.conversion), isHtml_(format == Format::Html), isLinked_(isHtml_ && !mostBytes),
+      mostBytes_(mostBytes), source_(linesOf(sourceTextOf(file), Syntax::C)),
       code_(linesOf(conversion_.code, Syntax::Python)) {}
 
 std::vector<std::string> Listings::linesOf(std::string_view text, Syntax syntax) const {
@@ -50,7 +52,7 @@ std::vector<std::string> Listings::linesOf(std::string_view text, Syntax syntax)
     for (size_t from = 0; from <= piece.size();) {
       const std::string_view part = piece.substr(from, piece.find('\n', from) - from);
       if (from > 0) lines.emplace_back();
-      if (!isHtml_)
+      if (!isLinked_)
         lines.back() += part;
       else
         lines.back() +=
@@ -59,7 +61,7 @@ std::vector<std::string> Listings::linesOf(std::string_view text, Syntax syntax)
     }
   };
   size_t done = 0;
-  for (const Token& token : isHtml_ ? tokensOf(text, syntax) : std::vector<Token>()) {
+  for (const Token& token : isLinked_ ? tokensOf(text, syntax) : std::vector<Token>()) {
     const std::string_view style = styleOf(token, syntax);
     if (style.empty() || token.text.empty()) continue;
     const size_t start = token.text.data() - text.data();
@@ -107,24 +109,33 @@ std::string Listings::source(const KernelResult& kernel, std::string_view id) co
   std::string text;
   int last = 0;
   for (const int line : shownLines(kernel)) {
-    if (last > 0 && line > last + 1) text += isHtml_ ? R"(<div class="line gap"></div>)" : "   ...\n";
-    text += isHtml_
+    if (last > 0 && line > last + 1) text += isLinked_ ? R"(<div class="line gap"></div>)" : "   ...\n";
+    text += isLinked_
                 ? fmt::format(R"(<div class="line{0}" id="{1}-{2}" data-lines="{2}"><b>{2}</b><code>{3}</code></div>)"
                               "\n",
                               tintOf(line, tints), id, line, source_[line - 1])
                 : fmt::format("{:>4}  {}\n", line, source_[line - 1]);
     last = line;
   }
-  return isHtml_ || text.empty() ? text : markdownCode(text, "cpp");
+  return finished(std::move(text), "cpp");
+}
+
+std::vector<int> Listings::codeLines(const KernelResult& kernel) const {
+  const LineSpan own{std::max(kernel.firstLine, 1), kernel.lastLine};
+  std::vector<int> lines;
+  for (const LineSpan& span :
+       mostBytes_ ? deviceFunctions(conversion_.code, conversion_.sourceLines, own) : std::vector{own})
+    for (int line = span.first; line <= span.last; ++line) lines.push_back(line);
+  return lines;
 }
 
 std::string Listings::code(const KernelResult& kernel, std::string_view id) const {
   const std::map<int, int> tints = tintsOf(kernel);
   std::string text;
-  for (int line = std::max(kernel.firstLine, 1); line <= kernel.lastLine; ++line) {
+  for (const int line : codeLines(kernel)) {
     const std::string& code = code_.at(line - 1);
     const std::vector<int>& origins = conversion_.sourceLines.at(line - 1);
-    if (!isHtml_)
+    if (!isLinked_)
       text += code + "\n"; // Its comments name the lines.
     else if (origins.empty())
       text += fmt::format("<div class=\"line\"><b></b><code>{}</code></div>\n", code);
@@ -134,7 +145,17 @@ std::string Listings::code(const KernelResult& kernel, std::string_view id) cons
                       "\n",
                       tintOf(origins.back(), tints), fmt::join(origins, " "), id, origins.back(), code);
   }
-  return isHtml_ || text.empty() ? text : markdownCode(text, "python");
+  return finished(std::move(text), "python");
+}
+
+std::string Listings::finished(std::string text, std::string_view language) const {
+  if (isLinked_ || text.empty()) return text;
+  if (mostBytes_ && text.size() > *mostBytes_) {
+    const size_t end = text.rfind('\n', *mostBytes_) + 1;
+    const auto rest = std::ranges::count(std::string_view(text).substr(end), '\n');
+    text = fmt::format("{}... and {} more {}\n", text.substr(0, end), rest, rest == 1 ? "line" : "lines");
+  }
+  return isHtml_ ? "<pre>" + htmlText(text) + "</pre>" : markdownCode(text, language);
 }
 
 std::string Listings::module() const {

@@ -47,23 +47,30 @@ std::string_view toneOf(std::string_view outcome);
 /// Describes kernels, and notes what it has to leave out.
 class KernelPages {
 public:
-  KernelPages(Format format, std::stop_token stop) : format_(format), stop_(std::move(stop)) {}
+  KernelPages(const Contents& contents, Format format, bool isBrief, std::stop_token stop)
+      : contents_(contents), format_(format), isBrief_(isBrief), stop_(std::move(stop)) {}
 
-  Data describe(const Conversion& file, const Listings& listings, const MigrationRow& row, const std::string& id);
+  Data describe(const Listings& listings, const triage::Instantiation& shown, const std::string& id);
+  void leaveOut(std::string sentence);
   const std::vector<std::string>& leftOut() const { return leftOut_; }
 
 private:
   Data graphs(const KernelResult& kernel);
   Data heatmaps(const Conversion& file, const KernelResult& kernel);
-  void leaveOut(std::string sentence);
 
+  const Contents& contents_;
   Format format_;
+  bool isBrief_;
   std::stop_token stop_;
-  int kernelsWithPictures_ = 0;
   std::vector<std::string> leftOut_;
 };
 
 Data diagnosticsOf(const Conversion& file, const std::vector<Diagnostic>& diagnostics);
+/// The counts and the blockers with which a report opens.
+Data triagePage(const triage::Triage& triage);
+/// False for a kernel that has only one.
+Data instantiationRows(const Contents& contents, const triage::Kernel& kernel);
+Data migrationRow(const Contents& contents, const triage::Triage& triage, const triage::Kernel& kernel);
 Data runPage(const run::Results& results);
 
 } // namespace tilescope::report

@@ -12,9 +12,8 @@ namespace {
 
 using namespace advisor;
 
-/// Pictures take about 100 KB a kernel.
-constexpr int mostKernelsWithPictures = 100;
 constexpr size_t mostRunnersUp = 3;
+constexpr size_t mostBriefDiagnostics = 6;
 
 /// Where a row points: `line` is set if that is in the listing's file.
 Data placeData(const Conversion& file, const SourceRange& range) {
@@ -78,9 +77,9 @@ void addInspection(Facts& facts, const Inspection& inspection) {
     facts.emplace_back("The conversion", "not modelled: " + inspection.whyNoSpeedUp);
 }
 
-Data factsOf(const KernelResult& kernel, const MigrationRow& row) {
+Data factsOf(const KernelResult& kernel, const triage::Instantiation& row, const std::string& gpu) {
   Facts facts{{"Check", row.check + (kernel.verdictDetail.empty() ? "" : ": ") + kernel.verdictDetail}};
-  if (!row.gpu.empty()) facts.emplace_back("On the GPU", row.gpu);
+  if (!gpu.empty()) facts.emplace_back("On the GPU", gpu);
   if (!kernel.blocks.shapes.empty()) facts.emplace_back("Block", describeBlocks(kernel.blocks));
   if (kernel.isConverted())
     for (const ShapeResult& shape : kernel.shapes)
@@ -117,6 +116,14 @@ Data passesOf(const KernelResult& kernel) {
   return rowsOf(kernel.shapes.front().passes, [](const PassRecord& pass) {
     return record({{"pass", pass.name}, {"result", pass.applied ? "applied" : "skipped"}, {"says", pass.reason}});
   });
+}
+
+std::vector<Diagnostic> gravestOf(const std::vector<Diagnostic>& diagnostics) {
+  std::vector<Diagnostic> gravest;
+  for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Info})
+    for (const Diagnostic& each : diagnostics)
+      if (each.severity() == severity && gravest.size() < mostBriefDiagnostics) gravest.push_back(each);
+  return gravest;
 }
 
 } // namespace
@@ -175,32 +182,31 @@ Data KernelPages::heatmaps(const Conversion& file, const KernelResult& kernel) {
   });
 }
 
-Data KernelPages::describe(const Conversion& file, const Listings& listings, const MigrationRow& row,
-                           const std::string& id) {
-  const KernelResult& kernel = *row.kernel;
-  const bool hasPictures = kernel.inspection && ++kernelsWithPictures_ <= mostKernelsWithPictures;
-  if (kernel.inspection && !hasPictures)
-    leaveOut(fmt::format(
-        "Graphs and heatmaps are omitted after the first {} kernels. To see them, make a report of fewer files.",
-        mostKernelsWithPictures));
+Data KernelPages::describe(const Listings& listings, const triage::Instantiation& shown, const std::string& id) {
+  const Conversion& file = *contents_.files[shown.file].conversion;
+  const KernelResult& kernel = file.kernels[shown.place];
+  const bool hasPictures = kernel.inspection && !isBrief_;
   if (kernel.range.file != 0) leaveOut("The source code of kernels that are defined in headers is omitted.");
+  const std::vector<Diagnostic> diagnostics = isBrief_ ? gravestOf(kernel.diagnostics) : kernel.diagnostics;
+  const size_t untold = kernel.diagnostics.size() - diagnostics.size();
   return record({{"id", id},
                  {"kernel", kernel.fullName()},
                  {"defined", placeOf(file, kernel.nameRange)},
-                 {"patternName", row.pattern},
-                 {"form", row.form},
-                 {"formTone", toneOf(row.form)},
-                 {"check", row.check},
-                 {"checkTone", toneOf(row.check)},
-                 {"facts", factsOf(kernel, row)},
+                 {"patternName", shown.pattern},
+                 {"form", shown.form},
+                 {"formTone", toneOf(shown.form)},
+                 {"check", shown.check},
+                 {"checkTone", toneOf(shown.check)},
+                 {"facts", factsOf(kernel, shown, verdictOnGpu(contents_, shown))},
                  {"sourceMarkup", listings.source(kernel, id)},
                  {"codeMarkup", listings.code(kernel, id)},
-                 {"diagnostics", diagnosticsOf(file, kernel.diagnostics)},
-                 {"pattern", patternOf(file, kernel)},
-                 {"memory", memoryOf(file, kernel)},
+                 {"diagnostics", diagnosticsOf(file, diagnostics)},
+                 {"untold", untold > 0 ? std::to_string(untold) : ""},
+                 {"pattern", isBrief_ ? Data(false) : patternOf(file, kernel)},
+                 {"memory", isBrief_ ? Data(false) : memoryOf(file, kernel)},
                  {"heatmaps", hasPictures ? heatmaps(file, kernel) : Data(false)},
                  {"graphs", hasPictures ? graphs(kernel) : Data(false)},
-                 {"passes", passesOf(kernel)}});
+                 {"passes", isBrief_ ? Data(false) : passesOf(kernel)}});
 }
 
 } // namespace tilescope::report

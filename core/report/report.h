@@ -35,6 +35,9 @@ struct Report {
   std::vector<std::string> leftOut; ///< Sentences, which the text has too: that Graphviz is missing, say.
 };
 
+/// Only what HTML and Markdown show: of each kernel, one instantiation keeps its IRs and its inspection.
+Conversion withoutUnshownDetails(Conversion file);
+
 /// HTML takes a run of Graphviz for each graph, so this is no call for a GUI thread.
 Report makeReport(const Contents& contents, Format format, const std::stop_token& stop = {});
 

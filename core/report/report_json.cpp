@@ -42,27 +42,64 @@ Json fileJson(const ReportedFile& file, const std::string& path) {
   return json;
 }
 
+/// A row for each instantiation, and for each file that could not be read.
+Json migrationJson(const Contents& contents, const std::vector<std::string>& paths) {
+  Json rows = Json::array();
+  for (size_t number = 0; number < contents.files.size(); ++number) {
+    const Conversion& file = *contents.files[number].conversion;
+    const auto add = [&](const std::string& kernel, const triage::Instantiation& row, const std::string& gpu) {
+      rows.push_back({{"file", paths[number]},
+                      {"kernel", kernel},
+                      {"pattern", row.pattern},
+                      {"form", row.form},
+                      {"check", row.check},
+                      {"speed", row.speed},
+                      {"gpu", gpu},
+                      {"blocker", row.reason}});
+    };
+    if (const Diagnostic* error = firstError(file.diagnostics)) add("", {.reason = triage::describe(file, *error)}, "");
+    for (size_t place = 0; place < file.kernels.size(); ++place) {
+      triage::Instantiation row = triage::summarise(file, place, true);
+      row.file = number;
+      add(file.kernels[place].fullName(), row, verdictOnGpu(contents, row));
+    }
+  }
+  return rows;
+}
+
+Json triageJson(const triage::Triage& triage, const std::vector<std::string>& paths) {
+  constexpr std::array standings{"ready", "pending", "not checked", "error in the source", "refused"};
+  constexpr std::array paces{"faster", "similar", "slower", "unknown"};
+  const auto describeKernel = [&](const triage::Kernel& kernel) {
+    Json blockers = Json::array();
+    for (size_t place = 0; place < triage.blockers.size(); ++place)
+      if (kernel.isHeldBackBy(triage.blockers[place].blocker)) blockers.push_back(place);
+    return Json{{"file", paths[kernel.instantiations.front().file]},
+                {"name", kernel.name},
+                {"instantiations", kernel.instantiations.size()},
+                {"status", standings.at(static_cast<size_t>(kernel.worst().standing))},
+                {"speed", paces.at(static_cast<size_t>(kernel.pace()))},
+                {"blockers", blockers}};
+  };
+  const auto describeBlocker = [](const triage::BlockerCount& each) {
+    return Json{{"code", each.blocker.code}, {"cause", each.blocker.cause}, {"kernels", each.kernels}};
+  };
+  return {{"kernels", listOf(triage.kernels, describeKernel)}, {"blockers", listOf(triage.blockers, describeBlocker)}};
+}
+
 } // namespace
 
-std::string reportJson(const Contents& contents, const std::stop_token& stop) {
-  const std::string folder = commonFolder(sourcePathsOf(contents));
-  const auto pathOf = [&](const ReportedFile& file) {
-    const std::string& path = file.conversion->files.front();
-    return contents.hidesFolder ? shortPath(path, folder) : path;
-  };
-  const auto describe = [&](const MigrationRow& row) {
-    return Json{{"file", pathOf(contents.files[row.file])},
-                {"kernel", row.kernel ? row.kernel->fullName() : ""},
-                {"pattern", row.pattern},
-                {"form", row.form},
-                {"check", row.check},
-                {"speed", row.speed},
-                {"gpu", row.gpu},
-                {"blocker", row.blocker}};
-  };
-  Json json{{"format", 1}, {"migration", listOf(migrationOf(contents), describe)}, {"files", Json::array()}};
-  for (const ReportedFile& file : contents.files)
-    if (!stop.stop_requested()) json["files"].push_back(fileJson(file, pathOf(file)));
+std::string reportJson(const Contents& contents, const triage::Triage& triage, const std::stop_token& stop) {
+  std::vector<std::string> paths = sourcePathsOf(contents);
+  const std::string folder = commonFolder(paths);
+  if (contents.hidesFolder)
+    for (std::string& path : paths) path = shortPath(path, folder);
+  Json json{{"format", 1},
+            {"migration", migrationJson(contents, paths)},
+            {"triage", triageJson(triage, paths)},
+            {"files", Json::array()}};
+  for (size_t place = 0; place < paths.size() && !stop.stop_requested(); ++place)
+    json["files"].push_back(fileJson(contents.files[place], paths[place]));
   if (contents.run) {
     json["run"] = Json::parse(run::encode(withShortPaths(*contents.run)));
     json["run"]["machine"]["host"] = ""; // Scripts may look the key up.

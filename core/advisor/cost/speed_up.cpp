@@ -1,15 +1,15 @@
 #include "core/advisor/cost/speed_up.h"
 
+#include "core/advisor/cost/ratio.h"
+
 #include <algorithm>
 #include <fmt/format.h>
 
 namespace tilescope::advisor {
 
-bool SpeedUp::isLoss() const { return ratio() < 0.8 && !isTooSmall; }
+bool SpeedUp::isLoss() const { return ratio() < lossBelow && !isTooSmall; }
 
-std::string SpeedUp::figure() const {
-  return fmt::format("{:.{}f} times as fast", ratio(), ratio() < 1 ? 2 : ratio() < 10 ? 1 : 0);
-}
+std::string SpeedUp::figure() const { return formatRatio(ratio()) + " times as fast"; }
 
 std::string SpeedUp::summary() const {
   return fmt::format("{} as the original: {} against {} on the {}, limited by {}", figure(),

@@ -1,0 +1,1 @@
+tilescope_library(triage USES convert)
