@@ -1,10 +1,12 @@
 // Measures the window against its goals: `window_speed [start] [typing] [file] [folder] [memory]`; all by default.
+// `window_speed PATH...` opens those files or folders, and goes through their kernels, the panels and an edit.
 
 #include "app/window/documents.h"
 #include "app/window/file_commands.h"
 #include "app/window/main_window.h"
 #include "app/window/workspace.h"
 #include "core/gallery/gallery.h"
+#include "views/common/panel_dock.h"
 #include "views/source/source_editor.h"
 
 #include <QApplication>
@@ -35,13 +37,19 @@ public:
   using QApplication::QApplication;
 
   double longestMs = 0;
+  QString longestEvent;
 
   bool notify(QObject* receiver, QEvent* event) override {
     if (QThread::currentThread() != thread() || isInside_) return QApplication::notify(receiver, event);
     isInside_ = true;
+    const char* receiverType = receiver->metaObject()->className(); // The event may delete it.
+    const int type = event->type();
     const double began = threadMs();
     const bool handled = QApplication::notify(receiver, event);
-    longestMs = std::max(longestMs, threadMs() - began);
+    if (const double took = threadMs() - began; took > longestMs) {
+      longestMs = took;
+      longestEvent = QString("event %1 for a %2").arg(type).arg(receiverType);
+    }
     isInside_ = false;
     return handled;
   }
@@ -67,10 +75,15 @@ public:
     QApplication::processEvents();
   }
 
-  double typingMs() {
+  double exampleTypingMs() {
     openExample();
+    return typingMs(21);
+  }
+
+  /// The median. Later edits interrupt the check, as a user's do.
+  double typingMs(int edits) {
     std::vector<double> times;
-    for (int edit = 0; edit < 21; ++edit) {
+    for (int edit = 0; edit < edits; ++edit) {
       type();
       waitFor([&] { return !document().isBeingTyped(); });
       QElapsedTimer clock;
@@ -78,7 +91,6 @@ public:
       waitFor([&] { return document().freshness() != views::Freshness::Converting; });
       QApplication::processEvents(); // Paints it.
       times.push_back(clock.nsecsElapsed() / 1e6);
-      settle();
     }
     std::ranges::sort(times);
     return times[times.size() / 2];
@@ -103,6 +115,30 @@ public:
     for (int file = 0; file < 500; ++file) write(QString("k%1.cu").arg(file), source(file));
     window_.files().open({folder_.path().toStdString()});
     settle();
+  }
+
+  void open(const std::string& path) {
+    window_.files().open({path});
+    settle();
+  }
+
+  void visitKernels() {
+    for (int file = 0; file < window_.documents().count(); ++file) {
+      inEvent([&] { window_.documents().makeCurrent(file); });
+      const int kernels = document().shown() ? std::ssize(document().shown()->kernels) : 0;
+      for (int step = 1; kernels > 0 && step <= 4; ++step)
+        inEvent([&] { document().chooseKernel((kernels - 1) * step / 4); });
+    }
+  }
+
+  QStringList panels() const {
+    QStringList names;
+    for (const QObject* dock : window_.workspace().docks()) names << dock->objectName();
+    return names;
+  }
+
+  void show(const QString& panel) {
+    inEvent([&] { window_.workspace().raisePanel(panel); });
   }
 
   double growthOverEdits() {
@@ -132,6 +168,13 @@ private:
   void settle() const {
     waitFor([&] { return window_.isIdle(); });
     QApplication::processEvents();
+  }
+
+  /// So that it is timed, as a click would be.
+  void inEvent(const std::function<void()>& command) {
+    QMetaObject::invokeMethod(&window_, command, Qt::QueuedConnection);
+    QApplication::processEvents();
+    settle();
   }
 
   void openExample() {
@@ -171,6 +214,22 @@ double longestStall(TimedApplication& application, void (Session::*work)()) {
   return application.longestMs;
 }
 
+void measurePath(TimedApplication& application, const std::string& path) {
+  fmt::print("{}\n", path);
+  Session session;
+  const auto timed = [&](const std::string& what, const std::function<void()>& work) {
+    application.longestMs = 0;
+    work();
+    report("  longest event: " + what, application.longestMs, 50, "ms");
+    if (application.longestMs > 50) fmt::print("    {}\n", application.longestEvent.toStdString());
+  };
+  timed("opening and converting", [&] { session.open(path); });
+  timed("choosing kernels", [&] { session.visitKernels(); });
+  for (const QString& panel : session.panels()) timed("showing " + panel.toStdString(), [&] { session.show(panel); });
+  timed("typing",
+        [&] { report("  from the typing pause to the painted code, median", session.typingMs(5), 100, "ms"); });
+}
+
 } // namespace
 
 int main(int argc, char** argv) {
@@ -178,8 +237,12 @@ int main(int argc, char** argv) {
   TimedApplication application(argc, argv);
   const auto wants = [&](const char* part) { return argc == 1 || QApplication::arguments().contains(part); };
   if (argc > 1 && wants("only-start")) return Session(), 0;
-  if (wants("start")) report("a whole process that paints the first window", startMs(), 1000, "ms");
-  if (wants("typing")) report("from the typing pause to the painted code, median", Session().typingMs(), 100, "ms");
+  for (int place = 1; place < argc; ++place)
+    if (const QString word = argv[place]; word.contains('/') || word.contains('.'))
+      measurePath(application, argv[place]);
+  if (wants("start")) report("a whole process that paints the first window", startMs(), 500, "ms");
+  if (wants("typing"))
+    report("from the typing pause to the painted code, median", Session().exampleTypingMs(), 100, "ms");
   if (wants("file"))
     report("longest event of the GUI thread, 5,000 lines", longestStall(application, &Session::editLongFile), 50, "ms");
   if (wants("folder"))

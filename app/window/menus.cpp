@@ -10,11 +10,14 @@
 #include "views/lesson/lesson.h"
 #include "views/run/run_panel.h"
 #include "views/source/source_editor.h"
+#include "views/source/source_panel.h"
 
 #include <QActionGroup>
 #include <QApplication>
 #include <QClipboard>
+#include <QInputDialog>
 #include <QMenuBar>
+#include <QPointer>
 
 namespace tilescope::window {
 namespace {
@@ -51,6 +54,22 @@ std::function<void()> onFocused(const char* slot) {
     if (focused && focused->metaObject()->indexOfSlot(QByteArray(slot) + "()") >= 0)
       QMetaObject::invokeMethod(focused, slot);
   };
+}
+
+/// In the listing that has the keyboard, or else in the source.
+void askForLine(Workspace& workspace) {
+  QPointer<views::CodeView> view = dynamic_cast<views::CodeView*>(QApplication::focusWidget());
+  if (!view) {
+    workspace.raisePanel("source");
+    view = workspace.editor();
+  }
+  bool isChosen = false;
+  const int line = QInputDialog::getInt(&workspace, "Go to Line", QString("Line, from 1 to %1:").arg(view->lines()),
+                                        view->caretLine(), 1, view->lines(), 1, &isChosen);
+  if (!isChosen || !view) return;
+  view->reveal({line});
+  view->setCursorPosition(line - 1, 0);
+  view->setFocus();
 }
 
 } // namespace
@@ -129,6 +148,11 @@ void MainWindow::buildEditMenu() {
     workspace_->raisePanel("source");
     workspace_->dock("source")->panel()->startSearch();
   });
+  command(edit, "replace", "R&eplace…", Qt::CTRL | Qt::Key_H, [this] {
+    workspace_->raisePanel("source");
+    static_cast<views::SourcePanel*>(workspace_->dock("source")->panel())->startReplacing();
+  });
+  command(edit, "goToLine", "&Go to Line…", Qt::CTRL | Qt::Key_G, [this] { askForLine(*workspace_); });
   needDocument_ << edit->actions();
   command(edit, "pasteAsNew", "Paste as &New File", Qt::CTRL | Qt::SHIFT | Qt::Key_V, [this] {
     const QMimeData* data = QApplication::clipboard()->mimeData();
@@ -171,6 +195,14 @@ void MainWindow::buildLookMenu(QMenu* view) {
   })->setShortcuts({Qt::CTRL | Qt::Key_Plus, Qt::CTRL | Qt::Key_Equal});
   command(view, "smaller", "Zoom &Out", QKeySequence::ZoomOut, [this] { changeLook({look_.scheme, look_.zoom - 1}); });
   command(view, "actualSize", "&Actual Size", Qt::CTRL | Qt::Key_0, [this] { changeLook({look_.scheme, 0}); });
+  QAction* wrap = view->addAction("&Wrap Long Lines", Qt::ALT | Qt::Key_Z, this, [this](bool wraps) {
+    views::CodeView::setWrapsAll(wraps);
+    settings_.setValue("wrap", wraps);
+  });
+  wrap->setObjectName("wrap");
+  wrap->setCheckable(true);
+  wrap->setChecked(settings_.value("wrap", true).toBool());
+  views::CodeView::setWrapsAll(wrap->isChecked());
   command(view, "fullScreen", "&Full Screen", Qt::Key_F11,
           [this] { setWindowState(windowState() ^ Qt::WindowFullScreen); });
   QMenu* colours = view->addMenu("&Colours");

@@ -80,8 +80,10 @@ private:
 
 // Each runs the tests of one file, and gives how many failed.
 int testDisk(int argc, char** argv);
+int testEditor(int argc, char** argv);
 int testFiles(int argc, char** argv);
 int testPanels(int argc, char** argv);
 int testShell(int argc, char** argv);
+int testTriage(int argc, char** argv);
 
 } // namespace tilescope::test

@@ -1,5 +1,6 @@
 #include "views/common/code_view.h"
 
+#include <QApplication>
 #include <QMouseEvent>
 #include <Qsci/qscicommandset.h>
 #include <Qsci/qscilexer.h>
@@ -10,13 +11,16 @@ namespace tilescope::views {
 namespace {
 
 constexpr int linkMarker = 0;
+constexpr auto unwrappedProperty = "codeIsUnwrapped";
 
 } // namespace
 
 CodeView::CodeView(QWidget* parent) : QsciScintilla(parent) {
   setUtf8(true);
   setFrameShape(QFrame::NoFrame);
-  setWrapMode(WrapWhitespace);
+  followWrapping();
+  setScrollWidth(1);
+  setScrollWidthTracking(true);
   setWrapIndentMode(WrapIndentIndented);
   // Where annotations may show, Scintilla wraps all new lines at once, and not when it is idle.
   setAnnotationDisplay(AnnotationHidden);
@@ -37,6 +41,22 @@ CodeView::CodeView(QWidget* parent) : QsciScintilla(parent) {
     const long caret = SendScintilla(SCI_GETCURRENTPOS);
     if (std::exchange(caret_, caret) != caret) lineChosen(caretLine());
   });
+}
+
+void CodeView::setWrapsAll(bool wraps) {
+  qApp->setProperty(unwrappedProperty, !wraps);
+  for (QWidget* widget : QApplication::allWidgets())
+    if (auto* view = dynamic_cast<CodeView*>(widget)) view->followWrapping();
+}
+
+void CodeView::neverWrap() {
+  mayWrap_ = false;
+  followWrapping();
+}
+
+void CodeView::followWrapping() {
+  // Between any two tokens, since a long expression may have no space at which to break.
+  setWrapMode(mayWrap_ && !qApp->property(unwrappedProperty).toBool() ? WrapWord : WrapNone);
 }
 
 void CodeView::mouseReleaseEvent(QMouseEvent* event) {
@@ -77,6 +97,8 @@ void CodeView::lightLines(const std::vector<int>& lines) {
 
 void CodeView::reveal(const std::vector<int>& lines) {
   if (lines.empty()) return;
+  const auto isUnfolded = [&](int line) { return SendScintilla(SCI_GETLINEVISIBLE, line - 1) != 0; };
+  if (std::ranges::none_of(lines, isUnfolded)) ensureLineVisible(lines.front() - 1);
   const long top = SendScintilla(SCI_GETFIRSTVISIBLELINE);
   const long height = SendScintilla(SCI_LINESONSCREEN);
   const auto rowOf = [&](int line) { return SendScintilla(SCI_VISIBLEFROMDOCLINE, line - 1); };

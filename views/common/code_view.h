@@ -16,6 +16,10 @@ public:
     std::vector<int> keyword, builtin, literal, comment;
   };
 
+  /// Whether long lines wrap, in every editor and listing that has not been told `neverWrap`.
+  static void setWrapsAll(bool wraps);
+  void neverWrap();
+
   QByteArray bytes() const;
   int caretLine() const;
   std::vector<int> litLines() const;
@@ -46,12 +50,14 @@ protected:
   bool viewportEvent(QEvent* event) override;
 
 private:
+  void followWrapping();
   void restyle();
   void colourText();
   void fitLineNumbers();
 
   Styles styles_;
   bool isGrey_ = false;
+  bool mayWrap_ = true;
   long caret_ = 0; ///< Scintilla also reports a caret that it has only painted, or that new text has displaced.
 };
 

@@ -10,6 +10,7 @@ namespace {
 
 constexpr int changeMarker = 1;
 constexpr int changeMargin = 1;
+constexpr int foldMargin = 2;
 
 class TileLexer : public QsciLexerPython {
 public:
@@ -78,5 +79,50 @@ void ListingView::markChanges(const std::vector<int>& lines, Tone tone) {
 }
 
 void ListingView::scrollToLine(int line) { setFirstVisibleLine(SendScintilla(SCI_VISIBLEFROMDOCLINE, line - 1)); }
+
+void ListingView::foldAllBut(const std::vector<LineSpan>& shown) {
+  if (folding() == NoFoldStyle) {
+    setFolding(PlainFoldStyle, foldMargin);
+    SendScintilla(SCI_SETPROPERTY, "fold", "0"); // The lexer would fold by indentation.
+    SendScintilla(SCI_SETFOLDFLAGS, 0);
+    SendScintilla(SCI_FOLDDISPLAYTEXTSETSTYLE, SC_FOLDDISPLAYTEXT_BOXED);
+    onThemeChange(this, [this] {
+      const Theme theme = currentTheme();
+      setFoldMarginColors(theme.paper, theme.paper);
+      for (const int marker : {SC_MARKNUM_FOLDER, SC_MARKNUM_FOLDEROPEN}) {
+        SendScintilla(SCI_MARKERDEFINE, marker, marker == SC_MARKNUM_FOLDER ? SC_MARK_ARROW : SC_MARK_ARROWDOWN);
+        SendScintilla(SCI_MARKERSETFORE, marker, theme.muted);
+        SendScintilla(SCI_MARKERSETBACK, marker, theme.muted);
+      }
+      SendScintilla(SCI_STYLESETFORE, STYLE_FOLDDISPLAYTEXT, theme.muted);
+      SendScintilla(SCI_STYLESETBACK, STYLE_FOLDDISPLAYTEXT, theme.panel);
+    });
+  }
+  SendScintilla(SCI_SHOWLINES, 0, lines() - 1);
+  int next = 1;
+  for (const LineSpan& span : shown) {
+    fold({next, span.first - 1});
+    for (int line = span.first; line <= span.last; ++line) SendScintilla(SCI_SETFOLDLEVEL, line - 1, SC_FOLDLEVELBASE);
+    next = span.last + 1;
+  }
+  fold({next, lines()});
+}
+
+void ListingView::fold(LineSpan lines) {
+  // Blank lines at either end stay.
+  LineSpan folded = lines;
+  const auto isBlank = [&](int line) { return lineLength(line - 1) <= 1; };
+  while (folded.first < folded.last && isBlank(folded.first)) ++folded.first;
+  while (folded.first < folded.last && isBlank(folded.last)) --folded.last;
+  for (int line = lines.first; line <= lines.last; ++line) {
+    const bool isInside = line > folded.first && line <= folded.last;
+    const bool isHeader = line == folded.first && line < folded.last;
+    SendScintilla(SCI_SETFOLDLEVEL, line - 1, SC_FOLDLEVELBASE + (isHeader ? SC_FOLDLEVELHEADERFLAG : int{isInside}));
+  }
+  if (folded.first >= folded.last) return;
+  const QByteArray label = QString(" %L1 more lines ").arg(folded.last - folded.first).toUtf8();
+  SendScintilla(SCI_SETFOLDEXPANDED, folded.first - 1, 1);
+  SendScintilla(SCI_TOGGLEFOLDSHOWTEXT, folded.first - 1, label.constData());
+}
 
 } // namespace tilescope::views

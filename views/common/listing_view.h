@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/python_functions.h"
 #include "views/common/code_view.h"
 
 #include <memory>
@@ -23,8 +24,12 @@ public:
   /// Draws a bar beside the lines that a pass added or removed.
   void markChanges(const std::vector<int>& lines, Tone tone);
   void scrollToLine(int line);
+  /// Folds each stretch between these, which are in order, down to its first line. A click opens one again.
+  void foldAllBut(const std::vector<LineSpan>& shown);
 
 private:
+  void fold(LineSpan lines);
+
   std::shared_ptr<const SourceLines> sourceLines_ = std::make_shared<SourceLines>();
 };
 

@@ -1,6 +1,7 @@
 #include "views/common/status.h"
 
 #include "core/convert/conversion.h"
+#include "core/triage/instantiation.h"
 
 namespace tilescope::views {
 
@@ -15,17 +16,27 @@ Status statusOf(const KernelResult* kernel, Freshness freshness) {
     return {Tone::Caution, "stale", "Out of date", "The source has errors, so this is the last successful result."};
   if (!kernel) return {Tone::Neutral, "", "No kernel", ""};
   if (kernel->isPending) return {Tone::Neutral, "…", "Converting…", "Choose this kernel to have it converted next."};
-  if (!kernel->isConverted()) {
-    const Diagnostic* error = firstError(kernel->diagnostics);
-    return {Tone::Bad, error ? toQt(error->code) : "no", "Refused", error ? toQt(error->message) : ""};
-  }
   if (freshness == Freshness::Checking && !isSettled(*kernel))
     return {Tone::Neutral, "…", "Checking…", "Simulating the source and the conversion."};
-  if (const Diagnostic* error = firstError(kernel->diagnostics))
-    return {Tone::Bad, toQt(error->code), "Error in the source", toQt(error->code + ": " + error->message)};
-  if (kernel->verdict == sim::Verdict::Matches)
-    return {Tone::Good, "ok", "Matches the source", "Matches in simulation: " + toQt(kernel->verdictDetail)};
-  return {Tone::Caution, "?", "Not checked", "Not checked: " + toQt(kernel->verdictDetail)};
+  const Diagnostic* error = firstError(kernel->diagnostics);
+  Status status = statusOf(triage::standingOf(*kernel), error ? toQt(error->code) : "no");
+  if (error)
+    status.detail = toQt(kernel->isConverted() ? error->code + ": " + error->message : error->message);
+  else if (kernel->isConverted())
+    status.detail =
+        (status.tone == Tone::Good ? "Matches in simulation: " : "Not checked: ") + toQt(kernel->verdictDetail);
+  return status;
+}
+
+Status statusOf(triage::Standing standing, const QString& code) {
+  switch (standing) {
+  case triage::Standing::Ready: return {Tone::Good, "ok", "Matches the source"};
+  case triage::Standing::Unchecked: return {Tone::Caution, "?", "Not checked"};
+  case triage::Standing::Faulty: return {Tone::Bad, code, "Error in the source"};
+  case triage::Standing::Refused: return {Tone::Bad, code, "Refused"};
+  case triage::Standing::Pending: break;
+  }
+  return {Tone::Neutral, "…", "Converting…"};
 }
 
 Tone toneOf(Severity severity) {

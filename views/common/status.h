@@ -5,7 +5,10 @@
 
 namespace tilescope {
 struct KernelResult;
+namespace triage {
+enum class Standing;
 }
+} // namespace tilescope
 
 namespace tilescope::views {
 
@@ -33,6 +36,8 @@ struct Status {
 
 /// `kernel` is null where the text has none.
 Status statusOf(const KernelResult* kernel, Freshness freshness);
+/// Without the detail. `code` is that of the kernel's first error.
+Status statusOf(triage::Standing standing, const QString& code);
 Tone toneOf(Severity severity);
 
 } // namespace tilescope::views

@@ -84,7 +84,8 @@ QStatusBar { border-top: 1px solid @border; }
 QStatusBar::item { border: none; }
 #stale { color: @caution; }
 #paper QWidget { font-size: @pointspt; }
-#controls QWidget, #dockBar QWidget, #kernelTools QWidget { font-size: @barPointspt; }
+#controls QWidget { font-size: @barPointspt; }
+#dockBar QWidget, #kernelTools QWidget { font-size: @titlePointspt; }
 #paper { background: @paper; }
 QScrollBar { background: @paper; border: none; }
 QAbstractScrollArea::corner { background: @paper; border: none; }
@@ -211,7 +212,8 @@ void applyTheme(QApplication& application, const Look& look) {
     sheet.replace(name, colour.name());
   sheet.replace("@points", QString::number(font.pointSizeF()));
   // Rows of controls stop growing where they would no longer fit a small screen.
-  sheet.replace("@barPoints", QString::number(std::min(font.pointSizeF(), 9.75)));
+  sheet.replace("@barPoints", QString::number(std::min(font.pointSizeF(), 16.0)));
+  sheet.replace("@titlePoints", QString::number(std::min(font.pointSizeF(), 12.0)));
   application.setStyleSheet(sheet);
 
   const QWidgetList all = QApplication::allWidgets();

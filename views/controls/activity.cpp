@@ -2,6 +2,7 @@
 
 #include "views/common/theme.h"
 
+#include <QAction>
 #include <QHBoxLayout>
 #include <QLabel>
 #include <QProgressBar>
@@ -23,7 +24,7 @@ Activity::Activity(QWidget* parent)
   row->addWidget(text_, 1);
   row->addWidget(bar_);
   row->addWidget(cancel_);
-  onThemeChange(this, [this] { setFixedSize(QFontMetrics(QFont()).height() * QSize(44, 1) + QSize(0, 6)); });
+  text_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   present(false, {});
 
   moment_.setSingleShot(true);
@@ -32,9 +33,24 @@ Activity::Activity(QWidget* parent)
   fading_.setInterval(6000);
   connect(&moment_, &QTimer::timeout, this, [this] { present(true, busyText_); });
   connect(&fading_, &QTimer::timeout, this, [this] {
-    if (bar_->isHidden()) text_->clear();
+    if (bar_->isHidden()) showText({});
   });
   connect(cancel_, &QToolButton::clicked, this, [this] { cancelAsked(); });
+}
+
+QSize Activity::sizeHint() const {
+  const QFontMetrics metrics{QFont()};
+  int menus = 0;
+  for (const QAction* menu : parentWidget()->actions()) menus += metrics.horizontalAdvance(menu->text()) + 20;
+  return {std::max(window()->width() - menus, 0), metrics.height() + 6};
+}
+
+void Activity::resizeEvent(QResizeEvent* /*event*/) { showText(wholeText_); }
+
+void Activity::showText(const QString& text) {
+  wholeText_ = text;
+  layout()->activate();
+  text_->setText(text_->fontMetrics().elidedText(text, Qt::ElideMiddle, text_->width()));
 }
 
 void Activity::setBusy(const QString& text, int done, int total) {
@@ -42,7 +58,7 @@ void Activity::setBusy(const QString& text, int done, int total) {
   bar_->setMaximum(total);
   if (bar_->isHidden()) return;
   bar_->setValue(done);
-  text_->setText(text);
+  showText(text);
 }
 
 void Activity::setIdle() {
@@ -53,14 +69,14 @@ void Activity::setIdle() {
 
 void Activity::say(const QString& text) {
   setIdle();
-  text_->setText(text);
+  showText(text);
   fading_.start();
 }
 
 void Activity::present(bool showsProgress, const QString& text) {
-  text_->setText(text);
   bar_->setVisible(showsProgress);
   cancel_->setVisible(showsProgress);
+  showText(text);
 }
 
 } // namespace tilescope::views

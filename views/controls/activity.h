@@ -21,14 +21,20 @@ public:
   void setIdle();
   void say(const QString& text);
 
+  /// The menu bar gives its corner exactly this size.
+  QSize sizeHint() const override;
+
   std::function<void()> cancelAsked;
 
 private:
+  void resizeEvent(QResizeEvent* event) override;
+  void showText(const QString& text);
   void present(bool showsProgress, const QString& text);
 
   QLabel* text_;
   QProgressBar* bar_;
   QToolButton* cancel_;
+  QString wholeText_;
   QString busyText_;
   QTimer moment_;
   QTimer fading_;

@@ -11,6 +11,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QMenu>
+#include <QTimer>
 #include <QToolButton>
 #include <QToolTip>
 
@@ -65,7 +66,8 @@ ControlBar::ControlBar(const QList<QAction*>& actions, const QList<QAction*>& la
       faithful_(formButton(
           "Faithful", Form::Faithful,
           "Mirror the CUDA kernel: each thread block becomes a tile block, and each thread one element of a tile")),
-      badge_(new QFrame(this)), verdictSign_(new QLabel(badge_)), verdict_(plainLabel(badge_, "verdict")) {
+      options_(new QWidget(this)), firstRow_(new QHBoxLayout), badge_(new QFrame(this)),
+      verdictSign_(new QLabel(badge_)), verdict_(plainLabel(badge_, "verdict")) {
   setObjectName("controls");
   setFrameShape(StyledPanel);
   block_->setObjectName("block");
@@ -97,20 +99,48 @@ ControlBar::ControlBar(const QList<QAction*>& actions, const QList<QAction*>& la
   badgeRow->addWidget(verdictSign_);
   badgeRow->addWidget(verdict_);
 
-  auto* row = new QHBoxLayout(this);
-  row->setContentsMargins(8, 2, 8, 5);
-  row->setSpacing(5);
-  for (QToolButton* button : buttonsFor(actions, this)) row->addWidget(button);
-  addLabelled(*row, "&Kernel", kernel_);
-  addLabelled(*row, "&Target", target_);
-  row->addSpacing(8);
-  row->addLayout(joined({lifted_, faithful_}));
-  addLabelled(*row, "&Block", block_);
-  row->addWidget(blockNote_, 1);
-  row->addLayout(joined(buttonsFor(layouts, this)));
-  row->addSpacing(8);
-  row->addWidget(badge_);
-  onThemeChange(this, [this] { showVerdict(); });
+  auto* options = new QHBoxLayout(options_);
+  options->setContentsMargins({});
+  options->setSpacing(5);
+  addLabelled(*options, "&Kernel", kernel_);
+  addLabelled(*options, "&Target", target_);
+  options->addSpacing(8);
+  options->addLayout(joined({lifted_, faithful_}));
+  addLabelled(*options, "&Block", block_);
+  options->addWidget(blockNote_, 1);
+
+  auto* rows = new QVBoxLayout(this);
+  rows->setContentsMargins(8, 2, 8, 5);
+  rows->setSpacing(5);
+  setMinimumWidth(1); // Otherwise it would never learn that the window is too narrow for one row.
+  rows->addLayout(firstRow_);
+  auto* buttons = new QHBoxLayout;
+  for (QToolButton* button : buttonsFor(actions, this)) buttons->addWidget(button);
+  firstRow_->addLayout(buttons);
+  firstRow_->addWidget(options_, 1);
+  firstRow_->addStretch();
+  firstRow_->addLayout(joined(buttonsFor(layouts, this)));
+  firstRow_->addSpacing(8);
+  firstRow_->addWidget(badge_);
+  onThemeChange(this, [this] {
+    showVerdict();
+    QTimer::singleShot(0, this, &ControlBar::fitRows);
+  });
+}
+
+void ControlBar::resizeEvent(QResizeEvent* /*event*/) { fitRows(); }
+
+void ControlBar::fitRows() {
+  const bool isInFirstRow = firstRow_->indexOf(options_) >= 0;
+  const int needed = firstRow_->minimumSize().width() +
+                     (isInFirstRow ? 0 : options_->minimumSizeHint().width() + firstRow_->spacing());
+  const bool fits = needed <= layout()->contentsRect().width();
+  if (fits == isInFirstRow) return;
+  (isInFirstRow ? firstRow_ : layout())->removeWidget(options_);
+  if (fits)
+    firstRow_->insertWidget(1, options_, 1);
+  else
+    layout()->addWidget(options_);
 }
 
 QToolButton* ControlBar::formButton(const QString& name, Form form, const QString& hint) {

@@ -6,6 +6,7 @@
 #include <QFrame>
 
 class QComboBox;
+class QHBoxLayout;
 class QToolButton;
 
 namespace tilescope::views {
@@ -30,6 +31,9 @@ Q_SIGNALS:
 
 private:
   QToolButton* formButton(const QString& name, Form form, const QString& hint);
+  void resizeEvent(QResizeEvent* event) override;
+  /// Moves the options to a row of their own if the window is too narrow for one.
+  void fitRows();
   void readBlock();
   /// The kernel's own shapes come before the usual ones.
   void listBlocks(const std::vector<Dim3>& own);
@@ -44,6 +48,8 @@ private:
   QLabel* blockNote_;
   QToolButton* lifted_;
   QToolButton* faithful_;
+  QWidget* options_;
+  QHBoxLayout* firstRow_;
   QFrame* badge_;
   QLabel* verdictSign_;
   QLabel* verdict_;

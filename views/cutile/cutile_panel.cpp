@@ -74,11 +74,23 @@ void CuTilePanel::refresh() {
   showSpeedUp(*kernel);
 
   const auto& conversion = subject().conversion;
+  const bool isNewKernel = std::exchange(shownKernel_, conversion->files.front() + kernel->fullName()) != shownKernel_;
+  const bool isNewText =
+      !shownConversion_ || (shownConversion_ != conversion && shownConversion_->code != conversion->code);
   if (std::exchange(shownConversion_, conversion) != conversion)
     code_->setListing(conversion->code, {conversion, &conversion->sourceLines});
   code_->setGrey(subject().freshness == Freshness::Broken);
-  if (std::exchange(shownKernel_, conversion->files.front() + kernel->fullName()) != shownKernel_)
-    code_->scrollToLine(kernel->firstLine);
+  if (isNewKernel || isNewText) foldOthers(*kernel, isNewKernel);
+}
+
+void CuTilePanel::foldOthers(const KernelResult& kernel, bool isNewKernel) {
+  const Conversion& conversion = *subject().conversion;
+  const std::vector<LineSpan> shown =
+      deviceFunctions(conversion.code, conversion.sourceLines, {kernel.firstLine, kernel.lastLine});
+  const int top = code_->firstVisibleLine();
+  code_->foldAllBut(shown);
+  code_->setFirstVisibleLine(top);
+  if (isNewKernel) code_->scrollToLine(shown.empty() ? 1 : shown.front().first);
 }
 
 void CuTilePanel::showSpeedUp(const KernelResult& kernel) {

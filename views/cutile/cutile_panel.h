@@ -22,6 +22,7 @@ public:
 private:
   void refresh() override;
   void offerDefaults();
+  void foldOthers(const KernelResult& kernel, bool isNewKernel);
   void showSpeedUp(const KernelResult& kernel);
   void light(bool scrolls) override;
 

@@ -20,6 +20,8 @@ constexpr double zoomStep = 1.2;
 constexpr double leastLegible = 0.72;
 constexpr double comfortable = 0.9;
 constexpr double mostFitted = 1.6;
+constexpr double clusterTitleHeight = 30;
+constexpr std::ptrdiff_t enoughNodes = 4;
 
 } // namespace
 
@@ -113,9 +115,25 @@ void GraphView::fillScene(const graph::Layout& layout) {
 
   const bool isNew = std::exchange(isNew_, false);
   fit(isNew ? Fit::Legible : fit_);
-  if (isNew && !nodes_.empty()) centerOn(nodes_.front()->boundingRect().center().x(), sceneRect().top());
+  if (isNew && !nodes_.empty()) showTop();
   if (isLit_) light(isLit_, isNew);
   if (current_ >= 0) makeCurrent(current_);
+}
+
+void GraphView::showTop() {
+  // A wide graph may have one node in a corner, so this takes the highest place that shows several.
+  const QSizeF room = mapToScene(viewport()->rect()).boundingRect().size();
+  const auto viewFrom = [&](const NodeItem* item) {
+    const QRectF box = item->boundingRect();
+    return QRectF({box.center().x() - room.width() / 2, box.top() - clusterTitleHeight}, room);
+  };
+  const auto worth = [&](const NodeItem* item) {
+    const QRectF view = viewFrom(item);
+    const auto held =
+        std::ranges::count_if(nodes_, [&](auto* other) { return view.intersects(other->boundingRect()); });
+    return std::pair(std::min(held, enoughNodes), -view.top());
+  };
+  centerOn(viewFrom(*std::ranges::max_element(nodes_, {}, worth)).center());
 }
 
 void GraphView::fillLegend() {

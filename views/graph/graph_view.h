@@ -48,6 +48,7 @@ private:
   void fillFooter();
   void layOut();
   void fillScene(const graph::Layout& layout);
+  void showTop();
   void fillLegend();
   void fit(Fit how);
   void zoom(double factor);

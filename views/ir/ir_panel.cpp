@@ -99,7 +99,7 @@ QWidget* IrPanel::buildPassesPage() {
 }
 
 void IrPanel::link(ListingView* view) {
-  view->setWrapMode(ListingView::WrapNone);
+  view->neverWrap();
   view->lineChosen = [this, view](int line) { select(view->sourcesOf(line)); };
   view->linePointed = [this, view](int line) { point(view->sourcesOf(line)); };
 }

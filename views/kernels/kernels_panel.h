@@ -1,15 +1,21 @@
 #pragma once
 
+#include "core/triage/triage.h"
 #include "views/common/panel.h"
+#include "views/kernels/file_tree.h"
+
+#include <QTimer>
 
 class QLineEdit;
 class QStackedWidget;
 class QTreeWidget;
-class QTreeWidgetItem;
 
 namespace tilescope::views {
 
-/// The open files by folder, and under each its kernels with their states; and the gallery by archetype.
+class TriageBar;
+class TriageTable;
+
+/// The open files with their kernels, the triage of all those kernels, and the gallery by archetype.
 class KernelsPanel : public Panel {
 public:
   KernelsPanel(Selection& selection, QWidget* parent);
@@ -29,14 +35,23 @@ public:
 private:
   void refresh() override {}
   void fillGallery();
-  QTreeWidgetItem* folderRow(const QString& path);
-  void filter();
+  void offerTable();
+  void search();
+  void triageAgain();
+  void showTriage();
 
   QLineEdit* search_;
   QStackedWidget* pages_;
-  QTreeWidget* files_;
+  TriageBar* bar_;
+  FileTree files_;
+  TriageTable* table_;
   QTreeWidget* gallery_;
-  QList<QTreeWidgetItem*> fileRows_;
+  std::vector<std::vector<triage::Kernel>> kernels_; ///< Of each file.
+  QList<bool> isStale_;
+  triage::Triage triage_;
+  triage::Filter filter_;
+  std::pair<int, int> chosen_{-1, -1};
+  QTimer changes_; ///< Gathers the changes of many files into one triage.
 };
 
 } // namespace tilescope::views

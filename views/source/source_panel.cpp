@@ -71,6 +71,8 @@ SourceEditor* SourcePanel::editor() const { return static_cast<SourceEditor*>(ed
 
 bool SourcePanel::startSearch() { return find_->start(); }
 
+void SourcePanel::startReplacing() { find_->start(true); }
+
 void SourcePanel::refresh() {
   const auto& latest = subject().latest;
   if (!editor() || !latest || subject().freshness < Freshness::Broken) return;

@@ -22,6 +22,7 @@ public:
   /// Null if no file is open.
   SourceEditor* editor() const;
   bool startSearch() override;
+  void startReplacing();
 
 private:
   void refresh() override;

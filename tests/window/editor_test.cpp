@@ -1,0 +1,120 @@
+#include "app/window/file_commands.h"
+#include "tests/window/driver.h"
+#include "views/controls/activity.h"
+#include "views/graph/graph_view.h"
+
+#include <QInputDialog>
+#include <QListWidget>
+
+namespace tilescope::test {
+
+/// Reading and editing code, and the bars above it.
+class EditorTest : public Driver {
+  Q_OBJECT
+
+  QStringList unfoldedDefinitions() const {
+    QStringList names;
+    for (int line = 0; line + 1 < python()->lines(); ++line)
+      if (python()->text(line).startsWith("def ") &&
+          python()->SendScintilla(QsciScintilla::SCI_GETLINEVISIBLE, line + 1))
+        names << python()->text(line).mid(4).section('(', 0, 0);
+    return names;
+  }
+
+  bool isWithinWindow(const QWidget* widget) const {
+    return widget->isVisible() && widget->visibleRegion().boundingRect() == widget->rect();
+  }
+
+private Q_SLOTS:
+  void textIsReplaced() {
+    QVERIFY(dropPath(write("a.cu", "// é N\n" + scale)));
+    press(Qt::Key_H);
+    QTest::keyClicks(QApplication::focusWidget(), "int");
+    press(Qt::Key_Tab, {});
+    QTest::keyClicks(QApplication::focusWidget(), "long int");
+    press(Qt::Key_Return, {});
+    QCOMPARE(source()->bytes(), "// é N\n" + QByteArray(scale).replace("int n", "long int n"));
+    trigger("undo");
+    press(Qt::Key_H);
+    enter(named("find", "source"), "n)");
+    named("replacement", "source")->setFocus();
+    press(Qt::Key_A);
+    QTest::keyClicks(QApplication::focusWidget(), "size)");
+    click("replaceAll", "source");
+    QCOMPARE(source()->bytes(), "// é N\n" + QByteArray(scale).replace("n)", "size)"));
+    QCOMPARE(named<QLabel>("replaced", "source")->text().trimmed(), "2 replaced");
+    trigger("undo");
+    QCOMPARE(source()->bytes(), "// é N\n" + scale);
+  }
+
+  void aLineIsGoneTo() {
+    QVERIFY(dropPath(write("a.cu", scale)));
+    QTimer answer;
+    connect(&answer, &QTimer::timeout, this, [] {
+      if (auto* dialog = qobject_cast<QInputDialog*>(QApplication::activeModalWidget()))
+        enter(dialog->focusWidget(), "4");
+    });
+    answer.start(10);
+    press(Qt::Key_G);
+    QCOMPARE(source()->caretLine(), 4);
+  }
+
+  void wrappingCanBeTurnedOffForGood() {
+    QVERIFY(dropPath(write("a.cu", scale)));
+    QCOMPARE(source()->wrapMode(), QsciScintilla::WrapWord);
+    press(Qt::Key_Z, Qt::AltModifier);
+    QCOMPARE(python()->wrapMode(), QsciScintilla::WrapNone);
+    views::CodeView::setWrapsAll(true); // As in a new process.
+    restart();
+    QVERIFY(dropPath(write("a.cu", scale)));
+    QCOMPARE(source()->wrapMode(), QsciScintilla::WrapNone);
+  }
+
+  void onlyTheChosenKernelIsUnfolded() {
+    QVERIFY(dropPath(write("a.cu", scale + QByteArray(scale).replace("scale", "other"))));
+    QCOMPARE(unfoldedDefinitions(), QStringList{"scale"});
+    clickLine(source(), 9);
+    QVERIFY(settles());
+    QCOMPARE(unfoldedDefinitions(), QStringList{"other"});
+    QTest::keyClicks(source(), " ");
+    QVERIFY(settles());
+    QCOMPARE(unfoldedDefinitions(), QStringList{"other"});
+    python()->setFocus();
+    press(Qt::Key_F);
+    QTest::keyClicks(QApplication::focusWidget(), "import cuda.tile");
+    QVERIFY(python()->hasSelectedText());
+    QVERIFY(python()->SendScintilla(QsciScintilla::SCI_GETLINEVISIBLE, python()->caretLine() - 1));
+  }
+
+  void theBarsFitANarrowWindowAndGrowWithTheText() {
+    QVERIFY(dropPath(write("a.cu", scale)));
+    auto* activity = static_cast<views::Activity*>(named("activity")->parentWidget());
+    for (const int width : {1366, 900}) {
+      window_->resize(width, 700);
+      activity->say("Wrote k.py");
+      QApplication::processEvents();
+      QVERIFY(isWithinWindow(named("activity")) && named<QLabel>("activity")->text() == "Wrote k.py");
+      QTRY_VERIFY(isWithinWindow(named("verdict")) && isWithinWindow(named("block")));
+    }
+    window_->resize(1366, 768);
+    for (int step = 0; step < 6; ++step) press(Qt::Key_Equal);
+    QTRY_VERIFY(isWithinWindow(named("verdict")) && isWithinWindow(named("activity")));
+    QVERIFY(named("faithful")->font().pointSizeF() > 15);
+    QTRY_VERIFY(named("faithful")->width() >= named("faithful")->sizeHint().width());
+  }
+
+  void aKernelThatWasPartlyReadGetsNoConfidentPattern() {
+    QVERIFY(dropPath(write("a.cu", "__device__ float elsewhere(float);\n" +
+                                       QByteArray(scale).replace("\n\n", "\n  elsewhere(1);\n"))));
+    QCOMPARE(verdict(), "Refused");
+    QCOMPARE(evidence()->item(0)->text(), "elementwise");
+    QVERIFY(!evidence()->findItems("Only a part of the kernel", Qt::MatchStartsWith).isEmpty());
+    QVERIFY(!static_cast<views::GraphView*>(named("IR graph"))->nodes().empty());
+  }
+};
+
+int testEditor(int argc, char** argv) { return QTest::qExec(std::make_unique<EditorTest>().get(), argc, argv); }
+
+} // namespace tilescope::test
+
+#include "editor_test.moc"
