@@ -207,27 +207,21 @@ double startMs() {
   return clock.elapsed();
 }
 
-double longestStall(TimedApplication& application, void (Session::*work)()) {
-  Session session;
+void reportStall(TimedApplication& application, const std::string& what, const std::function<void()>& work) {
   application.longestMs = 0;
-  (session.*work)();
-  return application.longestMs;
+  work();
+  report("longest event of the GUI thread, " + what, application.longestMs, 50, "ms");
+  if (application.longestMs > 50) fmt::print("  {}\n", application.longestEvent.toStdString());
 }
 
 void measurePath(TimedApplication& application, const std::string& path) {
   fmt::print("{}\n", path);
   Session session;
-  const auto timed = [&](const std::string& what, const std::function<void()>& work) {
-    application.longestMs = 0;
-    work();
-    report("  longest event: " + what, application.longestMs, 50, "ms");
-    if (application.longestMs > 50) fmt::print("    {}\n", application.longestEvent.toStdString());
-  };
+  const auto timed = std::bind_front(reportStall, std::ref(application));
   timed("opening and converting", [&] { session.open(path); });
   timed("choosing kernels", [&] { session.visitKernels(); });
   for (const QString& panel : session.panels()) timed("showing " + panel.toStdString(), [&] { session.show(panel); });
-  timed("typing",
-        [&] { report("  from the typing pause to the painted code, median", session.typingMs(5), 100, "ms"); });
+  timed("typing", [&] { report("from the typing pause to the painted code, median", session.typingMs(5), 100, "ms"); });
 }
 
 } // namespace
@@ -243,9 +237,11 @@ int main(int argc, char** argv) {
   if (wants("start")) report("a whole process that paints the first window", startMs(), 500, "ms");
   if (wants("typing"))
     report("from the typing pause to the painted code, median", Session().exampleTypingMs(), 100, "ms");
-  if (wants("file"))
-    report("longest event of the GUI thread, 5,000 lines", longestStall(application, &Session::editLongFile), 50, "ms");
-  if (wants("folder"))
-    report("longest event of the GUI thread, 500 files", longestStall(application, &Session::openFolder), 50, "ms");
+  for (const auto& [part, what, work] :
+       {std::tuple("file", "5,000 lines", &Session::editLongFile), {"folder", "500 files", &Session::openFolder}}) {
+    if (!wants(part)) continue;
+    Session session;
+    reportStall(application, what, std::bind_front(work, &session));
+  }
   if (wants("memory")) report("resident memory gained over 1,000 edits", Session().growthOverEdits(), 10, "MB");
 }

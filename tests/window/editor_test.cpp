@@ -86,6 +86,19 @@ private Q_SLOTS:
     QVERIFY(python()->SendScintilla(QsciScintilla::SCI_GETLINEVISIBLE, python()->caretLine() - 1));
   }
 
+  void aLongModuleIsShownAKernelAtATime() {
+    QByteArray text;
+    for (int copy = 0; copy < 60; ++copy) text += QByteArray(scale).replace("scale", "k" + QByteArray::number(copy));
+    QVERIFY(dropPath(write("a.cu", text)));
+    clickLine(source(), 5 * 40 + 4);
+    QVERIFY(settles());
+    QCOMPARE(unfoldedDefinitions(), QStringList{"k40"});
+    QVERIFY(python()->lines() < 100 && python()->text(python()->litLines().back() - 1).contains("ct.store("));
+    click("wholeModule");
+    QVERIFY(unfoldedDefinitions().contains("k59") && python()->text().contains("import cuda.tile"));
+    QVERIFY(python()->text(python()->litLines().back() - 1).contains("ct.store("));
+  }
+
   void theBarsFitANarrowWindowAndGrowWithTheText() {
     QVERIFY(dropPath(write("a.cu", scale)));
     auto* activity = static_cast<views::Activity*>(named("activity")->parentWidget());

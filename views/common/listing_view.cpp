@@ -54,9 +54,12 @@ ListingView::ListingView(Language language, QWidget* parent) : CodeView(parent) 
                                  {TileLexer::Comment, TileLexer::TripleDoubleQuotedString}});
 }
 
-void ListingView::setListing(std::string_view text, std::shared_ptr<const SourceLines> sourceLines) {
-  replaceBytes(QByteArray::fromRawData(text.data(), text.size()));
+bool ListingView::setListing(std::string_view text, std::shared_ptr<const SourceLines> sourceLines) {
   sourceLines_ = std::move(sourceLines);
+  const QByteArray wanted = QByteArray::fromRawData(text.data(), text.size());
+  if (wanted == bytes()) return false;
+  replaceBytes(wanted);
+  return true;
 }
 
 std::vector<int> ListingView::sourcesOf(int line) const {
@@ -98,6 +101,9 @@ void ListingView::foldAllBut(const std::vector<LineSpan>& shown) {
       SendScintilla(SCI_STYLESETBACK, STYLE_FOLDDISPLAYTEXT, theme.panel);
     });
   }
+  // Announcing each line's new level would take most of the time.
+  const long announced = SendScintilla(SCI_GETMODEVENTMASK);
+  SendScintilla(SCI_SETMODEVENTMASK, 0);
   SendScintilla(SCI_SHOWLINES, 0, lines() - 1);
   int next = 1;
   for (const LineSpan& span : shown) {
@@ -106,6 +112,7 @@ void ListingView::foldAllBut(const std::vector<LineSpan>& shown) {
     next = span.last + 1;
   }
   fold({next, lines()});
+  SendScintilla(SCI_SETMODEVENTMASK, announced);
 }
 
 void ListingView::fold(LineSpan lines) {

@@ -16,7 +16,8 @@ public:
   ListingView(Language language, QWidget* parent);
 
   using CodeView::setGrey;
-  void setListing(std::string_view text, std::shared_ptr<const SourceLines> sourceLines);
+  /// Says whether the text has changed.
+  bool setListing(std::string_view text, std::shared_ptr<const SourceLines> sourceLines);
   /// Empty for line 0.
   std::vector<int> sourcesOf(int line) const;
   /// The lines that stand for any of these source lines.

@@ -49,7 +49,6 @@ void Activity::resizeEvent(QResizeEvent* /*event*/) { showText(wholeText_); }
 
 void Activity::showText(const QString& text) {
   wholeText_ = text;
-  layout()->activate();
   text_->setText(text_->fontMetrics().elidedText(text, Qt::ElideMiddle, text_->width()));
 }
 
@@ -58,7 +57,7 @@ void Activity::setBusy(const QString& text, int done, int total) {
   bar_->setMaximum(total);
   if (bar_->isHidden()) return;
   bar_->setValue(done);
-  showText(text);
+  if (text != wholeText_) showText(text);
 }
 
 void Activity::setIdle() {
@@ -76,6 +75,7 @@ void Activity::say(const QString& text) {
 void Activity::present(bool showsProgress, const QString& text) {
   bar_->setVisible(showsProgress);
   cancel_->setVisible(showsProgress);
+  layout()->activate();
   showText(text);
 }
 

@@ -5,13 +5,18 @@
 #include "views/common/find_bar.h"
 #include "views/common/listing_view.h"
 #include "views/common/widgets.h"
+#include "views/cutile/module_excerpt.h"
 
 #include <QLabel>
 #include <QPushButton>
+#include <QToolButton>
 #include <QVBoxLayout>
 
 namespace tilescope::views {
 namespace {
+
+/// Scintilla wraps even folded lines before it paints, so a longer module is shown a kernel at a time.
+constexpr size_t mostFoldedLines = 800;
 
 void tint(QLabel* strip, Tone tone) {
   const Theme theme = currentTheme();
@@ -32,7 +37,8 @@ QString speedText(const advisor::SpeedUp& speedUp) {
 CuTilePanel::CuTilePanel(Selection& selection, QWidget* parent)
     : Panel(selection, parent), code_(new ListingView(ListingView::Language::Python, this)),
       find_(new FindBar([this] { return code_; }, this)), speed_(noteLabel(this, "speed")),
-      summary_(noteLabel(this, "summary")), acceptDefaults_(new QPushButton(this)) {
+      summary_(noteLabel(this, "summary")), acceptDefaults_(new QPushButton(this)),
+      wholeModule_(signButton(this, "wholeModule", "Whole module", "Show every kernel's code, and the helper functions")) {
   code_->setObjectName("python");
   code_->setAccessibleName("cuTile Python");
   code_->lineChosen = [this](int line) { select(code_->sourcesOf(line)); };
@@ -42,6 +48,12 @@ CuTilePanel::CuTilePanel(Selection& selection, QWidget* parent)
   content()->addWidget(speed_);
   content()->addWidget(summary_);
   setFocusProxy(code_);
+  wholeModule_->setCheckable(true);
+  addTool(wholeModule_);
+  connect(wholeModule_, &QToolButton::clicked, this, [this] {
+    showCode(*subject().kernel, true);
+    light(false);
+  });
   acceptDefaults_->setObjectName("acceptDefaults");
   addNoticeButton(acceptDefaults_);
   connect(acceptDefaults_, &QPushButton::clicked, this,
@@ -75,20 +87,29 @@ void CuTilePanel::refresh() {
 
   const auto& conversion = subject().conversion;
   const bool isNewKernel = std::exchange(shownKernel_, conversion->files.front() + kernel->fullName()) != shownKernel_;
-  const bool isNewText =
-      !shownConversion_ || (shownConversion_ != conversion && shownConversion_->code != conversion->code);
-  if (std::exchange(shownConversion_, conversion) != conversion)
-    code_->setListing(conversion->code, {conversion, &conversion->sourceLines});
+  if (std::exchange(shownConversion_, conversion) != conversion || isNewKernel) showCode(*kernel, isNewKernel);
   code_->setGrey(subject().freshness == Freshness::Broken);
-  if (isNewKernel || isNewText) foldOthers(*kernel, isNewKernel);
 }
 
-void CuTilePanel::foldOthers(const KernelResult& kernel, bool isNewKernel) {
-  const Conversion& conversion = *subject().conversion;
-  const std::vector<LineSpan> shown =
-      deviceFunctions(conversion.code, conversion.sourceLines, {kernel.firstLine, kernel.lastLine});
+void CuTilePanel::showCode(const KernelResult& kernel, bool isNewKernel) {
+  const auto& conversion = subject().conversion;
+  const bool isLong = conversion->sourceLines.size() > mostFoldedLines;
+  wholeModule_->setVisible(isLong);
+  const bool showsAll = isLong && wholeModule_->isChecked();
+  std::shared_ptr<const std::string> text(conversion, &conversion->code);
+  std::shared_ptr<const ListingView::SourceLines> sourceLines(conversion, &conversion->sourceLines);
+  own_ = {kernel.firstLine, kernel.lastLine};
+  if (isLong && !showsAll) {
+    const auto excerpt = std::make_shared<const ModuleExcerpt>(excerptOf(*conversion, kernel));
+    text = {excerpt, &excerpt->text};
+    sourceLines = {excerpt, &excerpt->sourceLines};
+    own_ = excerpt->own;
+  }
   const int top = code_->firstVisibleLine();
-  code_->foldAllBut(shown);
+  // What the user has unfolded stays so until the code changes.
+  if (!code_->setListing(*text, sourceLines) && !isNewKernel) return;
+  const std::vector<LineSpan> shown = deviceFunctions(*text, *sourceLines, own_);
+  code_->foldAllBut(showsAll ? std::vector<LineSpan>{{1, code_->lines()}} : shown);
   code_->setFirstVisibleLine(top);
   if (isNewKernel) code_->scrollToLine(shown.empty() ? 1 : shown.front().first);
 }
@@ -113,7 +134,7 @@ void CuTilePanel::light(bool scrolls) {
   code_->lightLines(lit);
   // Instantiations of a template share source lines; scroll to the chosen one.
   std::vector<int> inKernel = lit;
-  std::erase_if(inKernel, [&](int line) { return line < kernel->firstLine || line > kernel->lastLine; });
+  std::erase_if(inKernel, [&](int line) { return line < own_.first || line > own_.last; });
   if (scrolls) code_->reveal(inKernel.empty() ? lit : inKernel);
 }
 

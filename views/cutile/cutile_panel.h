@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/python_functions.h"
 #include "views/common/panel.h"
 
 class QPushButton;
@@ -22,7 +23,7 @@ public:
 private:
   void refresh() override;
   void offerDefaults();
-  void foldOthers(const KernelResult& kernel, bool isNewKernel);
+  void showCode(const KernelResult& kernel, bool isNewKernel);
   void showSpeedUp(const KernelResult& kernel);
   void light(bool scrolls) override;
 
@@ -31,6 +32,8 @@ private:
   QLabel* speed_;
   QLabel* summary_;
   QPushButton* acceptDefaults_;
+  QToolButton* wholeModule_;
+  LineSpan own_; ///< The kernel's part of what is shown.
   std::shared_ptr<const Conversion> shownConversion_;
   std::string shownKernel_;
 };

@@ -64,12 +64,14 @@ bool FileTree::setFile(int file, const QString& path, bool isModified) {
   return isNew;
 }
 
-void FileTree::setKernels(int file, const std::vector<triage::Kernel>& kernels, bool isStale, const QString& search) {
+void FileTree::setKernels(int file, std::span<const triage::Kernel> kernels, std::span<const triage::Kernel> before,
+                          bool isStale, const QString& search) {
   const QSignalBlocker notTheUsersChoice(tree_);
   QTreeWidgetItem& parent = *fileRows_[file];
   setChildCount(parent, std::ssize(kernels));
   for (int number = 0; number < parent.childCount(); ++number) {
     const triage::Kernel& kernel = kernels[number];
+    if (number < std::ssize(before) && before[number] == kernel) continue;
     QTreeWidgetItem& row = *parent.child(number);
     showKernel(row, kernel, kernel.worst(), isStale);
     setChildCount(row, kernel.instantiations.size() > 1 ? std::ssize(kernel.instantiations) : 0);

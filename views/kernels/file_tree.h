@@ -4,6 +4,8 @@
 
 #include <QList>
 
+#include <span>
+
 class QTreeWidget;
 class QTreeWidgetItem;
 class QWidget;
@@ -19,8 +21,9 @@ public:
   QString pathOf(int file) const;
   /// `file` may be one past the last. Says whether it got a new row, which has no kernels yet.
   bool setFile(int file, const QString& path, bool isModified);
-  /// Shows only the rows that match `search`.
-  void setKernels(int file, const std::vector<triage::Kernel>& kernels, bool isStale, const QString& search);
+  /// Leaves alone the rows of kernels that are as they were `before`. Shows only the rows that match `search`.
+  void setKernels(int file, std::span<const triage::Kernel> kernels, std::span<const triage::Kernel> before,
+                  bool isStale, const QString& search);
   void removeFile(int file);
   /// `place` is -1 for the file itself.
   void setChosen(int file, int place);

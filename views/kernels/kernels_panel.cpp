@@ -103,8 +103,9 @@ void KernelsPanel::setFile(int file, const QString& path, bool isModified, const
   std::vector<triage::Kernel> kernels;
   if (conversion) kernels = triage::kernelsOf(*conversion, isFinished);
   const bool isOutOfDate = freshness == Freshness::Stopped || freshness == Freshness::Broken;
-  if (!isNew && kernels == kernels_[file] && isOutOfDate == isStale_[file]) return;
-  files_.setKernels(file, kernels, isOutOfDate, search_->text());
+  if (isNew || isOutOfDate != isStale_[file]) kernels_[file].clear();
+  if (!isNew && !kernels.empty() && kernels == kernels_[file]) return;
+  files_.setKernels(file, kernels, kernels_[file], isOutOfDate, search_->text());
   kernels_[file] = std::move(kernels);
   isStale_[file] = isOutOfDate;
   changes_.start();

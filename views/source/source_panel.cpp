@@ -12,13 +12,17 @@
 namespace tilescope::views {
 namespace {
 
-/// The source lines that have code, an op, evidence or a diagnostic.
-std::set<int> linkedLines(const Conversion& conversion) {
-  std::set<int> lines;
-  const auto add = [&](const SourceRange& range) {
-    if (range.file == 0) lines.insert(range.line);
+/// For each source line, whether it has code, an op, evidence or a diagnostic.
+QBitArray linkedLines(const Conversion& conversion, int lineCount) {
+  QBitArray lines(lineCount + 1);
+  const auto addLine = [&](int line) {
+    if (line > 0 && line <= lineCount) lines.setBit(line);
   };
-  for (const std::vector<int>& sources : conversion.sourceLines) lines.insert(sources.begin(), sources.end());
+  const auto add = [&](const SourceRange& range) {
+    if (range.file == 0) addLine(range.line);
+  };
+  for (const std::vector<int>& sources : conversion.sourceLines)
+    for (const int line : sources) addLine(line);
   for (const KernelResult& kernel : conversion.kernels) {
     for (const Diagnostic& diagnostic : kernel.diagnostics) add(diagnostic.range);
     if (kernel.inspection)
@@ -54,9 +58,7 @@ SourcePanel::SourcePanel(Selection& selection, QWidget* parent)
 SourceEditor* SourcePanel::addEditor(const QByteArray& text) {
   auto* editor = new SourceEditor(text, editors_);
   editor->lineChosen = [this](int line) { selection().select({line}, this); };
-  editor->linePointed = [this](int line) {
-    point(linkedLines_.contains(line) ? std::vector{line} : std::vector<int>());
-  };
+  editor->linePointed = [this](int line) { point(isLinked(line) ? std::vector{line} : std::vector<int>()); };
   editors_->addWidget(editor);
   return editor;
 }
@@ -65,6 +67,8 @@ void SourcePanel::showEditor(SourceEditor* editor) {
   editors_->setCurrentWidget(editor);
   setFocusProxy(editor);
   annotated_.reset();
+  linking_.cancel();
+  linkedLines_.clear();
 }
 
 SourceEditor* SourcePanel::editor() const { return static_cast<SourceEditor*>(editors_->currentWidget()); }
@@ -79,16 +83,25 @@ void SourcePanel::refresh() {
   if (std::exchange(annotated_, latest) != latest) {
     editor()->setPlatform(latest->platform);
     editor()->setDiagnostics(latest->allDiagnostics());
-    linkedLines_ = linkedLines(*latest);
+    // This visits every op of every kernel.
+    linking_.start([latest, count = editor()->lines()](const std::stop_token&) { return linkedLines(*latest, count); },
+                   [this](QBitArray lines) {
+                     linkedLines_ = std::move(lines);
+                     light(false);
+                   });
   }
   if (subject().freshness == Freshness::Fresh) editor()->setTraffic(trafficOf(*latest, subject().kernel));
+}
+
+bool SourcePanel::isLinked(int line) const {
+  return line > 0 && line < linkedLines_.size() && linkedLines_.testBit(line);
 }
 
 void SourcePanel::light(bool scrolls) {
   if (!editor()) return;
   std::vector<int> lit = selection().lines();
   if (scrolls) editor()->reveal(lit);
-  std::erase_if(lit, [&](int line) { return isStale(subject().freshness) || !linkedLines_.contains(line); });
+  std::erase_if(lit, [&](int line) { return isStale(subject().freshness) || !isLinked(line); });
   editor()->lightLines(lit);
 }
 

@@ -1,8 +1,9 @@
 #pragma once
 
+#include "views/common/latest_job.h"
 #include "views/common/panel.h"
 
-#include <set>
+#include <QBitArray>
 
 class QStackedWidget;
 
@@ -27,11 +28,13 @@ public:
 private:
   void refresh() override;
   void light(bool scrolls) override;
+  bool isLinked(int line) const;
 
   QStackedWidget* editors_;
   FindBar* find_;
   std::shared_ptr<const Conversion> annotated_; ///< The result that the squiggles and the margin are of.
-  std::set<int> linkedLines_; ///< Those that another panel has something for. Only these are ever tinted.
+  QBitArray linkedLines_; ///< Those that another panel has something for. Only these are ever tinted.
+  LatestJob linking_{this};
 };
 
 } // namespace tilescope::views
