@@ -38,7 +38,8 @@ CuTilePanel::CuTilePanel(Selection& selection, QWidget* parent)
     : Panel(selection, parent), code_(new ListingView(ListingView::Language::Python, this)),
       find_(new FindBar([this] { return code_; }, this)), speed_(noteLabel(this, "speed")),
       summary_(noteLabel(this, "summary")), acceptDefaults_(new QPushButton(this)),
-      wholeModule_(signButton(this, "wholeModule", "Whole module", "Show every kernel's code, and the helper functions")) {
+      wholeModule_(
+          signButton(this, "wholeModule", "Whole module", "Show every kernel's code, and the helper functions")) {
   code_->setObjectName("python");
   code_->setAccessibleName("cuTile Python");
   code_->lineChosen = [this](int line) { select(code_->sourcesOf(line)); };
@@ -109,7 +110,7 @@ void CuTilePanel::showCode(const KernelResult& kernel, bool isNewKernel) {
   // What the user has unfolded stays so until the code changes.
   if (!code_->setListing(*text, sourceLines) && !isNewKernel) return;
   const std::vector<LineSpan> shown = deviceFunctions(*text, *sourceLines, own_);
-  code_->foldAllBut(showsAll ? std::vector<LineSpan>{{1, code_->lines()}} : shown);
+  code_->foldAllBut(showsAll || shown.empty() ? std::vector<LineSpan>{{1, code_->lines()}} : shown);
   code_->setFirstVisibleLine(top);
   if (isNewKernel) code_->scrollToLine(shown.empty() ? 1 : shown.front().first);
 }
