@@ -13,6 +13,8 @@
 
 namespace tilescope {
 
+struct SourceNotes;
+
 namespace advisor {
 struct Inspection;
 }
@@ -112,6 +114,7 @@ struct KernelResult {
   /// With E106: the macros that a missing include may define. The kernel is analysed as if they were undefined.
   std::vector<std::string> undecidedMacros;
   bool isPending = false; ///< Only in a preview: its turn has not come, so it has just its name and place.
+  std::shared_ptr<const SourceNotes> notes; ///< The names and comments that the emitter keeps.
 
   bool isConverted() const { return form.has_value(); }
   /// "scale<64, float>"

@@ -5,6 +5,7 @@
 #include "core/convert/embedded_kernels.h"
 #include "core/convert/job_runner.h"
 #include "core/convert/selection.h"
+#include "core/convert/source_comments.h"
 #include "core/project/project_file.h"
 
 #include <algorithm>
@@ -238,7 +239,9 @@ frontend::ParsedFile Converter::parseForPorting(const SourceText& source, const 
   if (!frontend_) frontend_.emplace();
   frontend::ParseRequest request = requestFor(*code, source.path, *settings, options);
   request.isForPorting = true;
-  return frontend_->parse(request, stop);
+  frontend::ParsedFile parsed = frontend_->parse(request, stop);
+  addComments(source.text, *code, parsed);
+  return parsed;
 }
 
 Conversion Converter::convertFile(const SourceText& source, const ConvertOptions& options, const std::stop_token& stop,
@@ -265,6 +268,7 @@ Conversion Converter::convertFile(const SourceText& source, const ConvertOptions
     parsed = frontend_->parse(request, stop);
     if (stop.stop_requested()) return failure(interruption());
     addFactsOfScript(*code, parsed);
+    addComments(source.text, *code, parsed);
     result = withoutKernels(parsed, source.path, code->platform);
     jobs = jobsFor(parsed, *settings, options, translator_, result);
     isWhole = std::ranges::none_of(parsed.kernels, &frontend::SourceKernel::isPending);

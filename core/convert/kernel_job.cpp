@@ -75,7 +75,8 @@ emit::KernelToEmit toEmit(const KernelResult& kernel, std::vector<const tile::Pr
           .note = describeConversion(kernel),
           .programs = std::move(programs),
           .freedom = kernel.blocks.freedom,
-          .templateArguments = kernel.templateArguments};
+          .templateArguments = kernel.templateArguments,
+          .notes = kernel.notes};
 }
 
 KernelJob::KernelJob(const frontend::SourceKernel& source, const ConvertOptions& options,
@@ -87,7 +88,8 @@ KernelJob::KernelJob(const frontend::SourceKernel& source, const ConvertOptions&
               .nameRange = source.nameRange,
               .templateArguments = source.templateArguments,
               .diagnostics = source.diagnostics,
-              .undecidedMacros = source.undecidedMacros},
+              .undecidedMacros = source.undecidedMacros,
+              .notes = source.notes},
       isRefused_(!source.kernel) {}
 
 template <class Step>

@@ -3,6 +3,8 @@
 #include "core/base/walk.h"
 #include "core/emit/constants.h"
 #include "core/emit/inlining.h"
+#include "core/emit/named_constants.h"
+#include "core/emit/namesakes.h"
 #include "core/emit/python_text.h"
 #include "core/emit/statements.h"
 #include "core/emit/variables.h"
@@ -24,12 +26,26 @@ Names scopeFor(const std::vector<Helper>& helpers) {
 }
 
 /// The layout has its arguments' names.
-void printBody(Layout& layout, const std::vector<tile::Argument>& arguments, Names names, Lines& lines) {
+void printBody(Layout& layout, const std::vector<tile::Argument>& arguments, Names names, const SourceNotes* notes, const std::vector<int>& sourceLines, Lines& lines) {
   layout.folding = tile::findFolding(layout.body, arguments);
-  chooseInlining(layout);
   names.reserveBuiltins();
+  declareConstants(layout, names, lines);
+  chooseInlining(layout);
   assignVariables(layout, names);
-  printStatements(layout, lines);
+  printStatements(layout, notes != nullptr ? notes->comments.get() : nullptr,
+                  sourceLines.empty() ? 0 : sourceLines.front(), lines);
+}
+
+/// The source's comment on a definition, then ours, and then the source's on its parameters.
+std::string docstringOf(const std::string& ours, const std::vector<int>& sourceLines, const SourceNotes* notes) {
+  if (notes == nullptr || !notes->comments || sourceLines.empty()) return ours;
+  std::string text;
+  for (const std::string& line : notes->comments->onDefinition(sourceLines.front())) text += line + '\n';
+  text += (text.empty() ? "" : "\n") + ours;
+  const Comments::Text parameters = notes->comments->onParameters(sourceLines.front());
+  if (!parameters.empty()) text += '\n';
+  for (const std::string& line : parameters) text += '\n' + line;
+  return text;
 }
 
 /// The positions of the arguments that a function's result depends on.
@@ -71,7 +87,7 @@ void reserveDeviceNames(Names& names) {
     names.reserve(name);
 }
 
-std::vector<Helper> HelperPool::add(const tile::Program& program) {
+std::vector<Helper> HelperPool::add(const tile::Program& program, const SourceNotes* notes) {
   const std::vector<tile::Function>& functions = program.functions;
   std::vector<bool> isCalled(functions.size());
   auto noteCall = [&](const Op& op) {
@@ -85,7 +101,7 @@ std::vector<Helper> HelperPool::add(const tile::Program& program) {
   for (const tile::Function& function : functions) {
     needed.push_back(neededArguments(function, needed));
     const bool needsAll = !needed.back().empty() && needed.back().size() == function.region.arguments.size();
-    Helper helper{isCalled[helpers.size()] ? define(function, helpers) : "", needsAll};
+    Helper helper{isCalled[helpers.size()] ? define(function, helpers, notes) : "", needsAll};
     for (size_t at = 0; at < function.region.arguments.size(); ++at)
       helper.takesConstant.push_back(needsAll && takesConstant(function, at, helpers));
     helpers.push_back(std::move(helper));
@@ -93,7 +109,8 @@ std::vector<Helper> HelperPool::add(const tile::Program& program) {
   return helpers;
 }
 
-std::string HelperPool::define(const tile::Function& function, const std::vector<Helper>& earlier) {
+std::string HelperPool::define(const tile::Function& function, const std::vector<Helper>& earlier,
+                               const SourceNotes* notes) {
   Names names = scopeFor(earlier);
   Layout layout(function, earlier);
   std::vector<std::string> parameters;
@@ -102,7 +119,10 @@ std::string HelperPool::define(const tile::Function& function, const std::vector
     parameters.push_back(layout.variables[argument] = names.claim(name.empty() ? "x" : name));
   }
   Lines body;
-  printBody(layout, {}, names, body);
+  const std::vector<int> sourceLines = userLines(function.region.ops.back().origins);
+  if (!sourceLines.empty())
+    body.docstring(1, docstringOf("From " + describeLines(sourceLines) + '.', sourceLines, notes), sourceLines);
+  printBody(layout, {}, names, notes, sourceLines, body);
   std::string& name = namesByText_[callOf(function.name, parameters) + body.text()];
   if (name.empty()) {
     name = moduleNames_.claim(function.name);
@@ -113,7 +133,10 @@ std::string HelperPool::define(const tile::Function& function, const std::vector
   return name;
 }
 
-Lines printKernel(const tile::Program& program, const KernelHeading& heading, const std::vector<Helper>& helpers) {
+Lines printKernel(const tile::Program& plain, const KernelHeading& heading, const std::vector<Helper>& helpers) {
+  tile::Program program = plain;
+  nameConstants(program, heading.notes != nullptr ? heading.notes->constants : std::vector<NamedConstant>{});
+  tellNamesakesApart(program);
   Names names = scopeFor(helpers);
   Layout layout(program, helpers);
   std::vector<std::string> parameters;
@@ -132,9 +155,11 @@ Lines printKernel(const tile::Program& program, const KernelHeading& heading, co
   Lines lines;
   lines.code(0, decorator(program), heading.sourceLines);
   lines.code(0, "def " + callOf(heading.name, parameters) + ':', heading.sourceLines);
-  lines.docstring(1, heading.docstring, heading.sourceLines);
+  lines.docstring(1,
+                  docstringOf(heading.docstring, heading.sourceLines, heading.isAlternative ? nullptr : heading.notes),
+                  heading.sourceLines);
   printAlignments(program, layout, lines);
-  printBody(layout, program.arguments, names, lines);
+  printBody(layout, program.arguments, names, heading.notes, heading.sourceLines, lines);
   return lines;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/source_notes.h"
 #include "core/emit/layout.h"
 #include "core/emit/lines.h"
 #include "core/emit/names.h"
@@ -13,11 +14,11 @@ public:
   explicit HelperPool(Names& moduleNames) : moduleNames_(moduleNames) {}
 
   /// One for each function of a tidied program. Those that it never calls are not printed.
-  std::vector<Helper> add(const tile::Program& program);
+  std::vector<Helper> add(const tile::Program& program, const SourceNotes* notes = nullptr);
   const std::vector<Lines>& definitions() const { return definitions_; }
 
 private:
-  std::string define(const tile::Function& function, const std::vector<Helper>& earlier);
+  std::string define(const tile::Function& function, const std::vector<Helper>& earlier, const SourceNotes* notes);
 
   Names& moduleNames_;
   std::map<std::string, std::string> namesByText_;
@@ -28,10 +29,12 @@ struct KernelHeading {
   std::string name;
   std::string docstring;
   std::vector<int> sourceLines;
+  const SourceNotes* notes = nullptr;
+  bool isAlternative = false; ///< The kernel before it has the comment on the source's definition.
 };
 
 /// The `@ct.kernel` of a tidied program.
-Lines printKernel(const tile::Program& program, const KernelHeading& heading, const std::vector<Helper>& helpers);
+Lines printKernel(const tile::Program& plain, const KernelHeading& heading, const std::vector<Helper>& helpers);
 
 /// Reserves the module-level names that kernels and helper functions use.
 void reserveDeviceNames(Names& names);

@@ -1,6 +1,7 @@
 #include "core/emit/emitter.h"
 
 #include "core/emit/definitions.h"
+#include "core/emit/device_functions.h"
 #include "core/emit/launcher.h"
 #include "core/emit/python_text.h"
 #include "core/emit/runtime.h"
@@ -83,14 +84,14 @@ KernelHeading headingOf(const KernelToEmit& kernel, const tile::Program& program
   std::string summary = "From " + sourceSpelling(kernel);
   if (!lines.empty()) summary += ", " + describeLines(lines);
   if (kernel.programs.size() > 1) summary += fmt::format(", for blocks of {} threads", blockLabel(program.block));
-  return {name, summary + (kernel.note.empty() ? "." : ". " + kernel.note), lines};
+  return {name, summary + (kernel.note.empty() ? "." : ". " + kernel.note), lines, kernel.notes.get()};
 }
 
 /// The docstring comes first: a comment on either of the first two lines could declare an encoding.
 Lines printTop(std::string_view sourceName, const std::vector<std::string>& remarks,
                const std::set<std::string>& mentioned, const RuntimePart& runtime, int& importLines) {
   Lines lines;
-  lines.docstring(0, fmt::format("cuTile kernels converted from {} by tilescope.", sourceName));
+  lines.docstring(0, fmt::format("cuTile kernels converted from {} by tilescope.", commentText(sourceName)));
   if (!remarks.empty()) lines.blank();
   for (const std::string& remark : remarks) lines.comment(0, remark);
   if (!runtime.imports.empty()) lines.blank();
@@ -120,6 +121,7 @@ Module emitModule(std::string_view sourceName, const std::vector<KernelToEmit>& 
   names.reserve("get_symbol");
   const std::vector<TileKernelNames> kernelNames = nameKernels(kernels, names);
   HelperPool helpers(names);
+  DeviceFunctions deviceFunctions(kernels);
 
   Module module;
   Lines code;
@@ -138,7 +140,8 @@ Module emitModule(std::string_view sourceName, const std::vector<KernelToEmit>& 
       if (name == "math" || !imports.contains(name)) mentioned.insert(name);
   };
   auto addKernel = [&](const tile::Program& program, const KernelHeading& heading) {
-    addDeviceCode(printKernel(program, heading, helpers.add(program)));
+    const tile::Program shown = deviceFunctions.withCalls(program, heading.notes);
+    addDeviceCode(printKernel(shown, heading, helpers.add(shown, heading.notes)));
   };
   int firstLine = 0;
   for (size_t at = 0; at < kernels.size(); ++at) {
@@ -149,6 +152,7 @@ Module emitModule(std::string_view sourceName, const std::vector<KernelToEmit>& 
       for (const tile::Program* program : tile::alternativesOf(*first)) {
         if (program->sequence) continue;
         KernelHeading heading = headingOf(kernels[at], *first, own.at(program));
+        heading.isAlternative = program != kernels[at].programs.front();
         if (program != first) heading.docstring = fmt::format("As {}, for {}.", own.at(first), program->purpose);
         addKernel(*program, heading);
       }

@@ -2,6 +2,7 @@
 
 #include "core/base/block_freedom.h"
 #include "core/base/named_argument.h"
+#include "core/base/source_notes.h"
 #include "core/tile/ir/program.h"
 
 #include <set>
@@ -19,6 +20,7 @@ struct KernelToEmit {
   bool takesNull = false; ///< Any pointer may be None, as that of an empty tensor is in C++.
   BlockFreedom freedom;   ///< Of the first program.
   std::vector<NamedArgument> templateArguments;
+  std::shared_ptr<const SourceNotes> notes; ///< It may be null.
 };
 
 struct EmittedKernel {

@@ -31,7 +31,8 @@ public:
         layout_.isInlined[found->first] = true;
         inlined.push_back(found->first);
       }
-      if (!isControl(op.code)) shorten(op, inlined, depth);
+      // A tile that is only given another shape is not worth a second name.
+      if (!isControl(op.code) && !onlyShapesLoad(op)) shorten(op, inlined, depth);
       const bool reads = tile::accessesArray(op.code) ||
                          std::ranges::any_of(inlined, [&](ValueId value) { return movable[value].has_value(); });
       if (isRepeatable(op))
@@ -54,6 +55,11 @@ private:
       return !layout_.isInlined[op.operands[0]] &&
              subscriptFor(layout_.body.typeOf(op.operands[0]).shape, layout_.body.typeOf(op.result()).shape);
     return op.code == Opcode::BlockId || op.code == Opcode::NumBlocks || op.code == Opcode::ArrayExtent;
+  }
+
+  bool onlyShapesLoad(const Op& op) const {
+    const Op* load = op.code == Opcode::Reshape ? layout_.definitions[op.operands[0]] : nullptr;
+    return load != nullptr && load->code == Opcode::Load;
   }
 
   bool welcomes(const Op& user, size_t operand) const {
@@ -95,7 +101,7 @@ void chooseInlining(Layout& layout) {
   const std::vector<std::string> given = layout.variables;
   for (size_t value = 0; value < given.size(); ++value) {
     const std::string& name = layout.body.values[value].name;
-    if (given[value].empty()) layout.variables[value] = name.empty() ? "index" : name;
+    if (given[value].empty()) layout.variables[value] = name.empty() ? "out_index" : name;
   }
   Inliner(layout).visit(layout.body.region, 0);
   layout.variables = given;

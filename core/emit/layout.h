@@ -23,8 +23,9 @@ struct Layout {
   std::vector<const tile::Op*> definitions; ///< Null for arguments.
   std::vector<int> useCounts;
 
-  std::vector<std::string> arguments;         ///< The Python names of the program's.
-  std::map<std::string, std::string> extents; ///< From Dim::name to the Python name.
+  std::vector<std::string> arguments;                 ///< The Python names of the program's.
+  std::map<std::string, std::string> extents;         ///< From Dim::name to the Python name.
+  std::map<tile::ValueId, std::string> constantNames; ///< What stands in place of the literal: `N` or `-N`.
   tile::Folding folding;
   std::vector<bool> isInlined;        ///< It has no variable: its expression stands where it is used.
   std::vector<std::string> variables; ///< Values that are never live together may share one.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <fmt/core.h>
+#include <ranges>
 
 namespace tilescope::emit {
 namespace {
@@ -102,17 +103,22 @@ void Lines::code(int depth, const std::string& code, const std::vector<int>& sou
 void Lines::comment(int depth, std::string_view text) {
   unwrapped_.push_back({Unwrapped::Kind::Comment, depth, std::string(text)});
   for (const std::string& line : filled(commentText(text), widthAt(depth, 2)))
-    lines_.push_back({indentation(depth) + "# " + line});
+    lines_.push_back({indentation(depth) + "# " + withoutDirectives(line)});
 }
 
 void Lines::docstring(int depth, std::string_view text, const std::vector<int>& sourceLines) {
   unwrapped_.push_back({Unwrapped::Kind::Docstring, depth, std::string(text), sourceLines});
   const std::string quotes = R"(""")";
-  std::vector<std::string> texts = filled(stringText(text), widthAt(depth, 2 * quotes.size()));
+  std::vector<std::string> texts;
+  for (const auto part : std::views::split(text, '\n')) {
+    if (part.empty()) texts.emplace_back();
+    std::ranges::move(filled(stringText({part.begin(), part.end()}), widthAt(depth, 2 * quotes.size())),
+                      std::back_inserter(texts));
+  }
   if (texts.size() != 1) texts.emplace_back();
   texts.front().insert(0, quotes);
   texts.back() += quotes;
-  for (const std::string& line : texts) lines_.push_back({indentation(depth) + line, sourceLines});
+  for (const std::string& line : texts) lines_.push_back({line.empty() ? "" : indentation(depth) + line, sourceLines});
 }
 
 void Lines::verbatim(std::string_view text) {

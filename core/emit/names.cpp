@@ -41,12 +41,4 @@ std::string Names::claim(std::string_view wanted) {
   return name;
 }
 
-std::string Names::claimNumbered(const std::string& stem) {
-  std::string name;
-  do name = stem + std::to_string(++lastNumbers_[stem + '#']);
-  while (!isFree(name));
-  claimed_.insert(name);
-  return name;
-}
-
 } // namespace tilescope::emit

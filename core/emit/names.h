@@ -19,8 +19,6 @@ public:
 
   /// A legal name that is not yet taken: `wanted`, or `wanted_` if that is reserved, or else `wanted_2`.
   std::string claim(std::string_view wanted);
-  /// `stem1`, `stem2`...
-  std::string claimNumbered(const std::string& stem);
   bool isFree(const std::string& name) const { return !reserved_.contains(name) && !claimed_.contains(name); }
 
 private:

@@ -74,12 +74,18 @@ std::string OpPrinter::tuple(std::span<const ValueId> values) const {
   return tupleOf(texts);
 }
 
+std::string OpPrinter::literal(ValueId value, bool asBits) const {
+  const auto name = layout_.constantNames.find(value);
+  if (name != layout_.constantNames.end()) return name->second;
+  return literalText(typeOf(value).dtype, layout_.constantOf(value)->bits, asBits);
+}
+
 Expression OpPrinter::constant(ValueId value, bool keepsShape, bool asBits) const {
   const tile::Type& type = typeOf(value);
   const uint64_t bits = layout_.constantOf(value)->bits;
-  const std::string literal = literalText(type.dtype, bits, asBits), dtype = dtypeText(type.dtype);
+  const std::string literal = this->literal(value, asBits), dtype = dtypeText(type.dtype);
   if (keepsShape && !type.shape.empty()) {
-    if (bits == 0) return {callOf("ct.zeros", {shape(type.shape), dtype})};
+    if (bits == 0 && !layout_.constantNames.contains(value)) return {callOf("ct.zeros", {shape(type.shape), dtype})};
     return {callOf("ct.full", {shape(type.shape), literal, dtype})};
   }
   if (!isDefaultDType(type.dtype)) return {callOf(dtype, {literal})};
@@ -87,10 +93,9 @@ Expression OpPrinter::constant(ValueId value, bool keepsShape, bool asBits) cons
 }
 
 Expression OpPrinter::loose(ValueId value, bool asBits) const {
-  const Op* op = layout_.constantOf(value);
-  if (op == nullptr) return this->value(value);
+  if (layout_.constantOf(value) == nullptr) return this->value(value);
   if (!takesBareLiterals(typeOf(value).dtype)) return constant(value, false);
-  const std::string literal = literalText(typeOf(value).dtype, op->bits, asBits);
+  const std::string literal = this->literal(value, asBits);
   return {literal, literal.starts_with('-') ? Precedence::Unary : Precedence::Atom};
 }
 

@@ -35,6 +35,7 @@ private:
   std::string extent(const tile::Dim& dim) const;
   std::string tuple(std::span<const tile::ValueId> values) const;
 
+  std::string literal(tile::ValueId value, bool asBits) const;
   Expression constant(tile::ValueId value, bool keepsShape, bool asBits = false) const;
   /// A constant as a bare literal, for a place that gives it its dtype and shape.
   Expression loose(tile::ValueId value, bool asBits = false) const;

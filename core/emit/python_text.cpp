@@ -3,6 +3,9 @@
 #include "core/base/tokens.h"
 #include "core/base/utf8.h"
 
+#include <algorithm>
+#include <array>
+#include <cctype>
 #include <fmt/format.h>
 
 namespace tilescope::emit {
@@ -34,6 +37,24 @@ bool isWordCharacter(char32_t code) {
 std::string commentText(std::string_view text) {
   std::string result;
   while (!text.empty()) result += spelled(takeCharacter(text));
+  return result;
+}
+
+std::string withoutDirectives(std::string_view line) {
+  std::string result(line);
+  // Tools look at the start of a comment, and after each further `#` in it.
+  for (size_t at = 0; at < result.size(); at = std::min(result.find('#', at), result.size()) + 1) {
+    at = std::min(result.find_first_not_of("# ", at), result.size());
+    size_t end = at;
+    std::string word;
+    for (; end < result.size() && isWordCharacter(result[end]); ++end)
+      word += static_cast<char>(std::tolower(result[end]));
+    constexpr std::array tools{"type", "fmt",   "ruff",    "flake8", "pylint", "mypy",
+                               "yapf", "isort", "pyright", "pragma", "ty",     "pyre"};
+    const size_t next = result.find_first_not_of(' ', end);
+    const bool addressesTool = next != std::string::npos && result[next] == ':' && std::ranges::count(tools, word) > 0;
+    if (addressesTool || word.starts_with("noqa") || word == "nosec") result.insert(end, "'").insert(at, "'");
+  }
   return result;
 }
 

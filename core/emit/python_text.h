@@ -9,6 +9,8 @@ namespace tilescope::emit {
 
 /// Users' text on one line, with control and invisible characters spelled out, so that it cannot leave a comment.
 std::string commentText(std::string_view text);
+/// One line of a comment, in which no linter or type checker finds an order such as `noqa` or `type: ignore`.
+std::string withoutDirectives(std::string_view line);
 /// Users' text as it may stand between double quotes.
 std::string stringText(std::string_view text);
 /// A string literal; a long one is several side by side, which need brackets round them.

@@ -4,6 +4,7 @@
 #include "core/emit/literals.h"
 #include "core/emit/op_printer.h"
 #include "core/emit/python_text.h"
+#include "core/emit/remarks.h"
 
 #include "core/base/control_views.h"
 #include <algorithm>
@@ -16,32 +17,6 @@ using tile::Op;
 using tile::Opcode;
 using tile::ValueId;
 using Values = std::span<const ValueId>;
-
-/// What the comment beside a statement tells.
-struct Provenance {
-  std::set<int> lines;
-  std::vector<std::string> values; ///< Of the floats that are written as bits.
-
-  void add(const Provenance& other) {
-    lines.insert(other.lines.begin(), other.lines.end());
-    values.insert(values.end(), other.values.begin(), other.values.end());
-  }
-};
-
-/// `head`, then `expression`; a compound statement if it has a body.
-struct Statement {
-  std::string head;
-  Expression expression;
-  Provenance provenance;
-  std::vector<Statement> body;
-  std::vector<Statement> otherwise;
-  std::string commentAbove;
-
-  bool isIf() const { return head == "if "; }
-  bool hasElif() const { return otherwise.size() == 1 && otherwise[0].isIf(); }
-};
-
-using Statements = std::vector<Statement>;
 
 class StatementBuilder {
 public:
@@ -69,6 +44,12 @@ private:
   Provenance provenanceOf(const Op& op, Values operands) const {
     const std::vector<int> lines = userLines(op.origins);
     Provenance provenance{{lines.begin(), lines.end()}};
+    const auto isOwnValue = [&](ValueId value) {
+      const auto& [type, name] = layout_.body.values[value];
+      return (isFloat(type.dtype.scalar) && op.code != Opcode::AsType) || !name.empty();
+    };
+    provenance.isStep = !isControl(op.code) && (accessesArray(op.code) || std::ranges::any_of(op.results, isOwnValue));
+    if (op.code == Opcode::Reduce || op.code == Opcode::Scan) provenance.collectiveLines = provenance.lines;
     for (const ValueId operand : operands) provenance.add(provenanceOf(operand));
     if (const Op* bits = op.code == Opcode::Bitcast ? layout_.constantOf(op.operands[0]) : nullptr)
       if (const tile::DType dtype = layout_.body.typeOf(op.result()).dtype; isFloat(dtype.scalar))
@@ -238,7 +219,11 @@ public:
   explicit StatementWriter(Lines& lines) : lines_(lines) {}
 
   void write(const Statements& statements, int depth) {
-    for (const Statement& statement : statements) write(statement, statement.head, depth);
+    for (const Statement& statement : statements) {
+      if (&statement != statements.data() && !statement.remarks.empty() && statement.remarks[0]->startsParagraph)
+        lines_.blank();
+      write(statement, statement.head, depth);
+    }
   }
 
 private:
@@ -249,6 +234,8 @@ private:
       code = head + statement.expression.atLeast(Precedence::Atom) + end;
     const std::vector<int> sourceLines(statement.provenance.lines.begin(), statement.provenance.lines.end());
     const bool isSync = code.starts_with("sync("); // It stands for no step of the source.
+    for (const Comments::Remark* remark : statement.remarks)
+      for (const std::string& line : remark->text) lines_.comment(depth, line);
     if (!statement.commentAbove.empty()) lines_.comment(depth, statement.commentAbove);
     lines_.code(depth, code, sourceLines, isSync ? "" : comment(sourceLines, statement.provenance.values));
     write(statement.body, depth + 1);
@@ -272,9 +259,10 @@ private:
 
 } // namespace
 
-void printStatements(const Layout& layout, Lines& lines) {
-  const Statements statements = StatementBuilder(layout).build();
+void printStatements(const Layout& layout, const Comments* comments, int sourceLine, Lines& lines) {
+  Statements statements = StatementBuilder(layout).build();
   checkNesting(statements, 0, 1, 0);
+  if (comments != nullptr) placeRemarks(statements, *comments, sourceLine);
   StatementWriter(lines).write(statements, 1);
 }
 

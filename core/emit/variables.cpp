@@ -1,9 +1,10 @@
 #include "core/emit/variables.h"
 
+#include "core/base/control_views.h"
 #include "core/base/walk.h"
+#include "core/emit/descriptions.h"
 #include "core/emit/live_ranges.h"
 
-#include "core/tile/ir/op_views.h"
 #include <algorithm>
 
 namespace tilescope::emit {
@@ -26,7 +27,8 @@ struct Group {
 
 class VariableAssigner {
 public:
-  VariableAssigner(Layout& layout, Names& names) : layout_(layout), names_(names) {
+  VariableAssigner(Layout& layout, Names& names)
+      : layout_(layout), names_(names), descriptions_(describeValues(layout)) {
     std::vector<LiveRange> ranges = liveRanges(layout);
     for (ValueId value = 0; value < std::ssize(ranges); ++value) {
       const std::string &given = layout.variables[value], &name = layout.body.values[value].name;
@@ -34,7 +36,7 @@ public:
       const Group::Role role = given.empty()                         ? Plain
                                : layout.folding.maybeConstant[value] ? ConstantArgument
                                                                      : Argument;
-      groups_.push_back({value, std::move(ranges[value]), name.empty() ? given : name, given, role});
+      groups_.push_back({value, std::move(ranges[value]), name.empty() ? given : descriptions_[value], given, role});
     }
   }
 
@@ -46,10 +48,8 @@ public:
     claimNames(leadersInOrder());
     std::vector<ValueId> unnamed = leadersInOrder();
     std::erase_if(unnamed, [&](ValueId leader) { return !groups_[leader].variable.empty(); });
-    for (const ValueId leader : unnamed) groups_[leader].name = describe(leader);
+    for (const ValueId leader : unnamed) groups_[leader].name = descriptions_[leader];
     claimNames(unnamed);
-    for (const ValueId leader : unnamed)
-      if (Group& group = groupOf(leader); group.variable.empty()) group.variable = names_.claimNumbered("t");
     for (ValueId value = 0; value < std::ssize(groups_); ++value) layout_.variables[value] = groupOf(value).variable;
   }
 
@@ -60,13 +60,6 @@ private:
   }
 
   void note(const Op& op) {
-    if (accessesElements(op.code)) noteIndex(tile::ElementAccessView(op).index(), "index");
-    if (writesArray(op.code))
-      purposes_.emplace(accessesTile(op.code) ? tile::TileAccessView(op).tile()
-                                              : tile::ElementAccessView(op).values().front(),
-                        "value");
-    if (op.code == Opcode::Window) noteIndex(tile::WindowView(op).base(), "base");
-    if (op.code == Opcode::Mma) purposes_.emplace(accumulatorOf(op), "acc");
     if (op.code == Opcode::If)
       for (const bool taken : {true, false})
         for (size_t at = 0; at < op.results.size(); ++at)
@@ -129,40 +122,11 @@ private:
     }
   }
 
-  void noteIndex(ValueId value, const char* purpose) {
-    const Op* op = layout_.definitions[value];
-    if (!purposes_.emplace(value, purpose).second || op == nullptr) return;
-    if (reshapes(op->code)) noteIndex(op->operands[0], purpose);
-    if (op->code == Opcode::Add && layout_.constantOf(op->operands[1]) == nullptr) noteIndex(op->operands[0], "base");
-  }
-
-  /// A name from what the value is or does; empty if nothing stands out.
-  std::string describe(ValueId value) {
-    const tile::Type& type = layout_.body.typeOf(value);
-    if (groupOf(value).role == Group::Role::Counter) return "iteration";
-    if (type.dtype == tile::boolType) return type.shape.empty() ? "condition" : "mask";
-    const Op* op = layout_.definitions[value];
-    if (op != nullptr && op->code == Opcode::Arange) return "lane";
-    if (op != nullptr && tile::accessesArray(op->code)) {
-      const std::string& array = layout_.arguments[op->target];
-      const char* what = tile::writesArray(op->code) ? "old" : type.shape.empty() ? "value" : "tile";
-      return array + (array.ends_with('_') ? "" : "_") + what;
-    }
-    if (op != nullptr && op->code == Opcode::Reduce) {
-      const std::string& of = layout_.body.values[op->operands[0]].name;
-      if (op->combiner == Opcode::Add) return of.empty() ? "total" : "total_" + of;
-      if (!of.empty()) return std::string(info(op->combiner).name) + '_' + of;
-    }
-    if (op != nullptr && op->code == Opcode::Scan) return "prefix";
-    const auto purpose = purposes_.find(value);
-    return purpose == purposes_.end() ? "" : purpose->second;
-  }
-
   Layout& layout_;
   Names& names_;
+  std::vector<std::string> descriptions_;
   std::vector<Group> groups_;
   std::vector<std::pair<ValueId, ValueId>> copies_; ///< To, from.
-  std::map<ValueId, const char*> purposes_;         ///< What the first use that tells makes of a value.
 };
 
 } // namespace

@@ -12,6 +12,9 @@
 #include <set>
 #include <stop_token>
 
+namespace tilescope {
+struct SourceNotes;
+}
 namespace tilescope::host {
 struct Program;
 }
@@ -86,6 +89,7 @@ struct SourceKernel {
   std::string key;        ///< What the host IR calls it.
   bool isPending = false; ///< The request has left it untranslated.
   std::vector<NamedArgument> templateArguments;
+  std::shared_ptr<const SourceNotes> notes; ///< Null if it is refused.
 };
 
 struct ParsedFile {

@@ -11,6 +11,8 @@ namespace {
 using namespace rewrite;
 using namespace simt;
 
+size_t callDepth(const Origins& origins) { return origins.empty() ? 0 : origins.front().inlinedAt.size(); }
+
 class ReductionJoiner {
 public:
   ReductionJoiner(const Survey& survey, Builder& builder, const Op& reduction)
@@ -33,8 +35,13 @@ public:
     if (!holdsReduction(value)) return isSteady(value, mask) ? value : reduction(value, mask, reduction_.axes);
     if (op.code == Opcode::Reduce) {
       if ((op.axes & maskAxes) != 0) return std::nullopt;
-      mergeOrigins(builder_.origins, survey_.definitions[value]->origins);
-      return reduction(op.operands[0], builder_.apply(Opcode::And, {mask, op.operands[1]}), reduction_.axes | op.axes);
+      const Origins& origins = survey_.definitions[value]->origins;
+      mergeOrigins(builder_.origins, origins);
+      const ValueId joined =
+          reduction(op.operands[0], builder_.apply(Opcode::And, {mask, op.operands[1]}), reduction_.axes | op.axes);
+      // The kernel's `sum` says more than the `v` of the function that it is passed to.
+      if (callDepth(origins) < callDepth(reduction_.origins)) inheritName(builder_.body(), value, joined);
+      return joined;
     }
     if (op.code == Opcode::Select)
       return join(op.operands[1], builder_.apply(Opcode::And, {mask, op.operands[0]}),

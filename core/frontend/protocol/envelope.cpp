@@ -1,5 +1,6 @@
 #include "core/frontend/protocol/envelope.h"
 
+#include "core/base/source_notes.h"
 #include "core/host/program.h"
 #include "core/host/terms.h"
 #include "core/simt/text.h"
@@ -21,6 +22,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceRange, file, line, column, endLine, end
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, code, range, message, workaround)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NamedArgument, name, value)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MacroOptions, defines, undefines, forcedIncludes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Origin, range, inlinedAt)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NamedConstant, name, type, bits, users, isOnlySpelling)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceFunction::Use, op, operand, parameter)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceFunction, name, range, parameters, uses, result)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceNotes, constants, functions)
 } // namespace tilescope
 
 namespace tilescope::host {
@@ -101,6 +107,7 @@ std::string encode(const ParsedFile& file) {
     if (const auto& kernel = source.kernel ? source.kernel : source.outline)
       message["kernels"][at][source.kernel ? "ir" : "outline"] = simt::printKernel(*kernel);
     if (source.withMarks) message["kernels"][at]["withMarks"] = simt::printKernel(*source.withMarks);
+    if (source.notes) message["kernels"][at]["notes"] = *source.notes;
   }
   return pack(message);
 }
@@ -118,6 +125,7 @@ ParsedFile decodeParsedFile(std::string_view bytes) {
       if (entry.contains(name))
         if (auto kernel = simt::parseKernel(entry[name].get_ref<const std::string&>())) *into = std::move(*kernel);
     if (!entry.contains("ir")) continue;
+    if (entry.contains("notes")) source.notes = std::make_shared<SourceNotes>(entry["notes"].get<SourceNotes>());
     if (auto kernel = simt::parseKernel(entry["ir"].get_ref<const std::string&>()))
       source.kernel = std::move(*kernel);
     else

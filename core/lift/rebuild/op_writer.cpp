@@ -40,7 +40,8 @@ ValueId OpWriter::write(Term term, Scope& scope) {
   const Op* const origin = terms_.originOf(term);
   const Node node = terms_[term];
   if (origin != nullptr && origin->results.size() == 1 && kernel_.values[value].name.empty() &&
-      (node.is(origin->code) || (node.kind == Kind::Load && origin->code == Opcode::Load)) &&
+      (node.is(origin->code) || (node.kind == Kind::Reduce && node.code == origin->code) ||
+       (node.kind == Kind::Load && origin->code == Opcode::Load)) &&
       terms_.kernel().typeOf(origin->result()) == node.type)
     kernel_.values[value] = terms_.kernel().values[origin->result()];
   return scope.values[term] = value;

@@ -57,7 +57,7 @@ Code Translator::function() {
   const Gap place = unit_.gapAt(function.range, "");
   Code code{{emit::commaList(parameters(function.parameters))},
             {fmt::format("From {}, line {}.", fileName(place.path), place.line), 1, Line::Is::Docstring}};
-  addComments({.range = {function.range.file, function.range.line, 0, function.range.line - 1}});
+  addComments(modules_.commentsOf(unit_, function.range.file).onDefinition(function.range.line));
   statement(function.body);
   finishFunction(out_);
   append(code, std::move(out_), 1);

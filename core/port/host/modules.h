@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/port/host/comments.h"
+#include "core/base/comments.h"
 #include "core/port/project/kernels.h"
 #include "core/port/python/code.h"
 #include "core/port/python/expression.h"

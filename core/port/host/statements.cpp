@@ -57,7 +57,11 @@ void Translator::addComments(const Node& node) {
       host::anyNode(node, [](const Node& inner) { return inner.kind == Kind::Block || inner.kind == Kind::Lambda; }) ||
       node.kind == Kind::If || node.kind == Kind::Loop;
   commented_ = holdsStatements ? range.line : range.endLine;
-  append(out_, modules_.commentsOf(unit_, range.file).around(range.line, commented_), depth_);
+  addComments(modules_.commentsOf(unit_, range.file).around(range.line, commented_));
+}
+
+void Translator::addComments(const Comments::Text& text) {
+  for (const std::string& line : text) out_.push_back({.text = line, .depth = depth_, .is = Line::Is::Comment});
 }
 
 void Translator::statement(const Node& node, Tail tail) {

@@ -109,6 +109,7 @@ private:
   void statement(const Node& node, Tail tail = {false, false});
   void statements(Nodes nodes, Tail tail);
   void addComments(const Node& node);
+  void addComments(const Comments::Text& text);
   void plainStatement(const Node& node, Tail tail);
   void evaluate(const Node& node);
   void returnStatement(const Node& node, Tail tail);

@@ -1,1 +1,1 @@
-tilescope_library(frontend_ssa USES simt)
+tilescope_library(frontend_ssa USES analysis)

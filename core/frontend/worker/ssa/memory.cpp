@@ -133,8 +133,15 @@ void Memory::store(const Pointer& pointer, const Layout& layout, const Data& dat
     else
       for (const size_t end = at + (target == pointer ? accessWidth(layout, at) : 1); at < end; ++at)
         op.operands.push_back(writer_.reinterpret(std::get<ValueId>(data.at(at)), storedType(leaf.type)));
+    if (target.base == Base::Buffer) nameAfterSharedScalar(op.operands.back(), target.id);
     choices_.append(std::move(op), target);
   }
+}
+
+void Memory::nameAfterSharedScalar(ValueId stored, int buffer) {
+  const simt::Buffer& holder = kernel_.buffers[buffer];
+  if (holder.space == simt::MemorySpace::Shared && holder.bytes == byteSize(writer_.typeOf(stored)))
+    writer_.suggestName(stored, holder.name, holder.isUnsigned);
 }
 
 ValueId Memory::atomic(const Pointer& pointer, simt::Op op) {

@@ -51,6 +51,8 @@ private:
   };
 
   simt::Op access(Opcode code, const Pointer& pointer, const Leaf& leaf, bool isVolatile);
+  /// Lifting removes the variable, and then the value is all that is left of it.
+  void nameAfterSharedScalar(ValueId stored, int buffer);
   bool holdsAddresses(const Pointer& container) const;
   Pointer pointerIn(const Pointer& container, ValueId bits, int64_t unit);
   ValueId bitsFor(const Pointer& container, const Pointer& pointer);

@@ -96,7 +96,7 @@ ValueId Writer::reinterpret(ValueId value, ScalarType to) {
 
 void Writer::suggestName(ValueId value, const std::string& name, bool isUnsigned) {
   simt::Value& named = body_.values[value];
-  if (name.empty() || !named.name.empty() || constantOf(value)) return;
+  if (name.empty() || constantOf(value) || (renamable_.erase(value) == 0 && !named.name.empty())) return;
   named.name = name;
   named.isUnsigned = isUnsigned;
 }

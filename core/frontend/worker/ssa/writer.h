@@ -1,9 +1,11 @@
 #pragma once
 
 #include "core/frontend/worker/ssa/datum.h"
+#include "core/frontend/worker/ssa/note_taker.h"
 #include "core/simt/builder.h"
 
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 namespace tilescope::frontend {
@@ -14,6 +16,7 @@ public:
   explicit Writer(simt::Body& body) : body_(body), region_(&body.region) {}
 
   Origin origin; ///< Of the ops that come next.
+  NoteTaker notes;
 
   simt::Body& body() const { return body_; }
   simt::Region& region() const { return *region_; }
@@ -50,6 +53,8 @@ public:
 
   /// Names a value that has no name yet, unless it is a constant.
   void suggestName(ValueId value, const std::string& name, bool isUnsigned);
+  /// Lets the next suggestion replace the name: that of a returned value means less than the caller's variable.
+  void allowRenaming(ValueId value) { renamable_.insert(value); }
   /// Refuses the kernel at the current origin.
   [[noreturn]] void refuse(std::string message, std::string workaround) const;
 
@@ -58,6 +63,7 @@ private:
   simt::Region* region_;
   int depth_ = 0;
   std::unordered_map<ValueId, uint64_t> constants_;
+  std::unordered_set<ValueId> renamable_;
 };
 
 } // namespace tilescope::frontend

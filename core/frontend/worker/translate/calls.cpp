@@ -27,6 +27,19 @@ bool isLibraryMaths(const FunctionDecl& function) {
          !function.getName().starts_with("__") && !function.isDefined() && annotation(function, "op:").has_value();
 }
 
+/// In `sum = warpSum(sum)`, a parameter that the function updates and returns stands for the caller's variable.
+StringRef nameOfParameter(const ParmVarDecl& parameter, const FunctionDecl& function, const Expr& argument) {
+  const auto variableIn = [](const Expr* expression) -> const ValueDecl* {
+    const auto* name = expression != nullptr ? dyn_cast<DeclRefExpr>(expression->IgnoreParenImpCasts()) : nullptr;
+    return name != nullptr && name->getDecl()->getIdentifier() != nullptr ? name->getDecl() : nullptr;
+  };
+  const auto* body = dyn_cast<CompoundStmt>(function.getBody());
+  const auto* exit = body != nullptr ? dyn_cast_or_null<ReturnStmt>(body->body_back()) : nullptr;
+  const ValueDecl* passed = variableIn(&argument);
+  const bool isReturned = exit != nullptr && variableIn(exit->getRetValue()) == &parameter;
+  return isReturned && passed != nullptr ? passed->getName() : parameter.getName();
+}
+
 } // namespace
 
 Pointer Translator::pointerTo(const FunctionDecl& function) {
@@ -163,10 +176,11 @@ void Translator::invoke(const FunctionDecl& callee, const Operands& operands, co
   for (size_t step = 0; step < arguments.size(); ++step) {
     const size_t at = operands.isAssignment ? arguments.size() - 1 - step : step;
     const ParmVarDecl& parameter = *definition->getParamDecl(at);
-    inlined.places[&parameter] = bind(parameter, arguments[at], inlined.namesValues);
+    const StringRef held = nameOfParameter(parameter, *definition, *arguments[at]);
+    inlined.places[&parameter] = bind(parameter, arguments[at], inlined.namesValues ? held : "");
   }
   if (operands.isAssignment) inlined.self = operands.self();
-  runBody(std::move(inlined));
+  runAndNote(std::move(inlined));
 }
 
 void Translator::runBody(Frame callee) {

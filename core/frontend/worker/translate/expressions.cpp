@@ -90,6 +90,13 @@ std::optional<ValueId> Translator::constant(const Expr* expression) {
 }
 
 Data Translator::value(const Expr* expression) {
+  Data data = compute(expression);
+  if (const auto* number = data.size() == 1 ? std::get_if<ValueId>(data.data()) : nullptr)
+    noteSpelling(expression, *number);
+  return data;
+}
+
+Data Translator::compute(const Expr* expression) {
   expression = unwrap(expression);
   if (expression->isGLValue()) return read(expression);
   const At at(*this, expression->getSourceRange());

@@ -116,7 +116,7 @@ void Translator::declare(const VarDecl& variable) {
   if (variable.hasAttr<CUDASharedAttr>()) placeOf(variable);
   if (!variable.hasLocalStorage() || platformVariable(variable)) return;
   if (frame().declaredAhead.erase(&variable) == 0)
-    bind(variable, variable.getInit(), frame().namesValues);
+    bind(variable, variable.getInit(), frame().namesValues ? variable.getName() : "");
   else if (variable.hasInit())
     initialise(frame().places.at(&variable), variable.getType(), variable.getInit());
   if (const auto* decomposition = dyn_cast<DecompositionDecl>(&variable))
@@ -133,15 +133,14 @@ void Translator::declareAhead(const VarDecl& variable) {
   if (variable.getType()->isReferenceType() || isa<DecompositionDecl>(variable))
     writer_.refuse("a goto jumps back over the declaration of this reference, which is not supported",
                    "Rewrite the goto as a loop.");
-  bind(variable, nullptr, frame().namesValues);
+  bind(variable, nullptr, frame().namesValues ? variable.getName() : "");
   frame().declaredAhead.insert(&variable);
 }
 
-Pointer Translator::bind(const VarDecl& variable, const Expr* initialiser, bool namesValues) {
+Pointer Translator::bind(const VarDecl& variable, const Expr* initialiser, llvm::StringRef name) {
   const QualType type = variable.getType();
   const bool isReference = type->isReferenceType();
-  const Pointer object =
-      isReference ? place(initialiser) : allocate(type, &variable, namesValues ? variable.getName() : "");
+  const Pointer object = isReference ? place(initialiser) : allocate(type, &variable, name);
   if (!isa<ParmVarDecl>(variable)) frame().places[&variable] = object;
   if (!isReference && initialiser != nullptr) initialise(object, type, initialiser);
   return object;
@@ -156,7 +155,7 @@ Pointer Translator::placeOf(const ValueDecl& declaration) {
   if (const auto special = variable != nullptr ? platformVariable(*variable) : std::nullopt) return *special;
   // A lambda may use a constant without capturing it.
   if (variable != nullptr && variable->hasLocalStorage() && variable->isUsableInConstantExpressions(ast_)) {
-    const Pointer copy = bind(*variable, variable->getInit(), false);
+    const Pointer copy = bind(*variable, variable->getInit(), "");
     frame().places.erase(variable);
     return copy;
   }

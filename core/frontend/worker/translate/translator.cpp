@@ -37,6 +37,7 @@ void Translator::translateKernel(const FunctionDecl& function) {
     requireUnmovedTexts();
     requireKnownCallees();
     memory_.choices().resolve(variables_.replacements());
+    context_.notes = writer_.notes.notesOf(writer_.body(), variables_.replacements());
     tidy(writer_.body(), variables_.replacements());
     dropUnusedSymbols(context_.kernel, context_.texts);
     dropUnusedCompanions(context_.kernel);
@@ -133,6 +134,7 @@ void translateKernel(const FunctionDecl& function, SourceMap& sources, const Ins
       Translator(context, context.kernel).translateKernel(function);
       (context.refusal ? into.outline : needsMarks ? into.withMarks : into.kernel) = std::move(context.kernel);
       needsMarks = context.hasMarks;
+      into.notes = std::make_shared<SourceNotes>(std::move(context.notes));
       into.padding = std::move(context.padding);
       into.sharedShapes = std::move(context.sharedShapes);
     } catch (const Retry& retry) {

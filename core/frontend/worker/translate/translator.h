@@ -43,6 +43,7 @@ struct KernelContext {
   std::optional<Diagnostic> refusal;
   bool keepsMarks = false;
   bool hasMarks = false;
+  SourceNotes notes;
 };
 
 /// Asks for another attempt, with the site in one more set of needs.
@@ -131,7 +132,7 @@ private:
   void declare(const clang::VarDecl& variable);
   /// Makes the object now, and leaves its initialiser to `declare`.
   void declareAhead(const clang::VarDecl& variable);
-  Pointer bind(const clang::VarDecl& variable, const clang::Expr* initialiser, bool namesValues);
+  Pointer bind(const clang::VarDecl& variable, const clang::Expr* initialiser, llvm::StringRef name);
   Pointer placeOf(const clang::ValueDecl& declaration);
   std::optional<Pointer> capturedPlace(const clang::ValueDecl* variable);
   Pointer builtinVariable(const clang::VarDecl& variable, std::string_view kind);
@@ -176,6 +177,7 @@ private:
 
   // expressions.cpp
   Data value(const clang::Expr* expression);
+  Data compute(const clang::Expr* expression);
   ValueId number(const clang::Expr* expression) { return std::get<ValueId>(value(expression).at(0)); }
   Pointer pointer(const clang::Expr* expression) { return std::get<Pointer>(value(expression).at(0)); }
   Pointer place(const clang::Expr* expression);
@@ -230,6 +232,13 @@ private:
   };
   void invoke(const clang::FunctionDecl& callee, const Operands& operands, const Pointer& result, clang::QualType type);
   void runBody(Frame callee);
+
+  // notes.cpp
+  void noteSpelling(const clang::Expr* expression, ValueId value);
+  /// What a variable holds, if it is one number that takes no load.
+  std::optional<ValueId> numberIn(const Pointer& place, clang::QualType type);
+  std::optional<NoteTaker::Call> callToNote(const Frame& callee);
+  void runAndNote(Frame callee);
 
   // tail_calls.cpp
   void loopOverTailCalls(const Variables::Code& body);
