@@ -5,10 +5,16 @@
 
 #include <memory>
 #include <string>
+#include <utility>
 
 namespace tilescope {
 
 class Comments;
+
+inline bool holds(const SourceRange& outer, const SourceRange& inner) {
+  return outer.file == inner.file && std::pair(outer.line, outer.column) <= std::pair(inner.line, inner.column) &&
+         std::pair(inner.endLine, inner.endColumn) <= std::pair(outer.endLine, outer.endColumn);
+}
 
 /// A number that the source calls by a name: a macro, an enumerator, a template argument or a variable.
 struct NamedConstant {

@@ -26,7 +26,8 @@ Names scopeFor(const std::vector<Helper>& helpers) {
 }
 
 /// The layout has its arguments' names.
-void printBody(Layout& layout, const std::vector<tile::Argument>& arguments, Names names, const SourceNotes* notes, const std::vector<int>& sourceLines, Lines& lines) {
+void printBody(Layout& layout, const std::vector<tile::Argument>& arguments, Names names, const SourceNotes* notes,
+               const std::vector<int>& sourceLines, Lines& lines) {
   layout.folding = tile::findFolding(layout.body, arguments);
   names.reserveBuiltins();
   declareConstants(layout, names, lines);

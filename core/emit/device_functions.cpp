@@ -30,6 +30,7 @@ struct Copy {
   ValueId result;
   std::vector<ValueId> arguments;
   tile::Function function;
+  std::vector<ValueId> temporaries; ///< The arguments that have only a parameter's name.
 };
 
 /// The calls that the origin has beyond those of `inner`, if it is that place in an inlined function.
@@ -120,6 +121,11 @@ private:
     ValueId& argument = copy_.arguments[*parameter];
     if (argument >= 0 && argument != value) return std::nullopt;
     argument = value;
+    if (const Op* definition = survey_.definitions[value];
+        definition != nullptr && !definition->origins.empty() &&
+        holds(copy_.calls.front(), definition->origins.front().range))
+      if (survey_.program.values[value].name == copy_.source->parameters[*parameter])
+        copy_.temporaries.push_back(value);
     copy_.function.values[*parameter].type = {typeOf(value).dtype, {}};
     return *parameter;
   }
@@ -291,6 +297,7 @@ tile::Program DeviceFunctions::withCalls(tile::Program program, const SourceNote
       for (Op& op : program.functions.emplace_back(reused->second.function).region.ops)
         if (op.code == Opcode::Call) op.target = callees.at(reused->second.callees.at(op.target));
     }
+    for (const ValueId temporary : copy.temporaries) program.values[temporary].name.clear();
     calls[copy.result] = {.code = Opcode::Call,
                           .operands = std::move(copy.arguments),
                           .results = {copy.result},

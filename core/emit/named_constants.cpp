@@ -22,11 +22,6 @@ uint64_t negated(ScalarType type, uint64_t bits) {
   return isFloat(type) ? encodeFloat(type, -decodeFloat(type, bits)) : truncateBits(type, -bits);
 }
 
-bool holds(const SourceRange& outer, const SourceRange& inner) {
-  return outer.file == inner.file && std::pair(outer.line, outer.column) <= std::pair(inner.line, inner.column) &&
-         std::pair(inner.endLine, inner.endColumn) <= std::pair(outer.endLine, outer.endColumn);
-}
-
 class ConstantNamer {
 public:
   ConstantNamer(tile::Body& body, const std::vector<NamedConstant>& constants) : body_(body) {

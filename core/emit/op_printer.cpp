@@ -152,6 +152,8 @@ std::optional<Infix> OpPrinter::asInfix(const Op& op) const {
   const uint64_t signBit = uint64_t{1} << (bitWidth(typeOf(op.operands[1]).dtype.scalar) - 1);
   if (addend != nullptr && addend->bits != signBit && operands[1].text.starts_with('-'))
     return Infix{operands[0], "-", {operands[1].text.substr(1)}};
+  if (op.code == Opcode::Sub && layout_.constantNames.contains(op.operands[1]) && operands[1].text.starts_with('-'))
+    return Infix{operands[0], "+", {operands[1].text.substr(1)}};
   return Infix{operands[0], info(op.code).python, operands[1]};
 }
 

@@ -89,9 +89,9 @@ TEST_F(Statements, DoNotMoveALoadPastAWriteOrIntoALoop) {
   const ValueId second = read(2);
   s.forLoop(n, {}, [&](const Ids&) { return write(second); });
   EXPECT_THAT(kernelOf(s), testing::StartsWith(R"(
-value = ct.gather(out, 1) + 1
+new_out = ct.gather(out, 1) + 1
 ct.scatter(out, 0, n)
-ct.scatter(out, 0, value)
+ct.scatter(out, 0, new_out)
 out_value = ct.gather(out, 2)
 for )"));
 }

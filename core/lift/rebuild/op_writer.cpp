@@ -70,6 +70,7 @@ ValueId OpWriter::build(Term term, Scope& scope) {
   case Kind::Reduce: return buildReduction(term, scope);
   case Kind::Load: {
     const ValueId index = indexOf(node.target, a, node.type, scope);
+    nameIndex(index, terms_.originOf(term), node.target);
     // A load without a mask feeds only a value that a loop carries and nothing uses.
     const auto mask = loads_.masks.find(term);
     return builder.load(node.target, node.type, index, write(mask == loads_.masks.end() ? no : mask->second, scope));
@@ -195,6 +196,13 @@ ValueId OpWriter::indexOf(int buffer, Term address, ScalarType type, Scope& scop
   return write(termOf(terms_, indexType_, *index), scope);
 }
 
+void OpWriter::nameIndex(ValueId index, const Op* access, int buffer) {
+  if (access == nullptr || !accessesMemory(access->code) || access->target != buffer ||
+      Kernel::accessWidth(*access) != 1)
+    return;
+  if (kernel_.values[index].name.empty()) kernel_.values[index].name = terms_.kernel().values[access->index()].name;
+}
+
 ValueId OpWriter::buildReduction(Term term, Scope& scope) {
   const Node node = terms_[term];
   Builder builder = builderFor(term, scope);
@@ -301,6 +309,7 @@ void OpWriter::write(const std::vector<Effect>& effects, Scope& scope) {
       access.isDistinct = effect.isDistinct;
       access.operands = {indexOf(source.target, effect.address, type, scope), write(effect.mask, scope),
                          write(effect.value, scope)};
+      nameIndex(access.index(), &source, source.target);
       for (ValueId& old : access.results) old = kernel_.addValue({type});
       ops.push_back(std::move(access));
     }

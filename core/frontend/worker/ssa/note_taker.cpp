@@ -47,10 +47,7 @@ void NoteTaker::noteSpelling(ValueId value, std::string name, bool isNegated) {
   spellings_.try_emplace(value, std::move(name), isNegated);
 }
 
-void NoteTaker::noteFirstValue(ValueId value, const std::string& variable) {
-  if (!variable.empty() && variable.find_first_of(".[") == std::string::npos)
-    spellings_.try_emplace(value, variable, false, true);
-}
+void NoteTaker::noteFirstValue(ValueId value, const std::string& variable) { spellings_.try_emplace(value, variable); }
 
 void NoteTaker::noteOverwritten(ValueId value, const std::string& variable) {
   if (const auto found = spellings_.find(value); found != spellings_.end() && found->second.name == variable)

@@ -36,7 +36,6 @@ private:
   struct Spelling {
     std::string name;
     bool isNegated = false;
-    bool isVariable = false;
   };
 
   std::vector<NamedConstant> constantsOf(const simt::Body& body, const Replacements& replacements) const;

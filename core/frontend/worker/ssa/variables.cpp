@@ -151,8 +151,6 @@ void Variables::write(int cell, const Datum& datum) {
   journal_.push_back({cell, written.content, written.loopDepth});
   if (const auto* old = std::get_if<ValueId>(&written.content); old != nullptr && *old != noValue)
     writer_.notes.noteOverwritten(*old, written.name);
-  else if (const auto* first = std::get_if<ValueId>(&datum))
-    writer_.notes.noteFirstValue(*first, written.name);
   written.content = datum;
   written.loopDepth = loops_.size();
   if (const ValueId value = varyingPart(datum); value != noValue)

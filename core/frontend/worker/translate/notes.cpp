@@ -34,9 +34,8 @@ StringRef macroFor(const Expr& expression, const ASTContext& ast) {
 const NamedDecl* constantNamedBy(const Expr* expression) {
   if (const auto* argument = dyn_cast<SubstNonTypeTemplateParmExpr>(expression)) return argument->getParameter();
   const auto* name = dyn_cast<DeclRefExpr>(expression);
-  const bool isConstant =
-      name != nullptr && (isa<EnumConstantDecl>(name->getDecl()) || name->getType().isConstQualified());
-  return isConstant ? name->getDecl() : nullptr;
+  if (name == nullptr || isa<ParmVarDecl>(name->getDecl())) return nullptr;
+  return isa<EnumConstantDecl>(name->getDecl()) || name->getType().isConstQualified() ? name->getDecl() : nullptr;
 }
 
 } // namespace

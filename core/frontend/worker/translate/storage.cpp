@@ -119,6 +119,10 @@ void Translator::declare(const VarDecl& variable) {
     bind(variable, variable.getInit(), frame().namesValues ? variable.getName() : "");
   else if (variable.hasInit())
     initialise(frame().places.at(&variable), variable.getType(), variable.getInit());
+  if (frame().namesValues && variable.hasInit() && variable.getType()->isRealType() &&
+      variable.getIdentifier() != nullptr)
+    if (const auto first = numberIn(frame().places.at(&variable), variable.getType()))
+      writer_.notes.noteFirstValue(*first, variable.getName().str());
   if (const auto* decomposition = dyn_cast<DecompositionDecl>(&variable))
     for (const BindingDecl* binding : decomposition->bindings()) {
       if (const VarDecl* holder = binding->getHoldingVar()) declare(*holder);
