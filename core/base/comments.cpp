@@ -82,6 +82,7 @@ private:
 
   void follow(size_t at) {
     const PlacedToken& token = tokens_[at];
+    lastCode_ = at;
     if (startsStatement_) statement_ = at;
     const auto endsParameters = [](const PlacedToken& one) { return one.isCode() && one.is(")"); };
     if (token.is("{") && !isInFunction() && !isInList() &&
@@ -115,7 +116,7 @@ private:
     if (followsCode)
       addAfter(first - 1, std::move(remark));
     else
-      addBefore(first, end, std::move(remark));
+      addBefore(end, std::move(remark));
     return end;
   }
 
@@ -143,10 +144,10 @@ private:
     add(tokens_[last].line, tokens_[statement_].line, std::move(remark));
   }
 
-  void addBefore(size_t comment, size_t end, Comments::Remark remark) {
+  void addBefore(size_t end, Comments::Remark remark) {
     const auto isPragma = [&](size_t at) { return at + 1 < tokens_.size() && tokens_[at + 1].is("pragma"); };
     const bool standsApart = lineOf(end) > tokens_[end - 1].endLine + 1;
-    if (comment > 0 && comment - 1 == body_ && (standsApart || remark.text.size() > 1)) {
+    if (lastCode_ == body_ && (standsApart || remark.text.size() > 1)) {
       remark.isOnDefinition = true;
       return add(head_, head_, std::move(remark));
     }
@@ -228,6 +229,7 @@ private:
   std::vector<size_t> partners_; ///< Of each opening bracket, the closing one.
   std::vector<size_t> open_;
   size_t statement_ = 0; ///< Where the current one starts.
+  size_t lastCode_ = 0;
   bool startsStatement_ = true;
   std::optional<size_t> body_; ///< The brace that opens the current function.
   int head_ = 0;               ///< That function's first line.

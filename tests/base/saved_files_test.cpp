@@ -123,8 +123,11 @@ TEST(SavedFiles, AreRefusedWhereAnUnclearEncodingDecidesTheCode) {
   }
   std::remove(header.c_str());
   const std::string doubled = outcomeOf(kernelWith(""));
-  for (const char* line : {"// LUT\x95\\.", "/* \x95\\*/", "// caf\xe9"})
-    EXPECT_EQ(outcomeOf(kernelWith(line)), doubled) << line;
+  for (const char* line : {"// LUT\x95\\.", "/* \x95\\*/", "// caf\xe9"}) {
+    std::string outcome = outcomeOf(kernelWith(line));
+    const size_t comment = outcome.find("\n    # ");
+    EXPECT_EQ(outcome.erase(comment, outcome.find('\n', comment + 1) - comment), doubled) << line;
+  }
   // In UTF-8 it is a backslash, and the comment goes on.
   EXPECT_THAT(outcomeOf(kernelWith("// 表\\")),
               testing::AllOf(HasSubstr("def launch_k"), testing::Not(HasSubstr("2.0"))));

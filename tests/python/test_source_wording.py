@@ -38,7 +38,8 @@ __global__ void wordy(const float* x, const int* k, float* y, int* m, long long*
   int key = k[i], other = k[n + i];
   for (int j = 0; j < (key & len); ++j) best = fmaxf(best, x[j] - lambda);
   y[i] = sum(a, b) - sum(b, a * lambda) + gate(a, 0.25f) * gate(b, a) + (key % 2 == On ? best : -lambda);
-  m[i] = (wrap(key, 7) ^ BIG) + wrap(other, 9) * (key + LOWEST) * (other - LOWEST) + ((unsigned(key) * 70001u & kMask) >> len);
+  m[i] = (wrap(key, 7) ^ BIG) + wrap(other, 9) * (key + LOWEST) * (other - LOWEST);
+  m[n + i] = (unsigned(key) * 70001u & kMask) >> len;
   w[i] = key + kWide;
   h[i] = __float2half(a) * __float2half(kThird);
   d[i] = a * kHalf;
