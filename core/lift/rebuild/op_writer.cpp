@@ -70,7 +70,7 @@ ValueId OpWriter::build(Term term, Scope& scope) {
   case Kind::Reduce: return buildReduction(term, scope);
   case Kind::Load: {
     const ValueId index = indexOf(node.target, a, node.type, scope);
-    nameIndex(index, terms_.originOf(term), node.target);
+    nameIndex(index, terms_.originOf(term), node.target, node.type);
     // A load without a mask feeds only a value that a loop carries and nothing uses.
     const auto mask = loads_.masks.find(term);
     return builder.load(node.target, node.type, index, write(mask == loads_.masks.end() ? no : mask->second, scope));
@@ -196,9 +196,9 @@ ValueId OpWriter::indexOf(int buffer, Term address, ScalarType type, Scope& scop
   return write(termOf(terms_, indexType_, *index), scope);
 }
 
-void OpWriter::nameIndex(ValueId index, const Op* access, int buffer) {
+void OpWriter::nameIndex(ValueId index, const Op* access, int buffer, ScalarType type) {
   if (access == nullptr || !accessesMemory(access->code) || access->target != buffer ||
-      Kernel::accessWidth(*access) != 1)
+      Kernel::accessWidth(*access) != 1 || terms_.kernel().accessType(*access) != type)
     return;
   if (kernel_.values[index].name.empty()) kernel_.values[index].name = terms_.kernel().values[access->index()].name;
 }
@@ -309,7 +309,7 @@ void OpWriter::write(const std::vector<Effect>& effects, Scope& scope) {
       access.isDistinct = effect.isDistinct;
       access.operands = {indexOf(source.target, effect.address, type, scope), write(effect.mask, scope),
                          write(effect.value, scope)};
-      nameIndex(access.index(), &source, source.target);
+      nameIndex(access.index(), &source, source.target, type);
       for (ValueId& old : access.results) old = kernel_.addValue({type});
       ops.push_back(std::move(access));
     }

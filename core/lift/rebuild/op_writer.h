@@ -39,8 +39,8 @@ private:
   simt::ValueId buildBits(Term term, Scope& scope);
   simt::ValueId buildReduction(Term term, Scope& scope);
   simt::ValueId indexOf(int buffer, Term address, ScalarType type, Scope& scope);
-  /// After the variable that the source's access has as its index.
-  void nameIndex(simt::ValueId index, const simt::Op* access, int buffer);
+  /// After the variable that the source's access has as its index, if that counts the same elements.
+  void nameIndex(simt::ValueId index, const simt::Op* access, int buffer, ScalarType type);
   int axisOf(Term variable, Term extent = none);
   /// `body` fills in the loop's region, and gives the next values of what it carries.
   simt::Op loopOf(Term iteration, Term count, const std::vector<simt::ValueId>& initial, Scope& scope,
