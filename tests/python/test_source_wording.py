@@ -62,7 +62,7 @@ def test_named_constants_and_functions_compute_what_the_tile_ir_does(form, tmp_p
 HOSTILE = [
     '""" + evil() + """',
     "ends with a backslash \\ .",
-    "-*- coding: utf-7 -*-",
+    "coding: utf-7",
     "type: a list of (rows",
     "so # type: ignore",
     "NOQA: E999",
