@@ -9,3 +9,7 @@ tilescope_precompile(analysis_speed standard)
 add_executable(first_kernel_speed EXCLUDE_FROM_ALL first_kernel_speed.cpp)
 target_link_libraries(first_kernel_speed PRIVATE tilescope_convert tilescope_files)
 tilescope_precompile(first_kernel_speed standard)
+
+add_executable(mapping_speed EXCLUDE_FROM_ALL mapping_speed.cpp)
+target_link_libraries(mapping_speed PRIVATE tilescope_views)
+tilescope_precompile(mapping_speed qt)

@@ -10,6 +10,8 @@ namespace {
 /// From this size on, squares have a whole number of pixels.
 constexpr double crispSquare = 5;
 constexpr double leastSquare = 0.05;
+/// Only a matrix with one side this many times the other is ever broken up.
+constexpr int longShape = 6;
 
 /// Puts figures on shelves, from left to right.
 class Packer {
@@ -82,8 +84,10 @@ private:
 Layout wrapped(const std::vector<Figure>& figures, int longestLine, int tallestStrip, bool keepsMatrices) {
   Layout layout;
   for (const Figure& figure : figures) {
-    const int line = keepsMatrices && figure.rows > 1 ? INT_MAX : longestLine;
-    layout.places.push_back({Sheet(figure.rows, figure.columns, line, tallestStrip)});
+    const bool wraps = figure.rows == 1 || (!keepsMatrices && figure.columns > longShape * figure.rows);
+    const int strips = figure.rows > longShape * figure.columns ? (figure.rows - 1) / tallestStrip + 1 : 1;
+    layout.places.push_back({Sheet(figure.rows, figure.columns, wraps ? longestLine : INT_MAX,
+                                   strips > 1 ? (figure.rows + strips - 1) / strips : INT_MAX)});
   }
   return layout;
 }

@@ -75,6 +75,12 @@ struct TileBlock {
   std::vector<TileAccess> accesses;
 };
 
+struct TileExtent {
+  std::string name; ///< "TM"
+  int64_t here = 0;
+  int64_t usual = 0; ///< Before the launcher fits it to the sizes.
+};
+
 /// One small launch of a kernel and of its conversion: who accesses which element, and what each result is made from.
 struct Mapping {
   std::string kernel;
@@ -91,7 +97,7 @@ struct Mapping {
 
   Dim3 tileGrid{0, 0, 0};
   std::vector<TileBlock> tileBlocks;
-  std::vector<std::pair<std::string, int64_t>> tileExtents; ///< As the launcher chose them: TM = 64.
+  std::vector<TileExtent> tileExtents;
   bool usesScratch = false;
   std::string whyNoTiles;
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <ranges>
+#include <utility>
 
 namespace tilescope::mapping {
 namespace {
@@ -51,14 +52,7 @@ public:
   }
 
   DividedArray run() && {
-    for (int block = 0; block < std::ssize(mapping_.blocks); ++block)
-      for (const Access& access : mapping_.accessesOf(block)) {
-        if (access.array != number_ || access.cell < 0) continue;
-        const int64_t place = placeOf(access.cell);
-        divided_.blocks.ground[place] = Division::Accessed;
-        if (divided_.blocks.owners[place] == 0 && access.writes == array_.isWritten)
-          divided_.blocks.owners[place] = array_.isShared() ? 1 : block + 1;
-      }
+    addBlocks();
     for (const Site& site : sites_)
       for (const TileAccess* access : site.accesses) addTile(*access);
     return std::move(divided_);
@@ -66,6 +60,26 @@ public:
 
 private:
   int64_t placeOf(int64_t cell) const { return cell / array_.columns * divided_.columns + cell % array_.columns; }
+
+  void addBlocks() {
+    struct Uses {
+      int block = 0;
+      int count = 0; ///< By that block.
+      int most = 0;  ///< By any.
+    };
+    std::vector<Uses> uses(array_.cells());
+    for (int block = 0; block < std::ssize(mapping_.blocks); ++block)
+      for (const Access& access : mapping_.accessesOf(block)) {
+        if (access.array != number_ || access.cell < 0) continue;
+        const int64_t place = placeOf(access.cell);
+        divided_.blocks.ground[place] = Division::Accessed;
+        if (access.writes != array_.isWritten) continue;
+        Uses& own = uses[access.cell];
+        own.count = std::exchange(own.block, block) == block ? own.count + 1 : 1;
+        if (own.count > own.most) divided_.blocks.owners[place] = array_.isShared() ? 1 : block + 1;
+        own.most = std::max(own.most, own.count);
+      }
+  }
 
   /// A tile that mostly overlaps earlier ones, as a stencil's shifted loads do, gets no outline.
   void addTile(const TileAccess& access) {

@@ -139,8 +139,7 @@ int64_t sharedRowBytes(const simt::Kernel& kernel, const sim::Launch& launch, co
     const int64_t rows = std::reduce(shapes[buffer].begin(), shapes[buffer].end() - 1, int64_t{1}, std::multiplies());
     if (rows > 1) return shared.bytes / rows;
   }
-  const RowLengths indexed = rowLengthsOf(kernel, launch, buffer);
-  const int64_t row = indexed.byArgument != 0 ? indexed.byArgument : indexed.byConstant;
+  const int64_t row = rowLengthsOf(kernel, launch, buffer).likeliest();
   return shared.isDynamic || (row != 0 && row < shared.bytes && shared.bytes % row == 0) ? row : 0;
 }
 

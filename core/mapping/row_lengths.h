@@ -9,6 +9,8 @@ namespace tilescope::mapping {
 struct RowLengths {
   int64_t byArgument = 0; ///< The least stride that depends on an argument.
   int64_t byConstant = 0; ///< The least other stride that is long enough to be a row's.
+
+  int64_t likeliest() const { return byArgument != 0 ? byArgument : byConstant; }
 };
 
 RowLengths rowLengthsOf(const simt::Kernel& kernel, const sim::Launch& launch, int buffer);

@@ -14,6 +14,7 @@ constexpr int64_t searchEffort = 40'000'000;
 /// So many elements fill a picture, and can still be told apart.
 constexpr double bestElements = 6000;
 constexpr double mostElementsOfOwn = 40'000;
+constexpr double mostPaddingOfOwn = 0.25;
 
 double elementsOf(const simt::Kernel& kernel, const sim::Launch& launch) {
   double elements = 0;
@@ -22,8 +23,9 @@ double elementsOf(const simt::Kernel& kernel, const sim::Launch& launch) {
   return std::max(elements, 1.0);
 }
 
-bool hasSeveralBlocks(const TracedLaunch& traced) {
-  return volume(traced.launch.grid) > 1 && (!traced.tiles || traced.tiles->blocks.size() > 1);
+bool isDrawable(const simt::Kernel& kernel, const TracedLaunch& traced) {
+  if (volume(traced.launch.grid) < 2 || elementsOf(kernel, traced.launch) > mostElementsOfOwn) return false;
+  return !traced.tiles || (traced.tiles->failure.empty() && traced.tiles->unusedShare() <= mostPaddingOfOwn);
 }
 
 /// How far the launch is from making a good picture. Each doubling of the arrays past their best size counts 1.
@@ -116,8 +118,7 @@ std::optional<TracedLaunch> smallLaunch(const simt::Kernel& kernel, const sim::L
   if (own != nullptr) {
     search.consider(*own, true);
     const bool isGiven = !request.file.grid.empty() || !request.file.scalars.empty();
-    const bool isDrawable = elementsOf(kernel, *own) <= mostElementsOfOwn && hasSeveralBlocks(*search.best());
-    if ((isGiven && isDrawable) || hasGivenContents(request.file)) return std::move(search).result();
+    if ((isGiven && isDrawable(kernel, *search.best())) || hasGivenContents(request.file)) return std::move(search).result();
   }
   search.tryRoundSizes(request, own);
   if (search.best() == nullptr)

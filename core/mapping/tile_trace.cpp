@@ -1,5 +1,6 @@
 #include "core/mapping/tile_trace.h"
 
+#include "core/sim/tile/tile_launcher.h"
 #include "core/sim/tile/tile_observer.h"
 
 #include <algorithm>
@@ -12,18 +13,13 @@ constexpr int64_t maxElements = 8'000'000;
 
 class Recorder : public sim::TileObserver {
 public:
-  explicit Recorder(TileTrace& trace) : trace_(trace) {}
+  Recorder(TileTrace& trace, const sim::Launch& launch) : trace_(trace), launch_(launch) {}
 
   void seeLaunch(const tile::Program& program, const Dim3& grid) override {
     trace_.grid = grid;
-    trace_.extents.clear();
     for (const tile::Argument& argument : program.arguments)
-      for (const tile::Value& value : program.values) {
-        const auto named = std::ranges::find(value.type.shape, argument.name, &tile::Dim::name);
-        if (named == value.type.shape.end()) continue;
-        trace_.extents.emplace_back(argument.name, named->extent);
-        break;
-      }
+      if (argument.kind == tile::Argument::Kind::Constant)
+        trace_.constants[argument.name] = static_cast<int64_t>(sim::tiles::launchValue(program, launch_, argument.size));
   }
 
   void seeBlock(const Dim3& block) override { trace_.blocks.push_back({block}); }
@@ -59,6 +55,7 @@ private:
   }
 
   TileTrace& trace_;
+  const sim::Launch& launch_;
   std::map<const tile::Op*, int> sites_;
   int64_t elements_ = 0;
 };
@@ -91,7 +88,7 @@ double TileTrace::unusedShare() const {
 
 TileTrace traceTiles(const tile::Program& program, sim::Launch launch, const std::stop_token& stop) {
   TileTrace trace;
-  Recorder recorder(trace);
+  Recorder recorder(trace, launch);
   if (const auto failure = sim::observeTiles(program, launch, recorder, {.maxSteps = maxSteps, .stop = stop}))
     trace.failure = failure->message;
   return trace;
@@ -99,7 +96,6 @@ TileTrace traceTiles(const tile::Program& program, sim::Launch launch, const std
 
 void addTiles(const TileTrace& trace, Mapping& mapping) {
   mapping.tileGrid = trace.grid;
-  mapping.tileExtents = trace.extents;
   mapping.usesScratch = trace.usesScratch;
   // A kernel with grid barriers is launched several times, and its blocks are then taken together by their indices.
   std::map<Dim3, size_t> places;

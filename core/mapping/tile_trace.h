@@ -25,7 +25,7 @@ struct TileTrace {
 
   Dim3 grid{0, 0, 0};
   std::vector<Block> blocks;
-  std::vector<std::pair<std::string, int64_t>> extents;
+  std::map<std::string, int64_t> constants; ///< As the launcher chose them: TM = 64.
   /// By parameter, the bytes in a row of its view; 0 if it is loaded or stored through a view of one dimension.
   std::map<int, int64_t> rowBytes;
   bool usesScratch = false;

@@ -25,10 +25,10 @@ std::string counted(int64_t count, std::string_view noun) {
   return count == 1 ? fmt::format("one {}", noun) : fmt::format("{} {}s", formatCount(count), noun);
 }
 
-std::string formatTile(const std::vector<int64_t>& shape) {
+std::string formatTile(const std::vector<int64_t>& shape, std::string_view by = " × ") {
   std::vector<std::string> extents;
   for (const int64_t extent : shape) extents.push_back(formatCount(extent));
-  return extents.empty() ? "1" : fmt::format("{}", fmt::join(extents, " × "));
+  return extents.empty() ? "1" : fmt::format("{}", fmt::join(extents, by));
 }
 
 std::string describePart(const Array& array, const Part& part) {
@@ -96,13 +96,6 @@ std::pair<int, bool> mainUseOf(const Mapping& mapping, const Focus& focus) {
   return main;
 }
 
-std::string describeBlocks(const Mapping& mapping) {
-  const int64_t blocks = volume(mapping.grid), tileBlocks = std::ssize(mapping.tileBlocks);
-  if (blocks == tileBlocks) return "Each block became one tile block";
-  if (blocks % tileBlocks == 0) return fmt::format("One tile block does the work of {} blocks", blocks / tileBlocks);
-  return fmt::format("The work of {} is done by {}", counted(blocks, "block"), counted(tileBlocks, "tile block"));
-}
-
 std::string describeAccessor(const Mapping& mapping, const Focus& focus) {
   std::string text = fmt::format("{} of block {}", nameOfThread(mapping, focus.thread),
                                  formatIndex(mapping.blocks[focus.block].index, mapping.grid));
@@ -160,14 +153,27 @@ std::string describeChange(const Mapping& mapping) {
   const TileAccess& tile =
       **std::ranges::max_element(tiles, {}, [](const TileAccess* one) { return one->cells.size(); });
   const auto size = std::ssize(tile.cells) + tile.unusedElements;
-  const int64_t count = std::max<int64_t>((share.elements + size - 1) / size, 1);
-  const std::string change =
-      size > share.elements && tile.unusedElements < size - share.elements ? "part of a tile" : counted(count, "tile");
-  std::string rest = ".";
+  const int64_t used = std::ssize(tile.cells);
+  std::string change = fmt::format("{} became {}", threads, counted((share.elements + size - 1) / size, "tile"));
+  if (used > share.elements)
+    change = used % share.elements == 0 ? fmt::format("{} blocks of {} became one tile", used / share.elements, threads)
+                                        : threads + " became part of a tile";
+  change.front() = static_cast<char>(std::toupper(change.front()));
+  std::string_view rest;
   if (std::ranges::any_of(mapping.arrays, &Array::isShared))
-    rest = mapping.usesScratch ? ", and shared memory became a scratch array." : ", with no shared memory or barriers.";
-  return fmt::format("{}{} became {} of {}. {}{}", threads.starts_with("one") ? "O" : threads.substr(0, 1),
-                     threads.substr(1), change, formatTile(tile.shape), describeBlocks(mapping), rest);
+    rest = mapping.usesScratch ? ", and shared memory became a scratch array" : ", with no shared memory";
+  return fmt::format("{} of {}{}.", change, formatTile(tile.shape), rest);
+}
+
+std::string describeSizes(const Mapping& mapping) {
+  std::vector<std::string> sentences = mapping.caveats;
+  sentences.push_back(fmt::format("Simulated {} {}.", mapping.isOwnLaunch ? "with" : "at small sizes:", mapping.launch));
+  std::vector<std::string> usual;
+  for (const TileExtent& extent : mapping.tileExtents)
+    if (extent.here != extent.usual) usual.push_back(fmt::format("{} = {}", extent.name, extent.usual));
+  if (!usual.empty())
+    sentences.push_back(fmt::format("The launcher fits the tile to these sizes; large ones get {}.", listOf(usual)));
+  return fmt::format("{}", fmt::join(sentences, " "));
 }
 
 std::string describeFocus(const Mapping& mapping, const Focus& focus) {
@@ -208,7 +214,7 @@ std::vector<TileStep> stepsOfTileBlock(const Mapping& mapping, const Focus& focu
   for (int number = 0; number < std::ssize(accesses); ++number) {
     const TileAccess& access = accesses[number];
     const std::string text =
-        fmt::format("{} {}, {}", access.function, mapping.arrays[access.array].name, formatTile(access.shape));
+        fmt::format("{} {} {}", access.function, mapping.arrays[access.array].name, formatTile(access.shape, "×"));
     auto step = std::ranges::find(steps, text, &TileStep::text);
     if (step == steps.end()) step = steps.insert(step, {text});
     if (std::ranges::binary_search(highlight.tileAccesses, number)) step->current.push_back(step->runs);

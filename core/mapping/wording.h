@@ -19,6 +19,8 @@ std::string nameOfThread(const Mapping& mapping, int thread);
 
 /// What the conversion changed: "256 threads with one element each became one tile of 1,024."
 std::string describeChange(const Mapping& mapping);
+/// The launch, and what the picture leaves out.
+std::string describeSizes(const Mapping& mapping);
 /// Who computes the element and from what, or who reads it and for what.
 std::string describeFocus(const Mapping& mapping, const Focus& focus);
 /// What a block does in a phase: "reads A and B, writes As and Bs, then waits at a barrier".
@@ -26,7 +28,7 @@ std::string describePhase(const Mapping& mapping, int block, int phase);
 
 /// The runs of one op of a tile block.
 struct TileStep {
-  std::string text; ///< "ct.load A, 32 × 16"
+  std::string text; ///< "ct.load A 32×16"
   int runs = 0;
   std::vector<int> current; ///< Those runs that are lit, counted from 0.
   std::vector<int> lines;

@@ -1,9 +1,7 @@
 #include "views/mapping/mapping_panel.h"
 
-#include "core/advisor/inspection.h"
 #include "core/convert/conversion.h"
 #include "core/mapping/map_kernel.h"
-#include "core/sim/launch/lazy_array.h"
 #include "views/common/theme.h"
 #include "views/mapping/mapping_view.h"
 
@@ -19,27 +17,6 @@ constexpr int slowestBeatMs = 1100;
 constexpr int fastestBeatMs = 150;
 constexpr int blockMs = 9000;
 constexpr int fadeMs = 300;
-
-/// Null if it is too large to simulate in full.
-const sim::Launch* ownLaunchOf(const advisor::Inspection& inspection) {
-  return inspection.launch && inspection.launch->arrays.empty() ? &inspection.launch->launch : nullptr;
-}
-
-QString noteOn(const mapping::Mapping& mapping, const tile::Tiling& tiling) {
-  QStringList sentences;
-  for (const std::string& caveat : mapping.caveats) sentences << toQt(caveat);
-  sentences << (mapping.isOwnLaunch ? "Simulated with " : "Simulated at small sizes: ") + toQt(mapping.launch) + ".";
-  QStringList usual;
-  bool isFitted = false;
-  for (size_t at = 0; at < std::min(tiling.extentNames.size(), tiling.chosen.extents.size()); ++at) {
-    const auto& extents = mapping.tileExtents;
-    const auto here = std::ranges::find(extents, tiling.extentNames[at], [](const auto& one) { return one.first; });
-    isFitted = isFitted || (here != extents.end() && here->second != tiling.chosen.extents[at]);
-    usual << QString("%1 = %2").arg(toQt(tiling.extentNames[at])).arg(tiling.chosen.extents[at]);
-  }
-  if (isFitted) sentences << "The launcher fits the tile to the sizes, up to " + usual.join(", ") + ".";
-  return sentences.join(' ');
-}
 
 } // namespace
 
@@ -73,7 +50,7 @@ void MappingPanel::addControls() {
   addStep("phaseForward", "▶", "Next phase (Page Down)", QSlider::SliderSingleStepAdd);
   play_ = signButton(this, "playPhases", "Play", "Play or pause (Space)");
   play_->setCheckable(true);
-  ownSizes_ = signButton(this, "ownSizes", "Full size", "Draw the launch that the other panels examine");
+  ownSizes_ = signButton(this, "ownSizes", "Own sizes", "Draw the launch that the other panels examine");
   ownSizes_->setCheckable(true);
   phase_->setObjectName("phase");
   phase_->setAccessibleName("Phase");
@@ -127,18 +104,14 @@ void MappingPanel::trace() {
   const ShapeResult* shape = kernel.isConverted() && !kernel.shapes.empty() ? &kernel.shapes.front() : nullptr;
   job_.start(
       [inspection = inspection_, program = shape ? shape->program : nullptr,
-       keepsOwn = ownSizes_->isChecked()](const std::stop_token& stop) {
-        return mapping::mapKernel({inspection->kernel, inspection->sharedShapes, inspection->request,
-                                   ownLaunchOf(*inspection), keepsOwn, program.get()},
-                                  stop)
-            .map(mapping::overviewOf);
+       tiling = shape ? shape->tiling : tile::Tiling(), keepsOwn = ownSizes_->isChecked()](const std::stop_token& stop) {
+        return mapping::mapKernel({*inspection, program.get(), tiling, keepsOwn}, stop);
       },
-      [this, tiling = shape ? shape->tiling : tile::Tiling()](tl::expected<mapping::Overview, std::string> traced) {
+      [this](tl::expected<mapping::Overview, std::string> traced) {
         if (!traced) return showNotice("The kernel could not be traced", toQt(traced.error()));
         showContent();
-        ownSizes_->setVisible(ownLaunchOf(*inspection_) && (ownSizes_->isChecked() || !traced->mapping.isOwnLaunch));
-        const QString note = noteOn(traced->mapping, tiling);
-        view_->setOverview(std::make_shared<const mapping::Overview>(std::move(*traced)), note);
+        ownSizes_->setVisible(mapping::ownLaunchOf(*inspection_) && (ownSizes_->isChecked() || !traced->mapping.isOwnLaunch));
+        view_->setOverview(std::make_shared<const mapping::Overview>(std::move(*traced)));
         countPhases();
         showPhase();
       });

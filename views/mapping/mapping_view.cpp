@@ -17,7 +17,7 @@ MappingView::MappingView(QWidget* parent) : Canvas("Threads and tiles over their
   connect(&fade_, &QVariantAnimation::valueChanged, this, qOverload<>(&QWidget::update));
 }
 
-void MappingView::setOverview(std::shared_ptr<const mapping::Overview> overview, const QString& note) {
+void MappingView::setOverview(std::shared_ptr<const mapping::Overview> overview) {
   const auto before = std::exchange(overview_, std::move(overview));
   const mapping::Mapping& mapping = overview_->mapping;
   const auto keeps = [&](Element element) {
@@ -27,7 +27,7 @@ void MappingView::setOverview(std::shared_ptr<const mapping::Overview> overview,
   };
   chosen_ = before && chosen_.element && keeps(*chosen_.element) ? focusOn(mapping, *chosen_.element, overview_->first)
                                                                  : overview_->first;
-  note_ = note;
+  note_ = toQt(describeSizes(mapping));
   pointed_.reset();
   target_.reset();
   arrangedFor_.reset();

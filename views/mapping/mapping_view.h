@@ -17,7 +17,7 @@ public:
   explicit MappingView(QWidget* parent);
 
   /// Keeps the chosen element, if the new picture has it in an array of the same shape.
-  void setOverview(std::shared_ptr<const mapping::Overview> overview, const QString& note);
+  void setOverview(std::shared_ptr<const mapping::Overview> overview);
   const mapping::Overview* overview() const { return overview_.get(); }
   const mapping::Focus& chosenFocus() const { return chosen_; }
   /// Shows one phase, or else all, and fades to it over `fadeMs`.

@@ -153,8 +153,8 @@ void MappingView::drawSteps(QPainter& painter) {
   for (const mapping::TileStep& step : std::span(steps_).subspan(first, shown)) {
     QString text = toQt(step.text);
     if (step.runs > 1)
-      text += phase() && step.current.size() == 1 ? QString(", %1 of %2").arg(step.current.front() + 1).arg(step.runs)
-                                                  : QString(", %1 times").arg(step.runs);
+      text += phase() && step.current.size() == 1 ? QString(" (%1/%2)").arg(step.current.front() + 1).arg(step.runs)
+                                                  : QString(" (%1×)").arg(step.runs);
     const QRectF label = row.adjusted(14, 0, 0, 0);
     if (isLit_(step.lines))
       painter.fillRect(
@@ -176,7 +176,7 @@ QString MappingView::headingOf(Side side) const {
   if (side == Side::Cuda) return counted(mapping.grid, "block") + " of " + counted(mapping.blockShape, "thread");
   if (mapping.tileBlocks.empty()) return {};
   QString text = counted(mapping.tileGrid, "tile block");
-  for (const auto& [name, extent] : mapping.tileExtents) text += QString(", %1 = %2").arg(toQt(name)).arg(extent);
+  for (const auto& [name, extent, usual] : mapping.tileExtents) text += QString(", %1 = %2").arg(toQt(name)).arg(extent);
   return text;
 }
 

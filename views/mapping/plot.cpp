@@ -58,7 +58,7 @@ void drawMarks(QPainter& painter, const Plot& plot, const mapping::Regions& regi
   for (const auto& [marks, squares] : regions) {
     if ((marks & mapping::Related) == 0) continue;
     const double rim = (marks & mapping::OfThread) != 0 ? 2 : 0;
-    if (!hasDots) painter.fillRect(atLeast(plot.boxOf(squares), 2).adjusted(-rim, -rim, rim, rim), colours.related);
+    if (!hasDots) painter.fillRect(atLeast(plot.boxOf(squares), 2).adjusted(-rim, -rim, rim, rim), marks == mapping::Related ? colours.relatedElsewhere : colours.related);
     for (int at = 0; hasDots && at < squares.width * squares.height; ++at) {
       const QRectF box = plot.boxOf({squares.left + at % squares.width, squares.top + at / squares.width, 1, 1});
       const double margin = plot.square < leastRuledSquare ? 0 : std::floor(plot.square / 5);
@@ -91,6 +91,7 @@ MappingColours::MappingColours(Side side) {
   cut = theme.wash(theme.muted, isDark ? 0.75 : 0.85);
   ink = theme.text;
   related = isDark ? 0xf2b824 : 0xffc21f;
+  relatedElsewhere = theme.wash(related, isDark ? 0.5 : 0.45);
   hue = side == Side::Cuda ? theme.accent : theme.good;
   blockEver = theme.wash(hue, isDark ? 0.26 : 0.2);
   block = theme.wash(hue, side == Side::Cuda ? 0.42 : 0.55);

@@ -19,7 +19,7 @@ struct MappingColours {
   /// For the marks of core/mapping/highlight.h, but for Related.
   QColor ofMarks(int marks) const;
 
-  QColor paper, ground, cut, ink, related, hue;
+  QColor paper, ground, cut, ink, related, relatedElsewhere, hue;
   QColor blockEver, block, warp, thread;
 };
 

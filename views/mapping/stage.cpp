@@ -16,7 +16,6 @@ using mapping::Raster;
 constexpr double gutter = 20;
 constexpr double padding = 6;
 constexpr double largestElement = 28;
-constexpr double largestInInset = 16;
 
 /// Plots that share a scale, before they have places.
 struct Group {
@@ -36,11 +35,11 @@ class Arranger {
 public:
   Arranger(const Overview& overview, const QFont& font)
       : overview_(overview), mapping_(overview.mapping), metrics_(font), line_(std::ceil(metrics_.height()) + 2) {
-    addIndices(inset_, {Side::Cuda, Plot::Kind::Grid, -1, "grid"}, mapping_.grid, std::ssize(mapping_.blocks));
+    addIndices(grids_[0], {Side::Cuda, Plot::Kind::Grid, -1, "grid"}, mapping_.grid, std::ssize(mapping_.blocks));
     addIndices(inset_, {Side::Cuda, Plot::Kind::Threads, -1, "threads"}, mapping_.blockShape,
                volume(mapping_.blockShape));
     if (!mapping_.tileBlocks.empty())
-      addIndices(tileInset_, {Side::Tiles, Plot::Kind::Grid, -1, "grid"}, mapping_.tileGrid,
+      addIndices(grids_[1], {Side::Tiles, Plot::Kind::Grid, -1, "grid"}, mapping_.tileGrid,
                  std::ssize(mapping_.tileBlocks));
     for (const bool isResult : {false, true})
       for (int array = 0; array < std::ssize(mapping_.arrays); ++array)
@@ -79,7 +78,7 @@ private:
     const mapping::Array& array = mapping_.arrays[number];
     const QString detail = toQt(mapping::shapeOf(array)) + (array.shownRows.empty() ? "" : ", accessed parts");
     (array.isShared() ? inset_ : arrays_)
-        .add({Side::Cuda, Plot::Kind::Array, number, toQt(array.name), array.isShared() ? "shared" : detail,
+        .add({Side::Cuda, Plot::Kind::Array, number, toQt(array.name), array.isShared() ? "(shared)" : detail,
               static_cast<int>(array.columns), static_cast<int>(array.cells())},
              overview_.arrays[number].rows, overview_.arrays[number].columns, metrics_);
   }
@@ -101,7 +100,7 @@ private:
       half.caption = half.key.translated(0, -line_ - 2);
       half.arrays = half.inset = QRectF(half.heading.bottomLeft(), half.caption.topRight()).adjusted(0, 2, 0, -2);
       if (hasInsetBeside) {
-        half.inset.setLeft(box.right() - std::round(std::max(0.3 * box.width(), 9 * line_)));
+        half.inset.setLeft(box.right() - std::round(std::max(0.28 * box.width(), 10.5 * line_)));
         half.arrays.setRight(half.inset.left() - padding);
       } else {
         half.inset.setTop(half.inset.bottom() - std::round(std::max(0.22 * box.height(), 4.5 * line_)));
@@ -118,23 +117,29 @@ private:
   void fill(Stage& stage) {
     const Layout arrays = layOutArrays(stage.half(Side::Cuda).arrays);
     place(stage, arrays_, Side::Cuda, arrays, stage.half(Side::Cuda).arrays);
-    const auto placeInset = [&](const Group& group, Side side, const QRectF& box) {
-      const mapping::Room room{box.width(), box.height(), line_, 2 * padding, largestInInset};
-      place(stage, group, side, mapping::layOut(group.figures, room), box);
-    };
-    const QMarginsF margins(padding, 2, padding, padding);
-    placeInset(inset_, Side::Cuda, stage.half(Side::Cuda).inset - margins);
+    placeInInset(stage, inset_, Side::Cuda, placeGrid(stage, Side::Cuda));
     if (mapping_.tileBlocks.empty()) return;
     place(stage, arrays_, Side::Tiles, arrays, stage.half(Side::Tiles).arrays);
-    QRectF grid = stage.steps = stage.half(Side::Tiles).inset - margins;
+    stage.steps = placeGrid(stage, Side::Tiles);
+  }
+
+  void placeInInset(Stage& stage, const Group& group, Side side, const QRectF& box) const {
+    const mapping::Room room{box.width(), box.height(), line_, 2 * padding, line_};
+    place(stage, group, side, mapping::layOut(group.figures, room), box);
+  }
+
+  /// Gives the rest of the inset.
+  QRectF placeGrid(Stage& stage, Side side) const {
+    QRectF grid = stage.half(side).inset - QMarginsF(padding, 2, padding, padding), rest = grid;
     if (grid.width() > 1.5 * grid.height()) {
-      grid.setWidth(std::min(grid.width() / 4, 7 * line_));
-      stage.steps.setLeft(grid.right() + 2 * padding);
+      grid.setWidth(std::round(std::min(grid.width() / 5, 6 * line_)));
+      rest.setLeft(grid.right() + 2 * padding);
     } else {
-      grid.setHeight(std::min(grid.height() / 3, 5 * line_));
-      stage.steps.setTop(grid.bottom() + padding);
+      grid.setHeight(std::round(std::clamp(grid.height() / 5, 2 * line_, 5 * line_)));
+      rest.setTop(grid.bottom() + padding / 2);
     }
-    placeInset(tileInset_, Side::Tiles, grid);
+    placeInInset(stage, grids_[static_cast<size_t>(side)], side, grid);
+    return rest;
   }
 
   void place(Stage& stage, const Group& group, Side side, const Layout& layout, const QRectF& box) const {
@@ -168,7 +173,7 @@ private:
   const double line_;
   Group arrays_;
   Group inset_;
-  Group tileInset_;
+  std::array<Group, 2> grids_; ///< By side.
   std::optional<mapping::Product> product_; ///< By figure.
 };
 

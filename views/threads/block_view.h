@@ -4,19 +4,20 @@
 
 #include <memory>
 
-namespace tilescope::advisor {
-struct BlockRecording;
+namespace tilescope::mapping {
+class SteppedBlock;
+struct SteppedArray;
 }
 
 namespace tilescope::views {
 
-/// One step of a block: the grid of threads with its active mask and values, over the shared arrays. A thread's spot
+/// One step of a block: the grid of threads with its active mask and values, with the arrays that it accesses. A thread's spot
 /// has its number as id.
 class BlockView : public Canvas {
 public:
   explicit BlockView(QWidget* parent);
 
-  void setStep(std::shared_ptr<const advisor::BlockRecording> recording, int step);
+  void setStep(std::shared_ptr<const mapping::SteppedBlock> block, int step);
   /// Outlines a thread and the element that it touches; -1 for none.
   void follow(int thread);
   /// What each thread does in the step.
@@ -30,12 +31,14 @@ private:
   struct Grid;
 
   void draw(QPainter& painter) override;
-  void drawGrid(QPainter& painter, const Grid& grid, double top);
-  Grid threadGrid() const;
-  Grid sharedGrid(int array) const;
-  std::vector<Grid> grids(int width) const;
+  void drawGrid(QPainter& painter, const Grid& grid);
+  std::vector<Cell> threadCells() const;
+  std::vector<Cell> arrayCells(const mapping::SteppedArray& array) const;
+  std::vector<Grid> grids() const;
+  /// The threads and the arrays, as large as fit in view.
+  std::vector<Grid> placedGrids(int width) const;
 
-  std::shared_ptr<const advisor::BlockRecording> recording_;
+  std::shared_ptr<const mapping::SteppedBlock> block_;
   int step_ = 0;
   int followed_ = -1;
   std::vector<std::vector<std::optional<uint64_t>>> shared_; ///< After the step.
