@@ -1,4 +1,4 @@
-__global__ void fold(const float *in, float *out) {
+__global__ void total(const float *in, float *out) {
   __shared__ float part[64];
   int t = threadIdx.x;
   part[t] = in[blockIdx.x * 64 + t];
