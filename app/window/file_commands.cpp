@@ -81,25 +81,24 @@ void FileCommands::openText(const QByteArray& text) {
   documents_.current()->hurry();
 }
 
-void FileCommands::show(const QString& name, const QByteArray& text, std::string_view launch) {
+void FileCommands::show(const QString& name, const QByteArray& text, std::string_view launch,
+ const ConvertOptions& options) {
   const int known = documents_.find(name);
-  documents_.makeCurrent(known >= 0 ? known : documents_.add({name, text, options_, std::string(launch)}));
+  documents_.makeCurrent(known >= 0 ? known : documents_.add({name, text, options, std::string(launch)}));
 }
 
 bool FileCommands::openExample(const QString& name) {
   const gallery::Entry* entry = gallery::find(name.toStdString());
-  if (entry) show(name + ".cu", QByteArrayView(entry->source).toByteArray(), entry->smallLaunch);
+  if (entry) show(name + ".cu", QByteArrayView(entry->source).toByteArray(), entry->smallLaunch, options_);
   return entry != nullptr;
 }
 
 void FileCommands::openLesson(int lesson) {
   const views::Lesson& chosen = workspace_.lessons()[lesson];
   workspace_.layouts().choose("learn");
-  show(chosen.fileName, chosen.kernel, chosen.field("launch").toStdString());
+  show(chosen.fileName, chosen.kernel, chosen.field("launch").toStdString(), chosen.optionsFrom(options_));
   workspace_.raisePanel("lesson");
   workspace_.raisePanel(chosen.field("panel"));
-  if (!chosen.field("page").isEmpty())
-    workspace_.dock(chosen.field("panel"))->findChild<QAbstractButton*>(chosen.field("page"))->click();
   workspace_.editor()->setFocus();
 }
 

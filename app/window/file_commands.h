@@ -39,7 +39,7 @@ public:
 
 private:
   /// Shows a built-in text, which is opened only once.
-  void show(const QString& name, const QByteArray& text, std::string_view launch);
+  void show(const QString& name, const QByteArray& text, std::string_view launch, const ConvertOptions& options);
   QString lastFolder() const;
   void remember(const QString& path);
   /// Gives the button that was pressed; Discard if there are no edits, and Cancel if saving failed.

@@ -133,11 +133,8 @@ void Workspace::changeOptions(const std::function<void(ConvertOptions&, const st
 
 void Workspace::solve(const Lesson& lesson) {
   editor()->replaceBytes(lesson.solved(lesson.kernel));
-  changeOptions([&](ConvertOptions& options, const std::string& kernel) {
-    if (lesson.field("form") == "faithful") options.form = Form::Faithful;
-    if (lesson.fields.contains("tile"))
-      options.tileOfKernel[kernel] = tile::parseConfiguration(lesson.field("tile").toStdString()).value();
-  });
+  if (lesson.field("form") == "faithful")
+    changeOptions([](ConvertOptions& options, const std::string&) { options.form = Form::Faithful; });
 }
 
 PanelDock* Workspace::dock(const QString& name) const {

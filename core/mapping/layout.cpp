@@ -110,11 +110,13 @@ Layout layOut(const std::vector<Figure>& figures, const Room& room, const std::o
     for (int line = 1024; line >= 32; line /= 2)
       for (const int strip : {INT_MAX, 512, 256, 128, 64, 32, 16}) {
         Layout layout = Packer(figures, room, std::nullopt, wrapped(figures, line, strip, keepsMatrices)).largest();
-        if (meritOf(layout) > meritOf(best)) best = std::move(layout);
+        layout.merit = meritOf(layout);
+        if (layout.merit > best.merit) best = std::move(layout);
       }
   if (!product) return best;
   Layout textbook = Packer(figures, room, product, wrapped(figures, 32, INT_MAX, true)).largest();
-  return textbook.square >= 0.6 * best.square ? textbook : best;
+  textbook.merit = 1.7 * textbook.square;
+  return textbook.merit >= best.merit ? textbook : best;
 }
 
 } // namespace tilescope::mapping

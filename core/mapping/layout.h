@@ -30,6 +30,7 @@ struct Layout {
 
   double square = 0; ///< The side of every element.
   std::vector<Place> places;
+  double merit = 0; ///< The same, weighed by how well the figures keep their shapes and their places.
 };
 
 /// Arranges the figures in the middle of the room, in their order and at one scale that is as large as fits. A matrix

@@ -25,7 +25,6 @@ int64_t rowBytesOf(const Request& request, const TracedLaunch& traced, const Arr
   const RowLengths indexed = rowLengthsOf(request.inspection.kernel, traced.launch, array.buffer);
   const bool hasView = traced.tiles && traced.tiles->rowBytes.contains(array.parameter);
   const int64_t ofView = hasView ? traced.tiles->rowBytes.at(array.parameter) : 0;
-  // In `x[(batch * n + row) * 64 + column]`, the argument gives the size of a matrix, and the constant that of a row.
   if (indexed.byArgument != 0 && (indexed.byConstant == 0 || ofView != indexed.byConstant)) return indexed.byArgument;
   return hasView ? ofView : indexed.byConstant;
 }

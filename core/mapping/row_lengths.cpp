@@ -44,8 +44,10 @@ public:
         return;
       elementBytes_ = byteSize(kernel_.accessType(op));
       vectorBytes_ = elementBytes_ * simt::Kernel::accessWidth(op);
-      follow(op.index(), elementBytes_);
+      follow(op.index(), elementBytes_, false);
     });
+    // In `x[batch * (n * 64) + row * 64 + column]`, the argument gives the size of a matrix.
+    if (found_.byConstant != 0 && std::llround(constantInArgument_) == found_.byConstant) found_.byArgument = 0;
     return found_;
   }
 
@@ -54,6 +56,7 @@ private:
     uint64_t bits = 0;
     bool isOfArgument = false;
     bool isOfLaunchShape = false;
+    uint64_t constantFactor = 0; ///< Of a product with an argument: 64 for `n * 64`.
   };
 
   void fold(const Op& op) {
@@ -67,6 +70,9 @@ private:
       operands[at].bits = operand.bits;
       result.isOfArgument |= operand.isOfArgument;
       result.isOfLaunchShape |= operand.isOfLaunchShape;
+      const bool isConstant = !operand.isOfArgument && !operand.isOfLaunchShape;
+      if (op.code == Opcode::Mul || op.operands.size() == 1)
+        result.constantFactor = std::max(result.constantFactor, isConstant ? operand.bits : operand.constantFactor);
     }
     result.bits = sim::compute(sim::instructionFor(kernel_, op), operands[0], operands[1], operands[2], 0).bits;
     fixed_[op.result()] = result;
@@ -83,8 +89,7 @@ private:
         terms_[op.results[at]] = {BranchView(op).yielded(true)[at], BranchView(op).yielded(false)[at]};
     if (!simt::isLoop(op.code)) return;
     const LoopView loop(op);
-    for (size_t at = 0; at < loop.initial().size(); ++at)
-      terms_[loop.carried()[at]] = {loop.initial()[at], loop.next()[at]};
+    for (size_t at = 0; at < loop.initial().size(); ++at) terms_[loop.carried()[at]] = {loop.initial()[at]};
     if (loop.isCounted()) terms_[loop.counter()] = {loop.start()};
   }
 
@@ -92,36 +97,42 @@ private:
     return static_cast<double>(signExtend(kernel_.typeOf(value), fixed_[value]->bits));
   }
 
-  /// One more of the value moves the address by `bytes`.
-  void follow(ValueId value, double bytes) {
-    constexpr size_t mostVisits = 20'000;
-    if (fixed_[value] || seen_.size() > mostVisits || !seen_.emplace(value, bytes).second) return;
-    for (const ValueId term : terms_[value]) follow(term, bytes);
+  /// One more of the value moves the address by `bytes`. It `hasColumn` if something else that varies is added to it.
+  void follow(ValueId value, double bytes, bool hasColumn) {
+    if (fixed_[value] || !seen_.emplace(value, bytes, hasColumn).second) return;
     const Op* const op = definitions_[value];
+    const bool isSum = op != nullptr && op->operands.size() == 2 && !fixed_[op->operands[0]] && !fixed_[op->operands[1]];
+    for (const ValueId term : terms_[value]) follow(term, bytes, hasColumn || isSum);
     if (op == nullptr || op->operands.size() != 2) return;
     ValueId varying = op->operands[0], factor = op->operands[1];
     if (op->code == Opcode::Mul && fixed_[varying]) std::swap(varying, factor);
     if (!fixed_[factor] || numberOf(factor) == 0) return;
     // A division that turns bytes into elements has no remainder. Any other takes an index apart.
-    if (op->code == Opcode::SDiv && op->noSignedWrap) return follow(varying, bytes / numberOf(factor));
+    if (op->code == Opcode::SDiv && op->noSignedWrap) return follow(varying, bytes / numberOf(factor), hasColumn);
     if (op->code != Opcode::Mul && op->code != Opcode::Shl) return;
     const double times = op->code == Opcode::Mul ? std::fabs(numberOf(factor)) : std::exp2(numberOf(factor));
-    note(*fixed_[factor], times, bytes * times);
-    follow(varying, bytes * times);
+    // What the row's length multiplies is the number of a row, whose own strides lead to other matrices.
+    if (times == 1 || !noteRow(*fixed_[factor], bytes * times, hasColumn)) follow(varying, bytes * times, hasColumn);
   }
 
-  void note(const Fixed& factor, double times, double bytes) {
-    if (bytes <= vectorBytes_ || bytes > INT32_MAX || times == 1) return;
-    if (!factor.isOfArgument && (factor.isOfLaunchShape || bytes < leastConstantRow * elementBytes_)) return;
+  /// False if the stride is no row's.
+  bool noteRow(const Fixed& factor, double bytes, bool hasColumn) {
+    if (bytes <= vectorBytes_ || bytes > INT32_MAX) return false;
+    if (!factor.isOfArgument && (factor.isOfLaunchShape || !hasColumn || bytes < leastConstantRow * elementBytes_))
+      return false;
     int64_t& least = factor.isOfArgument ? found_.byArgument : found_.byConstant;
-    if (least == 0 || std::llround(bytes) < least) least = std::llround(bytes);
+    if (least != 0 && least <= std::llround(bytes)) return true;
+    least = std::llround(bytes);
+    if (factor.isOfArgument) constantInArgument_ = static_cast<double>(factor.constantFactor) * elementBytes_;
+    return true;
   }
 
   const simt::Kernel& kernel_;
   std::vector<std::optional<Fixed>> fixed_;
   std::vector<std::vector<ValueId>> terms_;
   std::vector<const Op*> definitions_;
-  std::set<std::pair<ValueId, double>> seen_;
+  std::set<std::tuple<ValueId, double, bool>> seen_;
+  double constantInArgument_ = 0; ///< In bytes, of the least stride that depends on an argument.
   double elementBytes_ = 0;
   double vectorBytes_ = 0;
   RowLengths found_;

@@ -12,9 +12,9 @@ namespace {
 constexpr int64_t trialSteps = 16'000'000;
 constexpr int64_t searchEffort = 40'000'000;
 /// So many elements fill a picture, and can still be told apart.
-constexpr double bestElements = 6000;
+constexpr double bestElements = 3000;
 constexpr double mostElementsOfOwn = 40'000;
-constexpr double mostPaddingOfOwn = 0.25;
+constexpr double mostPaddingOfOwn = 0.35;
 
 double elementsOf(const simt::Kernel& kernel, const sim::Launch& launch) {
   double elements = 0;
@@ -23,26 +23,32 @@ double elementsOf(const simt::Kernel& kernel, const sim::Launch& launch) {
   return std::max(elements, 1.0);
 }
 
-bool isDrawable(const simt::Kernel& kernel, const TracedLaunch& traced) {
-  if (volume(traced.launch.grid) < 2 || elementsOf(kernel, traced.launch) > mostElementsOfOwn) return false;
-  return !traced.tiles || (traced.tiles->failure.empty() && traced.tiles->unusedShare() <= mostPaddingOfOwn);
+bool isDrawable(const TracedLaunch& traced) {
+  if (volume(traced.launch.grid) < 2) return false;
+  return !traced.tiles || (traced.tiles->failure.empty() && traced.tiles->paddingShare() <= mostPaddingOfOwn);
 }
 
 /// How far the launch is from making a good picture. Each doubling of the arrays past their best size counts 1.
 double flawsOf(const simt::Kernel& kernel, const TracedLaunch& traced) {
-  const auto lackOf = [](int64_t blocks) { return blocks < 2 ? 2.5 : blocks < 4 ? 1.2 : 0; };
+  const auto lackOf = [](int64_t blocks) { return blocks < 2 ? 2.5 : blocks < 4 ? 0.6 : 0; };
   const double doublings = std::log2(elementsOf(kernel, traced.launch) / bestElements);
-  const double flaws = std::max(doublings, -doublings / 2) + lackOf(volume(traced.launch.grid));
+  const double flaws = std::max(doublings, -doublings / 2) + lackOf(volume(traced.launch.grid)) + 5 * traced.idleShare;
   if (!traced.tiles) return flaws;
   constexpr double withoutTiles = 100;
   if (!traced.tiles->failure.empty()) return flaws + withoutTiles;
-  return flaws + lackOf(std::ssize(traced.tiles->blocks)) + 4 * traced.tiles->unusedShare();
+  return flaws + lackOf(std::ssize(traced.tiles->blocks)) + 4 * traced.tiles->paddingShare();
 }
 
 /// Indices and offsets that the user wrote down suit only the sizes that came with them.
 bool hasGivenContents(const sim::LaunchFile& file) {
   return std::ranges::any_of(
       file.arrays, [](const auto& named) { return named.second.bytes || named.second.values || named.second.rule; });
+}
+
+/// Many sizes follow from one another, as a filter's do, in ways that only their author or the host code knows.
+bool hasManySizes(const simt::Kernel& kernel) {
+  constexpr int mostIndependentSizes = 4;
+  return std::ranges::count_if(kernel.parameters, sim::isIntegerScalar) > mostIndependentSizes;
 }
 
 class Search {
@@ -54,7 +60,13 @@ public:
   std::optional<TracedLaunch> result() && { return std::move(best_); }
 
   void consider(sim::Launch launch, bool isOwn) {
-    TracedLaunch traced{std::move(launch), std::nullopt, isOwn};
+    sim::Launch changed = launch;
+    consider(std::move(launch), isOwn,
+             sim::runThreads(kernel_, changed, {.maxSteps = trialSteps, .stop = stop_, .findsRaces = false}));
+  }
+
+  void consider(sim::Launch launch, bool isOwn, const sim::ThreadRun& run) {
+    TracedLaunch traced{std::move(launch), std::nullopt, isOwn, 1 - 1.0 * run.opsRun / std::max(run.ops, 1)};
     if (program_ != nullptr) traced.tiles = traceTiles(*program_, traced.launch, stop_);
     if (!best_ || flawsOf(kernel_, traced) < flawsOf(kernel_, *best_)) best_ = std::move(traced);
   }
@@ -87,7 +99,7 @@ private:
     constexpr int mostDoublings = 7;
     const std::array<bool, 3>& isRead = runner.uses().blockIndex;
     for (int doublings = 0, axis = 2; doublings < mostDoublings; ++doublings) {
-      if (stop_.stop_requested() || runner.effort() > searchEffort || (best_ && flawsOf(kernel_, *best_) < 0.5)) return;
+      if (stop_.stop_requested() || runner.effort() > searchEffort) return;
       if (std::ranges::count(isRead, true) > 0) {
         do axis = (axis + 1) % 3;
         while (!isRead[axis]);
@@ -97,8 +109,8 @@ private:
       if (trial.run.outcome == sim::ThreadRun::Outcome::TooLong) return;
       if (!trial.run.finished() || trial.run.misaligned || trial.output.changed == 0) continue;
       sim::Launch launch = runner.finish(trial);
-      const bool isLarge = elementsOf(kernel_, launch) > 3 * bestElements;
-      consider(std::move(launch), false);
+      const bool isLarge = elementsOf(kernel_, launch) > 5 * bestElements;
+      consider(std::move(launch), false, trial.run);
       if (isLarge || std::ranges::count(isRead, true) == 0) return;
     }
   }
@@ -118,7 +130,8 @@ std::optional<TracedLaunch> smallLaunch(const simt::Kernel& kernel, const sim::L
   if (own != nullptr) {
     search.consider(*own, true);
     const bool isGiven = !request.file.grid.empty() || !request.file.scalars.empty();
-    if ((isGiven && isDrawable(kernel, *search.best())) || hasGivenContents(request.file)) return std::move(search).result();
+    const bool isSmall = elementsOf(kernel, *own) <= mostElementsOfOwn;
+    if ((isSmall && (hasManySizes(kernel) || (isGiven && isDrawable(*search.best())))) || hasGivenContents(request.file)) return std::move(search).result();
   }
   search.tryRoundSizes(request, own);
   if (search.best() == nullptr)

@@ -9,6 +9,7 @@ struct TracedLaunch {
   sim::Launch launch;
   std::optional<TileTrace> tiles;
   bool isOwn = false;
+  double idleShare = 0; ///< Of the kernel's code, that no thread runs.
 };
 
 /// A launch that makes a good picture: a few blocks and a few tiles, over arrays of some thousand elements. `own`, the

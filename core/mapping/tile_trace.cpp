@@ -76,10 +76,11 @@ std::array<int64_t, 2> extentsOf(const TileTrace::Access& access, const Array& a
 
 } // namespace
 
-double TileTrace::unusedShare() const {
+double TileTrace::paddingShare() const {
   double unused = 0, all = 0;
   for (const Block& block : blocks)
     for (const Access& access : block.accesses) {
+      if (!access.described.isWholeTile) continue;
       unused += static_cast<double>(access.described.unusedElements);
       all += static_cast<double>(access.offsets.size());
     }

@@ -31,8 +31,8 @@ struct TileTrace {
   bool usesScratch = false;
   std::string failure; ///< Why it did not run to its end.
 
-  /// The share of the elements of all tiles that are padding or masked.
-  double unusedShare() const;
+  /// The share of the elements of all loaded and stored tiles that are padding.
+  double paddingShare() const;
 };
 
 TileTrace traceTiles(const tile::Program& program, sim::Launch launch, const std::stop_token& stop);

@@ -76,10 +76,9 @@ Share shareOf(const Mapping& mapping, int block, int array, bool writes) {
   return share;
 }
 
-std::string describeShare(const Share& share, const Array& array) {
-  return fmt::format("{} with {}{} of {}{}", counted(share.threads, "thread"),
-                     share.fewest < share.most ? "up to " : "", counted(share.most, "element"), array.name,
-                     share.threads > 1 ? " each" : "");
+std::string describeShare(const Share& share, bool writes) {
+  return fmt::format("{} with {}{}{}", counted(share.threads, "thread"), share.fewest < share.most ? "up to " : "",
+                     counted(share.most, writes ? "element" : "input"), share.threads > 1 ? " each" : "");
 }
 
 /// The array that best shows how the work is shared out: the result, unless a block reduces far more to it.
@@ -143,7 +142,7 @@ std::string describeChange(const Mapping& mapping) {
   if (!focus.element) return {};
   const auto [array, writes] = mainUseOf(mapping, focus);
   const Share share = shareOf(mapping, focus.block, array, writes);
-  const std::string threads = describeShare(share, mapping.arrays[array]);
+  const std::string threads = describeShare(share, writes);
   std::vector<const TileAccess*> tiles;
   if (focus.tileBlock >= 0)
     for (const TileAccess& access : mapping.tileBlocks[focus.tileBlock].accesses)
@@ -153,7 +152,8 @@ std::string describeChange(const Mapping& mapping) {
   const TileAccess& tile =
       **std::ranges::max_element(tiles, {}, [](const TileAccess* one) { return one->cells.size(); });
   const auto size = std::ssize(tile.cells) + tile.unusedElements;
-  const int64_t used = std::ssize(tile.cells);
+  const bool isEven = share.threads == volume(mapping.blockShape) && share.fewest == share.most;
+  const int64_t used = tile.isWholeTile && isEven && size % share.elements == 0 ? size : std::ssize(tile.cells);
   std::string change = fmt::format("{} became {}", threads, counted((share.elements + size - 1) / size, "tile"));
   if (used > share.elements)
     change = used % share.elements == 0 ? fmt::format("{} blocks of {} became one tile", used / share.elements, threads)
@@ -172,7 +172,7 @@ std::string describeSizes(const Mapping& mapping) {
   for (const TileExtent& extent : mapping.tileExtents)
     if (extent.here != extent.usual) usual.push_back(fmt::format("{} = {}", extent.name, extent.usual));
   if (!usual.empty())
-    sentences.push_back(fmt::format("The launcher fits the tile to these sizes; large ones get {}.", listOf(usual)));
+    sentences.push_back(fmt::format("Large sizes get tiles with {}.", listOf(usual)));
   return fmt::format("{}", fmt::join(sentences, " "));
 }
 

@@ -163,7 +163,7 @@ private Q_SLOTS:
     QVERIFY(settles() && python()->text().contains("32, 64, 16)"));
     QVERIFY(nodeWith(graph("Tiles graph"), "tile 32x16 f16"));
     click("arrays");
-    QVERIFY(hintsIn("Tiles over their arrays").contains("store C: 72x136 elements, in 3x3 of 32x64 f32 tiles"));
+    QVERIFY(hintsIn("Tiles over their arrays").contains("store C: 32x48 elements, in 1x1 of 32x64 f32 tiles"));
 
     enter(named("tile"), "48");
     QVERIFY(named<QLabel>("tileFault")->text().startsWith("Not applied"));
@@ -221,7 +221,9 @@ private Q_SLOTS:
   void aReductionIsSteppedThrough() {
     QVERIFY(dropKernel(6) && show("threads"));
     auto* step = named<QSlider>("step");
-    const auto* faithful = static_cast<views::CodeView*>(named("faithfulForm"));
+    click("showFaithful");
+    QVERIFY(settles());
+    const auto* faithful = static_cast<views::CodeView*>(named("stepCode"));
     QStringList rounds;
     for (QTest::keyClick(step, Qt::Key_Home); step->value() < step->maximum(); click("stepForward")) {
       if (!named<QLabel>("stepText")->text().contains("line 9:  part[t] = ")) continue;
@@ -265,11 +267,11 @@ private Q_SLOTS:
 
   void everyLessonCanBeDoneAndSaysWhatIsSo() {
     // What each lesson's text says of its cuTile, before the task and after it.
-    const QList<std::pair<QString, QString>> claims{{"ct.load(", "ct.store("},  {"ct.load(", "ct.gather("},
-                                                    {"ct.load(", "ct.load("},   {"ct.", "ct."},
-                                                    {"ct.where(", "ct.where("}, {"ct.sum(", "max"},
-                                                    {"ct.cumsum(", "ct.scan("}, {"ct.mma(", "32, 32, 16)"},
-                                                    {"ct.sum(", "ct.log("},     {"ct.", "ct."}};
+    const QList<std::pair<QString, QString>> claims{
+        {"ct.load(", "ct.store("},  {"ct.load(", "rows - 4"}, {"ct.load(", "ct.load("},   {"ct.", "ct."},
+        {"ct.where(", "ct.where("}, {"ct.sum(", "ct.max("},   {"ct.cumsum(", "ct.scan("}, {"ct.mma(", "ct.mma("},
+        {"ct.sum(", "ct.log("},     {"ct.", "ct."},           {"ct.permute(", "ct.gather("}, {"ct.mma(", "ct.mma("},
+        {"ct.mma(", "ct.mma("},     {"ct.", "ct.sum("}};
     QCOMPARE(window_->workspace().lessons().size(), claims.size());
     for (int lesson = 0; lesson < claims.size(); ++lesson) {
       const QByteArray name = window_->workspace().lessons()[lesson].fileName.toUtf8();

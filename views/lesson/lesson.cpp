@@ -22,14 +22,20 @@ bool isMet(const QString& goal, const Subject& subject) {
   if (where == "source") text = QString::fromUtf8(subject.text);
   if (where == "code")
     text = toQt(subject.conversion->code).section('\n', subject.kernel->firstLine - 1, subject.kernel->lastLine);
-  if (where == "tile" && !subject.options->tileOfKernel.empty())
-    text = toQt(tile::formatConfiguration(subject.options->tileOfKernel.begin()->second));
   if (where == "problems")
     for (const Diagnostic& diagnostic : subject.kernel->diagnostics) text += toQt(diagnostic.code);
   return squeezed(text).contains(squeezed(goal.section(' ', 2))) == (goal.section(' ', 1, 1) == "has");
 }
 
 } // namespace
+
+ConvertOptions Lesson::optionsFrom(ConvertOptions options) const {
+  options.form = Form::Lifted;
+  if (fields.contains("tile"))
+    options.tileOfKernel[field("tile").section(' ', 0, 0).toStdString()] =
+        tile::parseConfiguration(field("tile").section(' ', 1).toStdString()).value();
+  return options;
+}
 
 bool Lesson::isDoneIn(const Subject& subject) const {
   return subject.freshness == Freshness::Fresh && subject.kernel && subject.kernel->isConverted() &&

@@ -3,6 +3,10 @@
 #include <QMap>
 #include <QString>
 
+namespace tilescope {
+struct ConvertOptions;
+}
+
 namespace tilescope::views {
 
 struct Subject;
@@ -18,6 +22,8 @@ struct Lesson {
   QString outcome;
 
   QString field(const QString& key) const { return fields.value(key); }
+  /// Those with which its kernel opens.
+  ConvertOptions optionsFrom(ConvertOptions options) const;
   /// Whether a checked result shows that the task has been done.
   bool isDoneIn(const Subject& subject) const;
   /// The text with the lesson's own edits made.

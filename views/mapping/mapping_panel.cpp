@@ -54,6 +54,8 @@ void MappingPanel::addControls() {
   ownSizes_->setCheckable(true);
   phase_->setObjectName("phase");
   phase_->setAccessibleName("Phase");
+  // The keys then stay with the picture.
+  phase_->setFocusProxy(view_);
   phase_->setPageStep(1);
   addTool(play_);
   addTool(phase_, 1);

@@ -23,6 +23,7 @@ void drawGround(QPainter& painter, const Plot& plot, const MappingColours& colou
       painter.fillRect(plot.boxOf(squares), colours.ground);
     else if (ground == Division::Padding)
       painter.fillRect(plot.boxOf(squares), QBrush(currentTheme().wash(colours.hue, 0.6), Qt::BDiagPattern));
+  for (const auto& [isOdd, squares] : plot.shaded) painter.fillRect(plot.boxOf(squares), colours.shade);
 }
 
 void drawRules(QPainter& painter, const Plot& plot, const MappingColours& colours) {
@@ -51,22 +52,43 @@ QRectF atLeast(QRectF box, double side) {
   return box.adjusted(-wider, -taller, wider, taller);
 }
 
+void drawDots(QPainter& painter, const Plot& plot, const Rectangle& squares, const QColor& colour) {
+  const double margin = std::floor(plot.square / leastRuledSquare);
+  for (int at = 0; at < squares.width * squares.height; ++at) {
+    const QRectF box = plot.boxOf({squares.left + at % squares.width, squares.top + at / squares.width, 1, 1});
+    painter.fillRect(box.adjusted(margin, margin, -margin - 1, -margin - 1), colour);
+  }
+}
+
+/// Where a related element is the thread's own, both show: a few are dark with a yellow rim, and many the other way.
+void drawRelated(QPainter& painter, const Plot& plot, const mapping::Regions& regions, const MappingColours& colours) {
+  constexpr int fewElements = 8;
+  constexpr size_t fewRegions = 16;
+  const double rim = plot.square < 8 ? 1 : 2;
+  for (const bool ofThread : {false, true})
+    for (const auto& [marks, squares] : regions) {
+      if ((marks & mapping::Related) == 0 || ((marks & mapping::OfThread) != 0) != ofThread) continue;
+      const int elements = squares.width * squares.height;
+      const QRectF box = atLeast(plot.boxOf(squares), elements == 1 && !ofThread && regions.size() < fewRegions ? 5 : 2);
+      if (!ofThread) {
+        painter.fillRect(box, marks == mapping::Related ? colours.relatedElsewhere : colours.related);
+        continue;
+      }
+      const bool areFew = elements < fewElements;
+      painter.fillRect(box.adjusted(-rim, -rim, rim, rim), areFew ? colours.related : colours.thread);
+      painter.fillRect(box, areFew ? colours.thread : colours.related);
+    }
+}
+
 void drawMarks(QPainter& painter, const Plot& plot, const mapping::Regions& regions, const MappingColours& colours) {
-  const bool hasDots = plot.kind == Plot::Kind::Threads;
   for (const auto& [marks, squares] : regions)
     if (marks != mapping::Related) painter.fillRect(plot.boxOf(squares), colours.ofMarks(marks));
-  for (const auto& [marks, squares] : regions) {
-    if ((marks & mapping::Related) == 0) continue;
-    const double rim = (marks & mapping::OfThread) != 0 ? 2 : 0;
-    if (!hasDots) painter.fillRect(atLeast(plot.boxOf(squares), 2).adjusted(-rim, -rim, rim, rim), marks == mapping::Related ? colours.relatedElsewhere : colours.related);
-    for (int at = 0; hasDots && at < squares.width * squares.height; ++at) {
-      const QRectF box = plot.boxOf({squares.left + at % squares.width, squares.top + at / squares.width, 1, 1});
-      const double margin = plot.square < leastRuledSquare ? 0 : std::floor(plot.square / 5);
-      painter.fillRect(box.adjusted(margin, margin, -margin - 1, -margin - 1), colours.related);
-    }
-  }
   for (const auto& [marks, squares] : regions)
-    if ((marks & mapping::OfThread) != 0) painter.fillRect(atLeast(plot.boxOf(squares), 2), colours.thread);
+    if ((marks & mapping::OfThread) != 0)
+      painter.fillRect(atLeast(plot.boxOf(squares), 2), colours.thread);
+    else if ((marks & mapping::Related) != 0 && plot.kind == Plot::Kind::Threads)
+      drawDots(painter, plot, squares, colours.related);
+  if (plot.kind != Plot::Kind::Threads) drawRelated(painter, plot, regions, colours);
 }
 
 void drawRing(QPainter& painter, const Plot& plot, const MappingColours& colours) {
@@ -88,6 +110,7 @@ MappingColours::MappingColours(Side side) {
   const bool isDark = theme.paper.lightness() < 128;
   paper = theme.paper;
   ground = theme.wash(theme.muted, isDark ? 0.2 : 0.15);
+  shade = theme.wash(theme.muted, isDark ? 0.32 : 0.28);
   cut = theme.wash(theme.muted, isDark ? 0.75 : 0.85);
   ink = theme.text;
   related = isDark ? 0xf2b824 : 0xffc21f;

@@ -19,7 +19,7 @@ struct MappingColours {
   /// For the marks of core/mapping/highlight.h, but for Related.
   QColor ofMarks(int marks) const;
 
-  QColor paper, ground, cut, ink, related, relatedElsewhere, hue;
+  QColor paper, ground, shade, cut, ink, related, relatedElsewhere, hue;
   QColor blockEver, block, warp, thread;
 };
 
@@ -39,6 +39,7 @@ struct Plot {
   double square = 1;
   mapping::Regions ground;
   std::vector<mapping::Rectangle> cuts;
+  mapping::Regions shaded;
   mapping::Regions lit;
   mapping::Regions fading; ///< What was lit before.
   std::optional<int> ringed;

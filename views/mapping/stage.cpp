@@ -50,13 +50,13 @@ public:
 
   Stage run(const QRectF& room) {
     Stage best;
-    double largest = 0;
+    double greatest = 0;
     for (const bool isStacked : {false, true})
       for (const bool hasInsetBeside : {false, true}) {
         Stage stage = frame(room, isStacked, hasInsetBeside);
-        const double square = layOutArrays(stage.half(Side::Cuda).arrays).square * (isStacked ? 0.85 : 1);
-        if (square <= 1.05 * largest) continue;
-        largest = square;
+        const double merit = layOutArrays(stage.half(Side::Cuda).arrays).merit * (isStacked ? 0.85 : 1);
+        if (merit <= 1.05 * greatest) continue;
+        greatest = merit;
         best = std::move(stage);
       }
     fill(best);
@@ -160,10 +160,14 @@ private:
       const mapping::Division& division = side == Side::Cuda ? array.blocks : array.tiles;
       plot.ground = Raster(plot.place.sheet, division.ground, array.columns).regions();
       plot.cuts = Raster(plot.place.sheet, division.owners, array.columns).borders();
-      // Blocks whose elements alternate would turn the whole array into outlines.
+      // Outlines of thin parts would cover the whole array, so every second one is shaded instead.
       double length = 0;
       for (const mapping::Rectangle& cut : plot.cuts) length += cut.width + cut.height;
-      if (plot.square < 8 && length > plot.count * plot.square / 4) plot.cuts.clear();
+      if (plot.square >= 8 || length <= plot.count * plot.square / 4) continue;
+      mapping::Marks isOdd(division.owners.size());
+      std::ranges::transform(division.owners, isOdd.begin(), [](int32_t owner) { return owner % 2; });
+      plot.shaded = Raster(plot.place.sheet, isOdd, array.columns).regions();
+      plot.cuts.clear();
     }
   }
 

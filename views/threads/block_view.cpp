@@ -208,7 +208,7 @@ void BlockView::drawGrid(QPainter& painter, const Grid& grid) {
     painter.fillRect(box, fills[cell.state]);
     if (box.height() >= metrics.height()) {
       painter.setPen(cell.state == Cell::Racing ? theme.paper : theme.text);
-      painter.drawText(box, Qt::AlignCenter, fitted(cell.value, metrics, box.width()));
+      painter.drawText(box, Qt::AlignCenter, fitted(cell.value, metrics, box.width() - 3));
     }
     if (cell.isFollowed) followed << box;
     const QString name = grid.array

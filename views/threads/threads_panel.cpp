@@ -10,9 +10,9 @@
 #include "views/threads/block_view.h"
 
 #include <QComboBox>
-#include <QKeyEvent>
 #include <QLabel>
 #include <QScrollArea>
+#include <QShortcut>
 #include <QSlider>
 #include <QSpinBox>
 #include <QSplitter>
@@ -98,6 +98,7 @@ ThreadsPanel::ThreadsPanel(Selection& selection, QWidget* parent)
 
   threads_->clicked = [this](const Canvas::Spot* spot) {
     if (spot && spot->id >= 0) chosenThread_ = spot->id;
+    step_->setFocus();
     select(stepLines(step_->value()));
   };
   threads_->pointed = [this](const Canvas::Spot* spot) { follow(spot && spot->id >= 0 ? spot->id : chosenThread_); };
@@ -120,6 +121,7 @@ void ThreadsPanel::addControls() {
     QToolButton* button = signButton(this, QString("next") + name, name,
                                      QString("Go to the next %1 (%2)").arg(QString(name).toLower(), QKeySequence(key).toString()));
     connect(button, &QToolButton::clicked, this, [this, to = landmark] { leap(to); });
+    new QShortcut(key, step_, button, &QToolButton::click, Qt::WidgetShortcut);
     addTool(button);
   }
   play_ = signButton(this, "play", "Play", "Play or pause");
@@ -148,12 +150,6 @@ void ThreadsPanel::addControls() {
     step_->triggerAction(QSlider::SliderSingleStepAdd);
     if (step_->value() == step_->maximum() || !isOnScreen()) play_->setChecked(false);
   });
-}
-
-void ThreadsPanel::keyPressEvent(QKeyEvent* event) {
-  const auto* const found = std::ranges::find(leaps, event->key(), &Leap::key);
-  if (found == leaps.end() || event->modifiers() != Qt::NoModifier) return Panel::keyPressEvent(event);
-  leap(found->landmark);
 }
 
 void ThreadsPanel::leap(mapping::Landmark landmark) {

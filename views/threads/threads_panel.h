@@ -32,7 +32,6 @@ private:
   void refresh() override;
   void light(bool scrolls) override;
   void resizeEvent(QResizeEvent* event) override;
-  void keyPressEvent(QKeyEvent* event) override;
   void addControls();
   void record();
   const advisor::BlockRecording& recording() const;

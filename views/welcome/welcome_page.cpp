@@ -113,7 +113,7 @@ QWidget* WelcomePage::buildDropZone() {
   open->setObjectName("primary");
   auto* type = new QPushButton("Type a kernel", zone);
   type->setObjectName("type");
-  auto* learn = new QPushButton("Learn tiles in ten lessons", zone);
+  auto* learn = new QPushButton("Learn tiles, lesson by lesson", zone);
   learn->setObjectName("startLessons");
   connect(learn, &QPushButton::clicked, this, &WelcomePage::lessonAsked);
   connect(open, &QPushButton::clicked, this, &WelcomePage::openAsked);

@@ -1,0 +1,1 @@
+tilescope_test(mapping USES mapping convert)
