@@ -82,7 +82,7 @@ void FileCommands::openText(const QByteArray& text) {
 }
 
 void FileCommands::show(const QString& name, const QByteArray& text, std::string_view launch,
- const ConvertOptions& options) {
+                        const ConvertOptions& options) {
   const int known = documents_.find(name);
   documents_.makeCurrent(known >= 0 ? known : documents_.add({name, text, options, std::string(launch)}));
 }

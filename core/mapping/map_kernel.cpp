@@ -21,7 +21,8 @@ constexpr int64_t longestRow = 1 << 14;
 constexpr int64_t flatRow = 64;
 
 int64_t rowBytesOf(const Request& request, const TracedLaunch& traced, const Array& array) {
-  if (array.isShared()) return sharedRowBytes(request.inspection.kernel, traced.launch, request.inspection.sharedShapes, array.buffer);
+  if (array.isShared())
+    return sharedRowBytes(request.inspection.kernel, traced.launch, request.inspection.sharedShapes, array.buffer);
   const RowLengths indexed = rowLengthsOf(request.inspection.kernel, traced.launch, array.buffer);
   const bool hasView = traced.tiles && traced.tiles->rowBytes.contains(array.parameter);
   const int64_t ofView = hasView ? traced.tiles->rowBytes.at(array.parameter) : 0;
@@ -56,7 +57,8 @@ void giveShape(const Request& request, const TracedLaunch& traced, Array& array)
 /// A cooperative copy indexes a matrix as a flat array, but its twin is often indexed by rows.
 void borrowShapes(const TracedLaunch& traced, std::vector<Array>& arrays) {
   for (Array& array : arrays) {
-    if (!array.isFlat || array.isShared() || (traced.tiles && traced.tiles->rowBytes.contains(array.parameter))) continue;
+    if (!array.isFlat || array.isShared() || (traced.tiles && traced.tiles->rowBytes.contains(array.parameter)))
+      continue;
     const auto twin = std::ranges::find_if(arrays, [&](const Array& other) {
       return !other.isFlat && !other.isShared() && other.elements == array.elements;
     });

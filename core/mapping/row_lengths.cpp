@@ -101,7 +101,8 @@ private:
   void follow(ValueId value, double bytes, bool hasColumn) {
     if (fixed_[value] || !seen_.emplace(value, bytes, hasColumn).second) return;
     const Op* const op = definitions_[value];
-    const bool isSum = op != nullptr && op->operands.size() == 2 && !fixed_[op->operands[0]] && !fixed_[op->operands[1]];
+    const bool isSum =
+        op != nullptr && op->operands.size() == 2 && !fixed_[op->operands[0]] && !fixed_[op->operands[1]];
     for (const ValueId term : terms_[value]) follow(term, bytes, hasColumn || isSum);
     if (op == nullptr || op->operands.size() != 2) return;
     ValueId varying = op->operands[0], factor = op->operands[1];

@@ -131,7 +131,9 @@ std::optional<TracedLaunch> smallLaunch(const simt::Kernel& kernel, const sim::L
     search.consider(*own, true);
     const bool isGiven = !request.file.grid.empty() || !request.file.scalars.empty();
     const bool isSmall = elementsOf(kernel, *own) <= mostElementsOfOwn;
-    if ((isSmall && (hasManySizes(kernel) || (isGiven && isDrawable(*search.best())))) || hasGivenContents(request.file)) return std::move(search).result();
+    if ((isSmall && (hasManySizes(kernel) || (isGiven && isDrawable(*search.best())))) ||
+        hasGivenContents(request.file))
+      return std::move(search).result();
   }
   search.tryRoundSizes(request, own);
   if (search.best() == nullptr)

@@ -85,7 +85,8 @@ SteppedBlock::SteppedBlock(const advisor::Inspection& inspection, advisor::Block
 
 void SteppedBlock::addShared(const advisor::Inspection& inspection, int buffer) {
   const advisor::SharedArray& shared = recording_.shared[arrays_.size()];
-  SteppedArray array{.name = shared.name, .shared = static_cast<int>(arrays_.size()), .elementBytes = byteSize(shared.type)};
+  SteppedArray array{
+      .name = shared.name, .shared = static_cast<int>(arrays_.size()), .elementBytes = byteSize(shared.type)};
   const int64_t row = sharedRowBytes(inspection.kernel, inspection.launch->launch, inspection.sharedShapes, buffer) /
                       array.elementBytes;
   if (row > 1 && shared.elements % row == 0) array.rowLength = row;
@@ -107,7 +108,8 @@ void SteppedBlock::addGlobal(const advisor::Inspection& inspection, int buffer) 
       for (const LaneStep& lane : step.lanes)
         for (const int64_t element : elementsOf(array, step, lane)) accessed.insert(element);
   if (accessed.empty()) return;
-  const int64_t row = rowLengthsOf(inspection.kernel, inspection.launch->launch, buffer).byArgument / array.elementBytes;
+  const int64_t row =
+      rowLengthsOf(inspection.kernel, inspection.launch->launch, buffer).byArgument / array.elementBytes;
   array.rowLength = row > 1 ? row : 0;
   if (array.rowLength == 0 || !drawAsMatrix(accessed, array))
     std::ranges::copy(accessed | std::views::take(mostGlobalCells), std::back_inserter(array.elements));
@@ -146,7 +148,8 @@ std::vector<Variable> SteppedBlock::variablesOf(int thread, int step) const {
     if (lane == nullptr) continue;
     if (testsLoop(earlier)) isInLoop.try_emplace(earlier.range.line, lane->bits != 0);
     if (earlier.variable.empty() || !seen.insert(earlier.variable).second) continue;
-    Variable variable{earlier.variable, earlier.valueText(*lane), std::ranges::count(inductions_, earlier.variable) > 0};
+    Variable variable{earlier.variable, earlier.valueText(*lane),
+                      std::ranges::count(inductions_, earlier.variable) > 0};
     if (!variable.isOfLoop)
       others.push_back(std::move(variable));
     else if (!isInLoop.contains(earlier.range.line) || isInLoop.at(earlier.range.line))

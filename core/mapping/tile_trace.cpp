@@ -19,7 +19,8 @@ public:
     trace_.grid = grid;
     for (const tile::Argument& argument : program.arguments)
       if (argument.kind == tile::Argument::Kind::Constant)
-        trace_.constants[argument.name] = static_cast<int64_t>(sim::tiles::launchValue(program, launch_, argument.size));
+        trace_.constants[argument.name] =
+            static_cast<int64_t>(sim::tiles::launchValue(program, launch_, argument.size));
   }
 
   void seeBlock(const Dim3& block) override { trace_.blocks.push_back({block}); }

@@ -167,12 +167,12 @@ std::string describeChange(const Mapping& mapping) {
 
 std::string describeSizes(const Mapping& mapping) {
   std::vector<std::string> sentences = mapping.caveats;
-  sentences.push_back(fmt::format("Simulated {} {}.", mapping.isOwnLaunch ? "with" : "at small sizes:", mapping.launch));
+  sentences.push_back(
+      fmt::format("Simulated {} {}.", mapping.isOwnLaunch ? "with" : "at small sizes:", mapping.launch));
   std::vector<std::string> usual;
   for (const TileExtent& extent : mapping.tileExtents)
     if (extent.here != extent.usual) usual.push_back(fmt::format("{} = {}", extent.name, extent.usual));
-  if (!usual.empty())
-    sentences.push_back(fmt::format("Large sizes get tiles with {}.", listOf(usual)));
+  if (!usual.empty()) sentences.push_back(fmt::format("Large sizes get tiles with {}.", listOf(usual)));
   return fmt::format("{}", fmt::join(sentences, " "));
 }
 

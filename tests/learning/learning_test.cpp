@@ -38,7 +38,9 @@ constexpr int rows = 32, columns = 48, depth = 16;
 class LearningTest : public Driver {
   Q_OBJECT
 
-  views::MappingView* view() const { return static_cast<views::MappingView*>(named("Threads and tiles over their arrays")); }
+  views::MappingView* view() const {
+    return static_cast<views::MappingView*>(named("Threads and tiles over their arrays"));
+  }
   const mapping::Mapping& mapping() const { return view()->overview()->mapping; }
   QString focusText() const { return view()->accessibleDescription(); }
 
@@ -46,7 +48,7 @@ class LearningTest : public Driver {
     write("k.launch.json", R"({"format": 1, "grid": ["N / 8", "M / 8"], "block": [8, 8],
                                "args": {"M": 32, "N": 48, "K": 16}, "tuned": {"product": {"tile": "16x16x8"}}})");
     window_->resize(1920, 1200);
-    trigger("learn");
+    window_->workspace().layouts().choose("learn");
     return dropPath(write("k.cu", gemm)) && show(panel);
   }
 
@@ -85,11 +87,11 @@ private Q_SLOTS:
     pointAt(Side::Cuda, "C", 21 * columns + 35);
     QCOMPARE(focusText(), "C[21][35] is written by thread (3, 5) of block (4, 2), and by tile block 5. "
                           "It depends on row 21 of A and column 35 of B.");
-    window_->grab().save("/tmp/map/t.png");
     const MappingColours cuda(Side::Cuda), tiles(Side::Tiles);
     QCOMPARE(painted(Side::Cuda, "C", rows * columns, {cuda.thread}), QList{21 * columns + 35});
     QCOMPARE(painted(Side::Cuda, "A", rows * depth, {cuda.related, cuda.thread}), rectangle(depth, 21, 0, 1, depth));
-    QCOMPARE(painted(Side::Cuda, "B", depth * columns, {cuda.related, cuda.thread}), rectangle(columns, 0, 35, depth, 1));
+    QCOMPARE(painted(Side::Cuda, "B", depth * columns, {cuda.related, cuda.thread}),
+             rectangle(columns, 0, 35, depth, 1));
     QCOMPARE(painted(Side::Tiles, "A", rows * depth, {tiles.related}), rectangle(depth, 21, 0, 1, depth));
     QCOMPARE(painted(Side::Tiles, "B", depth * columns, {tiles.related}), rectangle(columns, 0, 35, depth, 1));
     const QList<int> tile = painted(Side::Tiles, "C", rows * columns, {tiles.block, tiles.thread});
@@ -175,7 +177,8 @@ private Q_SLOTS:
     QVERIFY(!boxOf("A[7][7]:").isEmpty() && !boxOf("A[7][8]: not accessed yet").isEmpty());
     QTest::mouseClick(block, Qt::LeftButton, {}, boxOf("thread 11,").center().toPoint());
     click("nextLine");
-    QVERIFY2(variables().startsWith("Thread (3, 1),") && variables().contains("col = 3, row = 1"), qPrintable(variables()));
+    QVERIFY2(variables().startsWith("Thread (3, 1),") && variables().contains("col = 3, row = 1"),
+             qPrintable(variables()));
 
     auto* code = static_cast<views::CodeView*>(named("stepCode"));
     click("nextLine");

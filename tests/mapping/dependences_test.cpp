@@ -18,7 +18,8 @@ TEST(Dependences, PassThroughShufflesToExactlyThePrefix) {
       v = threadIdx.x >= d ? v + up : v;
     }
     y[threadIdx.x] = v;
-  })", oneWarp);
+  })",
+                    oneWarp);
   for (const int lane : {0, 1, 12, 31}) {
     EXPECT_EQ(scan.relatedTo("y", lane, "x"), run(0, lane + 1));
     EXPECT_EQ(scan.relatedTo("x", lane, "y"), run(lane, 32 - lane));
@@ -34,7 +35,8 @@ TEST(Dependences, PassThroughSharedMemoryAndEndWhereItIsOverwritten) {
     s[t] = b[i];
     __syncthreads();
     y[i] = s[31 - t];
-  })", R"("grid": [2], "block": [32])");
+  })",
+                      R"("grid": [2], "block": [32])");
   EXPECT_THAT(staged.relatedTo("y", 34, "b"), ElementsAre(61));
   EXPECT_THAT(staged.relatedTo("y", 34, "a"), IsEmpty());
 }
@@ -44,14 +46,17 @@ TEST(Dependences, PassThroughALocalArrayOfEachThread) {
     float kept[4];
     for (int k = 0; k < 4; ++k) kept[k] = x[threadIdx.x * 4 + k];
     y[threadIdx.x] = kept[(threadIdx.x + pick) % 4];
-  })", oneWarp + R"(, "args": {"pick": 1})");
+  })",
+                     oneWarp + R"(, "args": {"pick": 1})");
   EXPECT_THAT(local.relatedTo("y", 5, "x"), ElementsAre(22));
 }
 
 TEST(Dependences, IncludeTheIndexOfAGather) {
-  const Mapped gather(R"(__global__ void gather(const int* at, const float* table, float* y) {
+  const Mapped gather(
+      R"(__global__ void gather(const int* at, const float* table, float* y) {
     y[threadIdx.x] = table[at[threadIdx.x]];
-  })", R"("grid": [1], "block": [4], "args": {"at": {"values": [3, 0, 7, 3]}, "table": {"count": 8, "fill": 1}})");
+  })",
+      R"("grid": [1], "block": [4], "args": {"at": {"values": [3, 0, 7, 3]}, "table": {"count": 8, "fill": 1}})");
   EXPECT_THAT(gather.relatedTo("y", 2, "table"), ElementsAre(7));
   EXPECT_THAT(gather.relatedTo("y", 2, "at"), ElementsAre(2));
   EXPECT_THAT(gather.relatedTo("table", 3, "y"), ElementsAre(0, 3));
@@ -65,7 +70,8 @@ TEST(Dependences, IncludeWhatDecidedABranch) {
     y[0] = found;
     if (x[3] > 0) y[1] = 5;
     y[2] = 6;
-  })", R"("grid": [1], "block": [1], "args": {"x": {"values": [1, 9, 9, 9]}, "bar": {"values": [5]}})");
+  })",
+                     R"("grid": [1], "block": [1], "args": {"x": {"values": [1, 9, 9, 9]}, "bar": {"values": [5]}})");
   EXPECT_THAT(first.relatedTo("y", 0, "x"), ElementsAre(0, 1));
   EXPECT_THAT(first.relatedTo("y", 1, "x"), ElementsAre(3));
   EXPECT_THAT(first.relatedTo("y", 2, "x"), IsEmpty());
@@ -77,7 +83,8 @@ TEST(Dependences, GatherAtomicsOfAllBlocksAndTheVotesOfOneWarp) {
     atomicAdd(sum, x[i]);
     unsigned mask = __ballot_sync(~0u, x[i] > 0);
     if (i % 32 == 0) masks[i / 32] = mask;
-  })", R"("grid": [3], "block": [64])");
+  })",
+                     R"("grid": [3], "block": [64])");
   EXPECT_EQ(votes.relatedTo("sum", 0, "x"), run(0, 192));
   EXPECT_EQ(votes.focus("sum", 0).threads, 192);
   EXPECT_EQ(votes.relatedTo("masks", 3, "x"), run(96, 32));
@@ -92,7 +99,8 @@ TEST(Dependences, KeepTheHalvesOfAWordApart) {
     __syncthreads();
     unsigned other = __shfl_xor_sync(~0u, words[threadIdx.x], 1);
     y[threadIdx.x] = __ushort_as_half(other & 0xffff);
-  })", oneWarp);
+  })",
+                      oneWarp);
   EXPECT_THAT(packed.relatedTo("y", 4, "x"), ElementsAre(11));
 }
 
@@ -112,7 +120,8 @@ TEST(Dependences, OfATensorCoreResultAreOneRowAndOneColumn) {
     load_matrix_sync(b, Bs, 16);
     mma_sync(c, a, b, c);
     store_matrix_sync(C, c, 16, mem_row_major);
-  })", oneWarp);
+  })",
+                   oneWarp);
   for (int cell = 0; cell < 256; ++cell) {
     ASSERT_EQ(mma.relatedTo("C", cell, "A"), run(cell / 16 * 16, 16)) << cell;
     ASSERT_EQ(mma.relatedTo("C", cell, "B"), run(cell % 16, 16, 16)) << cell;
@@ -130,7 +139,8 @@ TEST(Dependences, OfCausalAttentionEndAtTheQuery) {
       for (int d = 0; d < 16; ++d) acc[d] += expf(s) * V[k * 16 + d];
     }
     for (int d = 0; d < 16; ++d) O[q * 16 + d] = acc[d] / sum;
-  })", R"("grid": [2], "block": [8], "args": {"n": 8})");
+  })",
+                         R"("grid": [2], "block": [8], "args": {"n": 8})");
   for (const char* name : {"Q", "K", "V", "O"}) EXPECT_EQ(attention.shape(name), "16 × 16") << name;
   EXPECT_EQ(attention.relatedTo("O", 10 * 16 + 3, "Q"), run(160, 16));
   EXPECT_EQ(attention.relatedTo("O", 10 * 16 + 3, "K"), run(128, 48));

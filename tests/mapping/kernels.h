@@ -4,7 +4,8 @@
 
 namespace tilescope::test {
 
-inline const std::string tiledGemm = R"(__global__ void gemm(const float* A, const float* B, float* C, int M, int N, int K) {
+inline const std::string tiledGemm =
+    R"(__global__ void gemm(const float* A, const float* B, float* C, int M, int N, int K) {
   __shared__ float As[16][16], Bs[16][16];
   int tx = threadIdx.x, ty = threadIdx.y;
   int row = blockIdx.y * 16 + ty, col = blockIdx.x * 16 + tx;

@@ -11,8 +11,8 @@ namespace {
 
 mapping::Overview overviewOf(const KernelResult& kernel, bool keepsLaunch) {
   const ShapeResult* shape = kernel.isConverted() ? &kernel.shapes.front() : nullptr;
-  auto traced = mapping::mapKernel(
-      {*kernel.inspection, shape ? shape->program.get() : nullptr, shape ? shape->tiling : tile::Tiling(), keepsLaunch});
+  auto traced = mapping::mapKernel({*kernel.inspection, shape ? shape->program.get() : nullptr,
+                                    shape ? shape->tiling : tile::Tiling(), keepsLaunch});
   if (!traced) throw std::runtime_error(traced.error());
   return std::move(*traced);
 }

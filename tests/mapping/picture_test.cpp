@@ -25,7 +25,8 @@ TEST(Picture, AResultOfAGemmHasItsThreadItsTileItsRowAndItsColumn) {
   EXPECT_EQ(gemm.shape("As"), "16 × 16");
   ASSERT_TRUE(gemm.product);
   EXPECT_EQ(gemm.product->left, gemm.array("A"));
-  EXPECT_EQ(gemm.change, "4 blocks of 256 threads with one element each became one tile of 32 × 32, with no shared memory.");
+  EXPECT_EQ(gemm.change,
+            "4 blocks of 256 threads with one element each became one tile of 32 × 32, with no shared memory.");
 
   const Focus focus = gemm.focus("C", 21 * 64 + 39);
   EXPECT_EQ(describeFocus(gemm.mapping, focus), "C[21][39] is written by thread (7, 5) of block (2, 1), and by tile "
@@ -68,7 +69,8 @@ TEST(Picture, WithoutBarriersAPhaseIsAnIterationOfTheLoopThatRepeats) {
       for (int c = 0; c < cols; ++c) sum += x[r * cols + c];
       y[r] = sum;
     }
-  })", R"("grid": [2], "block": [32], "args": {"rows": 64, "cols": 5})");
+  })",
+                    R"("grid": [2], "block": [32], "args": {"rows": 64, "cols": 5})");
   EXPECT_EQ(rows.mapping.blocks[0].phases.size(), 6);
   const Highlight third = highlightOf(rows.mapping, rows.focus("y", 3), 2);
   EXPECT_EQ(rows.marked(third.cuda, "x", OfBlock), run(2, 32, 5));
@@ -95,7 +97,8 @@ TEST(Picture, AStencilKeepsTheBorderThatItDoesNotWrite) {
     int x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 8 + threadIdx.y;
     if (x < 1 || y < 1 || x >= w - 1 || y >= h - 1) return;
     out[y * w + x] = in[(y - 1) * w + x] + in[y * w + x - 1] + in[y * w + x + 1] + in[(y + 1) * w + x];
-  })", R"("grid": [2, 2], "block": [16, 8], "args": {"w": 30, "h": 14})");
+  })",
+                       R"("grid": [2, 2], "block": [16, 8], "args": {"w": 30, "h": 14})");
   EXPECT_EQ(stencil.shape("out"), "14 × 30");
   EXPECT_THAT(stencil.relatedTo("out", 8 * 30 + 16, "in"), ElementsAre(226, 255, 257, 286));
   EXPECT_EQ(describeFocus(stencil.mapping, stencil.focus("out", 3)), "No thread reads or writes out[0][3].");
@@ -116,16 +119,19 @@ TEST(Picture, ChoosesSmallSizesWithSeveralBlocksAndTiles) {
 TEST(Picture, OfALargeTableShowsOnlyTheRowsInUse) {
   const Mapped lookup(R"(__global__ void lookup(const int* ids, const float* table, float* y, int width) {
     y[blockIdx.x * width + threadIdx.x] = table[ids[blockIdx.x] * width + threadIdx.x];
-  })", R"("grid": [3], "block": [32], "args": {"width": 32, "ids": {"values": [9000, 2, 4000]}})");
+  })",
+                      R"("grid": [3], "block": [32], "args": {"width": 32, "ids": {"values": [9000, 2, 4000]}})");
   EXPECT_THAT(lookup.mapping.arrays[lookup.array("table")].shownRows, ElementsAre(2, 4000, 9000));
   EXPECT_THAT(describeFocus(lookup.mapping, lookup.focus("y", 5)), HasSubstr("depends on ids[0] and table[9000][5]."));
 }
 
 TEST(Picture, SaysWhereAFaultEndsTheTrace) {
-  const Mapped faulty(R"(__global__ void shift(const float* x, float* y) {
+  const Mapped faulty(
+      R"(__global__ void shift(const float* x, float* y) {
     int i = blockIdx.x * 32 + threadIdx.x;
     y[i] = x[i + 1];
-  })", R"("grid": [2], "block": [32], "args": {"x": {"count": 64, "fill": 1}, "y": {"count": 64, "fill": 0}})");
+  })",
+      R"("grid": [2], "block": [32], "args": {"x": {"count": 64, "fill": 1}, "y": {"count": 64, "fill": 0}})");
   EXPECT_THAT(describeSizes(faulty.mapping), HasSubstr("The trace ends early"));
   EXPECT_THAT(faulty.relatedTo("y", 31, "x"), ElementsAre(32));
 }

@@ -24,7 +24,8 @@ std::string loopsAt(const SteppedBlock& block, int step) {
 TEST(SteppedBlock, HasSharedArraysAsDeclaredAndItsPartOfGlobalOnes) {
   const SteppedBlock block = stepped(tiledGemm, gemmLaunch, {2, 1, 0});
   std::vector<std::string> titles;
-  for (const SteppedArray& array : block.arrays()) titles.push_back(array.title + " by " + std::to_string(array.columns));
+  for (const SteppedArray& array : block.arrays())
+    titles.push_back(array.title + " by " + std::to_string(array.columns));
   EXPECT_THAT(titles, testing::ElementsAre("Shared: As[16][16] by 16", "Shared: Bs[16][16] by 16",
                                            "Global: A[16][0] to A[31][47] by 48", "Global: B[0][32] to B[47][47] by 16",
                                            "Global: C[16][32] to C[31][47] by 16"));

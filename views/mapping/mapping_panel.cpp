@@ -106,13 +106,15 @@ void MappingPanel::trace() {
   const ShapeResult* shape = kernel.isConverted() && !kernel.shapes.empty() ? &kernel.shapes.front() : nullptr;
   job_.start(
       [inspection = inspection_, program = shape ? shape->program : nullptr,
-       tiling = shape ? shape->tiling : tile::Tiling(), keepsOwn = ownSizes_->isChecked()](const std::stop_token& stop) {
+       tiling = shape ? shape->tiling : tile::Tiling(),
+       keepsOwn = ownSizes_->isChecked()](const std::stop_token& stop) {
         return mapping::mapKernel({*inspection, program.get(), tiling, keepsOwn}, stop);
       },
       [this](tl::expected<mapping::Overview, std::string> traced) {
         if (!traced) return showNotice("The kernel could not be traced", toQt(traced.error()));
         showContent();
-        ownSizes_->setVisible(mapping::ownLaunchOf(*inspection_) && (ownSizes_->isChecked() || !traced->mapping.isOwnLaunch));
+        ownSizes_->setVisible(mapping::ownLaunchOf(*inspection_) &&
+                              (ownSizes_->isChecked() || !traced->mapping.isOwnLaunch));
         view_->setOverview(std::make_shared<const mapping::Overview>(std::move(*traced)));
         countPhases();
         showPhase();

@@ -5,6 +5,8 @@
 #include <QKeyEvent>
 #include <QMouseEvent>
 
+#include <ranges>
+
 namespace tilescope::views {
 
 using mapping::Element;
@@ -128,11 +130,13 @@ void MappingView::keyPressEvent(QKeyEvent* event) {
   if (!overview_ || (!moves.contains(event->key()) && !changesArray)) return Canvas::keyPressEvent(event);
   arrange();
   const mapping::Mapping& mapping = overview_->mapping;
-  if (changesArray || !chosen_.element) {
-    const auto next = static_cast<int>((chosen_.element ? chosen_.element->array + 1 : 0) % mapping.arrays.size());
-    return choose(focusOn(mapping, {next, 0}, chosen_));
-  }
-  const Plot& plot = *std::ranges::find(stage_.plots, chosen_.element->array, &Plot::array);
+  const auto isArray = [](const Plot& plot) { return plot.kind == Plot::Kind::Array && plot.side == Side::Cuda; };
+  std::vector<int> drawn;
+  for (const Plot& plot : stage_.plots | std::views::filter(isArray)) drawn.push_back(plot.array);
+  const auto place = std::ranges::find(drawn, chosen_.element ? chosen_.element->array : -1);
+  if (changesArray || place == drawn.end())
+    return choose(focusOn(mapping, {drawn[(place - drawn.begin() + 1) % drawn.size()], 0}, chosen_));
+  const Plot& plot = *std::ranges::find(stage_.plots, *place, &Plot::array);
   const QPoint move = moves.at(event->key());
   const int64_t cell =
       chosen_.element->cell + move.x() + int64_t{move.y()} * std::min(plot.place.sheet.lineLength(), plot.columns);

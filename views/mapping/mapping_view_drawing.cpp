@@ -65,14 +65,15 @@ void MappingView::arrange() {
   const auto upTo = [&](int lines, const QString& text, const QFont& of) {
     return std::min(heightOf(text, of, room.width()), std::ceil(lines * QFontMetricsF(of).lineSpacing()));
   };
-  changeBox_ = {room.topLeft(), QSizeF(room.width(), upTo(3, toQt(overview_->change), boldFont(font)))};
+  const bool isSmall = room.height() < 22 * QFontMetricsF(font).height();
+  changeBox_ = {room.topLeft(), QSizeF(room.width(), upTo(isSmall ? 2 : 3, toQt(overview_->change), boldFont(font)))};
   noteBox_ = room;
-  noteBox_.setTop(room.bottom() - upTo(2, note_, scaled(smallFont(), size())));
+  noteBox_.setTop(room.bottom() - upTo(isSmall ? 1 : 2, note_, scaled(smallFont(), size())));
   // The focus's text changes with the pointer, so its box has room to spare.
   const QString longFocus = toQt(describeFocus(overview_->mapping, overview_->first)) + " and some more words";
   focusBox_ = room;
   focusBox_.setBottom(noteBox_.top() - 2);
-  focusBox_.setTop(focusBox_.bottom() - upTo(3, longFocus, font));
+  focusBox_.setTop(focusBox_.bottom() - upTo(isSmall ? 2 : 3, longFocus, font));
   room.setTop(changeBox_.bottom() + 4);
   room.setBottom(focusBox_.top() - 6);
   stage_ = arrangeStage(*overview_, room, scaled(smallFont(), size()));
@@ -113,7 +114,7 @@ void MappingView::drawHalf(QPainter& painter, Side side) {
   painter.save();
   painter.setRenderHint(QPainter::Antialiasing);
   painter.setPen(theme.border);
-  painter.drawRoundedRect(half.inset.adjusted(0.5, 0.5, -0.5, -0.5), 5, 5);
+  if (!half.inset.isEmpty()) painter.drawRoundedRect(half.inset.adjusted(0.5, 0.5, -0.5, -0.5), 5, 5);
   painter.restore();
   drawLabel(painter, half.caption, captionOf(side), theme.text);
   addSpot({half.caption, captionOf(side)});
@@ -139,6 +140,7 @@ void MappingView::drawLabelOf(QPainter& painter, const Plot& plot) {
 }
 
 void MappingView::drawSteps(QPainter& painter) {
+  if (stage_.steps.isEmpty()) return;
   const Theme theme = currentTheme();
   const MappingColours colours(Side::Tiles);
   const QFontMetricsF metrics(painter.font());
@@ -176,7 +178,8 @@ QString MappingView::headingOf(Side side) const {
   if (side == Side::Cuda) return counted(mapping.grid, "block") + " of " + counted(mapping.blockShape, "thread");
   if (mapping.tileBlocks.empty()) return {};
   QString text = counted(mapping.tileGrid, "tile block");
-  for (const auto& [name, extent, usual] : mapping.tileExtents) text += QString(", %1 = %2").arg(toQt(name)).arg(extent);
+  for (const auto& [name, extent, usual] : mapping.tileExtents)
+    text += QString(", %1 = %2").arg(toQt(name)).arg(extent);
   return text;
 }
 

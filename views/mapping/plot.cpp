@@ -69,7 +69,8 @@ void drawRelated(QPainter& painter, const Plot& plot, const mapping::Regions& re
     for (const auto& [marks, squares] : regions) {
       if ((marks & mapping::Related) == 0 || ((marks & mapping::OfThread) != 0) != ofThread) continue;
       const int elements = squares.width * squares.height;
-      const QRectF box = atLeast(plot.boxOf(squares), elements == 1 && !ofThread && regions.size() < fewRegions ? 5 : 2);
+      const QRectF box =
+          atLeast(plot.boxOf(squares), elements == 1 && !ofThread && regions.size() < fewRegions ? 5 : 2);
       if (!ofThread) {
         painter.fillRect(box, marks == mapping::Related ? colours.relatedElsewhere : colours.related);
         continue;

@@ -54,7 +54,9 @@ public:
     for (const bool isStacked : {false, true})
       for (const bool hasInsetBeside : {false, true}) {
         Stage stage = frame(room, isStacked, hasInsetBeside);
-        const double merit = layOutArrays(stage.half(Side::Cuda).arrays).merit * (isStacked ? 0.85 : 1);
+        const Stage::Half& half = stage.half(Side::Cuda);
+        const double merit =
+            layOutArrays(half.arrays).merit * (isStacked ? 0.85 : 1) * (half.inset.isEmpty() ? 0.45 : 1);
         if (merit <= 1.05 * greatest) continue;
         greatest = merit;
         best = std::move(stage);
@@ -99,7 +101,10 @@ private:
       half.key = {box.left(), box.bottom() - line_, box.width(), line_};
       half.caption = half.key.translated(0, -line_ - 2);
       half.arrays = half.inset = QRectF(half.heading.bottomLeft(), half.caption.topRight()).adjusted(0, 2, 0, -2);
-      if (hasInsetBeside) {
+      // A small panel has room only for the arrays.
+      if (hasInsetBeside ? box.width() < 24 * line_ || box.height() < 10 * line_ : box.height() < 17 * line_) {
+        half.inset = {};
+      } else if (hasInsetBeside) {
         half.inset.setLeft(box.right() - std::round(std::max(0.28 * box.width(), 10.5 * line_)));
         half.arrays.setRight(half.inset.left() - padding);
       } else {
@@ -117,10 +122,10 @@ private:
   void fill(Stage& stage) {
     const Layout arrays = layOutArrays(stage.half(Side::Cuda).arrays);
     place(stage, arrays_, Side::Cuda, arrays, stage.half(Side::Cuda).arrays);
+    if (!mapping_.tileBlocks.empty()) place(stage, arrays_, Side::Tiles, arrays, stage.half(Side::Tiles).arrays);
+    if (stage.half(Side::Cuda).inset.isEmpty()) return;
     placeInInset(stage, inset_, Side::Cuda, placeGrid(stage, Side::Cuda));
-    if (mapping_.tileBlocks.empty()) return;
-    place(stage, arrays_, Side::Tiles, arrays, stage.half(Side::Tiles).arrays);
-    stage.steps = placeGrid(stage, Side::Tiles);
+    if (!mapping_.tileBlocks.empty()) stage.steps = placeGrid(stage, Side::Tiles);
   }
 
   void placeInInset(Stage& stage, const Group& group, Side side, const QRectF& box) const {
@@ -177,7 +182,7 @@ private:
   const double line_;
   Group arrays_;
   Group inset_;
-  std::array<Group, 2> grids_; ///< By side.
+  std::array<Group, 2> grids_;              ///< By side.
   std::optional<mapping::Product> product_; ///< By figure.
 };
 

@@ -14,8 +14,8 @@ struct Stage {
   struct Half {
     QRectF heading;
     QRectF arrays;
-    QRectF inset;
-    QRectF caption; ///< The first line of the inset.
+    QRectF inset; ///< Empty in a small picture.
+    QRectF caption;
     QRectF key;
   };
 

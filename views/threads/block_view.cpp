@@ -129,8 +129,9 @@ std::vector<BlockView::Cell> BlockView::arrayCells(const mapping::SteppedArray& 
 std::vector<BlockView::Grid> BlockView::grids() const {
   const Dim3& block = block_->recording().block;
   const bool hasRows = block[0] < volume(block) && block[0] >= 4 && block[0] <= warpSize;
-  std::vector<Grid> all{{QString("Threads: %1 of %2 active").arg(block_->recording().steps[step_].lanes.size()).arg(volume(block)),
-                         nullptr, static_cast<int>(volume(block)), hasRows ? static_cast<int>(block[0]) : warpSize, hasRows}};
+  std::vector<Grid> all{
+      {QString("Threads: %1 of %2 active").arg(block_->recording().steps[step_].lanes.size()).arg(volume(block)),
+       nullptr, static_cast<int>(volume(block)), hasRows ? static_cast<int>(block[0]) : warpSize, hasRows}};
   for (const mapping::SteppedArray& array : block_->arrays())
     all.push_back({toQt(array.title), &array, static_cast<int>(array.elements.size()),
                    array.columns > 0 ? array.columns : warpSize, array.columns > 0});
@@ -155,7 +156,8 @@ std::vector<BlockView::Grid> BlockView::placedGrids(int width) const {
     for (Grid& grid : all) {
       const double wanted = std::max<double>(widest, isSmall(grid) ? forValue : 0);
       const double across = std::max(std::floor(std::min(room / grid.columns, wanted)), 2.0);
-      grid.cell = {across, across < forValue / 2 || (across < forValue && !isSmall(grid)) ? std::min(across, line - 2) : line + 4};
+      grid.cell = {across, across < forValue / 2 || (across < forValue && !isSmall(grid)) ? std::min(across, line - 2)
+                                                                                          : line + 4};
       const double whole = std::max(labelWidth(metrics) + across * grid.columns, metrics.horizontalAdvance(grid.title));
       if (next.x() > side && next.x() + whole > width - side) next = {side, bottom};
       grid.corner = next;
@@ -211,9 +213,9 @@ void BlockView::drawGrid(QPainter& painter, const Grid& grid) {
       painter.drawText(box, Qt::AlignCenter, fitted(cell.value, metrics, box.width() - 3));
     }
     if (cell.isFollowed) followed << box;
-    const QString name = grid.array
-                             ? toQt(grid.array->nameOf(place))
-                             : QString("thread %1, lane %2 of warp %3").arg(place).arg(place % warpSize).arg(place / warpSize);
+    const QString name =
+        grid.array ? toQt(grid.array->nameOf(place))
+                   : QString("thread %1, lane %2 of warp %3").arg(place).arg(place % warpSize).arg(place / warpSize);
     const QString idle = !grid.array ? "masked off" : grid.array->shared >= 0 ? "unset" : "not accessed yet";
     const QString busy = cell.value.isEmpty() ? (grid.array ? "accessed" : "active") : cell.value;
     addSpot({box, name + ": " + (cell.state == Cell::Idle ? idle : busy), grid.array ? -1 : place});

@@ -7,12 +7,12 @@
 namespace tilescope::mapping {
 class SteppedBlock;
 struct SteppedArray;
-}
+} // namespace tilescope::mapping
 
 namespace tilescope::views {
 
-/// One step of a block: the grid of threads with its active mask and values, with the arrays that it accesses. A thread's spot
-/// has its number as id.
+/// One step of a block: the grid of threads with its active mask and values, with the arrays that it accesses. A
+/// thread's spot has its number as id.
 class BlockView : public Canvas {
 public:
   explicit BlockView(QWidget* parent);

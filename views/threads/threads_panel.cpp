@@ -59,10 +59,10 @@ ThreadsPanel::ThreadsPanel(Selection& selection, QWidget* parent)
     : Panel(selection, parent), step_(new QSlider(Qt::Horizontal, this)), block_(new QSpinBox(this)),
       text_(noteLabel(this, "stepText")), variables_(noteLabel(this, "variables")),
       races_(narrowCombo(this, "races", "The accesses that race; choose one to jump to its step")),
-      sides_(new QSplitter(this)), threads_(new BlockView(this)),
-      caption_(captionLabel({})),
- showsFaithful_(signButton(this, "showFaithful", "Faithful", "Show the form that has one tile element for each thread")),
- code_(new ListingView(ListingView::Language::Python, this)) {
+      sides_(new QSplitter(this)), threads_(new BlockView(this)), caption_(captionLabel({})),
+      showsFaithful_(
+          signButton(this, "showFaithful", "Faithful", "Show the form that has one tile element for each thread")),
+      code_(new ListingView(ListingView::Language::Python, this)) {
   auto* scroller = new QScrollArea(this);
   scroller->setWidget(threads_);
   scroller->setWidgetResizable(true);
@@ -88,7 +88,8 @@ ThreadsPanel::ThreadsPanel(Selection& selection, QWidget* parent)
     line->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     content()->addWidget(line);
   }
-  variables_->setContentsMargins(variables_->contentsMargins() - QMargins(0, variables_->contentsMargins().top(), 0, 0));
+  variables_->setContentsMargins(variables_->contentsMargins() -
+                                 QMargins(0, variables_->contentsMargins().top(), 0, 0));
   content()->addWidget(races_);
   content()->addWidget(sides_, 1);
   addControls();
@@ -97,7 +98,7 @@ ThreadsPanel::ThreadsPanel(Selection& selection, QWidget* parent)
   addTableAction(this, "Threads", [this] { return threads_->table(); });
 
   threads_->clicked = [this](const Canvas::Spot* spot) {
-    if (spot && spot->id >= 0) chosenThread_ = spot->id;
+    if (spot && spot->id >= 0) follow(chosenThread_ = spot->id);
     step_->setFocus();
     select(stepLines(step_->value()));
   };
@@ -118,8 +119,9 @@ void ThreadsPanel::addControls() {
   add("stepBack", "◀", "Step back (Left)", QSlider::SliderSingleStepSub);
   add("stepForward", "▶", "Step forward (Right)", QSlider::SliderSingleStepAdd);
   for (const auto& [landmark, name, key] : leaps) {
-    QToolButton* button = signButton(this, QString("next") + name, name,
-                                     QString("Go to the next %1 (%2)").arg(QString(name).toLower(), QKeySequence(key).toString()));
+    QToolButton* button =
+        signButton(this, QString("next") + name, name,
+                   QString("Go to the next %1 (%2)").arg(QString(name).toLower(), QKeySequence(key).toString()));
     connect(button, &QToolButton::clicked, this, [this, to = landmark] { leap(to); });
     new QShortcut(key, step_, button, &QToolButton::click, Qt::WidgetShortcut);
     addTool(button);
@@ -211,9 +213,11 @@ void ThreadsPanel::showCode() {
   codeJob_.cancel();
   if (kernel.isConverted() && !(isLifted && showsFaithful_->isChecked()))
     return show(subject().conversion->code, subject().conversion->sourceLines, kernel.firstLine, kernel.lastLine);
-  codeJob_.start([inspection = inspection_](const std::stop_token&) { return faithfulForm(inspection->kernel, inspection->profile->block); },
+  codeJob_.start([inspection = inspection_](
+                     const std::stop_token&) { return faithfulForm(inspection->kernel, inspection->profile->block); },
                  [show](const emit::Module& module) {
-                   show(module.text, module.sourceLines, module.kernels.empty() ? 1 : module.kernels.front().firstLine, INT_MAX);
+                   show(module.text, module.sourceLines, module.kernels.empty() ? 1 : module.kernels.front().firstLine,
+                        INT_MAX);
                  });
 }
 

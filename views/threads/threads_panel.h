@@ -16,7 +16,7 @@ struct BlockRecording;
 namespace tilescope::mapping {
 enum class Landmark;
 class SteppedBlock;
-}
+} // namespace tilescope::mapping
 
 namespace tilescope::views {
 
@@ -45,9 +45,9 @@ private:
 
   std::shared_ptr<const advisor::Inspection> inspection_;
   std::shared_ptr<const mapping::SteppedBlock> stepped_; ///< It has steps.
-  QString kernelName_;                                       ///< While it stays the same, so do the block and the step.
+  QString kernelName_;                                   ///< While it stays the same, so do the block and the step.
   int chosenThread_ = 0;
-  int followedThread_ = 0; ///< The one under the pointer, or else the chosen one.
+  int followedThread_ = 0;          ///< The one under the pointer, or else the chosen one.
   std::pair<int, int> kernelLines_; ///< Of the code.
   QSlider* step_;
   QSpinBox* block_;
