@@ -111,7 +111,8 @@ void KernelJob::translate(const std::stop_token& stop) {
   if (source_.outline) {
     if (options_.keepIr) result_.ir = irText(*source_.outline);
     if (options_.keepIr) result_.outline = std::make_shared<simt::Kernel>(*source_.outline);
-    result_.pattern = patterns::recognisePartial(*source_.outline, source_.nameRange, source_.key.empty());
+    // An uninstantiated template was read with made-up arguments, under which it may look like anything.
+    if (!source_.key.empty()) result_.pattern = patterns::recognisePartial(*source_.outline, source_.nameRange);
   }
   guarded([&] {
     const simt::Kernel& kernel = *source_.kernel;

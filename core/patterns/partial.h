@@ -4,8 +4,7 @@
 
 namespace tilescope::patterns {
 
-/// For the outline of a refused kernel, which is never enough for a confident match. With `isGuess`, it is of a
-/// template with made-up arguments, and is not enough for any.
-Recognition recognisePartial(const simt::Kernel& outline, const SourceRange& name, bool isGuess);
+/// For the outline of a refused kernel, which is never enough for a confident match.
+Recognition recognisePartial(const simt::Kernel& outline, const SourceRange& name);
 
 } // namespace tilescope::patterns

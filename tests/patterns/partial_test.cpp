@@ -9,13 +9,9 @@ namespace {
 TEST(PartialKernels, GetNoConfidentPattern) {
   const simt::Kernel kernel = test::caseKernel("saxpy");
   ASSERT_GE(recognise(kernel).best.confidence, 0.7);
-  const Recognition partial = recognisePartial(kernel, {}, false);
+  const Recognition partial = recognisePartial(kernel, {});
   EXPECT_EQ(partial.best.archetype, "elementwise");
   EXPECT_EQ(partial.best.confidence, 0.6);
-  const Recognition guessed = recognisePartial(kernel, {}, true);
-  EXPECT_TRUE(guessed.best.isNone());
-  EXPECT_EQ(guessed.runnersUp.at(0).archetype, "elementwise");
-  EXPECT_EQ(guessed.runnersUp.at(0).confidence, 0.3);
 }
 
 } // namespace
