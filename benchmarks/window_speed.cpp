@@ -19,6 +19,7 @@
 
 #include <ctime>
 #include <fmt/format.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 namespace {
@@ -29,6 +30,30 @@ double threadMs() {
   timespec now{};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
   return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
+}
+
+/// Of this process, of the children that have ended, and of the running parser.
+double processorMs() {
+  const auto wordsOf = [](const QString& path) {
+    QFile file(path);
+    return file.open(QIODevice::ReadOnly) ? file.readAll().simplified().split(' ') : QByteArrayList();
+  };
+  double total = 0;
+  for (const int who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
+    rusage used{};
+    getrusage(who, &used);
+    total +=
+        (used.ru_utime.tv_sec + used.ru_stime.tv_sec) * 1e3 + (used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e3;
+  }
+  for (const QString& process : QDir("/proc").entryList({"[0-9]*"}, QDir::Dirs))
+    if (const QByteArrayList stat = wordsOf("/proc/" + process + "/stat"); stat.value(3).toInt() == getpid())
+      total += (stat[13].toDouble() + stat[14].toDouble()) * 1e3 / sysconf(_SC_CLK_TCK);
+  return total;
+}
+
+double medianOf(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
 }
 
 /// Times each event that the GUI thread handles, in its own processor time, which other programs do not disturb.
@@ -75,25 +100,28 @@ public:
     QApplication::processEvents();
   }
 
-  double exampleTypingMs() {
+  void typeInExample() {
     openExample();
-    return typingMs(21);
+    reportTyping(21);
   }
 
-  /// The median. Later edits interrupt the check, as a user's do.
-  double typingMs(int edits) {
-    std::vector<double> times;
+  /// Later edits interrupt the check, as a user's do.
+  void reportTyping(int edits) {
+    std::vector<double> waits;
+    std::vector<double> work;
     for (int edit = 0; edit < edits; ++edit) {
       type();
+      const double before = processorMs();
       waitFor([&] { return !document().isBeingTyped(); });
       QElapsedTimer clock;
       clock.start();
       waitFor([&] { return document().freshness() != views::Freshness::Converting; });
       QApplication::processEvents(); // Paints it.
-      times.push_back(clock.nsecsElapsed() / 1e6);
+      waits.push_back(clock.nsecsElapsed() / 1e6);
+      work.push_back(processorMs() - before);
     }
-    std::ranges::sort(times);
-    return times[times.size() / 2];
+    report("from the typing pause to the painted code, median", medianOf(waits), 100, "ms");
+    report("processor time from the key to the painted code, median", medianOf(work), 100, "ms");
   }
 
   void editLongFile() {
@@ -221,7 +249,7 @@ void measurePath(TimedApplication& application, const std::string& path) {
   timed("opening and converting", [&] { session.open(path); });
   timed("choosing kernels", [&] { session.visitKernels(); });
   for (const QString& panel : session.panels()) timed("showing " + panel.toStdString(), [&] { session.show(panel); });
-  timed("typing", [&] { report("from the typing pause to the painted code, median", session.typingMs(5), 100, "ms"); });
+  timed("typing", [&] { session.reportTyping(5); });
 }
 
 } // namespace
@@ -235,8 +263,7 @@ int main(int argc, char** argv) {
     if (const QString word = argv[place]; word.contains('/') || word.contains('.'))
       measurePath(application, argv[place]);
   if (wants("start")) report("a whole process that paints the first window", startMs(), 500, "ms");
-  if (wants("typing"))
-    report("from the typing pause to the painted code, median", Session().exampleTypingMs(), 100, "ms");
+  if (wants("typing")) Session().typeInExample();
   for (const auto& [part, what, work] :
        {std::tuple("file", "5,000 lines", &Session::editLongFile), {"folder", "500 files", &Session::openFolder}}) {
     if (!wants(part)) continue;

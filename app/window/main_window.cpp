@@ -76,6 +76,7 @@ void MainWindow::connectParts() {
   connect(documents_.get(), &Documents::currentChanged, this, &MainWindow::refresh);
   connect(documents_.get(), &Documents::changed, this, [this](int place) {
     if (place == documents_->currentPlace()) refresh();
+    if (documents_->busyCount() == 0 && news_.isEmpty()) showActivity();
   });
   auto* pulse = new QTimer(this);
   connect(pulse, &QTimer::timeout, this, &MainWindow::showActivity);

@@ -70,6 +70,15 @@ private Q_SLOTS:
     QCOMPARE(source()->wrapMode(), QsciScintilla::WrapNone);
   }
 
+  void aDeeplyIndentedNameIsNotBroken() {
+    const QByteArray name = "a_name_that_is_thirty_long_abc";
+    QVERIFY(dropPath(write("a.cu", "int f(int n,\n" + QByteArray(44, ' ') + "int " + name + ");\n" + scale)));
+    const auto rowOf = [&](long at) { return source()->SendScintilla(QsciScintilla::SCI_POINTYFROMPOSITION, 0UL, at); };
+    const long start = source()->bytes().indexOf(name);
+    QVERIFY(rowOf(start) > rowOf(start - 2));
+    QCOMPARE(rowOf(start + name.size() - 1), rowOf(start));
+  }
+
   void onlyTheChosenKernelIsUnfolded() {
     QVERIFY(dropPath(write("a.cu", scale + QByteArray(scale).replace("scale", "other"))));
     QCOMPARE(unfoldedDefinitions(), QStringList{"scale"});
@@ -123,6 +132,12 @@ private Q_SLOTS:
     QCOMPARE(evidence()->item(0)->text(), "elementwise");
     QVERIFY(!evidence()->findItems("Only a part of the kernel", Qt::MatchStartsWith).isEmpty());
     QVERIFY(!static_cast<views::GraphView*>(named("IR graph"))->nodes().empty());
+
+    QVERIFY(dropPath(write("b.cu", "__device__ void elsewhere();\ntemplate <int A, int B> " +
+                                       QByteArray(scale).replace("\n\n", "\n  elsewhere();\n"))));
+    QVERIFY(!evidence()->isVisible() && named<QLabel>("noticeText", "pattern")->text().startsWith("E104"));
+    const auto* graph = static_cast<views::GraphView*>(named("IR graph"));
+    QVERIFY(graph->isVisible() && !graph->items(graph->viewport()->rect()).isEmpty());
   }
 };
 

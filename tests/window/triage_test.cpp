@@ -48,7 +48,7 @@ private Q_SLOTS:
     QVERIFY(dropProject());
     QCOMPARE(column("Blockers", 1), (QStringList{"3", "1"}));
     QVERIFY(column("Blockers", 0).front().contains("its definition is not in this file"));
-    QCOMPARE(named<QAbstractButton>("allKernels")->text(), "5 in all");
+    QCOMPARE(named<QAbstractButton>("allKernels")->text(), "All 5");
     QCOMPARE(named<QAbstractButton>("readyKernels")->text(), "1 can move");
 
     clickTopRow("Blockers", 0);

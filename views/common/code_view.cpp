@@ -5,6 +5,7 @@
 #include <Qsci/qscicommandset.h>
 #include <Qsci/qscilexer.h>
 
+#include <cctype>
 #include <cstring>
 
 namespace tilescope::views {
@@ -12,6 +13,23 @@ namespace {
 
 constexpr int linkMarker = 0;
 constexpr auto unwrappedProperty = "codeIsUnwrapped";
+constexpr int fixedWrapIndent = 6;
+
+/// How wide a view must be for every name to fit below the start of its line, and one step further in.
+int columnsForWords(const QByteArray& text) {
+  int most = 0;
+  int indent = 0;
+  int word = 0;
+  bool isInIndent = true;
+  for (const char letter : text) {
+    if (letter == '\n') indent = 0;
+    isInIndent = letter == '\n' || (isInIndent && (letter == ' ' || letter == '\t'));
+    if (isInIndent && letter != '\n') indent += letter == ' ' ? 1 : 4;
+    word = letter == '_' || std::isalnum(static_cast<unsigned char>(letter)) != 0 ? word + 1 : 0;
+    if (indent + word > most) most = indent + word;
+  }
+  return most + 6;
+}
 
 } // namespace
 
@@ -21,7 +39,7 @@ CodeView::CodeView(QWidget* parent) : QsciScintilla(parent) {
   followWrapping();
   setScrollWidth(1);
   setScrollWidthTracking(true);
-  setWrapIndentMode(WrapIndentIndented);
+  setWrapVisualFlags(WrapFlagNone, WrapFlagNone, fixedWrapIndent);
   // Where annotations may show, Scintilla wraps all new lines at once, and not when it is idle.
   setAnnotationDisplay(AnnotationHidden);
   setExtraAscent(1);
@@ -36,6 +54,10 @@ CodeView::CodeView(QWidget* parent) : QsciScintilla(parent) {
   for (QsciCommand* command : standardCommands()->commands())
     if (command->command() == QsciCommand::ZoomIn || command->command() == QsciCommand::ZoomOut) command->setKey(0);
   connect(this, &QsciScintilla::linesChanged, this, &CodeView::fitLineNumbers);
+  connect(this, &QsciScintilla::textChanged, this, [this] {
+    columnsForWords_ = columnsForWords(bytes());
+    fitWrapIndent();
+  });
   connect(this, &QsciScintillaBase::SCN_ZOOM, this, &CodeView::fitLineNumbers);
   connect(this, &QsciScintilla::cursorPositionChanged, this, [this] {
     const long caret = SendScintilla(SCI_GETCURRENTPOS);
@@ -57,6 +79,19 @@ void CodeView::neverWrap() {
 void CodeView::followWrapping() {
   // Between any two tokens, since a long expression may have no space at which to break.
   setWrapMode(mayWrap_ && !qApp->property(unwrappedProperty).toBool() ? WrapWord : WrapNone);
+}
+
+void CodeView::fitWrapIndent() {
+  int room = viewport()->width();
+  for (int margin = 0; margin < margins(); ++margin) room -= marginWidth(margin);
+  const bool fits = columnsForWords_ * SendScintilla(SCI_TEXTWIDTH, STYLE_DEFAULT, "0") <= room;
+  // Otherwise a deeply indented line would leave so little room that its names were broken.
+  setWrapIndentMode(fits ? WrapIndentIndented : WrapIndentFixed);
+}
+
+void CodeView::resizeEvent(QResizeEvent* event) {
+  QsciScintilla::resizeEvent(event);
+  fitWrapIndent();
 }
 
 void CodeView::mouseReleaseEvent(QMouseEvent* event) {
@@ -165,6 +200,6 @@ void CodeView::fitLineNumbers() {
 }
 
 // Scintilla wraps lines to the old margins until something, such as measuring text, makes it look at the new ones.
-void CodeView::marginsChanged() { SendScintilla(SCI_TEXTWIDTH, STYLE_DEFAULT, " "); }
+void CodeView::marginsChanged() { fitWrapIndent(); }
 
 } // namespace tilescope::views

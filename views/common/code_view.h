@@ -50,7 +50,9 @@ protected:
   bool viewportEvent(QEvent* event) override;
 
 private:
+  void resizeEvent(QResizeEvent* event) override;
   void followWrapping();
+  void fitWrapIndent();
   void restyle();
   void colourText();
   void fitLineNumbers();
@@ -58,6 +60,7 @@ private:
   Styles styles_;
   bool isGrey_ = false;
   bool mayWrap_ = true;
+  int columnsForWords_ = 0;
   long caret_ = 0; ///< Scintilla also reports a caret that it has only painted, or that new text has displaced.
 };
 

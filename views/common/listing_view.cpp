@@ -127,7 +127,7 @@ void ListingView::fold(LineSpan lines) {
     SendScintilla(SCI_SETFOLDLEVEL, line - 1, SC_FOLDLEVELBASE + (isHeader ? SC_FOLDLEVELHEADERFLAG : int{isInside}));
   }
   if (folded.first >= folded.last) return;
-  const QByteArray label = QString(" %L1 more lines ").arg(folded.last - folded.first).toUtf8();
+  const QByteArray label = QString("+%L1").arg(folded.last - folded.first).toUtf8();
   SendScintilla(SCI_SETFOLDEXPANDED, folded.first - 1, 1);
   SendScintilla(SCI_TOGGLEFOLDSHOWTEXT, folded.first - 1, label.constData());
 }

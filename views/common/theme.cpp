@@ -63,6 +63,7 @@ QToolButton::menu-indicator { image: none; }
 QTreeView, QListView, QTextBrowser, QScrollArea, QGraphicsView { border: none; outline: none; }
 QTreeView { background: @paper; }
 QTreeView::item { padding: 2px 0; }
+#Triage::item { padding: 2px 3px; }
 QHeaderView::section {
   background: @paper; color: @muted; border: none; border-bottom: 1px solid @border; padding: 3px 4px; }
 QLineEdit[search="true"] { background: @paper; border: 1px solid @border; border-radius: 4px; padding: 1px 4px; }

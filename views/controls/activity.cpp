@@ -25,6 +25,7 @@ Activity::Activity(QWidget* parent)
   row->addWidget(bar_);
   row->addWidget(cancel_);
   text_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  onThemeChange(this, [this] { setFixedHeight(sizeHint().height()); });
   present(false, {});
 
   moment_.setSingleShot(true);

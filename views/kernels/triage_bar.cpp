@@ -19,44 +19,56 @@ constexpr int blockersInView = 3;
 } // namespace
 
 TriageBar::TriageBar(QWidget* parent)
-    : QWidget(parent), blockerList_(flatTable(this, "Blockers", {"Held back by", "Kernels"}, 0)) {
-  auto* row = new QHBoxLayout;
-  row->setContentsMargins(4, 0, 4, 2);
-  row->setSpacing(0);
-  const auto add = [&](const QString& name, const QString& word, const triage::Filter& filter, const QString& meaning) {
-    QToolButton* button = signButton(this, name, word, meaning);
+    : QWidget(parent), grid_(new QGridLayout),
+      blockerList_(flatTable(this, "Blockers", {"Held back by", "Kernels"}, 0)) {
+  grid_->setContentsMargins(4, 0, 4, 2);
+  grid_->setSpacing(0);
+  const auto add = [&](const QString& name, const QString& text, const triage::Filter& filter, const QString& meaning) {
+    QToolButton* button = signButton(this, name, {}, meaning);
     button->setCheckable(true);
     connect(button, &QToolButton::clicked, this, [this, filter] { filterChosen(filter); });
-    row->addWidget(button);
-    counts_.push_back({word, filter, button});
+    counts_.push_back({text, filter, button});
   };
-  add("allKernels", "in all", {}, "All kernels of the open files");
-  add("readyKernels", "can move", {Standing::Ready},
+  add("allKernels", "All %1", {}, "All kernels of the open files");
+  add("readyKernels", "%1 can move", {Standing::Ready},
       "Kernels whose instantiations all convert and match in the check, and whose source has no error");
-  add("fasterKernels", "faster", {Standing::Ready, Pace::Faster},
+  add("fasterKernels", "%1 faster", {Standing::Ready, Pace::Faster},
       "Kernels that can move, and are modelled to be faster in cuTile");
-  add("slowerKernels", "slower", {Standing::Ready, Pace::Slower},
+  add("slowerKernels", "%1 slower", {Standing::Ready, Pace::Slower},
       "Kernels that can move, but are modelled to be slower in cuTile");
-  row->addStretch();
+  grid_->setColumnStretch(std::ssize(counts_), 1);
 
   blockerList_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   onChosenRow(blockerList_, [this](const QModelIndex& index) { filterChosen({.blocker = blockers_[index.row()]}); });
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins({});
   column->setSpacing(0);
-  column->addLayout(row);
+  setMinimumWidth(1);
+  column->addLayout(grid_);
   column->addWidget(blockerList_);
 }
 
 void TriageBar::present(const triage::Triage& triage, const triage::Filter& filter) {
   for (const Count& count : counts_) {
-    count.button->setText(QString("%1 %2").arg(triage.count(count.filter)).arg(count.word));
+    count.button->setText(count.text.arg(triage.count(count.filter)));
     count.button->setChecked(count.filter == filter);
   }
+  placeCounts();
   const QSignalBlocker notTheUsersChoice(blockerList_);
   listBlockers(triage);
   const auto chosen = std::ranges::find(blockers_, filter.blocker);
   blockerList_->setCurrentItem(blockerList_->topLevelItem(chosen - blockers_.begin()));
+}
+
+void TriageBar::resizeEvent(QResizeEvent* /*event*/) { placeCounts(); }
+
+void TriageBar::placeCounts() {
+  int needed = grid_->contentsMargins().left() + grid_->contentsMargins().right();
+  for (const Count& count : counts_) needed += count.button->sizeHint().width();
+  const int columns = needed <= width() ? std::ssize(counts_) : 2;
+  if (std::exchange(columns_, columns) == columns) return;
+  for (int place = 0; place < std::ssize(counts_); ++place)
+    grid_->addWidget(counts_[place].button, place / columns, place % columns, Qt::AlignLeft);
 }
 
 void TriageBar::listBlockers(const triage::Triage& triage) {

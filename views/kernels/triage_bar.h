@@ -4,6 +4,7 @@
 
 #include <QWidget>
 
+class QGridLayout;
 class QToolButton;
 class QTreeWidget;
 
@@ -21,13 +22,18 @@ public:
 
 private:
   struct Count {
-    QString word;
+    QString text; ///< With %1 for the number.
     triage::Filter filter;
     QToolButton* button;
   };
 
+  void resizeEvent(QResizeEvent* event) override;
+  /// In two rows if one is too narrow.
+  void placeCounts();
   void listBlockers(const triage::Triage& triage);
 
+  QGridLayout* grid_;
+  int columns_ = 0;
   std::vector<Count> counts_;
   std::vector<triage::Blocker> blockers_;
   QTreeWidget* blockerList_;

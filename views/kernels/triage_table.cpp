@@ -58,8 +58,8 @@ Row* rowFor(const triage::Kernel& kernel, const triage::Filter& filter, const QS
 
 TriageTable::TriageTable(QWidget* parent)
     : QObject(parent),
-      table_(kernelTree(parent, "Triage", {"Kernel", "Speed-up", "Form", "Pattern", "File", "What holds it back"})) {
-  table_->headerItem()->setToolTip(SpeedColumn, "Modelled; for a template, the geometric mean of its instantiations");
+      table_(kernelTree(parent, "Triage", {"Kernel", "Speed", "Form", "Pattern", "File", "What holds it back"})) {
+  table_->headerItem()->setToolTip(SpeedColumn, "The modelled speed-up; for a template, the geometric mean");
   // The rows are in the order of the files until a heading is clicked.
   table_->header()->setSortIndicator(-1, Qt::AscendingOrder);
   table_->header()->setSectionsClickable(true);
