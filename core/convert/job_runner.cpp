@@ -7,9 +7,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// A file with no more kernels, which takes no longer, is shown once and whole, so that nothing flickers.
+/// In a file with no more kernels, which takes no longer, all are translated before any is checked.
 constexpr size_t fewKernels = 8;
 constexpr auto moment = 500ms;
+/// A file that takes no longer is shown once and whole, so that nothing flickers.
+constexpr auto instant = 40ms;
 constexpr auto timeBetweenShowings = 2s;
 /// Emitting a long module for a preview may take only this part of the time.
 constexpr int workPerShowing = 10;
@@ -81,7 +83,8 @@ bool JobRunner::isWorthShowing(size_t place) const {
   const auto hasReached = [&](Stage stage) { return std::ranges::min(stages_) >= stage; };
   if (hasReached(Stage::Finished)) return false; // The result itself follows.
   if (stages_[place] == Stage::Translated && hasReached(Stage::Translated)) return true;
-  return (isLong() && !isShown_[*chosen()]) || Clock::now() > nextShowing_;
+  const bool isAwaited = isLong() || Clock::now() - began_ > instant;
+  return (isAwaited && !isShown_[*chosen()]) || Clock::now() > nextShowing_;
 }
 
 void JobRunner::report(size_t place, Stage reached) {
