@@ -172,10 +172,12 @@ void MainWindow::buildViewMenu() {
   view->addSeparator();
   QMenu* shown = view->addMenu("&Panels");
   QMenu* going = view->addMenu("&Go to Panel");
+  const QStringList numbered{"kernels", "source", "pattern", "cutile",   "ir",
+                             "tiles",   "memory", "threads", "problems", "lesson"};
   for (views::PanelDock* dock : workspace_->docks()) {
     shown->addAction(dock->toggleViewAction());
-    const qsizetype number = going->actions().size() + 1;
-    const QKeySequence keys(number <= 10 ? QString("Alt+%1").arg(number % 10) : QString());
+    const qsizetype number = numbered.indexOf(dock->objectName()) + 1;
+    const QKeySequence keys(number > 0 ? QString("Alt+%1").arg(number % 10) : QString());
     needDocument_ << command(going, "show " + dock->objectName(), dock->windowTitle(), keys,
                              [this, dock] { workspace_->raisePanel(dock->objectName()); });
   }

@@ -123,6 +123,14 @@ private Q_SLOTS:
     QVERIFY(settles() && panelsInView().contains("run"));
   }
 
+  void thePanelsKeepTheirKeys() {
+    QVERIFY(dropPath(write("a.cu", scale)));
+    for (const auto& [key, panel] : {std::pair{Qt::Key_6, "tiles"}, {Qt::Key_8, "threads"}, {Qt::Key_0, "lesson"}}) {
+      press(key, Qt::AltModifier);
+      QVERIFY2(panelsInView().contains(panel), panel);
+    }
+  }
+
   void aPanelFillsTheWindowAndGivesItBack() {
     QVERIFY(dropPath(write("a.cu", scale)) && show("tiles"));
     const QStringList before = panelsInView();
