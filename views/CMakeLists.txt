@@ -10,5 +10,5 @@ tilescope_precompile(tilescope_views qt)
 target_include_directories(tilescope_views SYSTEM PUBLIC ${QSCINTILLA_INCLUDE_DIR})
 # Qt's macro would erase the name of the namespace tilescope::emit.
 target_compile_definitions(tilescope_views PUBLIC QT_NO_EMIT)
-target_link_libraries(tilescope_views PUBLIC tilescope_convert tilescope_gallery tilescope_graph tilescope_heatmap tilescope_intrinsics
+target_link_libraries(tilescope_views PUBLIC tilescope_comparison tilescope_gallery tilescope_graph tilescope_heatmap tilescope_intrinsics
   tilescope_mapping tilescope_run_client tilescope_triage Qt6::PrintSupport Qt6::Svg Qt6::Widgets ${QCUSTOMPLOT_LIBRARY} ${QSCINTILLA_LIBRARY})

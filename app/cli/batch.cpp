@@ -3,6 +3,7 @@
 #include "app/cli/progress.h"
 #include "app/files/files.h"
 #include "app/files/folder_search.h"
+#include "core/convert/inputs.h"
 #include "core/os/signals.h"
 #include "core/report/text.h"
 
@@ -32,11 +33,8 @@ Converted convertInput(Converter& converter, const Invocation& call, const Input
 
   ConvertOptions options = call.options;
   options.includers = input.includers;
-  if (!options.launch && !isPiped) {
-    auto launch = files::launchFileOf(path);
-    if (!launch) return unreadable(path, {"E100", {}, "cannot use its launch file " + launch.error(), ""});
-    options.launch = std::move(*launch);
-  }
+  if (const auto found = isPiped ? tl::expected<void, std::string>() : useLaunchFilesBeside(path, options); !found)
+    return unreadable(path, {"E100", {}, "cannot use its launch file " + found.error(), ""});
   // With --launch, only the kernels that the launch file names are checked or saved.
   if (call.command == Invocation::Command::Check && (call.options.launch || options.keepBuffers) && options.launch &&
       options.kernels.empty())

@@ -41,6 +41,7 @@ tl::expected<run::Prepared, std::string> prepareInput(Converter& converter, cons
     auto launch = sim::readLaunchFile(path);
     if (!launch) return tl::unexpected(launch.error());
     options.launch = std::move(*launch);
+    options.isLaunchFound = path == sim::launchPathBeside(input.path);
   }
   return run::prepare(converter, {std::move(*text), input.path == "-" ? "<stdin>" : input.path}, options, wanted,
                       number);

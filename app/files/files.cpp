@@ -58,10 +58,4 @@ bool isSourceFile(const std::string& path) {
   return hasSourceExtension(real) || lowerExtension(real) == ".ipynb";
 }
 
-tl::expected<std::optional<sim::LaunchFile>, std::string> launchFileOf(const std::string& sourcePath) {
-  const std::optional<std::string> path = sim::launchFileBeside(sourcePath);
-  if (!path) return std::nullopt;
-  return sim::readLaunchFile(*path).map([](sim::LaunchFile file) { return std::optional(std::move(file)); });
-}
-
 } // namespace tilescope::files

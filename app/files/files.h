@@ -1,7 +1,8 @@
 #pragma once
 
 #include "core/base/diagnostic.h"
-#include "core/sim/launch/launch_file.h"
+
+#include <tl/expected.hpp>
 
 namespace tilescope::files {
 
@@ -17,8 +18,5 @@ bool isFolder(const std::string& path);
 bool hasSourceExtension(const std::string& path);
 /// Whether there is such a file or a notebook at the path.
 bool isSourceFile(const std::string& path);
-
-/// The launch file beside a source, if it has one. Here an error starts with the launch file's path.
-tl::expected<std::optional<sim::LaunchFile>, std::string> launchFileOf(const std::string& sourcePath);
 
 } // namespace tilescope::files

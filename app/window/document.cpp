@@ -135,10 +135,12 @@ output::Outcome Document::saveAs(const output::Writer& writer, const QString& pa
   format_ = format;
   savedText_ = text_;
   stamp_.reset();
-  if (std::exchange(path_, path) == path)
+  if (std::exchange(path_, path) == path) {
     Q_EMIT changed();
-  else
-    setOptions(*options_); // Includes and the launch file are looked for beside the new path.
+    return {};
+  }
+  setOptions(*options_); // Includes and the launch file are looked for beside the new path.
+  Q_EMIT moved();
   return {};
 }
 

@@ -39,6 +39,7 @@ public:
   /// Whether the file holds something else than when it was last read or saved.
   bool hasChangedOnDisk() const;
   const ConvertOptions& options() const { return *options_; }
+  const std::string& suggestedLaunch() const { return suggestedLaunch_; }
   const TextFormat& format() const { return format_; }
   /// What would open it again with its edits, but for the options.
   Opening draft() const { return {path_, text_, {}, suggestedLaunch_, format_, savedText_}; }
@@ -78,6 +79,8 @@ public:
 
 Q_SIGNALS:
   void changed();
+  /// It was saved under another path.
+  void moved();
   void reloaded(const QByteArray& text);
 
 private:

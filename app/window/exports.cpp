@@ -45,8 +45,7 @@ SourceText sourceOf(const views::Subject& subject) { return {subject.text.toStdS
 /// With the launch file that lies beside the source.
 ConvertOptions optionsOf(const views::Subject& subject) {
   ConvertOptions options = *subject.options;
-  if (!options.launch && subject.path.startsWith('/'))
-    options.launch = files::launchFileOf(subject.path.toStdString()).value_or(std::nullopt);
+  if (subject.path.startsWith('/')) std::ignore = useLaunchFilesBeside(subject.path.toStdString(), options);
   return options;
 }
 

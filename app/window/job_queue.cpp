@@ -1,6 +1,8 @@
 #include "app/window/job_queue.h"
 
 #include "core/convert/converter.h"
+#include "core/convert/inputs.h"
+#include "core/gallery/gallery.h"
 
 #include <algorithm>
 
@@ -10,17 +12,25 @@ namespace {
 /// Launch files are read here, because their arrays can be large. One that cannot be used leaves only its path.
 std::optional<Diagnostic> readLaunch(JobQueue::Job& job) {
   std::optional<sim::LaunchFile>& launch = job.options.launch;
-  const std::string path = launch                             ? launch->path
-                           : job.source.path.starts_with('/') ? sim::launchFileBeside(job.source.path).value_or("")
-                                                              : "";
-  if (path.empty()) return std::nullopt;
-  auto read = sim::readLaunchFile(path);
-  if (read) {
-    launch = std::move(*read);
-    return std::nullopt;
-  }
+  const std::string path = launch ? launch->path : sim::launchPathBeside(job.source.path);
+  tl::expected<void, std::string> read;
+  if (launch && !path.empty())
+    read = sim::readLaunchFile(path).map([&](sim::LaunchFile file) { launch = std::move(file); });
+  else if (job.source.path.starts_with('/'))
+    read = useLaunchFilesBeside(job.source.path, job.options);
+  if (read) return std::nullopt;
   launch = {.path = path};
   return Diagnostic{"E104", {}, "the launch file was ignored: " + read.error(), ""};
+}
+
+/// A gallery example has a second launch, for timing.
+std::shared_ptr<const sim::LaunchFile> largeLaunchFor(const std::string& suggestedLaunch) {
+  for (const auto entries : {gallery::entries(), gallery::nativeEntries()})
+    for (const gallery::Entry& entry : entries)
+      if (entry.smallLaunch == suggestedLaunch)
+        if (auto large = sim::parseLaunchFile(entry.largeLaunch, {}))
+          return std::make_shared<sim::LaunchFile>(std::move(*large));
+  return nullptr;
 }
 
 Conversion run(Converter& converter, JobQueue::Job& job, const std::stop_token& stop,
@@ -29,6 +39,8 @@ Conversion run(Converter& converter, JobQueue::Job& job, const std::stop_token& 
   if (const auto launch = sim::parseLaunchFile(job.suggestedLaunch, {}); launch && !job.options.launch) {
     ConvertOptions withLaunch = job.options;
     withLaunch.launch = *launch;
+    withLaunch.isLaunchFound = true;
+    withLaunch.largeLaunch = largeLaunchFor(job.suggestedLaunch);
     Conversion result = converter.convert(job.source, withLaunch, stop, preview);
     const std::vector<Diagnostic> found = result.allDiagnostics();
     if (std::ranges::find(found, "E104", &Diagnostic::code) == found.end()) return result;

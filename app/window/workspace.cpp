@@ -1,8 +1,9 @@
 #include "app/window/workspace.h"
 
 #include "app/window/documents.h"
-#include "core/advisor/profile/profile.h"
+#include "app/window/project_saver.h"
 #include "views/common/panel_dock.h"
+#include "views/compare/compare_panel.h"
 #include "views/controls/control_bar.h"
 #include "views/cutile/cutile_panel.h"
 #include "views/ir/ir_panel.h"
@@ -12,13 +13,17 @@
 #include "views/memory/memory_panel.h"
 #include "views/pattern/pattern_panel.h"
 #include "views/problems/problems_panel.h"
+#include "views/project/project_panel.h"
+#include "views/project/remedy_buttons.h"
 #include "views/run/run_panel.h"
 #include "views/source/source_editor.h"
 #include "views/source/source_panel.h"
+#include "views/summary/summary_panel.h"
 #include "views/threads/threads_panel.h"
 #include "views/tiles/tiles_panel.h"
 
 #include <QApplication>
+#include <QComboBox>
 
 namespace tilescope::window {
 namespace {
@@ -46,7 +51,7 @@ Workspace::Workspace(Documents& documents, QSettings& settings, const QList<QAct
   setDockOptions(AllowNestedDocks | AllowTabbedDocks);
   setMenuWidget(controls_);
   addPanels();
-  addPanel("run", "Run", new views::RunPanel(selection_, settings, this));
+  addTuningPanels(settings);
   connectControls();
   connect(&documents, &Documents::changed, this, &Workspace::documentChanged);
   connect(&documents, &Documents::currentChanged, this, &Workspace::switchDocument);
@@ -89,21 +94,40 @@ void Workspace::addPanels() {
   kernels_->kernelChosen = [this](int file, int kernel) { chooseKernel(file, kernel); };
   kernels_->exampleChosen = [this](const QString& name) { exampleChosen(name); };
   cutile->defaultsAccepted = [this](const std::vector<std::string>& macros) {
-    changeOptions([&](ConvertOptions& options, const std::string&) {
-      options.undefines.insert(options.undefines.end(), macros.begin(), macros.end());
-    });
+    for (const std::string& macro : macros) editProject({project::Edit::Key::Undefine, macro});
   };
   tiles->configurationChosen = [this](const std::optional<tile::Configuration>& asked) {
     changeOptions(
         [&](ConvertOptions& options, const std::string& kernel) { setOrErase(options.tileOfKernel, kernel, asked); });
   };
-  memory->editAsked = problems->editAsked = [this](const advisor::SourceEdit& edit) {
-    editor()->replaceRange(edit.range, QByteArray::fromStdString(edit.replacement));
-    documents_.current()->hurry();
-  };
+  memory->editAsked = problems->editAsked = [this](const advisor::SourceEdit& edit) { editSource(edit); };
+  remedies_ = new RemedyButtons(this);
+  cutile->addNoticeButton(remedies_);
+  remedies_->chosen = problems->remedies().chosen = [this](const project::Remedy& remedy) { apply(remedy); };
   problems->placeChosen = [this](int line, int column) { editor()->moveCaret(line, column); };
   lesson_->lessonChosen = [this](int lesson) { lessonChosen(lesson); };
   lesson_->solutionAsked = [this](const Lesson& lesson) { solve(lesson); };
+}
+
+void Workspace::addTuningPanels(QSettings& settings) {
+  auto* run = addPanel("run", "Run", new RunPanel(selection_, settings, this));
+  auto* summary = addPanel("summary", "Summary", new SummaryPanel(selection_, this));
+  auto* compare = addPanel("compare", "Compare", new ComparePanel(selection_, this));
+  project_ = addPanel("project", "Project", new ProjectPanel(selection_, this));
+  saver_ = new ProjectSaver(this);
+
+  saver_->answered = [this](const QString& fault, bool wasMade) {
+    project_->answer(fault, wasMade);
+    if (!fault.isEmpty()) layouts_.raise(dock("project"));
+  };
+  project_->editAsked = run->editAsked = [this](project::Edit edit) { editProject(std::move(edit)); };
+  project_->remedyChosen = [this](const project::Remedy& remedy) { apply(remedy); };
+  summary->editAsked = [this](const advisor::SourceEdit& edit) { editSource(edit); };
+  summary->sizesAsked = [this] { apply({project::Remedy::Option::Sizes}); };
+  summary->measurementOf = compare->measurementOf = [run](const Subject& of) { return run->measurementOf(of); };
+  run->runEnded = [this] {
+    if (documents_.current()) present();
+  };
 }
 
 void Workspace::connectControls() {
@@ -129,6 +153,40 @@ void Workspace::changeOptions(const std::function<void(ConvertOptions&, const st
   ConvertOptions options = document->options();
   change(options, document->kernel() ? document->kernel()->fullName() : "");
   document->setOptions(std::move(options));
+}
+
+void Workspace::editSource(const advisor::SourceEdit& edit) {
+  editor()->replaceRange(edit.range, QByteArray::fromStdString(edit.replacement));
+  documents_.current()->hurry();
+}
+
+void Workspace::editProject(project::Edit edit) {
+  Document* document = documents_.current();
+  if (!document) return;
+  if (edit.firstLaunch.empty())
+    edit.firstLaunch = project::launchFrom(document->suggestedLaunch(), edit.kernel, {}, {});
+  // The toolbar's block would hide the new one.
+  if (edit.key == project::Edit::Key::Block && ownBlock(*document))
+    changeOptions([](ConvertOptions& options, const std::string& kernel) { options.blockOfKernel.erase(kernel); });
+  saver_->make(*document, std::move(edit));
+}
+
+void Workspace::apply(const project::Remedy& remedy) {
+  using Option = project::Remedy::Option;
+  using Key = project::Edit::Key;
+  if (remedy.option == Option::Architecture) return controls_->findChild<QComboBox*>("target")->showPopup();
+  if (!remedy.isComplete) {
+    raisePanel(remedy.option == Option::Tile ? "tiles" : "project");
+    return remedy.option == Option::Tile ? void() : project_->prompt(remedy);
+  }
+  if (remedy.option == Option::AllInstantiations) return editProject({.key = Key::Launch, .kernel = remedy.value});
+  if (remedy.option == Option::Define) return editProject({Key::Define, remedy.value});
+  if (remedy.option == Option::Undefine) return editProject({Key::Undefine, remedy.value});
+  changeOptions([&](ConvertOptions& options, const std::string& kernel) {
+    if (remedy.option == Option::Form) options.form = Form::Faithful;
+    if (const auto tile = tile::parseConfiguration(remedy.value); tile && remedy.option == Option::Tile)
+      options.tileOfKernel[kernel] = *tile;
+  });
 }
 
 void Workspace::solve(const Lesson& lesson) {
@@ -183,6 +241,9 @@ void Workspace::switchDocument() {
     editor = source_->addEditor(document->text());
     connect(editor, &SourceEditor::textChanged, document, [document, editor] { document->setText(editor->bytes()); });
     connect(document, &Document::reloaded, editor, &SourceEditor::replaceBytes);
+    connect(document, &Document::moved, this, [this, document] {
+      if (document->options().unsavedEdits) saver_->make(*document, std::nullopt);
+    });
   }
   source_->showEditor(editor);
   selection_.select({}, this);
@@ -195,6 +256,10 @@ void Workspace::present() {
   kernels_->setChosen(documents_.currentPlace(), document.kernelPlace());
   controls_->present(subject, ownBlock(document));
   for (PanelDock* panel : docks_) panel->panel()->present(subject);
+  std::vector<project::Remedy> remedies = remediesFor(subject);
+  // The cuTile panel has a button of its own for these.
+  std::erase_if(remedies, [](const auto& remedy) { return remedy.option == project::Remedy::Option::Undefine; });
+  remedies_->offer(remedies);
   if (!document.latest() || document.freshness() == Freshness::Converting) return;
 
   dock("source")->setWindowTitle(toQt(platformTitle(document.latest()->platform)));

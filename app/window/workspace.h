@@ -8,7 +8,14 @@
 
 namespace tilescope {
 struct ConvertOptions;
+namespace advisor {
+struct SourceEdit;
 }
+namespace project {
+struct Edit;
+struct Remedy;
+} // namespace project
+} // namespace tilescope
 
 namespace tilescope::views {
 class ControlBar;
@@ -17,6 +24,8 @@ struct Lesson;
 class LessonPanel;
 class Panel;
 class PanelDock;
+class ProjectPanel;
+class RemedyButtons;
 class SourceEditor;
 class SourcePanel;
 } // namespace tilescope::views
@@ -25,6 +34,7 @@ namespace tilescope::window {
 
 class Document;
 class Documents;
+class ProjectSaver;
 
 /// The docked panels. It shows them the current document, and carries their requests back to it.
 class Workspace : public QMainWindow {
@@ -53,9 +63,13 @@ private:
   template <class Panel>
   Panel* addPanel(const QString& name, const QString& title, Panel* panel);
   void addPanels();
+  void addTuningPanels(QSettings& settings);
   void connectControls();
   void showEvent(QShowEvent* event) override;
   void changeOptions(const std::function<void(ConvertOptions&, const std::string& kernel)>& change);
+  void editSource(const advisor::SourceEdit& edit);
+  void editProject(project::Edit edit);
+  void apply(const project::Remedy& remedy);
   void solve(const views::Lesson& lesson);
 
   void documentChanged(int place);
@@ -80,6 +94,9 @@ private:
   views::KernelsPanel* kernels_ = nullptr;
   views::SourcePanel* source_ = nullptr;
   views::LessonPanel* lesson_ = nullptr;
+  views::ProjectPanel* project_ = nullptr;
+  views::RemedyButtons* remedies_ = nullptr; ///< Below the reason why there is no cuTile code.
+  ProjectSaver* saver_ = nullptr;
 };
 
 } // namespace tilescope::window

@@ -1,6 +1,8 @@
 #include "core/advisor/inspect.h"
 
 #include "core/advisor/advice.h"
+#include "core/advisor/model.h"
+#include "core/advisor/profile/given_sizes.h"
 #include "core/advisor/profile/padding.h"
 
 #include <algorithm>
@@ -18,6 +20,9 @@ std::vector<Diagnostic> complete(Inspection& inspection, const Subject& subject,
     findPaddings(kernel, subject.source, *seen);
     inspection.launchOrigin = launchOrigin(kernel, request);
     inspection.profile = seen->profile;
+    const bool isGiven = !request.file.grid.empty() || givesAnInteger(kernel, request.file);
+    inspection.model =
+        modelOf(inspection, isGiven ? Model::Sizes::Given : Model::Sizes::Inferred, request, inspection.launch, *seen);
   }
   inspection.resources = resourcesOf(kernel, inspection.gpu, static_cast<int>(volume(request.block)),
                                      seen ? seen->profile.dynamicSharedBytes : request.hints.sharedBytes.value_or(0));

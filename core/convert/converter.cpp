@@ -182,8 +182,10 @@ std::vector<KernelJob> jobsFor(const frontend::ParsedFile& parsed, const project
   if (!options.launch && !settings.launches && settings.instantiations.empty())
     leaveToIncluder(parsed, options, chosen, result);
   std::vector<const sim::LaunchFile*> launches(parsed.kernels.size());
+  const auto assignOwn = [&] { assignLaunches(parsed, &*options.launch, "the launch file", launches, result); };
+  if (options.launch && options.isLaunchFound) assignOwn();
   if (settings.launches) assignLaunches(parsed, &*settings.launches, "a launch of the project file", launches, result);
-  if (options.launch) assignLaunches(parsed, &*options.launch, "the launch file", launches, result);
+  if (options.launch && !options.isLaunchFound) assignOwn();
   std::vector<KernelJob> jobs;
   for (size_t place = 0; place < parsed.kernels.size(); ++place)
     if (chosen[place]) jobs.emplace_back(parsed.kernels[place], options, launches[place], translator);
@@ -231,8 +233,9 @@ Conversion Converter::convert(const SourceText& source, const ConvertOptions& op
 
 frontend::ParsedFile Converter::parseForPorting(const SourceText& source, const ConvertOptions& options,
                                                 const std::stop_token& stop) {
-  const auto settings =
-      project::settingsFor(source.path).map([&](auto own) { return withOptions(std::move(own), options); });
+  const auto settings = project::settingsFor(source.path, options.unsavedEdits.get()).map([&](auto own) {
+    return withOptions(std::move(own), options);
+  });
   if (!settings) return {{source.path}, {{"E100", {}, "cannot use the project file " + settings.error(), ""}}};
   const auto code = readSource(source.text, source.path, Platform::Cuda, settings->macros.defines);
   if (!code) return {{source.path}, {{"E100", {}, "cannot read the file: " + code.error(), ""}}};
@@ -249,8 +252,9 @@ Conversion Converter::convertFile(const SourceText& source, const ConvertOptions
   const auto failure = [&](Diagnostic why) {
     return Conversion{.files = {source.path}, .diagnostics = {std::move(why)}};
   };
-  const auto settings =
-      project::settingsFor(source.path).map([&](auto own) { return withOptions(std::move(own), options); });
+  const auto settings = project::settingsFor(source.path, options.unsavedEdits.get()).map([&](auto own) {
+    return withOptions(std::move(own), options);
+  });
   if (!settings) return failure({"E100", {}, "cannot use the project file " + settings.error(), ""});
   const auto code = readSource(source.text, source.path, options.platform, settings->macros.defines);
   if (!code) return failure({"E100", {}, "cannot read the file: " + code.error(), ""});

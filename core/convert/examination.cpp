@@ -3,7 +3,9 @@
 #include "core/advisor/bugs/find_bugs.h"
 #include "core/advisor/bugs/scaled_launch.h"
 #include "core/advisor/inspect.h"
+#include "core/advisor/model.h"
 #include "core/advisor/profile/enlarge.h"
+#include "core/advisor/profile/given_sizes.h"
 #include "core/advisor/profile/profiler.h"
 #include "core/advisor/semantics/endless_loops.h"
 #include "core/sim/simt/simt_simulator.h"
@@ -14,8 +16,6 @@
 namespace tilescope {
 namespace {
 
-/// An inspection is interactive, so it falls back to a smaller launch sooner than a plain check does.
-constexpr int64_t patientSteps = 100'000'000;
 /// As many as inference gives a trial.
 constexpr int64_t faultySteps = 30'000'000;
 /// A speed-up from a quick sample, above which a thorough one would not find a loss.
@@ -24,6 +24,17 @@ constexpr double clearlyNoLoss = 0.95;
 const Gpu& gpuOf(const ConvertOptions& options) {
   const Gpu* named = gpuNamed(options.gpu);
   return named != nullptr ? *named : gpuFor(options.architecture);
+}
+
+/// The kernel's launch in the file for timing, unless `own` is the project's, or is for another block.
+const sim::LaunchFile* launchForTiming(const frontend::SourceKernel& source, const ConvertOptions& options,
+                                       const sim::LaunchFile* own, const Dim3& block) {
+  const auto isOwn = [&](const sim::LaunchFile& launch) { return &launch == own; };
+  const bool isOfOptions = options.launch && std::ranges::any_of(sim::launchesIn(*options.launch), isOwn);
+  if (!options.largeLaunch || (own != nullptr && !isOfOptions)) return nullptr;
+  const std::string name = KernelResult{source.name, source.instantiation}.fullName();
+  const sim::LaunchFile* launch = sim::launchOfKernel(*options.largeLaunch, name);
+  return launch != nullptr && launch->block.value_or(block) == block ? launch : nullptr;
 }
 
 } // namespace
@@ -37,23 +48,27 @@ sim::LaunchRequest requestFor(const frontend::SourceKernel& source, const sim::L
   if (site != sites.end()) request.hints = {site->arguments, site->equalsBlockDimension, site->sharedBytes};
   for (const frontend::LaunchSite& each : sites)
     if (each.launch.terms && each.block.value_or(block) == block) request.hints.launches.push_back(each.launch);
-  return request;
+  return source.kernel ? advisor::withHostGrid(*source.kernel, std::move(request)) : request;
 }
 
 Examination::Examination(const frontend::SourceKernel& source, const ConvertOptions& options,
                          const sim::LaunchFile* launchFile, const Dim3& block, BlockOrigin origin)
     : source_(source), options_(options), isBlockGuessed_(origin > BlockOrigin::LaunchSite),
-      asked_(requestFor(source, launchFile, block)), simulated_(asked_),
-      findings_(std::make_shared<std::vector<advisor::Finding>>()) {}
+      forTiming_(launchForTiming(source, options, launchFile, block)), asked_(requestFor(source, launchFile, block)),
+      simulated_(asked_), findings_(std::make_shared<std::vector<advisor::Finding>>()) {}
 
 const tl::expected<sim::Launch, sim::LaunchError>& Examination::launch(const std::stop_token& stop) {
   if (launch_) return *launch_;
   const simt::Kernel& kernel = *source_.kernel;
   // Whoever keeps the buffers wants those of the launch that was given.
   auto given = options_.keepBuffers ? std::nullopt : sim::lazyLaunchOf(kernel, asked_);
+  const int64_t steps = options_.inspect ? advisor::patientSteps : sim::defaultMaxSteps;
+  const auto completed =
+      given || options_.keepBuffers ? std::nullopt : advisor::completeLargeSizes(kernel, asked_, stop, steps);
+  if (completed) given = sim::lazyLaunchOf(kernel, *completed);
   if (given)
     glance_ = std::make_shared<advisor::Observation>(advisor::observe(kernel, *given, stop, advisor::quickSteps));
-  if (given && advisor::isTooLarge(*glance_, options_.inspect ? patientSteps : sim::defaultMaxSteps)) {
+  if (given && (completed || advisor::isTooLarge(*glance_, steps))) {
     large_ = std::make_shared<sim::LazyLaunch>(*given);
     if (auto scaled = advisor::scaledDown(kernel, asked_, stop)) {
       simulated_.file = std::move(scaled->file);
@@ -126,21 +141,29 @@ std::shared_ptr<const sim::LazyLaunch> Examination::ownLaunch(const std::stop_to
   return std::make_shared<sim::LazyLaunch>(sim::LazyLaunch{found ? *found : *found.error().faulty});
 }
 
-std::optional<sim::LazyLaunch> Examination::enlargedLaunch(const std::stop_token& stop) const {
-  const auto requests = advisor::enlargedRequests(*source_.kernel, asked_, 1, stop, advisor::quickSteps);
-  return requests.empty() ? std::nullopt : sim::lazyLaunchOf(*source_.kernel, requests.front());
+std::optional<Examination::Larger> Examination::largerRequest(const std::stop_token& stop) const {
+  const simt::Kernel& kernel = *source_.kernel;
+  if (forTiming_ != nullptr) {
+    sim::LaunchRequest request = requestFor(source_, forTiming_, asked_.block);
+    request = advisor::completeLargeSizes(kernel, request, stop).value_or(request);
+    if (sim::lazyLaunchOf(kernel, request)) return Larger{std::move(request), true};
+  }
+  auto requests = advisor::enlargedRequests(kernel, asked_, 1, stop, advisor::quickSteps);
+  return requests.empty() ? std::nullopt : std::optional(Larger{std::move(requests.front())});
 }
 
 std::vector<Diagnostic> Examination::warnIfSlower(const tile::Program& program, const std::stop_token& stop) {
   const auto own = ownLaunch(stop);
   if (!own) return {};
   const simt::Kernel& kernel = *source_.kernel;
-  const auto enlarged = enlargedLaunch(stop);
+  const auto larger = largerRequest(stop);
+  const auto enlarged = larger ? sim::lazyLaunchOf(kernel, larger->request) : std::nullopt;
   const sim::LazyLaunch& modelled = enlarged ? *enlarged : *own;
   const auto speedUpBy = [&](const advisor::Observation& seen) {
     return advisor::predictSpeedUp(kernel, seen.profile, program, modelled, gpuOf(options_), stop);
   };
-  const advisor::Observation seen = glance_ ? *glance_ : advisor::observe(kernel, modelled, stop, advisor::quickSteps);
+  const advisor::Observation seen =
+      glance_ && !enlarged ? *glance_ : advisor::observe(kernel, modelled, stop, advisor::quickSteps);
   auto speedUp = speedUpBy(seen);
   if (speedUp && !seen.isThorough && !speedUp->isTooSmall && speedUp->ratio() < clearlyNoLoss)
     speedUp = speedUpBy(advisor::observe(kernel, modelled, stop));
@@ -159,20 +182,17 @@ std::shared_ptr<const advisor::Inspection> Examination::inspect(std::string_view
   if (!inspection->launch) inspection->whyNoProfile = launch(stop).error().message;
   addOnce(diagnostics,
           advisor::complete(*inspection, {{text, source_.sharedShapes}, source_.nameRange, isBlockGuessed_}, stop));
-  if (program == nullptr || !inspection->profile) return inspection;
+  if (!inspection->profile) return inspection;
 
-  const auto enlarged = enlargedLaunch(stop);
-  const advisor::Profile profile =
-      enlarged ? advisor::observe(*source_.kernel, *enlarged, stop).profile : *inspection->profile;
-  auto speedUp = advisor::predictSpeedUp(*source_.kernel, profile, *program, enlarged ? *enlarged : *inspection->launch,
-                                         inspection->gpu, stop);
-  if (!speedUp) {
-    inspection->whyNoSpeedUp = speedUp.error();
-    return inspection;
+  const auto larger = largerRequest(stop);
+  if (auto launch = larger ? sim::lazyLaunchOf(*source_.kernel, larger->request) : std::nullopt) {
+    using Sizes = advisor::Model::Sizes;
+    const advisor::Observation seen = advisor::observe(*source_.kernel, *launch, stop);
+    inspection->model = advisor::modelOf(*inspection, larger->isForTiming ? Sizes::Large : Sizes::Enlarged,
+                                         larger->request, std::make_shared<sim::LazyLaunch>(std::move(*launch)), seen);
   }
-  speedUp->isEnlarged = enlarged.has_value();
-  addOnce(diagnostics, advisor::adviseOnSpeedUp(*speedUp, source_.nameRange));
-  inspection->speedUp = std::move(*speedUp);
+  if (program != nullptr) advisor::modelConversion(*inspection, *program, stop);
+  if (inspection->speedUp) addOnce(diagnostics, advisor::adviseOnSpeedUp(*inspection->speedUp, source_.nameRange));
   return inspection;
 }
 

@@ -37,10 +37,15 @@ public:
   std::vector<Diagnostic> warnIfSlower(const tile::Program& program, const std::stop_token& stop);
 
 private:
+  struct Larger {
+    sim::LaunchRequest request;
+    bool isForTiming = false;
+  };
+
   /// The one that was asked for or inferred. Null if there is none.
   std::shared_ptr<const sim::LazyLaunch> ownLaunch(const std::stop_token& stop);
-  /// One that fills the GPU, if the sizes are left open and can be scaled.
-  std::optional<sim::LazyLaunch> enlargedLaunch(const std::stop_token& stop) const;
+  /// Where times are modelled at other sizes: those of the file for timing, or else some that fill the GPU.
+  std::optional<Larger> largerRequest(const std::stop_token& stop) const;
   /// `launch` is the one that had the faults, or null if none was found.
   std::vector<Diagnostic> judged(const std::vector<sim::Fault>& faults, const sim::Launch* launch,
                                  const std::stop_token& stop);
@@ -48,6 +53,7 @@ private:
   const frontend::SourceKernel& source_;
   const ConvertOptions& options_;
   bool isBlockGuessed_;
+  const sim::LaunchFile* forTiming_; ///< May be null.
   sim::LaunchRequest asked_;
   sim::LaunchRequest simulated_;
   std::shared_ptr<const std::vector<advisor::Finding>> findings_;

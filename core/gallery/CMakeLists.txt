@@ -23,4 +23,4 @@ endfunction()
 
 write_entries(entries.inc resources/gallery/*/*.cu)
 write_entries(native.inc gpu/tile_cuda/src/*.cu tile_cuda)
-target_include_directories(tilescope_gallery PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+tilescope_embed(tilescope_gallery ${PROJECT_SOURCE_DIR}/resources/gallery/recorded.jsonl)

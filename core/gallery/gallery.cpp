@@ -14,6 +14,11 @@ constexpr auto native = std::to_array<Entry>({
 #include "native.inc"
 });
 
+/// A line for each source.
+const char* const recorded =
+#include "recorded.jsonl.inc"
+    ;
+
 } // namespace
 
 std::string_view Entry::variant() const { return name.substr(0, name.find('-')); }
@@ -39,6 +44,12 @@ const Entry* find(std::string_view name) {
   for (const std::span<const Entry> some : {entries(), nativeEntries()})
     if (const auto found = std::ranges::find(some, name, &Entry::name); found != some.end()) return &*found;
   return nullptr;
+}
+
+std::string_view recordedRun(std::string_view checksum) {
+  const std::string_view lines = recorded;
+  const size_t start = lines.find(std::string(R"({"source":")").append(checksum));
+  return start == std::string_view::npos ? "" : lines.substr(start, lines.find('\n', start) - start);
 }
 
 } // namespace tilescope::gallery

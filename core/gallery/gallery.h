@@ -29,4 +29,8 @@ std::span<const Entry> nativeEntries();
 /// Among both. Null if there is none of that name.
 const Entry* find(std::string_view name);
 
+/// The results of a GPU run as JSON, for the source with this checksum; empty if none was recorded.
+/// benchmarks/record_gallery.py makes them.
+std::string_view recordedRun(std::string_view checksum);
+
 } // namespace tilescope::gallery

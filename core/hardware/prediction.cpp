@@ -114,6 +114,21 @@ std::vector<Ceiling> ceilingsOf(const Work& work, const Blocks& blocks, const Gp
 
 double copySeconds(double bytes, const Gpu& gpu) { return bytes / (gpu.memoryGbPerSecond * 1e9 * memoryEfficiency); }
 
+double overlappedSeconds(const std::vector<Ceiling>& ceilings) {
+  double powers = 0;
+  for (const Ceiling& ceiling : ceilings) powers += std::pow(ceiling.seconds, overlap);
+  return std::pow(powers, 1 / overlap);
+}
+
+std::vector<double> sharesOfTime(const std::vector<Ceiling>& ceilings) {
+  const double seconds = overlappedSeconds(ceilings);
+  std::vector<double> shares;
+  shares.reserve(ceilings.size());
+  for (const Ceiling& ceiling : ceilings)
+    shares.push_back(seconds > 0 ? std::pow(ceiling.seconds / seconds, overlap) : 0);
+  return shares;
+}
+
 Prediction predict(const Work& work, const Blocks& blocks, const Gpu& gpu) {
   const double plainFlops = work.flops - work.doubleFlops - work.tensorFlops;
   const double peakSeconds =
@@ -124,10 +139,8 @@ Prediction predict(const Work& work, const Blocks& blocks, const Gpu& gpu) {
                         .peakGbPerSecond = gpu.memoryGbPerSecond,
                         .flopsPerByte = work.flopsPerByte()};
   const Ceiling& highest = *std::ranges::max_element(prediction.ceilings, {}, &Ceiling::seconds);
-  double powers = 0;
-  for (const Ceiling& ceiling : prediction.ceilings) powers += std::pow(ceiling.seconds, overlap);
   const double writeBack = copySeconds(dirtyL2 * std::min(work.bytes, real(gpu.l2Bytes)), gpu);
-  prediction.seconds = launchSeconds + writeBack + std::pow(powers, 1 / overlap);
+  prediction.seconds = launchSeconds + writeBack + overlappedSeconds(prediction.ceilings);
   prediction.limitedBy = highest.seconds < launchSeconds ? "launch" : highest.name;
   prediction.gflops = work.flops / prediction.seconds / 1e9;
   prediction.gbPerSecond = work.bytes / prediction.seconds / 1e9;

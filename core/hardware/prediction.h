@@ -39,6 +39,11 @@ struct Blocks {
 /// To move bytes to or from device memory.
 double copySeconds(double bytes, const Gpu& gpu);
 
+/// The time under all the ceilings together, without the launch.
+double overlappedSeconds(const std::vector<Ceiling>& ceilings);
+/// How much of that time each ceiling accounts for. They add up to 1.
+std::vector<double> sharesOfTime(const std::vector<Ceiling>& ceilings);
+
 /// The one model of the hardware, whatever counted the work.
 Prediction predict(const Work& work, const Blocks& blocks, const Gpu& gpu);
 

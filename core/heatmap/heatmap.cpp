@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <map>
 #include <set>
+#include <span>
 
 namespace tilescope::heatmap {
 namespace {
@@ -87,11 +88,8 @@ Heatmap sectorMap(const AccessProfile& access) {
   return map;
 }
 
-} // namespace
-
-uint32_t heatColour(double heat) {
-  constexpr std::array<uint32_t, 4> stops{0x2f74c0, 0x8a63b8, 0xd1587a, 0xf28e1c};
-  const double place = std::clamp(heat, 0.0, 1.0) * (stops.size() - 1);
+uint32_t colourAlong(std::span<const uint32_t> stops, double share) {
+  const double place = std::clamp(share, 0.0, 1.0) * (stops.size() - 1);
   const size_t below = std::min(static_cast<size_t>(place), stops.size() - 2);
   uint32_t colour = 0;
   for (const int shift : {16, 8, 0}) {
@@ -99,6 +97,16 @@ uint32_t heatColour(double heat) {
     colour |= static_cast<uint32_t>(std::lround(level)) << shift;
   }
   return colour;
+}
+
+} // namespace
+
+uint32_t heatColour(double heat) {
+  return colourAlong(std::array<uint32_t, 4>{0x2f74c0, 0x8a63b8, 0xd1587a, 0xf28e1c}, heat);
+}
+
+uint32_t Heatmap::colourAt(double heat) const {
+  return showsWaste ? heatColour(heat) : colourAlong(std::array<uint32_t, 2>{0x6fa8e4, 0x1f5fb0}, heat);
 }
 
 double Heatmap::heatOf(const Cell& cell) const { return high > low ? (cell.value - low) / (high - low) : 0; }
@@ -116,13 +124,14 @@ Heatmap touchMap(const AccessProfile& access) {
   const int columns = std::clamp<int>(counts.size(), 1, 32);
   const int rows = std::max<int>(1, (counts.size() + columns - 1) / columns);
   Heatmap map{"the whole array '" + access.array + "'", "", "accesses per " + bytesText(bin), columns, rows};
+  map.showsWaste = false;
   for (int at = 0; at < std::ssize(counts); ++at) {
     if (counts[at] == 0) continue;
     map.high = std::max<double>(map.high, counts[at]);
     map.cells.push_back({static_cast<double>(at % columns), 1, at / columns, static_cast<double>(counts[at]),
                          fmt::format("bytes {} to {}: accessed {} times", at * bin, (at + 1) * bin - 1, counts[at])});
   }
-  // An array that is touched evenly stays cool.
+  // An array that is touched evenly stays light.
   if (!map.cells.empty()) map.low = std::ranges::min(map.cells, {}, &Cell::value).value;
   map.high = std::max(map.high, 2 * map.low);
   for (int row = 0; row < rows; row += tickEvery) map.rowTicks.push_back({row + 0.5, bytesText(bin * row * columns)});

@@ -39,8 +39,11 @@ struct Heatmap {
   std::vector<Cell> cells;
   std::vector<Tick> columnTicks;
   std::vector<Tick> rowTicks;
+  bool showsWaste = true; ///< Otherwise no value is worse than another.
 
   double heatOf(const Cell& cell) const;
+  /// 0xRRGGBB. Only waste turns orange; other values run from light to dark blue.
+  uint32_t colourAt(double heat) const;
 };
 
 /// The costliest request of an access, a row for each lane. The columns are banks for shared memory, and otherwise

@@ -1,2 +1,2 @@
-tilescope_library(project USES sim_launch)
+tilescope_library(project USES output sim_launch)
 target_link_libraries(tilescope_project PRIVATE nlohmann_json::nlohmann_json)

@@ -1,13 +1,12 @@
 #include "core/project/project_file.h"
 
 #include "core/base/macro_precedence.h"
-#include "core/os/files.h"
 #include "core/os/paths.h"
+#include "core/project/entries.h"
 
 #include <algorithm>
 #include <filesystem>
 #include <fmt/format.h>
-#include <fnmatch.h>
 #include <nlohmann/json.hpp>
 
 namespace tilescope::project {
@@ -19,7 +18,7 @@ using Json = nlohmann::ordered_json;
 class Reader {
 public:
   Reader(const std::string& path, std::string source)
-      : path_(path), folder_(fs::path(path).parent_path()), source_(std::move(source)) {}
+      : path_(path), folder_(folderOf(path)), source_(std::move(source)) {}
 
   Settings run(std::string_view bytes) {
     sim::StrictJson strict = sim::toStrictJson(bytes);
@@ -72,10 +71,8 @@ private:
   void addEntry(const std::string& pattern, const Json& entry) {
     const std::string prefix = "files." + pattern + '.';
     checkKeys(entry, {"include_folders", "defines", "undefines", "fast_math", "instantiations", "launches"}, prefix);
-    const std::string relative = fs::path(source_).lexically_relative(folder_);
-    const bool isOwn = os::pathFrom(folder_, pattern) == source_;
-    const bool applies = os::isWithin(source_, os::pathFrom(folder_, pattern)) ||
-                         fnmatch(fs::path(pattern).lexically_normal().c_str(), relative.c_str(), 0) == 0;
+    const Reach reach = reachOf(pattern, path_, source_);
+    const bool isOwn = reach == Reach::Own, applies = reach != Reach::Other;
     Settings ofAnother;
     addOptions(entry, prefix, applies ? settings_ : ofAnother);
     std::vector<std::string> instantiations = stringsAt(entry, "instantiations", prefix);
@@ -112,11 +109,6 @@ private:
   Settings settings_;
 };
 
-std::string absolutePath(const std::string& path) {
-  std::error_code error;
-  return os::pathFrom(fs::current_path(error), path);
-}
-
 } // namespace
 
 std::vector<std::string> placesFor(const std::string& sourcePath) {
@@ -131,21 +123,21 @@ std::vector<std::string> placesFor(const std::string& sourcePath) {
   return places;
 }
 
-tl::expected<Settings, std::string> settingsFor(const std::string& sourcePath) {
-  for (const std::string& path : placesFor(sourcePath)) {
-    if (std::error_code error; !fs::exists(path, error)) continue;
-    const auto bytes = os::readFile(path);
-    if (!bytes) return tl::unexpected(bytes.error());
-    try {
-      return Reader(path, absolutePath(sourcePath)).run(*bytes);
-    } catch (const Json::exception& error) {
-      const std::string message = error.what();
-      return tl::unexpected(path + ": " + message.substr(message.find("] ") + 2)); // Past the library's own number.
-    } catch (const std::runtime_error& error) {
-      return tl::unexpected(path + ": " + error.what());
-    }
+tl::expected<Settings, std::string> settingsIn(const Project& project, const std::string& sourcePath) {
+  const std::string lead = project.path.empty() ? "" : project.path + ": ";
+  try {
+    return Reader(project.path, sourcePath).run(project.bytes);
+  } catch (const Json::exception& error) {
+    const std::string message = error.what();
+    return tl::unexpected(lead + message.substr(message.find("] ") + 2)); // Past the library's own number.
+  } catch (const std::runtime_error& error) {
+    return tl::unexpected(lead + error.what());
   }
-  return {};
+}
+
+tl::expected<Settings, std::string> settingsFor(const std::string& sourcePath, const std::vector<Edit>* unsaved) {
+  return projectOf(sourcePath, unsaved != nullptr ? std::span(*unsaved) : std::span<const Edit>())
+      .and_then([&](const Project& project) { return settingsIn(project, sourcePath); });
 }
 
 } // namespace tilescope::project

@@ -56,7 +56,9 @@ std::string nodeSvg(const graph::Node& node, const Box& box) {
                      hasDetail ? label({middle, box.y + 28}, "middle quiet", graph::shortened(node.detail)) : "");
 }
 
-std::string fillOf(double heat) { return fmt::format(R"(fill="#{:06x}")", heatmap::heatColour(heat)); }
+std::string fillOf(const heatmap::Heatmap& map, double heat) {
+  return fmt::format(R"(fill="#{:06x}")", map.colourAt(heat));
+}
 
 std::string cellsSvg(const heatmap::Heatmap& map) {
   const bool hasTooltips = map.cells.size() <= mostTooltips;
@@ -72,7 +74,7 @@ std::string cellsSvg(const heatmap::Heatmap& map) {
          ++cell)
       width += cell->width;
     svg += rectangle({plot.x + first.column * across, plot.y + first.row * down, std::max(width * across, 2.0), down},
-                     fillOf(map.heatOf(first)), hasTooltips ? first.text : "");
+                     fillOf(map, map.heatOf(first)), hasTooltips ? first.text : "");
   }
   return svg;
 }
@@ -101,7 +103,7 @@ std::string legendSvg(const heatmap::Heatmap& map) {
   const double step = plot.width / legendSteps;
   std::string svg;
   for (int at = 0; at < legendSteps; ++at)
-    svg += rectangle({plot.x + at * step, top, step, 6}, fillOf(at / (legendSteps - 1.0)));
+    svg += rectangle({plot.x + at * step, top, step, 6}, fillOf(map, at / (legendSteps - 1.0)));
   return svg + label({plot.x, top + 19}, "start", fmt::format("{:g}", map.low)) +
          label({plot.x + plot.width / 2, top + 19}, "middle", map.unit) +
          label({plot.x + plot.width, top + 19}, "end", fmt::format("{:g}", map.high));

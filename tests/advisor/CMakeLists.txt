@@ -1,1 +1,1 @@
-tilescope_test(advisor USES convert report gallery test_support LINKS nlohmann_json::nlohmann_json)
+tilescope_test(advisor USES comparison report gallery test_support LINKS nlohmann_json::nlohmann_json)

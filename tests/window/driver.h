@@ -85,5 +85,6 @@ int testFiles(int argc, char** argv);
 int testPanels(int argc, char** argv);
 int testShell(int argc, char** argv);
 int testTriage(int argc, char** argv);
+int testTuning(int argc, char** argv);
 
 } // namespace tilescope::test

@@ -52,7 +52,7 @@ void drawLegend(QPainter& painter, const Heatmap& map, const QRectF& line) {
   drawLabel(painter, line, low, theme.muted);
   for (int step = 0; step < length; ++step)
     painter.fillRect(QRectF(std::round(left) + step, std::round(line.center().y()) - 4, 1, 8),
-                     QColor(heatmap::heatColour(step / length)));
+                     QColor(map.colourAt(step / length)));
   drawLabel(painter, line.adjusted(left + length - line.left(), 0, 0, 0), high, theme.muted);
 }
 
@@ -98,14 +98,13 @@ void HeatmapView::drawMap(QPainter& painter, const Heatmap& map, const QRectF& r
   drawLabel(painter, {room.left(), room.top(), room.width(), line}, title.left(1).toUpper() + title.mid(1), theme.text);
   painter.fillRect(boxOf(map, plot, 0, map.columns, 0, map.rows), theme.panel);
   for (const heatmap::Cell& cell : map.cells) {
-    const QColor heat(heatmap::heatColour(map.heatOf(cell)));
+    const QColor heat(map.colourAt(map.heatOf(cell)));
     const QRectF whole = boxOf(map, plot, std::floor(cell.column), 1, cell.row);
     if (cell.width < 1) painter.fillRect(whole, theme.wash(heat, 0.3));
     addSpot({whole, toQt(cell.text)});
   }
   for (const heatmap::Cell& cell : map.cells)
-    painter.fillRect(boxOf(map, plot, cell.column, cell.width, cell.row),
-                     QColor(heatmap::heatColour(map.heatOf(cell))));
+    painter.fillRect(boxOf(map, plot, cell.column, cell.width, cell.row), QColor(map.colourAt(map.heatOf(cell))));
   if (!map.down.empty() && plot.width() / map.columns >= 4)
     for (int column = 0; column < map.columns; ++column) {
       const QRectF edge = boxOf(map, plot, column, 0, 0, map.rows);

@@ -17,6 +17,7 @@ namespace {
 using advisor::AccessProfile;
 
 constexpr int linesForTable = 28; ///< The panel's height, in lines of text, from which the table has room.
+constexpr int linesForMethod = 16;
 constexpr int mostRowsInView = 7;
 constexpr int lettersForAllColumns = 84;
 
@@ -111,9 +112,7 @@ void MemoryPanel::listAccesses(bool isOtherKernel) {
     (new QTreeWidgetItem(table_, rowOf(access)))->setIcon(1, sign);
   }
   access_->setCurrentIndex(chosen);
-  const QString method = toQt(profile.method);
-  method_->setText(method.left(1).toUpper() + method.mid(1) + ": " + toQt(profile.launch) +
-                   (profile.isComplete ? "" : "; the simulation ended early"));
+  method_->setText("With " + toQt(profile.launch) + "; " + toQt(profile.method));
   maps_->setAccessibleDescription(method_->text());
 }
 
@@ -158,7 +157,7 @@ void MemoryPanel::light(bool scrolls) {
 void MemoryPanel::resizeEvent(QResizeEvent* /*event*/) {
   const bool isTall = height() >= linesForTable * fontMetrics().height();
   table_->setVisible(isTall);
-  method_->setVisible(isTall);
+  method_->setVisible(height() >= linesForMethod * fontMetrics().height());
   const bool isNarrow = width() < lettersForAllColumns * fontMetrics().averageCharWidth();
   for (const Column column : {SpaceColumn, RequestsColumn}) table_->setColumnHidden(column, isNarrow);
 }

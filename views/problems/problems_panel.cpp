@@ -4,6 +4,7 @@
 #include "core/convert/checked_fix.h"
 #include "views/common/saving.h"
 #include "views/common/widgets.h"
+#include "views/project/remedy_buttons.h"
 
 #include <QComboBox>
 #include <QLineEdit>
@@ -44,7 +45,7 @@ ProblemsPanel::ProblemsPanel(Selection& selection, QWidget* parent)
     : Panel(selection, parent), severity_(narrowCombo(this, "severity", "The lowest severity to show")),
       search_(searchField(this, "filter", "Filter by code or text")),
       table_(flatTable(this, "Problems", {"Code", "Line", "Message"}, 2)), explanation_(new QTextBrowser(this)),
-      fix_(new QPushButton(this)), fixSearch_(this) {
+      fix_(new QPushButton(this)), remedies_(new RemedyButtons(this)), fixSearch_(this) {
   neverLooksStale();
   severity_->addItems({"Errors", "Errors and warnings", "All"});
   severity_->setCurrentIndex(static_cast<int>(Severity::Info));
@@ -63,6 +64,7 @@ ProblemsPanel::ProblemsPanel(Selection& selection, QWidget* parent)
   auto* offer = new QHBoxLayout;
   offer->setContentsMargins(8, 6, 8, 0);
   offer->addWidget(fix_);
+  offer->addWidget(remedies_, 1);
   offer->addStretch();
   column->addLayout(offer);
   column->addWidget(explanation_);
@@ -136,6 +138,7 @@ void ProblemsPanel::explain() {
 
 void ProblemsPanel::offerFix() {
   const int place = table_->currentIndex().row();
+  remedies_->offer(place < 0 ? std::vector<project::Remedy>() : project::remediesFor({&diagnostics_[place], 1}));
   // An edit is only right for the text that it was checked on.
   const bool isFresh = isCurrent() && shown_ == subject().latest && subject().options;
   const KernelResult* kernel = place >= 0 && isFresh ? kernelWithFixesFor(*shown_, diagnostics_[place]) : nullptr;

@@ -15,12 +15,16 @@ struct SourceEdit;
 
 namespace tilescope::views {
 
+class RemedyButtons;
+
 /// Every diagnostic of the file, errors first, with the explanation and the fix of the chosen one.
 class ProblemsPanel : public Panel {
 public:
   ProblemsPanel(Selection& selection, QWidget* parent);
 
   bool startSearch() override;
+
+  RemedyButtons& remedies() const { return *remedies_; }
 
   /// A place in the user's own file.
   std::function<void(int line, int column)> placeChosen;
@@ -41,6 +45,7 @@ private:
   QTreeWidget* table_;
   QTextBrowser* explanation_;
   QPushButton* fix_;
+  RemedyButtons* remedies_;
   std::optional<Diagnostic> offeredFor_;
   LatestJob fixSearch_;
 };

@@ -2,6 +2,7 @@
 
 #include "views/common/theme.h"
 
+#include <QTimer>
 #include <qcustomplot.h>
 
 namespace tilescope::views {
@@ -11,19 +12,6 @@ using run::Role;
 
 /// From here on, the legend stands beside the plot and not in it.
 constexpr int wideWidth = 620;
-
-/// Okabe and Ito's colours, which stay apart for the colour-blind; each role has its own shape too.
-QColor colourOf(Role role, const Theme& theme) {
-  switch (role) {
-  case Role::Original: return {0xE6, 0x9F, 0x00};
-  case Role::Conversion: return theme.paper.lightness() < 128 ? QColor(0x56, 0xB4, 0xE9) : QColor(0x00, 0x72, 0xB2);
-  case Role::OtherForm: return {0xCC, 0x79, 0xA7};
-  case Role::Tuned: return {0x00, 0x9E, 0x73};
-  case Role::Failed: return theme.bad;
-  case Role::Limit: break;
-  }
-  return theme.muted;
-}
 
 QCPScatterStyle::ScatterShape shapeOf(Role role) {
   return role == Role::Original     ? QCPScatterStyle::ssSquare
@@ -280,6 +268,18 @@ private:
 
 } // namespace
 
+QColor colourOf(Role role, const Theme& theme) {
+  switch (role) {
+  case Role::Original: return {0xE6, 0x9F, 0x00};
+  case Role::Conversion: return theme.paper.lightness() < 128 ? QColor(0x56, 0xB4, 0xE9) : QColor(0x00, 0x72, 0xB2);
+  case Role::OtherForm: return {0xCC, 0x79, 0xA7};
+  case Role::Tuned: return {0x00, 0x9E, 0x73};
+  case Role::Failed: return theme.bad;
+  case Role::Limit: break;
+  }
+  return theme.muted;
+}
+
 ChartView::ChartView(const QString& name, QWidget* parent) : QWidget(parent), empty_(plainLabel(this, name + "Empty")) {
   setObjectName(name);
   setAccessibleName(name + " chart");
@@ -305,7 +305,8 @@ void ChartView::resizeEvent(QResizeEvent* /*event*/) {
   // Labels and the legend are fitted to the size, which need not be followed pixel by pixel.
   const QSize change = size() - drawnSize_;
   const bool isOther = std::abs(change.width()) > 16 || std::abs(change.height()) > 16;
-  if (isDrawn_ && isOther) draw();
+  // Not at once: showing a new plot may be what resizes this, and drawing deletes that plot.
+  if (isDrawn_ && isOther) QTimer::singleShot(0, this, [this] { present(chart_); });
 }
 
 void ChartView::draw() {

@@ -2,6 +2,7 @@
 
 #include "core/run/client/charts.h"
 #include "views/common/saving.h"
+#include "views/common/theme.h"
 
 #include <QWidget>
 
@@ -9,6 +10,9 @@ class QCustomPlot;
 class QLabel;
 
 namespace tilescope::views {
+
+/// Okabe and Ito's colours, which stay apart for the colour-blind; in a chart each role has its own shape too.
+QColor colourOf(run::Role role, const Theme& theme);
 
 /// Draws one chart in the current theme, or says why there is none.
 class ChartView : public QWidget {

@@ -25,7 +25,12 @@ RunPages::RunPages(QWidget* parent) : QTabWidget(parent), modelNote_(noteLabel(t
   details_->setLineWrapMode(QPlainTextEdit::NoWrap);
   onThemeChange(details_, [this] { details_->setFont(codeFont()); });
 
-  addTab(launch_, "Launch");
+  keepLaunch_->setObjectName("keepLaunch");
+  keepLaunch_->setToolTip("Save it in the project file, for the check, Memory, Summary and the command line");
+  keepLaunch_->hide();
+  connect(launch_, &LaunchEditor::textChanged, this, [this] { keepLaunch_->setVisible(launch_->isEdited()); });
+
+  addTab(stacked({launch_, keepLaunch_}), "Launch");
   addTab(time_, "Time");
   addTab(throughput, "Throughput");
   addTab(stacked({modelNote_, roofline_}), "Roofline");
@@ -49,8 +54,7 @@ void RunPages::present(const run::Shown& shown, const advisor::Prediction* model
 }
 
 void RunPages::setModelNote(const QString& text) {
-  modelNote_->setText(text.section('\n', 0, 0));
-  modelNote_->setToolTip(plainTooltip(text));
+  modelNote_->setText(text);
   modelNote_->setVisible(!text.isEmpty());
 }
 

@@ -3,6 +3,7 @@
 #include "views/run/chart_view.h"
 #include "views/run/launch_editor.h"
 
+#include <QPushButton>
 #include <QTabWidget>
 
 namespace tilescope::views {
@@ -20,6 +21,8 @@ public:
   /// A line above the roofline; none if it is empty.
   void setModelNote(const QString& text);
   LaunchEditor& launch() const { return *launch_; }
+  /// It stands below the launch once that is edited.
+  QPushButton& keepLaunchButton() const { return *keepLaunch_; }
   /// Of the plots on the current page, or of the times if it has none.
   Picture picture() const;
 
@@ -32,6 +35,7 @@ private:
   ChartView* tuning_ = new ChartView("tuning", this);
   ChartView* native_ = new ChartView("native", this);
   QLabel* modelNote_;
+  QPushButton* keepLaunch_ = new QPushButton("Use This Launch Everywhere", this);
   QPlainTextEdit* details_ = new QPlainTextEdit(this);
 };
 

@@ -1,7 +1,7 @@
 #include "views/run/run_panel.h"
 
-#include "core/advisor/inspection.h"
 #include "core/run/client/doctor.h"
+#include "core/run/client/measurement.h"
 #include "core/run/client/model.h"
 #include "core/run/client/prepare.h"
 #include "core/run/client/tuning.h"
@@ -9,6 +9,7 @@
 #include "core/run/protocol/job_folder.h"
 #include "core/run/protocol/summary.h"
 #include "views/common/widgets.h"
+#include "views/project/launch_in_use.h"
 #include "views/run/run_pages.h"
 #include "views/run/run_status.h"
 #include "views/run/target_box.h"
@@ -41,9 +42,26 @@ ConvertOptions withLaunch(ConvertOptions options, const std::string& source, std
   if (!options.launch && source.starts_with('/'))
     tuned = sim::readLaunchFile(sim::launchPathBeside(source)).value_or(sim::LaunchFile()).tuned;
   if (launch) options.launch = std::move(launch);
+  options.isLaunchFound = !options.launch; // One that only holds tiles leaves the sizes to the project file.
   if (!options.launch && !tuned.empty()) options.launch.emplace();
   if (options.launch) options.launch->tuned = std::move(tuned);
   return options;
+}
+
+std::string modelledSizesOf(const KernelResult& kernel) {
+  return kernel.inspection && kernel.inspection->model ? kernel.inspection->model->profile.launch : "";
+}
+
+std::optional<run::Results> recordingOf(const Subject& subject) {
+  if (subject.kernel == nullptr || isStale(subject.freshness)) return std::nullopt;
+  return run::recordedRunOf(subject.text.toStdString(), *subject.conversion, *subject.kernel);
+}
+
+RunPages::Page bestPageFor(const run::KernelRun* kernel) {
+  if (kernel == nullptr) return RunPages::Native;
+  if (!kernel->launches.front().original.timing) return RunPages::Details;
+  if (run::wasTuned(*kernel)) return RunPages::Tuning;
+  return kernel->launches.size() > 2 ? RunPages::Throughput : RunPages::Time;
 }
 
 QString detailsOf(const run::Results& results) {
@@ -67,6 +85,7 @@ RunPanel::RunPanel(Selection& selection, QSettings& settings, QWidget* parent) :
     if (cancel_->isEnabled()) detail_->setText(notice_.value().detail = text);
   });
   connect(pages_, &QTabWidget::currentChanged, this, &RunPanel::remodel);
+  connect(&pages_->keepLaunchButton(), &QPushButton::clicked, this, &RunPanel::keepLaunch);
   showResults();
 }
 
@@ -107,7 +126,7 @@ void RunPanel::makeActions() {
   pin_->setIconText("Pin");
   pin_->setToolTip("Keep this run in the plots, to compare it with later runs");
   addPictureActions(this, "Plot", [this] { return pages_->picture(); });
-  addTableAction(this, "Times", [this] { return tableOf(results_.value_or(run::Results{})); });
+  addTableAction(this, "Times", [this] { return tableOf(shownResults() ? *shownResults() : run::Results{}); });
 }
 
 QWidget* RunPanel::makeControls(QSettings& settings) {
@@ -180,8 +199,19 @@ void RunPanel::refresh() {
   // Keeping a tile converts the file again, which must not take the answer away.
   const bool tellsOfKeptTile = notice_ && notice_->detail == toQt(sim::launchPathBeside(subject().path.toStdString()));
   if (!isRunning() && !tellsOfKeptTile) notice_.reset();
+  findRecording();
   remodel();
   showResults();
+}
+
+void RunPanel::findRecording() {
+  const bool wasShown = showsRecording();
+  const auto nameOf = [](const auto& results) { return results ? results->kernels.front().path : ""; };
+  const std::string before = nameOf(recorded_);
+  recorded_ = recordingOf(subject());
+  if (nameOf(recorded_) != before) isPinnedShown_ = false;
+  if (wasShown == showsRecording() || pages_->currentIndex() == RunPages::Launch) return;
+  pages_->setCurrentIndex(shownKernel() != nullptr ? bestPageFor(shownKernel()) : RunPages::Roofline);
 }
 
 void RunPanel::remodel() {
@@ -191,9 +221,9 @@ void RunPanel::remodel() {
   if (pages_->currentIndex() != RunPages::Roofline || shownKernel() != nullptr || (!inspection && !isCurrent())) return;
   const std::pair wanted(inspection, pages_->launch().toPlainText());
   if (std::exchange(modelled_, wanted) == wanted) return;
-  const auto present = [this](const tl::expected<run::Model, std::string>& model) {
-    model_ = model ? std::make_shared<const run::Model>(*model) : nullptr;
-    modelNote_ = model ? toQt(run::describeModel(*model)) : toQt(model.error());
+  const auto present = [this](const tl::expected<advisor::Inspection, std::string>& modelled) {
+    model_ = modelled ? modelled->model : nullptr;
+    modelNote_ = toQt(modelled ? run::describeModel(*modelled) : modelled.error());
     showResults();
   };
   modelJob_.cancel();
@@ -201,12 +231,14 @@ void RunPanel::remodel() {
   if (!inspection) return present(tl::make_unexpected(""));
   if (!launch) return present(tl::make_unexpected("The launch cannot be used: " + launch.error()));
   if (!model_) modelNote_ = "Modelling…";
-  std::optional<sim::LaunchFile> file;
-  if (const auto* own = *launch ? sim::launchOfKernel(**launch, subject().kernel->fullName()) : nullptr) file = *own;
+  sim::LaunchFile file;
+  if (const auto* own = *launch ? sim::launchOfKernel(**launch, kernel->fullName()) : nullptr) file = *own;
   const auto program = kernel->isConverted() ? kernel->shapes.front().program : nullptr;
-  modelJob_.start([inspection, program,
-                   file](const std::stop_token& stop) { return run::modelRun(*inspection, program.get(), file, stop); },
-                  present);
+  modelJob_.start(
+      [inspection, program, file](const std::stop_token& stop) {
+        return advisor::remodelled(*inspection, program.get(), file, stop);
+      },
+      present);
 }
 
 void RunPanel::runKernel() {
@@ -240,8 +272,12 @@ void RunPanel::runKernel() {
     run::addToJob(job, std::move(prepared));
     return run::execute(job, target, listen, stop);
   };
-  const Origin origin{now.path, now.text, name, now.conversion->code,
-                      options.form == Form::Lifted && options.tf32 == tile::Tf32::Never};
+  const Origin origin{now.path,
+                      now.text,
+                      name,
+                      now.conversion->code,
+                      options.form == Form::Lifted && options.tf32 == tile::Tf32::Never,
+                      modelledSizesOf(*now.kernel)};
   start(work, [this, origin](run::Results results) { take(std::move(results), origin); });
 }
 
@@ -275,6 +311,7 @@ void RunPanel::start(RunWorker::Work work, std::function<void(run::Results)> don
     notice_.reset();
     done(std::move(results));
     showResults();
+    runEnded();
   });
   notice_ = {Tone::Neutral, {}, "Running…", "preparing the job"};
   cancel_->setEnabled(true);
@@ -306,12 +343,7 @@ void RunPanel::take(run::Results results, std::optional<Origin> origin) {
   results_ = std::move(results);
   isPinnedShown_ = false;
   origin_ = std::move(origin);
-  const run::KernelRun* kernel = shownKernel();
-  pages_->setCurrentIndex(kernel == nullptr                           ? RunPages::Native
-                          : !kernel->launches.front().original.timing ? RunPages::Details
-                          : run::wasTuned(*kernel)                    ? RunPages::Tuning
-                          : kernel->launches.size() > 2               ? RunPages::Throughput
-                                                                      : RunPages::Time);
+  pages_->setCurrentIndex(bestPageFor(shownKernel()));
 }
 
 /// It is the user's text, and may well be meant for the launch file in use.
@@ -323,6 +355,19 @@ void RunPanel::saveLaunch() {
   if (subject().latest) agreed.protectAll(subject().latest->files);
   if (const auto saved = agreed.saveEdited(path->toStdString(), pages_->launch().toPlainText().toStdString()); !saved)
     complain(this, saved.error());
+}
+
+void RunPanel::keepLaunch() {
+  if (subject().kernel == nullptr) return;
+  const LaunchEditor& editor = pages_->launch();
+  const std::string kernel = subject().kernel->fullName();
+  const std::string launch =
+      project::launchFrom(editor.toPlainText().toStdString(), kernel, editor.folder().toStdString(),
+                          projectOf(subject()).value_or(project::Project()));
+  const auto file = editor.launch();
+  if (file && !launch.empty()) return editAsked({.key = project::Edit::Key::Launch, .value = launch, .kernel = kernel});
+  notice_ = {Tone::Bad, {}, "The launch cannot be used", file ? "It is for another kernel." : toQt(file.error())};
+  showResults();
 }
 
 void RunPanel::keepTile() {
@@ -343,25 +388,47 @@ void RunPanel::pin(bool isPinned) {
   showResults();
 }
 
+bool RunPanel::showsRecording() const { return recorded_ && (!results_ || (origin_ && !isRunOf(subject()))); }
+
+const run::Results* RunPanel::shownResults() const {
+  const std::optional<run::Results>& shown = showsRecording() ? recorded_ : results_;
+  return shown ? &*shown : nullptr;
+}
+
 const run::KernelRun* RunPanel::shownKernel() const {
+  if (showsRecording()) return &shownResults()->kernels.front();
   const int place = kernels_->currentIndex();
   return results_ && place >= 0 && place < std::ssize(results_->kernels) ? &results_->kernels[place] : nullptr;
 }
 
-bool RunPanel::isOfSubject() const {
-  const Subject& now = subject();
-  return origin_ && now.kernel != nullptr && origin_->path == now.path && origin_->text == now.text &&
-         origin_->kernel == now.kernel->fullName() && origin_->code == now.conversion->code;
+bool RunPanel::isRunOf(const Subject& subject) const {
+  if (!origin_ || subject.kernel == nullptr) return false;
+  const std::string sizes = modelledSizesOf(*subject.kernel);
+  return origin_->path == subject.path && origin_->text == subject.text &&
+         origin_->kernel == subject.kernel->fullName() && origin_->code == subject.conversion->code &&
+         (sizes.empty() || origin_->sizes.empty() || sizes == origin_->sizes);
+}
+
+std::optional<advisor::Measurement> RunPanel::measurementOf(const Subject& subject) const {
+  const std::optional<run::Results> results = isRunOf(subject) ? results_ : recordingOf(subject);
+  if (!results || results->kernels.empty()) return std::nullopt;
+  auto measured = run::measurementOf(results->kernels.front(), results->machine.card, *subject.kernel);
+  if (measured) measured->isRecorded = !isRunOf(subject);
+  return measured;
 }
 
 Status RunPanel::status() const {
   if (notice_) return *notice_;
   if (latest_) return statusOfRun(*latest_, nullptr);
-  if (!results_) return statusBeforeRun(!target_->target().via.empty());
-  Status status = statusOfRun(*results_, shownKernel());
-  if (!origin_) {
+  const run::Results* results = shownResults();
+  if (results == nullptr) return statusBeforeRun(!target_->target().via.empty());
+  Status status = statusOfRun(*results, shownKernel());
+  if (showsRecording()) {
+    status.headline.prepend("Recorded on " + toQt(results->machine.card.name) + ". ");
+    status.detail = "This run ships with tilescope: " + toQt(shownKernel()->launches.front().work.launch);
+  } else if (!origin_) {
     status.headline.prepend("Saved run. ");
-  } else if (!isOfSubject()) {
+  } else if (!isRunOf(subject())) {
     status.tone = Tone::Neutral;
     status.headline.prepend("Out of date: the kernel or its settings have changed. ");
   }
@@ -383,23 +450,24 @@ void RunPanel::showResults() {
   for (QAction* action : idleActions_) action->setEnabled(!isBusy);
   pin_->setEnabled(kernel != nullptr || pinned_);
   save_->setEnabled(results_ || !native_.empty());
-  kernels_->setVisible(kernels_->count() > 1);
+  kernels_->setVisible(kernels_->count() > 1 && !showsRecording());
   const KernelResult* current = subject().kernel;
   const bool isKeepable =
-      origin_ ? isOfSubject() && origin_->isUsual : kernel && current && kernel->name == current->fullName();
+      origin_ ? isRunOf(subject()) && origin_->isUsual : kernel && current && kernel->name == current->fullName();
   keepButton_->setVisible(!isBusy && kernel && isKeepable && run::winnerOf(*kernel) &&
                           QFileInfo(subject().path).isAbsolute());
 
+  const run::Results* results = shownResults();
   const run::Shown shown{kernel, pinned_ && !isPinnedShown_ ? &*pinned_ : nullptr,
-                         results_ ? results_->machine.card : run::Card{}};
+                         results ? results->machine.card : run::Card{}};
   const bool hasModel = model_ && kernel == nullptr;
   pages_->setModelNote(kernel == nullptr ? modelNote_ : QString());
   const bool isCheck = latest_ && latest_->kernels.empty() && latest_->native.empty() && latest_->error.empty();
   pages_->present(shown, hasModel ? &model_->prediction : nullptr, native_,
-                  isCheck    ? toQt(run::partLines(latest_->machine.parts))
-                  : latest_  ? detailsOf(*latest_)
-                  : results_ ? detailsOf(*results_)
-                             : "Nothing has run yet.");
+                  isCheck   ? toQt(run::partLines(latest_->machine.parts))
+                  : latest_ ? detailsOf(*latest_)
+                  : results ? detailsOf(*results)
+                            : "Nothing has run yet.");
 }
 
 } // namespace tilescope::views

@@ -11,8 +11,12 @@ class QProgressBar;
 class QPushButton;
 class QSettings;
 
-namespace tilescope::run {
+namespace tilescope::advisor {
+struct Measurement;
 struct Model;
+} // namespace tilescope::advisor
+namespace tilescope::project {
+struct Edit;
 }
 
 namespace tilescope::views {
@@ -32,6 +36,11 @@ public:
     return results_ ? std::make_shared<run::Results>(*results_) : nullptr;
   }
   bool isRunning() const { return worker_.isBusy(); }
+  /// From the user's last run, if that was of this very kernel at its modelled sizes, or else from a recorded one.
+  std::optional<advisor::Measurement> measurementOf(const Subject& subject) const;
+
+  std::function<void()> runEnded = [] {};
+  std::function<void(project::Edit)> editAsked;
 
 protected:
   void refresh() override;
@@ -44,6 +53,7 @@ private:
     std::string kernel;
     std::string code;    ///< The conversion, which also stands for the options.
     bool isUsual = true; ///< In the form and precision that a launch file's tile is for.
+    std::string sizes;   ///< Of the kernel's model, if it had one yet.
   };
 
   QWidget* makeControls(QSettings& settings);
@@ -51,6 +61,7 @@ private:
   void makeActions();
   QAction* addCommand(const QString& name, const QString& text, const std::function<void()>& act);
 
+  void findRecording();
   void remodel();
   void runKernel();
   void runNative();
@@ -58,23 +69,27 @@ private:
   void start(RunWorker::Work work, std::function<void(run::Results)> done);
   void take(run::Results results, std::optional<Origin> origin);
   void saveLaunch();
+  void keepLaunch();
   void keepTile();
   void pin(bool isPinned);
 
+  bool showsRecording() const;
+  const run::Results* shownResults() const;
   const run::KernelRun* shownKernel() const;
-  bool isOfSubject() const;
+  bool isRunOf(const Subject& subject) const;
   Status status() const;
   void showResults();
 
   std::optional<run::Results> results_;
-  std::optional<Origin> origin_;       ///< Missing for a run that was opened.
-  std::optional<run::Results> latest_; ///< Of a later check or native run, which the banner then tells of.
+  std::optional<Origin> origin_;         ///< Missing for a run that was opened.
+  std::optional<run::Results> latest_;   ///< Of a later check or native run, which the banner then tells of.
+  std::optional<run::Results> recorded_; ///< The one that ships for the subject, if any does.
   std::optional<run::KernelRun> pinned_;
   bool isPinnedShown_ = false; ///< It is still the current run, and so is not drawn twice.
   std::vector<run::NativeRun> native_;
   std::optional<Status> notice_; ///< Progress, or the answer to the last command.
 
-  std::shared_ptr<const run::Model> model_;
+  std::shared_ptr<const advisor::Model> model_;
   QString modelNote_; ///< What the model says, or why there is none.
   std::pair<std::shared_ptr<const advisor::Inspection>, QString> modelled_; ///< With the launch's text.
 

@@ -1,7 +1,7 @@
 #include "core/advisor/profile/enlarge.h"
 
+#include "core/advisor/profile/given_sizes.h"
 #include "core/sim/inference/trial.h"
-#include "core/sim/launch/numbers.h"
 
 #include <algorithm>
 #include <bit>
@@ -17,8 +17,6 @@ constexpr double mostBytes = 512 << 20;
 /// Some milliseconds on a large GPU.
 constexpr double mostInstructions = 2e9;
 constexpr int64_t trialSteps = 30'000'000;
-/// A sample of blocks may miss the last few elements that an index array reaches.
-constexpr int64_t spareElements = 1024;
 
 bool leavesSizesOpen(const simt::Kernel& kernel, const sim::LaunchFile& file) {
   return file.grid.empty() && std::ranges::none_of(kernel.parameters, [&](const Parameter& parameter) {
@@ -59,31 +57,10 @@ public:
   }
 
   std::optional<Sized> withThreads(int power) {
-    const sim::Launch launch = launchOf(power);
-    Sized sized{request_};
-    sim::LaunchFile& file = sized.request.file;
-    for (const int64_t blocks : launch.grid) file.grid.push_back(std::to_string(blocks));
-    for (const int scalar : runner_.freeScalars()) {
-      const Parameter& parameter = kernel_.parameters[scalar];
-      file.scalars[parameter.name] =
-          sim::decodeNumber(parameter.type, parameter.isUnsigned, launch.arguments[scalar].bits);
-    }
-    const auto profile = profileLaunch(kernel_, sized.request, stop_, exactSteps_);
-    if (!profile || !profile->isComplete) return std::nullopt;
-
-    if (!file.sharedBytes) file.sharedBytes = std::to_string(profile->dynamicSharedBytes);
-    for (int number = 0; number < std::ssize(kernel_.parameters); ++number) {
-      const Parameter& parameter = kernel_.parameters[number];
-      if (parameter.kind != Parameter::Kind::Pointer || file.arrays[parameter.name].isNull) continue;
-      int64_t reach = 0;
-      for (const ArrayProfile& array : profile->arrays)
-        if (kernel_.buffers[array.buffer].parameter == number) reach = std::max(reach, array.bytes);
-      file.arrays[parameter.name].count =
-          std::to_string((reach / byteSize(parameter.type) / spareElements + 2) * spareElements);
-      sized.bytes += static_cast<double>(reach);
-    }
-    sized.load = std::max(sized.bytes / mostBytes, profile->work.instructions / mostInstructions);
-    return sized;
+    auto whole = wholeRequest(kernel_, request_, launchOf(power), stop_, exactSteps_);
+    if (!whole) return std::nullopt;
+    const double load = std::max(whole->arrayBytes / mostBytes, whole->profile.work.instructions / mostInstructions);
+    return Sized{std::move(whole->request), load, whole->arrayBytes};
   }
 
 private:

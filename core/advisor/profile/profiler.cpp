@@ -72,8 +72,15 @@ public:
              {maxSteps, exactSteps / std::max<int64_t>(blocks_, 1), stop, sim::Influences(kernel).opsOnData()}),
         instructions_(run_.program().instructions), costs_(opCosts(kernel, run_.program())),
         accessAt_(instructions_.size(), -1), uses_(kernel.buffers.size()) {
-    for (size_t pc = 0; pc < instructions_.size(); ++pc)
-      if (simt::accessesMemory(instructions_[pc].code)) accessAt_[pc] = accessFor(instructions_[pc]);
+    std::map<std::pair<int, int>, int> lines;
+    for (size_t pc = 0; pc < instructions_.size(); ++pc) {
+      const sim::Instruction& instruction = instructions_[pc];
+      if (simt::accessesMemory(instruction.code)) accessAt_[pc] = accessFor(instruction);
+      const SourceRange range = instruction.op != nullptr ? userRange(instruction.op->origins) : SourceRange();
+      const auto [line, isNew] = lines.try_emplace({range.file, range.line}, lines.size());
+      if (isNew) seen_.lines.push_back({range});
+      lineAt_.push_back(line->second);
+    }
     tallies_.resize(profile_.accesses.size());
   }
 
@@ -128,11 +135,24 @@ private:
     block_ = sim::coordinates(number, lazy_.launch.grid);
     const int64_t stepsBefore = run_.steps();
     const bool ended = run_.runBlock(block_, [&](const sim::Issue& issue) {
-      watch(issue, issue.weight * weight);
+      watchLine(issue, issue.weight * weight);
       return true;
     });
     seen_.threadSteps += static_cast<double>(run_.steps() - stepsBefore) * weight;
     return ended;
+  }
+
+  /// Gives the issue's line whatever it adds to the work.
+  void watchLine(const sim::Issue& issue, double weight) {
+    const Work& work = profile_.work;
+    LineWork& line = seen_.lines[lineAt_[issue.pc]];
+    const LineWork before{{}, work.flops, work.instructions, work.wavefronts, work.waits, work.barriers};
+    watch(issue, weight);
+    line.flops += work.flops - before.flops;
+    line.instructions += work.instructions - before.instructions;
+    line.wavefronts += work.wavefronts - before.wavefronts;
+    line.waits += work.waits - before.waits;
+    line.barriers += work.barriers - before.barriers;
   }
 
   void watch(const sim::Issue& issue, double weight) {
@@ -268,6 +288,7 @@ private:
   const std::vector<sim::Instruction>& instructions_;
   std::vector<OpCost> costs_;
   std::vector<int> accessAt_; ///< For each instruction, its place among the accesses, or -1.
+  std::vector<int> lineAt_;   ///< And among the lines.
   std::map<std::array<int, 8>, int> numbers_;
   ArrayUse uses_;
   SharedLoads sharedLoads_;

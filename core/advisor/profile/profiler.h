@@ -5,6 +5,16 @@
 
 namespace tilescope::advisor {
 
+/// A source line's part of a launch's Work, apart from the traffic of its accesses.
+struct LineWork {
+  SourceRange range; ///< Of its first op.
+  double flops = 0;
+  double instructions = 0;
+  double wavefronts = 0;
+  double waits = 0;
+  double barriers = 0;
+};
+
 /// A profile, and what only the analyses that follow it need.
 struct Observation {
   struct Access {
@@ -14,8 +24,9 @@ struct Observation {
 
   Profile profile;
   std::vector<Access> accesses; ///< One for each of the profile's.
-  double threadSteps = 0;       ///< What simulating the whole launch would take.
-  bool isThorough = false;      ///< More steps would not make the sample larger.
+  std::vector<LineWork> lines;
+  double threadSteps = 0;  ///< What simulating the whole launch would take.
+  bool isThorough = false; ///< More steps would not make the sample larger.
 };
 
 /// The launch of a request, whose arrays are made only if some of its sizes must be inferred.

@@ -1,3 +1,3 @@
-tilescope_library(run_client USES run_protocol convert)
+tilescope_library(run_client USES run_protocol convert gallery)
 target_link_libraries(tilescope_run_client PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(tilescope_run_client tilescope-runner)

@@ -1,7 +1,7 @@
 #include "core/run/client/launches.h"
 
 #include "core/advisor/profile/enlarge.h"
-#include "core/advisor/profile/profile.h"
+#include "core/advisor/profile/given_sizes.h"
 #include "core/base/walk.h"
 #include "core/prepare/phases.h"
 #include "core/sim/inference/trial.h"
@@ -60,7 +60,8 @@ public:
   LaunchMaker(const simt::Kernel& kernel, const LaunchOptions& options, const std::stop_token& stop)
       : kernel_(kernel), options_(options), stop_(stop), stored_(storedTypesOf(kernel)) {}
 
-  tl::expected<Launch, std::string> make(const sim::LaunchRequest& request) const {
+  tl::expected<Launch, std::string> make(const sim::LaunchRequest& asked) const {
+    const sim::LaunchRequest request = advisor::completeLargeSizes(kernel_, asked, stop_).value_or(asked);
     const auto draft = sim::inferDraft(kernel_, request, stop_);
     if (!draft) return tl::unexpected(draft.error().message);
     const std::vector<sim::Given> given = sim::givenBy(request.file, kernel_.parameters);
@@ -145,7 +146,10 @@ bool mentions(const std::string& expression, const std::string& name) {
   return false;
 }
 
+/// An inferred grid most likely follows the largest size.
 std::vector<std::string> scalarsOfGrid(const sim::LaunchFile& file) {
+  if (const sim::SizeNames sizes = sim::givenIntegers(file); file.grid.empty() && !sizes.empty())
+    return {std::ranges::max_element(sizes, {}, &sim::SizeNames::value_type::second)->first};
   std::vector<std::string> names;
   for (const std::string& extent : file.grid)
     for (const auto& [name, value] : file.scalars)

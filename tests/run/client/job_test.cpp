@@ -118,7 +118,7 @@ TEST(Tuning, TheLaunchFileKeepsAllElse) {
   const std::string first = withWinner(start + end, "a", {"256", "", 3}, card).value();
   const std::string second = withWinner(first, "b<1>", {"512", "", 2}, card).value();
   EXPECT_EQ(withWinner(second, "a", {"512", "", 2}, card).value(),
-            start + ",\n \"tuned\": {\"a\": " + entry + ",\n           \"b<1>\": " + entry + "}" + end);
+            start + ", // last\n \"tuned\": {\"a\": " + entry + ",\n           \"b<1>\": " + entry + "}\n}\n");
   EXPECT_EQ(
       sim::parseLaunchFile(withWinner("\xEF\xBB\xBF{\"seed\": 1,}", "a", {"256"}, card).value(), "")->tuned.at("a"),
       "256");

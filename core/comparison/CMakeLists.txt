@@ -1,0 +1,1 @@
+tilescope_library(comparison USES convert)
