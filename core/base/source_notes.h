@@ -18,11 +18,21 @@ inline bool holds(const SourceRange& outer, const SourceRange& inner) {
 
 /// A number that the source calls by a name: a macro, an enumerator, a template argument or a variable.
 struct NamedConstant {
+  enum class Role { Other, Bound, Term, Factor };
+
+  /// An op that takes it or its negation.
+  struct Use {
+    SourceRange range;
+    Role role = Role::Other;
+
+    bool operator==(const Use&) const = default;
+  };
+
   std::string name;
   ScalarType type = ScalarType::I32;
   uint64_t bits = 0;
-  std::vector<SourceRange> users; ///< The ops that take it or its negation.
-  bool isOnlySpelling = false;    ///< The kernel has this number in no other way.
+  std::vector<Use> uses;
+  bool isOnlySpelling = false; ///< The kernel has this number in no other way.
 };
 
 /// A function from numbers to one number, which the kernel calls. The calls in its origins end with those in it.

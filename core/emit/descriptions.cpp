@@ -155,8 +155,10 @@ private:
     if (op.code == Opcode::Mma) notePurpose(accumulatorOf(op), "acc");
     if (op.code == Opcode::For) {
       const LoopView loop(op);
+      const Op* end = layout_.definitions[loop.end()];
+      const bool isByChunks = end != nullptr && end->code == Opcode::CeilDiv && ownName(loop.counter()) != "iteration";
       notePurpose(loop.counter(), "iteration");
-      notePurpose(loop.end(), "end", ownName(loop.counter()) == "chunk" ? "num_chunks" : "");
+      notePurpose(loop.end(), "end", isByChunks ? "num_chunks" : "");
       notePurpose(loop.step(), "step");
     }
     if (testsBounds(op))
@@ -254,10 +256,10 @@ private:
     const bool isMaths = info(op.code).signature == tile::Signature::FloatUnary || op.code == Opcode::Call;
     const std::string whole = joined({function, isMaths ? subjects_[operand] : stems_[operand]});
     const std::string alone = maskOr(value, std::string(function) + "_value");
-    if (!whole.empty() || isMaths)
-      name(value, firstOf({whole, alone}));
+    if (!whole.empty() && !stems_[operand].empty())
+      name(value, whole);
     else
-      names_[value] = firstOf({purposeOf(value), alone});
+      names_[value] = firstOf({whole, isMaths ? "" : purposeOf(value), alone});
   }
 
   bool isConstant(ValueId value) const { return layout_.constantOf(value) != nullptr; }

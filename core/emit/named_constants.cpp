@@ -1,5 +1,6 @@
 #include "core/emit/named_constants.h"
 
+#include "core/base/control_views.h"
 #include "core/base/walk.h"
 #include "core/emit/literals.h"
 
@@ -12,6 +13,7 @@ namespace {
 using tile::Op;
 using tile::Opcode;
 using tile::ValueId;
+using Role = NamedConstant::Role;
 
 /// Exact for floats, and for the integers that are given names.
 double numberOf(ScalarType type, uint64_t bits) {
@@ -53,15 +55,29 @@ public:
   }
 
 private:
-  static bool standsIn(const NamedConstant& constant, const Op& op) {
+  static Role roleOf(const Op& op, const ValueId& operand) {
+    if (op.code == Opcode::For) {
+      const LoopView loop(op);
+      return &operand == &loop.end() ? Role::Bound : &operand == &loop.step() ? Role::Term : Role::Other;
+    }
+    if (op.code == Opcode::Add || op.code == Opcode::Sub) return Role::Term;
+    if (op.code == Opcode::Mul) return Role::Factor;
+    return info(op.code).signature == tile::Signature::Compare ? Role::Bound : Role::Other;
+  }
+
+  /// An index or a loop that was rebuilt has the origin of the whole expression or loop.
+  static bool standsIn(const NamedConstant& constant, const Op& op, Role role) {
     return std::ranges::any_of(op.origins, [&](const Origin& origin) {
-      return std::ranges::any_of(constant.users, [&](const SourceRange& user) {
-        return origin.range == user || (origin.range.endLine == origin.range.line && holds(origin.range, user));
+      const bool isNarrow = origin.range.endLine == origin.range.line;
+      return std::ranges::any_of(constant.uses, [&](const NamedConstant::Use& use) {
+        const bool isInHead = use.range.line == origin.range.line && role != Role::Factor;
+        return origin.range == use.range ||
+               (role != Role::Other && role == use.role && (isNarrow || isInHead) && holds(origin.range, use.range));
       });
     });
   }
 
-  std::string nameFor(const Op& op, ValueId operand) {
+  std::string nameFor(const Op& op, const ValueId& operand) {
     const auto bits = bits_.find(operand);
     const tile::DType dtype = body_.typeOf(operand).dtype;
     if (bits == bits_.end() || dtype == tile::boolType || op.code == Opcode::Bitcast || op.code == Opcode::Extract)
@@ -73,7 +89,8 @@ private:
     for (auto [found, end] = bySize_.equal_range(size); found != end && !std::isnan(size); ++found) {
       const NamedConstant& constant = *found->second;
       // An integer may also come from the block's shape or a type's size.
-      const bool isSure = standsIn(constant, op) || (constant.isOnlySpelling && isFloat(constant.type));
+      const bool isSure =
+          standsIn(constant, op, roleOf(op, operand)) || (constant.isOnlySpelling && isFloat(constant.type));
       if (isFloat(constant.type) != isFloat(dtype.scalar) || !isSure) continue;
       if (match != nullptr && match->name != constant.name) return "";
       match = &constant;

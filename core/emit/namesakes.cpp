@@ -24,6 +24,7 @@ public:
   void run() {
     walk(body_.region, [&](const Op& op) {
       if (op.code == Opcode::For) nameCounter(op);
+      if (op.code == Opcode::Load) nameFragment(op.result());
       if (isLoop(op.code)) nameStarts(op.regions.front());
       if (op.results.size() == 1 && !nameOf(op.result()).empty())
         if (const Op* reduction = reductionIn(op)) nameTerms(*reduction, nameOf(op.result()));
@@ -39,6 +40,12 @@ public:
 private:
   std::string& nameOf(ValueId value) { return body_.values[value].name; }
 
+  /// The tile that stands for a WMMA fragment has the name of its first element, `x[0]`.
+  void nameFragment(ValueId tile) {
+    constexpr std::string_view first = "_x_0";
+    if (std::string& name = nameOf(tile); name.ends_with(first)) name.resize(name.size() - first.size());
+  }
+
   void nameCounter(const Op& loop) {
     std::string& name = nameOf(LoopView(loop).counter());
     const auto isNamesake = [&](const Op& op) {
@@ -51,7 +58,10 @@ private:
   void nameStarts(const tile::Region& body) {
     for (const Op& op : body.ops) {
       if (op.code != Opcode::Add || nameOf(op.result()).empty()) continue;
-      for (const ValueId operand : op.operands) {
+      for (ValueId operand : op.operands) {
+        if (const Op* shaped = definitions_[operand];
+            shaped != nullptr && reshapes(shaped->code) && nameOf(operand).empty())
+          operand = shaped->operands[0];
         const Op* start = definitions_[operand];
         const auto isStart = [&](const Op& inner) { return &inner == start; };
         if (start == nullptr || nameOf(operand) != nameOf(op.result()) || std::ranges::any_of(body.ops, isStart))

@@ -86,6 +86,19 @@ TEST(Names, OfConstantsStandWhereTheSourceHasThem) {
   EXPECT_THAT(kernel, Not(HasSubstr("shift = 0.25\n")));
 }
 
+TEST(Names, OfConstantsDoNotStandForAnEqualBlockSize) {
+  const std::string kernel = kernelOf(R"(#define BINS 64
+    __global__ void k(int* x, const int* at) {
+      __shared__ int bins[BINS];
+      for (int b = threadIdx.x; b < BINS; b += blockDim.x) bins[b] = x[b];
+      __syncthreads();
+      x[64 + threadIdx.x] = atomicAdd(&bins[at[threadIdx.x]], 1);
+    })",
+                                      Form::Faithful);
+  EXPECT_THAT(kernel, HasSubstr("< BINS"));
+  EXPECT_THAT(kernel, HasSubstr("first += 64"));
+}
+
 TEST(KeptComments, OnAKernelOpenItsDocstring) {
   EXPECT_THAT(kernelOf(norm), ContainsRegex("\"\"\"Divides each row by its length.\n\n    From norm[^\"]*\n\n"
                                             "    out: \\[rows, n\\]\n    \"\"\"\n"));

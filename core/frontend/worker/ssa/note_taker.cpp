@@ -30,6 +30,14 @@ std::optional<uint64_t> folded(const Body& body, const Op& op, const std::vector
   return analysis::evaluate(op.code, body.typeOf(op.operands[0]), body.typeOf(op.result()), operands);
 }
 
+NamedConstant::Role roleIn(const Op& op) {
+  using enum NamedConstant::Role;
+  if (op.code == Opcode::Add || op.code == Opcode::Sub) return Term;
+  if (op.code == Opcode::Mul) return Factor;
+  return info(op.code).signature == Signature::IntCompare || op.code == Opcode::Eq || op.code == Opcode::Ne ? Bound
+                                                                                                            : Other;
+}
+
 /// The op's origin within the call, if it has one there.
 std::optional<Origin> originWithin(const Op& op, const NoteTaker::Call& call) {
   if (op.origins.empty()) return std::nullopt;
@@ -80,9 +88,10 @@ std::vector<NamedConstant> NoteTaker::constantsOf(const Body& body, const Replac
     const uint64_t bits = spelling.isNegated ? negated(type, known[value]) : known[value];
     for (const uint64_t either : {bits, negated(type, bits)}) spellingsOf[{type, either}].insert(spelling.name);
     if (spelling.name.empty() || type == ScalarType::I1 || op.origins.empty()) return;
-    std::vector<SourceRange>& users =
-        named.try_emplace({spelling.name, {type, bits}}, spelling.name, type, bits).first->second.users;
-    if (std::ranges::count(users, op.origins.front().range) == 0) users.push_back(op.origins.front().range);
+    auto& uses = named.try_emplace({spelling.name, {type, bits}}, spelling.name, type, bits).first->second.uses;
+    // The range of a loop or a branch has many ops, and so would not tell which one takes the constant.
+    const NamedConstant::Use use{op.origins.front().range, roleIn(op)};
+    if (info(op.code).effect != Effect::Control && std::ranges::count(uses, use) == 0) uses.push_back(use);
   };
   walk(body.region, [&](const Op& op) {
     std::vector<ValueId> constants;
