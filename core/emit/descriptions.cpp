@@ -284,7 +284,7 @@ private:
     ValueId left = op.operands[0], right = op.operands[1];
     if (op.code == Opcode::Mul && left == right) return stems_[value] = joined({stems_[left], "squared"});
     if (isConstant(left) && (op.code == Opcode::Add || op.code == Opcode::Mul)) std::swap(left, right);
-    const std::string spelled = isConstant(left) ? "" : joined({stems_[left], between, stems_[right]});
+    std::string spelled = isConstant(left) ? "" : joined({stems_[left], between, stems_[right]});
     if (op.code == Opcode::Mul && isCoarser(left, right)) std::swap(left, right);
     if (!isCoarser(right, left) || isInteger(typeOf(value).dtype.scalar)) return spelled;
     // Moving or scaling a value leaves it the subject: `exp(x - m)` is `exp_x`.

@@ -127,7 +127,7 @@ private:
       if (survey_.program.values[value].name == copy_.source->parameters[*parameter])
         copy_.temporaries.push_back(value);
     copy_.function.values[*parameter].type = {typeOf(value).dtype, {}};
-    return *parameter;
+    return parameter;
   }
 
   std::optional<ValueId> take(ValueId value) {
@@ -230,6 +230,7 @@ int DeviceFunctions::expressionOf(const tile::Function& function, const tile::Pr
   for (const ValueId argument : function.region.arguments) number(argument, std::to_string(argument));
   for (const Op& op : std::span(function.region.ops).first(function.region.ops.size() - 1)) {
     std::vector<int> operands;
+    operands.reserve(op.operands.size());
     for (const ValueId operand : op.operands) operands.push_back(numbers[operand]);
     isProduct[op.result()] = op.code == Opcode::Mul;
     // In a sum of two products, the order decides which one is fused.

@@ -86,9 +86,10 @@ private:
   /// Goes back over the statements just before the anchor that stand for the same code, or for none.
   size_t startOfRun(size_t anchor, size_t earliest, const Comments::Remark& remark) const {
     size_t start = anchor;
-    for (size_t at = anchor; at-- > earliest && entries_[at].depth <= entries_[at + 1].depth;) {
+    for (size_t after = anchor; after > earliest && entries_[after - 1].depth <= entries_[after].depth; --after) {
+      const size_t at = after - 1;
       const std::set<int>& lines = entries_[at].statement->provenance.lines;
-      const bool belongs = hasLineOf(lines, remark), isOwner = entries_[at].depth < entries_[at + 1].depth;
+      const bool belongs = hasLineOf(lines, remark), isOwner = entries_[at].depth < entries_[after].depth;
       if ((!belongs && !lines.empty()) || (isOwner && !remark.isOnBlock)) break;
       if (belongs) start = at;
     }

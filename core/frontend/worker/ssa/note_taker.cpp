@@ -52,7 +52,7 @@ std::optional<Origin> originWithin(const Op& op, const NoteTaker::Call& call) {
 } // namespace
 
 void NoteTaker::noteSpelling(ValueId value, std::string name, bool isNegated) {
-  spellings_.try_emplace(value, std::move(name), isNegated);
+  spellings_.emplace(value, Spelling{std::move(name), isNegated});
 }
 
 void NoteTaker::noteFirstValue(ValueId value, const std::string& variable) { spellings_.try_emplace(value, variable); }

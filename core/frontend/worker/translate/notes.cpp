@@ -1,6 +1,7 @@
 // What the source tells a reader and the IR does not: the names of its constants, and its functions.
 #include "core/frontend/worker/translate/translator.h"
 
+#include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
 
 namespace tilescope::frontend {
