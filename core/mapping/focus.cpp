@@ -175,6 +175,7 @@ std::optional<Product> productIn(const Mapping& mapping) {
   for (const Part& part : partsOf(mapping, focus)) {
     const Array& array = mapping.arrays[part.array];
     if (&array == &result || array.isFlat || part.count < 2) continue;
+    if (part.rows[0] != part.rows[1] && part.columns[0] != part.columns[1]) return std::nullopt;
     if (part.rows == std::array{row, row} && array.rows() == result.rows()) left = part.array;
     if (part.columns == std::array{column, column} && array.columns == result.columns) right = part.array;
   }

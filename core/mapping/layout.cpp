@@ -32,8 +32,9 @@ public:
 
 private:
   double widthOf(int figure) const {
-    return std::max(layout_.places[figure].sheet.width() * layout_.square,
-                    std::min(figures_[figure].labelWidth, room_.width / 2 - room_.gap));
+    return std::max(
+        layout_.places[figure].sheet.width() * layout_.square,
+        std::min(figures_[figure].labelWidth, room_.width / std::clamp<double>(figures_.size(), 2, 4) - room_.gap));
   }
 
   double heightOf(int figure) const {

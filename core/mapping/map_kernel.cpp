@@ -27,7 +27,10 @@ int64_t rowBytesOf(const Request& request, const TracedLaunch& traced, const Arr
   const bool hasView = traced.tiles && traced.tiles->rowBytes.contains(array.parameter);
   const int64_t ofView = hasView ? traced.tiles->rowBytes.at(array.parameter) : 0;
   if (indexed.byArgument != 0 && (indexed.byConstant == 0 || ofView != indexed.byConstant)) return indexed.byArgument;
-  return hasView ? ofView : indexed.byConstant;
+  if (hasView) return ofView;
+  // A constant stride may only be one thread's share. Lifting has removed those.
+  const bool isLifted = traced.tiles && !request.tiling.extentNames.empty();
+  return isLifted && !traced.tiles->inMatrices.contains(array.parameter) ? 0 : indexed.byConstant;
 }
 
 /// A stencil leaves the last rows of its output alone, but an argument tells how many there are.

@@ -4,10 +4,6 @@
 
 namespace tilescope::mapping {
 
-int32_t Raster::valueAt(int x, int y) const {
-  return x < 0 || y < 0 || x >= sheet_.width() || y >= sheet_.height() ? 0 : values_[y * sheet_.width() + x];
-}
-
 Regions Raster::regions() const {
   Regions found;
   const int width = sheet_.width();
@@ -33,18 +29,26 @@ Regions Raster::regions() const {
 
 std::vector<Rectangle> Raster::borders() const {
   std::vector<Rectangle> edges;
-  for (int y = 0; y <= sheet_.height(); ++y)
-    for (int x = 0, run = 0; x <= sheet_.width(); ++x)
-      if (valueAt(x, y - 1) != valueAt(x, y))
-        ++run;
-      else if (run > 0)
-        edges.push_back({x - run, y, std::exchange(run, 0), 0});
-  for (int x = 0; x <= sheet_.width(); ++x)
-    for (int y = 0, run = 0; y <= sheet_.height(); ++y)
-      if (valueAt(x - 1, y) != valueAt(x, y))
-        ++run;
-      else if (run > 0)
-        edges.push_back({x, y - run, 0, std::exchange(run, 0)});
+  const int width = sheet_.width(), height = sheet_.height();
+  const std::vector<int32_t> outside(width);
+  const auto lineAt = [&](int y) {
+    return y < 0 || y >= height ? outside.data() : &values_[static_cast<size_t>(y) * width];
+  };
+  std::vector<int> downwards(width + 1); // How long an edge has run so far, on the left of each column.
+  for (int y = 0; y <= height; ++y) {
+    const int32_t *const above = lineAt(y - 1), *const line = lineAt(y);
+    for (int x = 0, across = 0; x <= width; ++x) {
+      const int32_t here = x < width ? line[x] : 0;
+      if (x < width && above[x] != here)
+        ++across;
+      else if (across > 0)
+        edges.push_back({x - across, y, std::exchange(across, 0), 0});
+      if ((x > 0 ? line[x - 1] : 0) != here)
+        ++downwards[x];
+      else if (downwards[x] > 0)
+        edges.push_back({x, y - downwards[x], 0, std::exchange(downwards[x], 0)});
+    }
+  }
   return edges;
 }
 

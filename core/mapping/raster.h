@@ -2,6 +2,7 @@
 
 #include "core/mapping/sheet.h"
 
+#include <algorithm>
 #include <vector>
 
 namespace tilescope::mapping {
@@ -26,11 +27,13 @@ public:
   template <class Number>
   Raster(const Sheet& sheet, const std::vector<Number>& numbers, int columns)
       : sheet_(sheet), values_(static_cast<size_t>(sheet.width()) * sheet.height()) {
-    for (int at = 0; at < std::ssize(numbers); ++at) {
-      if (numbers[at] == 0) continue;
-      const Point square = sheet.squareOf(at / columns, at % columns);
-      values_[square.y * sheet.width() + square.x] = numbers[at];
-    }
+    for (int first = 0; first < std::ssize(numbers); first += columns)
+      for (int column = 0; column < columns && first + column < std::ssize(numbers); column += sheet.lineLength()) {
+        const Point square = sheet.squareOf(first / columns, column);
+        const auto count =
+            std::min<int64_t>({sheet.lineLength(), columns - column, std::ssize(numbers) - first - column});
+        std::copy_n(numbers.begin() + first + column, count, values_.begin() + square.y * sheet.width() + square.x);
+      }
   }
 
   /// Of the squares that are not 0.
@@ -39,8 +42,6 @@ public:
   std::vector<Rectangle> borders() const;
 
 private:
-  int32_t valueAt(int x, int y) const;
-
   Sheet sheet_;
   std::vector<int32_t> values_;
 };

@@ -118,7 +118,7 @@ private:
 
   /// False if the stride is no row's.
   bool noteRow(const Fixed& factor, double bytes, bool hasColumn) {
-    if (bytes <= vectorBytes_ || bytes > INT32_MAX) return false;
+    if (bytes <= (factor.isOfArgument ? elementBytes_ : vectorBytes_) || bytes > INT32_MAX) return false;
     if (!factor.isOfArgument && (factor.isOfLaunchShape || !hasColumn || bytes < leastConstantRow * elementBytes_))
       return false;
     int64_t& least = factor.isOfArgument ? found_.byArgument : found_.byConstant;

@@ -25,14 +25,24 @@ double elementsOf(const simt::Kernel& kernel, const sim::Launch& launch) {
 
 bool isDrawable(const TracedLaunch& traced) {
   if (volume(traced.launch.grid) < 2) return false;
-  return !traced.tiles || (traced.tiles->failure.empty() && traced.tiles->paddingShare() <= mostPaddingOfOwn);
+  if (!traced.tiles) return true;
+  return traced.tiles->failure.empty() &&
+         traced.tiles->paddingShare() <= (traced.tiles->blocks.size() > 1 ? mostPaddingOfOwn : 0);
+}
+
+/// Many sizes follow from one another, as a filter's do, in ways that only their author or the host code knows.
+bool hasManySizes(const simt::Kernel& kernel) {
+  constexpr int mostIndependentSizes = 4;
+  return std::ranges::count_if(kernel.parameters, sim::isIntegerScalar) > mostIndependentSizes;
 }
 
 /// How far the launch is from making a good picture. Each doubling of the arrays past their best size counts 1.
 double flawsOf(const simt::Kernel& kernel, const TracedLaunch& traced) {
   const auto lackOf = [](int64_t blocks) { return blocks < 2 ? 2.5 : blocks < 4 ? 0.6 : 0; };
   const double doublings = std::log2(elementsOf(kernel, traced.launch) / bestElements);
-  const double flaws = std::max(doublings, -doublings / 2) + lackOf(volume(traced.launch.grid)) + 5 * traced.idleShare;
+  const double guesswork = !traced.isOwn && hasManySizes(kernel) ? 3 : 0;
+  const double flaws =
+      guesswork + std::max(doublings, -doublings / 2) + lackOf(volume(traced.launch.grid)) + 5 * traced.idleShare;
   if (!traced.tiles) return flaws;
   constexpr double withoutTiles = 100;
   if (!traced.tiles->failure.empty()) return flaws + withoutTiles;
@@ -43,12 +53,6 @@ double flawsOf(const simt::Kernel& kernel, const TracedLaunch& traced) {
 bool hasGivenContents(const sim::LaunchFile& file) {
   return std::ranges::any_of(
       file.arrays, [](const auto& named) { return named.second.bytes || named.second.values || named.second.rule; });
-}
-
-/// Many sizes follow from one another, as a filter's do, in ways that only their author or the host code knows.
-bool hasManySizes(const simt::Kernel& kernel) {
-  constexpr int mostIndependentSizes = 4;
-  return std::ranges::count_if(kernel.parameters, sim::isIntegerScalar) > mostIndependentSizes;
 }
 
 class Search {
@@ -90,6 +94,11 @@ public:
     for (const auto& [whole, plain] : {std::pair<int64_t, int64_t>{2, 32}, {4, 64}, {1, 8}}) {
       plan.sizing = {.fit = sim::Sizing::Fit::Exact, .wholeIterations = whole, .plainIterations = plain};
       tryGrids(runner, plan);
+    }
+    // A large block then has idle threads, but its arrays can be seen.
+    for (const int64_t largest : {256, 16}) {
+      plan.sizing.largestBound = largest;
+      if (!best_ || elementsOf(kernel_, best_->launch) > mostElementsOfOwn) tryGrids(runner, plan);
     }
   }
 

@@ -42,6 +42,7 @@ public:
     if (described.unusedElements == std::ssize(access.offsets)) return;
     for (const tile::Dim& dimension : access.shape)
       if (dimension.extent > 1) described.shape.push_back(dimension.extent);
+    if (described.shape.size() > 1) trace_.inMatrices.insert(access.array.parameter);
     const int bytes = byteSize(access.array.dtype.scalar);
     if (described.isWholeTile && !access.op.inWindow) noteRows(access.array.parameter, access.strides, bytes);
     trace_.blocks.back().accesses.push_back(

@@ -5,6 +5,7 @@
 #include "core/tile/ir/program.h"
 
 #include <map>
+#include <set>
 #include <stop_token>
 
 namespace tilescope::mapping {
@@ -28,6 +29,7 @@ struct TileTrace {
   std::map<std::string, int64_t> constants; ///< As the launcher chose them: TM = 64.
   /// By parameter, the bytes in a row of its view; 0 if it is loaded or stored through a view of one dimension.
   std::map<int, int64_t> rowBytes;
+  std::set<int> inMatrices; ///< The parameters that a tile of several dimensions accesses.
   bool usesScratch = false;
   std::string failure; ///< Why it did not run to its end.
 

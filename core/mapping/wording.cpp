@@ -76,9 +76,10 @@ Share shareOf(const Mapping& mapping, int block, int array, bool writes) {
   return share;
 }
 
-std::string describeShare(const Share& share, bool writes) {
-  return fmt::format("{} with {}{}{}", counted(share.threads, "thread"), share.fewest < share.most ? "up to " : "",
-                     counted(share.most, writes ? "element" : "input"), share.threads > 1 ? " each" : "");
+std::string describeShare(const Share& share, int64_t threads, bool writes) {
+  return fmt::format("{} with {}{}{}", counted(share.threads, share.threads < threads ? "active thread" : "thread"),
+                     share.fewest < share.most ? "up to " : "", counted(share.most, writes ? "element" : "input"),
+                     share.threads > 1 ? " each" : "");
 }
 
 /// The array that best shows how the work is shared out: the result, unless a block reduces far more to it.
@@ -142,7 +143,7 @@ std::string describeChange(const Mapping& mapping) {
   if (!focus.element) return {};
   const auto [array, writes] = mainUseOf(mapping, focus);
   const Share share = shareOf(mapping, focus.block, array, writes);
-  const std::string threads = describeShare(share, writes);
+  const std::string threads = describeShare(share, volume(mapping.blockShape), writes);
   std::vector<const TileAccess*> tiles;
   if (focus.tileBlock >= 0)
     for (const TileAccess& access : mapping.tileBlocks[focus.tileBlock].accesses)

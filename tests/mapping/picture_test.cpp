@@ -116,6 +116,16 @@ TEST(Picture, ChoosesSmallSizesWithSeveralBlocksAndTiles) {
   }
 }
 
+TEST(Picture, AThreadsShareOfAVectorIsNoRow) {
+  const Mapped biased(R"(__global__ void addBias(const float* x, const float* bias, float* y, int cols) {
+    int col = threadIdx.x * 8;
+    for (int j = 0; j < 8; ++j) y[blockIdx.x * cols + col + j] = x[blockIdx.x * cols + col + j] + bias[col + j];
+  })",
+                      R"("grid": [4], "block": [32], "args": {"cols": 256})");
+  EXPECT_EQ(biased.shape("y"), "4 × 256");
+  EXPECT_EQ(biased.shape("bias"), "256");
+}
+
 TEST(Picture, OfALargeTableShowsOnlyTheRowsInUse) {
   const Mapped lookup(R"(__global__ void lookup(const int* ids, const float* table, float* y, int width) {
     y[blockIdx.x * width + threadIdx.x] = table[ids[blockIdx.x] * width + threadIdx.x];

@@ -28,8 +28,11 @@ QFont scaled(QFont font, const QSize& size) {
   return font;
 }
 
+QString keepingShapesWhole(QString text) { return text.replace(" × ", "\u00a0×\u00a0"); }
+
 double heightOf(const QString& text, const QFont& font, double width) {
-  return std::ceil(QFontMetricsF(font).boundingRect(QRectF(0, 0, width, 0), wrapping, text).height());
+  return std::ceil(
+      QFontMetricsF(font).boundingRect(QRectF(0, 0, width, 0), wrapping, keepingShapesWhole(text)).height());
 }
 
 /// Wraps the text, and cuts it with an ellipsis where the box ends.
@@ -41,7 +44,7 @@ void drawParagraph(QPainter& painter, const QRectF& box, const QString& whole, c
   painter.save();
   painter.setFont(font);
   painter.setPen(colour);
-  painter.drawText(box, wrapping, text);
+  painter.drawText(box, wrapping, keepingShapesWhole(text));
   painter.restore();
 }
 
@@ -133,9 +136,15 @@ void MappingView::drawLabelOf(QPainter& painter, const Plot& plot) {
   QString folds;
   if (isArray && sheet.wrapsRows()) folds += QString(", %1 to a line").arg(sheet.lineLength());
   if (isArray && sheet.strips() > 1) folds += QString(", in %1 strips").arg(sheet.strips());
-  const bool fits =
-      QFontMetricsF(painter.font()).horizontalAdvance(plot.title + "    " + plot.detail + folds) < box.width();
-  drawTitled(painter, box, plot.title, currentTheme().text, fits ? plot.detail + folds : plot.detail);
+  const auto fits = [&](const QString& detail) {
+    return QFontMetricsF(boldFont(painter.font())).horizontalAdvance(plot.title + " ") +
+               QFontMetricsF(painter.font()).horizontalAdvance(detail) + 2 <=
+           box.width();
+  };
+  drawTitled(painter, box, plot.title, currentTheme().text,
+             fits(plot.detail + folds) ? plot.detail + folds
+             : fits(plot.detail)       ? plot.detail
+                                       : QString());
   if (isArray) addSpot({box, plot.title + ": " + toQt(shapeOf(overview_->mapping.arrays[plot.array])) + folds});
 }
 
@@ -205,7 +214,7 @@ QList<Swatch> MappingView::keyOf(Side side) const {
     key = {{colours.block, "block"}, {colours.warp, "warp"}, {colours.thread, "thread"}};
   else
     key = {{colours.block, "tile block"}};
-  key.push_back({colours.related, focus().role == mapping::Focus::Role::Input ? "affected" : "depended on"});
+  key.push_back({colours.related, focus().role == mapping::Focus::Role::Input ? "affected" : "needed"});
   if (phase()) key.push_back({colours.blockEver, "other phases"});
   const auto hasPadding = [&](const Plot& plot) {
     return plot.side == side &&

@@ -64,7 +64,8 @@ void drawDots(QPainter& painter, const Plot& plot, const Rectangle& squares, con
 void drawRelated(QPainter& painter, const Plot& plot, const mapping::Regions& regions, const MappingColours& colours) {
   constexpr int fewElements = 8;
   constexpr size_t fewRegions = 16;
-  const double rim = plot.square < 8 ? 1 : 2;
+  // The line between two squares lies in the first.
+  const double rim = plot.square < 8 ? 1 : 2, before = plot.square < leastRuledSquare ? rim : rim + 1;
   for (const bool ofThread : {false, true})
     for (const auto& [marks, squares] : regions) {
       if ((marks & mapping::Related) == 0 || ((marks & mapping::OfThread) != 0) != ofThread) continue;
@@ -76,7 +77,7 @@ void drawRelated(QPainter& painter, const Plot& plot, const mapping::Regions& re
         continue;
       }
       const bool areFew = elements < fewElements;
-      painter.fillRect(box.adjusted(-rim, -rim, rim, rim), areFew ? colours.related : colours.thread);
+      painter.fillRect(box.adjusted(-before, -before, rim, rim), areFew ? colours.related : colours.thread);
       painter.fillRect(box, areFew ? colours.thread : colours.related);
     }
 }

@@ -50,13 +50,11 @@ public:
 
   Stage run(const QRectF& room) {
     Stage best;
-    double greatest = 0;
+    double greatest = -1;
     for (const bool isStacked : {false, true})
       for (const bool hasInsetBeside : {false, true}) {
         Stage stage = frame(room, isStacked, hasInsetBeside);
-        const Stage::Half& half = stage.half(Side::Cuda);
-        const double merit =
-            layOutArrays(half.arrays).merit * (isStacked ? 0.85 : 1) * (half.inset.isEmpty() ? 0.45 : 1);
+        const double merit = meritOf(stage.half(Side::Cuda)) * (isStacked ? 0.85 : 1);
         if (merit <= 1.05 * greatest) continue;
         greatest = merit;
         best = std::move(stage);
@@ -124,18 +122,26 @@ private:
     place(stage, arrays_, Side::Cuda, arrays, stage.half(Side::Cuda).arrays);
     if (!mapping_.tileBlocks.empty()) place(stage, arrays_, Side::Tiles, arrays, stage.half(Side::Tiles).arrays);
     if (stage.half(Side::Cuda).inset.isEmpty()) return;
-    placeInInset(stage, inset_, Side::Cuda, placeGrid(stage, Side::Cuda));
+    const QRectF inset = placeGrid(stage, Side::Cuda);
+    place(stage, inset_, Side::Cuda, layOutInInset(inset_, inset), inset);
     if (!mapping_.tileBlocks.empty()) stage.steps = placeGrid(stage, Side::Tiles);
   }
 
-  void placeInInset(Stage& stage, const Group& group, Side side, const QRectF& box) const {
-    const mapping::Room room{box.width(), box.height(), line_, 2 * padding, line_};
-    place(stage, group, side, mapping::layOut(group.figures, room), box);
+  Layout layOutInInset(const Group& group, const QRectF& box) const {
+    return mapping::layOut(group.figures, {box.width(), box.height(), line_, 2 * padding, line_});
   }
 
-  /// Gives the rest of the inset.
-  QRectF placeGrid(Stage& stage, Side side) const {
-    QRectF grid = stage.half(side).inset - QMarginsF(padding, 2, padding, padding), rest = grid;
+  /// The arrays count most, but the inset should be legible too.
+  double meritOf(const Stage::Half& half) const {
+    constexpr double legibleSquare = 8, withoutInset = 0.4;
+    const double arrays = layOutArrays(half.arrays).merit;
+    if (half.inset.isEmpty()) return arrays * withoutInset;
+    return arrays * std::cbrt(std::min(layOutInInset(inset_, split(half.inset).second).square / legibleSquare, 1.0));
+  }
+
+  /// The room for the grid, and the rest.
+  std::pair<QRectF, QRectF> split(const QRectF& inset) const {
+    QRectF grid = inset - QMarginsF(padding, 2, padding, padding), rest = grid;
     if (grid.width() > 1.5 * grid.height()) {
       grid.setWidth(std::round(std::min(grid.width() / 5, 6 * line_)));
       rest.setLeft(grid.right() + 2 * padding);
@@ -143,7 +149,14 @@ private:
       grid.setHeight(std::round(std::clamp(grid.height() / 5, 2 * line_, 5 * line_)));
       rest.setTop(grid.bottom() + padding / 2);
     }
-    placeInInset(stage, grids_[static_cast<size_t>(side)], side, grid);
+    return {grid, rest};
+  }
+
+  /// Gives the rest of the inset.
+  QRectF placeGrid(Stage& stage, Side side) const {
+    const auto [box, rest] = split(stage.half(side).inset);
+    const Group& grid = grids_[static_cast<size_t>(side)];
+    place(stage, grid, side, layOutInInset(grid, box), box);
     return rest;
   }
 
