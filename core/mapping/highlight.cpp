@@ -1,6 +1,7 @@
 #include "core/mapping/highlight.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tilescope::mapping {
 namespace {
@@ -60,7 +61,7 @@ private:
     const bool isInBlock = number >= block.firstAccess && number < block.endAccess;
     const int phase = phase_.value_or(access.phase);
     if (access.cell < 0 || (isInBlock && access.phase > phase)) return;
-    if (access.line != lastLine_) addLine(lit_.lines, lastLine_ = access.line);
+    if (std::exchange(isSiteSeen_[access.site], 1) == 0) addLines(lit_.lines, mapping_.linesOfSites[access.site]);
     const bool isNow = isInBlock && access.phase == phase;
     if (isNow) lit_.threads[access.thread] |= Related;
     const bool isShared = mapping_.arrays[access.array].isShared();
@@ -105,7 +106,7 @@ private:
   const std::optional<int> phase_;
   Highlight lit_;
   std::vector<Marks> uses_; ///< Whether the phase reads an element, and whether it writes it.
-  int lastLine_ = 0;
+  std::vector<uint8_t> isSiteSeen_ = std::vector<uint8_t>(mapping_.linesOfSites.size());
 };
 
 } // namespace

@@ -32,9 +32,10 @@ public:
 
 private:
   double widthOf(int figure) const {
-    return std::max(
-        layout_.places[figure].sheet.width() * layout_.square,
-        std::min(figures_[figure].labelWidth, room_.width / std::clamp<double>(figures_.size(), 2, 4) - room_.gap));
+    const double share = room_.width / std::clamp<double>(figures_.size(), 2, 4) - room_.gap;
+    const Figure& own = figures_[figure];
+    return std::max({layout_.places[figure].sheet.width() * layout_.square, std::min(own.labelWidth, share),
+                     std::min(own.leastLabelWidth, room_.width / 2)});
   }
 
   double heightOf(int figure) const {

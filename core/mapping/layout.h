@@ -10,6 +10,7 @@ struct Figure {
   int rows = 1;
   int columns = 1;
   double labelWidth = 0;
+  double leastLabelWidth = 0; ///< What it needs even where there is little room.
 };
 
 struct Room {

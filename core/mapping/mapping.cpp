@@ -24,9 +24,10 @@ int Mapping::blockOf(uint32_t access) const {
   return std::ranges::upper_bound(blocks, access, {}, &Block::endAccess) - blocks.begin();
 }
 
-void addLine(std::vector<int>& lines, int line) {
-  const auto place = std::ranges::lower_bound(lines, line);
-  if (line > 0 && (place == lines.end() || *place != line)) lines.insert(place, line);
+void addLines(std::vector<int>& lines, const std::vector<int>& more) {
+  for (const int line : more)
+    if (const auto place = std::ranges::lower_bound(lines, line); place == lines.end() || *place != line)
+      lines.insert(place, line);
 }
 
 } // namespace tilescope::mapping

@@ -35,7 +35,7 @@ struct Array {
 struct Access {
   int32_t cell = 0;
   NodeId node = 0;
-  int32_t line = 0;
+  uint32_t site = 0; ///< Its instruction.
   uint16_t array = 0;
   uint16_t phase = 0;
   uint16_t thread = 0; ///< In its block, as CUDA numbers them.
@@ -92,7 +92,9 @@ struct Mapping {
   Dim3 grid{1, 1, 1};
   Dim3 blockShape{1, 1, 1};
   std::vector<Block> blocks; ///< The first ones of the grid, or all.
+  bool isCutShort = false;   ///< Not all of the launch was traced.
   std::vector<Access> accesses;
+  std::vector<std::vector<int>> linesOfSites; ///< With those of the calls that lead there.
   Dataflow flow;
 
   Dim3 tileGrid{0, 0, 0};
@@ -106,6 +108,6 @@ struct Mapping {
 };
 
 /// Adds to an ascending list of lines those that it lacks.
-void addLine(std::vector<int>& lines, int line);
+void addLines(std::vector<int>& lines, const std::vector<int>& more);
 
 } // namespace tilescope::mapping

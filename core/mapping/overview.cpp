@@ -13,6 +13,7 @@ namespace {
 /// The runs of one op, in all tile blocks.
 struct Site {
   std::vector<const TileAccess*> accesses;
+  std::vector<int> blocks; ///< Of each.
   size_t cells = 0;
 };
 
@@ -23,6 +24,7 @@ std::vector<Site> sitesOf(const Mapping& mapping, int array) {
     for (const TileAccess& access : block.accesses)
       if (access.array == array) {
         byNumber[access.site].accesses.push_back(&access);
+        byNumber[access.site].blocks.push_back(static_cast<int>(&block - mapping.tileBlocks.data()));
         byNumber[access.site].cells += access.cells.size();
       }
   const auto all = std::views::values(byNumber);
@@ -54,7 +56,7 @@ public:
   DividedArray run() && {
     addBlocks();
     for (const Site& site : sites_)
-      for (const TileAccess* access : site.accesses) addTile(*access);
+      for (size_t at = 0; at < site.accesses.size(); ++at) addTile(*site.accesses[at], site.blocks[at]);
     return std::move(divided_);
   }
 
@@ -81,21 +83,22 @@ private:
       }
   }
 
-  /// A tile that mostly overlaps earlier ones, as a stencil's shifted loads do, gets no outline.
-  void addTile(const TileAccess& access) {
+  /// A loaded tile that mostly overlaps earlier ones gets no outline. Gathers have no shape in the array, so all those
+  /// of a tile block share one.
+  void addTile(const TileAccess& access, int block) {
     auto& [ground, owners] = divided_.tiles;
     for (const int32_t cell : access.cells) ground[placeOf(cell)] = Division::Accessed;
-    const auto isFree = [&](int32_t cell) { return owners[placeOf(cell)] == 0; };
-    if (2 * std::ranges::count_if(access.cells, isFree) < std::ssize(access.cells)) return;
-    ++tiles_;
+    const auto isFree = [&](int32_t cell) { return divided_.tiles.owners[placeOf(cell)] == 0; };
+    if (access.isWholeTile && 2 * std::ranges::count_if(access.cells, isFree) < std::ssize(access.cells)) return;
+    const int32_t owner = access.isWholeTile ? ++tiles_ : block + 1;
     for (const int32_t cell : access.cells)
-      if (isFree(cell)) owners[placeOf(cell)] = tiles_;
+      if (isFree(cell)) owners[placeOf(cell)] = owner;
     const int64_t top = access.cells.front() / array_.columns, left = access.cells.front() % array_.columns;
     for (int64_t row = top; row < std::min<int64_t>(top + access.extents[0], divided_.rows); ++row)
       for (int64_t column = left; column < std::min<int64_t>(left + access.extents[1], divided_.columns); ++column)
         if (const int64_t place = row * divided_.columns + column; ground[place] == Division::Outside) {
           ground[place] = Division::Padding;
-          owners[place] = tiles_;
+          owners[place] = owner;
         }
   }
 
@@ -104,7 +107,7 @@ private:
   const Array& array_;
   const std::vector<Site> sites_;
   DividedArray divided_;
-  int32_t tiles_ = 0;
+  int32_t tiles_ = static_cast<int32_t>(mapping_.tileBlocks.size());
 };
 
 } // namespace

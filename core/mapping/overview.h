@@ -9,7 +9,8 @@ struct Division {
   enum Ground : uint8_t { Outside, Accessed, Untouched, Padding };
 
   std::vector<uint8_t> ground;
-  /// From 1: the block that most often writes the element, or reads an input; or its tile. 0 if there is none.
+  /// From 1: the block that most often writes the element, or reads an input; or a number for its tile. 0 if there is
+  /// none.
   std::vector<int32_t> owners;
 };
 

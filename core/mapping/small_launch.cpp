@@ -95,14 +95,27 @@ public:
       plan.sizing = {.fit = sim::Sizing::Fit::Exact, .wholeIterations = whole, .plainIterations = plain};
       tryGrids(runner, plan);
     }
-    // A large block then has idle threads, but its arrays can be seen.
-    for (const int64_t largest : {256, 16}) {
-      plan.sizing.largestBound = largest;
-      if (!best_ || elementsOf(kernel_, best_->launch) > mostElementsOfOwn) tryGrids(runner, plan);
-    }
+    for (const int64_t largest : {64, 8})
+      if (own != nullptr && elementsOf(kernel_, best_->launch) > mostElementsOfOwn)
+        tryShorter(runner, request, *own, largest);
   }
 
 private:
+  /// Cuts the bounds of a launch short, and infers the strides anew. Threads may then be idle, but arrays can be seen.
+  void tryShorter(const sim::TrialRunner& runner, sim::LaunchRequest request, const sim::Launch& own, int64_t largest) {
+    constexpr int64_t mostBlocks = 4;
+    for (const int scalar : runner.freeScalars())
+      if (runner.isBound(scalar))
+        request.file.scalars[kernel_.parameters[scalar].name] =
+            std::min(static_cast<int64_t>(own.arguments[scalar].bits), largest);
+    for (const int64_t blocks : own.grid) request.file.grid.push_back(std::to_string(std::min(blocks, mostBlocks)));
+    if (auto launch = sim::inferLaunch(kernel_, request, stop_)) {
+      sim::Launch changed = *launch;
+      const sim::ThreadRun run = sim::runThreads(kernel_, changed, {.maxSteps = trialSteps, .stop = stop_});
+      if (run.finished()) consider(std::move(*launch), false, run);
+    }
+  }
+
   /// Doubles the grid along each dimension that the kernel reads, in turn, until the arrays are too large.
   void tryGrids(sim::TrialRunner& runner, sim::Plan plan) {
     constexpr int mostDoublings = 7;

@@ -44,7 +44,6 @@ struct Place {
   int branch = -1;   ///< The number of the innermost branch or loop test that decides whether it runs.
   int ownBranch = 0; ///< Its own number, if it is one.
   int loops = 0;
-  int line = 0;
 };
 
 std::vector<Place> placesOf(const std::vector<Instruction>& instructions) {
@@ -52,7 +51,6 @@ std::vector<Place> placesOf(const std::vector<Instruction>& instructions) {
   int branches = 0;
   for (uint32_t pc = 0; pc < instructions.size(); ++pc) {
     const Instruction& instruction = instructions[pc];
-    if (const SourceRange range = userRange(instruction.op->origins); range.file == 0) places[pc].line = range.line;
     if (instruction.code == Opcode::Yield)
       for (uint32_t inner = instruction.target; inner <= pc; ++inner) ++places[inner].loops;
     if (instruction.code != Opcode::If) continue;
@@ -75,6 +73,9 @@ public:
         registerCount_(run_.program().registers.size()),
         branchCount_(std::ranges::count(instructions_, Opcode::If, &Instruction::code)) {
     for (int buffer = 0; buffer < std::ssize(kernel.buffers); ++buffer) addArray(buffer);
+    for (const Instruction& instruction : instructions_)
+      mapping_.linesOfSites.push_back(simt::accessesMemory(instruction.code) ? userLines(instruction.op->origins)
+                                                                             : std::vector<int>());
     shadows_.resize(mapping_.arrays.size() + kernel.buffers.size());
   }
 
@@ -84,9 +85,10 @@ public:
       mapping_.caveats.push_back(fmt::format("The launch is long, so the trace ends in block {} of {}.",
                                              mapping_.blocks.size(), volume(mapping_.grid)));
     else if (!run_.ending().empty())
-      mapping_.caveats.push_back("The trace ends early: " + run_.ending() + ".");
+      mapping_.caveats.push_back("At these sizes the trace ends early: " + run_.ending() + ".");
     else if (blocks < volume(mapping_.grid))
       mapping_.caveats.push_back(fmt::format("Only the first {} blocks are traced.", blocks));
+    mapping_.isCutShort = !mapping_.caveats.empty();
     if (std::ranges::count(instructions_, Opcode::GridBarrier, &Instruction::code) > 0)
       mapping_.caveats.emplace_back("Blocks are traced in turn, so some dependences across grid barriers are missing.");
     return std::move(mapping_);
@@ -286,8 +288,8 @@ private:
       const int64_t element = std::min<int64_t>((offset + at) / array.elementBytes, INT32_MAX);
       array.elements = std::max(array.elements, element + 1);
       bytes[at] = mapping_.flow.addAccess(mapping_.accesses.size(), sources[at]);
-      mapping_.accesses.push_back({static_cast<int32_t>(element), bytes[at], places_[pc].line,
-                                   static_cast<uint16_t>(number), phase, static_cast<uint16_t>(thread.number), writes});
+      mapping_.accesses.push_back({static_cast<int32_t>(element), bytes[at], pc, static_cast<uint16_t>(number), phase,
+                                   static_cast<uint16_t>(thread.number), writes});
     }
   }
 
@@ -300,8 +302,8 @@ private:
     if (begins) phases.emplace_back();
     hasStoredResult_ = storesResult || (hasStoredResult_ && !begins);
     if (std::exchange(lastAccess_, pc) != pc || begins) {
-      addLine(phases.back().lines, places_[pc].line);
-      addLine(array.lines, places_[pc].line);
+      addLines(phases.back().lines, mapping_.linesOfSites[pc]);
+      addLines(array.lines, mapping_.linesOfSites[pc]);
     }
     (writes ? array.isWritten : array.isRead) = true;
     return phases.size() - 1;

@@ -183,14 +183,15 @@ std::string describeFocus(const Mapping& mapping, const Focus& focus) {
                        formatIndex(mapping.blocks[focus.block].index, mapping.grid),
                        nameOfThread(mapping, focus.thread));
   const std::string name = nameOf(mapping, *focus.element);
-  if (focus.role == Focus::Role::Untouched) return fmt::format("No thread reads or writes {}.", name);
+  const std::string_view end = mapping.isCutShort ? ", as far as the trace goes." : ".";
+  if (focus.role == Focus::Role::Untouched) return fmt::format("No thread reads or writes {}{}", name, end);
   std::vector<std::string> parts;
   for (const Part& part : partsOf(mapping, focus)) parts.push_back(describePart(mapping.arrays[part.array], part));
   if (focus.role == Focus::Role::Input)
-    return fmt::format("{} is read by {}. It affects {}.", name, describeAccessor(mapping, focus),
-                       parts.empty() ? "no result" : listOf(parts));
-  return fmt::format("{} is written by {}. It depends on {}.", name, describeAccessor(mapping, focus),
-                     parts.empty() ? "no array" : listOf(parts));
+    return fmt::format("{} is read by {}. It affects {}{}", name, describeAccessor(mapping, focus),
+                       parts.empty() ? "no result" : listOf(parts), end);
+  return fmt::format("{} is written by {}. It depends on {}{}", name, describeAccessor(mapping, focus),
+                     parts.empty() ? "no array" : listOf(parts), end);
 }
 
 std::string describePhase(const Mapping& mapping, int block, int phase) {
@@ -220,7 +221,7 @@ std::vector<TileStep> stepsOfTileBlock(const Mapping& mapping, const Focus& focu
     if (step == steps.end()) step = steps.insert(step, {text});
     if (std::ranges::binary_search(highlight.tileAccesses, number)) step->current.push_back(step->runs);
     ++step->runs;
-    for (const int line : access.lines) addLine(step->lines, line);
+    addLines(step->lines, access.lines);
   }
   return steps;
 }

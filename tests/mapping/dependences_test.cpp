@@ -128,6 +128,21 @@ TEST(Dependences, OfATensorCoreResultAreOneRowAndOneColumn) {
   }
 }
 
+TEST(Dependences, PassThroughATransposingLdmatrix) {
+  const Mapped moved(R"(#include <cuda_fp16.h>
+  __global__ void moved(const half* x, half* y) {
+    __shared__ __align__(16) char raw[128];
+    reinterpret_cast<unsigned*>(raw)[threadIdx.x] = reinterpret_cast<const unsigned*>(x)[threadIdx.x];
+    __syncthreads();
+    unsigned pair, row = __cvta_generic_to_shared(raw + threadIdx.x % 8 * 16);
+    asm volatile("ldmatrix.sync.aligned.m8n8.x1.trans.shared.b16 {%0}, [%1];" : "=r"(pair) : "r"(row));
+    reinterpret_cast<unsigned*>(y)[threadIdx.x] = pair;
+  })",
+                     oneWarp);
+  for (int cell = 0; cell < 64; ++cell)
+    ASSERT_THAT(moved.relatedTo("y", cell, "x"), ElementsAre(cell % 8 * 8 + cell / 8));
+}
+
 TEST(Dependences, OfCausalAttentionEndAtTheQuery) {
   const Mapped attention(R"(__global__ void attend(const float* Q, const float* K, const float* V, float* O, int n) {
     int q = blockIdx.x * n + threadIdx.x;

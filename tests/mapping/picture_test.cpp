@@ -82,7 +82,8 @@ TEST(Picture, TheLastTileHasPadding) {
   const DividedArray& y = ragged.arrays[ragged.array("y")];
   EXPECT_EQ(std::ranges::count(y.tiles.ground, Division::Padding), 2048 - 1700);
   EXPECT_EQ(std::ranges::count(y.blocks.ground, Division::Padding), 0);
-  EXPECT_EQ(y.tiles.owners[1024], 2);
+  EXPECT_EQ(y.tiles.owners[0], y.tiles.owners[1023]);
+  EXPECT_NE(y.tiles.owners[1024], y.tiles.owners[1023]);
   EXPECT_EQ(y.blocks.owners[1024], 5);
 }
 
@@ -142,7 +143,8 @@ TEST(Picture, SaysWhereAFaultEndsTheTrace) {
     y[i] = x[i + 1];
   })",
       R"("grid": [2], "block": [32], "args": {"x": {"count": 64, "fill": 1}, "y": {"count": 64, "fill": 0}})");
-  EXPECT_THAT(describeSizes(faulty.mapping), HasSubstr("The trace ends early"));
+  EXPECT_THAT(describeSizes(faulty.mapping), HasSubstr("the trace ends early"));
+  EXPECT_THAT(describeFocus(faulty.mapping, faulty.focus("y", 40)), HasSubstr("as far as the trace goes"));
   EXPECT_THAT(faulty.relatedTo("y", 31, "x"), ElementsAre(32));
 }
 

@@ -77,7 +77,7 @@ QRectF MappingView::boxOf(Side side, Element element) {
 }
 
 Table MappingView::table() const {
-  Table table{"dependences", {{"Element", "Access", "Block", "Thread", "Phase", "Line"}}};
+  Table table{"dependences", {{"Element", "Access", "Block", "Thread", "Phase", "Lines"}}};
   if (!overview_) return table;
   const mapping::Mapping& mapping = overview_->mapping;
   std::vector<uint32_t> related = focus().related;
@@ -85,9 +85,11 @@ Table MappingView::table() const {
   for (const uint32_t number : related) {
     const mapping::Access& access = mapping.accesses[number];
     if (access.cell < 0) continue;
+    QStringList lines;
+    for (const int line : mapping.linesOfSites[access.site]) lines << QString::number(line);
     table.rows.push_back({toQt(nameOf(mapping, {access.array, access.cell})), access.writes ? "write" : "read",
                           QString::number(mapping.blockOf(number)), QString::number(access.thread),
-                          QString::number(access.phase + 1), QString::number(access.line)});
+                          QString::number(access.phase + 1), lines.join(' ')});
   }
   return table;
 }

@@ -24,9 +24,8 @@ struct Group {
 
   void add(Plot plot, int rows, int columns, const QFontMetricsF& metrics) {
     // Titles are bold, and so a little wider.
-    const double labelWidth =
-        1.15 * metrics.horizontalAdvance(plot.title) + metrics.horizontalAdvance("  " + plot.detail);
-    figures.push_back({rows, columns, labelWidth});
+    const double title = 1.2 * metrics.horizontalAdvance(plot.title);
+    figures.push_back({rows, columns, title + metrics.horizontalAdvance("  " + plot.detail), title});
     plots.push_back(std::move(plot));
   }
 };
