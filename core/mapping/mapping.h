@@ -42,7 +42,7 @@ struct Access {
   bool writes = false;
 };
 
-/// What a block does from one barrier to the next, or in one iteration of an outer loop.
+/// What a block does from one barrier to the next, or else in one iteration of an outer loop.
 struct Phase {
   std::vector<int> lines; ///< Of its accesses.
   bool endsAtBarrier = false;

@@ -1,5 +1,6 @@
 #include "core/mapping/thread_trace.h"
 
+#include "core/base/walk.h"
 #include "core/mapping/origins.h"
 #include "core/sim/simt/lockstep.h"
 #include "core/sim/simt/thread_observer.h"
@@ -65,7 +66,7 @@ std::vector<Place> placesOf(const std::vector<Instruction>& instructions) {
 
 class Tracer : sim::ThreadObserver {
 public:
-  /// An iteration of a loop ends a phase if the loop is nested less than `phaseLoops` deep.
+  /// An iteration of a loop ends a phase if the loop lies within fewer than `phaseLoops` others.
   Tracer(const simt::Kernel& kernel, const sim::LazyLaunch& launch, int phaseLoops, const std::stop_token& stop)
       : kernel_(kernel), run_(kernel, launch, {.maxSteps = maxSteps, .stop = stop, .observer = this}),
         places_(placesOf(instructions_)), phaseLoops_(phaseLoops),
@@ -297,7 +298,7 @@ private:
     std::vector<Phase>& phases = mapping_.blocks.back().phases;
     // Straight-line code has two phases: its loads, and its stores.
     const bool storesResult = writes && !array.isShared() && !simt::isAtomic(instructions_[pc].code);
-    const bool beginsStores = storesResult && places_[pc].loops == 0 && !hasStoredResult_;
+    const bool beginsStores = storesResult && (places_[pc].loops == 0 || phaseLoops_ == 0) && !hasStoredResult_;
     const bool begins = (std::exchange(endsPhase_, false) || beginsStores) && phases.size() < UINT16_MAX;
     if (begins) phases.emplace_back();
     hasStoredResult_ = storesResult || (hasStoredResult_ && !begins);
@@ -328,9 +329,12 @@ private:
   bool isCutShort_ = false;
 };
 
-/// An outer loop that runs only once, as a grid-stride loop may, leaves the phases to the loops within it.
+/// Barriers divide a block into phases. Without enough of them its outer loops do, or the loops within those, if they
+/// run only once as a grid-stride loop may.
 int phaseLoopsOf(const simt::Kernel& kernel, const sim::LazyLaunch& launch, const std::stop_token& stop) {
-  for (int loops = 1;; ++loops) {
+  const auto isBarrier = [](const simt::Op& op) { return simt::info(op.code).effect == simt::Effect::BlockSync; };
+  const auto hasBarrier = [&](const simt::Op& op) { return anyWithin(op, isBarrier); };
+  for (int loops = std::ranges::any_of(kernel.region.ops, hasBarrier) ? 0 : 1;; ++loops) {
     Tracer tracer(kernel, launch, loops, stop);
     if (loops >= tracer.deepestAccess()) return loops;
     const Mapping first = std::move(tracer).run(1);

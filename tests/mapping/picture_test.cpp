@@ -76,6 +76,20 @@ TEST(Picture, WithoutBarriersAPhaseIsAnIterationOfTheLoopThatRepeats) {
   EXPECT_EQ(rows.marked(third.cuda, "x", OfBlock), run(2, 32, 5));
 }
 
+TEST(Picture, WithBarriersALoopThatCopiesOrStoresIsOnePhase) {
+  const Mapped staged(R"(__global__ void spread(const float* x, float* y) {
+    __shared__ float s[128];
+    for (int e = threadIdx.x; e < 128; e += 32) s[e] = x[e];
+    __syncthreads();
+    float sum = 0;
+    for (int e = 0; e < 128; ++e) sum += s[e];
+    for (int e = threadIdx.x; e < 128; e += 32) y[e] = sum;
+  })",
+                      R"("grid": [1], "block": [32])");
+  ASSERT_EQ(staged.mapping.blocks[0].phases.size(), 3);
+  EXPECT_EQ(describePhase(staged.mapping, 0, 1), "reads s");
+}
+
 TEST(Picture, TheLastTileHasPadding) {
   const Mapped ragged(scale, R"("grid": [7], "block": [256], "args": {"n": 1700})", {.tile = {1024}});
   EXPECT_EQ(ragged.change, "4 blocks of 256 threads with one element each became one tile of 1,024.");

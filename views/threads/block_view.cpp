@@ -184,7 +184,9 @@ void BlockView::draw(QPainter& painter) {
     drawGrid(painter, grid);
     bottom = std::max(bottom, grid.bottom(line));
   }
-  QList<Swatch> key{{fillOf(Cell::Active), "active, or read"}, {fillOf(Cell::Written), "written"}};
+  QList<Swatch> key{{fillOf(Cell::Active), "active, or read"},
+                    {fillOf(Cell::Written), "written"},
+                    {fillOf(Cell::Holds), "holds a value"}};
   if (!block_->recording().races.empty()) key.push_back({fillOf(Cell::Racing), "races"});
   drawKey(painter, {side, bottom, width() - side, line}, key);
 }
