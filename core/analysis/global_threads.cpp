@@ -156,8 +156,9 @@ private:
     if (op.code == Opcode::Index) return op.target == axis_ ? std::optional<int64_t>(1) : std::nullopt;
     if (isWidening(op)) return stepOf(op.operands[0]);
     if (op.code != Opcode::Mul && op.code != Opcode::Shl) return std::nullopt;
-    const auto step = stepOf(op.operands[0]);
-    const uint64_t constant = facts_.constant(op.operands[1]).value_or(0);
+    const size_t scaled = op.code == Opcode::Mul && facts_.constant(op.operands[0]) ? 1 : 0;
+    const auto step = stepOf(op.operands[scaled]);
+    const uint64_t constant = facts_.constant(op.operands[1 - scaled]).value_or(0);
     if (!step || constant == 0 || constant > (op.code == Opcode::Mul ? largestFactor : 20)) return std::nullopt;
     return op.code == Opcode::Mul ? *step * static_cast<int64_t>(constant) : *step << constant;
   }

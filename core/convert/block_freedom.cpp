@@ -5,6 +5,7 @@
 #include "core/prepare/passes.h"
 #include "core/rewrite/rewrite.h"
 #include "core/simt/marks.h"
+#include "core/simt/views.h"
 
 namespace tilescope {
 namespace {
@@ -91,11 +92,26 @@ Kernel withOneThreadAlong(Kernel kernel, int dimension) {
   return kernel;
 }
 
+/// `i += blockDim.x` is unsigned in C++, but a counter that wrapped would leave every array.
+void assumeCountersFit(Kernel& kernel) {
+  std::set<ValueId> steps, tests;
+  walk(kernel.region, [&](const Op& op) {
+    if (op.code != Opcode::Loop) return;
+    steps.insert(LoopView(op).next().begin(), LoopView(op).next().end());
+    tests.insert(LoopView(op).condition());
+  });
+  walk(kernel.region, [&](Op& op) {
+    if (op.code == Opcode::Add && steps.contains(op.result())) op.noSignedWrap = true;
+    if (op.code == Opcode::ULt && tests.contains(op.result())) op.code = Opcode::SLt;
+  });
+}
+
 /// With counted loops, and values in place of local arrays.
 Kernel tidied(Kernel kernel) {
   rewrite::simplify(kernel);
   prepare::normaliseMemory(kernel, ScalarType::I64);
   rewrite::simplify(kernel);
+  assumeCountersFit(kernel);
   prepare::findCountedLoops(kernel);
   if (prepare::promoteLocalArrays(kernel).applied) prepare::findCountedLoops(kernel);
   rewrite::simplify(kernel);

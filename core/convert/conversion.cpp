@@ -71,8 +71,12 @@ std::string describeBlocks(const BlockChoice& blocks) {
 }
 
 std::string describeConversion(const KernelResult& kernel) {
-  return fmt::format("{} form for block {}.", kernel.form == Form::Lifted ? "Lifted" : "Faithful",
-                     describeBlocks(kernel.blocks));
+  const BlockChoice& blocks = kernel.blocks;
+  bool takesAny = !blocks.freedom.isFixed();
+  for (size_t axis = 0; takesAny && axis < 3; ++axis)
+    takesAny = blocks.freedom.axes[axis].kind != BlockFreedom::Kind::Fixed || blocks.shapes.front()[axis] == 1;
+  return fmt::format("{} form for {}.", kernel.form == Form::Lifted ? "Lifted" : "Faithful",
+                     takesAny ? "any block size" : "block " + describeBlocks(blocks));
 }
 
 } // namespace tilescope

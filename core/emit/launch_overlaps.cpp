@@ -1,5 +1,6 @@
 #include "core/emit/launch_overlaps.h"
 
+#include "core/tile/ir/in_place.h"
 #include "core/tile/ir/queries.h"
 
 #include <algorithm>
@@ -13,7 +14,7 @@ using Remedy = Aliasing::Remedy;
 void add(std::vector<OverlapStep>& steps, OverlapStep step) {
   const auto alike = std::ranges::find_if(steps, [&](const OverlapStep& other) {
     return other.copies == step.copies && other.starts == step.starts && other.unless == step.unless &&
-           other.arrays.front() == step.arrays.front();
+           other.arrays.front() == step.arrays.front() && other.mayBeInPlace == step.mayBeInPlace;
   });
   if (alike == steps.end())
     steps.push_back(std::move(step));
@@ -36,8 +37,12 @@ void addPair(std::vector<OverlapStep>& steps, const tile::Program& program, size
   if (const std::string starts = startsWith(pair, Remedy::Refuse); !starts.empty())
     add(steps, {false, starts, {}, {second, first}});
   if (!pair.conditions.empty()) add(steps, {false, "same", pair.conditions, {second, first}});
+  const bool mayBeInPlace =
+      pair.ifSame == Remedy::Copy && tile::mayRunInPlace(program, static_cast<int>(first), static_cast<int>(second));
+  const auto& view = program.arguments[first].view;
+  if (mayBeInPlace && view && view == program.arguments[second].view && pair.ifShifted != Remedy::Copy) return;
   if (const std::string starts = startsWith(pair, Remedy::Copy); !starts.empty())
-    add(steps, {true, pair.ifShifted == Remedy::None ? starts : "any", {}, {first, second}});
+    add(steps, {true, pair.ifShifted == Remedy::None ? starts : "any", {}, {first, second}, mayBeInPlace});
 }
 
 } // namespace

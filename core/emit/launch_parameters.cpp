@@ -60,7 +60,7 @@ std::optional<std::string> initialValue(const Parameter& symbol, const std::set<
 
 std::string numberConversion(const Parameter& parameter, Texts arguments) {
   if (parameter.type == ScalarType::I1) return callOf("_boolean", arguments);
-  if (parameter.type == ScalarType::F32) return callOf("_float", arguments);
+  if (parameter.type == ScalarType::F32) return callOf("float", {callOf("_number", arguments)});
   if (parameter.type == ScalarType::F64) return callOf("_double_bits", arguments);
   if (isFloat(parameter.type)) return callOf("_float_bits", {arguments[0], arguments[1], quotedDType(parameter)});
   if (parameter.type != ScalarType::I32) arguments.push_back(fmt::format("bits={}", bitWidth(parameter.type)));
@@ -174,6 +174,7 @@ std::string conversionOf(const std::vector<Parameter>& parameters, size_t at, co
     return callOf("_accessor", arguments);
   }
   if (use.isTested || parameter.role == Role::Targets) arguments.emplace_back("optional=True");
+  if (use.isWritten) arguments.emplace_back("written=True");
   return callOf("launch.array", arguments);
 }
 

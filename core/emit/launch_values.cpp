@@ -9,7 +9,30 @@
 
 namespace tilescope::emit {
 
+namespace {
+
 using Kind = LaunchExpr::Kind;
+
+/// Of two constant bounds on one side of a value, the tighter is kept.
+void tighten(std::vector<LaunchCondition>& conditions, const LaunchCondition& more) {
+  for (LaunchCondition& known : conditions) {
+    const bool bothCap = known.low == more.low && known.high.isConstant() && more.high.isConstant();
+    const bool bothFloor = known.high == more.high && known.low.isConstant() && more.low.isConstant();
+    if (bothCap) known.high.value = std::min(known.high.value, more.high.value);
+    if (bothFloor) known.low.value = std::max(known.low.value, more.low.value);
+    if (bothCap || bothFloor) return;
+  }
+  conditions.push_back(more);
+}
+
+/// The `d` of `n <= n // d * d`.
+std::optional<LaunchExpr> divisorOf(const LaunchExpr& low, const LaunchExpr& high) {
+  if (high.kind != Kind::Multiply) return std::nullopt;
+  const LaunchExpr& divisor = high.operands[1];
+  return high.operands[0] == LaunchExpr{Kind::FloorDiv, 0, {low, divisor}} ? std::optional(divisor) : std::nullopt;
+}
+
+} // namespace
 
 LaunchExpr LaunchValues::folded(const LaunchExpr& expression) const {
   if (expression.kind == Kind::Block) return LaunchExpr::constant(block_[expression.value]);
@@ -36,20 +59,32 @@ void LaunchValues::inherit(const LaunchValues& outer) {
     }
 }
 
-std::string LaunchValues::printTest(const std::vector<LaunchCondition>& conditions, bool holds) {
+std::string LaunchValues::printTest(const std::vector<LaunchCondition>& given, bool holds) {
+  std::vector<LaunchCondition> conditions;
+  for (const LaunchCondition& condition : given) tighten(conditions, {folded(condition.low), folded(condition.high)});
   std::vector<std::string> tests;
   for (auto condition = conditions.begin(); condition != conditions.end(); ++condition) {
-    const auto isConverse = [&](const LaunchCondition& other) {
-      return other.low == condition->high && other.high == condition->low;
+    const auto takeLater = [&](const auto& test) -> std::optional<LaunchCondition> {
+      const auto found = std::find_if(condition + 1, conditions.end(), test);
+      if (found == conditions.end()) return std::nullopt;
+      LaunchCondition later = *found;
+      conditions.erase(found);
+      return later;
     };
-    if (std::any_of(conditions.begin(), condition, isConverse)) continue;
-    const Expression low = print(condition->low), high = print(condition->high);
-    if (std::any_of(condition + 1, conditions.end(), isConverse))
-      tests.push_back(infix(low, holds ? "==" : "!=", high).text);
-    else if (folded(condition->low).isConstant())
-      tests.push_back(infix(high, holds ? ">=" : "<", low).text);
+    const auto& [low, high, message] = *condition;
+    const auto isConverse = [&](auto& other) { return other.low == condition->high && other.high == condition->low; };
+    const auto capsIt = [&](auto& other) { return other.low == condition->high && other.high.isConstant(); };
+    if (const auto divisor = divisorOf(low, high))
+      tests.push_back(infix(infix(print(low), "%", print(*divisor)), holds ? "==" : "!=", {"0"}).text);
+    else if (takeLater(isConverse))
+      tests.push_back(infix(print(low), holds ? "==" : "!=", print(high)).text);
+    else if (!low.isConstant())
+      tests.push_back(infix(print(low), holds ? "<=" : ">", print(high)).text);
+    else if (const auto cap = takeLater(capsIt))
+      tests.push_back((holds ? "" : "not ") + infix(print(low), "<=", print(high)).text +
+                      " <= " + print(cap->high).text);
     else
-      tests.push_back(infix(low, holds ? "<=" : ">", high).text);
+      tests.push_back(infix(print(high), holds ? ">=" : "<", print(low)).text);
   }
   return tests.empty() ? (holds ? "True" : "False") : fmt::format("{}", fmt::join(tests, holds ? " and " : " or "));
 }
@@ -131,7 +166,7 @@ Expression LaunchValues::spell(const LaunchExpr& expression) {
   case Kind::Subtract: return infix(left, "-", right);
   case Kind::Multiply: return infix(left, "*", right);
   case Kind::FloorDiv: return infix(left, "//", right);
-  case Kind::CeilDiv: return {callOf("_cdiv", {left.text, right.text})};
+  case Kind::CeilDiv: return {callOf("ct.cdiv", {left.text, right.text})};
   case Kind::TileFor: return {callOf("_tile_for", {left.text, right.text})};
   default: break;
   }

@@ -1,9 +1,8 @@
 #include "core/emit/launcher.h"
 
 #include "core/base/local_memory.h"
+#include "core/emit/launch_blocks.h"
 #include "core/emit/launch_overlaps.h"
-#include "core/emit/launch_parameters.h"
-#include "core/emit/launch_values.h"
 #include "core/emit/peeling.h"
 #include "core/emit/python_text.h"
 #include "core/emit/sequence_launcher.h"
@@ -23,9 +22,18 @@ using Kind = tile::Argument::Kind;
 
 std::string quotedDType(tile::DType dtype) { return stringLiteral(tile::ctName(dtype)); }
 
-void printIf(Lines& lines, int depth, const std::string& condition) {
-  const bool fits = 4 * static_cast<size_t>(depth) + condition.size() + 4 <= maxLineLength;
-  lines.code(depth, fits ? "if " + condition + ':' : "if (" + condition + "):");
+/// Whether it only asks that an `int` parameter fit an `int`.
+bool followsFromType(const tile::Program& program, const LaunchCondition& condition) {
+  const auto isInt = [&](const LaunchExpr& value) {
+    return value.kind == LaunchExpr::Kind::Parameter && dtypeOf(program.parameters[value.value]) == tile::int32Type;
+  };
+  return (isInt(condition.low) && condition.high.is(INT32_MAX)) ||
+         (isInt(condition.high) && condition.low.is(INT32_MIN));
+}
+
+bool goesBackwards(const tile::Program& program, const tile::Argument& argument) {
+  return argument.kind == Kind::Array && !argument.view && !program.pointerUses.empty() &&
+         program.pointerUses[argument.parameter].mayGoBackwards;
 }
 
 /// One program of a chain, and the test that chooses it. The last has none.
@@ -58,9 +66,9 @@ std::vector<Choice> choicesOf(const tile::Program& first) {
 /// The part of a launcher that launches one program, if that is the choice.
 class ProgramLauncher {
 public:
-  ProgramLauncher(Choice choice, bool isLast, const TileKernelNames& tileKernels, const Texts& parameters, Names names,
+  ProgramLauncher(Choice choice, bool isLast, const TileKernels& tileKernels, const Texts& parameters, Names names,
                   Lines& lines, int depth)
-      : choice_(std::move(choice)), program_(*choice_.program), name_(tileKernels.at(&program_)),
+      : choice_(std::move(choice)), program_(*choice_.program), kernel_(tileKernels.at(&program_)),
         parameters_(parameters), names_(std::move(names)), lines_(lines), isLast_(isLast),
         depth_(isLast ? depth : depth + 1), overlaps_(overlapSteps(program_)),
         values_(program_.block, parameters_, names_, lines, depth_),
@@ -90,7 +98,7 @@ public:
   }
 
   void print() {
-    if (!isLast_) printIf(lines_, depth_ - 1, tests_.printTest(choice_.tested, choice_.holds));
+    if (!isLast_) lines_.condition(depth_ - 1, "if", tests_.printTest(choice_.tested, choice_.holds));
     for (const LaunchCondition& condition : program_.conditions)
       if (!condition.asksForPositiveSize()) addCondition(condition);
     const std::string tiles = names_.claim("tiles");
@@ -111,15 +119,14 @@ private:
   void add(const std::string& code) { lines_.code(depth_, code); }
 
   void addIf(const std::string& condition, const std::string& action) {
-    printIf(lines_, depth_, condition);
+    lines_.condition(depth_, "if", condition);
     lines_.code(depth_ + 1, action);
   }
 
   Texts fillAll() {
     Texts filled;
     for (const tile::Argument& argument : program_.arguments)
-      if (argument.kind < Kind::Plane)
-        filled.push_back(argument.isSpecialised ? callOf("_Size", {fill(argument)}) : fill(argument));
+      if (argument.kind < Kind::Plane) filled.push_back(fill(argument));
     return filled;
   }
 
@@ -147,7 +154,7 @@ private:
     const std::string pays = outer.values_.printTest(program_.suits, true), planes = outer.names_.claim("planes");
     names_.reserve(planes);
     const std::string split = planes + " := " + callOf("_split", operands);
-    printIf(lines_, depth_ - 1, program_.suits.empty() ? split : pays + " and (" + split + ')');
+    lines_.condition(depth_ - 1, "if", program_.suits.empty() ? split : pays + " and (" + split + ')');
     values_.inherit(outer.values_);
     const std::string tiles = names_.claim("tiles");
     add(tiles + " = " + values_.printTuple(program_.grid));
@@ -195,13 +202,9 @@ private:
     const LaunchExpr low = values_.folded(condition.low), high = values_.folded(condition.high);
     const std::string raise = "raise " + callOf("ValueError", {stringLiteral(condition.message)});
     if (low == high || (low.isConstant() && high.isConstant() && low.value <= high.value)) return;
+    if (followsFromType(program_, {low, high})) return;
     if (low.isConstant() && high.isConstant()) return add(raise);
     addIf(values_.printTest({condition}, false), raise);
-  }
-
-  bool goesBackwards(const tile::Argument& argument) const {
-    return argument.kind == Kind::Array && !argument.view && !program_.pointerUses.empty() &&
-           program_.pointerUses[argument.parameter].mayGoBackwards;
   }
 
   /// Puts each array's window in a variable, and that in its place in `filled`. Gives those that may go backwards.
@@ -211,14 +214,15 @@ private:
       const tile::Argument& argument = program_.arguments[at];
       if (argument.kind != Kind::Array) continue;
       const auto isAnother = [&](const tile::Argument& other) {
-        return &other != &argument && other.kind == Kind::Array && other.parameter == argument.parameter;
+        const bool needsArray = other.kind == Kind::Array || other.kind == Kind::Present;
+        return &other != &argument && needsArray && other.parameter == argument.parameter;
       };
       std::string name = parameters_[argument.parameter];
       if (values_.mentions(LaunchExpr::leaf(LaunchExpr::Kind::Bytes, argument.parameter)) ||
           std::ranges::any_of(program_.arguments, isAnother))
         name = names_.claim(parameters_[argument.parameter] + "_view");
       add(fmt::format("{} = {}", name, std::exchange(filled[at], name)));
-      if (goesBackwards(argument)) backwards.push_back(name);
+      if (goesBackwards(program_, argument)) backwards.push_back(name);
     }
     return backwards;
   }
@@ -235,6 +239,7 @@ private:
     Texts arguments = step.copies ? Texts{"launch"} : Texts{};
     for (const size_t array : step.arrays) arguments.push_back(filled[array]);
     if (step.starts != "any") arguments.push_back("starts=" + stringLiteral(step.starts));
+    if (step.mayBeInPlace) arguments.emplace_back("in_place=True");
     if (step.copies) return add(arguments[1] + " = " + callOf("_unaliased", arguments));
     if (step.unless.empty()) return add(callOf("_check_apart", arguments));
     addIf(tests_.printTest(step.unless, false), callOf("_check_apart", arguments));
@@ -278,7 +283,7 @@ private:
 
   std::string array(const tile::Argument& argument) {
     Texts arguments{parameters_[argument.parameter], quotedDType(argument.dtype)};
-    if (goesBackwards(argument)) arguments.emplace_back("backwards=True");
+    if (goesBackwards(program_, argument)) arguments.emplace_back("backwards=True");
     if (argument.view) {
       arguments.push_back(values_.printTuple(argument.view->shape));
       arguments.push_back(values_.printTuple(argument.view->strides));
@@ -288,39 +293,37 @@ private:
     return callOf(argument.view ? "_view" : "_flat", arguments);
   }
 
-  void addRun(const std::string& tiles, Texts arguments, const Texts& backwards) {
-    Texts kernel{name_};
-    if (const auto& more = program_.moreWarps) {
-      const std::string hinted = callOf("_with_warps", {kernel.front(), std::to_string(more->workerWarps)});
-      const std::string test = values_.printTest({more->when}, true);
-      kernel = {names_.claim("kernel")};
-      add(fmt::format("{} = {} if {} else {}", kernel.front(), hinted, test, name_));
-    }
-    kernel.insert(kernel.end(), backwards.begin(), backwards.end());
-    arguments.insert(arguments.begin(), {backwards.empty() ? kernel.front() : callOf("_rebased", kernel), tiles});
-    addCall(arguments);
-    if (!isLast_) add("return");
+  std::string withHints(std::optional<int> occupancy, std::optional<int> warps) const {
+    const auto spelled = [](std::optional<int> hint) { return hint ? std::to_string(*hint) : "None"; };
+    Texts arguments{kernel_.name, "occupancy=" + spelled(occupancy)};
+    if (warps) arguments.push_back("num_worker_warps=" + spelled(warps));
+    if (program_.ctas && kernel_.lacksHints) arguments.push_back("num_ctas=" + spelled(program_.ctas));
+    return callOf(isRecompiled(program_) ? "_twin" : "_hinted", arguments);
   }
 
-  void addCall(const Texts& arguments) {
-    const bool hasSizes = std::ranges::any_of(program_.arguments, &tile::Argument::isSpecialised);
-    Texts launcher{hasSizes ? "_Sized(launch)" : "launch"};
-    for (const size_t view : viewsToPeel(program_)) launcher.push_back(arguments[view + 2]);
-    const std::string run = (launcher.size() == 1 ? launcher.front() : callOf("_Peeled", launcher)) + ".run";
-    const std::string oneLine = callOf(run, arguments);
-    if (4 * static_cast<size_t>(depth_) + oneLine.size() <= maxLineLength) return add(oneLine);
-    add(run + '(');
-    for (size_t at = 0; at < arguments.size(); ++at) {
-      const std::string name =
-          at < 2 || arguments[at].starts_with('*') ? "" : identifierFor(program_.arguments[at - 2].name);
-      lines_.code(depth_ + 1, arguments[at] + ',', {}, arguments[at].find(name) == std::string::npos ? name : "");
+  void addRun(const std::string& tiles, Texts arguments, const Texts& backwards) {
+    Texts kernel{kernel_.lacksHints ? withHints(program_.occupancy, program_.workerWarps) : kernel_.name};
+    if (const auto& more = program_.moreWarps) {
+      const std::string test = values_.printTest({more->when}, true), chosen = names_.claim("kernel");
+      add(fmt::format("{} = ({} if {} else {})", chosen, withHints({}, more->workerWarps), test, kernel.front()));
+      kernel = {chosen};
     }
-    add(")");
+    kernel.insert(kernel.end(), backwards.begin(), backwards.end());
+    Texts sized{"launch"}, peeled;
+    for (size_t at = 0; at < program_.arguments.size(); ++at)
+      if (program_.arguments[at].isSpecialised) sized.push_back(std::to_string(at));
+    for (const size_t view : viewsToPeel(program_)) peeled.push_back(arguments[view]);
+    const std::string launch = sized.size() == 1 ? "launch" : callOf("_Sized", sized);
+    arguments.insert(arguments.begin(), {backwards.empty() ? kernel.front() : callOf("_rebased", kernel), tiles});
+    arguments.insert(arguments.end(), kernel_.constants.begin(), kernel_.constants.end());
+    if (!peeled.empty()) arguments.insert(arguments.begin(), {launch, tupleOf(peeled)});
+    add(callOf(peeled.empty() ? launch + ".run" : "_run_peeled", arguments));
+    if (!isLast_) add("return");
   }
 
   Choice choice_;
   const tile::Program& program_;
-  const std::string& name_;
+  const TileKernel& kernel_;
   const Texts& parameters_;
   Names names_;
   Lines& lines_;
@@ -333,9 +336,13 @@ private:
 };
 
 /// The part of a launcher for one block shape: it converts the arguments, then tries a program and its fallbacks.
-void printForBlock(const tile::Program& first, const TileKernelNames& tileKernels, const ParameterNames& names,
-                   const Names& taken, const std::set<std::string>& writtenVariables, bool takesNull, Lines& lines,
-                   int depth) {
+void printForBlock(const KernelToEmit& kernel, const tile::Program& first, const TileKernels& tileKernels,
+                   const LauncherScope& scope, const std::set<std::string>& writtenVariables, Lines& lines) {
+  const ParameterNames& names = scope.parameters;
+  const Names& taken = scope.names;
+  const bool isMain = &first == kernel.programs.front();
+  const int depth = isMain ? 1 : 2;
+  const BlockFreedom freedom = isMain ? kernel.freedom : BlockFreedom{};
   if (first.sequence) return printSequence(first, tileKernels, names, taken, writtenVariables, lines, depth);
   std::deque<ProgramLauncher> launchers;
   std::vector<tile::ParameterUse> uses(first.parameters.size());
@@ -345,7 +352,7 @@ void printForBlock(const tile::Program& first, const TileKernelNames& tileKernel
     const std::vector<tile::ParameterUse> own = tile::parameterUses(*choice.program);
     for (size_t at = 0; at < uses.size(); ++at) {
       uses[at].isWritten |= own[at].isWritten;
-      uses[at].isTested |= own[at].isTested || takesNull;
+      uses[at].isTested |= own[at].isTested || kernel.takesNull;
     }
   }
   lines.code(depth, "launch = _Launch(stream)");
@@ -353,7 +360,8 @@ void printForBlock(const tile::Program& first, const TileKernelNames& tileKernel
     if (const auto derivation = derivationOf(first.parameters, at, names)) lines.code(depth, *derivation);
   for (int at = 0; at < std::ssize(uses); ++at) {
     const int64_t alignment = first.parameters[at].alignment;
-    if (alignment > 0 || companionOf(first.parameters, first.parameters[at], Parameter::Role::Address) != nullptr ||
+    if (alignment > 0 || regroupingNeeds(freedom, at) ||
+        companionOf(first.parameters, first.parameters[at], Parameter::Role::Address) != nullptr ||
         std::ranges::any_of(launchers, [&](const ProgramLauncher& each) { return each.needs(at); }))
       lines.code(depth, names.own[at] + " = " + conversionOf(first.parameters, at, names, uses[at], writtenVariables));
     if (alignment > 0) lines.code(depth, callOf("_check_aligned", {names.own[at], std::to_string(alignment)}));
@@ -368,28 +376,8 @@ void printForBlock(const tile::Program& first, const TileKernelNames& tileKernel
   }
   lines.code(depth, "if min(grid) <= 0:");
   lines.code(depth + 1, "return");
+  printRegrouping(first.block, freedom, names.own, taken, lines);
   for (ProgramLauncher& launcher : launchers) launcher.print();
-}
-
-std::string blockText(const tile::Program& program) { return fmt::format("({})", fmt::join(program.block, ", ")); }
-
-void printHeading(const KernelToEmit& kernel, const std::string& name, const Texts& parameters, Lines& lines) {
-  Texts signature{"grid", "block"}, keywords{"*", "shared_bytes=0", "stream=None"}, passed, optional;
-  for (size_t at = 0; at < parameters.size(); ++at) {
-    const Parameter& parameter = kernel.programs.front()->parameters[at];
-    if (!isInSignature(parameter))
-      (parameter.kind == Parameter::Kind::Symbol ? keywords : optional).push_back(parameters[at] + "=None");
-    else if (passed.empty() || passed.back() != parameters[at])
-      passed.push_back(parameters[at]);
-  }
-  for (const Texts& more : {passed, optional, keywords}) signature.insert(signature.end(), more.begin(), more.end());
-  const std::vector<int> sourceLines = userLines({{kernel.range}});
-  lines.code(0, "def " + callOf("launch_" + name, signature) + ':', sourceLines);
-  lines.docstring(1,
-                  kernel.isPhase ? fmt::format("Launches {}.", name)
-                                 : fmt::format("Stands in for {}<<<grid, block, shared_bytes, stream>>>({}).",
-                                               sourceSpelling(kernel), commaList(passed)),
-                  sourceLines);
 }
 
 } // namespace
@@ -403,35 +391,60 @@ void reserveLauncherNames(Names& names) {
     names.reserve(own);
 }
 
-Lines printLauncher(const KernelToEmit& kernel, const TileKernelNames& tileKernels,
-                    const std::set<std::string>& writtenVariables) {
-  Names names;
-  reserveLauncherNames(names);
-  for (const auto& [program, name] : tileKernels) {
-    names.reserve(name);
-    if (kernel.programs.front()->sequence) names.reserve("launch_" + name);
-  }
-  const ParameterNames parameters = nameParameters(kernel.programs.front()->parameters, names);
+bool isRecompiled(const tile::Program& program) {
+  return std::ranges::any_of(program.arguments, [&](const tile::Argument& argument) {
+    return argument.isSpecialised || goesBackwards(program, argument);
+  });
+}
 
+LauncherScope::LauncherScope(const KernelToEmit& kernel, const TileKernels& tileKernels) {
+  reserveLauncherNames(names);
+  for (const auto& [program, tileKernel] : tileKernels) {
+    names.reserve(tileKernel.name);
+    if (kernel.programs.front()->sequence) names.reserve("launch_" + tileKernel.name);
+  }
+  parameters = nameParameters(kernel.programs.front()->parameters, names);
+}
+
+Lines printLauncherHeading(const KernelToEmit& kernel, const std::string& name, const LauncherScope& scope,
+                           const Texts& keywords) {
+  Texts signature{"grid", "block"}, named{"*"}, passed, optional;
+  for (const std::string& keyword : keywords) named.push_back(keyword + "=None");
+  named.insert(named.end(), {"shared_bytes=0", "stream=None"});
+  for (size_t at = 0; at < scope.parameters.passed.size(); ++at) {
+    const Parameter& parameter = kernel.programs.front()->parameters[at];
+    const std::string& own = scope.parameters.passed[at];
+    if (!isInSignature(parameter))
+      (parameter.kind == Parameter::Kind::Symbol ? named : optional).push_back(own + "=None");
+    else if (passed.empty() || passed.back() != own)
+      passed.push_back(own);
+  }
+  for (const Texts& more : {passed, optional, named}) signature.insert(signature.end(), more.begin(), more.end());
+  const std::vector<int> sourceLines = userLines({{kernel.range}});
   Lines lines;
-  printHeading(kernel, tileKernels.at(kernel.programs.front()), parameters.passed, lines);
-  Texts blocks;
-  for (const tile::Program* program : kernel.programs) blocks.push_back(blockText(*program));
-  const std::string refusal = fmt::format(
-      "raise ValueError(f\"the kernel was converted for blocks of {}, not {{block}}\")", fmt::join(blocks, " or "));
-  lines.code(1, "grid, block = _grid(grid), _dim3(block)");
-  if (blocks.size() == 1) {
-    lines.code(1, "if block != " + blocks[0] + ':');
-    lines.code(2, refusal);
-    printForBlock(*kernel.programs[0], tileKernels, parameters, names, writtenVariables, kernel.takesNull, lines, 1);
-    return lines;
+  lines.code(0, "def " + callOf("launch_" + name, signature) + ':', sourceLines);
+  lines.docstring(1,
+                  kernel.isPhase ? fmt::format("Launches {}.", name)
+                                 : fmt::format("Stands in for {}<<<grid, block, shared_bytes, stream>>>(...).",
+                                               sourceSpelling(kernel)),
+                  sourceLines);
+  return lines;
+}
+
+Lines printLauncherBody(const KernelToEmit& kernel, const TileKernels& tileKernels, const LauncherScope& scope,
+                        const std::set<std::string>& writtenVariables) {
+  Lines lines;
+  lines.code(1, "grid, block = _dim3(grid), _dim3(block)");
+  std::vector<Dim3> blocks;
+  for (const tile::Program* program : kernel.programs) {
+    blocks.push_back(program->block);
+    if (program == kernel.programs.front()) continue;
+    lines.condition(1, "if", "block == " + blockText(program->block));
+    printForBlock(kernel, *program, tileKernels, scope, writtenVariables, lines);
+    lines.code(2, "return");
   }
-  for (size_t at = 0; at < blocks.size(); ++at) {
-    lines.code(1, fmt::format("{} block == {}:", at == 0 ? "if" : "elif", blocks[at]));
-    printForBlock(*kernel.programs[at], tileKernels, parameters, names, writtenVariables, kernel.takesNull, lines, 2);
-  }
-  lines.code(1, "else:");
-  lines.code(2, refusal);
+  printBlockTest(blocks, kernel.freedom, lines);
+  printForBlock(kernel, *kernel.programs.front(), tileKernels, scope, writtenVariables, lines);
   return lines;
 }
 

@@ -1,20 +1,40 @@
 #pragma once
 
 #include "core/emit/emitter.h"
+#include "core/emit/launch_parameters.h"
 #include "core/emit/lines.h"
-#include "core/emit/names.h"
 
 #include <map>
 
 namespace tilescope::emit {
 
-/// What each program is called in Python. For a sequence it also has the name that each phase is launched by.
-using TileKernelNames = std::map<const tile::Program*, std::string>;
+/// How a launcher refers to a program.
+struct TileKernel {
+  std::string name;
+  std::vector<std::string> constants; ///< The template's parameters that it takes after the program's arguments.
+  bool lacksHints = false;            ///< The launcher must give it the program's.
+};
 
-/// The `launch_` function of a kernel. It is named after the first of its programs.
+/// For a sequence it also has the name that each phase is launched by.
+using TileKernels = std::map<const tile::Program*, TileKernel>;
+
+/// The names that are taken where a launcher's body starts.
+struct LauncherScope {
+  LauncherScope(const KernelToEmit& kernel, const TileKernels& tileKernels);
+
+  Names names;
+  ParameterNames parameters;
+};
+
+/// The `def` of `launch_NAME`, and its docstring. `keywords` are further parameters, which default to None.
+Lines printLauncherHeading(const KernelToEmit& kernel, const std::string& name, const LauncherScope& scope,
+                           const std::vector<std::string>& keywords = {});
 /// `writtenVariables` are the symbols that any kernel of the module writes.
-Lines printLauncher(const KernelToEmit& kernel, const TileKernelNames& tileKernels,
-                    const std::set<std::string>& writtenVariables);
+Lines printLauncherBody(const KernelToEmit& kernel, const TileKernels& tileKernels, const LauncherScope& scope,
+                        const std::set<std::string>& writtenVariables);
+
+/// Whether its launcher may compile other versions of the program's kernel, and so needs its function.
+bool isRecompiled(const tile::Program& program);
 
 /// Reserves the names that every launcher binds or uses.
 void reserveLauncherNames(Names& names);

@@ -3,6 +3,7 @@
 #include "core/emit/python_text.h"
 
 #include <algorithm>
+#include <array>
 #include <fmt/core.h>
 #include <ranges>
 
@@ -27,14 +28,15 @@ std::vector<Break> breaksIn(const std::string& code) {
     if (here == '"') inString = !inString;
     if (inString) {
       if (here == '\\') ++at;
-    } else if (here == '(' || here == '[') {
+    } else if (here == '(' || here == '[' || here == '{') {
       open.push_back(at);
-    } else if (here == ')' || here == ']') {
+    } else if (here == ')' || here == ']' || here == '}') {
       open.pop_back();
     } else if (here == ' ' && !open.empty()) {
       const int depth = 4 * static_cast<int>(open.size());
       const bool beforeOperator = code.find(' ', at + 1) <= at + 3;
-      const bool beforeLogic = code.compare(at, 5, " and ") == 0 || code.compare(at, 4, " or ") == 0;
+      const auto precedes = [&](std::string_view word) { return code.compare(at, word.size(), word) == 0; };
+      const bool beforeLogic = std::ranges::any_of(std::array{" and ", " or ", " if ", " else ", " for "}, precedes);
       if (code[at - 1] == ',' || beforeLogic || (code[at - 1] == '"' && next == '"'))
         breaks.push_back({at, depth, open.back()});
       else if (beforeOperator && std::string_view("+-&|^<>=!*/%").find(next) != std::string_view::npos)
@@ -48,7 +50,10 @@ std::vector<Break> breaksIn(const std::string& code) {
 std::vector<std::string> wrapped(const std::string& code, size_t indent) {
   constexpr size_t deepestAlignment = 48;
   if (indent + code.size() <= maxLineLength) return {std::string(indent, ' ') + code};
-  const std::vector<Break> breaks = breaksIn(code);
+  std::vector<Break> breaks = breaksIn(code);
+  // A short call that starts a chain, as in `f(a, b).g(`, stays whole.
+  if (const size_t chained = code.find(")."); chained < deepestAlignment / 2 && chained == code.find(')'))
+    std::erase_if(breaks, [&](const Break& early) { return early.position < chained; });
   std::vector<size_t> columns(code.size());
   std::vector<std::string> lines;
   auto next = breaks.begin();
@@ -98,6 +103,11 @@ void Lines::code(int depth, const std::string& code, const std::vector<int>& sou
       texts.insert(texts.begin(), indentation(depth) + "# " + comment);
   }
   for (std::string& text : texts) lines_.push_back({std::move(text), sourceLines});
+}
+
+void Lines::condition(int depth, const std::string& keyword, const std::string& test, const std::string& comment) {
+  const bool fits = indentation(depth).size() + keyword.size() + test.size() + 2 <= maxLineLength;
+  code(depth, fits ? keyword + ' ' + test + ':' : keyword + " (" + test + "):", {}, comment);
 }
 
 void Lines::comment(int depth, std::string_view text) {

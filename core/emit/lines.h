@@ -29,6 +29,8 @@ public:
   /// One statement, or the head of a compound one. It is wrapped inside its brackets if it is too long.
   void code(int depth, const std::string& code, const std::vector<int>& sourceLines = {},
             const std::string& comment = "");
+  /// The head of an `if` or an `elif`.
+  void condition(int depth, const std::string& keyword, const std::string& test, const std::string& comment = "");
   /// These two take users' text.
   void comment(int depth, std::string_view text);
   void docstring(int depth, std::string_view text, const std::vector<int>& sourceLines = {});

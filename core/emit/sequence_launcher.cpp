@@ -50,7 +50,7 @@ Texts argumentsOfPhases(const tile::Program& program, const ParameterNames& name
 
 } // namespace
 
-void printSequence(const tile::Program& program, const TileKernelNames& phaseKernels, const ParameterNames& parameters,
+void printSequence(const tile::Program& program, const TileKernels& phaseKernels, const ParameterNames& parameters,
                    Names names, const std::set<std::string>& writtenVariables, Lines& lines, int depth) {
   const tile::Sequence& sequence = *program.sequence;
   lines.code(depth, "launch = _Launch(stream)");
@@ -75,7 +75,7 @@ void printSequence(const tile::Program& program, const TileKernelNames& phaseKer
   for (size_t at = 0; at < sequence.phases.size(); ++at) {
     for (const tile::Sequence::Phase& later : sequence.phases)
       if (later.repeatsFrom == at) lines.code(depth++, "while True:");
-    lines.code(depth, callOf("launch_" + phaseKernels.at(sequence.phases[at].program.get()), arguments));
+    lines.code(depth, callOf("launch_" + phaseKernels.at(sequence.phases[at].program.get()).name, arguments));
     if (!sequence.phases[at].repeatsFrom) continue;
     lines.code(depth, "if not " + callOf("_take_flag", {"launch", extras[sequence.flag - own]}) + ':');
     lines.code(depth + 1, "break");

@@ -32,6 +32,8 @@ from resources.launcher.runtime import (
     _library,
     _on_device,
     _on_stream,
+    _template_argument,
+    _uploaded,
     _variable,
 )
 
@@ -179,6 +181,22 @@ def _library_of(array: Any) -> Any:
     return None
 
 
+def _columns(tensor: Any) -> tuple[int, int]:
+    """The pitch and the width, in bytes, of the shortest rows that hold a tensor's elements with gaps between them."""
+    width, steps = 1, sorted((step, size) for size, step in zip(tensor.shape, tensor.stride(), strict=True) if size > 1)
+    for at, (stride, extent) in enumerate(steps):
+        if stride > width and all(later % stride == 0 for later, _ in steps[at:]):
+            return stride * tensor.element_size(), width * tensor.element_size()
+        width += (extent - 1) * stride
+    return 0, 0
+
+
+def _interleave(a: Any, b: Any) -> bool:
+    """Whether two tensors are different columns of the same rows, as a query and a key often are."""
+    (pitch, width), (other_pitch, other_width) = _columns(a), (0, 0) if b is None else _columns(b)
+    return 0 < pitch == other_pitch and width <= (b.data_ptr() - a.data_ptr()) % pitch <= pitch - other_width
+
+
 class Pointer:
     """A C pointer, `offset` bytes into a tensor, a CuPy array or a host buffer. A null pointer is None.
 
@@ -249,8 +267,9 @@ class Pointer:
 
     def write(self, data: bytes) -> None:
         if self.is_on_device():
-            library = _library_of(self.owner)
-            self.first(len(data))[...] = library.frombuffer(bytearray(data), dtype=library.uint8)
+            on = _Launch(None)
+            on.array("the target", target := self.first(len(data)))
+            target[...] = _uploaded(on, data, "uint8", wait=True)
         else:
             self.host_bytes(len(data))[:] = data
 
@@ -261,7 +280,12 @@ class Pointer:
             raise ValueError("a kernel was given a pointer to memory on the CPU")
         is_dense = not hasattr(owner, "is_contiguous") or owner.is_contiguous()
         is_whole = self.offset == 0 and is_dense and self.element == str(owner.dtype).removeprefix("torch.")
-        return owner if is_whole else self.rest()
+        if is_whole:
+            return owner
+        rest = self.rest()
+        if not is_dense and self.offset == 0:
+            rest.whole, rest.interleaves = owner, lambda other: _interleave(owner, getattr(other, "whole", None))
+        return rest
 
 
 class ListPointer(Pointer):
@@ -304,11 +328,13 @@ def pointer_to(name: str, array: Any, element: Any) -> Pointer | None:
         return None
     if not hasattr(array, "dtype"):
         raise TypeError(f"{name} must be a PyTorch tensor, a CuPy array or a NumPy array")
-    pointer, given = Pointer(array, element), _dtype_name(getattr(array.dtype, "str", array.dtype))
+    pointer, given = Pointer(array, element), getattr(array.dtype, "str", array.dtype)
     if not (array.is_contiguous() if hasattr(array, "is_contiguous") else array.flags.c_contiguous):
         raise ValueError(f"{name} is not contiguous")
     if pointer.itemsize > 1 and isinstance(pointer.element, str) and not _holds(given, pointer.element):
-        raise ValueError(f"{name} is {given}, but the function expects {pointer.element}: cast or .view() it")
+        raise ValueError(
+            f"{name} is {_dtype_name(given)}, but the function expects {pointer.element}: cast or .view() it"
+        )
     _call.library = _library_of(array) or _call.library
     return pointer
 
@@ -395,6 +421,20 @@ def any_block(usual: Any, blocks: list[tuple[int, ...]], other: Any, most: int, 
             raise ValueError(f"the kernel takes {rank}-D blocks of up to {most} threads, not {block}")
 
     return launcher
+
+
+class Template:
+    """`template[torch.float16, 8]` stands for `template<half, 8>`. `names` are those of the arguments in brackets."""
+
+    def __init__(self, launcher: Callable[..., None], *names: str) -> None:
+        self.launcher, self.names = launcher, names
+        self.instantiations: dict[Any, Callable[..., None]] = {}
+
+    def __getitem__(self, key: Any) -> Callable[..., None]:
+        if key not in self.instantiations:
+            values = map(_template_argument, key if isinstance(key, tuple) else (key,))
+            self.instantiations[key] = functools.partial(self.launcher, **dict(zip(self.names, values, strict=True)))
+        return self.instantiations[key]
 
 
 def unconverted(reason: str) -> Callable[..., None]:

@@ -5,7 +5,7 @@ definitions, and each comes after those that it uses.
 """
 
 import contextlib
-import dataclasses
+import ctypes
 import functools
 import importlib.util
 import math
@@ -48,20 +48,26 @@ def _runtime(constant: Any) -> Any:
     return ct.where(True, constant, constant)
 
 
+@functools.cache
+def _kept_functions() -> list[Any]:
+    return []
+
+
+def _recompilable(**hints: int) -> Any:
+    """Keeps a kernel's function and hints, from which its launcher may compile another version."""
+
+    def keep(function: Any) -> Any:
+        _kept_functions().append((function, hints))
+        return function
+
+    return keep
+
+
 def _dim3(shape: Any) -> tuple[int, ...]:
-    if type(shape) is int:
-        return shape, 1, 1
-    extents = tuple(map(operator.index, shape if hasattr(shape, "__len__") else (shape,)))
-    if not 1 <= len(extents) <= 3:
-        raise ValueError(f"a grid or block must have one to three dimensions, not {shape}")
-    return extents + (1,) * (3 - len(extents))
-
-
-def _grid(shape: Any) -> tuple[int, ...]:
-    grid = _dim3(shape)
-    if grid[0] >= 2**31 or grid[1] > 65535 or grid[2] > 65535:
-        raise ValueError(f"the grid {grid} is larger than CUDA allows")
-    return grid
+    extents = (shape, 1, 1, 1) if type(shape) is int or not hasattr(shape, "__len__") else (*shape, 1, 1, 1)
+    if not 3 < len(extents) < 7 or extents[0] >= 2**31 or extents[1] > 65535 or extents[2] > 65535:
+        raise ValueError(f"CUDA cannot launch a grid or block of {shape}")
+    return operator.index(extents[0]), operator.index(extents[1]), operator.index(extents[2])
 
 
 def _tile_for(extent: int, most: int) -> int:
@@ -72,10 +78,6 @@ def _tile_for(extent: int, most: int) -> int:
 def _alignment(size: int) -> int:
     """What cuTile may assume to divide a size. It needs that to vectorise an access that the size bounds."""
     return math.gcd(size, 16)
-
-
-def _cdiv(dividend: int, divisor: int) -> int:
-    return -(-dividend // divisor)
 
 
 _ELEMENTS = {
@@ -110,17 +112,14 @@ def _member(path: str, whole: Any, *places: tuple[int, int], accessor: tuple[int
 
 
 def _number(name: str, value: Any) -> Any:
-    number = value.item() if type(value).__module__ == "numpy" and value.ndim == 0 else value
-    if isinstance(number, (int, float)):
-        return number
+    if isinstance(value, (int, float)) or (type(value).__module__ == "numpy" and value.ndim == 0):
+        return value
     raise ValueError(f"{name} must be a number, not {type(value).__name__}")
 
 
 def _integer(name: str, value: Any, bits: int = 32, signed: bool = True) -> int:
-    if type(value) is not int:
-        value = _number(name, value)
-    low = -(1 << bits - 1) if signed else 0
-    if not low - 1 < value < low + (1 << bits):
+    low, is_finite = -(1 << bits - 1) if signed else 0, type(value) is int or math.isfinite(_number(name, value))
+    if not is_finite or not low <= int(value) < low + (1 << bits):
         raise ValueError(f"{name} = {value} does not fit in {'' if signed else 'u'}int{bits}")
     return int(value)
 
@@ -136,10 +135,6 @@ def _boolean(name: str, value: Any) -> int:
     return int(_number(name, value) != 0)
 
 
-def _float(name: str, value: Any) -> float:
-    return value if type(value) is float else float(_number(name, value))
-
-
 def _signed(value: int, bits: int) -> int:
     """cuTile takes signed integers only, so an unsigned one is passed as its bits."""
     return value - (value >> bits - 1 << bits)
@@ -147,7 +142,7 @@ def _signed(value: int, bits: int) -> int:
 
 def _double_bits(name: str, value: Any) -> int:
     """cuTile rounds a Python float to float32, so a double is passed as its bits."""
-    return int.from_bytes(struct.pack("<d", _float(name, value)), "little", signed=True)
+    return int.from_bytes(struct.pack("<d", float(_number(name, value))), "little", signed=True)
 
 
 def _float_bits(name: str, value: Any, dtype: str) -> int:
@@ -159,7 +154,7 @@ def _float_bits(name: str, value: Any, dtype: str) -> int:
         "float8_e4m3fn": (4, 3, 0x7E),
         "float8_e5m2": (5, 2, 0x7B),
     }[dtype]
-    number, sign, bias = _float(name, value), 1 << exponent_bits + fraction_bits, (1 << exponent_bits - 1) - 1
+    number, sign, bias = float(_number(name, value)), 1 << exponent_bits + fraction_bits, (1 << exponent_bits - 1) - 1
     if math.isnan(number):
         return sign - 1
     magnitude = largest if number else 0
@@ -171,134 +166,109 @@ def _float_bits(name: str, value: Any, dtype: str) -> int:
 
 
 class _View:
-    """The array object that is passed to cuTile. It keeps the memory alive."""
+    """An array as cuTile takes it: a typestr, a shape and strides. The kernel is assumed to access only `used`."""
 
-    def __init__(self, owner: Any, pointer: int, typestr: str, shape: Any, strides: Any = None) -> None:
-        self.owner = owner
+    def __init__(self, array: Any, pointer: int, layout: tuple[Any, ...], used: range = range(0)) -> None:
+        self.array, self.pointer, self.layout, self.used = array, pointer, layout, used
         self.__cuda_array_interface__ = {
-            "version": 3, "data": (pointer, False), "typestr": typestr, "shape": shape, "strides": strides,
+            "version": 3, "data": (pointer, False), "typestr": layout[0], "shape": layout[1], "strides": layout[2],
         }  # fmt: skip
 
 
-@functools.cache
 def _dtype_name(dtype: Any) -> str:
     """The name of a PyTorch dtype or an array-interface typestr. It is empty for a struct."""
+    kinds = {"i": "int", "u": "uint", "f": "float", "c": "complex", "b": "bool"}
     if not isinstance(dtype, str):
         return str(dtype).removeprefix("torch.")
-    kind = {"i": "int", "u": "uint", "f": "float", "c": "complex"}.get(dtype[1])
-    return f"{kind}{8 * int(dtype[2:])}" if kind else "bool" if dtype[1] == "b" else ""
+    return f"{kinds[dtype[1]]}{8 * int(dtype[2:])}".replace("bool8", "bool") if dtype[1] in kinds else ""
 
 
 @functools.cache
-def _holds(given: str, wanted: str) -> bool:
+def _holds(dtype: Any, wanted: str) -> bool:
     """Signedness is ignored, and bytes and structs match any type. CuPy stores bfloat16 as 16-bit integers."""
-    given = {"complex32": "float16", "complex64": "float32", "complex128": "float64"}.get(given, given).lstrip("u")
+    given = _dtype_name(dtype).lstrip("u")
+    given = {"complex32": "float16", "complex64": "float32", "complex128": "float64"}.get(given, given)
     return given in ("", "int8", wanted.lstrip("u").rstrip("_")) or (given, wanted) == ("int16", "bfloat16")
 
 
 class _Array:
     """The bytes of a PyTorch tensor, a CuPy array or anything else with a `__cuda_array_interface__`."""
 
+    library: Any = None
+    device = pointer = nbytes = 0
+
     def __init__(self, name: str, owner: Any, dtype: str = "") -> None:
         self.name, self.owner = name, owner
-        self.library: Any = None
-        self.device = self.pointer = self.nbytes = 0
-        torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
-        if torch and isinstance(owner, torch.Tensor) and owner.is_cuda:
-            self.library, self.device, self.pointer = torch, owner.get_device(), owner.data_ptr()
+        if getattr(owner, "is_cuda", False):
+            self.library, self.device, self.pointer = sys.modules["torch"], owner.get_device(), owner.data_ptr()
             self.nbytes, contiguous, given = owner.nbytes, owner.is_contiguous(), owner.dtype
-        elif cupy and isinstance(owner, cupy.ndarray):
-            self.library, self.device, self.pointer = cupy, owner.data.device_id, owner.data.ptr
+        elif "cupy" in sys.modules and isinstance(owner, sys.modules["cupy"].ndarray):
+            self.library, self.device, self.pointer = sys.modules["cupy"], owner.data.device_id, owner.data.ptr
             self.nbytes, contiguous, given = owner.nbytes, owner.flags.c_contiguous, owner.dtype.str
-        elif hasattr(owner, "__cuda_array_interface__"):
-            interface = owner.__cuda_array_interface__
-            given = interface["typestr"]
+        elif interface := getattr(owner, "__cuda_array_interface__", None):
+            given, strides = interface["typestr"], interface.get("strides")
             self.pointer, self.nbytes, contiguous = interface["data"][0], int(given[2:]), True
             for axis, extent in reversed(list(enumerate(interface["shape"]))):
-                contiguous &= extent <= 1 or not interface.get("strides") or interface["strides"][axis] == self.nbytes
+                contiguous &= extent <= 1 or not strides or strides[axis] == self.nbytes
                 self.nbytes *= extent
-        elif owner is None:
-            return
-        else:
+        elif owner is not None:
             raise ValueError(f"{name} must be a PyTorch tensor or CuPy array on the GPU")
         if self.nbytes and not contiguous:
             raise ValueError(f"{name} is not contiguous")
-        if self.nbytes and dtype and not _holds(_dtype_name(given), dtype):
+        if self.nbytes and dtype and not _holds(given, dtype):
             raise ValueError(f"{name} is {_dtype_name(given)}, but the kernel expects {dtype}: cast or .view() it")
 
-    def element(self, dtype: str) -> tuple[str, int]:
-        typestr, size = _ELEMENTS[dtype]
-        if self.nbytes and self.pointer % size:
-            raise ValueError(f"{self.name} is not aligned for {dtype}")
-        return typestr, size
-
-    def reach(self, size: int) -> tuple[int, int]:
-        """The number of elements of this size in the allocation before the array's start, and from its start on."""
-        owner, start, nbytes = self.owner, self.pointer, self.nbytes
-        if self.library and nbytes and self.library.__name__ == "torch":
-            storage = owner.untyped_storage()
-            start, nbytes = storage.data_ptr(), storage.nbytes()
-        elif self.library and nbytes:
-            memory, whole = owner.data.mem, owner if owner.base is None else owner.base
+    def allocation(self) -> range:
+        """The addresses that a pointer to it can reach."""
+        start, nbytes = self.pointer, self.nbytes
+        if nbytes and hasattr(self.owner, "untyped_storage"):
+            start, nbytes = self.owner.untyped_storage().data_ptr(), self.owner.untyped_storage().nbytes()
+        elif nbytes and self.library:
+            memory, whole = self.owner.data.mem, self.owner if self.owner.base is None else self.owner.base
             start, nbytes = memory.ptr, whole.nbytes if whole.data.ptr == memory.ptr else memory.size
-        return max(self.pointer - start, 0) // size, max(start + nbytes - self.pointer, self.nbytes) // size
+        return range(min(start, self.pointer), max(start + nbytes, self.pointer + self.nbytes))
 
 
-class _Window(_View):
-    """A view of `nbytes` in or around an array. The kernel is assumed to access the addresses in `used`."""
-
-    def __init__(self, array: _Array, used: range, pointer: int, nbytes: int, *layout: Any) -> None:
-        super().__init__(array.owner, pointer, *layout)
-        self.array, self.used, self.pointer, self.nbytes, self.layout = array, used, pointer, nbytes, layout
-
-
-def _flat(array: _Array, dtype: str, backwards: bool = False, wide: bool = False) -> _Window:
+def _flat(array: _Array, dtype: str, backwards: bool = False, wide: bool = False) -> _View:
     """An array and the rest of its allocation. If n elements precede it, the shape is (n, all): see _rebased."""
-    (typestr, size), most = array.element(dtype), 2**63 - 1 if wide else 2**31 - 1
-    if array.nbytes // size > most:
-        raise ValueError(f"{array.name} is too large for 32-bit indices")
-    before, count = array.reach(size)
-    before = min(before, most - array.nbytes // size) if backwards else 0
-    count = min(before + count, most)
-    layout = ((before, count), (0, size)) if before else ((count,),)
-    used = range(array.pointer, array.pointer + array.nbytes)
-    return _Window(array, used, array.pointer - before * size, count * size, typestr, *layout)
+    (typestr, size), most, reach = _ELEMENTS[dtype], 2**63 - 1 if wide else 2**31 - 1, array.allocation()
+    if array.nbytes // size > most or (array.nbytes and array.pointer % size):
+        raise ValueError(f"{array.name} is not aligned for {dtype}, or is too large for 32-bit indices")
+    before = min((array.pointer - reach.start) // size, most - array.nbytes // size) if backwards else 0
+    count = min(before + (reach.stop - array.pointer) // size, most)
+    layout = (typestr, (before, count), (0, size)) if before else (typestr, (count,), (size,))
+    return _View(array, array.pointer - before * size, layout, range(array.pointer, array.pointer + array.nbytes))
 
 
-def _view(array: _Array, dtype: str, shape: Any, strides: Any, offset: int = 0, wide: bool = False) -> _Window:
+def _view(array: _Array, dtype: str, shape: Any, strides: Any, offset: int = 0, wide: bool = False) -> _View:
     """A strided view of an array, counted in elements. A negative extent counts as zero."""
-    typestr, size = array.element(dtype)
+    (typestr, size), span, steps = _ELEMENTS[dtype], 1, []
     if min(shape) <= 0:
-        shape, strides = tuple(max(extent, 0) for extent in shape), tuple(max(stride, 1) for stride in strides)
-    span, byte_strides = 1, []
+        return _View(array, array.pointer, (typestr, tuple(max(extent, 0) for extent in shape), (size,) * len(shape)))
     for extent, stride in zip(shape, strides, strict=True):
-        if stride < 0:
-            raise ValueError(f"{array.name} would be accessed with a negative stride, which cuTile does not allow")
-        if max(extent, stride) >= 2**31 and not wide:
-            raise ValueError(f"{array.name} is too large for 32-bit indices")
         span += (extent - 1) * stride
-        byte_strides.append(stride * size)
-    if 0 in shape:
-        offset = span = 0
-    elif span >= 2**31 and not wide:
-        raise ValueError(f"{array.name} is too large for 32-bit indices")
-    elif offset < 0 or (offset + span) * size > array.nbytes:
-        before, count = array.reach(size)
-        if offset < -before or offset + span > count:
-            has = "is None" if array.owner is None else f"has {array.nbytes // size} elements"
-            raise ValueError(f"{array.name} {has}, but the kernel accesses elements {offset} to {offset + span - 1}")
-    start, nbytes = array.pointer + offset * size, span * size
-    return _Window(array, range(start, start + nbytes), start, nbytes, typestr, shape, tuple(byte_strides))
+        steps.append(stride * size)
+        if stride < 0 or ((span >= 2**31 or extent >= 2**31 or stride >= 2**31) and not wide):
+            raise ValueError(f"{array.name} needs a negative stride, or is too large for 32-bit indices")
+    used = range(array.pointer + offset * size, array.pointer + (offset + span) * size)
+    if array.pointer % size:
+        raise ValueError(f"{array.name} is not aligned for {dtype}")
+    reach = used if offset >= 0 and (offset + span) * size <= array.nbytes else array.allocation()
+    if used.start < reach.start or used.stop > reach.stop:
+        has = "is None" if array.owner is None else f"has {array.nbytes // size} elements"
+        raise ValueError(f"{array.name} {has}, but the kernel accesses elements {offset} to {offset + span - 1}")
+    return _View(array, used.start, (typestr, shape, tuple(steps)), used)
 
 
-def _overlap(a: _Window, b: _Window, starts: str) -> bool:
+def _overlap(a: _View, b: _View, starts: str) -> bool:
     """`starts` is "any", "same" or "shifted": an overlap counts only if the arrays' start addresses are so."""
     if a.used.start >= b.used.stop or b.used.start >= a.used.stop or not a.used or not b.used:
         return False
-    return starts in ("any", "same" if a.array.pointer == b.array.pointer else "shifted")
+    interleaves = hasattr(a.array.owner, "interleaves") and a.array.owner.interleaves(b.array.owner)
+    return starts in ("any", "same" if a.array.pointer == b.array.pointer else "shifted") and not interleaves
 
 
-def _check_apart(written: _Window, *others: _Window, starts: str = "any") -> None:
+def _check_apart(written: _View, *others: _View, starts: str = "any") -> None:
     for other in others:
         if _overlap(written, other, starts):
             raise ValueError(f"{written.array.name} overlaps {other.array.name}, but the kernel writes to one of them")
@@ -327,20 +297,23 @@ def _current_stream(library: Any, device: int) -> Any:
 class _Launch:
     """One launch. Its library and device are those of its first array."""
 
+    library: Any = None
+    device = 0
+    afterwards: tuple[Any, ...] = ()
+
     def __init__(self, stream: Any) -> None:
         self.stream = stream
-        self.library: Any = None
-        self.device = 0
-        self.afterwards: list[Any] = []
 
-    def array(self, name: str, value: Any, dtype: str = "", optional: bool = False) -> _Array:
+    def array(self, name: str, value: Any, dtype: str = "", optional: bool = False, written: bool = False) -> _Array:
         if value is None and not optional:
             raise ValueError(f"{name} is None, but the kernel never checks it for null")
         array = _Array(name, value, dtype)
         if self.library is None:
             self.library, self.device = array.library, array.device
-        elif array.library and array.nbytes and array.device != self.device:
+        elif array.device != self.device and array.library and array.nbytes:
             raise ValueError(f"{name} is on GPU {array.device}, but the arrays before it are on GPU {self.device}")
+        if written and hasattr(array.library, "autograd"):
+            array.library.autograd.graph.increment_version(value)
         return array
 
     def stream_handle(self) -> Any:
@@ -348,7 +321,7 @@ class _Launch:
             return _current_stream(self.library, self.device) if self.library else 0
         return operator.index(getattr(self.stream, "cuda_stream", getattr(self.stream, "ptr", self.stream)))
 
-    def submit(self, kernel: Any, tiles: tuple[int, ...], *arguments: Any) -> None:
+    def run(self, kernel: Any, tiles: tuple[int, ...], *arguments: Any, is_last: bool = True) -> None:
         if tiles[0] >= 2**24 or (len(tiles) > 1 and max(tiles[1:]) > 65535):
             raise ValueError(f"the grid of {tiles} tile blocks is larger than cuTile allows")
         if self.library and _current_device(self.library) != self.device:
@@ -356,10 +329,7 @@ class _Launch:
                 ct.launch(self.stream_handle(), tiles, kernel, arguments)
         else:
             ct.launch(self.stream_handle(), tiles, kernel, arguments)
-
-    def run(self, kernel: Any, tiles: tuple[int, ...], *arguments: Any) -> None:
-        self.submit(kernel, tiles, *arguments)
-        for step in self.afterwards:
+        for step in self.afterwards if is_last else ():
             step(self)
 
 
@@ -375,44 +345,40 @@ def _library(launch: _Launch) -> Any:
     return launch.library
 
 
-class _Size(int):
-    """An argument that is passed to the kernel as a compile-time constant."""
-
-
-def _twin(kernel: Any, replaced: dict[str, Any], plain: Any = ()) -> Any:
-    """A copy of the kernel with some globals replaced, and without annotations on the `plain` parameters."""
-    source = kernel._pyfunc
-    twin = types.FunctionType(source.__code__, source.__globals__ | replaced)
-    twin.__annotations__ = {name: kind for name, kind in source.__annotations__.items() if name not in plain}
-    return ct.kernel(twin, **dataclasses.asdict(kernel._compiler_options))
+@functools.cache
+def _twin(kernel: Any, module: Any = None, plain: tuple[int, ...] = (), **hints: Any) -> Any:
+    """A recompilable kernel with other hints, another module for `ct`, or plain integers at the `plain` positions."""
+    function, own = getattr(kernel, "source", None) or next(
+        source for source in _kept_functions() if source[0].__globals__[source[0].__name__] is kernel
+    )
+    copy = types.FunctionType(function.__code__, function.__globals__ | ({"ct": module} if module else {}))
+    names = [function.__code__.co_varnames[at] for at in plain]
+    copy.__annotations__ = {name: kind for name, kind in function.__annotations__.items() if name not in names}
+    twin = ct.kernel(copy, **own | hints)
+    twin.source = copy, own | hints
+    return twin
 
 
 @functools.cache
-def _rebased_twin(kernel: Any) -> Any:
+def _rebasing_module() -> Any:
     def rebased(access: Any) -> Any:
         def access_from_start(array: Any, index: Any, *operands: Any, **options: Any) -> Any:
             return access(array, (0, index + array.shape[0]) if array.ndim == 2 else index, *operands, **options)
 
         return access_from_start
 
-    other = types.ModuleType("ct")
+    module = types.ModuleType("ct")
     for name, value in vars(ct).items():
-        setattr(other, name, rebased(value) if name.startswith(("gather", "scatter", "atomic_")) else value)
-    return _twin(kernel, {"ct": other})
+        setattr(module, name, rebased(value) if name.startswith(("gather", "scatter", "atomic_")) else value)
+    return module
 
 
-def _rebased(kernel: Any, *windows: _Window) -> Any:
+def _rebased(kernel: Any, *views: _View) -> Any:
     """cuTile skips negative indices. If elements precede an array, a copy of the kernel offsets each index."""
-    for window in windows:
-        if len(window.layout[1]) == 2:
-            return _rebased_twin(kernel)
+    for view in views:
+        if len(view.layout[1]) == 2:
+            return _twin(kernel, _rebasing_module())
     return kernel
-
-
-@functools.cache
-def _for_any_sizes(kernel: Any, positions: tuple[int, ...]) -> Any:
-    """The same kernel, with plain integers at these positions."""
-    return _twin(kernel, {}, {kernel._pyfunc.__code__.co_varnames[at] for at in positions})
 
 
 @functools.cache
@@ -421,42 +387,85 @@ def _compiled_sizes(_kernel: Any) -> dict[tuple[int, ...], bool]:
 
 
 class _Sized:
-    """Constant sizes are faster, but each set takes a second to compile, so only the first 8 sets are specialised."""
+    """The arguments at `positions` are faster as constants, but each set takes a second to compile, so only 8 are."""
 
-    def __init__(self, launch: _Launch) -> None:
-        self.launch = launch
+    def __init__(self, launch: _Launch, *positions: int) -> None:
+        self.launch, self.positions = launch, positions
 
     def run(self, kernel: Any, tiles: tuple[int, ...], *arguments: Any) -> None:
-        positions = tuple(at for at, value in enumerate(arguments) if type(value) is _Size)
-        plain = [int(value) if type(value) is _Size else value for value in arguments]
-        sizes, compiled = tuple(plain[at] for at in positions), _compiled_sizes(kernel)
+        sizes, compiled = operator.itemgetter(*self.positions)(arguments), _compiled_sizes(kernel)
         if compiled.get(sizes, len(compiled) < 8):
             compiled[sizes] = True
             try:
-                return self.launch.run(kernel, tiles, *plain)
+                return self.launch.run(kernel, tiles, *arguments)
             except ct.TileError:  # For example, a product of sizes may overflow int32.
                 compiled[sizes] = False
-        return self.launch.run(_for_any_sizes(kernel, positions), tiles, *plain)
+        return self.launch.run(_twin(kernel, plain=self.positions), tiles, *arguments)
 
 
-class _Peeled:
+def _run_peeled(launch: Any, views: tuple[_View, ...], kernel: Any, tiles: tuple[int, ...], *arguments: Any) -> Any:
     """cuTile vectorises only if 16 divides a view's length, so the last tile of a long view is launched by itself."""
+    (length,) = views[0].layout[1]
+    if length % 16 == 0 or length < 2**22:
+        return launch.run(kernel, tiles, *arguments)
+    cut = (tiles[0] - 1) * _tile_for(ct.cdiv(length, tiles[0]), length)
+    for start, count, blocks in (0, cut, tiles[0] - 1), (cut, length - cut, 1):
+        parts = {v: _View(v, v.pointer + start * v.layout[2][0], (v.layout[0], (count,), v.layout[2])) for v in views}
+        launch.run(kernel, (blocks, *tiles[1:]), *(parts.get(given, given) for given in arguments))
+    return None
 
-    def __init__(self, launch: Any, *views: _Window) -> None:
-        self.launch, self.views = launch, views
 
-    def run(self, kernel: Any, tiles: tuple[int, ...], *arguments: Any) -> None:
-        (length,) = self.views[0].layout[1]
-        if length % 16 == 0 or length < 2**22:
-            self.launch.run(kernel, tiles, *arguments)
-            return
-        cut = (tiles[0] - 1) * _tile_for(_cdiv(length, tiles[0]), length)
-        for start, count, blocks in (0, cut, tiles[0] - 1), (cut, length - cut, 1):
-            parts = {}
-            for view in self.views:
-                typestr, _, strides = view.layout
-                parts[id(view)] = _View(view, view.pointer + start * strides[0], typestr, (count,), strides)
-            self.launch.run(kernel, (blocks, *tiles[1:]), *(parts.get(id(given), given) for given in arguments))
+def _compilable(launcher: Any, *written: str) -> Any:
+    """torch.compile cannot trace a launch, so it sees an operator that writes to these arguments."""
+
+    def define(kinds: dict[str, str]) -> str:
+        name = f"{launcher.__name__}_{hash((launcher, *kinds.items())) % 2**63}"
+        places = [f"{kind.replace('!', f'(a{at}!)')} a{at}" for at, kind in enumerate(kinds.values())]
+        sys.modules["torch"].library.custom_op(
+            f"tilescope::{name}",
+            lambda *values: launcher(**dict(zip(kinds, values, strict=True))),
+            mutates_args=[place.split()[1] for place in places if "!" in place],
+            schema=f"({', '.join(places)}) -> ()",
+        )
+        return name
+
+    @functools.wraps(launcher)
+    def call(*arguments: Any, **options: Any) -> Any:
+        if "torch" not in sys.modules or not sys.modules["torch"].compiler.is_compiling():
+            return launcher(*arguments, **options)
+        torch, given, kinds = sys.modules["torch"], {**dict(zip(names, arguments, strict=False)), **options}, {}
+        for name, value in given.items():
+            other = "Scalar[]" if isinstance(value, (tuple, list)) else "str" if isinstance(value, str) else "Scalar?"
+            kinds[name] = other if not isinstance(value, torch.Tensor) else "Tensor!" if name in written else "Tensor"
+        return getattr(torch.ops.tilescope, define(kinds))(*given.values())
+
+    names = launcher.__code__.co_varnames[: launcher.__code__.co_argcount]
+    vars(define)["_dynamo_marked_constant"] = True  # As assume_constant_result does, without importing PyTorch.
+    return call
+
+
+def _template_argument(value: Any) -> Any:
+    if value is None or isinstance(value, (int, str)):
+        return value
+    if hasattr(value, "dtype") or not hasattr(value, "__cuda_array_interface__"):
+        dtype = value.__name__ if isinstance(value, type) else getattr(value, "dtype", value)
+        return str(dtype).removeprefix("torch.")
+    return _dtype_name(value.__cuda_array_interface__["typestr"])
+
+
+def _itemsize(dtype: str) -> int:
+    return _ELEMENTS[dtype][1]
+
+
+def _instantiation(template: str, known: Any, /, **given: Any) -> Any:
+    """A template's arguments. A dtype may be given by an array of it, and None stands for the only one that fits."""
+    wanted = tuple(map(_template_argument, given.values()))
+    if wanted in known:
+        return wanted
+    fitting = [one for one in known if all(want in (None, value) for want, value in zip(wanted, one, strict=True))]
+    if len(fitting) != 1:
+        raise ValueError(f"{template} was converted for ({', '.join(given)}) in {sorted(known)}, and not for {wanted}")
+    return fitting[0]
 
 
 @contextlib.contextmanager
@@ -475,26 +484,36 @@ def _on_stream(launch: _Launch, library: Any) -> Iterator[None]:
             yield
 
 
-def _unaliased(launch: _Launch, window: _Window, *written: _Window, starts: str = "any") -> _Window:
-    """cuTile assumes that its arguments do not alias, so an input that overlaps an output is copied first."""
+def _unaliased(launch: _Launch, view: _View, *written: _View, starts: str = "any", in_place: bool = False) -> _View:
+    """cuTile does not order accesses to different arrays, so an input that overlaps an output is copied first.
+
+    With `in_place`, an element is only overwritten by a value that is computed from it, so the same view needs no copy.
+    """
     for output in written:
-        if _overlap(window, output, starts):
-            array, memory = window.array, window.owner
-            library = array.library or _library(launch)
-            is_torch = library.__name__ == "torch"
+        if _overlap(view, output, starts) and not (
+            in_place and (view.pointer, view.layout) == (output.pointer, output.layout)
+        ):
+            typestr, shape, strides = view.layout
+            nbytes = int(typestr[2:]) + sum(
+                (extent - 1) * stride for extent, stride in zip(shape, strides, strict=True)
+            )
+            library, memory = (
+                view.array.library or _library(launch),
+                _View(view, view.pointer, ("|u1", (nbytes,), (1,))),
+            )
             with _on_stream(launch, library):
-                if not array.library or (window.pointer, window.nbytes) != (array.pointer, array.nbytes):
-                    memory = _View(memory, window.pointer, "|u1", (window.nbytes,))
-                    memory = library.as_tensor(memory) if is_torch else library.asarray(memory)
-                array = _Array(array.name, memory.clone() if is_torch else memory.copy())
-            return _Window(array, range(0), array.pointer, window.nbytes, *window.layout)
-    return window
+                copy = (
+                    library.as_tensor(memory).clone() if library.__name__ == "torch" else library.asarray(memory).copy()
+                )
+            array = _Array(view.array.name, copy)
+            return _View(array, array.pointer, view.layout)
+    return view
 
 
 def _accessor(launch: _Launch, name: str, tensor: Any, dtype: str = "", written: bool = False) -> _Array:
     """The kernel takes an accessor's strides from its sizes, so a tensor with other strides is copied in and out."""
     if not getattr(tensor, "is_cuda", False) or tensor.is_contiguous():
-        return launch.array(name, tensor, dtype)
+        return launch.array(name, tensor, dtype, written=written)
     given = tensor.detach()
     torch = launch.array(name, given.new_empty(0)).library
     with _on_stream(launch, torch):
@@ -504,7 +523,7 @@ def _accessor(launch: _Launch, name: str, tensor: Any, dtype: str = "", written:
         with _on_stream(done, torch):
             given.copy_(copy)
 
-    launch.afterwards += [copy_back] if written else []
+    launch.afterwards += (copy_back,) if written else ()
     return launch.array(name, copy, dtype)
 
 
@@ -522,7 +541,15 @@ def _scratch(launch: _Launch, name: str, dtype: str, count: int) -> _View:
         raise ValueError(f"the scratch array {name} would need 2**31 elements or more")
     library, (typestr, size), count = _library(launch), _ELEMENTS[dtype], max(count, 0)
     with _on_stream(launch, library):
-        return _View(*_allocate(library, launch.device, count * size), typestr, (count,))
+        return _View(*_allocate(library, launch.device, count * size), (typestr, (count,), (size,)))
+
+
+def _is_capturing(launch: _Launch) -> bool:
+    library = _library(launch)
+    if library.__name__ != "torch":
+        return bool(library.cuda.runtime.streamIsCapturing(launch.stream_handle()))
+    with _on_stream(launch, library):
+        return bool(library.cuda.is_current_stream_capturing())
 
 
 def _spare(launch: _Launch, nbytes: int, zeroed: bool = False) -> tuple[Any, int] | None:
@@ -539,13 +566,13 @@ def _spare(launch: _Launch, nbytes: int, zeroed: bool = False) -> tuple[Any, int
 class _Rows:
     """Copies of a window of up to three dimensions, as 16-bit elements in rows that are aligned for TMA."""
 
-    def __init__(self, launch: _Launch, window: _Window, count: int, size: int) -> None:
+    def __init__(self, launch: _Launch, window: _View, count: int) -> None:
         self.launch, self.window, self.count, self.shape = launch, window, count, window.layout[1]
-        self.given = window.layout[2] if len(window.layout) > 2 else (size,)
+        self.given = window.layout[2]
         self.axes = sorted(range(len(self.shape)), key=lambda axis: -self.given[axis])
         self.strides, self.nbytes = [0] * len(self.shape), 2
         for axis in reversed(self.axes):
-            self.strides[axis], self.nbytes = self.nbytes, _cdiv(self.nbytes * self.shape[axis], 128) * 128
+            self.strides[axis], self.nbytes = self.nbytes, ct.cdiv(self.nbytes * self.shape[axis], 128) * 128
         self.memory = _spare(launch, count * self.nbytes) if self.nbytes < 2**32 and min(self.given) > 0 else None
 
     def fill(self, kernel: Any, typestr: str, *more: Any) -> list[_View]:
@@ -557,11 +584,11 @@ class _Rows:
 
         (owner, first), shape = self.memory, ordered(self.shape, 1)
         starts, width = range(first, first + self.count * self.nbytes, self.nbytes), _tile_for(shape[2], 2048)
-        source = _View(None, self.window.pointer, self.window.layout[0], shape, ordered(self.given, 128))
-        copies = [_View(None, start, typestr, shape, ordered(self.strides, 128)) for start in starts]
-        tiles = (shape[0] * _cdiv(shape[1], 2048 // width) * _cdiv(shape[2], width),)
-        self.launch.submit(kernel, tiles, source, *copies, *more, width)
-        return [_View(owner, start, typestr, self.shape, tuple(self.strides)) for start in starts]
+        source = _View(None, self.window.pointer, (self.window.layout[0], shape, ordered(self.given, 128)))
+        copies = [_View(None, start, (typestr, shape, ordered(self.strides, 128))) for start in starts]
+        tiles = (shape[0] * ct.cdiv(shape[1], 2048 // width) * ct.cdiv(shape[2], width),)
+        self.launch.run(kernel, tiles, source, *copies, *more, width, is_last=False)
+        return [_View(owner, start, (typestr, self.shape, tuple(self.strides))) for start in starts]
 
 
 def _load_rows(source: Any, width: Any) -> Any:
@@ -577,13 +604,13 @@ def _copy_rows(source: Any, copy: Any, width: ct.Constant[int]) -> None:
     ct.store(copy, index, tile, allow_tma=False)
 
 
-def _aligned(launch: _Launch, window: _Window, work: int) -> _View:
+def _aligned(launch: _Launch, window: _View, work: int) -> _View:
     """An operand of `work` multiply-adds, or a copy of it if that lets a large product use TMA."""
     typestr, shape, strides = window.layout
     is_aligned = window.pointer % 16 == 0 and all(stride == 2 or stride % 16 == 0 for stride in strides)
     if is_aligned or work < max(2**28, 128 * math.prod(shape)):
         return window
-    rows = _Rows(launch, window, 1, 2)
+    rows = _Rows(launch, window, 1)
     return rows.fill(_copy_rows, typestr)[0] if rows.memory else window
 
 
@@ -610,7 +637,7 @@ def _has_fast_tensor_cores(library: Any, device: int) -> bool:
     return (major, minor) in ((8, 0), (9, 0), (10, 0), (10, 3))
 
 
-def _split(launch: _Launch, work: int, *operands: _Window) -> list[_View]:
+def _split(launch: _Launch, work: int, *operands: _View) -> list[_View]:
     """Three bfloat16 planes of each float32 operand, and a flag. Nothing if `work` multiply-adds do not repay them."""
     flag: tuple[Any, int] | None = None
     if work >= 96 * math.fsum(math.prod(each.layout[1]) for each in operands):
@@ -619,15 +646,15 @@ def _split(launch: _Launch, work: int, *operands: _Window) -> list[_View]:
                 flag = _spare(launch, 4, zeroed=True)
     if not flag:
         return []
-    inexact, planes = _View(*flag, "<i4", (1,)), [_Rows(launch, operand, 3, 4) for operand in operands]
+    inexact, planes = _View(*flag, ("<i4", (1,), (4,))), [_Rows(launch, operand, 3) for operand in operands]
     if not all(rows.memory for rows in planes):
         return []
     return [plane for rows in planes for plane in rows.fill(_split_rows, "<i2", inexact)] + [inexact]
 
 
 @functools.cache
-def _with_warps(kernel: Any, warps: int) -> Any:
-    return kernel.replace_hints(num_worker_warps=warps, occupancy=None)
+def _hinted(kernel: Any, **hints: Any) -> Any:
+    return kernel.replace_hints(**hints)
 
 
 @ct.kernel
@@ -637,26 +664,25 @@ def _add_copies(copies: Any, bins: Any) -> None:
     ct.atomic_add(bins, ct.where(total != 0, index, -1), total, memory_order=ct.MemoryOrder.RELAXED)
 
 
-def _replicated(launch: _Launch, bins: _Window, additions: int) -> tuple[_Window, int]:
+def _replicated(launch: _Launch, bins: _View, additions: int) -> tuple[_View, int]:
     """Atomics on few addresses wait for each other, so they go to zeroed copies of the bins, which are summed later."""
     typestr, shape = bins.layout[:2]
     if len(shape) > 1 or not 0 < shape[0] <= 8192 or additions < max(2**18, 256 * shape[0]):
         return bins, 1
-    width = _cdiv(shape[0], 32) * 32
-    count = min(2**18 // width, 2048)
-    memory = _spare(launch, count * width * int(typestr[2:]), zeroed=True)
+    width = ct.cdiv(shape[0], 32) * 32
+    count, size = min(2**18 // width, 2048), int(typestr[2:])
+    memory = _spare(launch, count * width * size, zeroed=True)
     if not memory:
         return bins, 1
-    tiles, copies = (width // 32, _cdiv(count, 64)), _View(*memory, typestr, (count, width))
-    launch.afterwards.insert(0, lambda done: done.submit(_add_copies, tiles, copies, bins))
-    flat = _Array(bins.array.name, memory[0])
-    return _Window(flat, range(0), flat.pointer, flat.nbytes, typestr, (count * width,)), count
+    tiles, copies = (width // 32, ct.cdiv(count, 64)), _View(*memory, (typestr, (count, width), (width * size, size)))
+    launch.afterwards = (lambda done: done.run(_add_copies, tiles, copies, bins, is_last=False), *launch.afterwards)
+    return _View(_Array(bins.array.name, memory[0]), memory[1], (typestr, (count * width,), (size,))), count
 
 
 @functools.cache
 def _gate_of(library: Any, device: int) -> _View:
     with _on_device(library, device):
-        return _View(*_allocate(library, device, 4), "<i4", (1,))
+        return _View(*_allocate(library, device, 4), ("<i4", (1,), (4,)))
 
 
 def _gate(launch: _Launch) -> _View:
@@ -683,7 +709,7 @@ def _element_bytes(name: str, value: Any, dtype: str) -> bytes:
     if dtype == "bool_":
         return bytes([_boolean(name, value)])
     if dtype == "float64":
-        return struct.pack("<d", _float(name, value))
+        return struct.pack("<d", float(_number(name, value)))
     if "float" in dtype:
         size = {"float32": 4, "float16": 2, "bfloat16": 2}.get(dtype, 1)
         return _float_bits(name, value, dtype).to_bytes(size, "little")
@@ -702,18 +728,45 @@ def _host_bytes(name: str, value: Any, dtype: str, nbytes: int) -> bytes:
     return _element_bytes(name, value, dtype)
 
 
+@functools.cache
+def _read_by_graphs() -> list[Any]:
+    """Arrays that must last as long as a CUDA graph may run."""
+    return []
+
+
+def _uploaded(launch: _Launch, data: bytes, dtype: str, wait: bool = False) -> Any:
+    """A graph cannot capture a copy from the host, so during a capture that is made at once, on another stream."""
+    library = _library(launch)
+    is_torch, element = library.__name__ == "torch", getattr(library, dtype, library.uint8)
+    if not _is_capturing(launch):
+        with _on_stream(launch, library):
+            array = library.frombuffer(bytearray(data), dtype=element)
+            if wait and not is_torch:
+                library.cuda.get_current_stream(launch.device).synchronize()
+            return array.to(launch.device, non_blocking=not wait) if is_torch else array
+    mode, driver = ctypes.c_int(2), ctypes.CDLL("nvcuda" if sys.platform == "win32" else "libcuda.so.1")
+    driver.cuThreadExchangeStreamCaptureMode(ctypes.byref(mode))  # The relaxed mode allows what is not captured.
+    try:
+        with _on_device(library, launch.device):
+            beside = _Launch(library.cuda.Stream() if is_torch else library.cuda.Stream(non_blocking=True))
+        beside.library, beside.device = library, launch.device
+        _read_by_graphs().append(_uploaded(beside, data, dtype, wait=True))
+    finally:
+        driver.cuThreadExchangeStreamCaptureMode(ctypes.byref(mode))
+    return _read_by_graphs()[-1]
+
+
+def _is_on_host(value: Any) -> bool:
+    return isinstance(value, (bytes, bytearray, list, tuple, int, float)) or type(value).__module__ == "numpy"
+
+
 def _table(launch: _Launch, name: str, value: Any, dtype: str, nbytes: int, wait: bool = False) -> _Array:
     """A device array, or else host values, which are uploaded."""
-    if isinstance(value, (bytes, bytearray, list, tuple, int, float)) or type(value).__module__ == "numpy":
-        data, library = bytearray(_host_bytes(name, value, dtype, nbytes)), _library(launch)
+    if _is_on_host(value):
+        data = _host_bytes(name, value, dtype, nbytes)
         if len(data) < nbytes:
             raise ValueError(f"{name} needs {nbytes} bytes, not {len(data)}")
-        with _on_stream(launch, library):
-            value = library.frombuffer(data[:nbytes], dtype=getattr(library, dtype, library.uint8))
-            if library.__name__ == "torch":
-                value = value.to(launch.device, non_blocking=not wait)
-            elif wait:
-                library.cuda.get_current_stream(launch.device).synchronize()
+        value = _uploaded(launch, data[:nbytes], dtype, wait)
     array = launch.array(name, value, "" if dtype.endswith("int8") else dtype)
     if array.nbytes < nbytes:
         raise ValueError(f"{name} needs {nbytes} bytes, not {array.nbytes}")
@@ -729,8 +782,8 @@ class _Span(_View):
 
     def __init__(self, arrays: list[_Array]) -> None:
         self.parts = [range(array.pointer, array.pointer + array.nbytes) for array in arrays]
-        start = min(array.pointer - array.reach(1)[0] for array in arrays) // 16 * 16
-        super().__init__(arrays, start, "|u1", (max(array.pointer + array.reach(1)[1] for array in arrays) - start,))
+        start = min(array.allocation().start for array in arrays) // 16 * 16
+        super().__init__(arrays, start, ("|u1", (max(array.allocation().stop for array in arrays) - start,), (1,)))
 
 
 def _targets(launch: _Launch, table: str, name: str, arrays: Any, dtype: str = "") -> Any:
@@ -763,9 +816,9 @@ def _pointer_table(
     return _table(launch, name, addresses, "int64", 8 * len(addresses)).owner, targets
 
 
-def _check_targets_apart(first: _Window, *others: _Window) -> None:
+def _check_targets_apart(first: _View, *others: _View) -> None:
     for other in others:
-        ours, theirs = (getattr(window.owner, "parts", [window.used]) for window in (first, other))
+        ours, theirs = (getattr(window.array.owner, "parts", [window.used]) for window in (first, other))
         reached = [0, 0]
         for start, stop, side in sorted(
             (part.start, part.stop, side) for side, parts in enumerate((ours, theirs)) for part in parts if part
@@ -818,14 +871,14 @@ def _take_flag(launch: _Launch, flag: Any) -> bool:
 
 
 @functools.cache
-def _variable(_name: str) -> dict[int, Any]:
+def _variable(_name: str) -> dict[Any, Any]:
     """The array that holds a variable of the source file, on each GPU."""
     return {}
 
 
 def _symbol(launch: _Launch, name: str, value: Any, dtype: str, nbytes: int, initial: str | None = None) -> _Array:
     """A device variable, which keeps its value between launches. `initial` is its initialiser in hex, if any."""
-    held, is_new = _variable(name), False
+    held, uploads, is_new = _variable(name), _variable(f"{name}, as uploaded"), False
     if value is None:
         _library(launch)
         if launch.device in held:
@@ -834,6 +887,14 @@ def _symbol(launch: _Launch, name: str, value: Any, dtype: str, nbytes: int, ini
             raise ValueError(f"{name} is set by the host, so you must pass it to the first launch on each GPU")
         value, is_new = bytes.fromhex(initial).ljust(nbytes, b"\0"), True
     array = _table(launch, name, value, dtype, nbytes, wait=is_new)  # Any stream may read an initial value next.
+    if _is_on_host(value):  # These all go to one address, which graphs may have captured.
+        place = uploads.setdefault(launch.library, {})
+        if launch.device not in place:
+            place[launch.device] = array.owner if is_new else _table(launch, name, value, dtype, nbytes).owner
+        if not is_new:
+            with _on_stream(launch, launch.library):
+                place[launch.device][...] = array.owner
+        array = launch.array(name, place[launch.device])
     held[launch.device] = array.owner
     return array
 

@@ -102,18 +102,18 @@ TEST(Launcher, ChecksThenLaunches) {
   const ValueId i = s.lanes();
   s.scatter(y, {i, s.apply(Opcode::Add, {s.gather(x, i), s.gather(w, i)})});
   EXPECT_EQ(launcherOf(s), R"(
-grid, block = _grid(grid), _dim3(block)
+grid, block = _dim3(grid), _dim3(block)
 if block != (4, 1, 1):
     raise ValueError(f"the kernel was converted for blocks of (4, 1, 1), not {block}")
 launch = _Launch(stream)
 n = _integer("n", n, signed=False)
 x = launch.array("x", x, "float32")
 w = launch.array("w", w, "float32")
-y = launch.array("y", y, "float32")
+y = launch.array("y", y, "float32", written=True)
 if min(grid) <= 0:
     return
 covered_n = min(n, grid[0] * 4)
-tiles = (_cdiv(covered_n, 8),)
+tiles = (ct.cdiv(covered_n, 8),)
 if tiles[0] <= 0 and n >= 0:
     return
 if n < 2:
@@ -179,7 +179,7 @@ TEST(Launcher, DispatchesOnTheBlockShape) {
   Program square = narrow;
   square.block = {2, 2, 1};
   const std::string text = emitModule("k.cu", {{.name = "k", .programs = {&narrow, &square}}}).text;
-  EXPECT_THAT(text, testing::ContainsRegex("elif block == .2, 2, 1.:.*launch.run.k_block2x2, "));
+  EXPECT_THAT(text, testing::ContainsRegex("if block == .2, 2, 1.:.*launch.run.k_block2x2, "));
   EXPECT_THAT(text, HasSubstr("blocks of (4, 1, 1) or (2, 2, 1), not {block}"));
 }
 

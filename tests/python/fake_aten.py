@@ -4,11 +4,7 @@ import math
 import types
 
 import numpy as np
-from fake_libraries import Memory, TorchDtype, fake_cupy, fake_torch
-
-
-def _set_bytes(self, place, value):
-    Memory.__setitem__(self, place, value.read() if isinstance(value, Memory) else value)
+from fake_libraries import TorchDtype, fake_cupy, fake_torch
 
 
 def porting_cupy(gpu):
@@ -16,7 +12,7 @@ def porting_cupy(gpu):
     array = cupy.ndarray
     array.reshape = lambda self, _flat: self
     array.view = lambda self, dtype: self.part(0, self.nbytes, dtype=dtype)
-    array.get, array.__setitem__, array.__len__ = array.read, _set_bytes, lambda self: self.shape[0]
+    array.get, array.__len__ = array.read, lambda self: self.shape[0]
     return cupy
 
 
@@ -57,10 +53,9 @@ def porting_torch(gpu):
     tensor.element_size = lambda self: self.itemsize
     tensor.storage_offset = lambda self: (self.pointer - (self.base or self).pointer) // self.itemsize
     tensor.new_empty = tensor.new_zeros = lambda self, shape, dtype=None: zeros(shape, dtype or self.dtype, 0)
-    tensor.set_, tensor.__setitem__, tensor.__len__ = set_storage, _set_bytes, lambda self: self.shape[0]
+    tensor.set_, tensor.__len__ = set_storage, lambda self: self.shape[0]
     tensor.__bool__ = lambda _self: True
     vars(torch).update({name: TorchDtype(name) for name in ("uint8", "float16", "float32", "float64")})
     torch.zeros = torch.empty = zeros
     torch.ops, torch.library = types.SimpleNamespace(), types.SimpleNamespace(custom_op=custom_op)
-    torch.compiler = types.SimpleNamespace(is_compiling=lambda: False)
     return torch

@@ -8,6 +8,7 @@ import types
 import numpy as np
 
 BASE = 0x10000
+BESIDE = 0x51DE  # The handle of a stream that the launcher makes.
 
 
 class Gpu:
@@ -60,7 +61,9 @@ class Memory:
         return self.read().any()
 
     def __setitem__(self, place, value):
-        self.gpu.memory[self.pointer : self.pointer + self.nbytes].view(self.kind)[place] = value
+        self.gpu.memory[self.pointer : self.pointer + self.nbytes].view(self.kind)[place] = (
+            value.read(self.kind) if isinstance(value, Memory) else value
+        )
 
     def __getitem__(self, place):
         start, stop, _ = place.indices(self.nbytes // self.itemsize)
@@ -98,6 +101,7 @@ class TorchDtype:
 def fake_torch(gpu):
     class Tensor(Memory):
         is_cuda = True
+        _version = 0
 
         @property
         def dtype(self):
@@ -130,6 +134,9 @@ def fake_torch(gpu):
         with gpu.on(device):
             return torch.array(values)
 
+    def increment_version(tensor):
+        tensor._version += 1
+
     def stream(handle, _device=None):
         return types.SimpleNamespace(cuda_stream=handle)
 
@@ -141,7 +148,11 @@ def fake_torch(gpu):
     torch.frombuffer = lambda data, dtype: types.SimpleNamespace(
         to=lambda device, non_blocking: upload(np.frombuffer(data, dtype), device, non_blocking)
     )
+    torch.compiler = types.SimpleNamespace(is_compiling=lambda: False)
+    torch.autograd = types.SimpleNamespace(graph=types.SimpleNamespace(increment_version=increment_version))
     torch.cuda = types.SimpleNamespace(
+        is_current_stream_capturing=lambda: gpu.is_capturing and torch.current != BESIDE,
+        Stream=lambda: stream(BESIDE),
         current_device=lambda: gpu.device,
         device=gpu.on,
         current_stream=lambda _device: stream(torch.current),
@@ -199,7 +210,10 @@ def fake_cupy(gpu):
     cupy.zeros = lambda count, dtype: cupy.array(np.zeros(count, dtype))
     cupy.frombuffer = lambda data, dtype: cupy.array(np.frombuffer(data, dtype))
     cupy.cuda = types.SimpleNamespace(
-        runtime=types.SimpleNamespace(getDevice=lambda: gpu.device, streamIsCapturing=lambda _stream: gpu.is_capturing),
+        runtime=types.SimpleNamespace(
+            getDevice=lambda: gpu.device, streamIsCapturing=lambda stream: gpu.is_capturing and stream != BESIDE
+        ),
+        Stream=lambda non_blocking: Stream(BESIDE),
         Device=device,
         get_current_stream=lambda _device: Stream(cupy.current),
         ExternalStream=Stream,

@@ -156,3 +156,28 @@ def test_two_outputs_may_share_an_array(converted, body, shift, expected):
     memory = converted.array([0] * 4)
     launch(1, 32, memory, memory[shift:], 2)
     assert memory.read().tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "copies"),
+    [
+        ("if (i < n) y[i] = 2 * x[i];", False),
+        ("if (i < n) y[i] += x[i];", False),
+        ("if (i < n) { float v = x[i]; y[i] = 2 * v; z[i] = v; }", True),
+        ("float v = x[n - 1 - i]; __syncthreads(); y[i] = 2 * (n - 1 - v);", True),
+    ],
+)
+def test_in_place_use_is_copied_only_where_an_element_may_be_needed_after_it_is_overwritten(converted, body, copies):
+    launch = kernel_of(converted, "const float* x, float* y, float* z, int n", body)
+    x, z = converted.array(range(32)), converted.array([0] * 32)
+    before = len(x.gpu.allocations)
+    launch(1, 32, x, x, z, 32)
+    assert x.read().tolist() == list(range(0, 64, 2))
+    assert any(allocation.nbytes == x.nbytes for allocation in x.gpu.allocations[before:]) == copies
+
+
+def test_autograd_is_told_of_writes(converted):
+    x, y = converted.array([1]), converted.array([0])
+    kernel_of(converted, "const float* x, float* y", "if (i == 0) *y = *x;")(1, 32, x, y)
+    versions = [getattr(each, "_version", None) for each in (x, y)]
+    assert versions == ([0, 1] if converted.library.__name__ == "torch" else [None, None])

@@ -1,6 +1,7 @@
 """The helpers that emitted launchers call, on stand-in arrays and with a `ct.launch` that only records."""
 
 import importlib.util
+import re
 import struct
 import sys
 import types
@@ -9,7 +10,7 @@ from pathlib import Path
 import cuda.tile as ct
 import numpy as np
 import pytest
-from fake_libraries import Gpu, fake_cupy, fake_torch
+from fake_libraries import BESIDE, Gpu, fake_cupy, fake_torch
 
 RUNTIME = Path(__file__).parents[2] / "resources" / "launcher" / "runtime.py"
 
@@ -46,11 +47,11 @@ def floats(library, count):
 
 
 def test_grids_are_ints_or_sequences(rt):
-    assert rt._grid(5) == rt._grid(np.int64(5)) == rt._grid([5]) == (5, 1, 1)
+    assert rt._dim3(5) == rt._dim3(np.int64(5)) == rt._dim3([5]) == (5, 1, 1)
     assert rt._dim3((2, np.int32(3))) == (2, 3, 1)
     for wrong in [(), (1, 1, 1, 1), 2**31, (1, 65536)]:
         with pytest.raises(ValueError, match="grid"):
-            rt._grid(wrong)
+            rt._dim3(wrong)
 
 
 def test_integers_are_converted_as_in_c(rt):
@@ -75,11 +76,10 @@ def test_an_integer_outside_its_type_is_refused(rt, value, bits, signed):
 def test_only_numbers_are_scalars(rt, library):
     for wrong in ["3", None, np.zeros(2), floats(library, 1)]:
         with pytest.raises(ValueError, match="a must be a number"):
-            rt._float("a", wrong)
+            rt._number("a", wrong)
 
 
 def test_floats_keep_their_bits(rt):
-    assert type(rt._float("a", 3)) is type(rt._float("a", np.float64(3))) is float
     assert rt._double_bits("a", -0.1) == struct.unpack("<q", struct.pack("<d", -0.1))[0]
     values = [0.0, -0.0, 2049.0, 65519.0, 65520.0, -np.inf, 2**-25, 1e-46, 1e39]
     values += (np.random.default_rng(0).normal(size=500) * np.logspace(-10, 6, 500)).tolist()
@@ -200,7 +200,7 @@ def test_overlap_is_refused_but_the_same_array_is_copied(rt, library, gpu):
             rt._check_apart(whole, other, starts=starts)
     copy = rt._unaliased(launch, whole, whole)
     assert copy.pointer != x.pointer
-    assert copy.owner.read().tobytes() == x.read().tobytes()
+    assert copy.array.owner.read().tobytes() == x.read().tobytes()
     assert gpu.allocations[-1].stream == 77
 
 
@@ -231,9 +231,11 @@ def test_a_grid_that_cutile_cannot_launch_is_refused(rt, launches):
 
 
 def test_a_kernel_is_compiled_for_its_first_sizes_and_then_for_any(rt, monkeypatch):
-    @ct.kernel(occupancy=3)
-    def kernel(width: ct.Constant[int], tile: ct.Constant[int]):
+    def function(width: ct.Constant[int], tile: ct.Constant[int]):
         pass
+
+    kernel = ct.kernel(rt._recompilable(occupancy=3)(function), occupancy=3)
+    monkeypatch.setitem(globals(), "function", kernel)
 
     def launch(_stream, _grid, chosen, arguments):
         if chosen is kernel and arguments[0] == 2**30:
@@ -244,7 +246,7 @@ def test_a_kernel_is_compiled_for_its_first_sizes_and_then_for_any(rt, monkeypat
     seen = []
     monkeypatch.setattr(ct, "launch", launch)
     for width in [2**30, *range(9), 0, 2**30]:
-        rt._Sized(rt._Launch(None)).run(kernel, (1,), rt._Size(width), 4)
+        rt._Sized(rt._Launch(None), 0).run(kernel, (1,), width, 4)
     general = seen[0]
     assert seen == [general, *[kernel] * 7, general, general, kernel, general]
     assert list(general._pyfunc.__annotations__) == ["tile"]
@@ -286,7 +288,28 @@ def test_each_gpu_has_its_own_variable_which_is_set_up_once(rt, library, gpu):
 
 def test_results_are_copied_back_after_a_peeled_tile_too(rt, launches):
     launch, seen = rt._Launch(None), []
-    launch.afterwards.append(lambda _launch: seen.append(len(launches)))
-    view = rt._Window(rt._Array("x", None), range(0), 0, 0, "<f4", (2**22 + 1,), (4,))
-    rt._Peeled(launch, view).run(None, (4097,), view)
+    launch.afterwards = (lambda _launch: seen.append(len(launches)),)
+    view = rt._View(None, 0, ("<f4", (2**22 + 1,), (4,)))
+    rt._run_peeled(launch, (view,), None, (4097,), view)
     assert seen[-1] == len(launches) == 2
+
+
+def test_a_value_from_the_host_goes_where_a_graph_expects_it(rt, library, gpu, monkeypatch):
+    def set_to(value):
+        return rt._symbol(rt._Launch(None), "c", value, "int32", 4).owner
+
+    modes = []
+    driver = types.SimpleNamespace(cuThreadExchangeStreamCaptureMode=modes.append)
+    monkeypatch.setattr(rt.ctypes, "CDLL", lambda _name: driver)
+    gpu.is_capturing = True
+    captured = set_to(1)
+    assert {allocation.stream for allocation in gpu.allocations} == set(gpu.waits) == {BESIDE}
+    assert len(modes) == 2 * len(gpu.allocations)
+    gpu.is_capturing = False
+    assert set_to(2) is captured
+    assert captured.read().tolist() == [2]
+
+
+def test_no_private_attribute_of_cutile_is_used():
+    attributes = set(re.findall(r"\.(_[a-z]\w*)", RUNTIME.read_text(), re.IGNORECASE))
+    assert attributes == {"_C"}  # This one is PyTorch's.

@@ -92,24 +92,24 @@ def test_faults_of_originals_are_told_apart_and_the_job_goes_on(gpu):
 
 
 PLANTED = {
-    "twice_wrong": ("_Peeled(launch", "x = y\n    _Peeled(launch", "differs", "y[0] is 154, not "),
-    "twice_idle": ("_Peeled(launch", "return\n    _Peeled(launch", "differs", "(1000 of 1000 differ)"),
+    "twice_wrong": ("_run_peeled(launch", "x = y\n    _run_peeled(launch", "differs", "y[0] is 154, not "),
+    "twice_idle": ("_run_peeled(launch", "return\n    _run_peeled(launch", "differs", "(1000 of 1000 differ)"),
     "twice_stray": ("y = _view(", "y.pointer -= 4\n    y = _view(", "out of bounds", "y[-1], before the start"),
     "twice_refusing": (
-        "_Peeled(launch",
-        "raise ValueError('no')\n    _Peeled(launch",
+        "_run_peeled(launch",
+        "raise ValueError('no')\n    _run_peeled(launch",
         "refused",
         "the launcher rejected the arguments: no",
     ),
     "twice_hanging": (
-        "_Peeled(launch",
-        "while y.pointer < 2**40: pass\n    _Peeled(launch",
+        "_run_peeled(launch",
+        "while y.pointer < 2**40: pass\n    _run_peeled(launch",
         "timed out",
         "within 5.00 s",
     ),
     "twice_dying": (
-        "_Peeled(launch",
-        "__import__('os').abort()\n    _Peeled(launch",
+        "_run_peeled(launch",
+        "__import__('os').abort()\n    _run_peeled(launch",
         "not compiled",
         "crashed (signal 6)",
     ),

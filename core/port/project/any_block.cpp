@@ -69,12 +69,21 @@ int rankOfBlocks(const frontend::SourceKernel& kernel) {
   return rank;
 }
 
-std::optional<int64_t> threadsBeyond(const frontend::SourceKernel& kernel, const std::vector<Dim3>& blocks) {
-  const auto isAmongThem = [&](const Dim3& block) { return std::ranges::count(blocks, block) > 0; };
+bool standsFor(const BlockChoice& blocks, const Dim3& block) {
+  for (size_t at = 0; at < 3; ++at) {
+    const BlockFreedom::Axis& axis = blocks.freedom.axes[at];
+    const bool takesAny = axis.kind == BlockFreedom::Kind::Free || axis.enoughThreads.has_value();
+    if (!takesAny && block[at] != blocks.shapes.front()[at]) return false;
+  }
+  return true;
+}
+
+std::optional<int64_t> threadsBeyond(const frontend::SourceKernel& kernel, const BlockChoice& blocks) {
+  const auto isAmongThem = [&](const Dim3& block) { return std::ranges::count(blocks.shapes, block) > 0; };
   int64_t most = kernel.launchSites.empty() ? maxBlockThreads : 0;
   for (const frontend::LaunchSite& site : kernel.launchSites) {
     const std::vector<Dim3> fixed = site.block ? std::vector{*site.block} : host::fixedBlocksOf(site.launch);
-    if (!fixed.empty() && std::ranges::all_of(fixed, isAmongThem)) continue;
+    if ((!fixed.empty() && std::ranges::all_of(fixed, isAmongThem)) || standsFor(blocks, site.knownExtents)) continue;
     int64_t threads = 1;
     for (const host::TermId extent : site.launch.block) threads *= upperBound(*site.launch.terms, extent);
     most = std::max(most, threads);

@@ -1,16 +1,14 @@
 #include "core/port/project/kernels.h"
 
 #include "core/base/short_paths.h"
-#include "core/convert/block_shape.h"
 #include "core/convert/job_runner.h"
 #include "core/emit/python_text.h"
+#include "core/emit/registration.h"
 #include "core/port/project/any_block.h"
 #include "core/port/python/code.h"
 #include "core/port/python/expression.h"
 #include "core/port/python/runtime.h"
 #include "core/port/python/types.h"
-#include "core/tile/ir/queries.h"
-#include "core/tile/ir/sequence.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -62,14 +60,12 @@ std::optional<Texts> keysOf(std::vector<Texts> arguments) {
   return keys;
 }
 
-void noteWrites(const tile::Program& first, std::set<std::string>& written) {
-  if (first.sequence)
-    for (const auto& phase : first.sequence->phases) noteWrites(*phase.program, written);
-  for (const tile::Program* program : tile::alternativesOf(first)) {
-    const std::vector<tile::ParameterUse> uses = tile::parameterUses(*program);
-    for (size_t at = 0; at < uses.size(); ++at)
-      if (uses[at].isWritten) written.insert(program->parameters[at].name);
-  }
+/// A template argument as the host code passes it, from the literal that the launcher takes.
+std::string keyOf(const NamedArgument& argument, bool usesTorch) {
+  const std::string& literal = argument.value;
+  const std::string name = literal.substr(1, literal.size() - 2);
+  if (literal == "True" || literal == "False") return truth(literal == "True").text;
+  return literal.starts_with('"') && isDtype(name) ? dtypeText(name, usesTorch) : hole(literal);
 }
 
 /// One kernel of the source, with its conversions.
@@ -78,7 +74,14 @@ struct Entry {
   KernelJob* usual = nullptr;
   KernelJob* anyBlock = nullptr;
   int64_t mostThreads = 0;
-  std::string launcher;
+  std::string launcher;              ///< An expression.
+  std::vector<NamedArgument> choice; ///< The keyword arguments that it still needs.
+
+  std::string bound() const {
+    Texts arguments{launcher};
+    for (const NamedArgument& argument : choice) arguments.push_back(argument.name + '=' + argument.value);
+    return choice.empty() ? launcher : called("functools.partial", arguments).text;
+  }
 };
 
 class ModuleBuilder {
@@ -89,9 +92,12 @@ public:
   void convert(const std::vector<Kernel>& wanted, const Converter::Steering& steering, const std::stop_token& stop) {
     for (const frontend::SourceKernel& kernel : unit_.parsed.kernels)
       if (std::ranges::count(wanted, &kernel, &Kernel::source) > 0) entries_.push_back({&kernel});
-    jobs_.reserve(2 * entries_.size());
-    std::ranges::for_each(entries_, [&](Entry& entry) { addJobs(entry); });
+    jobs_.reserve(entries_.size());
+    otherBlockJobs_.reserve(entries_.size());
+    for (Entry& entry : entries_) entry.usual = addJob(jobs_, withOwnSymbols(*entry.source));
     JobRunner(jobs_, options_, unit_.source.text, steering, {}, stop).run();
+    for (Entry& entry : entries_) addJobForOtherBlocks(entry);
+    JobRunner(otherBlockJobs_, options_, unit_.source.text, steering, {}, stop).run();
   }
 
   KernelModule finish() && {
@@ -109,27 +115,30 @@ public:
     const bool followsCuTile = module.importLines > 0 && result_.helpers.contains("torch");
     text.insert(end, (followsCuTile ? "" : "\n") + importsFor(result_.helpers, ".._runtime").text());
     result_.helpers.erase("torch");
+    result_.helpers.erase("functools");
     if (!tables.empty()) text += "\n\n" + print(tables).text();
     return std::move(result_);
   }
 
 private:
-  KernelJob* addJob(frontend::SourceKernel kernel) {
-    return &jobs_.emplace_back(sources_.emplace_back(std::move(kernel)), options_, nullptr, translator_);
+  KernelJob* addJob(std::vector<KernelJob>& jobs, frontend::SourceKernel kernel) {
+    return &jobs.emplace_back(sources_.emplace_back(std::move(kernel)), options_, nullptr, translator_);
   }
 
-  void addJobs(Entry& entry) {
-    frontend::SourceKernel kernel = *entry.source;
+  frontend::SourceKernel withOwnSymbols(frontend::SourceKernel kernel) const {
     if (kernel.kernel)
       for (Parameter& parameter : kernel.kernel->parameters)
         if (parameter.kind == Parameter::Kind::Symbol && !parameter.isMember())
           parameter.qualifiedName = symbolName(unit_, parameter.variable());
-    entry.usual = addJob(kernel);
-    if (!kernel.kernel || !kernel.undecidedMacros.empty()) return;
-    const auto threads = threadsBeyond(kernel, chooseBlocks(kernel, options_.blocks, nullptr).shapes);
+    return kernel;
+  }
+
+  void addJobForOtherBlocks(Entry& entry) {
+    const KernelResult usual = entry.usual->result();
+    const auto threads = usual.isConverted() ? threadsBeyond(entry.usual->source(), usual.blocks) : std::nullopt;
     if (!threads) return;
     entry.mostThreads = *threads;
-    entry.anyBlock = addJob(forAnyBlock(kernel, *threads));
+    entry.anyBlock = addJob(otherBlockJobs_, forAnyBlock(entry.usual->source(), *threads));
     options_.blockOfKernel[pendingResultOf(sources_.back()).fullName()] = {*threads, 1, 1};
   }
 
@@ -143,42 +152,80 @@ private:
 
   emit::Module emitConverted() {
     std::vector<emit::KernelToEmit> converted;
-    for (const KernelJob& job : jobs_) {
-      const KernelResult& result = result_.results.emplace_back(job.result());
-      if (result.isConverted()) converted.emplace_back(toEmit(result, job.programs())).takesNull = true;
-    }
+    std::vector<const KernelJob*> convertedJobs;
+    for (const auto* jobs : {&jobs_, &otherBlockJobs_})
+      for (const KernelJob& job : *jobs) {
+        places_[&job] = result_.results.size();
+        const KernelResult& result = result_.results.emplace_back(job.result());
+        if (!result.isConverted()) continue;
+        emit::KernelToEmit& kernel = converted.emplace_back(toEmit(result, job.programs()));
+        kernel.takesNull = true;
+        const auto isCovered = [&](const tile::Program* other) {
+          return other != job.programs().front() && standsFor(result.blocks, other->block);
+        };
+        std::erase_if(kernel.programs, isCovered);
+        convertedJobs.push_back(&job);
+      }
     emit::Module module = emit::emitModule(fileName(unit_.source.path), converted, {}, emit::Setting::InPackage);
-    auto emitted = module.kernels.begin();
-    for (KernelResult& result : result_.results)
-      if (result.isConverted()) result.pythonName = (emitted++)->pythonName;
+    for (size_t at = 0; at < convertedJobs.size(); ++at) {
+      emitted_[convertedJobs[at]] = module.kernels[at];
+      result_.results[places_[convertedJobs[at]]].pythonName = module.kernels[at].pythonName;
+    }
     for (Entry& entry : entries_) describe(entry);
     return module;
   }
 
+  Entry launcherOf(const KernelJob& job, const std::string& what, Launcher& launcher) {
+    for (const tile::Program* program : job.programs()) launcher.written.merge(emit::parametersWrittenBy(*program));
+    if (const auto found = emitted_.find(&job); found != emitted_.end()) {
+      const emit::EmittedKernel& own = found->second;
+      return {.launcher = own.choice.empty() ? "launch_" + own.pythonName : own.sharedLauncher, .choice = own.choice};
+    }
+    const Gap refusal = refusalOf(result_.results[places_[&job]], what);
+    if (!launcher.gap) launcher.gap = refusal;
+    return {.launcher = called("unconverted", {quoted(refusal.message()).text}).text};
+  }
+
   void describe(Entry& entry) {
     Launcher& launcher = result_.launchers[entry.source];
-    const KernelResult& usual = result_.results[entry.usual - jobs_.data()];
-    const auto launcherOf = [&](const KernelJob& job, const std::string& what) {
-      const KernelResult& result = result_.results[&job - jobs_.data()];
-      for (const tile::Program* program : job.programs()) noteWrites(*program, launcher.written);
-      if (result.isConverted()) return "launch_" + result.pythonName;
-      if (!launcher.gap) launcher.gap = refusalOf(result, what);
-      return called("unconverted", {quoted(refusalOf(result, what).message()).text}).text;
-    };
-    const std::string what = "the kernel " + usual.fullName();
-    entry.launcher = launcherOf(*entry.usual, what);
-    if (entry.anyBlock == nullptr || !usual.isConverted()) return;
+    const KernelResult& result = result_.results[places_[entry.usual]];
+    const std::string what = "the kernel " + result.fullName();
+    const Entry usual = launcherOf(*entry.usual, what, launcher);
+    entry.launcher = usual.launcher;
+    entry.choice = usual.choice;
+    if (entry.anyBlock == nullptr) return;
     Texts blocks;
-    for (const Dim3& block : usual.blocks.shapes) blocks.push_back(fmt::format("({})", fmt::join(block, ", ")));
-    const std::string other =
-        launcherOf(*entry.anyBlock, what + ", for blocks other than " + emit::commaList(blocks) + ',');
-    Texts arguments{entry.launcher, listOf(blocks).text, other, std::to_string(entry.mostThreads)};
+    for (const Dim3& block : result.blocks.shapes) blocks.push_back(fmt::format("({})", fmt::join(block, ", ")));
+    const Entry other =
+        launcherOf(*entry.anyBlock, what + ", for blocks other than " + emit::commaList(blocks) + ',', launcher);
+    if (!std::ranges::equal(usual.choice, other.choice, {}, &NamedArgument::name, &NamedArgument::name) ||
+        !std::ranges::equal(usual.choice, other.choice, {}, &NamedArgument::value, &NamedArgument::value))
+      entry.choice.clear();
+    Texts arguments{entry.choice.empty() ? usual.bound() : usual.launcher, listOf(blocks).text,
+                    entry.choice.empty() ? other.bound() : other.launcher, std::to_string(entry.mostThreads)};
     if (const int rank = rankOfBlocks(*entry.source); rank > 1) arguments.push_back(fmt::format("rank={}", rank));
     entry.launcher = called("any_block", arguments).text;
   }
 
+  /// For instantiations that share one launcher.
+  Code templateOf(const std::vector<Entry*>& instances) {
+    const std::string& name = emitted_.at(instances.front()->usual).sharedLauncher;
+    Texts arguments{instances.front()->launcher};
+    for (const NamedArgument& argument : instances.front()->choice) arguments.push_back(quoted(argument.name).text);
+    for (const Entry* entry : instances) {
+      Texts key;
+      for (const NamedArgument& argument : entry->choice) key.push_back(keyOf(argument, usesTorch_));
+      result_.launchers[entry->source].text = fmt::format("{}[{}]", name, emit::commaList(key));
+    }
+    return {{name + " = " + called("Template", arguments).text}};
+  }
+
   /// Gives each instantiation its name within the module.
   Code tableOf(const std::string& name, const std::vector<Entry*>& instances, const std::string& moduleText) {
+    const auto sharesLauncher = [&](const Entry* entry) {
+      return !entry->choice.empty() && entry->launcher == instances.front()->launcher;
+    };
+    if (std::ranges::all_of(instances, sharesLauncher)) return templateOf(instances);
     if (taken_.empty()) taken_ = emit::identifiersIn(moduleText);
     const auto claim = [&] {
       std::string own = "launch_" + emit::identifierFor(name);
@@ -195,15 +242,15 @@ private:
       for (size_t at = 0; at < instances.size(); ++at) {
         const std::string& key = (*keys)[at];
         const bool isTuple = key.find(", ") != std::string::npos;
-        code.push_back({fmt::format("{}: {},", isTuple ? '(' + key + ')' : key, instances[at]->launcher), 1});
+        code.push_back({fmt::format("{}: {},", isTuple ? '(' + key + ')' : key, instances[at]->bound()), 1});
         result_.launchers[instances[at]->source].text = fmt::format("{}[{}]", table, key);
       }
       code.push_back({"}"});
       return code;
     }
     for (const Entry* entry : instances) {
-      std::string& text = result_.launchers[entry->source].text = entry->launcher;
-      if (text.ends_with(')')) code.push_back({(text = claim()) + " = " + entry->launcher});
+      std::string& text = result_.launchers[entry->source].text = entry->bound();
+      if (text.ends_with(')')) code.push_back({(text = claim()) + " = " + entry->bound()});
     }
     return code;
   }
@@ -214,7 +261,9 @@ private:
   Translator translator_ = translate;
   std::vector<Entry> entries_;
   std::deque<frontend::SourceKernel> sources_;
-  std::vector<KernelJob> jobs_;
+  std::vector<KernelJob> jobs_, otherBlockJobs_;
+  std::map<const KernelJob*, size_t> places_; ///< Among the results.
+  std::map<const KernelJob*, emit::EmittedKernel> emitted_;
   std::set<std::string> taken_;
   KernelModule result_;
 };

@@ -7,37 +7,29 @@
 namespace tilescope::port {
 namespace {
 
-struct Dtype {
-  int64_t number;
-  std::string name;
-  std::vector<std::string_view> types;
-};
-
-const std::vector<Dtype>& dtypes() {
-  static const std::vector<Dtype> all{{0, "uint8", {"unsigned char"}},
-                                      {1, "int8", {"signed char", "char"}},
-                                      {2, "int16", {"short"}},
-                                      {3, "int32", {"int"}},
-                                      {4, "int64", {"long", "long long"}},
-                                      {5, "float16", {"c10::Half", "__half"}},
-                                      {6, "float32", {"float"}},
-                                      {7, "float64", {"double"}},
-                                      {8, "complex32", {"c10::complex<c10::Half>"}},
-                                      {9, "complex64", {"c10::complex<float>"}},
-                                      {10, "complex128", {"c10::complex<double>"}},
-                                      {11, "bool", {"bool"}},
-                                      {15, "bfloat16", {"c10::BFloat16", "__nv_bfloat16"}},
-                                      {23, "float8_e5m2", {"c10::Float8_e5m2", "__nv_fp8_e5m2"}},
-                                      {24, "float8_e4m3fn", {"c10::Float8_e4m3fn", "__nv_fp8_e4m3"}},
-                                      {25, "float8_e5m2fnuz", {"c10::Float8_e5m2fnuz"}},
-                                      {26, "float8_e4m3fnuz", {"c10::Float8_e4m3fnuz"}},
-                                      {27, "uint16", {"unsigned short"}},
-                                      {28, "uint32", {"unsigned int"}},
-                                      {29, "uint64", {"unsigned long", "unsigned long long"}},
-                                      {44, "float8_e8m0fnu", {"c10::Float8_e8m0fnu"}},
-                                      {45, "float4_e2m1fn_x2", {"c10::Float4_e2m1fn_x2"}}};
-  return all;
-}
+/// By their numbers in ATen's `ScalarType`.
+const std::map<int64_t, std::string> dtypes{{0, "uint8"},
+                                            {1, "int8"},
+                                            {2, "int16"},
+                                            {3, "int32"},
+                                            {4, "int64"},
+                                            {5, "float16"},
+                                            {6, "float32"},
+                                            {7, "float64"},
+                                            {8, "complex32"},
+                                            {9, "complex64"},
+                                            {10, "complex128"},
+                                            {11, "bool"},
+                                            {15, "bfloat16"},
+                                            {23, "float8_e5m2"},
+                                            {24, "float8_e4m3fn"},
+                                            {25, "float8_e5m2fnuz"},
+                                            {26, "float8_e4m3fnuz"},
+                                            {27, "uint16"},
+                                            {28, "uint32"},
+                                            {29, "uint64"},
+                                            {44, "float8_e8m0fnu"},
+                                            {45, "float4_e2m1fn_x2"}};
 
 } // namespace
 
@@ -96,15 +88,12 @@ bool needsPointer(Sort sort) {
          sort == Sort::Function;
 }
 
-std::optional<std::string> dtypeOfType(std::string_view name) {
-  const auto found =
-      std::ranges::find_if(dtypes(), [&](const Dtype& it) { return std::ranges::count(it.types, name) > 0; });
-  return found == dtypes().end() ? std::nullopt : std::optional(found->name);
+std::optional<std::string> dtypeOfNumber(int64_t number) {
+  return dtypes.contains(number) ? std::optional(dtypes.at(number)) : std::nullopt;
 }
 
-std::optional<std::string> dtypeOfNumber(int64_t number) {
-  const auto found = std::ranges::find(dtypes(), number, &Dtype::number);
-  return found == dtypes().end() ? std::nullopt : std::optional(found->name);
+bool isDtype(const std::string& name) {
+  return std::ranges::any_of(dtypes, [&](const auto& entry) { return entry.second == name; });
 }
 
 std::string dtypeText(const std::string& dtype, bool usesTorch) {

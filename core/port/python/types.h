@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/emit/variation.h"
 #include "core/host/program.h"
 
 #include <optional>
@@ -46,8 +47,8 @@ bool isObject(Sort sort);
 /// Whether a pointer to it must be a real one. For the others, Python's reference to the value will do.
 bool needsPointer(Sort sort);
 
-/// "float16" for `c10::Half` and `__half`.
-std::optional<std::string> dtypeOfType(std::string_view name);
+using emit::dtypeOfType;
+bool isDtype(const std::string& name);
 /// For a value of `c10::ScalarType`.
 std::optional<std::string> dtypeOfNumber(int64_t number);
 /// `torch.float16`, or a string in a package that does not import PyTorch. It is a hole.
