@@ -9,6 +9,7 @@
 #include "core/emit/statements.h"
 #include "core/emit/variables.h"
 #include "core/tile/ir/alignment.h"
+#include "core/tile/ir/small_tiles.h"
 
 #include <fmt/core.h>
 
@@ -84,7 +85,7 @@ std::string decorator(const tile::Program& program) {
 
 void reserveDeviceNames(Names& names) {
   for (const char* name :
-       {"math", "range", "sync", "fma", "rounded", "view_of", "static_iter", "ZERO", "RELAXED", "APPROX"})
+       {"math", "range", "sync", "fma", "rounded", "read_once", "view_of", "static_iter", "ZERO", "RELAXED", "APPROX"})
     names.reserve(name);
 }
 
@@ -140,6 +141,8 @@ Lines printKernel(const tile::Program& plain, const KernelHeading& heading, cons
   tellNamesakesApart(program);
   Names names = scopeFor(helpers);
   Layout layout(program, helpers);
+  layout.heldLoads = tile::loadsToHold(program);
+  layout.threads = tile::threadsOf(program);
   std::vector<std::string> parameters;
   for (const tile::Argument& argument : program.arguments) {
     const std::string name = names.claim(argument.name);

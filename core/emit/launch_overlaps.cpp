@@ -2,6 +2,7 @@
 
 #include "core/tile/ir/in_place.h"
 #include "core/tile/ir/queries.h"
+#include "core/tile/ir/small_tiles.h"
 
 #include <algorithm>
 
@@ -14,7 +15,7 @@ using Remedy = Aliasing::Remedy;
 void add(std::vector<OverlapStep>& steps, OverlapStep step) {
   const auto alike = std::ranges::find_if(steps, [&](const OverlapStep& other) {
     return other.copies == step.copies && other.starts == step.starts && other.unless == step.unless &&
-           other.arrays.front() == step.arrays.front() && other.mayBeInPlace == step.mayBeInPlace;
+           other.arrays.front() == step.arrays.front() && other.inPlace == step.inPlace;
   });
   if (alike == steps.end())
     steps.push_back(std::move(step));
@@ -37,12 +38,18 @@ void addPair(std::vector<OverlapStep>& steps, const tile::Program& program, size
   if (const std::string starts = startsWith(pair, Remedy::Refuse); !starts.empty())
     add(steps, {false, starts, {}, {second, first}});
   if (!pair.conditions.empty()) add(steps, {false, "same", pair.conditions, {second, first}});
-  const bool mayBeInPlace =
-      pair.ifSame == Remedy::Copy && tile::mayRunInPlace(program, static_cast<int>(first), static_cast<int>(second));
+  std::optional<std::vector<LaunchCondition>> inPlace;
+  if (const auto shape = tile::tileWrittenInPlace(program, static_cast<int>(first), static_cast<int>(second));
+      shape && pair.ifSame == Remedy::Copy) {
+    const auto isLarge = tile::fillsBlock(program, *shape);
+    if (!isLarge) inPlace.emplace();
+    if (isLarge && !isLarge->high.isConstant()) inPlace = std::vector{*isLarge};
+  }
   const auto& view = program.arguments[first].view;
-  if (mayBeInPlace && view && view == program.arguments[second].view && pair.ifShifted != Remedy::Copy) return;
+  if (inPlace && inPlace->empty() && view && view == program.arguments[second].view && pair.ifShifted != Remedy::Copy)
+    return;
   if (const std::string starts = startsWith(pair, Remedy::Copy); !starts.empty())
-    add(steps, {true, pair.ifShifted == Remedy::None ? starts : "any", {}, {first, second}, mayBeInPlace});
+    add(steps, {true, pair.ifShifted == Remedy::None ? starts : "any", {}, {first, second}, inPlace});
 }
 
 } // namespace

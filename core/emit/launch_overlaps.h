@@ -10,7 +10,8 @@ struct OverlapStep {
   std::string starts;                  ///< Which overlaps it concerns: "any", "same" or "shifted".
   std::vector<LaunchCondition> unless; ///< If there are any, it is skipped where they all hold.
   std::vector<size_t> arrays;          ///< Among the program's arguments.
-  bool mayBeInPlace = false;           ///< No copy is needed where the views are the same.
+  /// If it is set and these hold, no copy is needed where the views are the same.
+  std::optional<std::vector<LaunchCondition>> inPlace;
 };
 
 /// What a launcher does about arrays that overlap. The refusals come first, since a copy hides an overlap.

@@ -173,6 +173,11 @@ private:
       values_.expect(condition.low);
       values_.expect(condition.high);
     }
+    for (const OverlapStep& step : overlaps_)
+      for (const LaunchCondition& condition : step.inPlace.value_or(std::vector<LaunchCondition>{})) {
+        values_.expect(condition.low);
+        values_.expect(condition.high);
+      }
     for (const LaunchExpr& extent : program_.grid) values_.expect(extent);
     if (program_.moreWarps) {
       values_.expect(program_.moreWarps->when.low);
@@ -239,7 +244,7 @@ private:
     Texts arguments = step.copies ? Texts{"launch"} : Texts{};
     for (const size_t array : step.arrays) arguments.push_back(filled[array]);
     if (step.starts != "any") arguments.push_back("starts=" + stringLiteral(step.starts));
-    if (step.mayBeInPlace) arguments.emplace_back("in_place=True");
+    if (step.inPlace) arguments.push_back("in_place=" + values_.printTest(*step.inPlace, true));
     if (step.copies) return add(arguments[1] + " = " + callOf("_unaliased", arguments));
     if (step.unless.empty()) return add(callOf("_check_apart", arguments));
     addIf(tests_.printTest(step.unless, false), callOf("_check_apart", arguments));

@@ -3,6 +3,7 @@
 #include "core/tile/ir/folding.h"
 
 #include <map>
+#include <set>
 
 namespace tilescope::emit {
 
@@ -26,6 +27,8 @@ struct Layout {
   std::vector<std::string> arguments;                 ///< The Python names of the program's.
   std::map<std::string, std::string> extents;         ///< From Dim::name to the Python name.
   std::map<tile::ValueId, std::string> constantNames; ///< What stands in place of the literal: `N` or `-N`.
+  std::set<tile::ValueId> heldLoads;                  ///< See tile::loadsToHold.
+  int64_t threads = 0;
   tile::Folding folding;
   std::vector<bool> isInlined;        ///< It has no variable: its expression stands where it is used.
   std::vector<std::string> variables; ///< Values that are never live together may share one.

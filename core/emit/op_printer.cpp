@@ -323,8 +323,14 @@ Expression OpPrinter::print(const Op& op) const {
     return {callOf(python, arguments)};
   }
   case Opcode::Assert: return {callOf(python, {operand(0), stringLiteral(op.text)})};
-  default: return accessesTile(op.code) ? tileAccess(op) : elementAccess(op);
+  default: break;
   }
+  const Expression access = accessesTile(op.code) ? tileAccess(op) : elementAccess(op);
+  if (op.results.empty() || !layout_.heldLoads.contains(op.result())) return access;
+  constexpr int64_t threadsByDefault = 256;
+  Texts arguments{access.text};
+  if (layout_.threads > threadsByDefault) arguments.push_back(std::to_string(layout_.threads));
+  return {callOf("read_once", arguments)};
 }
 
 Expression OpPrinter::condition(ValueId value, bool negated) const {

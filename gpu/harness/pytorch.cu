@@ -26,6 +26,18 @@ __global__ void normalise(const float *x, float *y, int columns) {
     y[blockIdx.x * columns + i] = x[blockIdx.x * columns + i] / total;
 }
 
+__global__ void add_and_normalise(float *x, float *residual, const float *weight, int columns) {
+  __shared__ cub::BlockReduce<float, 1024>::TempStorage room;
+  __shared__ float total;
+  x += blockIdx.x * columns, residual += blockIdx.x * columns;
+  float sum = 0;
+  for (int i = threadIdx.x; i < columns; i += blockDim.x) sum += residual[i] += x[i];
+  sum = cub::BlockReduce<float, 1024>(room).Sum(sum, blockDim.x);
+  if (threadIdx.x == 0) total = sum;
+  __syncthreads();
+  for (int i = threadIdx.x; i < columns; i += blockDim.x) x[i] = residual[i] / total * weight[i];
+}
+
 __constant__ float weights[4];
 __constant__ float bias = 0.5f;
 

@@ -4,14 +4,16 @@ usage: python3 -m gpu.harness.pytorch MODULE.py     where the module is a conver
 """
 
 import importlib
-import runpy
 import statistics
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from gpu.harness.contracts import Launchers
+
+SHAPES = [(1, 5), (3, 7), (8, 8), (2, 16), (16, 8), (70, 3), (5, 100), (100_000, 7), (4000, 1000), (100, 30_000)]
 
 
 def compiles(launchers: Launchers, torch: Any) -> None:
@@ -61,11 +63,21 @@ def runs_in_place(launchers: Launchers, torch: Any) -> None:
         launchers["launch_scale"](64, 256, x, x, n, FACTOR=3)
         copies = torch.cuda.memory_stats()["allocation.all.allocated"] - before
         torch.testing.assert_close((x, copies), (expected, 0), atol=0, rtol=0)
-    for columns in 1, 7, 32, 100, 1024, 5000, 30000:
-        x = torch.rand(2**25 // columns // 8, columns, device="cuda") + 1
+    for rows, columns in SHAPES:
+        x = torch.rand(rows, columns, device="cuda") + 1
         expected = x / x.sum(dim=1, keepdim=True)
         launchers["launch_normalise"](len(x), 96, x, x, columns)
         torch.testing.assert_close(x, expected, atol=0, rtol=1e-4)
+
+
+def reads_before_it_overwrites(launchers: Launchers, torch: Any) -> None:
+    """tileiras loads a small tile again where it needs another layout, unless the conversion prevents it."""
+    for rows, columns in SHAPES:
+        x, residual = torch.rand(2, rows, columns, device="cuda") + 1
+        total, weight = x + residual, torch.rand(columns, device="cuda")
+        launchers["launch_add_and_normalise"](rows, 64, x, residual, weight, columns)
+        expected = total, total / total.sum(dim=1, keepdim=True) * weight
+        torch.testing.assert_close((residual, x), expected, atol=0, rtol=1e-4)
 
 
 def microseconds_of(call: Callable[[], object], torch: Any) -> float:
@@ -87,9 +99,10 @@ def print_host_cost(launchers: Launchers, torch: Any) -> None:
 
 
 def main(module: str) -> int:
-    launchers = runpy.run_path(module)  # Before PyTorch is imported, as sorted imports often have it.
+    sys.path.append(str(Path(module).parent))
+    launchers = vars(importlib.import_module(Path(module).stem))  # Before PyTorch, as sorted imports often have it.
     torch, faults = importlib.import_module("torch"), 0
-    checks = [compiles, captures_constants, tells_autograd, runs_in_place]
+    checks = [compiles, captures_constants, tells_autograd, runs_in_place, reads_before_it_overwrites]
     for check in checks:
         try:
             check(launchers, torch)

@@ -34,6 +34,14 @@ def rounded(product: Any) -> Any:
     return ct.where(True, product, product)
 
 
+def read_once(tile: Any, threads: int = 256) -> Any:
+    """cuTile may load a small tile again after it was overwritten, unless it has passed through a reduction."""
+    if ct.static_eval(math.prod(tile.shape) >= threads):
+        return tile
+    bits = ct.bitcast(tile, ct.static_eval(getattr(ct, f"int{tile.dtype.bitwidth}")))
+    return ct.bitcast(ct.max(ct.expand_dims(bits, 0), axis=0), tile.dtype)
+
+
 def view_of(array: Any, start: Any, shape: Any, strides: Any) -> Any:
     """A strided view of a flat array, counted in elements. Only what is loaded or stored must lie within the array."""
     if array.ndim == 2:  # Elements precede the array; see _flat.
@@ -64,7 +72,9 @@ def _recompilable(**hints: int) -> Any:
 
 
 def _dim3(shape: Any) -> tuple[int, ...]:
-    extents = (shape, 1, 1, 1) if type(shape) is int or not hasattr(shape, "__len__") else (*shape, 1, 1, 1)
+    if type(shape) is int and shape < 2**31:
+        return shape, 1, 1
+    extents = (*shape, 1, 1, 1) if hasattr(shape, "__len__") else (shape, 1, 1, 1)
     if not 3 < len(extents) < 7 or extents[0] >= 2**31 or extents[1] > 65535 or extents[2] > 65535:
         raise ValueError(f"CUDA cannot launch a grid or block of {shape}")
     return operator.index(extents[0]), operator.index(extents[1]), operator.index(extents[2])
@@ -118,8 +128,10 @@ def _number(name: str, value: Any) -> Any:
 
 
 def _integer(name: str, value: Any, bits: int = 32, signed: bool = True) -> int:
-    low, is_finite = -(1 << bits - 1) if signed else 0, type(value) is int or math.isfinite(_number(name, value))
-    if not is_finite or not low <= int(value) < low + (1 << bits):
+    if type(value) is int and 0 <= value < 1 << bits - 1:
+        return value
+    low = -(1 << bits - 1) if signed else 0
+    if not math.isfinite(_number(name, value)) or not low <= int(value) < low + (1 << bits):
         raise ValueError(f"{name} = {value} does not fit in {'' if signed else 'u'}int{bits}")
     return int(value)
 
@@ -242,14 +254,15 @@ def _flat(array: _Array, dtype: str, backwards: bool = False, wide: bool = False
 
 def _view(array: _Array, dtype: str, shape: Any, strides: Any, offset: int = 0, wide: bool = False) -> _View:
     """A strided view of an array, counted in elements. A negative extent counts as zero."""
-    (typestr, size), span, steps = _ELEMENTS[dtype], 1, []
-    if min(shape) <= 0:
-        return _View(array, array.pointer, (typestr, tuple(max(extent, 0) for extent in shape), (size,) * len(shape)))
-    for extent, stride in zip(shape, strides, strict=True):
-        span += (extent - 1) * stride
-        steps.append(stride * size)
-        if stride < 0 or ((span >= 2**31 or extent >= 2**31 or stride >= 2**31) and not wide):
-            raise ValueError(f"{array.name} needs a negative stride, or is too large for 32-bit indices")
+    (typestr, size), span, steps, is_unfit = _ELEMENTS[dtype], 1, [*strides], False
+    for axis, extent in enumerate(shape):
+        if extent <= 0:
+            return _View(array, array.pointer, (typestr, tuple(max(each, 0) for each in shape), (size,) * len(shape)))
+        span += (extent - 1) * strides[axis]
+        steps[axis] *= size
+        is_unfit = is_unfit or strides[axis] < 0 or (not wide and (span | extent | strides[axis]) >= 2**31)
+    if is_unfit:
+        raise ValueError(f"{array.name} needs a negative stride, or is too large for 32-bit indices")
     used = range(array.pointer + offset * size, array.pointer + (offset + span) * size)
     if array.pointer % size:
         raise ValueError(f"{array.name} is not aligned for {dtype}")
@@ -484,29 +497,27 @@ def _on_stream(launch: _Launch, library: Any) -> Iterator[None]:
             yield
 
 
+def _copy_of(launch: _Launch, view: _View) -> _View:
+    library, (typestr, shape, strides) = view.array.library or _library(launch), view.layout
+    nbytes = int(typestr[2:])
+    for extent, stride in zip(shape, strides, strict=True):
+        nbytes += (extent - 1) * stride
+    memory = _View(view, view.pointer, ("|u1", (nbytes,), (1,)))
+    with _on_stream(launch, library):
+        copy = library.as_tensor(memory).clone() if library.__name__ == "torch" else library.asarray(memory).copy()
+    array = _Array(view.array.name, copy)
+    return _View(array, array.pointer, view.layout)
+
+
 def _unaliased(launch: _Launch, view: _View, *written: _View, starts: str = "any", in_place: bool = False) -> _View:
     """cuTile does not order accesses to different arrays, so an input that overlaps an output is copied first.
 
-    With `in_place`, an element is only overwritten by a value that is computed from it, so the same view needs no copy.
+    With `in_place`, the one thread that reads an element also overwrites it, so the very same view needs no copy.
     """
     for output in written:
-        if _overlap(view, output, starts) and not (
-            in_place and (view.pointer, view.layout) == (output.pointer, output.layout)
-        ):
-            typestr, shape, strides = view.layout
-            nbytes = int(typestr[2:]) + sum(
-                (extent - 1) * stride for extent, stride in zip(shape, strides, strict=True)
-            )
-            library, memory = (
-                view.array.library or _library(launch),
-                _View(view, view.pointer, ("|u1", (nbytes,), (1,))),
-            )
-            with _on_stream(launch, library):
-                copy = (
-                    library.as_tensor(memory).clone() if library.__name__ == "torch" else library.asarray(memory).copy()
-                )
-            array = _Array(view.array.name, copy)
-            return _View(array, array.pointer, view.layout)
+        is_safe = in_place and view.pointer == output.pointer and view.layout == output.layout
+        if not is_safe and _overlap(view, output, starts):
+            return _copy_of(launch, view)
     return view
 
 

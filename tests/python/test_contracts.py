@@ -40,6 +40,6 @@ def test_the_scenario_gives_its_results(launchers, scenario):
 
 
 def test_a_launcher_that_does_nothing_is_caught():
-    idle = {"launch_shift": lambda *_, **__: None}
+    idle = dict.fromkeys(["launch_shift", "launch_add_up"], lambda *_, **__: None)
     assert interpreted_fault("in_place", idle) == "y is wrong"
     assert interpreted_fault("wrong_block", idle) == "the launcher did not raise ValueError"

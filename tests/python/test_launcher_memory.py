@@ -1,5 +1,7 @@
 """Converted kernels on arrays that share memory, or that are parts of a larger allocation."""
 
+import inspect
+
 import numpy as np
 import pytest
 
@@ -173,7 +175,9 @@ def test_in_place_use_is_copied_only_where_an_element_may_be_needed_after_it_is_
     before = len(x.gpu.allocations)
     launch(1, 32, x, x, z, 32)
     assert x.read().tolist() == list(range(0, 64, 2))
-    assert any(allocation.nbytes == x.nbytes for allocation in x.gpu.allocations[before:]) == copies
+    # A faithful tile of 32 lanes is held by several threads.
+    has_copy = any(allocation.nbytes == x.nbytes for allocation in x.gpu.allocations[before:])
+    assert has_copy == (copies or converted.form == "faithful")
 
 
 def test_autograd_is_told_of_writes(converted):
@@ -181,3 +185,18 @@ def test_autograd_is_told_of_writes(converted):
     kernel_of(converted, "const float* x, float* y", "if (i == 0) *y = *x;")(1, 32, x, y)
     versions = [getattr(each, "_version", None) for each in (x, y)]
     assert versions == ([0, 1] if converted.library.__name__ == "torch" else [None, None])
+
+
+def test_a_small_tile_is_held_where_its_array_is_overwritten(converted):
+    """On a GPU, tileiras would load it again for the second store, and find the sums. See gpu/harness/pytorch.py."""
+    module = converted.module("""
+      __global__ void k(float* x, float* y, int n) {
+        for (int i = threadIdx.x; i < n; i += blockDim.x) {
+          float sum = x[blockIdx.x * n + i] + y[blockIdx.x * n + i];
+          x[blockIdx.x * n + i] = sum, y[blockIdx.x * n + i] = -sum;
+        }
+      }""")
+    x, y = converted.array([-0.0, np.nan, 3, 4]), converted.array([-0.0, 1, 1, 1])
+    module.launch_k(2, 32, x, y, 2)
+    np.testing.assert_equal([x.read().tolist(), y.read().tolist()], [[-0.0, np.nan, 4, 5], [0.0, np.nan, -4, -5]])
+    assert converted.form == "faithful" or "read_once(" in inspect.getsource(module.k._pyfunc)

@@ -44,6 +44,8 @@ public:
     return isOrdered;
   }
 
+  const Shape& writtenShape() const { return shapeOf(written()); }
+
 private:
   /// Which elements of the input a value has, other than through a reduction. The compiler may read those again.
   enum class Reach { None, OwnElement, OtherElement };
@@ -116,9 +118,13 @@ private:
 
 } // namespace
 
-bool mayRunInPlace(const Program& program, int input, int output) {
+std::optional<Shape> tileWrittenInPlace(const Program& program, int input, int output) {
   const Argument &read = program.arguments[input], &written = program.arguments[output];
-  return !read.ordered && !written.ordered && read.dtype == written.dtype && InPlace(program, input, output).holds();
+  if (read.ordered || written.ordered || read.dtype != written.dtype ||
+      read.view.has_value() != written.view.has_value())
+    return std::nullopt;
+  InPlace analysis(program, input, output);
+  return analysis.holds() ? std::optional(analysis.writtenShape()) : std::nullopt;
 }
 
 } // namespace tilescope::tile

@@ -49,6 +49,8 @@ constexpr Workaround workarounds[] = {
     // Wrong results.
     {"A load that is broadcast moves past a later store (ordering rule 2).", notAffected, tileiras135,
      FollowedBy{"accessOperand in lower/elements.cpp"}},
+    {"A tile with fewer elements than the block has threads is loaded again after a store has overwritten it.",
+     notAffected, tileiras135, FollowedBy{"loadsToHold in ir/small_tiles.cpp"}},
     {"Accesses keep their order only within one argument, so a written array must be exactly one.", cudaTile19,
      notAffected, FollowedBy{"findAffineAccesses in lower/affine_access.cpp"}},
     {"A divisor is taken to be nonzero in every lane, masked or not, and tests that say otherwise are dropped.",
