@@ -88,6 +88,7 @@ void ListingView::foldAllBut(const std::vector<LineSpan>& shown) {
     setFolding(PlainFoldStyle, foldMargin);
     SendScintilla(SCI_SETPROPERTY, "fold", "0"); // The lexer would fold by indentation.
     SendScintilla(SCI_SETFOLDFLAGS, 0);
+    SendScintilla(SCI_SETENDATLASTLINE, 0); // So that a short kernel too can stand at the top.
     SendScintilla(SCI_FOLDDISPLAYTEXTSETSTYLE, SC_FOLDDISPLAYTEXT_BOXED);
     onThemeChange(this, [this] {
       const Theme theme = currentTheme();

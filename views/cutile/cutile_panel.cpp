@@ -27,9 +27,10 @@ void tint(QLabel* strip, Tone tone) {
 
 QString speedText(const advisor::SpeedUp& speedUp) {
   if (speedUp.isLoss())
-    return toQt("Keep this kernel in CUDA: " + speedUp.reason() + ". Modelled: " + speedUp.summary() + ".");
+    return toQt("Keep this kernel in CUDA: " + speedUp.reason() + ". Modelled: " + speedUp.summary() + ", with " +
+                speedUp.launch + ".");
   if (speedUp.isTooSmall) return "Modelled: the launch is too small to tell which is faster.";
-  return toQt("Modelled: " + speedUp.summary() + ".");
+  return toQt("Modelled: " + speedUp.summary() + ", with " + speedUp.launch + ".");
 }
 
 } // namespace
@@ -121,10 +122,7 @@ void CuTilePanel::showSpeedUp(const KernelResult& kernel) {
   const advisor::SpeedUp* speedUp =
       kernel.inspection && kernel.inspection->speedUp ? &*kernel.inspection->speedUp : nullptr;
   speed_->setText(speedUp ? speedText(*speedUp) : "Modelling…");
-  speed_->setToolTip(
-      speedUp ? plainTooltip(toQt((speedUp->isEnlarged ? "At sizes that fill the GPU: " : "At the launch with ") +
-                                  speedUp->launch))
-              : QString());
+  speed_->setToolTip(speedUp && speedUp->isEnlarged ? "These sizes were chosen to fill the GPU." : "");
   tint(speed_, speedUp && speedUp->isLoss() ? Tone::Caution : Tone::Neutral);
 }
 
