@@ -43,6 +43,15 @@ std::string htmlText(std::string_view text) {
   return out;
 }
 
+std::string htmlName(std::string_view name) {
+  std::string out;
+  for (const char letter : htmlText(name)) {
+    out += letter;
+    if (letter == '_' || letter == '/') out += "<wbr/>";
+  }
+  return out;
+}
+
 std::string markdownText(std::string_view text) {
   const std::string plain = wellFormed(text);
   std::string out;

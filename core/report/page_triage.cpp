@@ -1,3 +1,4 @@
+#include "core/report/markup.h"
 #include "core/report/page.h"
 
 #include <algorithm>
@@ -110,6 +111,7 @@ Data migrationRow(const Contents& contents, const Triage& triage, const Kernel& 
     return std::string_view(toneOf(worst) == "bad" ? "mixed bad" : "mixed");
   };
   return record({{"kernel", kernel.title()},
+                 {"kernelMarkup", htmlName(kernel.title())},
                  {"sets", setsOf(triage, kernel)},
                  {"patternName", kernel.example().pattern},
                  {"form", kernel.tally(&Instantiation::form)},

@@ -114,6 +114,7 @@ private:
       const auto add = [&](Data row, const std::string& id) {
         row.set("id", id);
         row.set("path", nameOf(place));
+        row.set("pathMarkup", htmlName(nameOf(place)));
         rows.push_back(std::move(row));
       };
       if (const Diagnostic* error = firstError(fileAt(place).diagnostics))
