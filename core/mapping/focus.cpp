@@ -21,6 +21,7 @@ int tileBlockOf(const Mapping& mapping, int block, Element element, bool writes)
   if (candidates.size() < 2) return candidates.empty() ? -1 : candidates.front();
 
   std::vector<std::vector<uint8_t>> isOfBlock;
+  isOfBlock.reserve(mapping.arrays.size());
   for (const Array& array : mapping.arrays) isOfBlock.emplace_back(array.cells());
   for (const Access& access : mapping.accessesOf(block))
     if (access.cell >= 0) isOfBlock[access.array][access.cell] = 1;

@@ -32,7 +32,8 @@ public:
         const Point square = sheet.squareOf(first / columns, column);
         const auto count =
             std::min<int64_t>({sheet.lineLength(), columns - column, std::ssize(numbers) - first - column});
-        std::copy_n(numbers.begin() + first + column, count, values_.begin() + square.y * sheet.width() + square.x);
+        std::copy_n(numbers.begin() + first + column, count,
+                    values_.begin() + int64_t{square.y} * sheet.width() + square.x);
       }
   }
 

@@ -28,7 +28,8 @@ public:
   void seeAccess(const Access& access) override {
     trace_.usesScratch |= access.array.kind == tile::Argument::Kind::Scratch;
     if (access.array.kind != tile::Argument::Kind::Array) return;
-    if ((elements_ += std::ssize(access.offsets)) > maxElements)
+    elements_ += std::ssize(access.offsets);
+    if (elements_ > maxElements)
       throw sim::TileFailure{sim::TileFailure::Kind::TooLong, "it accesses too many elements to trace"};
     const tile::Opcode code = access.op.code;
     TileAccess described{.site = sites_.try_emplace(&access.op, sites_.size()).first->second,

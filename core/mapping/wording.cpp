@@ -27,6 +27,7 @@ std::string counted(int64_t count, std::string_view noun) {
 
 std::string formatTile(const std::vector<int64_t>& shape, std::string_view by = " × ") {
   std::vector<std::string> extents;
+  extents.reserve(shape.size());
   for (const int64_t extent : shape) extents.push_back(formatCount(extent));
   return extents.empty() ? "1" : fmt::format("{}", fmt::join(extents, by));
 }

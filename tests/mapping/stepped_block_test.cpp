@@ -54,6 +54,7 @@ TEST(SteppedBlock, AGlobalElementHasTheValueThatWasLastSeenInIt) {
   const SteppedBlock block = stepped("__global__ void twice(float* v) { v[threadIdx.x] *= 2; }",
                                      R"("grid": [1], "block": [2], "args": {"v": {"values": [3, 5]}})");
   std::vector<std::string> values;
+  values.reserve(block.recording().steps.size());
   for (int step = 0; step < std::ssize(block.recording().steps); ++step)
     values.push_back(block.valueOf(block.arrays().at(0), 1, step).value_or("none"));
   EXPECT_THAT(values, testing::ElementsAre("5", "5", "10"));

@@ -68,7 +68,7 @@ private:
     const int64_t line = plot.kind == Plot::Kind::Threads ? warpSize : 8 * ((count + 127) / 128);
     plot.columns = static_cast<int>(std::min(isLine || shape[0] == 1 ? line : shape[0], count));
     plot.count = static_cast<int>(count);
-    if (plot.kind == Plot::Kind::Threads && shape[0] > 2 * warpSize) plot.columns = warpSize;
+    if (plot.kind == Plot::Kind::Threads && shape[0] > int64_t{2} * warpSize) plot.columns = warpSize;
     const int rows = (plot.count + plot.columns - 1) / plot.columns, columns = plot.columns;
     group.add(std::move(plot), rows, columns, metrics_);
   }
