@@ -55,6 +55,33 @@ bool hasGivenContents(const sim::LaunchFile& file) {
       file.arrays, [](const auto& named) { return named.second.bytes || named.second.values || named.second.rule; });
 }
 
+/// How many elements lie before the last one that is written, in all arrays.
+int64_t writtenSpanOf(const sim::Trial& trial) {
+  int64_t span = 0;
+  for (const sim::Footprint& footprint : trial.run.footprints) span += std::ssize(footprint.pieces);
+  return span;
+}
+
+bool leavesGaps(const sim::Trial& trial) { return 2 * writtenSpanOf(trial) > 3 * trial.output.written; }
+
+/// A stride that nothing bounds may be guessed so short that rows overlap, or so long that they are mostly empty.
+void fitStride(sim::TrialRunner& runner, sim::Trial& trial) {
+  constexpr uint64_t longestStride = 512;
+  if (trial.run.finished() ? !leavesGaps(trial) : trial.run.outcome != sim::ThreadRun::Outcome::Race) return;
+  for (const int scalar : runner.freeScalars()) {
+    if (runner.isBound(scalar) || trial.plan.pinned.contains(scalar)) continue;
+    for (uint64_t stride = 8; stride <= longestStride && runner.effort() <= searchEffort; stride *= 2) {
+      sim::Plan plan = trial.plan;
+      plan.pinned[scalar] = stride;
+      sim::Trial fitted = runner.run(plan, runner.draft(plan), trialSteps, true);
+      if (!fitted.run.finished() || fitted.run.misaligned || fitted.output.written < trial.output.written) continue;
+      if (leavesGaps(fitted)) break;
+      trial = std::move(fitted);
+      return;
+    }
+  }
+}
+
 class Search {
 public:
   Search(const simt::Kernel& kernel, const tile::Program* program, const std::stop_token& stop)
@@ -127,8 +154,9 @@ private:
         while (!isRead[axis]);
         plan.grid[axis] *= 2;
       }
-      const sim::Trial trial = runner.run(plan, runner.draft(plan), trialSteps, true);
+      sim::Trial trial = runner.run(plan, runner.draft(plan), trialSteps, true);
       if (trial.run.outcome == sim::ThreadRun::Outcome::TooLong) return;
+      fitStride(runner, trial);
       if (!trial.run.finished() || trial.run.misaligned || trial.output.changed == 0) continue;
       sim::Launch launch = runner.finish(trial);
       const bool isLarge = elementsOf(kernel_, launch) > 5 * bestElements;

@@ -155,7 +155,8 @@ std::string describeChange(const Mapping& mapping) {
       **std::ranges::max_element(tiles, {}, [](const TileAccess* one) { return one->cells.size(); });
   const auto size = std::ssize(tile.cells) + tile.unusedElements;
   const bool isEven = share.threads == volume(mapping.blockShape) && share.fewest == share.most;
-  const int64_t used = tile.isWholeTile && isEven && size % share.elements == 0 ? size : std::ssize(tile.cells);
+  const bool holdsWholeBlocks = size % share.elements == 0 && size / share.elements <= volume(mapping.grid);
+  const int64_t used = tile.isWholeTile && isEven && holdsWholeBlocks ? size : std::ssize(tile.cells);
   std::string change = fmt::format("{} became {}", threads, counted((share.elements + size - 1) / size, "tile"));
   if (used > share.elements)
     change = used % share.elements == 0 ? fmt::format("{} blocks of {} became one tile", used / share.elements, threads)

@@ -131,6 +131,17 @@ TEST(Picture, ChoosesSmallSizesWithSeveralBlocksAndTiles) {
   }
 }
 
+TEST(Picture, ChoosesAStrideThatLeavesNoGapsInTheRows) {
+  const Mapped unguarded(R"(__global__ void fill(const float* x, float* y, int stride) {
+    int at = (blockIdx.y * 16 + threadIdx.x / 4) * stride + blockIdx.x * 4 + threadIdx.x % 4;
+    y[at] = x[threadIdx.x];
+    y[at + 8 * stride] = x[threadIdx.x];
+  })",
+                         "", {.blocks = {{32, 1, 1}}});
+  EXPECT_FALSE(unguarded.mapping.arrays[unguarded.array("y")].isFlat);
+  EXPECT_EQ(std::ranges::count(unguarded.arrays[unguarded.array("y")].blocks.ground, Division::Untouched), 0);
+}
+
 TEST(Picture, AThreadsShareOfAVectorIsNoRow) {
   const Mapped biased(R"(__global__ void addBias(const float* x, const float* bias, float* y, int cols) {
     int col = threadIdx.x * 8;
