@@ -151,8 +151,9 @@ public:
       group.size() == 1 ? addKernel(*group.front()) : addTemplate(group);
       if (group.front()->isPhase) continue;
       for (const KernelToEmit* kernel : group) {
-        emitted_[placeOf(*kernel)].firstLine = firstLine;
-        emitted_[placeOf(*kernel)].lastLine = code_.count();
+        EmittedKernel& emitted = emitted_[placeOf(*kernel)];
+        if (emitted.firstLine == 0) emitted.firstLine = firstLine;
+        emitted.lastLine = code_.count();
       }
       firstLine = 0;
     }
@@ -328,6 +329,10 @@ private:
       const KernelToEmit standIn = standInFor(group, shared.members, variation);
       const KernelHeading heading = headingOf(standIn, *shared.programs.front(), tileKernels);
       const Lines lines = shared.generalised(print(shared.written, heading), variation);
+      // An instantiation's part starts at its own tile kernel, so that a reader is not shown another's.
+      for (const KernelToEmit* kernel : group)
+        if (std::ranges::count(shared.programs, kernel->programs.front()) > 0)
+          emitted_[placeOf(*kernel)].firstLine = code_.count() + 3;
       const auto needsFunction = [](const tile::Program* program) { return isRecompiled(*program); };
       addDeviceCode(std::ranges::any_of(shared.programs, needsFunction) ? recompilable(lines) : lines);
     }

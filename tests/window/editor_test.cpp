@@ -95,6 +95,21 @@ private Q_SLOTS:
     QVERIFY(python()->SendScintilla(QsciScintilla::SCI_GETLINEVISIBLE, python()->caretLine() - 1));
   }
 
+  void anInstantiationOpensAtItsOwnTileKernel() {
+    QVERIFY(dropPath(write("a.cu", "template <int Mode> __global__ void f(float *v) {\n"
+                                   "  if constexpr (Mode == 0) v[threadIdx.x] += 1;\n"
+                                   "  else v[threadIdx.x] = sqrtf(v[threadIdx.x]) * v[32 + threadIdx.x];\n"
+                                   "}\n"
+                                   "void host(float *v) { f<0><<<1, 32>>>(v); f<1><<<1, 32>>>(v); }\n")));
+    const auto kernelAtTop = [&] {
+      const long line = python()->SendScintilla(QsciScintilla::SCI_DOCLINEFROMVISIBLE, python()->firstVisibleLine());
+      return python()->text().section('\n', static_cast<int>(line)).section("\n\n\n", 0, 0);
+    };
+    QVERIFY(kernelAtTop().startsWith("@ct.kernel") && !kernelAtTop().contains("sqrt"));
+    QTest::keyClick(named("kernel"), Qt::Key_Down);
+    QVERIFY(settles() && kernelAtTop().startsWith("@ct.kernel") && kernelAtTop().contains("sqrt"));
+  }
+
   void aLongModuleIsShownAKernelAtATime() {
     QByteArray text;
     for (int copy = 0; copy < 60; ++copy) text += QByteArray(scale).replace("scale", "k" + QByteArray::number(copy));
