@@ -189,25 +189,25 @@ private:
   }
 
   Remark remarkOn(const std::string& ceiling, const LineWork& line) const {
-    double bytes = 0, sectors = 0;
-    bool hasAtomics = false, isScattered = false;
+    double bytes = 0, sectors = 0, idealSectors = 0;
+    bool hasAtomics = false;
     for (const AccessProfile* access : accessesOn(line.range)) {
       hasAtomics = hasAtomics || access->kind == AccessKind::Atomic;
       if (access->space != MemorySpace::Global) continue;
       bytes += deviceBytesOf(*access);
       sectors += real(access->counters.transactions);
-      isScattered = isScattered || access->counters.efficiency() <= 0.5;
+      idealSectors += real(access->counters.idealTransactions);
     }
     if (hasAtomics && ceiling != "device memory")
       return {"Its atomics wait for each other.",
               "Combine the values within the warp or the block first, and issue one atomic for the result."};
-    if (isScattered)
+    if (sectors > line.wavefronts && sectors >= 2 * idealSectors)
       return {"The threads of a warp access scattered addresses.",
               "Order the data or the indices so that adjacent threads access adjacent elements."};
     if (ceiling == "device memory")
       return {fmt::format("It moves {} to or from device memory, in coalesced accesses.", formatBytes(bytes)),
               "Only a narrower type, or fusing with the kernel before or after, would move less.", false};
-    if (ceiling == "arithmetic")
+    if (line.flops > 0 && (ceiling == "arithmetic" || line.flops >= warpSize * line.instructions))
       return {fmt::format("It does {:.0f}% of the floating-point work.", 100 * line.flops / profile_.work.flops),
               "Use a narrower type, or tensor cores for a matrix multiply."};
     if (ceiling == "latency" && line.barriers > 0)

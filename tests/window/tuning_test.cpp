@@ -1,7 +1,6 @@
 #include "app/window/file_commands.h"
 #include "app/window/workspace.h"
 #include "core/convert/converter.h"
-#include "core/gallery/gallery.h"
 #include "tests/window/driver.h"
 #include "views/common/canvas.h"
 #include "views/run/chart_view.h"
@@ -212,7 +211,8 @@ private Q_SLOTS:
     QTreeWidget* diff = table("Differences");
     const QTreeWidgetItem* added = diff->findItems("+", Qt::MatchStartsWith, 2).at(0);
     QVERIFY(added->text(2).endsWith("tile[32][32 + 1];"));
-    clickRow(diff, diff->indexFromItem(added));
+    QApplication::processEvents(); // The rows take their wrapped heights.
+    clickRow(diff, diff->indexFromItem(added, 2));
     QCOMPARE(source()->litLines(), std::vector{2});
     willChoose(folder_->filePath("figures.csv"));
     trigger("figures.csv", "compare");
@@ -226,6 +226,25 @@ private Q_SLOTS:
     QVERIFY(settles());
     QVERIFY(textOf("answer", "compare").contains(QRegularExpression("^The source is [0-9.]+ times as slow as padded")));
     QCOMPARE(table("Differences")->findItems("+", Qt::MatchStartsWith, 2).size(), 2);
+  }
+
+  void aGalleryKernelShowsItsRecordedRunUntilItIsEdited() {
+    openExample("transpose");
+    const auto points = [this] {
+      const run::Chart& chart = static_cast<views::ChartView*>(named("bandwidth"))->chart();
+      return chart.series.empty() ? 0 : chart.series.front().points.size();
+    };
+    QVERIFY(show("summary") && textOf("basis", "summary").startsWith("Recorded on NVIDIA"));
+    QVERIFY(show("run") && textOf("runHeadline", "run").startsWith("Recorded on NVIDIA"));
+    QVERIFY(named("bandwidth")->isVisible() && points() > 3);
+    source()->setFocus();
+    QTest::keyClick(source(), Qt::Key_Space);
+    QVERIFY(settles() && points() == 0 && !textOf("runHeadline", "run").contains("Recorded"));
+    QVERIFY(show("summary") && textOf("basis", "summary").startsWith("Modelled"));
+    trigger("undo");
+    QVERIFY(settles() && textOf("basis", "summary").startsWith("Recorded"));
+    click("faithful");
+    QVERIFY(settles() && textOf("basis", "summary").startsWith("Modelled"));
   }
 
   void paddingDoesNotTurnTheArraysHeatmapOrange() {

@@ -219,7 +219,7 @@ void ComparePanel::showResult() {
 
 Lines ComparePanel::linesAt(int row) const {
   const int line = result_.diff.at(row).after;
-  return line > 0 && isCurrent() && !job_.isBusy() ? Lines{line} : Lines();
+  return line > 0 && pin_->isEnabled() && !job_.isBusy() ? Lines{line} : Lines();
 }
 
 void ComparePanel::light(bool /*scrolls*/) {

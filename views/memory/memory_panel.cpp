@@ -102,7 +102,8 @@ void MemoryPanel::listAccesses(bool isOtherKernel) {
   const auto worst = std::ranges::min_element(profile.accesses, {}, [](const AccessProfile& access) {
     return access.counters.requests == 0 ? 2 : access.counters.efficiency();
   });
-  const int chosen = isOtherKernel ? worst - profile.accesses.begin() : access_->currentIndex();
+  const bool keepsChoice = !isOtherKernel && access(access_->currentIndex()).counters.requests > 0;
+  const int chosen = keepsChoice ? access_->currentIndex() : worst - profile.accesses.begin();
   const QSignalBlocker quiet(table_);
   access_->clear();
   table_->clear();

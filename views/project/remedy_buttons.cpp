@@ -18,9 +18,14 @@ std::vector<project::Remedy> remediesFor(const Subject& subject) {
   const KernelResult* kernel = subject.latest == subject.conversion ? subject.kernel : nullptr;
   std::vector<Diagnostic> diagnostics = kernel ? kernel->diagnostics : subject.latest->allDiagnostics();
   if (kernel) addOnce(diagnostics, subject.latest->diagnostics);
-  std::erase_if(diagnostics, [](const Diagnostic& each) { return each.severity() == Severity::Info; });
-  std::ranges::sort(diagnostics, {},
-                    [](const Diagnostic& each) { return std::pair(each.severity(), each.range.line); });
+  // A header that was not found is only a note, but it is the likeliest cause of any error.
+  const bool hasError = firstError(diagnostics) != nullptr;
+  std::erase_if(diagnostics, [&](const Diagnostic& each) {
+    return each.severity() == Severity::Info && !(hasError && each.code == "I101");
+  });
+  std::ranges::sort(diagnostics, {}, [](const Diagnostic& each) {
+    return std::tuple(each.code != "I101", each.severity(), each.range.line);
+  });
   return project::remediesFor(diagnostics);
 }
 

@@ -17,7 +17,7 @@ using advisor::Summary;
 SummaryPanel::SummaryPanel(Selection& selection, QWidget* parent)
     : Panel(selection, parent), sign_(new QLabel(this)), answer_(headingLabel(this, "answer", 1.1)),
       reason_(plainLabel(this, "reason")), basis_(plainLabel(this, "basis")), bars_(new UseBars(this)),
-      linesTitle_(headingLabel(this, {}, 1)) {
+      linesTitle_(headingLabel(this, {}, 1)), giveSizes_(new QPushButton("Set the Sizes…", this)) {
   basis_->setProperty("muted", true);
   for (QLabel* label : {answer_, reason_, basis_}) label->setTextInteractionFlags(Qt::TextSelectableByMouse);
   linesTitle_->setText("The source's costliest lines");
@@ -46,6 +46,9 @@ SummaryPanel::SummaryPanel(Selection& selection, QWidget* parent)
   QToolButton* sizes = signButton(this, "setSizes", "Sizes…", "Set this kernel's sizes in the Project panel");
   connect(sizes, &QToolButton::clicked, this, [this] { sizesAsked(); });
   addTool(sizes);
+  giveSizes_->setObjectName("giveSizes");
+  connect(giveSizes_, &QPushButton::clicked, this, [this] { sizesAsked(); });
+  addNoticeButton(giveSizes_);
   addPictureActions(this, "Summary", [page] {
     return Picture{"summary", page->size(), [page](QPainter& painter) { page->render(&painter); }};
   });
@@ -55,8 +58,9 @@ SummaryPanel::SummaryPanel(Selection& selection, QWidget* parent)
 void SummaryPanel::addCard(QVBoxLayout& column) {
   const size_t place = cards_.size();
   auto* card = new LineCard(this);
-  const auto lines = [this, place] {
-    return place < summary_.lines.size() && isCurrent() ? linesOf(summary_.lines[place].range) : Lines();
+  const auto lines = [this, card, place] {
+    return place < summary_.lines.size() && card->applyButton()->isEnabled() ? linesOf(summary_.lines[place].range)
+                                                                             : Lines();
   };
   card->chosen = [this, lines] { select(lines()); };
   card->pointed = [this, lines](bool isPointed) { point(isPointed ? lines() : Lines()); };
@@ -68,7 +72,10 @@ void SummaryPanel::addCard(QVBoxLayout& column) {
 }
 
 void SummaryPanel::refresh() {
-  for (LineCard* card : cards_) card->applyButton()->setEnabled(isCurrent());
+  // The other kernels of a large file may be checked for a long time yet.
+  const bool canEdit = subject().kernel && subject().kernel->inspection && !isStale(subject().freshness);
+  for (LineCard* card : cards_) card->applyButton()->setEnabled(canEdit);
+  giveSizes_->setVisible(canEdit);
   const auto inspection = awaitInspection("a summary of its speed");
   // What was shown of a result stays while the text is edited, since its lines are then of another text.
   if (!inspection || (std::exchange(inspection_, inspection) == inspection && isStale(subject().freshness))) return;

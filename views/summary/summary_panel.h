@@ -4,6 +4,8 @@
 #include "views/common/panel.h"
 #include "views/common/saving.h"
 
+class QPushButton;
+
 namespace tilescope::views {
 
 class LineCard;
@@ -33,6 +35,7 @@ private:
   QLabel* basis_;
   UseBars* bars_;
   QLabel* linesTitle_;
+  QPushButton* giveSizes_; ///< Below the reason why nothing is modelled.
   QList<LineCard*> cards_;
 };
 

@@ -120,7 +120,12 @@ private:
     if (!runBlock(0, 1)) return false;
     const int64_t cost = std::max<int64_t>(run_.steps(), 1);
     const bool runsAll = !run_.hasSkipped() && blocks_ <= exactSteps_ / cost;
-    if (!runsAll && cost > sampleSteps && blocks_ > 2) return runBlock(blocks_ / 2, static_cast<double>(blocks_ - 1));
+    if (!runsAll && cost > sampleSteps && blocks_ > 2) {
+      // Only the last block shows where an array ends whose length was not given.
+      const bool needsLast = std::ranges::any_of(lazy_.arrays, [](const auto& array) { return !array.second.bytes; });
+      return runBlock(blocks_ / 2, static_cast<double>(blocks_ - (needsLast ? 2 : 1))) &&
+             (!needsLast || runBlock(blocks_ - 1, 1));
+    }
     const int64_t wanted = std::clamp<int64_t>(std::min(sampleSteps, exactSteps_) / cost, 1, maxSampledBlocks);
     for (const auto [number, weight] : sampleInnerBlocks(blocks_, runsAll ? blocks_ : wanted))
       if (!runBlock(number, weight)) return false;
