@@ -1,6 +1,7 @@
 #include "core/comparison/line_diff.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 
 namespace tilescope::comparison {
@@ -65,8 +66,8 @@ std::vector<DiffLine> diffLines(const Excerpt& before, const Excerpt& after, int
   const auto isChanged = [](const DiffLine& line) { return line.isAdded() || line.isRemoved(); };
   std::vector<DiffLine> diff;
   bool hasSkipped = false;
-  for (ptrdiff_t at = 0; at < std::ssize(whole); ++at) {
-    const bool isShown = std::any_of(whole.begin() + std::max<ptrdiff_t>(at - context, 0),
+  for (std::ptrdiff_t at = 0; at < std::ssize(whole); ++at) {
+    const bool isShown = std::any_of(whole.begin() + std::max<std::ptrdiff_t>(at - context, 0),
                                      whole.begin() + std::min(at + context + 1, std::ssize(whole)), isChanged);
     if (isShown && hasSkipped && !diff.empty()) diff.emplace_back();
     if (isShown) diff.push_back(whole[at]);

@@ -128,7 +128,7 @@ private:
 
   /// Within the project it is relative, so that the project can move.
   std::string folderAsWritten(const std::string& folder) const {
-    const std::string whole = os::pathFrom(folderOf(path_), folder);
+    std::string whole = os::pathFrom(folderOf(path_), folder);
     if (std::error_code error; !fs::is_directory(whole, error)) throw BadEdit(whole + " is not a folder");
     if (path_.empty()) return whole;
     return os::isWithin(whole, folderOf(path_)) ? fs::path(whole).lexically_relative(folderOf(path_)).string() : folder;

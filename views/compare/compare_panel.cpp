@@ -16,7 +16,7 @@ namespace {
 using comparison::Change;
 using comparison::State;
 
-constexpr size_t mostDiffLines = 1000;
+constexpr size_t mostDiffLines = 400;
 enum Column { CodeColumn = 2, ChangeColumn = 3 };
 
 Tone toneOf(Change change) {
@@ -50,10 +50,7 @@ QTreeWidgetItem* itemFor(const comparison::DiffLine& line) {
       new QTreeWidgetItem({number(line.before), number(line.after), isGap ? "⋯" : mark + toQt(line.text).trimmed()});
   const Theme theme = currentTheme();
   item->setFont(CodeColumn, codeFont());
-  for (int column = 0; column < CodeColumn; ++column) {
-    item->setForeground(column, theme.muted);
-    item->setTextAlignment(column, Qt::AlignTop);
-  }
+  for (int column = 0; column < CodeColumn; ++column) item->setForeground(column, theme.muted);
   return item;
 }
 
@@ -71,11 +68,9 @@ ComparePanel::ComparePanel(Selection& selection, QWidget* parent)
   for (const int column : {0, 1, 2})
     figures_->header()->setSectionResizeMode(column,
                                              column == 0 ? QHeaderView::ResizeToContents : QHeaderView::Stretch);
-  diff_->setWordWrap(true);
-  diff_->setUniformRowHeights(false);
-  diff_->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
-  // The rows' heights depend on the column's width.
-  connect(diff_->header(), &QHeaderView::sectionResized, diff_, &QTreeView::doItemsLayout, Qt::QueuedConnection);
+  diff_->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+  diff_->header()->setResizeContentsPrecision(mostDiffLines);
+  diff_->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
   for (QTreeWidget* table : {figures_, diff_}) {
     table->setSelectionMode(table == diff_ ? QAbstractItemView::SingleSelection : QAbstractItemView::NoSelection);
     tables_->addWidget(table);
