@@ -12,8 +12,10 @@
 
 #include <QApplication>
 #include <QCommandLineParser>
+#include <QEventLoop>
 #include <QFile>
 #include <QMouseEvent>
+#include <QTimer>
 
 #include <ctime>
 #include <fmt/format.h>
@@ -30,16 +32,21 @@ double millisecondsOf(Work work) {
   return 1e3 * static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC;
 }
 
-/// Each frame moves to another phase, fades, and is painted whole.
+/// Of the frames that begin a phase, and those within its fade. Each is painted whole.
 double slowestPlayingFrame(views::MappingView& view) {
-  constexpr int mostPhases = 24, fadeMs = 300;
+  constexpr int mostPhases = 8, fadeMs = 300, intoFadeMs = 40;
   const auto phases = static_cast<int>(view.overview()->mapping.blocks[view.chosenFocus().block].phases.size());
   double slowest = 0;
-  for (int phase = 0; phase < phases; phase += phases / mostPhases + 1)
-    slowest = std::max(slowest, millisecondsOf([&] {
-                         view.setPhase(phase, fadeMs);
-                         view.repaint();
-                       }));
+  for (int phase = 0; phase < phases; phase += phases / mostPhases + 1) {
+    const double beginning = millisecondsOf([&] {
+      view.setPhase(phase, fadeMs);
+      view.repaint();
+    });
+    QEventLoop waiting;
+    QTimer::singleShot(intoFadeMs, &waiting, &QEventLoop::quit);
+    waiting.exec();
+    slowest = std::max({slowest, beginning, millisecondsOf([&] { view.repaint(); })});
+  }
   view.setPhase(std::nullopt);
   return slowest;
 }

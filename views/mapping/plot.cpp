@@ -35,8 +35,8 @@ void drawRules(QPainter& painter, const Plot& plot, const MappingColours& colour
       if (ground == Division::Untouched) painter.drawRect(box.adjusted(0, 0, -1, -1));
       continue;
     }
-    QColor rule = ground == Division::Untouched ? colours.ground : colours.paper;
-    rule.setAlphaF(ground == Division::Untouched ? 1.0F : 0.55F);
+    // Translucent lines would be softer, but take most of a frame's time.
+    const QColor rule = ground == Division::Untouched ? colours.ground : colours.paper;
     const int first = ground == Division::Untouched ? 0 : 1;
     for (int column = first; column <= squares.width; ++column)
       painter.fillRect(QRectF(box.left() + column * plot.square - 1, box.top(), 1, box.height()), rule);
@@ -113,7 +113,7 @@ MappingColours::MappingColours(Side side) {
   paper = theme.paper;
   ground = theme.wash(theme.muted, isDark ? 0.2 : 0.15);
   shade = theme.wash(theme.muted, isDark ? 0.32 : 0.28);
-  cut = theme.wash(theme.muted, isDark ? 0.75 : 0.85);
+  cut = theme.wash(theme.text, isDark ? 0.6 : 0.75);
   ink = theme.text;
   related = isDark ? 0xf2b824 : 0xffc21f;
   relatedElsewhere = theme.wash(related, isDark ? 0.5 : 0.45);
