@@ -197,6 +197,11 @@ def _interleave(a: Any, b: Any) -> bool:
     return 0 < pitch == other_pitch and width <= (b.data_ptr() - a.data_ptr()) % pitch <= pitch - other_width
 
 
+@functools.cache
+def _element_of(dtype: Any) -> Any:
+    return dtype if isinstance(dtype, int) else str(dtype).removeprefix("torch.")
+
+
 class Pointer:
     """A C pointer, `offset` bytes into a tensor, a CuPy array or a host buffer. A null pointer is None.
 
@@ -207,7 +212,7 @@ class Pointer:
 
     def __init__(self, owner: Any, element: Any, offset: int = 0) -> None:
         self.owner, self.offset = owner, offset
-        self.element = element if isinstance(element, int) else str(element).removeprefix("torch.")
+        self.element = _element_of(element)
 
     @property
     def itemsize(self) -> int:
@@ -227,7 +232,7 @@ class Pointer:
         (self + index).host_bytes(self.itemsize)[:] = struct.pack(_FORMATS[str(self.element)], value)
 
     def is_on_device(self) -> bool:
-        return _library_of(self.owner) is not None and getattr(self.owner, "is_cuda", True)
+        return bool(self.owner.is_cuda) if hasattr(self.owner, "is_cuda") else _library_of(self.owner) is not None
 
     def address(self) -> int:
         if _call.is_fake:  # An allocation is aligned to 256 bytes.
@@ -279,7 +284,7 @@ class Pointer:
         if not self.is_on_device():
             raise ValueError("a kernel was given a pointer to memory on the CPU")
         is_dense = not hasattr(owner, "is_contiguous") or owner.is_contiguous()
-        is_whole = self.offset == 0 and is_dense and self.element == str(owner.dtype).removeprefix("torch.")
+        is_whole = self.offset == 0 and is_dense and self.element == _element_of(owner.dtype)
         if is_whole:
             return owner
         rest = self.rest()
@@ -385,6 +390,8 @@ def pointees(addresses: list[Any]) -> list[Any]:
 
 
 def _passed(value: Any) -> Any:
+    if type(value) is int or type(value) is float:
+        return value
     if isinstance(value, Pointer):
         return value.argument()
     if isinstance(value, (list, tuple)):
@@ -401,7 +408,8 @@ def launch(launcher: Any, grid: Any, block: Any, *arguments: Any, shared_bytes: 
     """Stands for `kernel<<<grid, block, shared_bytes, stream>>>(*arguments)`."""
     if _call.is_fake:
         return
-    grid, block = ((shape.x, shape.y, shape.z) if isinstance(shape, Dim3) else (shape, 1, 1) for shape in (grid, block))
+    grid = (grid.x, grid.y, grid.z) if isinstance(grid, Dim3) else (grid, 1, 1)
+    block = (block.x, block.y, block.z) if isinstance(block, Dim3) else (block, 1, 1)
     if min(grid + block) < 0:
         raise ValueError(f"CUDA cannot launch a grid of {grid} with blocks of {block}")
     if 0 not in grid + block:
@@ -455,7 +463,7 @@ def current_device() -> int:
 def device_guard(device: Any) -> Any:
     """Makes a GPU the current one. It takes a device, an index or None."""
     index = device if isinstance(device, int) else getattr(device, "index", None)
-    if _call.is_fake or index is None or index < 0:
+    if _call.is_fake or index is None or index < 0 or index == _current_device(sys.modules["torch"]):
         return contextlib.nullcontext()
     return _on_device(sys.modules["torch"], index)
 
@@ -472,6 +480,22 @@ def synchronize() -> None:
         (cuda.synchronize if hasattr(cuda, "synchronize") else cuda.runtime.deviceSynchronize)()
 
 
+@functools.cache
+def _property_of(library: Any, device: int, name: str) -> Any:
+    if library.__name__ != "torch":
+        return library.cuda.runtime.getDeviceProperties(device)[name]
+    in_torch = {
+        "multiProcessorCount": "multi_processor_count",
+        "maxThreadsPerMultiProcessor": "max_threads_per_multi_processor",
+        "sharedMemPerBlockOptin": "shared_memory_per_block_optin",
+        "sharedMemPerMultiprocessor": "shared_memory_per_multiprocessor",
+        "regsPerMultiprocessor": "regs_per_multiprocessor",
+        "totalGlobalMem": "total_memory",
+        "l2CacheSize": "L2_cache_size",
+    }
+    return getattr(library.cuda.get_device_properties(device), in_torch.get(name, name))
+
+
 class DeviceProperties:
     """The members of `cudaDeviceProp`, which are only asked of the GPU if they differ between GPUs."""
 
@@ -483,18 +507,7 @@ class DeviceProperties:
 
     def __getattr__(self, name: str) -> Any:
         library, device = _gpu_library(), current_device() if self.device is None else self.device
-        if library.__name__ != "torch":
-            return library.cuda.runtime.getDeviceProperties(device)[name]
-        in_torch = {
-            "multiProcessorCount": "multi_processor_count",
-            "maxThreadsPerMultiProcessor": "max_threads_per_multi_processor",
-            "sharedMemPerBlockOptin": "shared_memory_per_block_optin",
-            "sharedMemPerMultiprocessor": "shared_memory_per_multiprocessor",
-            "regsPerMultiprocessor": "regs_per_multiprocessor",
-            "totalGlobalMem": "total_memory",
-            "l2CacheSize": "L2_cache_size",
-        }
-        return getattr(library.cuda.get_device_properties(device), in_torch.get(name, name))
+        return _property_of(library, device, name)
 
 
 def cuda_malloc(nbytes: int, element: Any) -> Pointer | None:
