@@ -115,6 +115,11 @@ private:
 
   void visit(const Region& region, const Guard& guard) {
     for (const Op& op : region.ops) {
+      if (op.code == Opcode::If)
+        for (size_t at = 0; at < op.results.size(); ++at)
+          choices_[op.results[at]] = {op.operands[0], BranchView(op).yielded(true)[at],
+                                      BranchView(op).yielded(false)[at]};
+      if (op.code == Opcode::Select) choices_[op.result()] = {op.operands[0], op.operands[1], op.operands[2]};
       for (const Region& nested : op.regions)
         visit(nested, guard || op.code != Opcode::If ? guard : guardOf(op.operands[0], &nested == op.regions.data()));
       const bool writes = writesMemory(op.code) && kernel_.buffers[op.target].space != MemorySpace::Local;
@@ -133,12 +138,21 @@ private:
       const Guard first = guardOf(test.operands[0], holds);
       return first ? first : guardOf(test.operands[1], holds);
     }
+    // `a && b` is a choice between `b` and false.
+    if (const auto choice = choices_.find(condition); choice != choices_.end())
+      for (const bool taken : {true, false}) {
+        if (!facts_.isConstant(choice->second[taken ? 2 : 1], holds ? 0 : 1)) continue;
+        const Guard first = guardOf(choice->second[0], taken);
+        return first ? first : guardOf(choice->second[taken ? 1 : 2], holds);
+      }
     if (!ordersIntegers(test.code)) return std::nullopt;
     const size_t lower = has(test.code, trait::Less) == holds ? 0 : 1;
     const auto step = stepOf(test.operands[lower]);
     const auto bound = launchValueOf(kernel_, facts_, test.operands[1 - lower], has(test.code, trait::Unsigned));
     // A bound that overflows is past every number of threads, and a negative size is outside every array.
-    const auto isHarmless = [](const LaunchCondition& one) { return one.high.isConstant() || isSumOfSizes(one.high); };
+    const auto isHarmless = [](const LaunchCondition& one) {
+      return one.high.isConstant() || isSumOfSizes(one.high) || (one.low.isConstant() && one.low.value < 0);
+    };
     if (!step || !bound || !std::ranges::all_of(bound->conditions, isHarmless) || followsLaunch(bound->expr))
       return std::nullopt;
     const LaunchExpr end = bound->expr + LaunchExpr::constant(has(test.code, trait::OrEqual) == holds ? 1 : 0);
@@ -166,7 +180,8 @@ private:
   const Kernel& kernel_;
   Facts facts_;
   int axis_;
-  std::map<ValueId, LaunchExpr> bounds_; ///< By the test that sets each.
+  std::map<ValueId, LaunchExpr> bounds_;              ///< By the test that sets each.
+  std::map<ValueId, std::array<ValueId, 3>> choices_; ///< The condition, and the two values.
   bool hasUnguardedEffect_ = false;
 };
 

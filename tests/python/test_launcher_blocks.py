@@ -73,6 +73,9 @@ def test_threads_are_never_added_where_they_would_have_work(converted):
     np.testing.assert_array_equal(results_of(converted, reading_n, 1, 38), padded([N] * 38))
     with pytest.raises(ValueError, match="must cover the data"):
         results_of(converted, reading_n, 1, 37)
+    for guard in "if (i > 0 && i < n - 1)", "if (i < 1 || i >= n - 1) return;":
+        inner = kernel_of(converted, THREAD + guard + "y[i] = 1;")
+        np.testing.assert_array_equal(results_of(converted, inner, 2, 37), padded([0] + [1] * (N - 2)))
     counting = kernel_of(converted, THREAD + "if (i < n) y[i] = gridDim.x * blockDim.x;")
     assert results_of(converted, counting, 4, 32)[0] == 128
     with pytest.raises(ValueError, match="must fill whole blocks"):

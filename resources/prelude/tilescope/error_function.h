@@ -44,7 +44,13 @@ template <class T> __TS_BOTH T __ts_gaussian_tail(T x, T factor, T z) {
 __TS_UNARY(erfc,
   T tail = __ts_gaussian_tail(fabs(x), T(1), fabs(x));
   return x < 0 ? 2 - tail : tail;)
-__TS_UNARY(erf, return fabs(x) < 1 ? x + x * __ts_erf_near_zero(x * x) : copysign(1 - erfc(fabs(x)), x);)
+// erfc(x) for x >= 1, as precisely as 1 - erfc(x) needs it. The polynomial is its logarithm, and falls for ever.
+__TS_INLINE float __ts_erf_remainder(float x) {
+  return exp2f(__ts_polynomial(x - 1, -2.66841698f, -3.80720925f, -1.21655369f, -5.9069138e-02f, 1.28689716e-02f,
+                               -1.59623858e-03f));
+}
+__TS_INLINE double __ts_erf_remainder(double x) { return erfc(x); }
+__TS_UNARY(erf, return fabs(x) < 1 ? x + x * __ts_erf_near_zero(x * x) : copysign(1 - __ts_erf_remainder(fabs(x)), x);)
 __TS_UNARY(normcdf,
   T tail = T(0.5) * __ts_gaussian_tail(fabs(x), T(0.5), fabs(x) * T(M_SQRT1_2));
   return x < 0 ? tail : 1 - tail;)
