@@ -129,6 +129,18 @@ Lines printTop(std::string_view sourceName, const std::vector<std::string>& rema
   return lines;
 }
 
+std::vector<const tile::Program*> programsOf(const WovenKernel& woven) {
+  std::vector<const tile::Program*> programs;
+  for (const WovenKernel::Part& part : woven.parts)
+    std::ranges::copy(part.kernel->programs, std::back_inserter(programs));
+  return programs;
+}
+
+bool haveSameHints(const std::vector<const tile::Program*>& programs) {
+  const auto hintsOf = [](const tile::Program* one) { return std::tuple(one->ctas, one->occupancy, one->workerWarps); };
+  return std::ranges::count(programs, hintsOf(programs.front()), hintsOf) == std::ssize(programs);
+}
+
 Names namesOfAModule() {
   Names names;
   reserveDeviceNames(names);
@@ -310,32 +322,47 @@ private:
     mentioned_.insert("functools");
   }
 
+  void addWovenKernel(const WovenKernel& woven, const Instantiations& group, const Variation& variation,
+                      const TileKernels& tileKernels) {
+    const std::vector<const tile::Program*> programs = programsOf(woven);
+    // An instantiation's part starts at its own tile kernel, so that a reader is not shown another's.
+    for (const KernelToEmit* kernel : group)
+      if (std::ranges::count(programs, kernel->programs.front()) > 0)
+        emitted_[placeOf(*kernel)].firstLine = code_.count() + 3;
+    const SharedKernel& first = *woven.parts.front().kernel;
+    KernelToEmit standIn = *group[first.members.front()];
+    standIn.instantiation = standInFor(group, woven.members, variation).instantiation;
+    tile::Program model = first.written;
+    if (!haveSameHints(programs)) model.ctas = model.occupancy = model.workerWarps = std::nullopt;
+    const KernelHeading heading = headingOf(standIn, *programs.front(), tileKernels);
+    const Lines lines = printWoven(woven, heading.name, print(model, heading));
+    const auto needsFunction = [](const tile::Program* program) { return isRecompiled(*program); };
+    addDeviceCode(std::ranges::any_of(programs, needsFunction) ? recompilable(lines) : lines);
+  }
+
   /// Gives the role of each, by its name.
   std::map<std::string, std::string> addSharedKernels(const Instantiations& group, const Variation& variation,
                                                       Names& ofLauncher, TileKernels& tileKernels) {
-    const std::vector<SharedKernel> all =
-        shareKernels(group, variation, [&](const tile::Program& program, const KernelToEmit& kernel) {
-          return print(program, {.name = "kernel", .notes = kernel.notes.get()});
-        });
+    const auto printBare = [&](const tile::Program& program, const KernelToEmit& kernel) {
+      return print(program, {.name = "kernel", .notes = kernel.notes.get()});
+    };
+    const std::vector<SharedKernel> shared = shareKernels(group, variation, printBare);
+    std::vector<Lines> texts;
+    texts.reserve(shared.size());
+    for (const SharedKernel& one : shared)
+      texts.push_back(one.generalised(printBare(one.written, *group[one.members.front()]), variation));
+    const std::vector<WovenKernel> all = weaveKernels(shared, texts, variation);
     std::map<std::string, std::string> roles;
-    for (const SharedKernel& shared : all) {
-      const std::string name = shared.members.size() == 1 ? tileKernels.at(shared.programs.front()).name
-                                                          : claimInBoth(nameOf(shared, group, variation), ofLauncher);
-      roles[name] = shared.written.role;
-      for (const tile::Program* program : shared.programs)
-        tileKernels[program] = {name, shared.constants(variation), shared.hintsVary};
+    for (const WovenKernel& woven : all) {
+      const std::vector<const tile::Program*> programs = programsOf(woven);
+      const std::string name = programs.size() == 1 ? tileKernels.at(programs.front()).name
+                                                    : claimInBoth(nameOf(woven, group, variation), ofLauncher);
+      roles[name] = programs.front()->role;
+      for (const WovenKernel::Part& part : woven.parts)
+        for (const tile::Program* program : part.kernel->programs)
+          tileKernels[program] = {name, part.passed, !haveSameHints(programs)};
     }
-    for (const SharedKernel& shared : all) {
-      const KernelToEmit standIn = standInFor(group, shared.members, variation);
-      const KernelHeading heading = headingOf(standIn, *shared.programs.front(), tileKernels);
-      const Lines lines = shared.generalised(print(shared.written, heading), variation);
-      // An instantiation's part starts at its own tile kernel, so that a reader is not shown another's.
-      for (const KernelToEmit* kernel : group)
-        if (std::ranges::count(shared.programs, kernel->programs.front()) > 0)
-          emitted_[placeOf(*kernel)].firstLine = code_.count() + 3;
-      const auto needsFunction = [](const tile::Program* program) { return isRecompiled(*program); };
-      addDeviceCode(std::ranges::any_of(shared.programs, needsFunction) ? recompilable(lines) : lines);
-    }
+    for (const WovenKernel& woven : all) addWovenKernel(woven, group, variation, tileKernels);
     return roles;
   }
 

@@ -315,12 +315,19 @@ private:
     }
     kernel.insert(kernel.end(), backwards.begin(), backwards.end());
     Texts sized{"launch"}, peeled;
-    for (size_t at = 0; at < program_.arguments.size(); ++at)
-      if (program_.arguments[at].isSpecialised) sized.push_back(std::to_string(at));
     for (const size_t view : viewsToPeel(program_)) peeled.push_back(arguments[view]);
+    Texts passed = kernel_.passed;
+    passed.resize(std::max(passed.size(), program_.arguments.size()));
+    for (size_t at = 0, own = 0; at < passed.size(); ++at) {
+      if (!passed[at].empty() || own == arguments.size()) continue;
+      if (program_.arguments[own].isSpecialised) sized.push_back(std::to_string(at));
+      passed[at] = arguments[own++];
+    }
+    // One starred list stands for all planes.
+    std::erase(passed, "");
+    arguments = std::move(passed);
     const std::string launch = sized.size() == 1 ? "launch" : callOf("_Sized", sized);
     arguments.insert(arguments.begin(), {backwards.empty() ? kernel.front() : callOf("_rebased", kernel), tiles});
-    arguments.insert(arguments.end(), kernel_.constants.begin(), kernel_.constants.end());
     if (!peeled.empty()) arguments.insert(arguments.begin(), {launch, tupleOf(peeled)});
     add(callOf(peeled.empty() ? launch + ".run" : "_run_peeled", arguments));
     if (!isLast_) add("return");

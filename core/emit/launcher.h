@@ -11,8 +11,9 @@ namespace tilescope::emit {
 /// How a launcher refers to a program.
 struct TileKernel {
   std::string name;
-  std::vector<std::string> constants; ///< The template's parameters that it takes after the program's arguments.
-  bool lacksHints = false;            ///< The launcher must give it the program's.
+  /// If instantiations share it: what to pass for each parameter, or an empty text for the program's next argument.
+  std::vector<std::string> passed;
+  bool lacksHints = false; ///< The launcher must give it the program's.
 };
 
 /// For a sequence it also has the name that each phase is launched by.

@@ -19,27 +19,6 @@ Pattern withoutNames(const std::string& code) {
   return {code, [](const std::string&) { return false; }};
 }
 
-Texts parametersIn(const std::string& definition) {
-  const size_t open = definition.find('(') + 1;
-  return splitOutsideBrackets(std::string_view(definition).substr(open, definition.size() - open - 2), ", ");
-}
-
-std::string nameIn(const std::string& parameter) { return parameter.substr(0, parameter.find(':')); }
-
-std::set<std::string> variablesIn(const Lines& kernel) {
-  std::set<std::string> variables;
-  for (const Unwrapped& line : kernel.unwrapped()) {
-    if (!isCompared(line)) continue;
-    if (line.text.starts_with("def "))
-      for (const std::string& parameter : parametersIn(line.text)) variables.insert(nameIn(parameter));
-    else if (line.text.starts_with("for "))
-      variables.merge(identifiersIn(line.text.substr(4, line.text.find(" in ") - 4)));
-    else if (const Texts sides = splitOutsideBrackets(line.text, " = "); sides.size() > 1)
-      variables.merge(identifiersIn(sides.front()));
-  }
-  return variables;
-}
-
 /// A program of one instantiation, as it would be printed.
 struct Trial {
   size_t member;
@@ -152,13 +131,31 @@ SharedKernel kernelOf(const Group& group, const Variation& variation) {
   shared.fillings = fillingsOf(group, variation).value_or(shared.fillings);
   for (const Trial* trial : group) shared.programs.push_back(trial->program);
   for (const Pattern& line : group.front()->lines) shared.holes.push_back(line.holes());
-  const auto hintsOf = [](const tile::Program* one) { return std::tuple(one->ctas, one->occupancy, one->workerWarps); };
-  shared.hintsVary = std::ranges::count(shared.programs, hintsOf(&shared.written), hintsOf) < std::ssize(group);
-  if (shared.hintsVary) shared.written.ctas = shared.written.occupancy = shared.written.workerWarps = std::nullopt;
   return shared;
 }
 
 } // namespace
+
+Texts parametersIn(const std::string& definition) {
+  const size_t open = definition.find('(') + 1;
+  return splitOutsideBrackets(std::string_view(definition).substr(open, definition.size() - open - 2), ", ");
+}
+
+std::string nameIn(const std::string& parameter) { return parameter.substr(0, parameter.find(':')); }
+
+std::set<std::string> variablesIn(const Lines& kernel) {
+  std::set<std::string> variables;
+  for (const Unwrapped& line : kernel.unwrapped()) {
+    if (!isCompared(line)) continue;
+    if (line.text.starts_with("def "))
+      for (const std::string& parameter : parametersIn(line.text)) variables.insert(nameIn(parameter));
+    else if (line.text.starts_with("for "))
+      variables.merge(identifiersIn(line.text.substr(4, line.text.find(" in ") - 4)));
+    else if (const Texts sides = splitOutsideBrackets(line.text, " = "); sides.size() > 1)
+      variables.merge(identifiersIn(sides.front()));
+  }
+  return variables;
+}
 
 Texts SharedKernel::constants(const Variation& variation) const {
   std::set<std::string> mentioned;

@@ -11,9 +11,8 @@ namespace tilescope::emit {
 /// of variables, in hints, in dtypes that an array has, and in numbers that follow from a template argument.
 struct SharedKernel {
   Members members;
-  std::vector<const tile::Program*> programs; ///< One for each member.
-  tile::Program written;                      ///< What to print. It has only the hints that all members share.
-  bool hintsVary = false;
+  std::vector<const tile::Program*> programs;  ///< One for each member.
+  tile::Program written;                       ///< What to print.
   std::vector<std::vector<std::string>> holes; ///< Of each line of code of `written`, as they were compared.
 
   /// For a number that varies, a formula. For a dtype, the array argument that has it.
@@ -28,6 +27,12 @@ struct SharedKernel {
   /// Makes the text of `written` serve all members.
   Lines generalised(const Lines& printed, const Variation& variation) const;
 };
+
+/// Those of a `def`, with their annotations.
+Texts parametersIn(const std::string& definition);
+std::string nameIn(const std::string& parameter);
+/// The parameters of a printed kernel, and the names that it assigns.
+std::set<std::string> variablesIn(const Lines& kernel);
 
 using TrialPrinter = std::function<Lines(const tile::Program&, const KernelToEmit&)>;
 

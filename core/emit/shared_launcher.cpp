@@ -1,6 +1,7 @@
 #include "core/emit/shared_launcher.h"
 
 #include "core/emit/pattern.h"
+#include "core/emit/weaving.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -18,34 +19,17 @@ struct Node {
   bool needsAll = true; ///< The terms are joined by `and`, and not by `or`.
   std::vector<Node> terms;
   std::vector<Node> body;
-};
 
-/// Adds one instantiation's nodes along their longest common subsequence with those so far.
-void align(std::vector<Node>& merged, std::vector<Node> added) {
-  std::vector common(merged.size() + 1, std::vector<size_t>(added.size() + 1));
-  for (size_t old = merged.size(); old-- > 0;)
-    for (size_t own = added.size(); own-- > 0;) {
-      const size_t weight = merged[old].key == added[own].key ? 1 + added[own].body.size() : 0;
-      common[old][own] = std::max({common[old + 1][own], common[old][own + 1], common[old + 1][own + 1] + weight});
-    }
-  std::vector<Node> result;
-  for (size_t old = 0, own = 0; old < merged.size() || own < added.size();) {
-    const bool hasBoth = old < merged.size() && own < added.size();
-    if (hasBoth && merged[old].key == added[own].key &&
-        common[old][own] == common[old + 1][own + 1] + 1 + added[own].body.size()) {
-      Node &node = result.emplace_back(std::move(merged[old++])), &more = added[own++];
-      node.members.push_back(more.members.front());
-      std::ranges::move(more.patterns, std::back_inserter(node.patterns));
-      align(node.terms, std::move(more.terms));
-      align(node.body, std::move(more.body));
-    } else if (old < merged.size() && (!hasBoth || common[old][own] == common[old + 1][own])) {
-      result.push_back(std::move(merged[old++]));
-    } else {
-      result.push_back(std::move(added[own++]));
-    }
+  size_t weight() const { return 1 + body.size(); }
+
+  /// What is added comes from one instantiation, which is later than those so far.
+  void absorb(Node more) {
+    members.push_back(more.members.front());
+    std::ranges::move(more.patterns, std::back_inserter(patterns));
+    align(terms, std::move(more.terms));
+    align(body, std::move(more.body));
   }
-  merged = std::move(result);
-}
+};
 
 std::string withinAnd(const std::string& test) {
   return splitOutsideBrackets(test, " or ").size() > 1 ? '(' + test + ')' : test;
@@ -79,7 +63,7 @@ public:
       const auto end =
           std::ranges::find_if(nodes, [](const Node& node) { return node.key.starts_with("if min(grid)"); });
       const auto cut = end == nodes.end() ? nodes.begin() : end + 1;
-      align(start, {nodes.begin(), cut});
+      align(start, std::vector(nodes.begin(), cut));
       nodes.erase(nodes.begin(), cut);
       const auto found = std::ranges::find_if(families, [&](const Family& family) {
         std::vector<Node> both = family.model;
@@ -191,28 +175,12 @@ private:
     return fmt::format("{}", fmt::join(terms, branch.needsAll ? " and " : " or "));
   }
 
-  void print(const std::vector<Node>& nodes, const Members& reaching, int depth) {
-    Members open = reaching; // Those that no branch of the current `if` has taken.
-    for (auto first = nodes.begin(), end = first; first != nodes.end(); first = end) {
-      const Members& own = first->members;
-      end = std::find_if(first, nodes.end(), [&](const Node& node) { return node.members != own; });
-      const bool isGuarded = own != reaching;
-      if (!std::ranges::includes(open, own)) open = reaching;
-      if (isGuarded && open == own)
-        lines_.code(depth, "else:");
-      else if (isGuarded)
-        lines_.condition(depth, open == reaching ? "if" : "elif", variation_.test(own, open));
-      std::erase_if(open, [&](size_t member) { return std::ranges::binary_search(own, member); });
-      const int inner = depth + (isGuarded ? 1 : 0);
-      for (const Node& node : std::ranges::subrange(first, end)) {
-        if (node.body.empty()) {
-          lines_.code(inner, textOf(node, inner), {}, node.comment);
-          continue;
-        }
-        lines_.condition(inner, "if", conditionOf(node), node.comment);
-        print(node.body, own, inner + 1);
-      }
-    }
+  void print(const std::vector<Node>& nodes, const Members& reaching, int outer) {
+    printGuarded(nodes, reaching, variation_, outer, lines_, [&](const Node& node, int depth) {
+      if (node.body.empty()) return lines_.code(depth, textOf(node, depth), {}, node.comment);
+      lines_.condition(depth, "if", conditionOf(node), node.comment);
+      print(node.body, node.members, depth + 1);
+    });
   }
 
   const Variation& variation_;

@@ -70,7 +70,7 @@ KernelToEmit standInFor(const Instantiations& all, const Members& members, const
   return standIn;
 }
 
-std::string nameOf(const SharedKernel& kernel, const Instantiations& all, const Variation& variation) {
+std::string nameOf(const WovenKernel& kernel, const Instantiations& all, const Variation& variation) {
   std::string name = all.front()->name;
   Members others = variation.all();
   for (const Variation::Parameter& parameter : variation.parameters()) {
@@ -86,7 +86,20 @@ std::string nameOf(const SharedKernel& kernel, const Instantiations& all, const 
                    : parameter.isInteger ? own + value
                                          : value.substr(1, value.size() - 2));
   }
-  return kernel.written.role.empty() ? name : name + '_' + kernel.written.role;
+  const std::string& role = kernel.parts.front().kernel->written.role;
+  return role.empty() ? name : name + '_' + role;
+}
+
+Lines printWoven(const WovenKernel& kernel, const std::string& name, const Lines& model) {
+  Lines lines;
+  for (Unwrapped line : model.unwrapped()) {
+    if (line.kind == Unwrapped::Kind::Code && line.text.starts_with("def "))
+      line.text = "def " + callOf(name, kernel.parameters) + ':';
+    lines.add(line);
+    if (line.kind == Unwrapped::Kind::Docstring) break;
+  }
+  lines.append(kernel.body);
+  return lines;
 }
 
 std::string choiceOfInstantiation(const Instantiations& all, const Variation& variation, const ParameterNames& names,

@@ -91,3 +91,33 @@ def test_float_is_not_given_the_code_of_a_half_that_computes_something_else(conv
         y = converted.array([0] * 32, dtype)
         module.launch_k(1, 32, converted.array([5] * 32, dtype), y)
         assert y.read().tolist() == [expected] * 32
+
+
+def test_a_few_statements_that_differ_stand_under_tests_of_the_constants(converted):
+    module = converted.module("""
+      template <int RANK, bool FLIPS> __global__ void k(const int* x, int* y, int n, int outer, int inner) {
+        int i = blockIdx.x * blockDim.x + threadIdx.x;
+        if (i >= n) return;
+        int at = RANK == 1 ? i * inner : i / 4 * outer + i % 4 * inner, v = x[at];
+        int a = x[v & 7], b = x[a & 15], c = x[b & 31], d = x[c & 3], e = x[d & 63];
+        if (FLIPS) e = x[63 - (e & 63)];
+        int f = x[(a + b) & 63], g = x[(c + d) & 63], h = x[(e + f) & 63];
+        y[x[i] & 63] = (a ^ b) + (c ^ d) + (e ^ f) + (g ^ h) + a * b + c * d + e * f + g * h;
+      }
+      #define BOTH(RANK) template __global__ void k<RANK, true>(const int*, int*, int, int, int); \\
+                         template __global__ void k<RANK, false>(const int*, int*, int, int, int);
+      BOTH(1) BOTH(2)""")
+    assert "k" in tile_kernels_in(module) and len(tile_kernels_in(module)) <= 2
+    x, i = np.random.default_rng(0).permutation(64).astype(np.int32), np.arange(20)
+    for rank, flips in itertools.product((1, 2), (False, True)):
+        a = x[x[i * 2 if rank == 1 else i // 4 * 9 + i % 4 * 2] & 7]
+        b = x[a & 15]
+        c = x[b & 31]
+        d = x[c & 3]
+        e = x[63 - x[d]] if flips else x[d]
+        f, g = x[(a + b) & 63], x[(c + d) & 63]
+        h = x[(e + f) & 63]
+        y = converted.array([0] * 64, np.int32)
+        module.launch_k(1, 32, converted.array(x, np.int32), y, 20, 9, 2, RANK=rank, FLIPS=flips)
+        expected = (a ^ b) + (c ^ d) + (e ^ f) + (g ^ h) + a * b + c * d + e * f + g * h
+        np.testing.assert_array_equal(y.read()[x[i]], expected)
