@@ -72,12 +72,12 @@ std::string describeBlocks(const BlockChoice& blocks) {
 
 std::string describeConversion(const KernelResult& kernel) {
   const BlockChoice& blocks = kernel.blocks;
-  bool takesAny = !blocks.freedom.isFixed() && blocks.shapes.size() == 1;
+  bool takesAny = !blocks.freedom.isFixed();
   for (size_t at = 0; takesAny && at < 3; ++at)
     takesAny = blocks.freedom.axes[at].kind == BlockFreedom::Kind::Free || blocks.freedom.axes[at].enoughThreads ||
                blocks.shapes.front()[at] == 1;
-  return fmt::format("{} form for {}.", kernel.form == Form::Lifted ? "Lifted" : "Faithful",
-                     takesAny ? "any block size" : "block " + describeBlocks(blocks));
+  return fmt::format("{} form for block {}.{}", kernel.form == Form::Lifted ? "Lifted" : "Faithful",
+                     describeBlocks(blocks), takesAny ? " It takes any block size." : "");
 }
 
 } // namespace tilescope
