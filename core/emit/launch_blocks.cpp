@@ -62,8 +62,8 @@ void printRegrouping(const Dim3& block, const BlockFreedom& freedom, const Texts
       continue;
     }
     lines.condition(2, "if",
-                    fmt::format("{} % {}", threads, block[at]) +
-                        (enough.empty() ? "" : " and " + threads + " < " + enough));
+                    enough.empty() ? fmt::format("{} % {}", threads, block[at])
+                                   : fmt::format("{0} % {1} and {0} < {2}", threads, block[at], enough));
     const std::string message = fmt::format("the threads along {} must {}fill whole blocks of {}", "xyz"[at],
                                             enough.empty() ? "" : "cover the data, or ", block[at]);
     lines.code(3, "raise " + callOf("ValueError", {stringLiteral(message)}));

@@ -325,7 +325,7 @@ Expression OpPrinter::print(const Op& op) const {
   case Opcode::Assert: return {callOf(python, {operand(0), stringLiteral(op.text)})};
   default: break;
   }
-  const Expression access = accessesTile(op.code) ? tileAccess(op) : elementAccess(op);
+  Expression access = accessesTile(op.code) ? tileAccess(op) : elementAccess(op);
   if (op.results.empty() || !layout_.heldLoads.contains(op.result())) return access;
   constexpr int64_t threadsByDefault = 256;
   Texts arguments{access.text};

@@ -266,6 +266,7 @@ std::vector<Texts> Variation::cover(const Members& some, const Members& members,
   for (Members open = some; !open.empty();) {
     // A box grows from one member, for as long as it takes in none of the others.
     std::vector<Texts> box;
+    box.reserve(parameters_.size());
     for (const Parameter& parameter : parameters_) box.push_back({parameter.values[open.front()]});
     const auto isInside = [&](size_t member) {
       return std::ranges::equal(parameters_, box, [&](const Parameter& parameter, const Texts& allowed) {

@@ -69,6 +69,7 @@ private Q_SLOTS:
     QVERIFY(comesToShow("444.0"));
     document.disconnect(this);
     QVERIFY(first.contains("def launch_k18(") && !first.contains("def launch_k0("));
+    click("wholeModule");
     QVERIFY(python()->text().contains("def launch_k0("));
   }
 
