@@ -10,8 +10,10 @@
 #include "core/run/protocol/summary.h"
 #include "views/common/widgets.h"
 #include "views/project/launch_in_use.h"
+#include "views/run/run_banner.h"
 #include "views/run/run_pages.h"
 #include "views/run/run_status.h"
+#include "views/run/run_work.h"
 #include "views/run/target_box.h"
 
 #include <QAction>
@@ -19,8 +21,6 @@
 #include <QDir>
 #include <QFileDialog>
 #include <QHBoxLayout>
-#include <QLabel>
-#include <QProgressBar>
 #include <QPushButton>
 #include <QToolButton>
 
@@ -34,18 +34,6 @@ Table tableOf(const run::Results& results) {
     for (const std::string& cell : row) table.rows.back() << toQt(cell);
   }
   return table;
-}
-
-/// The conversion that runs is the one that the window shows, so it keeps the tiles of the document's launch file.
-ConvertOptions withLaunch(ConvertOptions options, const std::string& source, std::optional<sim::LaunchFile> launch) {
-  auto tuned = options.launch.value_or(sim::LaunchFile()).tuned;
-  if (!options.launch && source.starts_with('/'))
-    tuned = sim::readLaunchFile(sim::launchPathBeside(source)).value_or(sim::LaunchFile()).tuned;
-  if (launch) options.launch = std::move(launch);
-  options.isLaunchFound = !options.launch; // One that only holds tiles leaves the sizes to the project file.
-  if (!options.launch && !tuned.empty()) options.launch.emplace();
-  if (options.launch) options.launch->tuned = std::move(tuned);
-  return options;
 }
 
 std::string modelledSizesOf(const KernelResult& kernel) {
@@ -79,11 +67,13 @@ RunPanel::RunPanel(Selection& selection, QSettings& settings, QWidget* parent) :
   pages_ = new RunPages(this);
   makeActions();
   content()->addWidget(makeControls(settings));
-  content()->addWidget(makeBanner());
+  banner_ = new RunBanner(this);
+  content()->addWidget(banner_);
   content()->addWidget(pages_, 1);
   connect(&worker_, &RunWorker::progressed, this, [this](const QString& text) {
-    if (cancel_->isEnabled()) detail_->setText(notice_.value().detail = text);
+    if (cancel_->isEnabled()) banner_->setDetail(notice_.value().detail = text);
   });
+  connect(&banner_->keepButton(), &QPushButton::clicked, this, &RunPanel::keepTile);
   connect(pages_, &QTabWidget::currentChanged, this, &RunPanel::remodel);
   connect(&pages_->keepLaunchButton(), &QPushButton::clicked, this, &RunPanel::keepLaunch);
   showResults();
@@ -103,7 +93,7 @@ void RunPanel::makeActions() {
   cancel_ = addCommand("cancelRun", "Cancel GPU Run", [this] {
     worker_.cancel();
     cancel_->setEnabled(false);
-    detail_->setText("Cancelling…");
+    banner_->setDetail("Cancelling…");
   });
   bothForms_ = addCommand("runBothForms", "Run &Both Forms", [] {});
   bothForms_->setCheckable(true);
@@ -164,34 +154,6 @@ QWidget* RunPanel::makeControls(QSettings& settings) {
   });
   row->addWidget(kernels_);
   return controls;
-}
-
-QWidget* RunPanel::makeBanner() {
-  auto* banner = new QWidget(this);
-  sign_ = new QLabel(banner);
-  headline_ = headingLabel(banner, "runHeadline", 1);
-  detail_ = plainLabel(banner, "runDetail");
-  detail_->setProperty("muted", true);
-  detail_->setTextInteractionFlags(Qt::TextSelectableByMouse);
-  progress_ = new QProgressBar(banner);
-  progress_->setAccessibleName("Running");
-  progress_->setRange(0, 0);
-  progress_->setFixedSize(70, 8);
-  keepButton_ = new QPushButton("Keep Tile", banner);
-  keepButton_->setObjectName("keepTile");
-  keepButton_->setToolTip("Save the fastest tile shape in the launch file, so that later conversions use it");
-  connect(keepButton_, &QPushButton::clicked, this, [this] { keepTile(); });
-
-  auto* grid = new QGridLayout(banner);
-  grid->setContentsMargins(8, 2, 6, 4);
-  grid->setVerticalSpacing(0);
-  grid->addWidget(sign_, 0, 0);
-  grid->addWidget(headline_, 0, 1);
-  grid->addWidget(detail_, 1, 1);
-  grid->addWidget(progress_, 0, 2);
-  grid->addWidget(keepButton_, 0, 3, 2, 1);
-  grid->setColumnStretch(1, 1);
-  return banner;
 }
 
 void RunPanel::refresh() {
@@ -261,33 +223,19 @@ void RunPanel::runKernel() {
   const run::PrepareOptions wanted{.bothForms = bothForms_->isChecked(),
                                    .candidates = tune_->isChecked() ? run::usualCandidates : 0,
                                    .sweep = sweep_->isChecked() ? std::optional(run::Sweep{}) : std::nullopt};
-  const SourceText source{now.text.toStdString(), now.path.toStdString()};
-  const auto work = [source, options, edited = *launch, wanted,
-                     target = target_->target()](const run::Listener& listen, const std::stop_token& stop) {
-    Converter converter;
-    run::Prepared prepared = run::prepare(converter, source, withLaunch(options, source.path, edited), wanted, 0, stop);
-    if (const Diagnostic* error = firstError(prepared.conversion.diagnostics))
-      return run::Results{.error = error->message};
-    run::Job job;
-    run::addToJob(job, std::move(prepared));
-    return run::execute(job, target, listen, stop);
-  };
   const Origin origin{now.path,
                       now.text,
                       name,
                       now.conversion->code,
                       options.form == Form::Lifted && options.tf32 == tile::Tf32::Never,
                       modelledSizesOf(*now.kernel)};
-  start(work, [this, origin](run::Results results) { take(std::move(results), origin); });
+  const SourceText source{now.text.toStdString(), now.path.toStdString()};
+  start(kernelWork(source, options, *launch, wanted, target_->target()),
+        [this, origin](run::Results results) { take(std::move(results), origin); });
 }
 
 void RunPanel::runNative() {
-  const auto work = [target = target_->target()](const run::Listener& listen, const std::stop_token& stop) {
-    auto benchmark = run::nativeBenchmark();
-    if (!benchmark) return run::Results{.error = benchmark.error()};
-    return run::execute({.nativeBenchmark = std::move(*benchmark)}, target, listen, stop);
-  };
-  start(work, [this](run::Results results) {
+  start(nativeWork(target_->target()), [this](run::Results results) {
     if (!results.native.empty()) native_ = results.native;
     pages_->setCurrentIndex(results.native.empty() ? RunPages::Details : RunPages::Native);
     latest_ = std::move(results);
@@ -295,10 +243,7 @@ void RunPanel::runNative() {
 }
 
 void RunPanel::checkSetUp() {
-  const auto work = [target = target_->target()](const run::Listener&, const std::stop_token& stop) {
-    return run::Results{.machine = run::examine(target, {}, stop).machine};
-  };
-  start(work, [this](run::Results results) {
+  start(setUpWork(target_->target()), [this](run::Results results) {
     latest_ = std::move(results);
     pages_->setCurrentIndex(RunPages::Details);
   });
@@ -436,15 +381,10 @@ Status RunPanel::status() const {
 }
 
 void RunPanel::showResults() {
-  const Status now = status();
-  sign_->setPixmap(iconOf(now.tone).pixmap(16));
-  headline_->setText(now.headline);
-  detail_->setText(now.detail);
-
   const bool isBusy = isRunning();
   const run::KernelRun* kernel = shownKernel();
   runButton_->setText(isBusy ? "Cancel" : "Run");
-  progress_->setVisible(isBusy);
+  banner_->present(status(), isBusy);
   run_->setEnabled(!isBusy);
   if (!isBusy) cancel_->setEnabled(false);
   for (QAction* action : idleActions_) action->setEnabled(!isBusy);
@@ -454,8 +394,8 @@ void RunPanel::showResults() {
   const KernelResult* current = subject().kernel;
   const bool isKeepable =
       origin_ ? isRunOf(subject()) && origin_->isUsual : kernel && current && kernel->name == current->fullName();
-  keepButton_->setVisible(!isBusy && kernel && isKeepable && run::winnerOf(*kernel) &&
-                          QFileInfo(subject().path).isAbsolute());
+  banner_->keepButton().setVisible(!isBusy && kernel && isKeepable && run::winnerOf(*kernel) &&
+                                   QFileInfo(subject().path).isAbsolute());
 
   const run::Results* results = shownResults();
   const run::Shown shown{kernel, pinned_ && !isPinnedShown_ ? &*pinned_ : nullptr,

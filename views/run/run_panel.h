@@ -7,7 +7,6 @@
 
 class QCheckBox;
 class QComboBox;
-class QProgressBar;
 class QPushButton;
 class QSettings;
 
@@ -21,6 +20,7 @@ struct Edit;
 
 namespace tilescope::views {
 
+class RunBanner;
 class RunPages;
 class TargetBox;
 
@@ -57,7 +57,6 @@ private:
   };
 
   QWidget* makeControls(QSettings& settings);
-  QWidget* makeBanner();
   void makeActions();
   QAction* addCommand(const QString& name, const QString& text, const std::function<void()>& act);
 
@@ -95,14 +94,10 @@ private:
 
   TargetBox* target_ = nullptr;
   QPushButton* runButton_ = nullptr;
-  QPushButton* keepButton_ = nullptr;
   QCheckBox* sweep_ = nullptr;
   QCheckBox* tune_ = nullptr;
   QComboBox* kernels_ = nullptr;
-  QProgressBar* progress_ = nullptr;
-  QLabel* sign_ = nullptr;
-  QLabel* headline_ = nullptr;
-  QLabel* detail_ = nullptr;
+  RunBanner* banner_ = nullptr;
   RunPages* pages_ = nullptr;
   QAction* run_ = nullptr;
   QAction* cancel_ = nullptr;
