@@ -432,7 +432,7 @@ def _compilable(launcher: Any, *written: str) -> Any:
     """torch.compile cannot trace a launch, so it sees an operator that writes to these arguments."""
 
     def define(kinds: dict[str, str]) -> str:
-        name = launcher.__name__ + "_" + str(hash((launcher, *kinds.items())) % 2**63)
+        name: str = launcher.__name__ + "_" + str(hash((launcher, *kinds.items())) % 2**63)
         places = [f"{kind.replace('!', f'(a{at}!)')} a{at}" for at, kind in enumerate(kinds.values())]
         sys.modules["torch"].library.custom_op(
             f"tilescope::{name}",

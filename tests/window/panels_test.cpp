@@ -267,11 +267,13 @@ private Q_SLOTS:
 
   void everyLessonCanBeDoneAndSaysWhatIsSo() {
     // What each lesson's text says of its cuTile, before the task and after it.
-    const QList<std::pair<QString, QString>> claims{
-        {"ct.load(", "ct.store("},  {"ct.load(", "rows - 4"}, {"ct.load(", "ct.load("},      {"ct.", "ct."},
-        {"ct.where(", "ct.where("}, {"ct.sum(", "ct.reduce("},   {"ct.cumsum(", "ct.scan("},    {"ct.mma(", "ct.mma("},
-        {"ct.sum(", "ct.log("},     {"ct.", "ct."},           {"ct.permute(", "ct.gather("}, {"ct.mma(", "ct.mma("},
-        {"ct.mma(", "ct.mma("},     {"ct.", "ct.sum("}};
+    const QList<std::pair<QString, QString>> claims{{"ct.load(", "ct.store("},     {"ct.load(", "rows - 4"},
+                                                    {"ct.load(", "ct.load("},      {"ct.", "ct."},
+                                                    {"ct.where(", "ct.where("},    {"ct.sum(", "ct.reduce("},
+                                                    {"ct.cumsum(", "ct.scan("},    {"ct.mma(", "ct.mma("},
+                                                    {"ct.sum(", "ct.log("},        {"ct.", "ct."},
+                                                    {"ct.permute(", "ct.gather("}, {"ct.mma(", "ct.mma("},
+                                                    {"ct.mma(", "ct.mma("},        {"ct.", "ct.sum("}};
     QCOMPARE(window_->workspace().lessons().size(), claims.size());
     for (int lesson = 0; lesson < claims.size(); ++lesson) {
       const QByteArray name = window_->workspace().lessons()[lesson].fileName.toUtf8();
