@@ -167,8 +167,7 @@ std::vector<Part> partsOf(const Mapping& mapping, const Focus& focus) {
   return parts;
 }
 
-std::optional<Product> productIn(const Mapping& mapping) {
-  const Focus focus = firstFocus(mapping);
+std::optional<Product> productIn(const Mapping& mapping, const Focus& focus) {
   if (focus.role != Focus::Role::Result) return std::nullopt;
   const Array& result = mapping.arrays[focus.element->array];
   const int64_t row = focus.element->cell / result.columns, column = focus.element->cell % result.columns;

@@ -55,6 +55,7 @@ struct Product {
   int result = 0;
 };
 
-std::optional<Product> productIn(const Mapping& mapping);
+/// Judging by the element in focus.
+std::optional<Product> productIn(const Mapping& mapping, const Focus& focus);
 
 } // namespace tilescope::mapping

@@ -113,7 +113,8 @@ private:
 } // namespace
 
 Overview overviewOf(Mapping mapping) {
-  Overview overview{.product = productIn(mapping), .first = firstFocus(mapping), .change = describeChange(mapping)};
+  const Focus first = firstFocus(mapping);
+  Overview overview{.product = productIn(mapping, first), .first = first, .change = describeChange(mapping, first)};
   for (int array = 0; array < std::ssize(mapping.arrays); ++array)
     overview.arrays.push_back(Divider(mapping, array).run());
   overview.mapping = std::move(mapping);

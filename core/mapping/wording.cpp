@@ -139,8 +139,7 @@ std::string nameOfThread(const Mapping& mapping, int thread) {
   return "thread " + formatIndex(sim::coordinates(thread, mapping.blockShape), mapping.blockShape);
 }
 
-std::string describeChange(const Mapping& mapping) {
-  const Focus focus = firstFocus(mapping);
+std::string describeChange(const Mapping& mapping, const Focus& focus) {
   if (!focus.element) return {};
   const auto [array, writes] = mainUseOf(mapping, focus);
   const Share share = shareOf(mapping, focus.block, array, writes);

@@ -18,7 +18,7 @@ std::string shapeOf(const Array& array);
 std::string nameOfThread(const Mapping& mapping, int thread);
 
 /// What the conversion changed: "256 threads with one element each became one tile of 1,024."
-std::string describeChange(const Mapping& mapping);
+std::string describeChange(const Mapping& mapping, const Focus& focus);
 /// The launch, and what the picture leaves out.
 std::string describeSizes(const Mapping& mapping);
 /// Who computes the element and from what, or who reads it and for what.
