@@ -130,4 +130,13 @@ BlockChoice chooseBlocks(const frontend::SourceKernel& kernel, const std::vector
   return launched.empty() ? computed(kernel) : given(launched, BlockOrigin::LaunchSite);
 }
 
+bool standsFor(const BlockChoice& blocks, const Dim3& block) {
+  for (size_t at = 0; at < 3; ++at) {
+    const BlockFreedom::Axis& axis = blocks.freedom.axes[at];
+    const bool takesAny = axis.kind == BlockFreedom::Kind::Free || axis.enoughThreads.has_value();
+    if (!takesAny && block[at] != blocks.shapes.front()[at]) return false;
+  }
+  return true;
+}
+
 } // namespace tilescope

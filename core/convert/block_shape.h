@@ -10,4 +10,7 @@ namespace tilescope {
 BlockChoice chooseBlocks(const frontend::SourceKernel& kernel, const std::vector<Dim3>& asked,
                          const sim::LaunchFile* launchFile);
 
+/// Whether the conversion for the first of the shapes serves that block. An extent of zero stands for any.
+bool standsFor(const BlockChoice& blocks, const Dim3& block);
+
 } // namespace tilescope

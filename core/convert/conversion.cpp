@@ -1,5 +1,7 @@
 #include "core/convert/conversion.h"
 
+#include "core/convert/block_shape.h"
+
 #include <algorithm>
 #include <fmt/format.h>
 
@@ -72,10 +74,7 @@ std::string describeBlocks(const BlockChoice& blocks) {
 
 std::string describeConversion(const KernelResult& kernel) {
   const BlockChoice& blocks = kernel.blocks;
-  bool takesAny = !blocks.freedom.isFixed();
-  for (size_t at = 0; takesAny && at < 3; ++at)
-    takesAny = blocks.freedom.axes[at].kind == BlockFreedom::Kind::Free || blocks.freedom.axes[at].enoughThreads ||
-               blocks.shapes.front()[at] == 1;
+  const bool takesAny = !blocks.freedom.isFixed() && standsFor(blocks, {1, 1, 1});
   return fmt::format("{} form for block {}.{}", kernel.form == Form::Lifted ? "Lifted" : "Faithful",
                      describeBlocks(blocks), takesAny ? " It takes any block size." : "");
 }

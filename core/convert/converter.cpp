@@ -16,10 +16,12 @@ namespace tilescope {
 namespace {
 
 /// The project file's settings, under the options.
-project::Settings withOptions(project::Settings settings, const ConvertOptions& options) {
-  std::vector<std::string>& folders = settings.includeFolders;
+tl::expected<project::Settings, std::string> settingsOf(const std::string& path, const ConvertOptions& options) {
+  auto settings = project::settingsFor(path, options.unsavedEdits.get());
+  if (!settings) return settings;
+  std::vector<std::string>& folders = settings->includeFolders;
   folders.insert(folders.begin(), options.includeFolders.begin(), options.includeFolders.end());
-  overrideMacros(settings.macros, {options.defines, options.undefines});
+  overrideMacros(settings->macros, {options.defines, options.undefines});
   return settings;
 }
 
@@ -233,9 +235,7 @@ Conversion Converter::convert(const SourceText& source, const ConvertOptions& op
 
 frontend::ParsedFile Converter::parseForPorting(const SourceText& source, const ConvertOptions& options,
                                                 const std::stop_token& stop) {
-  const auto settings = project::settingsFor(source.path, options.unsavedEdits.get()).map([&](auto own) {
-    return withOptions(std::move(own), options);
-  });
+  const auto settings = settingsOf(source.path, options);
   if (!settings) return {{source.path}, {{"E100", {}, "cannot use the project file " + settings.error(), ""}}};
   const auto code = readSource(source.text, source.path, Platform::Cuda, settings->macros.defines);
   if (!code) return {{source.path}, {{"E100", {}, "cannot read the file: " + code.error(), ""}}};
@@ -252,9 +252,7 @@ Conversion Converter::convertFile(const SourceText& source, const ConvertOptions
   const auto failure = [&](Diagnostic why) {
     return Conversion{.files = {source.path}, .diagnostics = {std::move(why)}};
   };
-  const auto settings = project::settingsFor(source.path, options.unsavedEdits.get()).map([&](auto own) {
-    return withOptions(std::move(own), options);
-  });
+  const auto settings = settingsOf(source.path, options);
   if (!settings) return failure({"E100", {}, "cannot use the project file " + settings.error(), ""});
   const auto code = readSource(source.text, source.path, options.platform, settings->macros.defines);
   if (!code) return failure({"E100", {}, "cannot read the file: " + code.error(), ""});

@@ -1,5 +1,6 @@
 #include "core/port/project/any_block.h"
 
+#include "core/convert/block_shape.h"
 #include "core/host/examples.h"
 #include "core/host/terms.h"
 #include "core/rewrite/rewrite.h"
@@ -67,15 +68,6 @@ int rankOfBlocks(const frontend::SourceKernel& kernel) {
   for (const frontend::LaunchSite& site : kernel.launchSites)
     rank = std::max(rank, site.knownExtents[2] != 1 ? 3 : site.knownExtents[1] != 1 ? 2 : 1);
   return rank;
-}
-
-bool standsFor(const BlockChoice& blocks, const Dim3& block) {
-  for (size_t at = 0; at < 3; ++at) {
-    const BlockFreedom::Axis& axis = blocks.freedom.axes[at];
-    const bool takesAny = axis.kind == BlockFreedom::Kind::Free || axis.enoughThreads.has_value();
-    if (!takesAny && block[at] != blocks.shapes.front()[at]) return false;
-  }
-  return true;
 }
 
 std::optional<int64_t> threadsBeyond(const frontend::SourceKernel& kernel, const BlockChoice& blocks) {

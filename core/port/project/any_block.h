@@ -7,8 +7,6 @@ namespace tilescope::port {
 
 /// The most threads in a block that the host code may launch the kernel with, unless all its blocks are among these.
 std::optional<int64_t> threadsBeyond(const frontend::SourceKernel& kernel, const BlockChoice& blocks);
-/// Whether the conversion for the first of the shapes serves that block. An extent of zero stands for any.
-bool standsFor(const BlockChoice& blocks, const Dim3& block);
 
 /// How many dimensions its blocks may have.
 int rankOfBlocks(const frontend::SourceKernel& kernel);

@@ -1,7 +1,9 @@
 #include "core/port/project/kernels.h"
 
 #include "core/base/short_paths.h"
+#include "core/convert/block_shape.h"
 #include "core/convert/job_runner.h"
+#include "core/emit/launch_blocks.h"
 #include "core/emit/python_text.h"
 #include "core/emit/registration.h"
 #include "core/port/project/any_block.h"
@@ -195,7 +197,7 @@ private:
     entry.choice = usual.choice;
     if (entry.anyBlock == nullptr) return;
     Texts blocks;
-    for (const Dim3& block : result.blocks.shapes) blocks.push_back(fmt::format("({})", fmt::join(block, ", ")));
+    for (const Dim3& block : result.blocks.shapes) blocks.push_back(emit::blockText(block));
     const Entry other =
         launcherOf(*entry.anyBlock, what + ", for blocks other than " + emit::commaList(blocks) + ',', launcher);
     if (!std::ranges::equal(usual.choice, other.choice, {}, &NamedArgument::name, &NamedArgument::name) ||
