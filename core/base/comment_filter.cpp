@@ -1,5 +1,6 @@
 #include "core/base/comment_filter.h"
 
+#include "core/base/letter_case.h"
 #include "core/base/tokens.h"
 
 #include <algorithm>
@@ -10,8 +11,7 @@ namespace tilescope {
 namespace {
 
 bool isLicence(std::string_view comment) {
-  std::string lower(comment);
-  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string lower = inLowerCase(std::string(comment));
   constexpr std::array marks{
       "copyright",      "spdx-",       "all rights reserved",   "licensed under", "permission is hereby",
       "public license", "mit license", "redistribution and use"};

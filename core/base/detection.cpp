@@ -1,5 +1,6 @@
 #include "core/base/detection.h"
 
+#include "core/base/letter_case.h"
 #include "core/base/tokens.h"
 
 #include <algorithm>
@@ -101,10 +102,7 @@ bool startsDefinition(Tokens tokens, size_t at) {
 
 std::string lowerExtension(std::string_view path) {
   const size_t dot = path.find_last_of("./");
-  std::string extension(dot == std::string_view::npos || path[dot] == '/' ? "" : path.substr(dot));
-  for (char& letter : extension)
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  return extension;
+  return inLowerCase(std::string(dot == std::string_view::npos || path[dot] == '/' ? "" : path.substr(dot)));
 }
 
 std::optional<Platform> platformOfExtension(std::string_view path) {

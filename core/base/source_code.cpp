@@ -1,5 +1,6 @@
 #include "core/base/source_code.h"
 
+#include "core/base/letter_case.h"
 #include "core/base/tokens.h"
 #include "core/base/utf8.h"
 
@@ -86,8 +87,7 @@ std::vector<Fence> fencesOf(std::string_view text) {
     const std::string_view line = rest.substr(0, rest.find('\n'));
     const std::string_view label = line.substr(std::min(line.find_first_not_of("`~ \t{."), line.size()));
     std::string language(label.substr(0, label.find_first_of(" \t}.,:/")));
-    for (char& letter : language) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    fences.push_back({begin, begin + line.size(), std::move(language)});
+    fences.push_back({begin, begin + line.size(), inLowerCase(std::move(language))});
   }
   return fences;
 }

@@ -3,6 +3,8 @@
 #include "core/build_scripts/cmake_variables.h"
 #include "core/os/paths.h"
 
+#include "core/base/letter_case.h"
+
 #include <algorithm>
 #include <deque>
 #include <filesystem>

@@ -1,5 +1,7 @@
 #include "core/build_scripts/cmake_conditions.h"
 
+#include "core/base/letter_case.h"
+
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>

@@ -1,5 +1,7 @@
 #include "core/build_scripts/cmake_syntax.h"
 
+#include "core/base/letter_case.h"
+
 #include <algorithm>
 #include <cctype>
 #include <optional>
@@ -88,8 +90,7 @@ std::vector<Command> parse(std::string_view text) {
     if (depth++ > 0) {
       commands.back().arguments.push_back({"("});
     } else {
-      for (char& each : name) each = static_cast<char>(std::tolower(static_cast<unsigned char>(each)));
-      commands.push_back({name});
+      commands.push_back({inLowerCase(name)});
     }
   }
   return commands;
@@ -108,11 +109,6 @@ std::vector<Argument> expand(const std::vector<Argument>& arguments, const Varia
 std::string valueOf(const Variables& variables, const std::string& name) {
   const auto found = variables.find(name);
   return found == variables.end() ? "" : found->second;
-}
-
-std::string inUpperCase(std::string text) {
-  for (char& letter : text) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
-  return text;
 }
 
 } // namespace tilescope::build_scripts::cmake

@@ -23,6 +23,5 @@ std::vector<Command> parse(std::string_view text);
 std::vector<Argument> expand(const std::vector<Argument>& arguments, const Variables& variables, Budget& budget);
 /// Empty if it is not set.
 std::string valueOf(const Variables& variables, const std::string& name);
-std::string inUpperCase(std::string text);
 
 } // namespace tilescope::build_scripts::cmake

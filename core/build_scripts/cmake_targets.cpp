@@ -1,5 +1,6 @@
 #include "core/build_scripts/cmake_targets.h"
 
+#include "core/base/letter_case.h"
 #include "core/build_scripts/cmake_conditions.h"
 #include "core/os/paths.h"
 

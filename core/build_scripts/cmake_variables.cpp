@@ -1,5 +1,6 @@
 #include "core/build_scripts/cmake_variables.h"
 
+#include "core/base/letter_case.h"
 #include "core/os/paths.h"
 
 #include <algorithm>

@@ -1,5 +1,6 @@
 #include "core/emit/descriptions.h"
 
+#include "core/base/letter_case.h"
 #include "core/base/walk.h"
 #include "core/tile/ir/op_views.h"
 
@@ -236,9 +237,7 @@ private:
     static const std::map<std::string, std::string> words{{"ROWS", "row"}, {"COLS", "col"},   {"TM", "row"},
                                                           {"TN", "col"},   {"TILE", "index"}, {"TK", "k_index"}};
     if (const auto word = words.find(extent); word != words.end()) return word->second;
-    std::string name = extent.substr(extent.starts_with("TILE_") ? 5 : 0) + "_index";
-    for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    return name;
+    return inLowerCase(extent.substr(extent.starts_with("TILE_") ? 5 : 0)) + "_index";
   }
 
   void describeReduction(ValueId value, const Op& op) {

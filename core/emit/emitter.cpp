@@ -1,5 +1,6 @@
 #include "core/emit/emitter.h"
 
+#include "core/base/letter_case.h"
 #include "core/emit/definitions.h"
 #include "core/emit/device_functions.h"
 #include "core/emit/python_text.h"
@@ -278,9 +279,7 @@ private:
     for (size_t member = 0; member < group.size(); ++member) nameInstantiation(*group[member], member, name, variation);
     const std::map<std::string, std::string> roles = addSharedKernels(group, variation, scope.names, tileKernels);
 
-    std::string known = '_' + name + "_instantiations";
-    std::ranges::transform(known, known.begin(), ::toupper);
-    known = claimInBoth(known, scope.names);
+    const std::string known = claimInBoth(inUpperCase('_' + name + "_instantiations"), scope.names);
     Lines set, body;
     set.code(0, known + " = " + variation.setOfAll());
     addDefinition(set);

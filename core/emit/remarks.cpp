@@ -1,5 +1,7 @@
 #include "core/emit/remarks.h"
 
+#include "core/base/letter_case.h"
+
 #include <algorithm>
 #include <array>
 #include <cctype>
@@ -26,8 +28,7 @@ void flatten(Statements& statements, int depth, std::vector<Entry>& entries) {
 /// The steps of a reduction are gone, and so is the point of a comment on how threads take them.
 bool speaksOfThreads(const Comments::Remark& remark) {
   std::string text;
-  for (const std::string& line : remark.text)
-    for (const char letter : line + ' ') text += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  for (const std::string& line : remark.text) text += inLowerCase(line) + ' ';
   constexpr std::array words{"thread", "warp", "lane", "shared", "smem", "shuffle", "shfl", "sync"};
   return std::ranges::any_of(words, [&](const char* word) { return text.find(word) != std::string::npos; });
 }

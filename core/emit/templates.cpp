@@ -1,5 +1,6 @@
 #include "core/emit/templates.h"
 
+#include "core/base/letter_case.h"
 #include "core/emit/python_text.h"
 
 #include <algorithm>
@@ -78,8 +79,7 @@ std::string nameOf(const WovenKernel& kernel, const Instantiations& all, const V
     if (!isSameFor(kernel.members, parameter) ||
         std::erase_if(others, [&](size_t other) { return parameter.values[other] != value; }) == 0)
       continue;
-    std::string own = parameter.name;
-    std::ranges::transform(own, own.begin(), ::tolower);
+    std::string own = inLowerCase(parameter.name);
     while (own.size() > 1 && own.ends_with('_')) own.pop_back();
     name += '_' + (value == "True"       ? own
                    : value == "False"    ? "not_" + own

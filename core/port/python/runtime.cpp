@@ -1,5 +1,6 @@
 #include "core/port/python/runtime.h"
 
+#include "core/base/letter_case.h"
 #include "core/emit/python_text.h"
 #include "core/emit/runtime.h"
 
@@ -25,8 +26,7 @@ std::string importOf(const std::string& module, const std::set<std::string>& giv
   std::vector<std::string> names(given.begin(), given.end());
   std::ranges::sort(names, {}, [](std::string name) {
     const int group = std::ranges::none_of(name, ::islower) ? 0 : std::isupper(name.front()) != 0 ? 1 : 2;
-    std::ranges::transform(name, name.begin(), ::tolower);
-    return std::pair(group, name);
+    return std::pair(group, inLowerCase(std::move(name)));
   });
   const std::string line = fmt::format("from {} import {}", module, fmt::join(names, ", "));
   return line.size() <= emit::maxLineLength
